@@ -1,4 +1,4 @@
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { existsSync } from 'node:fs';
 import { description, name, version } from '../../package.json';
 import type { FrontEnd } from '../client/front-end';
@@ -18,6 +18,11 @@ interface ProgramOptions extends PythonOption {
   case?: string;
   test?: string;
   eval?: boolean;
+}
+
+function parsePort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65535) return Number(text);
+  throw new InvalidArgumentError('A port is a number up to 65535.');
 }
 
 /** Runs the command in `argv`, the words after the program's name, and sets the exit code. */
@@ -85,6 +90,15 @@ export async function runCommandLine(argv: string[]): Promise<void> {
     test: options.case ?? true,
   })).option('--case <name>', 'run only this one, as procedure::case');
   addProgramCommand('eval', "score a program's @eval suites", plainRun, () => ({ eval: true }));
+
+  cli
+    .command('attach')
+    .description('debug, here, a program that was started with run --listen')
+    .argument('<port>', 'the port that it listens on', parsePort)
+    .action(async (port: number) => {
+      const { debugProgram } = await import('../terminal/debugger');
+      process.exitCode = await withLocalAdapter({ request: 'attach', port }, debugProgram);
+    });
 
   cli
     .command('doctor')

@@ -4,7 +4,7 @@ import { finished } from 'node:stream/promises';
 import { limits } from '../../base/limits';
 import { encodeFrame, FrameReader, FramingError } from '../adapter/framing';
 import { Mailbox } from './mailbox';
-import type { ArgumentsOf, BodyOf, Command, EventName, EventOf, ResultOf } from './protocol';
+import type { ArgumentsOf, BodyOf, Command, EventName, EventOf, ResultOf, ReverseRequests } from './protocol';
 
 /** The adapter answered a request with a failure. The message is the adapter's own. */
 export class RequestFailed extends Error {
@@ -26,6 +26,7 @@ export class DapClient {
   readonly closed: Promise<Error>;
   private readonly listeners = new Set<Listener>();
   private readonly pending = new Map<number, Mailbox<Dap.Response>>();
+  private readonly handlers = new Map<string, (args: never) => Promise<unknown>>();
   private closedBy: Error | undefined;
   private seq = 0;
 
@@ -73,6 +74,14 @@ export class DapClient {
     return response.take();
   }
 
+  /** Answers the adapter's requests of one name. Any other is refused, so that the adapter does not wait for ever. */
+  serve<C extends keyof ReverseRequests>(
+    command: C,
+    handler: (args: ReverseRequests[C][0]) => Promise<ReverseRequests[C][1]>,
+  ): void {
+    this.handlers.set(command, handler);
+  }
+
   /** Gives the function that ends the subscription. */
   onMessage(listener: Listener): () => void {
     this.listeners.add(listener);
@@ -104,14 +113,19 @@ export class DapClient {
       this.pending.get(response.request_seq)?.put(response);
       this.pending.delete(response.request_seq);
     } else if (message.type === 'request') {
-      this.refuse(message as Dap.Request);
+      void this.answer(message as Dap.Request);
     }
   }
 
-  /** Answers a reverse request, so that the adapter does not wait for ever. */
-  private refuse({ seq, command }: Dap.Request): void {
-    const message = `This client does not support "${command}".`;
-    this.write({ seq: ++this.seq, type: 'response', request_seq: seq, command, success: false, message, body: {} });
+  private async answer({ seq, command, arguments: args }: Dap.Request): Promise<void> {
+    const handler = this.handlers.get(command);
+    const answered =
+      handler?.(args as never) ?? Promise.reject(new Error(`This client does not support "${command}".`));
+    const outcome = await answered.then(
+      (body) => ({ success: true, body }),
+      (error: unknown) => ({ success: false, message: (error as Error).message, body: {} }),
+    );
+    this.write({ seq: ++this.seq, type: 'response', request_seq: seq, command, ...outcome });
   }
 
   private write(message: Dap.Request | Dap.Response): void {

@@ -20,7 +20,7 @@ export async function initialize(
 }
 
 /**
- * Launches after `initialize`, calling `configure` at the point where breakpoints and filters are due. Some adapters
+ * Launches or attaches after `initialize`, calling `configure` at the point where breakpoints and filters are due. Some adapters
  * send `initialized` only after `launch`, and answer `launch` only after `configurationDone`, so neither is awaited
  * before the other is sent.
  */
@@ -29,7 +29,7 @@ export async function launch(
   config: LaunchArguments,
   configure?: () => Promise<unknown>,
 ): Promise<void> {
-  const launched = client.request('launch', config);
+  const launched = client.request(config.request === 'attach' ? 'attach' : 'launch', config);
   const configured = client.initialized.then(configure).then(() => client.request('configurationDone'));
   await Promise.all([launched, configured]);
 }

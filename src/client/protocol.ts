@@ -8,6 +8,7 @@ export type LaunchArguments = Dap.LaunchRequestArguments & Record<string, unknow
 interface Requests {
   initialize: [Dap.InitializeRequestArguments, Dap.Capabilities | undefined];
   launch: [LaunchArguments, undefined];
+  attach: [LaunchArguments, undefined];
   configurationDone: [undefined, undefined];
   setBreakpoints: [Dap.SetBreakpointsArguments, Dap.SetBreakpointsResponse['body']];
   breakpointLocations: [Dap.BreakpointLocationsArguments, Dap.BreakpointLocationsResponse['body']];
@@ -36,9 +37,19 @@ interface Requests {
   source: [Dap.SourceArguments, Dap.SourceResponse['body']];
   loadedSources: [undefined, Dap.LoadedSourcesResponse['body']];
   modules: [Dap.ModulesArguments | undefined, Dap.ModulesResponse['body']];
-  restart: [{ arguments?: LaunchArguments } | undefined, undefined];
+  restart: [{ arguments?: LaunchArguments; kediReuseAnswers?: boolean } | undefined, undefined];
   terminate: [Dap.TerminateArguments | undefined, undefined];
   disconnect: [Dap.DisconnectArguments | undefined, undefined];
+}
+
+/** What an adapter asks of its client. */
+export interface ReverseRequests {
+  runInTerminal: [Dap.RunInTerminalRequestArguments, Dap.RunInTerminalResponse['body']];
+  /**
+   * Sent only after a launch with `kediTerminal: true`, one at a time. It asks for the program's next input, with its
+   * line break. With a `question`, it asks that of a person. No `text` means the end of the input, or that nobody is there.
+   */
+  kediReadInput: [{ question?: string }, { text?: string }];
 }
 
 interface Events {
