@@ -45,4 +45,8 @@ export const limits = {
   /** The wait for an MCP server to connect and list its tools, and for the result of one of them. */
   mcpConnectMs: 60_000,
   mcpCallMs: 300_000,
+  /** A `launch.json`, or the user's file of other debug adapters. */
+  settingsBytes: 1024 * 1024,
+  /** The wait for another debug adapter to dial in. */
+  adapterDialMs: 30_000,
 } as const;

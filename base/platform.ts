@@ -10,6 +10,9 @@ export const isWindows = process.platform === 'win32';
 
 export const defaultPythonCommand = isWindows ? 'python' : 'python3';
 
+/** The field of a `launch.json` entry that holds its settings for this system. */
+export const launchJsonPlatform = isWindows ? 'windows' : process.platform === 'darwin' ? 'osx' : 'linux';
+
 /** The spelling under which two names of environment variables are the same. */
 export function environmentName(name: string, platform: NodeJS.Platform = process.platform): string {
   return platform === 'win32' ? name.toUpperCase() : name;

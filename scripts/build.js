@@ -15,6 +15,8 @@ const options = {
   target: 'node20',
   // A dynamic import then only defers a module's start, which is most of its cost once the code is cached.
   supported: { 'dynamic-import': false },
+  // Its main file loads its parts in a way that no bundler can follow.
+  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
   minifyWhitespace: true,
   minifySyntax: true,
   logLevel: 'warning',

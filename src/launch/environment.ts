@@ -43,11 +43,15 @@ export function secretValues(variables: Variables): string[] {
   return secretsIn(Object.fromEntries(set)).map(({ value }) => value);
 }
 
-/** Every assignment in order, each expanded from `given` and the lines before it. */
-async function assignmentsIn(file: string, given: Layer): Promise<[string, string | undefined][]> {
+/** Every assignment in order, each expanded from `given`, else the lines before it, else `below`. */
+export async function assignmentsIn(
+  file: string,
+  given: Layer,
+  below?: Layer,
+): Promise<[string, string | undefined][]> {
   const text = await readDotenv(file);
   const { expandReferences, statementsIn } = await import('./dotenv-syntax');
-  const soFar: Layer = new Map();
+  const soFar: Layer = new Map(below);
   let expandedChars = 0;
   const valueOf = (written: string): string | undefined => {
     const name = environmentName(written);

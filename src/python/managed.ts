@@ -19,6 +19,11 @@ export interface ReadyStamp {
   files: string[];
 }
 
+export function kediHome(env: Variables): string {
+  if (env.KEDI_HOME && !isAbsolute(env.KEDI_HOME)) throw relativeKediHome();
+  return env.KEDI_HOME || join(homedir(), '.kedi');
+}
+
 export class ManagedEnvironment {
   readonly home: string;
   readonly folder: string;
@@ -26,8 +31,7 @@ export class ManagedEnvironment {
   readonly stampPath: string;
 
   constructor(env: Variables) {
-    if (env.KEDI_HOME && !isAbsolute(env.KEDI_HOME)) throw relativeKediHome();
-    this.home = env.KEDI_HOME || join(homedir(), '.kedi');
+    this.home = kediHome(env);
     this.folder = join(this.home, 'editor-venv');
     this.python = pythonIn(this.folder);
     this.stampPath = join(this.folder, '.kedi-debugger-ready.json');

@@ -1,0 +1,134 @@
+import { join } from 'node:path';
+import * as z from 'zod/mini';
+import { installCommand } from '../../../base/python-packages';
+import type { DapClient } from '../../client/client';
+import { initialize, launch } from '../../client/launch';
+import type { LaunchArguments } from '../../client/protocol';
+import { messageOf } from '../../failures';
+import { choosePython } from '../../python/choice';
+import { runGuarded } from '../../python/guarded-command';
+import { statOf } from '../../run/source-file';
+import type { OutputListener, StartedAdapter } from '../adapter';
+import { disconnect } from './disconnect';
+import { checked } from './fields';
+import { type ForeignAdapter, startForeign, type Surroundings, surroundingsOf } from './foreign';
+import { byDialOut, type Link, overStdio } from './transports';
+
+const address = z.object({
+  host: z._default(z.string(), '127.0.0.1'),
+  port: z.optional(z.int().check(z.refine((port) => port > 0 && port < 65_536, 'must be from 1 to 65535'))),
+});
+
+const debugpyFields = z.extend(address, {
+  program: z.optional(z.string()),
+  python: z.optional(z.string()),
+  pythonPath: z.optional(z.string()),
+  connect: z.optional(address),
+});
+
+type Fields = z.output<typeof debugpyFields>;
+
+/** It imports nothing of debugpy, which is slow to load. The working directory is kept off the path. */
+const PROBE = `
+import sys
+sys.path = [entry for entry in sys.path if entry]
+import json
+from importlib.util import find_spec
+spec = find_spec("debugpy")
+folder = spec.submodule_search_locations[0] if spec and spec.origin and spec.submodule_search_locations else None
+print("\\nfacts " + json.dumps({"executable": sys.executable, "hasPip": bool(find_spec("pip")), "folder": folder}))
+`;
+
+interface Facts {
+  executable: string;
+  hasPip: boolean;
+  folder: string | null;
+}
+
+export async function startDebugpy(
+  given: LaunchArguments,
+  onOutput: OutputListener,
+  signal = new AbortController().signal,
+): Promise<StartedAdapter> {
+  const fields = checked(debugpyFields, given, 'The launch');
+  const surroundings = await surroundingsOf(given);
+  const { cwd, env, programEnv, secrets } = surroundings;
+  const { host, port } = fields.connect ?? fields;
+  let way: Pick<ForeignAdapter, 'config' | 'open'>;
+  if (given.request === 'attach' && port !== undefined) {
+    // A program that listens has an adapter of its own.
+    const config = { ...given, host: undefined, port: undefined, connect: { host, port } };
+    way = { config, open: () => reachListener(host, port, signal) };
+  } else {
+    if (fields.program && !statOf(fields.program)) throw new Error(`The program ${fields.program} does not exist.`);
+    const { python, adapter } = await findDebugpy(fields, surroundings, onOutput, signal);
+    // Its own console turns CRLF into LF, and `redirectOutput` in a terminal would give everything twice.
+    const forLaunch = { cwd, env, python, pythonPath: undefined, redirectOutput: undefined };
+    const defaults = { console: given.console ?? 'integratedTerminal', subProcess: given.subProcess ?? false };
+    way = {
+      config: given.request === 'attach' ? given : { ...given, ...defaults, ...forLaunch },
+      // By its path, since `-m` would let a queue.py of the project shadow the adapter's imports.
+      open: (processes) => overStdio([python, adapter], processes),
+    };
+  }
+  // On a pipe, Python would hold its output back, and on Windows encode it in a legacy code page.
+  const place = { cwd, env: { ...programEnv, PYTHONUNBUFFERED: '1', PYTHONIOENCODING: 'utf-8' } };
+  const started = await startForeign({ id: 'debugpy', secrets, place, ...way }, onOutput);
+  releaseChildren(started.client, onOutput);
+  return started;
+}
+
+async function findDebugpy(
+  { python, pythonPath, program }: Fields,
+  { cwd, programEnv: env, secrets }: Surroundings,
+  onOutput: OutputListener,
+  signal: AbortSignal,
+): Promise<{ python: string; adapter: string }> {
+  const { command, chosenBy } = await choosePython(
+    { python: python ?? pythonPath, env, cwd, program },
+    {
+      signal,
+      mask: (text) => secrets.mask(text),
+      step: (text) => onOutput('console', `Setting up Python: ${text}...\n`),
+    },
+  );
+  const which = `${command}, chosen by ${chosenBy}`;
+  const { stdout } = await runGuarded([command, '-B', '-c', PROBE], { cwd, env, signal });
+  const answer = /^facts (\{.*\})\r?$/m.exec(stdout)?.[1];
+  const failure = (problem: string): Error => new Error(secrets.mask(`The Python ${which}, ${problem}`));
+  if (!answer) throw failure('does not run. Name another with "python" in the launch, or with KEDI_PYTHON.');
+  const { executable, hasPip, folder } = JSON.parse(answer) as Facts;
+  if (!folder) throw failure(`has no debugpy. Install it with: ${installCommand(executable, hasPip, 'debugpy')}`);
+  onOutput('console', `Python: ${which}.\n`);
+  return { python: executable, adapter: join(folder, 'adapter') };
+}
+
+function reachListener(host: string, port: number, signal: AbortSignal): Promise<Link> {
+  return byDialOut(host, port, signal).catch((cause: NodeJS.ErrnoException) => {
+    if (cause.code !== 'ECONNREFUSED') throw cause;
+    throw new Error(`Nothing listens on port ${port}. Start the program with: python -m debugpy --listen ${port} FILE`);
+  });
+}
+
+/** debugpy holds each child process until a client has attached to it. We attach only to let it go. */
+function releaseChildren(parent: DapClient, onOutput: OutputListener): void {
+  const release = async (config: LaunchArguments): Promise<void> => {
+    const { host, port = 0 } = checked(address, config.connect, "The child's address");
+    const link = await byDialOut(host, port);
+    void parent.closed.then(() => link.close());
+    try {
+      await initialize(link.client, { adapterID: 'debugpy' });
+      await launch(link.client, { ...config, stopOnEntry: false });
+      await disconnect(link.client, config);
+    } finally {
+      link.close();
+    }
+  };
+  parent.onMessage((message) => {
+    const { event, body } = message as { event?: string; body?: LaunchArguments };
+    if (event !== 'debugpyAttach' || !body) return;
+    const child = `Child process ${String(body.subProcessId)}`;
+    onOutput('console', `${child} runs without the debugger.\n`);
+    release(body).catch((error: unknown) => onOutput('console', `${child}: ${messageOf(error)}\n`));
+  });
+}

@@ -1,0 +1,56 @@
+/** Reads and checks what users write for other adapters. No failure here quotes a value, which may be a secret. */
+import { isUtf8 } from 'node:buffer';
+import { readFile } from 'node:fs/promises';
+import { parse, type ParseError, printParseErrorCode } from 'jsonc-parser';
+import * as z from 'zod/mini';
+import { limits } from '../../../base/limits';
+import { statOf } from '../../run/source-file';
+
+export const anyObject = z.record(z.string(), z.unknown());
+export const launchEnv = z._default(z.record(z.string(), z.nullable(z.string())), {});
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** `subject` begins the sentence that says what is wrong. */
+export function checked<Schema extends z.ZodMiniType>(
+  schema: Schema,
+  value: unknown,
+  subject: string,
+): z.output<Schema> {
+  const result = z.safeParse(schema, value, { error: wordIssue });
+  if (result.success) return result.data;
+  const problems = result.error.issues.map(
+    ({ path, message }) => `${path.length ? `"${path.join('.')}"` : 'it'} ${message}`,
+  );
+  throw new Error(`${subject} is not valid: ${problems.join('; ')}.`);
+}
+
+const KINDS: Record<string, string> = { array: 'a list', record: 'an object', object: 'an object' };
+
+function wordIssue(issue: z.core.$ZodRawIssue): string {
+  if (issue.code === 'unrecognized_keys') return `has the unknown field "${issue.keys.join('", "')}"`;
+  if (issue.code === 'invalid_value') return `must be "${issue.values.join('" or "')}"`;
+  if (issue.code !== 'invalid_type') return issue.code === 'too_small' ? 'must not be empty' : 'has the wrong form';
+  return issue.input === undefined ? 'is missing' : `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}`;
+}
+
+/** JSON as editors save it, with comments, trailing commas or a BOM. Undefined where there is no such file. */
+export async function readSettingsFile(path: string): Promise<unknown> {
+  const stats = statOf(path);
+  if (!stats?.isFile()) return undefined;
+  if (stats.size > limits.settingsBytes) {
+    throw new Error(`${path} is larger than the limit of ${limits.settingsBytes / 2 ** 20} MiB.`);
+  }
+  const bytes = await readFile(path);
+  if (!isUtf8(bytes) || bytes.includes(0)) throw new Error(`${path} is not saved as UTF-8.`);
+  const text = new TextDecoder().decode(bytes);
+  const errors: ParseError[] = [];
+  const value: unknown = parse(text, errors, { allowTrailingComma: true });
+  const [first] = errors;
+  if (!first) return value;
+  const line = text.slice(0, first.offset).split('\n').length;
+  const problem = printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&');
+  throw new Error(`${path} has a syntax error on line ${line}: ${problem.toLowerCase()}.`);
+}

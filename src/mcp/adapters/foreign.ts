@@ -1,0 +1,85 @@
+/** What every adapter but ours needs around it: a place to run, the known secrets, and an end. */
+import { dirname } from 'node:path';
+import * as z from 'zod/mini';
+import { OUTPUT_MARKER, Secrets } from '../../../base/secrets';
+import type { LaunchArguments } from '../../client/protocol';
+import { cwdNotFound, messageOf } from '../../failures';
+import { programEnvironment } from '../../launch/environment';
+import type { Variables } from '../../python/selection';
+import { statOf } from '../../run/source-file';
+import type { OutputListener, StartedAdapter } from '../adapter';
+import { disconnect } from './disconnect';
+import { readEnvFile } from './env-file';
+import { checked, launchEnv } from './fields';
+import { type Place, SessionProcesses } from './processes';
+import type { Link } from './transports';
+
+/** Of what an adapter wrote before it failed to start. */
+const QUOTED_CHARS = 2000;
+const HEARD_CHARS = 64 * 1024;
+
+const commonFields = z.object({
+  program: z.optional(z.string()),
+  cwd: z.optional(z.string()),
+  env: launchEnv,
+  envFile: z.optional(z.string()),
+});
+
+export interface Surroundings {
+  cwd: string;
+  /** The launch's own variables, over those of its `envFile`. */
+  env: Record<string, string | null>;
+  /** All the variables that a Kedi program would have. */
+  programEnv: Variables;
+  secrets: Secrets;
+}
+
+export async function surroundingsOf(config: LaunchArguments): Promise<Surroundings> {
+  const fields = checked(commonFields, config, 'The launch');
+  const cwd = fields.cwd ?? folderOf(fields.program);
+  if (!statOf(cwd)?.isDirectory()) throw cwdNotFound(cwd);
+  const { env, secrets } = await readEnvFile(fields.envFile, fields.env, cwd);
+  const environment = await programEnvironment(env, cwd);
+  return { cwd, env, programEnv: environment.variables, secrets: new Secrets([...secrets, ...environment.secrets]) };
+}
+
+/** For some adapters, such as Delve, a program may be a folder. */
+function folderOf(program: string | undefined): string {
+  if (program === undefined) return process.cwd();
+  const stats = statOf(program);
+  if (!stats) throw new Error(`The program ${program} does not exist.`);
+  return stats.isDirectory() ? program : dirname(program);
+}
+
+export interface ForeignAdapter extends Pick<StartedAdapter, 'id' | 'config'> {
+  secrets: Secrets;
+  place: Place;
+  open(processes: SessionProcesses): Promise<Link>;
+}
+
+export async function startForeign(adapter: ForeignAdapter, onOutput: OutputListener): Promise<StartedAdapter> {
+  const { id, config, secrets } = adapter;
+  let heard = '';
+  const processes = new SessionProcesses(adapter.place, (stream, text) => {
+    if (heard.length < HEARD_CHARS) heard += text;
+    onOutput(stream, text);
+  });
+  const link = await adapter.open(processes).catch(async (cause: unknown) => {
+    await processes.end();
+    const written = secrets.clip(heard.trim(), QUOTED_CHARS);
+    const message = secrets.mask(`The adapter "${id}" did not start. ${messageOf(cause)}`, OUTPUT_MARKER);
+    throw new Error(written ? `${message} It wrote:\n${written}` : message, { cause });
+  });
+  const { client } = link;
+  processes.serveRunInTerminal(client);
+
+  let ending: Promise<void> | undefined;
+  const end = (): Promise<void> =>
+    (ending ??= disconnect(client, config).then(() => {
+      link.close();
+      return processes.end();
+    }));
+  // An adapter that dies must not leave its program running.
+  void client.closed.then(end);
+  return { id, client, config, secrets, end };
+}

@@ -1,0 +1,97 @@
+/** An entry of VS Code's `launch.json` as a launch. Errors name fields and macros, and never quote a value. */
+import { homedir } from 'node:os';
+import { basename, join, sep } from 'node:path';
+import * as z from 'zod/mini';
+import { launchJsonPlatform } from '../../../base/platform';
+import type { LaunchArguments } from '../../client/protocol';
+import { resolvePath } from '../../launch/paths';
+import { readEnvFile } from './env-file';
+import { anyObject, checked, isObject, launchEnv, readSettingsFile } from './fields';
+import { builtInFor } from './kinds';
+
+const PLATFORMS = ['linux', 'osx', 'windows'];
+
+const fileSchema = z.object({
+  configurations: z._default(z.array(z.unknown()), []),
+  compounds: z._default(z.array(z.unknown()), []),
+});
+
+const entrySchema = z.looseObject({
+  type: z.optional(z.string()),
+  request: z.optional(z.enum(['launch', 'attach'])),
+  program: z.optional(z.string()),
+  cwd: z.optional(z.string()),
+  env: launchEnv,
+  envFile: z.optional(z.string()),
+});
+
+/** `program`, `cwd` and `envFile` come back absolute, and `env` already holds the variables of `envFile`. */
+export async function readLaunchEntry(name: string, workspace: string): Promise<LaunchArguments> {
+  const path = join(workspace, '.vscode', 'launch.json');
+  const subject = `The entry "${name}" of ${path}`;
+  const written = forThisPlatform(await findEntry(name, path), subject);
+  const entry = checked(entrySchema, expandMacros(written, [], workspace, subject), subject);
+
+  // As in the editor. Other adapters have defaults of their own, such as the folder of a Go package.
+  if (entry.cwd || builtInFor(entry)) entry.cwd = resolvePath(entry.cwd ?? '.', workspace);
+  if (entry.program) entry.program = resolvePath(entry.program, entry.cwd ?? workspace);
+  if (entry.envFile) entry.envFile = resolvePath(entry.envFile, workspace);
+  return { ...entry, env: (await readEnvFile(entry.envFile, entry.env, workspace)).env };
+}
+
+async function findEntry(name: string, path: string): Promise<Record<string, unknown>> {
+  const content = await readSettingsFile(path);
+  if (content === undefined) throw new Error(`There is no ${path}.`);
+  const { configurations, compounds } = checked(fileSchema, content, path);
+  const entries = configurations.filter(isObject).filter((entry) => typeof entry.name === 'string');
+  const [entry, twin] = entries.filter((each) => each.name === name);
+  if (twin) throw new Error(`${path} has several entries named "${name}". Rename one.`);
+  if (entry) return entry;
+
+  const isCompound = compounds.filter(isObject).some((compound) => compound.name === name);
+  const problem = isCompound
+    ? `"${name}" in ${path} is a compound; launch its entries one by one`
+    : `${path} has no entry named "${name}"`;
+  const names = entries.map((each) => JSON.stringify(each.name)).join(', ');
+  throw new Error(`${problem}. ${names ? `Its entries are ${names}` : 'It has no entries'}.`);
+}
+
+function forThisPlatform(entry: Record<string, unknown>, subject: string): Record<string, unknown> {
+  const common = Object.entries(entry).filter(([field]) => !PLATFORMS.includes(field));
+  const own = checked(z.object({ [launchJsonPlatform]: z.optional(anyObject) }), entry, subject)[launchJsonPlatform];
+  return { ...Object.fromEntries(common), ...own };
+}
+
+function expandMacros(value: unknown, at: string[], workspace: string, subject: string): unknown {
+  const within = (item: unknown, key: string | number): unknown =>
+    expandMacros(item, [...at, String(key)], workspace, subject);
+  if (Array.isArray(value)) return value.map(within);
+  if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, within(item, key)]));
+  if (typeof value !== 'string') return value;
+  return value.replace(/\$\{([^${}]*)\}/g, (_, macro: string) => {
+    const expansion = expansionOf(macro, workspace);
+    if (expansion !== undefined) return expansion;
+    // What follows the name, as in ${NAME:-default}, is a value.
+    const name = /^[\w.:]*/.exec(macro)?.[0] ?? '';
+    throw new Error(
+      `${subject} uses \${${name}${name === macro ? '' : '...'}} in "${at.join('.')}", which only an editor can fill in. ` +
+        'Write the value there, or launch with "program" in place of the entry.',
+    );
+  });
+}
+
+function expansionOf(macro: string, workspace: string): string | undefined {
+  if (/^env:./.test(macro)) {
+    const name = macro.slice('env:'.length);
+    return Object.hasOwn(process.env, name) ? process.env[name] : '';
+  }
+  return new Map([
+    ['workspaceFolder', workspace],
+    [`workspaceFolder:${basename(workspace)}`, workspace],
+    ['workspaceRoot', workspace],
+    ['workspaceFolderBasename', basename(workspace)],
+    ['userHome', homedir()],
+    ['pathSeparator', sep],
+    ['/', sep],
+  ]).get(macro);
+}

@@ -1,0 +1,74 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import type { DapClient } from '../../client/client';
+import type { Variables } from '../../python/selection';
+import { ProcessTree } from '../../run/process-tree';
+import { statOf } from '../../run/source-file';
+import type { OutputListener } from '../adapter';
+
+const GRACE_MS = 500;
+
+export interface Place {
+  cwd: string;
+  env: Variables;
+}
+
+/** The processes that one session has started: its adapter, and what that asked to have run. No shell reads a command. */
+export class SessionProcesses {
+  private readonly trees: ProcessTree[] = [];
+  private isOver = false;
+
+  constructor(
+    private readonly place: Place,
+    private readonly onOutput: OutputListener,
+  ) {}
+
+  /** Starts a command whose stdin and stdout are the caller's to speak DAP on. */
+  startSpeaking(argv: string[]): Promise<ProcessTree> {
+    return this.start(argv, this.place, true);
+  }
+
+  /** Starts a command with no input, and captures all that it writes. */
+  startCaptured(argv: string[], place = this.place): Promise<ProcessTree> {
+    return this.start(argv, place, false);
+  }
+
+  serveRunInTerminal(client: DapClient): void {
+    client.serve('runInTerminal', async ({ args, cwd, env = {}, argsCanBeInterpretedByShell }) => {
+      if (argsCanBeInterpretedByShell) throw new Error('This client runs no shell. Give the arguments as a list.');
+      const changes = Object.entries(env).map(([name, value]) => [name, value ?? undefined] as const);
+      const place = { cwd: cwd || this.place.cwd, env: { ...this.place.env, ...Object.fromEntries(changes) } };
+      return { processId: (await this.startCaptured(args, place)).child.pid };
+    });
+  }
+
+  async end(): Promise<void> {
+    this.isOver = true;
+    await Promise.all(this.trees.map((tree) => tree.end(GRACE_MS)));
+  }
+
+  private async start([command, ...args]: string[], { cwd, env }: Place, speaksDap: boolean): Promise<ProcessTree> {
+    if (this.isOver) throw new Error('The session has ended.');
+    if (!command) throw new Error('The command is empty.');
+    // Node would report it as a missing command.
+    if (!statOf(cwd)?.isDirectory()) throw new Error(`The working directory ${cwd} does not exist.`);
+    const tree = new ProcessTree((options, marker) =>
+      spawn(command, args, {
+        ...options,
+        cwd,
+        env: { ...env, [marker]: '1' },
+        stdio: [speaksDap ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+      }),
+    );
+    this.trees.push(tree);
+    for (const stream of speaksDap ? (['stderr'] as const) : (['stdout', 'stderr'] as const)) {
+      tree.child[stream]?.setEncoding('utf8').on('data', (text: string) => this.onOutput(stream, text));
+    }
+    await once(tree.child, 'spawn').catch(({ code }: NodeJS.ErrnoException) => {
+      const reason =
+        code === 'ENOENT' ? 'was not found; install it, or give its whole path' : `cannot be run (${code})`;
+      throw new Error(`The command ${command} ${reason}.`);
+    });
+    return tree;
+  }
+}

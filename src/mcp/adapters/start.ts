@@ -1,0 +1,50 @@
+import * as z from 'zod/mini';
+import { startInProcess } from '../../adapter/in-process';
+import type { LaunchArguments } from '../../client/protocol';
+import type { OutputListener, StartedAdapter } from '../adapter';
+import { startDebugpy } from './debugpy';
+import { disconnect } from './disconnect';
+import { checked } from './fields';
+import { builtInFor } from './kinds';
+import { SessionProcesses } from './processes';
+import { startRow } from './rows';
+
+const text = z.optional(z.string());
+const choiceSchema = z.object({ type: text, request: text, program: text, module: z.optional(z.unknown()) });
+
+/**
+ * Starts the adapter that `type` names, or else the one for the program's extension. `program` and `cwd` must be
+ * absolute. It rejects with a message for the user, and then leaves nothing running. `signal` cancels only the start.
+ */
+export async function startAdapter(
+  config: LaunchArguments,
+  onOutput: OutputListener,
+  signal?: AbortSignal,
+): Promise<StartedAdapter> {
+  signal?.throwIfAborted();
+  const choice = checked(choiceSchema, config, 'The launch');
+  for (const task of ['preLaunchTask', 'postDebugTask']) {
+    if (config[task]) onOutput('console', `The launch's "${task}" is not run, since only an editor has tasks.\n`);
+  }
+  switch (builtInFor(choice)) {
+    case 'kedi':
+      return startOurs(config, onOutput);
+    case 'debugpy':
+      return startDebugpy(config, onOutput, signal);
+    case undefined:
+      return startRow(choice, config, onOutput, signal);
+  }
+}
+
+async function startOurs(config: LaunchArguments, onOutput: OutputListener): Promise<StartedAdapter> {
+  const adapter = await startInProcess();
+  const processes = new SessionProcesses({ cwd: process.cwd(), env: process.env }, onOutput);
+  processes.serveRunInTerminal(adapter.client);
+  let ending: Promise<void> | undefined;
+  const end = async (): Promise<void> => {
+    await disconnect(adapter.client, config);
+    await adapter.end();
+    await processes.end();
+  };
+  return { id: 'kedi', client: adapter.client, config, end: () => (ending ??= end()) };
+}

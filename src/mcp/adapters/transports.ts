@@ -1,0 +1,65 @@
+/** The ways to reach an adapter that is not ours. What they start is the session's to end, also when they reject. */
+import { once } from 'node:events';
+import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
+import { limits } from '../../../base/limits';
+import { DapClient } from '../../client/client';
+import type { SessionProcesses } from './processes';
+
+export const ADDRESS_MACRO = '${DAP_ADDR}';
+const LOOPBACK = '127.0.0.1';
+
+export interface Link {
+  client: DapClient;
+  close(): void;
+}
+
+export async function overStdio(argv: string[], processes: SessionProcesses): Promise<Link> {
+  const { child } = await processes.startSpeaking(argv);
+  const { stdin, stdout } = child;
+  if (!stdin || !stdout) throw new Error(`The command ${argv[0]} got no pipes.`);
+  return { client: new DapClient(stdout, stdin), close: () => stdin.destroy() };
+}
+
+/** Listens on loopback, tells the command where, and takes the first connection only. */
+export async function byDialIn(argv: string[], processes: SessionProcesses, signal?: AbortSignal): Promise<Link> {
+  const server = createServer({ noDelay: true });
+  server.maxConnections = 1;
+  await once(server.listen(0, LOOPBACK), 'listening');
+  const address = `${LOOPBACK}:${(server.address() as AddressInfo).port}`;
+  const settled = new AbortController();
+  try {
+    const socket = await new Promise<Socket>((resolve, reject) => {
+      const fail = (problem: string): void => reject(new Error(`The command ${argv[0]} ${problem}.`));
+      const timer = setTimeout(fail, limits.adapterDialMs, `did not connect within ${limits.adapterDialMs / 1000} s`);
+      settled.signal.addEventListener('abort', () => clearTimeout(timer));
+      signal?.throwIfAborted();
+      signal?.addEventListener('abort', () => reject(signal.reason as Error), { signal: settled.signal });
+      server.once('connection', resolve).on('error', reject);
+      processes
+        .startCaptured(argv.map((word) => word.replaceAll(ADDRESS_MACRO, address)))
+        .then(async (tree) => fail(`ended with ${await tree.exited} before it connected`))
+        .catch(reject);
+    });
+    return linkOver(socket);
+  } finally {
+    settled.abort();
+    server.close();
+  }
+}
+
+/** Connects to an adapter that already listens on this machine. DAP has no encryption, so other hosts are refused. */
+export async function byDialOut(host: string, port: number, signal?: AbortSignal): Promise<Link> {
+  if (![LOOPBACK, 'localhost', '::1'].includes(host)) {
+    throw new Error('Only a program on this machine can be attached to. Forward a remote port first, as with ssh -L.');
+  }
+  const socket = connect({ host, port, noDelay: true });
+  await once(socket, 'connect', { signal }).catch((error: unknown) => {
+    socket.destroy();
+    throw error;
+  });
+  return linkOver(socket);
+}
+
+function linkOver(socket: Socket): Link {
+  return { client: new DapClient(socket, socket), close: () => socket.destroy() };
+}
