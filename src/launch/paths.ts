@@ -1,13 +1,19 @@
 import { homedir } from 'node:os';
-import { join, resolve, sep } from 'node:path';
+import { isAbsolute, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { notLocalFile } from '../failures';
+import { notLocalFile, relativeKediHome } from '../failures';
 
 /** An absolute native path for a path or `file:` URI from a client. `~` expands, and links are left as they are. */
 export function resolvePath(given: string, base: string): string {
   if (/^file:/i.test(given)) return pathOfUri(given);
   const isFromHome = given === '~' || given.startsWith('~/') || given.startsWith(`~${sep}`);
   return isFromHome ? join(homedir(), given.slice(1)) : resolve(base, given);
+}
+
+/** The user's folder for Kedi's tools. */
+export function kediHome({ KEDI_HOME }: Record<string, string | undefined>): string {
+  if (KEDI_HOME && !isAbsolute(KEDI_HOME)) throw relativeKediHome();
+  return KEDI_HOME || join(homedir(), '.kedi');
 }
 
 export function isKediFile(path: string): boolean {

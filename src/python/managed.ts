@@ -1,9 +1,8 @@
 /** The managed environment as it lies on disk. Every launch that uses it passes through here, so this only reads. */
 import { existsSync, lstatSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
-import { isAbsolute, join } from 'node:path';
+import { join } from 'node:path';
 import { pythonIn } from '../../base/platform';
-import { relativeKediHome } from '../failures';
+import { kediHome } from '../launch/paths';
 import type { Variables } from './selection';
 
 /** Ranges, so that what Kedi's own extensions have installed stays as it is. A change here upgrades every folder. */
@@ -17,11 +16,6 @@ export interface ReadyStamp {
   requirements: string[];
   /** A file of each package that passed the check, by which a launch notices that one was removed. */
   files: string[];
-}
-
-export function kediHome(env: Variables): string {
-  if (env.KEDI_HOME && !isAbsolute(env.KEDI_HOME)) throw relativeKediHome();
-  return env.KEDI_HOME || join(homedir(), '.kedi');
 }
 
 export class ManagedEnvironment {

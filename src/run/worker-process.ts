@@ -1,54 +1,18 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { join } from 'node:path';
-import { endProcessTree, newTreeMarker, processTreeOptions } from '../../base/platform';
+import { ProcessTree } from './process-tree';
 
-/** A descendant that escaped the tree may hold the pipes open for ever. */
-const PIPES_CLOSE_MS = 200;
-
-/** The worker as a process: its start, its pipes, and the end of it and of all that it started. */
-export class WorkerProcess {
-  readonly child: ChildProcess;
-  /** Says how the process ended. */
-  readonly exited: Promise<string>;
-  private readonly closed: Promise<unknown>;
-  private readonly marker = newTreeMarker();
-  private ending: Promise<void> | undefined;
-
-  constructor() {
-    this.child = spawn(process.execPath, ['--no-warnings', join(import.meta.dirname, 'worker.cjs'), this.marker], {
-      ...processTreeOptions,
-      // The worker reads extra certificates when a model call needs them, and so starts sooner.
-      env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, [this.marker]: '1' },
-      stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
-    });
-    this.closed = new Promise((resolve) => this.child.once('close', resolve));
-    this.exited = new Promise((resolve) => {
-      this.child.once('exit', (code, signal) => resolve(signal ? `signal ${signal}` : `exit code ${code}`));
-      this.child.on('error', (error) => resolve(error.message));
-    });
-    // At once, because a process id that has been free for long may come to mean another process.
-    void this.exited.then(() => this.end());
-  }
-
-  get isAlive(): boolean {
-    return !this.ending;
-  }
-
-  /** Resolves once the tree has ended and the pipes have given all that they held. The first call decides the grace. */
-  end(graceMs = 0): Promise<void> {
-    return (this.ending ??= this.endTree(graceMs));
-  }
-
-  private async endTree(graceMs: number): Promise<void> {
-    if (this.child.pid !== undefined) await endProcessTree(this.child.pid, this.marker, graceMs);
-    await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, PIPES_CLOSE_MS);
-      void this.closed.then(() => {
-        clearTimeout(timer);
-        resolve();
-      });
-    });
-    this.child.stdout?.destroy();
-    this.child.stderr?.destroy();
+/** The worker as a process. */
+export class WorkerProcess extends ProcessTree {
+  /** With `sharesInput`, the program reads this process's standard input. Otherwise its own is empty. */
+  constructor(readonly sharesInput = false) {
+    super((options, marker) =>
+      spawn(process.execPath, ['--no-warnings', join(import.meta.dirname, 'worker.cjs'), marker], {
+        ...options,
+        // The worker reads extra certificates when a model call needs them, and so starts sooner.
+        env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, [marker]: '1' },
+        stdio: [sharesInput ? 'inherit' : 'ignore', 'pipe', 'pipe', 'ipc'],
+      }),
+    );
   }
 }

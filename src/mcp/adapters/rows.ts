@@ -2,8 +2,7 @@
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import type { LaunchArguments } from '../../client/protocol';
-import { resolvePath } from '../../launch/paths';
-import { kediHome } from '../../python/managed';
+import { kediHome, resolvePath } from '../../launch/paths';
 import type { OutputListener, StartedAdapter } from '../adapter';
 import { anyObject, checked, isObject, readSettingsFile } from './fields';
 import { startForeign, surroundingsOf } from './foreign';
