@@ -40,6 +40,13 @@ export const limits = {
   keptAnswerChars: 32 * 1024 * 1024,
   /** The wait for a worker and its Python to be ready. Setting up a Python environment does not count. */
   workerReadyMs: 30_000,
+  /** The wait for an editor's terminal to start our relay. */
+  terminalReadyMs: 30_000,
+  /** A tool call as an approval prompt shows it. */
+  approvalChars: 8192,
+  /** How long a socket may take to show a listening run's token, and how many may be about it at once. */
+  attachMs: 10_000,
+  socketsBeforeToken: 16,
   /** One SKILL.md. The language fixes this one. */
   skillBytes: 256 * 1024,
   /** The wait for an MCP server to connect and list its tools, and for the result of one of them. */
@@ -49,4 +56,9 @@ export const limits = {
   settingsBytes: 1024 * 1024,
   /** The wait for another debug adapter to dial in. */
   adapterDialMs: 30_000,
+  /** The sessions of our own MCP server, the output that each keeps, one reply, and one call's wait. */
+  agentSessions: 8,
+  agentOutputChars: 1_000_000,
+  agentReplyChars: 24_000,
+  agentWaitMs: 3_600_000,
 } as const;

@@ -5,6 +5,7 @@ import type { FrontEnd } from '../client/front-end';
 import type { LaunchArguments } from '../client/protocol';
 import { asTextLine } from '../terminal/text';
 import { withLocalAdapter } from './local-adapter';
+import type { Listening } from './run';
 
 const PYTHON_OPTION = ['--python <python>', 'the Python for embedded code: a path, a command, or "managed"'] as const;
 
@@ -12,13 +13,16 @@ interface PythonOption {
   python?: string;
 }
 
-interface ProgramOptions extends PythonOption {
+interface ProgramOptions extends PythonOption, Listening {
   record?: string;
   replay?: string;
   case?: string;
   test?: string;
   eval?: boolean;
 }
+
+const plainRun = async (options: Listening): Promise<FrontEnd> => (await import('./run')).runProgram(options);
+const terminalDebugger = async (): Promise<FrontEnd> => (await import('../terminal/debugger')).debugProgram;
 
 function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65535) return Number(text);
@@ -44,7 +48,7 @@ export async function runCommandLine(argv: string[]): Promise<void> {
   const addProgramCommand = (
     command: string,
     summary: string,
-    load: () => Promise<FrontEnd>,
+    load: (options: ProgramOptions) => Promise<FrontEnd>,
     suitesOf?: (options: ProgramOptions) => LaunchArguments,
   ): Command =>
     cli
@@ -69,15 +73,18 @@ export async function runCommandLine(argv: string[]): Promise<void> {
           cwd: process.cwd(),
           ...suitesOf?.(options),
         };
-        process.exitCode = await withLocalAdapter(config, await load());
+        if (options.wait && options.listen === undefined) cli.error('error: --wait needs --listen');
+        process.exitCode = await withLocalAdapter(config, () => load(options), { sharesInput: load === plainRun });
       });
 
-  const plainRun = async (): Promise<FrontEnd> => (await import('./run')).runProgram;
-  addProgramCommand('run', 'run a program', plainRun).passThroughOptions();
+  addProgramCommand('run', 'run a program', plainRun)
+    .option('--listen <port>', 'let a debugger attach on this port, or with 0 on any free one', parsePort)
+    .option('--wait', 'with --listen: start only once a debugger has attached')
+    .passThroughOptions();
   addProgramCommand(
     'debug',
     'debug a program here, with commands from the keyboard or a pipe',
-    async () => (await import('../terminal/debugger')).debugProgram,
+    terminalDebugger,
     (options) => ({ test: options.test === 'all' || options.test, eval: options.eval }),
   )
     .passThroughOptions()
@@ -96,9 +103,13 @@ export async function runCommandLine(argv: string[]): Promise<void> {
     .description('debug, here, a program that was started with run --listen')
     .argument('<port>', 'the port that it listens on', parsePort)
     .action(async (port: number) => {
-      const { debugProgram } = await import('../terminal/debugger');
-      process.exitCode = await withLocalAdapter({ request: 'attach', port }, debugProgram);
+      process.exitCode = await withLocalAdapter({ request: 'attach', port }, terminalDebugger);
     });
+
+  cli
+    .command('mcp')
+    .description('serve a debug tool to a coding agent, over the Model Context Protocol on stdin and stdout')
+    .action(async () => (await import('../mcp/server')).serveMcp());
 
   cli
     .command('doctor')
@@ -108,6 +119,14 @@ export async function runCommandLine(argv: string[]): Promise<void> {
     .action(async (program: string | undefined, { python }: PythonOption) => {
       if (program !== undefined) requireFile(program);
       process.exitCode = await (await import('./doctor')).runDoctor({ program, python });
+    });
+
+  // An editor runs this one, at the adapter's request.
+  cli
+    .command('relay', { hidden: true })
+    .argument('<token-file>')
+    .action(async (tokenPath: string) => {
+      process.exitCode = await (await import('./relay')).runRelay(tokenPath);
     });
 
   await cli.parseAsync(argv, { from: 'user' });

@@ -1,0 +1,32 @@
+import { required } from '../input';
+import { indented, pageOf } from '../text';
+import type { Action, Call } from './action';
+import { scopeHolding } from './values';
+
+function listed({ session }: Call): string[] {
+  const rows = session.breakpoints.list();
+  if (rows.length === 0) return ['No breakpoints are set.'];
+  return ['Breakpoints now:', ...pageOf(rows.map(indented), { count: rows.length }, '')];
+}
+
+const setting = (field: 'breakpoints' | 'functions' | 'filters'): Action => ({
+  async run(call) {
+    await call.session.breakpoints.set({ [field]: required(call.input, field) });
+    return listed(call);
+  },
+});
+
+async function setData(call: Call): Promise<string[]> {
+  await call.session.breakpoints.setData(required(call.input, 'watch'), async (name) => ({
+    name,
+    variablesReference: await scopeHolding(call, name),
+  }));
+  return listed(call);
+}
+
+export const breakpointActions = {
+  set_breakpoints: setting('breakpoints'),
+  set_function_breakpoints: { ...setting('functions'), needs: 'supportsFunctionBreakpoints' },
+  set_data_breakpoints: { needs: 'supportsDataBreakpoints', run: setData },
+  set_exception_breakpoints: { ...setting('filters'), needs: 'exceptionBreakpointFilters' },
+} satisfies Record<string, Action>;

@@ -1,0 +1,88 @@
+/** The actions that list what a session has, apart from values. */
+import { resolve } from 'node:path';
+import { outputLines, stateOf } from '../report';
+import { fitting, PAGE_CHARS, pageOf } from '../text';
+import { brief, frameLine, numbered, sourceOf } from '../views';
+import type { Action, Call } from './action';
+
+const SOURCE_LINES = 40;
+
+async function threads({ session, input }: Call): Promise<string[]> {
+  const { client, stopped } = session.target;
+  const areAllStopped = [...stopped.values()].some((event) => event.allThreadsStopped);
+  const lines = (await client.request('threads')).threads.map(({ id, name }) => {
+    const reason = stopped.get(id)?.reason;
+    return `${id} ${brief(session, name)}: ${reason ? `stopped (${reason})` : areAllStopped ? 'stopped' : 'running'}`;
+  });
+  return pageOf(lines, input, 'No threads.');
+}
+
+async function stackTrace({ session, input }: Call): Promise<string[]> {
+  const lines = (await session.framesOf(input.threadId)).map(
+    (frame, depth) => `#${depth} ${frameLine(session, frame)}`,
+  );
+  return pageOf(lines, input, 'No frames.');
+}
+
+async function source({ session, input }: Call): Promise<string[]> {
+  const { base, config } = session.plan;
+  const frame = input.path === undefined && session.target.stopped.size > 0 ? await session.frame(input) : undefined;
+  const path = input.path ?? config.program;
+  const file = frame?.source ?? (typeof path === 'string' ? { path: resolve(base, path) } : undefined);
+  if (!file) throw new Error('The action source needs "path" while the program is not stopped.');
+  const lines = await sourceOf(session, file);
+  const { count = SOURCE_LINES, line = frame?.line ?? 1 } = input;
+  const start = input.start ?? Math.max(0, line - 1 - Math.floor(count / 2));
+  const shown = fitting(numbered(lines, start, count, frame?.line), PAGE_CHARS);
+  const next = start + shown.length;
+  return [
+    `${session.shortPath(file.path ?? file.name ?? '?')}, ${lines.length} lines:`,
+    ...shown,
+    ...(next < lines.length ? [`[${lines.length - next} more: repeat with start=${next}]`] : []),
+  ];
+}
+
+async function loadedSources({ session, input }: Call): Promise<string[]> {
+  const { sources } = await session.target.client.request('loadedSources');
+  return pageOf(
+    sources.map(({ path, name }) => session.shortPath(path ?? name ?? '?')),
+    input,
+    'No sources.',
+  );
+}
+
+async function modules({ session, input }: Call): Promise<string[]> {
+  const listed = await session.target.client.request('modules', {});
+  const lines = listed.modules.map(({ name, path }) => (path ? `${name}: ${session.shortPath(path)}` : name));
+  return pageOf(lines, input, 'No modules.');
+}
+
+function output({ session, input: { start } }: Call): string[] {
+  const buffer = session.output;
+  if ((start ?? 0) >= buffer.end) return [buffer.end === 0 ? 'No output.' : `The output ends at ${buffer.end}.`];
+  const excerpt = start === undefined ? buffer.tail(0, PAGE_CHARS) : buffer.head(start, PAGE_CHARS);
+  if (excerpt.start <= session.outputSeen || start === undefined)
+    session.outputSeen = Math.max(session.outputSeen, excerpt.end);
+  return outputLines(session, 'Output', start ?? 0, excerpt);
+}
+
+function sessions(call: Call): string[] {
+  const lines = call.sessions.all.map((session) => {
+    const { program, port, name } = session.plan.config as { program?: string; port?: number; name?: string };
+    const what = session.isAttached && port ? `attached to port ${port}` : session.shortPath(program ?? name ?? '?');
+    return session.masking.text(
+      `${session.id} ${what} (${session.adapterId ?? 'no adapter yet'}): ${stateOf(session)}`,
+    );
+  });
+  return pageOf(lines, call.input, 'No sessions.');
+}
+
+export const listingActions = {
+  threads: { run: threads },
+  stack_trace: { run: stackTrace },
+  source: { run: source },
+  loaded_sources: { needs: 'supportsLoadedSourcesRequest', run: loadedSources },
+  modules: { needs: 'supportsModulesRequest', run: modules },
+  output: { run: output },
+  sessions: { run: sessions },
+} satisfies Record<string, Action>;

@@ -1,0 +1,49 @@
+import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
+import { counted, timeText, tokensText } from '../../../worker/protocol/call-words';
+import type { Session } from '../session';
+import { fitting, PAGE_CHARS, PAGE_ROWS, textPage } from '../text';
+import { placeOf } from '../views';
+import type { Action, Call } from './action';
+
+function summaryLine(session: Session, call: CallSummary): string {
+  const { id, captures, model, state, usage, timeMs, answered } = call;
+  const facts = [
+    captures.length > 0 && `captures ${captures.join(' ')}`,
+    model,
+    state,
+    usage && tokensText(usage),
+    timeMs !== undefined && timeText(timeMs),
+    answered,
+  ];
+  return [`call ${id} at ${placeOf(session, call)}`, ...facts.filter(Boolean)].join(', ');
+}
+
+function detailsText({ system, prompt, schema, answer, error, dropped, attempts, tools }: CallDetails): string {
+  return Object.entries({ error, dropped, system, prompt, answer, schema, attempts, tools })
+    .filter(([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0))
+    .map(([name, value]) => `${name}:\n${typeof value === 'string' ? value : JSON.stringify(value)}`)
+    .join('\n');
+}
+
+async function modelCalls({ session, input }: Call): Promise<string[]> {
+  const { client } = session.target;
+  if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action model_calls.`);
+  const { callId, start = 0, count = PAGE_ROWS } = input;
+  if (callId !== undefined) {
+    const { calls } = await client.request('kediModelCalls', { id: callId });
+    return calls.flatMap((call) => [summaryLine(session, call), ...textPage(detailsText(call), start)]);
+  }
+  const { calls, total } = await client.request('kediModelCalls', { start, count: count + 1 });
+  if (total === 0) return ['No model calls so far.'];
+  const shown = fitting(
+    calls.slice(0, count).map((call) => summaryLine(session, call)),
+    PAGE_CHARS,
+  );
+  return [
+    `${counted(total, 'model call')}. "callId" gives one's prompt, answer and attempts.`,
+    ...shown,
+    ...(shown.length < calls.length ? [`[more: repeat with start=${start + shown.length}]`] : []),
+  ];
+}
+
+export const modelCallActions = { model_calls: { run: modelCalls } } satisfies Record<string, Action>;

@@ -1,0 +1,112 @@
+/** The actions that start, move and end a program. */
+import { VALUE_MARKER } from '../../../base/secrets';
+import type { Movement } from '../../client/protocol';
+import { messageOf } from '../../failures';
+import { required } from '../input';
+import { planOf } from '../plan';
+import { newOutput, report } from '../report';
+import { textPage } from '../text';
+import { LATE, within } from '../waiting';
+import type { Action, Call } from './action';
+
+const MOVEMENTS: string[] = [
+  'continue',
+  'next',
+  'stepIn',
+  'stepOut',
+  'stepBack',
+  'reverseContinue',
+] satisfies Movement[];
+
+/** Waits for `request` and then for a stop or the end, under one deadline. */
+async function settle({ session, timeoutMs, signal }: Call, request?: Promise<unknown>): Promise<string[]> {
+  const halted = Promise.resolve(request).then(() => session.halted());
+  try {
+    await within(halted, timeoutMs, signal);
+  } catch (error) {
+    if (signal.aborted || !session.isOver) throw error;
+    // What the adapter wrote often holds the cause, such as a compiler's errors.
+    throw new Error([messageOf(error), ...newOutput(session)].join('\n'), { cause: error });
+  }
+  return report(session, signal, timeoutMs);
+}
+
+async function start(call: Call): Promise<string[]> {
+  const { input, sessions } = call;
+  const session = (call.session = sessions.open(await planOf(input), input));
+  return settle(call).catch((error: unknown) => {
+    if (session.failure) void sessions.end(session);
+    throw error;
+  });
+}
+
+async function move(call: Call, movement: Movement, threadId = call.input.threadId): Promise<string[]> {
+  const { session } = call;
+  const isRunning = session.isStarting || (!session.isOver && session.target.stopped.size === 0);
+  if (isRunning && movement === 'continue') return settle(call);
+  if (session.isOver && !session.stop && movement === 'continue') return settle(call);
+  const stop = await session.currentStop();
+  if (stop.isSeen) return settle(call, session.move(threadId ?? stop.threadId, movement));
+  return ['The program had reached a stop that you have not seen, so it was not moved.', ...(await settle(call))];
+}
+
+const moving = (movement: Movement): Action => ({ waits: true, run: (call) => move(call, movement) });
+
+function pause(call: Call): Promise<string[]> {
+  const { session, input } = call;
+  const { target } = session;
+  if (session.isOver) return settle(call);
+  if (input.threadId !== undefined && !target.stopped.has(input.threadId)) {
+    return settle(call, target.client.request('pause', { threadId: input.threadId }));
+  }
+  return settle(call, target.stopped.size > 0 ? undefined : target.pause());
+}
+
+async function restart(call: Call): Promise<string[]> {
+  const { session, input } = call;
+  await session.breakpoints.set(input);
+  return settle(call, session.restart(input.reuseAnswers, input.stopOnEntry));
+}
+
+async function terminate({ session, sessions, input }: Call): Promise<string[]> {
+  const detaches = session.isAttached && !session.isOver && !input.kill;
+  if (session.isAttached && !session.isOver && input.kill) {
+    session.require('supportsTerminateRequest', '"kill"');
+    await session.target.client.request('terminate');
+  }
+  await sessions.end(session);
+  const outcome = detaches ? 'detached, and the program goes on ("kill": true would have ended it)' : 'terminated';
+  return [`Session ${session.id} ${outcome}.`, ...newOutput(session)];
+}
+
+async function customRequest(call: Call): Promise<string[]> {
+  const { session, input, timeoutMs, signal } = call;
+  const command = required(input, 'command');
+  const { threadId, expression, name } = input.arguments ?? {};
+  // These go the usual way, or the session would think that the program still stands where it was.
+  if (MOVEMENTS.includes(command)) {
+    if (command === 'stepBack' || command === 'reverseContinue') session.require('supportsStepBack', command);
+    return move(call, command as Movement, typeof threadId === 'number' ? threadId : input.threadId);
+  }
+  const response = await within(session.target.client.send(command, input.arguments), timeoutMs, signal);
+  if (response === LATE) return [`The request is still running after ${timeoutMs} ms; nothing was killed.`];
+  if (!response.success) throw new Error(response.message ?? `The adapter refused "${command}".`);
+  if ([expression, name].some((path) => typeof path === 'string' && session.masking.hidesPath(path)))
+    return [VALUE_MARKER];
+  return response.body == null ? ['Done.'] : textPage(session.masking.json(response.body), input.start);
+}
+
+export const runningActions = {
+  launch: { waits: true, run: start },
+  attach: { waits: true, run: start },
+  continue: moving('continue'),
+  next: moving('next'),
+  step_in: moving('stepIn'),
+  step_out: moving('stepOut'),
+  step_back: { ...moving('stepBack'), needs: 'supportsStepBack' },
+  pause: { waits: true, run: pause },
+  status: { waits: true, run: (call) => settle(call) },
+  restart: { waits: true, needs: 'supportsRestartRequest', run: restart },
+  terminate: { waits: true, run: terminate },
+  custom_request: { waits: true, run: customRequest },
+} satisfies Record<string, Action>;

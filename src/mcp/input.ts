@@ -1,0 +1,175 @@
+/** The tool's input: one flat object, since model providers refuse a union at the top. */
+import * as z from 'zod/mini';
+import { limits } from '../../base/limits';
+import { jsonSchemaOf } from '../launch/json-schema';
+import { launchSchema } from '../launch/schema';
+
+export const ACTIONS = [
+  'launch',
+  'attach',
+  'set_breakpoints',
+  'set_function_breakpoints',
+  'set_data_breakpoints',
+  'set_exception_breakpoints',
+  'continue',
+  'next',
+  'step_in',
+  'step_out',
+  'step_back',
+  'pause',
+  'threads',
+  'stack_trace',
+  'scopes',
+  'variables',
+  'evaluate',
+  'set_variable',
+  'source',
+  'loaded_sources',
+  'modules',
+  'completions',
+  'model_calls',
+  'output',
+  'status',
+  'sessions',
+  'restart',
+  'terminate',
+  'custom_request',
+] as const;
+export type ActionName = (typeof ACTIONS)[number];
+
+export const DEFAULT_TIMEOUT_MS = 10_000;
+
+const field = <Schema extends z.ZodMiniType>(schema: Schema, description: string): z.ZodMiniOptional<Schema> =>
+  z.optional(schema.check(z.describe(description)));
+
+const from = (least: number): z.ZodMiniInt => z.int().check(z.gte(least, `must be at least ${least}`));
+const anyObject = (): z.ZodMiniRecord<z.ZodMiniString, z.ZodMiniUnknown> => z.record(z.string(), z.unknown());
+
+const condition = field(z.string(), 'Stop only where this expression is true, such as len(rows) > 3.');
+const hitCondition = field(z.string(), 'Stop only at these hits: "5", ">= 5" or "% 5".');
+
+const lineRow = z.strictObject({
+  path: field(z.string(), 'The file. The default is the program.'),
+  lines: field(z.array(from(1)), 'Line numbers, from 1. An empty list clears the file.'),
+  line: field(from(1), 'One line, in place of "lines".'),
+  condition,
+  hitCondition,
+  logMessage: field(z.string(), 'Print this and go on. Braces hold expressions: "total={total}".'),
+});
+const namedRow = z.strictObject({ name: z.string(), condition, hitCondition });
+const filterRow = z.strictObject({ name: z.string(), condition });
+
+export type LineRow = z.output<typeof lineRow>;
+export type NamedRow = z.output<typeof namedRow>;
+
+const ownFields = z.strictObject({
+  action: z.enum(ACTIONS, `must be one of ${ACTIONS.join(', ')}`).check(z.describe('What to do.')),
+  session: field(z.string(), 'A session id, such as "s1". The default is the latest session.'),
+  timeoutMs: field(
+    from(0).check(z.lte(limits.agentWaitMs, `must be at most ${limits.agentWaitMs}`)),
+    `How long to wait; ${DEFAULT_TIMEOUT_MS} by default. Passing it kills nothing.`,
+  ),
+  program: field(z.string(), 'launch: the file to debug, such as main.kedi or tool.py.'),
+  cwd: field(z.string(), 'launch: the working directory, where relative paths then start.'),
+  stopOnEntry: field(
+    z.boolean(),
+    'launch, attach, restart: stop at once. The default is true unless breakpoints are given.',
+  ),
+  configuration: field(z.string(), 'launch: the name of an entry of .vscode/launch.json. Other fields override it.'),
+  workspace: field(z.string(), "launch: the folder that holds .vscode. The default is the server's directory."),
+  type: field(z.string(), 'launch, attach: the id of the debug adapter. The default follows the extension.'),
+  adapterOptions: field(
+    anyObject(),
+    'launch, attach: further fields for another adapter, such as {"justMyCode": false}.',
+  ),
+  port: field(from(1), 'attach: the port of a program started with "kedi-debugger run --listen PORT FILE".'),
+  breakpoints: field(
+    z.array(lineRow),
+    'launch, attach, restart, set_breakpoints: replaces the breakpoints of the files named. [] clears all files.',
+  ),
+  functions: field(
+    z.array(namedRow),
+    'launch, attach, restart, set_function_breakpoints: all the procedures to stop in.',
+  ),
+  filters: field(
+    z.array(filterRow),
+    'launch, attach, restart, set_exception_breakpoints: all the filters to have on. Kedi has exceptions (on by default), model_input, model_result, model_rejected and tool_call.',
+  ),
+  watch: field(z.array(namedRow), 'set_data_breakpoints: all the variables whose assignment stops the program.'),
+  threadId: field(z.int(), 'A thread. The default is the one of the latest stop.'),
+  frame: field(from(0), 'A frame, by its number in stack_trace. The default is 0, the innermost.'),
+  expression: field(z.string(), 'evaluate, variables, completions: in Kedi, a name or a path such as rows[0].title.'),
+  ref: field(from(1), 'variables, set_variable: the N of a "[ref N]". It lasts until the program moves.'),
+  scope: field(z.string(), 'variables, set_variable: the name of a scope, such as Globals.'),
+  name: field(z.string(), 'set_variable: the variable. At a model stop also rendered_input or answer.'),
+  value: field(z.string(), 'set_variable: the new value as a literal, such as 3 or "text" with its quotes.'),
+  path: field(z.string(), "source: the file. The default is the frame's."),
+  line: field(from(1), 'source: the line to show the surroundings of.'),
+  callId: field(from(1), 'model_calls: the call whose prompt, answer and attempts to show.'),
+  start: field(from(0), 'Where a list, a long text or the output goes on. A reply that was cut gives the number.'),
+  count: field(from(1), 'How many rows or source lines to give.'),
+  reuseAnswers: field(z.boolean(), "restart: answer unchanged model requests with this session's earlier answers."),
+  kill: field(z.boolean(), 'terminate: end an attached program, which is otherwise left running.'),
+  command: field(z.string(), 'custom_request: the name of a Debug Adapter Protocol request.'),
+  arguments: field(anyObject(), 'custom_request: its arguments.'),
+});
+
+export type Input = z.output<typeof ownFields> & {
+  /** The fields of a Kedi launch that were given, with no defaults, since they may go to another adapter. */
+  launchFields: Record<string, unknown>;
+};
+
+const isLaunchField = (name: string): boolean =>
+  Object.hasOwn(launchSchema.shape, name) && !Object.hasOwn(ownFields.shape, name);
+
+/** Throws a sentence that names the field at fault. */
+export function parseInput(given: Record<string, unknown> = {}): Input {
+  // Models write null for a field that they leave out, and a bare name for a row.
+  const entries = Object.entries(given).filter(([, value]) => value !== null);
+  const own = Object.fromEntries(entries.filter(([name]) => !isLaunchField(name)));
+  for (const list of ['functions', 'filters', 'watch']) {
+    const rows = own[list];
+    if (Array.isArray(rows)) own[list] = rows.map((row: unknown) => (typeof row === 'string' ? { name: row } : row));
+  }
+  const launchFields = Object.fromEntries(entries.filter(([name]) => isLaunchField(name)));
+  checked(z.partial(launchSchema), launchFields);
+  return { ...checked(ownFields, own), launchFields };
+}
+
+function checked<Schema extends z.ZodMiniType>(schema: Schema, value: unknown): z.output<Schema> {
+  const result = z.safeParse(schema, value, {
+    error: (issue) => (issue.code === 'invalid_type' ? `must be of type ${issue.expected}` : 'is not valid'),
+  });
+  if (result.success) return result.data;
+  const [issue] = result.error.issues as [z.core.$ZodIssue];
+  if (issue.code === 'unrecognized_keys') {
+    throw new Error(`There is no field "${z.core.toDotPath([...issue.path, ...issue.keys.slice(0, 1)])}".`);
+  }
+  // A bad name in `env` may be a whole NAME=value, so it is not quoted.
+  const path = issue.code === 'invalid_key' ? issue.path.slice(0, -1) : issue.path;
+  throw new Error(`"${z.core.toDotPath(path)}" ${issue.message}.`);
+}
+
+export function required<Name extends keyof Input>(input: Input, name: Name): NonNullable<Input[Name]> {
+  const value = input[name];
+  if (value === undefined) throw new Error(`The action ${input.action} needs "${name}".`);
+  return value as NonNullable<Input[Name]>;
+}
+
+/** Keywords that some providers refuse, or that only cost tokens. `parseInput` checks them all the same. */
+const LEFT_OUT = new Set(['$schema', 'pattern', 'propertyNames', 'minLength', 'default']);
+
+export function inputJsonSchema(): { type: 'object' } {
+  const own = z.toJSONSchema(ownFields, { io: 'input', target: 'draft-7' });
+  const launchFields = Object.entries(jsonSchemaOf('launch').properties ?? {})
+    .filter(([name]) => isLaunchField(name) && name !== 'kediAdapter')
+    .map(([name, schema]) => {
+      const described = schema as { description: string };
+      return [name, { ...described, description: `launch: ${described.description}` }] as const;
+    });
+  const whole = { ...own, properties: { ...own.properties, ...Object.fromEntries(launchFields) } };
+  const plain = JSON.stringify(whole, (key, value: unknown) =>
+    LEFT_OUT.has(key) || (typeof value === 'number' && Math.abs(value) === Number.MAX_SAFE_INTEGER) ? undefined : value,
+  );
+  return JSON.parse(plain) as { type: 'object' };
+}

@@ -1,0 +1,32 @@
+/** From the fields of a call to the launch or attach that an adapter is sent. */
+import { dirname, resolve } from 'node:path';
+import type { LaunchArguments } from '../client/protocol';
+import { readLaunchEntry } from './adapters/launch-json';
+import type { Input } from './input';
+import { isInside, type Plan } from './session';
+
+export async function planOf(input: Input): Promise<Plan> {
+  const workspace = resolve(input.workspace ?? '.');
+  const base = resolve(workspace, input.cwd ?? '.');
+  const entry = input.configuration === undefined ? undefined : await readLaunchEntry(input.configuration, workspace);
+  const config: LaunchArguments = { request: input.action, ...entry, ...input.adapterOptions, ...input.launchFields };
+  if (entry?.env && input.launchFields.env) config.env = { ...entry.env, ...input.launchFields.env };
+  for (const name of ['type', 'port'] as const) if (input[name] !== undefined) config[name] = input[name];
+
+  const hasBreakpoints = [input.breakpoints, input.functions, input.filters].some((rows) => rows?.length);
+  config.stopOnEntry = input.stopOnEntry ?? config.stopOnEntry ?? !hasBreakpoints;
+
+  const entryCwd = typeof config.cwd === 'string' ? resolve(workspace, config.cwd) : undefined;
+  const entryProgram = typeof config.program === 'string' ? resolve(entryCwd ?? workspace, config.program) : undefined;
+  const program = input.program === undefined ? entryProgram : resolve(base, input.program);
+  if (program !== undefined) config.program = program;
+  if (program === undefined && !entry && !input.adapterOptions) {
+    if (input.action === 'launch') throw new Error('The action launch needs "program" or "configuration".');
+    if (input.port === undefined) throw new Error('The action attach needs "port" or "configuration".');
+  }
+
+  // As in a shell, unless the agent started this server somewhere that has nothing to do with the program.
+  const isAtHome = program === undefined || (!entry && base !== dirname(base) && isInside(base, program));
+  config.cwd = input.cwd === undefined ? (entryCwd ?? (isAtHome ? base : dirname(program))) : base;
+  return { config, base };
+}

@@ -1,0 +1,123 @@
+/** The reply of every action that lets the program run: where it stands now, and what it wrote on the way. */
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { messageOf } from '../failures';
+import type { Session, Stop } from './session';
+import { fitting, indented } from './text';
+import { brief, childLines, frameLine, localsAmong, numbered, sourceOf } from './views';
+
+const SOURCE_RADIUS = 3;
+const CALLERS = 4;
+const NEW_OUTPUT_CHARS = 3000;
+const LONG_TEXT_CHARS = 1500;
+const NEWS_CHARS = 2000;
+const LOCALS = { count: 30, maxChars: 4000 };
+const BOUNDARY_SCOPE = { count: 12, maxChars: 4000, valueChars: LONG_TEXT_CHARS };
+
+/** One line, which asks the adapter nothing. */
+export function stateOf(session: Session): string {
+  const { failure, stop } = session;
+  if (failure) return `failed: ${failure.message}`;
+  if (session.isStarting) return 'starting';
+  const { hasEnded, exitCode, stopped } = session.target;
+  if (hasEnded) return exitCode === undefined ? 'ended' : `ended with exit code ${exitCode}`;
+  if (!stop) return stopped.size > 0 ? 'stopped' : 'running';
+  const { reason, description } = stop.event;
+  const why = description && reason !== 'exception' ? `${reason}: ${brief(session, description)}` : reason;
+  const [top] = stop.frames;
+  return `stopped (${why})${top ? ` in ${frameLine(session, top)}` : ''}, thread ${stop.threadId}`;
+}
+
+/** A call that was cancelled has no reader, so it leaves the stop and the output to the next. */
+export async function report(session: Session, signal: AbortSignal, waitedMs: number): Promise<string[]> {
+  const { id, stop } = session;
+  const state = stateOf(session);
+  const details = stop ? await stopLines(session, stop) : [];
+  signal.throwIfAborted();
+  if (stop) stop.isSeen = true;
+  const headline =
+    stop || session.isOver
+      ? `Session ${id} ${state}`
+      : `Session ${id} is still running after ${waitedMs} ms${session.isStarting ? ' (starting up)' : ''}. Nothing was killed: status waits further, and pause stops it.`;
+  return [headline, ...details, ...fitting(session.breakpoints.news(), NEWS_CHARS), ...newOutput(session)];
+}
+
+export function newOutput(session: Session): string[] {
+  const { output, outputSeen } = session;
+  if (outputSeen === output.end) return [];
+  session.outputSeen = output.end;
+  return outputLines(session, 'New output', outputSeen, output.tail(outputSeen, NEW_OUTPUT_CHARS));
+}
+
+/** An excerpt, under a heading that accounts for all between `wantedFrom` and its start. */
+export function outputLines(
+  { output }: Session,
+  title: string,
+  wantedFrom: number,
+  { start, end, text }: { start: number; end: number; text: string },
+): string[] {
+  const firstKept = Math.max(wantedFrom, output.dropped);
+  const notes = [
+    firstKept > wantedFrom && `${firstKept - wantedFrom} characters were dropped from the buffer`,
+    start > firstKept && `${start - firstKept} earlier characters: output with start=${firstKept}`,
+    end < output.end && `${output.end - end} later characters: output with start=${end}`,
+  ].filter(Boolean);
+  return [`${title}${notes.length > 0 ? ` (${notes.join('; ')})` : ''}:`, text];
+}
+
+async function stopLines(session: Session, stop: Stop): Promise<string[]> {
+  const [top, ...callers] = stop.frames;
+  const others = [...session.target.stopped.keys()].filter((threadId) => threadId !== stop.threadId);
+  // A part that cannot be read spoils only itself.
+  const parts = await Promise.all(
+    [exceptionLines(session, stop), ...(top ? [sourceLines(session, top), scopeLines(session, stop, top)] : [])].map(
+      (part) => part.catch((error: unknown) => [`[${brief(session, messageOf(error))}]`]),
+    ),
+  );
+  const shown = callers.slice(0, CALLERS).map((frame, index) => `#${index + 1} ${frameLine(session, frame)}`);
+  if (callers.length > CALLERS) shown.push(`${callers.length - CALLERS} more in stack_trace`);
+  return [
+    ...parts.flat(),
+    ...(shown.length > 0 ? [`Called from: ${shown.join(', ')}`] : []),
+    ...(others.length > 0 ? [`Also stopped: thread ${others.join(', ')}`] : []),
+  ];
+}
+
+async function exceptionLines(session: Session, { event, threadId }: Stop): Promise<string[]> {
+  if (event.reason !== 'exception') return [];
+  const { capabilities, client } = session.target;
+  const info = capabilities.supportsExceptionInfoRequest
+    ? await client.request('exceptionInfo', { threadId })
+    : undefined;
+  const parts = info ? [info.exceptionId, info.description] : [event.text, event.description];
+  return [brief(session, parts.filter(Boolean).join(': '), LONG_TEXT_CHARS)];
+}
+
+async function sourceLines(session: Session, { source, line }: Dap.StackFrame): Promise<string[]> {
+  if (!source) return [];
+  const start = Math.max(0, line - 1 - SOURCE_RADIUS);
+  return numbered(await sourceOf(session, source), start, line + SOURCE_RADIUS - start, line);
+}
+
+/** The names of the scopes that hold what our adapter stopped for, such as a prompt and its answer. */
+export function boundaryScopes(session: Session, { event }: Stop): string[] {
+  if (!session.isKedi) return [];
+  if (event.reason === 'data breakpoint') return ['assignment'];
+  const boundary = event.description ?? '';
+  if (boundary === 'model_result' || boundary === 'model_rejected') return [boundary, 'model_input'];
+  return boundary === 'model_input' || boundary === 'tool_call' ? [boundary] : [];
+}
+
+async function scopeLines(session: Session, stop: Stop, top: Dap.StackFrame): Promise<string[]> {
+  const scopes = await session.target.scopes(top);
+  const locals = localsAmong(scopes);
+  const boundaries = boundaryScopes(session, stop).flatMap((wanted) => scopes.filter(({ name }) => name === wanted));
+  const shown = [...boundaries, ...(locals ? [locals] : [])];
+  const lines = await Promise.all(
+    shown.map(async (scope) => {
+      const rows = await childLines(session, scope.variablesReference, scope === locals ? LOCALS : BOUNDARY_SCOPE);
+      return rows.length > 0 ? [`${scope.name}:`, ...rows.map(indented)] : [`${scope.name}: none`];
+    }),
+  );
+  const rest = scopes.filter((scope) => !shown.includes(scope)).map(({ name }) => name);
+  return [...lines.flat(), ...(rest.length > 0 ? [`Other scopes: ${rest.join(', ')}`] : [])];
+}

@@ -1,0 +1,207 @@
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { isAbsolute, relative, sep } from 'node:path';
+import { limits } from '../../base/limits';
+import type { BodyOf, LaunchArguments, Movement } from '../client/protocol';
+import { Target } from '../client/target';
+import type { OutputListener, OutputStream, StartedAdapter } from './adapter';
+import { startAdapter } from './adapters/start';
+import { Breakpoints, type Wanted } from './breakpoints';
+import { Masking } from './masking';
+import { OutputBuffer } from './output-buffer';
+
+export interface Plan {
+  config: LaunchArguments;
+  /** Where the agent's relative paths start, and those in replies. */
+  base: string;
+}
+
+export interface Stop {
+  threadId: number;
+  event: BodyOf<'stopped'>;
+  /** Empty where the adapter has no stack yet, as Delve on entry. */
+  frames: Dap.StackFrame[];
+  /** Whether a reply has shown it. The program never moves on from a stop that the agent has not seen. */
+  isSeen: boolean;
+}
+
+export function isInside(folder: string, path: string): boolean {
+  const way = relative(folder, path);
+  return way.split(sep)[0] !== '..' && !isAbsolute(way);
+}
+
+/** One program under one adapter. It outlives the calls that wait on it. */
+export class Session {
+  readonly output = new OutputBuffer(limits.agentOutputChars);
+  /** The position up to which replies have told of the output. */
+  outputSeen = 0;
+  readonly breakpoints = new Breakpoints(this);
+  masking = new Masking();
+  isStarting = true;
+  /** Why it could not start, or why its adapter is gone. */
+  failure: Error | undefined;
+  private readonly adapter: Promise<StartedAdapter>;
+  private readonly ending = new AbortController();
+  private link: { adapter: StartedAdapter; target: Target } | undefined;
+  /** The launch, or the restart under way. */
+  private started: Promise<unknown>;
+  private halting: Promise<void> | undefined;
+  private latestStop: Stop | undefined;
+
+  constructor(
+    readonly id: string,
+    readonly plan: Plan,
+    wanted: Wanted,
+  ) {
+    // What comes before the adapter has named its secrets cannot be masked yet.
+    const early: Parameters<OutputListener>[] = [];
+    const hear: OutputListener = (...piece) => (this.link ? this.hear(...piece) : void early.push(piece));
+    this.adapter = startAdapter(plan.config, hear, this.ending.signal);
+    this.started = this.start(wanted, early).finally(() => (this.isStarting = false));
+    this.started.catch((error: unknown) => {
+      this.failure = error as Error;
+      void this.end();
+    });
+  }
+
+  get target(): Target {
+    if (this.link) return this.link.target;
+    throw this.failure ?? new Error(`Session ${this.id} is still starting; status waits for it.`);
+  }
+
+  get adapterId(): string | undefined {
+    return this.link?.adapter.id;
+  }
+
+  get isKedi(): boolean {
+    return this.adapterId === 'kedi';
+  }
+
+  get isAttached(): boolean {
+    return this.plan.config.request === 'attach';
+  }
+
+  get isOver(): boolean {
+    return this.failure !== undefined || this.link?.target.hasEnded === true;
+  }
+
+  /** The stop that actions refer to, for as long as its thread stands there. */
+  get stop(): Stop | undefined {
+    const stop = this.latestStop;
+    return stop && !this.failure && this.target.stopped.get(stop.threadId) === stop.event ? stop : undefined;
+  }
+
+  /** A path as replies show it. */
+  shortPath(path: string): string {
+    return isAbsolute(path) && isInside(this.plan.base, path) ? relative(this.plan.base, path) || '.' : path;
+  }
+
+  require(capability: keyof Dap.Capabilities, what: string): void {
+    if (this.target.capabilities[capability]) return;
+    throw new Error(`The ${this.adapterId} adapter does not support ${what} in this session (no ${capability}).`);
+  }
+
+  /** Resolves once there is a stop or the program has ended. Any number of calls may wait, or give up waiting. */
+  async halted(): Promise<void> {
+    await this.started;
+    while (!this.stop && !this.target.hasEnded) {
+      await (this.halting ??= this.takeHalt().finally(() => (this.halting = undefined)));
+    }
+  }
+
+  /** The stop to look at, which may have come while no call was waiting. */
+  async currentStop(): Promise<Stop> {
+    if (this.failure) throw this.failure;
+    if (this.target.stopped.size > 0) await this.halted();
+    if (this.stop) return this.stop;
+    if (this.isOver)
+      throw new Error('The program has ended; restart or launch it with a breakpoint to see its values.');
+    throw new Error('The program is running; use pause, or status to wait for a stop.');
+  }
+
+  async framesOf(threadId: number | undefined): Promise<Dap.StackFrame[]> {
+    const stop = await this.currentStop();
+    if (threadId === undefined || threadId === stop.threadId) return stop.frames;
+    return (await this.target.client.request('stackTrace', { threadId })).stackFrames;
+  }
+
+  async frame({ threadId, frame = 0 }: { threadId?: number; frame?: number }): Promise<Dap.StackFrame> {
+    const frames = await this.framesOf(threadId);
+    const found = frames[frame];
+    if (found) return found;
+    throw new Error(`There is no frame ${frame}; the stack has ${frames.length}, numbered from 0.`);
+  }
+
+  async move(threadId: number, movement: Movement): Promise<void> {
+    const left = this.latestStop;
+    await this.target.move(threadId, movement);
+    // Stepping another thread back leaves this one stopped, but the wait is for the one that moved.
+    if (this.latestStop === left) this.latestStop = undefined;
+  }
+
+  /** The old run ends first, so after a restart that fails, as on a syntax error, there is none until the next. */
+  restart(reuseAnswers: boolean | undefined, stopOnEntry: boolean | undefined): Promise<void> {
+    const { target } = this;
+    if (this.isStarting) throw new Error(`Session ${this.id} is still starting; status waits for it.`);
+    const config = this.link?.adapter.config;
+    // Whoever has set breakpoints since the launch wants to reach them.
+    const stopsOnEntry = stopOnEntry ?? (this.breakpoints.canStop ? false : config?.stopOnEntry);
+    this.isStarting = true;
+    target.stopped.clear();
+    const restarted = target
+      .restart({ arguments: { ...config, stopOnEntry: stopsOnEntry }, kediReuseAnswers: reuseAnswers })
+      .finally(() => (this.isStarting = false));
+    this.started = restarted.catch(() => (target.hasEnded = true));
+    return restarted;
+  }
+
+  /** Ends a launched program with all that it started, and lets an attached one go on. Never rejects. */
+  async end(): Promise<void> {
+    this.ending.abort();
+    await this.adapter.then((adapter) => adapter.end()).catch(() => 'It never started.');
+  }
+
+  private async start(wanted: Wanted, early: Parameters<OutputListener>[]): Promise<void> {
+    const adapter = await this.adapter;
+    const { client } = adapter;
+    const target = new Target(client);
+    this.link = { adapter, target };
+    this.masking = new Masking(adapter.secrets);
+    for (const piece of early.splice(0)) this.hear(...piece);
+
+    client.on('output', ({ category, output }) => {
+      if (category !== 'telemetry')
+        this.hear(category === 'stdout' || category === 'stderr' ? category : 'console', output);
+    });
+    client.on('breakpoint', ({ breakpoint }) => this.breakpoints.update(breakpoint));
+    const flush = (): void => this.masking.flush((stream, text) => this.output.append(stream, text));
+    client.on('terminated', flush);
+    void client.closed.then((reason) => {
+      flush();
+      if (!target.hasEnded) this.failure ??= reason;
+    });
+
+    const filters = (): Wanted['filters'] => wanted.filters ?? target.defaultFilters.map((name) => ({ name }));
+    await target.start(adapter.config, () => this.breakpoints.set({ ...wanted, filters: filters() }), {
+      adapterID: adapter.id,
+      supportsRunInTerminalRequest: true,
+    });
+  }
+
+  private hear(stream: OutputStream, text: string): void {
+    this.output.append(stream, this.masking.output(stream, text));
+  }
+
+  private async takeHalt(): Promise<void> {
+    const { target } = this;
+    const halt = await target.nextHalt().catch((error: unknown) => {
+      if (this.failure) throw error;
+      return undefined;
+    });
+    if (halt?.kind === 'ended') return;
+    // With no halt, the adapter would not give the stack of the thread that stopped.
+    const threadId = halt?.stop.threadId ?? [...target.stopped.keys()].at(-1);
+    const event = threadId === undefined ? undefined : target.stopped.get(threadId);
+    if (threadId === undefined || !event) return;
+    this.latestStop = { threadId, event, frames: halt?.stop.frames ?? [], isSeen: false };
+  }
+}

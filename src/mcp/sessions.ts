@@ -1,0 +1,48 @@
+import { limits } from '../../base/limits';
+import type { Wanted } from './breakpoints';
+import { type Plan, Session } from './session';
+
+/** The server's sessions, oldest first. One whose program has ended stays until it is terminated or room is needed. */
+export class Sessions {
+  private readonly byId = new Map<string, Session>();
+  private readonly ending = new Set<Promise<void>>();
+  private opened = 0;
+  private isClosed = false;
+
+  get all(): Session[] {
+    return [...this.byId.values()];
+  }
+
+  open(plan: Plan, wanted: Wanted): Session {
+    if (this.isClosed) throw new Error('The server is ending.');
+    if (this.byId.size >= limits.agentSessions) {
+      const spare = this.all.find((session) => session.isOver);
+      if (!spare)
+        throw new Error(`${limits.agentSessions} sessions are open, which is the limit; terminate one first.`);
+      void this.end(spare);
+    }
+    const session = new Session(`s${++this.opened}`, plan, wanted);
+    this.byId.set(session.id, session);
+    return session;
+  }
+
+  find(id: string | undefined): Session {
+    const session = id === undefined ? this.all.at(-1) : this.byId.get(id);
+    if (session) return session;
+    const others = this.byId.size > 0 ? `there are ${[...this.byId.keys()].join(', ')}` : 'start one with launch';
+    throw new Error(`There is no session${id === undefined ? '' : ` "${id}"`}; ${others}.`);
+  }
+
+  end(session: Session): Promise<void> {
+    this.byId.delete(session.id);
+    const ended = session.end().finally(() => this.ending.delete(ended));
+    this.ending.add(ended);
+    return ended;
+  }
+
+  async endAll(): Promise<void> {
+    this.isClosed = true;
+    for (const session of this.all) void this.end(session);
+    await Promise.all(this.ending);
+  }
+}

@@ -1,0 +1,127 @@
+/** Frames, source and variables as lines of a reply. Every text is masked before it is cut. */
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { readFile, stat } from 'node:fs/promises';
+import { limits } from '../../base/limits';
+import { VALUE_MARKER } from '../../base/secrets';
+import { asTextLine } from '../terminal/text';
+import type { Session } from './session';
+import { fitting, headOf, PAGE_CHARS, PAGE_ROWS, type Paging } from './text';
+
+const VALUE_CHARS = 200;
+const SOURCE_LINE_CHARS = 300;
+const PREVIEW_ROWS = 8;
+const PREVIEW_VALUE_CHARS = 60;
+/** Rows under which debugpy lists dunder names and methods. */
+const DEBUGPY_GROUPS = ['special variables', 'function variables'];
+
+export type Row = Pick<Dap.Variable, 'name' | 'type' | 'value' | 'variablesReference'>;
+
+function cut(masked: string, maxChars: number): string {
+  return masked.length > maxChars ? `${headOf(masked, maxChars)}…[${masked.length} characters]` : masked;
+}
+
+/** Any text of the adapter's, on one line. */
+export function brief(session: Session, text: string, maxChars = VALUE_CHARS): string {
+  return asTextLine(cut(session.masking.text(text), maxChars));
+}
+
+export function placeOf(session: Session, { source, line }: Pick<Dap.StackFrame, 'source' | 'line'>): string {
+  return `${brief(session, session.shortPath(source?.path ?? source?.name ?? '?'), limits.pathChars)}:${line}`;
+}
+
+export function frameLine(session: Session, frame: Dap.StackFrame): string {
+  return `${brief(session, frame.name)} at ${placeOf(session, frame)}`;
+}
+
+/** The adapter's copy if it gives one, since that is what runs. Ours never falls back on the disk, which is unmasked. */
+export async function sourceOf(session: Session, source: Dap.Source): Promise<string[]> {
+  const { path, sourceReference = 0 } = source;
+  const isOnDisk = !session.isKedi && sourceReference === 0 && path !== undefined;
+  const text = isOnDisk
+    ? await readSource(path)
+    : (await session.target.client.request('source', { source, sourceReference })).content;
+  return session.masking
+    .source(text)
+    .replace(/^\uFEFF|\r?\n$/g, '')
+    .split(/\r?\n/);
+}
+
+async function readSource(path: string): Promise<string> {
+  const found = await stat(path).catch(() => undefined);
+  if (!found?.isFile()) throw new Error(`There is no file at ${path}.`);
+  if (found.size > limits.sourceBytes) throw new Error(`${path} is past the limit of ${limits.sourceBytes} bytes.`);
+  return readFile(path, 'utf8');
+}
+
+/** `count` lines from the index `start`, with an arrow at the line `current`. */
+export function numbered(lines: string[], start: number, count: number, current?: number): string[] {
+  const width = String(Math.min(lines.length, start + count)).length;
+  return lines.slice(start, start + count).map((text, index) => {
+    const line = start + index + 1;
+    return `${line === current ? '>' : ' '} ${String(line).padStart(width)} | ${cut(text, SOURCE_LINE_CHARS)}`;
+  });
+}
+
+/** Our adapter gives a string bare, where "3" would read as a number and its spaces would not show. */
+export const isBareString = (session: Session, { type, value }: Row): boolean =>
+  session.isKedi && type === 'str' && value !== VALUE_MARKER;
+
+function valueText(session: Session, row: Row, maxChars: number): string {
+  const text = cut(session.masking.value(row.value), maxChars);
+  return asTextLine(isBareString(session, row) ? JSON.stringify(text) : text);
+}
+
+/** `name: type = value [ref N]`, without a type that the value shows. */
+export function variableLine(session: Session, row: Row, maxChars = VALUE_CHARS): string {
+  const name = brief(session, row.name);
+  if (session.masking.hidesRow(row.name)) return `${name} = ${VALUE_MARKER}`;
+  return name + afterName(session, row, maxChars);
+}
+
+export function afterName(session: Session, row: Row, maxChars = VALUE_CHARS): string {
+  const { type, value, variablesReference } = row;
+  const isEvident = !type || /^(?:str|int|bool|NoneType)$/.test(type) || value.startsWith(type);
+  const annotation = isEvident ? '' : `: ${brief(session, type)}`;
+  return `${annotation} = ${valueText(session, row, maxChars)}${variablesReference > 0 ? ` [ref ${variablesReference}]` : ''}`;
+}
+
+/** Up to `count` children, and whether more follow. Only our adapter is trusted to page. */
+export async function childrenOf(
+  session: Session,
+  variablesReference: number,
+  { start = 0, count = PAGE_ROWS }: Paging,
+): Promise<{ rows: Row[]; hasMore: boolean }> {
+  const paging = session.isKedi ? { start, count: count + 1 } : {};
+  const { variables } = await session.target.client.request('variables', { variablesReference, ...paging });
+  const rows = session.isKedi ? variables : variables.filter(({ name }) => !DEBUGPY_GROUPS.includes(name)).slice(start);
+  return { rows: rows.slice(0, count), hasMore: rows.length > count };
+}
+
+export interface Listing extends Paging {
+  maxChars?: number;
+  valueChars?: number;
+}
+
+/** A container's rows, and the call that gives the rest. */
+export async function childLines(session: Session, reference: number, listing: Listing): Promise<string[]> {
+  const { start = 0, maxChars = PAGE_CHARS, valueChars } = listing;
+  const { rows, hasMore } = await childrenOf(session, reference, listing);
+  const lines = rows.map(async (row) => variableLine(session, row, valueChars) + (await previewOf(session, row)));
+  const shown = fitting(await Promise.all(lines), maxChars);
+  if (!hasMore && shown.length === rows.length) return shown;
+  return [...shown, `[more: variables with ref=${reference}, start=${start + shown.length}]`];
+}
+
+/** Our adapter gives only a container's size. Its first entries save the agent a call. */
+async function previewOf(session: Session, { variablesReference }: Row): Promise<string> {
+  if (!session.isKedi || variablesReference === 0) return '';
+  const { rows, hasMore } = await childrenOf(session, variablesReference, { count: PREVIEW_ROWS });
+  const entries = rows.map(
+    (row) => `${brief(session, row.name, PREVIEW_VALUE_CHARS)}: ${valueText(session, row, PREVIEW_VALUE_CHARS)}`,
+  );
+  return entries.length > 0 ? ` {${[...entries, ...(hasMore ? ['…'] : [])].join(', ')}}` : '';
+}
+
+export function localsAmong(scopes: Dap.Scope[]): Dap.Scope | undefined {
+  return scopes.find(({ presentationHint }) => presentationHint === 'locals') ?? scopes.find((each) => !each.expensive);
+}
