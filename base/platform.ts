@@ -8,6 +8,9 @@ import { promisify } from 'node:util';
 
 export const isWindows = process.platform === 'win32';
 
+/** By address: `localhost` means IPv6 on some systems and IPv4 on others. */
+export const LOOPBACK = '127.0.0.1';
+
 export const defaultPythonCommand = isWindows ? 'python' : 'python3';
 
 /** The field of a `launch.json` entry that holds its settings for this system. */

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-import { launchJsonSchema } from '../src/launch/json-schema';
+import { jsonSchemaOf } from '../src/launch/json-schema';
 
 interface Property {
   type?: string;
@@ -18,7 +18,7 @@ const typeOf = ({ type, anyOf = [] }: Property): string => type ?? anyOf.map(typ
 
 /** The page, with its first table as the schema has it now. */
 export async function launchPage(): Promise<string> {
-  const { properties = {}, required = [] } = launchJsonSchema();
+  const { properties = {}, required = [] } = jsonSchemaOf('launch');
   const rows = Object.entries(properties as Record<string, Property>).map(([name, property]) => {
     const fallback = property.default === undefined ? '' : `\`${JSON.stringify(property.default)}\``;
     return `| \`${name}\` | ${typeOf(property)} | ${required.includes(name) ? 'required' : fallback} | ${property.description} |\n`;
@@ -30,13 +30,13 @@ export async function launchPage(): Promise<string> {
 
 /** The fields of a `.zed/debug.json` entry. Zed adds its own, and one of those is `adapter`. */
 export async function zedSchema(): Promise<string> {
-  const { properties = {}, required = [] } = launchJsonSchema();
+  const { properties = {}, required = [] } = jsonSchemaOf('launch');
   const { adapter, ...fields } = properties as Record<string, Property>;
   const schema = {
     type: 'object',
     required: ['request', ...required],
     properties: {
-      request: { type: 'string', enum: ['launch'], description: 'Kedi programs are launched, never attached to.' },
+      request: { type: 'string', enum: ['launch'], description: 'From Zed, a Kedi program can only be launched.' },
       ...fields,
       cwd: { ...fields.cwd, description: "The working directory. The default is the worktree's root." },
       kediAdapter: adapter,

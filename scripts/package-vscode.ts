@@ -8,7 +8,7 @@ import { join, resolve } from 'node:path';
 import manifest from '../extensions/vscode/manifest.json';
 import modelCalls from '../extensions/vscode/src/model-calls/contributes.json';
 import project from '../package.json';
-import { launchJsonSchema } from '../src/launch/json-schema';
+import { jsonSchemaOf } from '../src/launch/json-schema';
 
 const root = join(import.meta.dirname, '..');
 const source = join(root, 'extensions', 'vscode');
@@ -24,10 +24,13 @@ function merged(first: unknown, second: unknown): unknown {
 }
 
 async function writeManifest(stage: string): Promise<void> {
-  const { required, properties } = launchJsonSchema();
+  const attributesOf = (request: 'launch' | 'attach'): object => {
+    const { required, properties } = jsonSchemaOf(request);
+    return { required, properties };
+  };
   const debuggers = manifest.contributes.debuggers.map((entry) => ({
     ...entry,
-    configurationAttributes: { launch: { required, properties } },
+    configurationAttributes: { launch: attributesOf('launch'), attach: attributesOf('attach') },
   }));
   const contributes = merged({ ...manifest.contributes, debuggers }, modelCalls);
   const { version, description, type } = project;

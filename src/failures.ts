@@ -100,6 +100,39 @@ export const sessionEnded = (): Failure => new Failure(2008, 'The program has en
 export const relativeKediHome = (): Failure =>
   new Failure(2020, 'KEDI_HOME must be an absolute path; change it, or unset it to use ~/.kedi.');
 
+export const noTerminal = (why: string): Failure =>
+  new Failure(2080, `The terminal could not be opened (${why}); try again, or remove "console" from the launch.`);
+
+// Attaching
+
+export const cannotListen = (port: number, error: unknown): Failure =>
+  new Failure(
+    2100,
+    (error as NodeJS.ErrnoException).code === 'EADDRINUSE'
+      ? `Port ${port} is in use; choose another, or 0 for any free one.`
+      : `Cannot listen for a debugger: ${messageOf(error).replace(/\.$/, '')}.`,
+  );
+
+export const alreadyListening = (): Failure => new Failure(2101, 'This session is listening already.');
+
+export const noListener = (port: number): Failure =>
+  new Failure(
+    2102,
+    `No program of yours is listening on port ${port}; start one with "kedi-debugger run --listen ${port} FILE".`,
+  );
+
+export const tokenNeeded = (): Failure =>
+  new Failure(2103, 'This port serves nothing until an "attach" request has given the right "token".');
+
+export const alreadyAttached = (): Failure =>
+  new Failure(2104, 'Another debugger is attached to this program; detach that one first.');
+
+/** The run words its own refusals. */
+export const attachRefused = (why: string): Failure => new Failure(2105, why);
+
+export const notWhenAttached = (command: string): Failure =>
+  new Failure(2106, `An attached debugger cannot send "${command}"; start the program again from its own terminal.`);
+
 // Moving
 
 export const notLaunched = (): Failure => new Failure(3000, 'No program is running; launch one first.');

@@ -1,4 +1,4 @@
-/** Time as the program's limits count it: it stands still while the debugger holds any lane. */
+/** Time as the program's limits count it: it stands still while the debugger holds any lane, or a person is asked. */
 export class Clock {
   private holds = 0;
   private heldSince = 0;

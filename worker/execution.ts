@@ -11,10 +11,12 @@ import { writeAll } from './output';
 import { drainMarker, followsOutput, type RunRequest, type SupervisorApi, type WorkerEvent } from './protocol/messages';
 import { Bridge } from './python/bridge';
 import type { KernelExit } from './python/kernel-process';
+import { Terminal } from './terminal';
 
 /** Joins the interpreter, Python and the inspector for one run, and sees it to its end. */
 export class Execution {
   readonly inspector?: Inspector;
+  readonly terminal = new Terminal((event) => this.report(event));
   private readonly run: Run;
   private readonly secrets: Secrets;
   private readonly marker: Buffer;
@@ -33,6 +35,7 @@ export class Execution {
     const python = new Bridge({
       choosePython: () => supervisor.choosePython(),
       configuration: [request.source.path, request.args, programOptions(request.args), limits.pythonMessageBytes],
+      readInput: request.terminal?.relaysInput ? () => this.terminal.readInput() : undefined,
       environmentChanged: (name, value) => this.adoptVariable(name, value),
       died: (exit) => this.end(this.reportDeath(exit)),
     });
@@ -41,6 +44,7 @@ export class Execution {
       write: (text) => writeAll(1, Buffer.from(text)),
       writeError: (text) => this.report({ kind: 'output', category: 'stderr', text }),
       writeNote: (text) => this.report({ kind: 'output', category: 'console', text }),
+      approve: async (call) => request.terminal && this.terminal.approve(call),
       addSecrets: (named) => this.addSecrets(named),
       blank: (text) => this.secrets.blank(text),
     };

@@ -20,6 +20,7 @@ const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process,
   setValue: (lane, request) =>
     execution?.inspector?.setValue(lane, request) ?? Promise.reject(new Error('Nothing is stopped.')),
   pause: (lane) => execution?.inspector?.pause(lane),
+  supplyInput: (text) => execution?.terminal.supply(text),
   readRows: (lane, reference, query) =>
     execution?.inspector?.stopped(lane).readRows(reference, query) ?? Promise.reject(new Error('Nothing is stopped.')),
   readText: (lane, reference) =>

@@ -28,7 +28,7 @@ export interface BreakpointListener {
 /** What the client wants to stop at. It belongs to the session, so it can be set before a run and outlives one. */
 export class Breakpoints {
   filters: Filter[] = DEFAULT_FILTERS;
-  readonly triggers = new BreakpointTriggers(() => ++this.lastId);
+  triggers = new BreakpointTriggers(() => ++this.lastId);
   private readonly files = new Map<string, Entry[]>();
   private lastId = 0;
 
@@ -72,6 +72,16 @@ export class Breakpoints {
     else this.files.delete(path);
     this.listener.fileChanged(path);
     return entries.map((entry) => this.describe(entry, path));
+  }
+
+  /** Leaves nothing to stop at. Ids start again, as a new client expects. */
+  clear(): void {
+    const paths = [...this.paths];
+    this.files.clear();
+    this.filters = [];
+    this.triggers = new BreakpointTriggers(() => ++this.lastId);
+    this.lastId = 0;
+    for (const path of paths) this.listener.fileChanged(path);
   }
 
   /** For a file that has just been frozen, and may have been edited since its breakpoints were set. */

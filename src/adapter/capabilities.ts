@@ -68,3 +68,10 @@ export const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsSingleThreadExecutionRequests: true,
   exceptionBreakpointFilters: FILTERS,
 };
+
+/** A guest can leave a program running or end it, but cannot start one. */
+export const ATTACHED_CAPABILITIES: DebugProtocol.Capabilities = {
+  ...CAPABILITIES,
+  supportsRestartRequest: false,
+  supportTerminateDebuggee: true,
+};

@@ -1,4 +1,5 @@
 import type { Readable, Writable } from 'node:stream';
+import { setTimeout as delay } from 'node:timers/promises';
 // The package's index would bring in its session classes, whose request handling and shutdown we replace.
 import { Event, Response } from '@vscode/debugadapter/lib/messages';
 import { ProtocolServer } from '@vscode/debugadapter/lib/protocol';
@@ -11,6 +12,7 @@ import { encodeFrame, FrameReader, FramingError } from './framing';
 export type Body = object | undefined;
 
 export interface Exchange {
+  connection: Connection;
   command: string;
   arguments: unknown;
   /** Runs `action` straight after a successful response, before any other message. */
@@ -18,6 +20,8 @@ export interface Exchange {
 }
 
 export interface ConnectionListener {
+  /** Sees each request first. If it says true, it sends the response itself. */
+  intercept?(request: DebugProtocol.Request): boolean;
   /** A body that is not a promise is sent at once, so such requests are answered in order. */
   request(exchange: Exchange): Body | Promise<Body>;
   /** The client has fallen behind, or has caught up. */
@@ -29,23 +33,31 @@ export interface ConnectionListener {
 /** These only read. Any other request would take effect all the same, so it keeps its true answer. */
 const CANCELLABLE = ['variables', 'evaluate', 'completions'];
 
+/** How long the last messages wait for a client that may never read them. */
+const LAST_WRITE_MS = 1000;
+
 /** Messages in and out. Each request gets exactly one response, whatever its handler does. */
 export class Connection extends ProtocolServer {
   private readonly frames = new FrameReader();
   private readonly unanswered = new Set<Promise<void>>();
   /** By `seq`. */
   private readonly cancellers = new Map<number, () => void>();
+  /** Our own requests, by `seq`. */
+  private readonly asked = new Map<number, (response: DebugProtocol.Response) => void>();
   private isReading = true;
   private isWriting = true;
+  private lastSeq = 0;
 
   constructor(
     private readonly input: Readable,
     private readonly output: Writable,
-    private readonly secrets: Secrets,
+    /** What to mask in a failure's message. */
+    public secrets: Secrets,
     private readonly listener: ConnectionListener,
   ) {
     super();
     this.onDidSendMessage((message) => {
+      this.lastSeq = (message as DebugProtocol.ProtocolMessage).seq;
       if (this.isWriting && !output.write(encodeFrame(message))) listener.congested(true);
     });
     output.on('drain', () => listener.congested(false));
@@ -62,6 +74,21 @@ export class Connection extends ProtocolServer {
 
   event<E extends DebugProtocol.Event>(name: string, body?: E['body']): void {
     this.sendEvent(new Event(name, body));
+  }
+
+  /** A reverse request. The library's own would need a time limit, and a person at a terminal has none. */
+  ask(command: string, args: object): Promise<DebugProtocol.Response> {
+    return new Promise((resolve) => {
+      this.asked.set(this.lastSeq + 1, resolve);
+      this.sendRequest(command, args, 0, undefined as never);
+    });
+  }
+
+  refuse(request: DebugProtocol.Request, error: unknown): void {
+    const failure = error instanceof Failure ? error : internalError(error);
+    const message = this.secrets.mask(failure.message);
+    const body = { error: { id: failure.id, format: message } };
+    this.sendResponse({ ...responseTo(request), success: false, message, body });
   }
 
   /** Resolves when the requests that are in progress now have been answered. */
@@ -87,24 +114,35 @@ export class Connection extends ProtocolServer {
     return new Promise((resolve) => this.output.write('', () => resolve()));
   }
 
+  /** As `close`, for a client that may have stopped reading. */
+  async leave(): Promise<void> {
+    const written = new AbortController();
+    await Promise.race([this.close(), delay(LAST_WRITE_MS, undefined, { signal: written.signal })]);
+    written.abort();
+  }
+
+  override handleMessage(message: DebugProtocol.ProtocolMessage): void {
+    if (message.type !== 'response') return super.handleMessage(message);
+    const response = message as DebugProtocol.Response;
+    this.asked.get(response.request_seq)?.(response);
+    this.asked.delete(response.request_seq);
+  }
+
   protected override dispatchRequest(request: DebugProtocol.Request): void {
     if (!Number.isSafeInteger(request.seq)) throw new FramingError('a request has no integer "seq" to answer');
-    const command = typeof request.command === 'string' ? request.command : '';
-    const response: DebugProtocol.Response = new Response({ ...request, command });
+    if (this.listener.intercept?.(request)) return;
+    const response = responseTo(request);
+    const { command } = response;
     const actions: (() => void)[] = [];
     const succeed = (body: Body): void => {
       this.sendResponse(body ? { ...response, body } : response);
       for (const action of actions) action();
     };
-    const fail = (error: unknown): void => {
-      const failure = error instanceof Failure ? error : internalError(error);
-      const message = this.secrets.mask(failure.message);
-      this.sendResponse({ ...response, success: false, message, body: { error: { id: failure.id, format: message } } });
-    };
+    const fail = (error: unknown): void => this.refuse(request, error);
     let result: Body | Promise<Body>;
     try {
       const afterResponse = (action: () => void): void => void actions.push(action);
-      result = this.listener.request({ command, arguments: request.arguments, afterResponse });
+      result = this.listener.request({ connection: this, command, arguments: request.arguments, afterResponse });
     } catch (error) {
       return fail(error);
     }
@@ -139,4 +177,8 @@ export class Connection extends ProtocolServer {
     this.stopReading();
     this.listener.lost(problem);
   }
+}
+
+function responseTo(request: DebugProtocol.Request): DebugProtocol.Response {
+  return new Response({ ...request, command: typeof request.command === 'string' ? request.command : '' });
 }

@@ -2,7 +2,13 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import { OUTPUT_MARKER, type Secrets } from '../../base/secrets';
 import type { KeptAnswer } from '../../worker/protocol/calls';
 import type { ChangeRequest, ChangeResult } from '../../worker/protocol/changes';
-import { type LoadResult, MAIN_LANE, type Movement, type SourceFile } from '../../worker/protocol/messages';
+import {
+  type ApprovalRequest,
+  type LoadResult,
+  MAIN_LANE,
+  type Movement,
+  type SourceFile,
+} from '../../worker/protocol/messages';
 import type { Row, RowQuery } from '../../worker/protocol/snapshot';
 import * as failures from '../failures';
 import { procedureCall } from '../launch/call';
@@ -14,21 +20,23 @@ import type { Sources } from '../run/sources';
 import { WorkerProcess } from '../run/worker-process';
 import type { Breakpoints } from './breakpoints';
 import type { CallFeed } from './calls/feed';
-import type { Connection } from './connection';
+import type { Clients } from './clients';
 import { sendDiagnostics } from './diagnostics';
 import type { Dialect } from './dialect';
 import type { Lanes } from './lanes';
 import { Progress } from './progress';
 import { choosePythonAloud } from './python-report';
+import type { Terminal } from './terminal';
 
 interface SessionParts {
-  connection: Connection;
+  clients: Clients;
   dialect: Dialect;
   secrets: Secrets;
   sources: Sources;
   breakpoints: Breakpoints;
   calls: CallFeed;
   lanes: Lanes;
+  terminal: Terminal;
 }
 
 /** The program as the client sees it: takes it from launch to `terminated`, and turns its events into DAP's. */
@@ -41,16 +49,25 @@ export class Debuggee {
   /** Of the last launch, for a restart that brings none. */
   private fields: LaunchFields | undefined;
   private cancelPlanning: (() => void) | undefined;
+  /** `terminate` has overtaken the launch. */
+  private isEnding = false;
   private isConfigured = false;
   private isDebugging = true;
   private pausesAtStart = false;
+  /** Someone is there to resume a stop. */
+  private isAttended = true;
+  private terminalClosed: Promise<void> | undefined;
   private readonly progress: Progress;
 
   constructor(
     private readonly session: SessionParts,
     private earlyWorker?: WorkerProcess,
   ) {
-    this.progress = new Progress(session.connection, session.dialect);
+    this.progress = new Progress(session.clients, session.dialect);
+  }
+
+  get isIdle(): boolean {
+    return this.state === 'idle';
   }
 
   async launch(fields: LaunchFields, reusesAnswers = false): Promise<void> {
@@ -58,6 +75,7 @@ export class Debuggee {
       throw this.run || this.state === 'launching' ? failures.alreadyLaunched() : failures.sessionEnded();
     this.state = 'launching';
     this.fields = fields;
+    this.isEnding = false;
     let run: Run;
     try {
       // Planning may wait for a `.env` that is a pipe, and the end of the session must not wait with it.
@@ -69,9 +87,11 @@ export class Debuggee {
       requireSuites(plan.suites, source);
       const call = procedureCall(fields.call, source);
       const reusedAnswers = reusesAnswers ? this.answersToReuse(plan) : undefined;
+      const hasTerminal = await this.session.terminal.open(fields, plan.cwd);
+      if (this.isEnding) throw failures.sessionEnded();
       run = this.run = this.createRun(plan);
       this.isDebugging = plan.debug !== undefined;
-      await run.prepare({ ...plan, source, call, reusedAnswers });
+      await run.prepare({ ...plan, source, call, reusedAnswers }, hasTerminal);
     } catch (error) {
       this.run = undefined;
       this.session.sources.thaw();
@@ -153,6 +173,18 @@ export class Debuggee {
     else if (!this.session.lanes.stopped.includes(lane)) void this.inspector?.pause(lane);
   }
 
+  /** While nobody attends, each stop is let go at once: a step or a pause may still be on its way. */
+  setAttended(isAttended: boolean): void {
+    const { lanes } = this.session;
+    this.isAttended = isAttended;
+    this.sendFilters();
+    if (isAttended) return;
+    this.pausesAtStart = false;
+    this.progress.endAll();
+    for (const lane of lanes.stopped) void this.inspector?.resume(lane, 'continue', []);
+    lanes.resumed(lanes.stopped);
+  }
+
   /** The whole text behind a row that was cut. Undefined once the worker is gone. */
   readText(lane: number, reference: number): Promise<string> | undefined {
     return this.inspector?.readText(lane, reference).catch((error: unknown) => {
@@ -179,13 +211,15 @@ export class Debuggee {
   }
 
   /** Resolves when no process is left and `terminated` has been sent. It may be called in any state, and again. */
-  async terminate(): Promise<void> {
+  async terminate(exitCode?: number): Promise<void> {
+    this.isEnding = true;
     this.cancelPlanning?.();
-    this.run?.stop();
+    this.run?.stop(exitCode);
     // A restart that waits for the old run must not start another.
     if (this.state === 'launching' && this.run?.isOver) this.state = 'ready';
     const [ending] = await Promise.all([this.run?.ended, this.earlyWorker?.end()]);
     this.announceEnd(ending);
+    await this.terminalClosed;
   }
 
   /** The worker, while it runs a program that can stop. */
@@ -259,7 +293,10 @@ export class Debuggee {
         return this.session.calls.update(event.call);
       case 'answer':
         return this.session.calls.answers.keep(event.answer);
+      case 'input':
+        return void this.supplyInput(event.approval);
       case 'stopped':
+        if (!this.isAttended) return void this.inspector?.resume(event.stop.lane, 'continue', []);
         this.session.calls.noteStop(event.stop);
         return lanes.stop(event.stop);
       default:
@@ -267,15 +304,22 @@ export class Debuggee {
     }
   }
 
+  private async supplyInput(approval?: ApprovalRequest): Promise<void> {
+    const { run } = this;
+    const text = await this.session.terminal.read(approval);
+    if (!run?.isOver) void run?.worker.supplyInput(text);
+  }
+
   /** With no `ending`, nothing was launched, and so nothing has exited. */
   private announceEnd(ending?: Ending): void {
     if (this.state === 'ended') return;
     this.state = 'ended';
-    const { connection } = this.session;
+    const { clients } = this.session;
     if (ending?.failure) this.say('stderr', ending.failure.message);
     this.announceLeftovers(ending?.snapshot);
-    if (ending) connection.event<DebugProtocol.ExitedEvent>('exited', { exitCode: ending.exitCode });
-    connection.event('terminated');
+    this.terminalClosed = this.session.terminal.close(ending?.exitCode);
+    if (ending) clients.event<DebugProtocol.ExitedEvent>('exited', { exitCode: ending.exitCode });
+    clients.event('terminated');
   }
 
   private announceLeftovers(last?: Ending['snapshot']): void {
@@ -290,7 +334,8 @@ export class Debuggee {
     this.output(category, `${this.session.secrets.mask(text.trimEnd(), OUTPUT_MARKER)}\n`);
   }
 
-  private output(category: string, masked: string): void {
-    this.session.connection.event<DebugProtocol.OutputEvent>('output', { category, output: masked });
+  private output(category: 'stdout' | 'stderr' | 'console', masked: string): void {
+    if (category !== 'console' && this.session.terminal.write(category, masked)) return;
+    this.session.clients.event<DebugProtocol.OutputEvent>('output', { category, output: masked });
   }
 }

@@ -3,7 +3,7 @@ import { MAIN_LANE, type Stop } from '../../worker/protocol/messages';
 import type { Snapshot } from '../../worker/protocol/snapshot';
 import { expiredReference, laneNotStopped, nothingStopped, sessionEnded, unknownLane } from '../failures';
 import type { CallRows } from './calls/rows';
-import type { Connection } from './connection';
+import type { Clients } from './clients';
 import { type Container, type Frame, type Place, StopView } from './stop-view';
 
 const MAIN_LANE_NAME = 'Kedi main';
@@ -18,7 +18,7 @@ export class Lanes {
   private lastReference = 0;
 
   constructor(
-    private readonly connection: Connection,
+    private readonly clients: Clients,
     private readonly freezeCalls: () => CallRows,
   ) {}
 
@@ -28,6 +28,11 @@ export class Lanes {
     return [...new Map([[MAIN_LANE, MAIN_LANE_NAME], ...this.names])].map(([id, name]) => ({ id, name }));
   }
 
+  /** Those whose start has been announced. */
+  get running(): number[] {
+    return [...this.names.keys()];
+  }
+
   get stopped(): number[] {
     return [...this.stops.keys()];
   }
@@ -35,18 +40,18 @@ export class Lanes {
   started(lane = MAIN_LANE, name = MAIN_LANE_NAME): void {
     if (this.names.has(lane)) return;
     this.names.set(lane, name);
-    this.connection.event<DebugProtocol.ThreadEvent>('thread', { reason: 'started', threadId: lane });
+    this.clients.event<DebugProtocol.ThreadEvent>('thread', { reason: 'started', threadId: lane });
   }
 
   exited(lane: number): void {
     this.stops.delete(lane);
     if (!this.names.delete(lane)) return;
-    this.connection.event<DebugProtocol.ThreadEvent>('thread', { reason: 'exited', threadId: lane });
+    this.clients.event<DebugProtocol.ThreadEvent>('thread', { reason: 'exited', threadId: lane });
   }
 
   stop({ lane, snapshot, exception, reason, boundary, breakpointIds, past }: Stop): void {
     this.show(lane, snapshot, exception).isPast = past !== undefined;
-    this.connection.event<DebugProtocol.StoppedEvent>('stopped', {
+    this.clients.event<DebugProtocol.StoppedEvent>('stopped', {
       reason,
       description: past ? `past, ${past.statementsBack} back${past.isStart ? ', start of history' : ''}` : boundary,
       threadId: lane,

@@ -1,5 +1,5 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import type { Connection } from './connection';
+import type { Clients } from './clients';
 import type { Dialect } from './dialect';
 
 /** The waits that the client is showing. Each one that starts also ends, at the latest with the run. */
@@ -7,7 +7,7 @@ export class Progress {
   private readonly open = new Set<string>();
 
   constructor(
-    private readonly connection: Connection,
+    private readonly clients: Clients,
     private readonly dialect: Dialect,
   ) {}
 
@@ -15,12 +15,12 @@ export class Progress {
   start(progressId: string, title: string): void {
     if (!this.dialect.supportsProgress) return;
     this.open.add(progressId);
-    this.connection.event<DebugProtocol.ProgressStartEvent>('progressStart', { progressId, title });
+    this.clients.event<DebugProtocol.ProgressStartEvent>('progressStart', { progressId, title });
   }
 
   end(progressId: string): void {
     if (!this.open.delete(progressId)) return;
-    this.connection.event<DebugProtocol.ProgressEndEvent>('progressEnd', { progressId });
+    this.clients.event<DebugProtocol.ProgressEndEvent>('progressEnd', { progressId });
   }
 
   endAll(): void {

@@ -2,7 +2,7 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { OUTPUT_MARKER, type Secrets } from '../../base/secrets';
 import type { PythonChoice } from '../../worker/protocol/messages';
-import type { Connection } from './connection';
+import type { Clients } from './clients';
 import type { Progress } from './progress';
 import { SET_UP_OUTPUT } from '../python/set-up-output';
 import { choosePython } from '../python/choice';
@@ -14,13 +14,13 @@ const TITLE = 'Setting up Python';
 /** One console line names the Python. Set-up adds a line for each step, within one progress. */
 export async function choosePythonAloud(
   settings: PythonSettings,
-  { connection, secrets }: { connection: Connection; secrets: Secrets },
+  { clients, secrets }: { clients: Clients; secrets: Secrets },
   progress: Progress,
   signal: AbortSignal,
 ): Promise<PythonChoice> {
   const mask = (text: string): string => secrets.mask(text, OUTPUT_MARKER);
   const say = (line: string, isSetUp?: boolean): void =>
-    connection.event<DebugProtocol.OutputEvent>('output', {
+    clients.event<DebugProtocol.OutputEvent>('output', {
       category: 'console',
       output: `${mask(line)}\n`,
       ...(isSetUp && { data: SET_UP_OUTPUT }),

@@ -1,26 +1,31 @@
 import type { Readable, Writable } from 'node:stream';
-import { setTimeout as delay } from 'node:timers/promises';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { Secrets } from '../../base/secrets';
 import { secretValues } from '../launch/environment';
 import { Sources } from '../run/sources';
 import type { WorkerProcess } from '../run/worker-process';
+import { Attachment } from './attach/attachment';
+import type { Listener } from './attach/listener';
 import { Breakpoints } from './breakpoints';
 import { CallFeed } from './calls/feed';
 import { CallRows } from './calls/rows';
+import { DEFAULT_FILTERS } from './capabilities';
+import { Clients } from './clients';
 import { type Body, Connection, type Exchange } from './connection';
 import { Debuggee } from './debuggee';
 import { Dialect } from './dialect';
 import { Lanes } from './lanes';
+import { Terminal } from './terminal';
 
-/** How long the last messages wait for a client that has left without saying so, and may never read them. */
-const LAST_WRITE_MS = 1000;
-
-/** The parts of one client's session, wired together. The handlers in `requests/` act on them. */
+/** The parts of one session, wired together. The handlers in `requests/` act on them. */
 export class Session {
   readonly secrets = new Secrets(secretValues(process.env));
   readonly dialect = new Dialect();
-  readonly connection: Connection;
+  /** The client with which the session begins and ends. */
+  readonly owner: Connection;
+  readonly clients = new Clients();
+  readonly terminal = new Terminal(this);
+  readonly attachment = new Attachment(this);
   readonly sources: Sources;
   readonly breakpoints: Breakpoints;
   readonly calls: CallFeed;
@@ -28,51 +33,82 @@ export class Session {
   readonly debuggee: Debuggee;
   /** Resolves when the session is over, with the client's breach of the protocol if that ended it. */
   readonly closed: Promise<string | undefined>;
+  listener: Listener | undefined;
   isInitialized = false;
+  private readonly congested = new Set<Connection>();
   private resolveClosed!: (problem?: string) => void;
 
   constructor(
     input: Readable,
     output: Writable,
-    answer: (session: Session, exchange: Exchange) => Body | Promise<Body>,
+    private readonly handle: (session: Session, exchange: Exchange) => Body | Promise<Body>,
     earlyWorker?: WorkerProcess,
   ) {
     this.closed = new Promise((resolve) => (this.resolveClosed = resolve));
-    this.connection = new Connection(input, output, this.secrets, {
-      request: (exchange) => answer(this, exchange),
-      congested: (isCongested) => this.debuggee.holdOutput(isCongested),
+    this.owner = new Connection(input, output, this.secrets, {
+      intercept: (request) => this.attachment.intercept(request),
+      request: (exchange) => this.answer(exchange),
+      congested: (isCongested) => this.noteCongestion(this.owner, isCongested),
       lost: (problem) => void this.abandon(problem),
     });
+    this.clients.add(this.owner);
     this.sources = new Sources(this.secrets, (path) => this.breakpoints.verifyAgain(path));
     this.breakpoints = new Breakpoints(this, {
       fileChanged: (path) => this.debuggee.sendBreakpoints(path),
       verdictChanged: (breakpoint) =>
-        this.connection.event<DebugProtocol.BreakpointEvent>('breakpoint', { reason: 'changed', breakpoint }),
+        this.clients.event<DebugProtocol.BreakpointEvent>('breakpoint', { reason: 'changed', breakpoint }),
     });
     this.calls = new CallFeed(this);
-    this.lanes = new Lanes(this.connection, () => new CallRows(this.calls.log.freeze(), this.secrets));
+    this.lanes = new Lanes(this.clients, () => new CallRows(this.calls.log.freeze(), this.secrets));
     this.debuggee = new Debuggee(this, earlyWorker);
   }
 
-  /** Ends the program and answers what is in progress, so that one last response can follow. */
-  async windDown(): Promise<void> {
-    this.connection.stopReading();
-    const answered = this.connection.answered();
+  answer(exchange: Exchange): Body | Promise<Body> {
+    return this.handle(this, exchange);
+  }
+
+  /** The program's output waits for the slowest reader. */
+  noteCongestion(connection: Connection, isCongested: boolean): void {
+    this.congested[isCongested ? 'add' : 'delete'](connection);
+    this.debuggee.holdOutput(this.congested.size > 0);
+    this.attachment.holdOutput(this.congested.size > 0);
+  }
+
+  /** Forgets all that a guest asked for, and lets the program run with nothing to stop it. */
+  letGo(): void {
+    this.breakpoints.clear();
+    this.calls.subscription = undefined;
+    this.debuggee.setAttended(false);
+  }
+
+  /** A guest starts as any client does. */
+  takeHold(): void {
+    this.breakpoints.filters = DEFAULT_FILTERS;
+    this.debuggee.setAttended(true);
+  }
+
+  /**
+   * Ends a program that we launched, leaves one that we attached to unless told otherwise, and answers what is in
+   * progress, so that one last response can follow.
+   */
+  async windDown(endsAttached?: boolean): Promise<void> {
+    this.owner.stopReading();
+    const answered = this.owner.answered();
+    if (this.attachment.isBegun) await this.attachment.detach(endsAttached);
     await this.debuggee.terminate();
     await answered;
+    await this.listener?.close();
   }
 
   async close(): Promise<void> {
-    await this.connection.close();
+    await this.owner.close();
     this.resolveClosed();
   }
 
   /** Ends a session whose client will send no `disconnect`. */
   async abandon(problem?: string): Promise<void> {
     await this.windDown();
-    const written = new AbortController();
-    await Promise.race([this.connection.close(), delay(LAST_WRITE_MS, undefined, { signal: written.signal })]);
-    written.abort();
+    await this.owner.leave();
     this.resolveClosed(problem);
   }
 }

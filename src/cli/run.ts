@@ -1,13 +1,29 @@
 import type { FrontEnd } from '../client/front-end';
-import { initialize, launch } from '../client/launch';
+import { initialize } from '../client/launch';
+import { actAsTerminal } from './program-terminal';
 
-/** A plain run: our output and exit code are the program's, and the debugger's own remarks are left out. */
-export const runProgram: FrontEnd = async ({ client, write }, config) => {
-  client.on('output', ({ category, output }) => {
-    if (category === 'stdout' || category === 'stderr') write(category, output);
-  });
-  const exits = client.collect('exited');
-  await initialize(client);
-  await launch(client, { ...config, noDebug: true });
-  return (await exits.take()).body.exitCode;
-};
+export interface Listening {
+  /** The port on which a debugger may attach. */
+  listen?: number;
+  /** Nothing runs until one has. */
+  wait?: boolean;
+}
+
+/** A plain run: our streams and exit code are the program's. */
+export function runProgram({ listen, wait }: Listening): FrontEnd {
+  return async (host, config) => {
+    const { client, write } = host;
+    const start = async (): Promise<void> => {
+      await initialize(client);
+      const noDebug = listen === undefined;
+      await client.request('launch', { ...config, noDebug, stopOnEntry: false, kediTerminal: true });
+      if (listen !== undefined) {
+        const { port } = await client.request('kediListen', { port: listen });
+        write('stderr', `${wait ? 'Waiting' : 'Listening'} on port ${port} for: kedi-debugger attach ${port}\n`);
+      }
+      if (!wait) await client.request('configurationDone');
+    };
+    const [exitCode] = await Promise.all([actAsTerminal(host), start()]);
+    return exitCode;
+  };
+}

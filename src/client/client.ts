@@ -13,6 +13,15 @@ export class RequestFailed extends Error {
   }
 }
 
+/** A client, with what its owner needs of the streams. */
+export interface AdapterLink {
+  client: DapClient;
+  /** What the client reads. Pausing it slows the program down. */
+  fromAdapter: Readable;
+  /** Ends the session as a lost client does, and resolves when none of its processes is left. It may be called again. */
+  end(): Promise<void>;
+}
+
 type Listener = (message: Dap.ProtocolMessage) => void;
 
 /**
@@ -67,11 +76,17 @@ export class DapClient {
   async send(command: string, args?: unknown): Promise<Dap.Response> {
     if (this.closedBy) throw this.closedBy;
     const response = new Mailbox<Dap.Response>();
-    const seq = ++this.seq;
     // Before the write, during which an adapter in this process may already answer.
-    this.pending.set(seq, response);
-    this.write({ seq, type: 'request', command, arguments: args });
+    this.pending.set(this.seq + 1, response);
+    this.post(command, args);
     return response.take();
+  }
+
+  /** Sends a request whose response only `onMessage` will hear, and gives its `seq`. */
+  post(command: string, args?: unknown): number {
+    const seq = ++this.seq;
+    this.write({ seq, type: 'request', command, arguments: args });
+    return seq;
   }
 
   /** Answers the adapter's requests of one name. Any other is refused, so that the adapter does not wait for ever. */

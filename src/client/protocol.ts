@@ -32,6 +32,8 @@ interface Requests {
   completions: [Dap.CompletionsArguments, Dap.CompletionsResponse['body']];
   cancel: [Dap.CancelArguments | undefined, undefined];
   locations: [Dap.LocationsArguments, NonNullable<Dap.LocationsResponse['body']>];
+  /** Lets a debugger attach to the launched program. Port 0 takes a free one. */
+  kediListen: [{ port: number }, { port: number }];
   kediModelCalls: [ModelCallsArguments | undefined, ModelCallsBody];
   exceptionInfo: [Dap.ExceptionInfoArguments, Dap.ExceptionInfoResponse['body']];
   source: [Dap.SourceArguments, Dap.SourceResponse['body']];

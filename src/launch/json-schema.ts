@@ -1,7 +1,7 @@
 import * as z from 'zod/mini';
-import { launchSchema } from './schema';
+import { attachSchema, launchSchema } from './schema';
 
-/** The launch fields as editors and the manual describe them. */
-export function launchJsonSchema(): z.core.JSONSchema.BaseSchema {
-  return z.toJSONSchema(launchSchema, { io: 'input', target: 'draft-7' });
+/** The fields of a launch or an attach, as editors and the manual describe them. */
+export function jsonSchemaOf(request: 'launch' | 'attach'): z.core.JSONSchema.BaseSchema {
+  return z.toJSONSchema(request === 'launch' ? launchSchema : attachSchema, { io: 'input', target: 'draft-7' });
 }

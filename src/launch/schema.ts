@@ -18,6 +18,10 @@ export const launchSchema = z.object({
     'Environment variables to set, or with null to remove.',
   ),
   stopOnEntry: field(z._default(z.boolean(), true), 'Stop before the first statement.'),
+  console: field(
+    z._default(z.enum(['internalConsole', 'integratedTerminal', 'externalTerminal']), 'internalConsole'),
+    'Where output goes. In "integratedTerminal" or "externalTerminal" the program can read input and ask for approval.',
+  ),
   history: field(z._default(z.boolean(), true), 'Keep the latest statements and their values, for stepping back.'),
   noDebug: field(z._default(z.boolean(), false), 'Run without ever stopping.'),
   model: field(z.optional(word), 'The default model. It overrides KEDI_ADAPTER_MODEL and MODEL_NAME.'),
@@ -62,3 +66,13 @@ export const launchSchema = z.object({
 });
 
 export type LaunchFields = z.output<typeof launchSchema>;
+
+export const port = z.int().check(z.gte(0), z.lte(65535));
+
+export const attachSchema = z.object({
+  port: field(port, 'The port that "kedi-debugger run --listen" named.'),
+  stopOnEntry: field(z._default(z.boolean(), false), 'Pause the program on attaching.'),
+  token: field(z.optional(word), "The run's token. Leave it out unless the run belongs to another home folder."),
+});
+
+export type AttachFields = z.output<typeof attachSchema>;

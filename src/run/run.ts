@@ -71,11 +71,12 @@ export class Run {
   }
 
   /** When this rejects, the run has ended. */
-  async prepare(request: Omit<RunRequest, 'nonce'>): Promise<void> {
+  async prepare(request: Omit<RunRequest, 'nonce' | 'terminal'>, hasTerminal: boolean): Promise<void> {
+    const terminal = hasTerminal ? { relaysInput: !this.process.sharesInput } : undefined;
     this.isPreparing = true;
     this.startReadyTimer();
     try {
-      await this.worker.prepare({ ...request, nonce: this.nonce });
+      await this.worker.prepare({ ...request, terminal, nonce: this.nonce });
     } catch (error) {
       this.finish({ exitCode: 1, failure: workerRefused(error) });
     }
@@ -85,8 +86,8 @@ export class Run {
   }
 
   /** Ends the program from outside, which is not a failure of it. */
-  stop(): void {
-    this.finish({ exitCode: 0 }, GRACE_MS);
+  stop(exitCode = 0): void {
+    this.finish({ exitCode }, GRACE_MS);
   }
 
   /** While its output is held, a program that writes blocks, so a slow client costs time and not memory. */

@@ -2,6 +2,7 @@
 import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { lines, MODEL_KEY, ModelServer, Project, PYTHON } from '../support';
+import { CommandLine } from '../support/command-line';
 import { VsCode } from './support/vscode';
 
 const TRIP = lines(
@@ -185,6 +186,34 @@ test('from F5 with no launch.json to Stop, and each way to start or refuse a run
   await code.press('F5');
   await code.see(CONSOLE, `In ${project.path('tools')} by ours`);
   await code.ended();
+
+  // In the integrated terminal a program reads input, and its key stays masked.
+  const ask = lines('[name] = `input("Name? ")`', '= Hello <name> <`__import__("os").environ["OPENAI_API_KEY"]`>');
+  const useEntry = async (fields: { name: string; [field: string]: unknown }) => {
+    const configurations = [{ type: 'kedi', ...fields }];
+    project.write({ '.vscode/launch.json': JSON.stringify({ version: '0.2.0', configurations }), 'ask.kedi': ask });
+    await code.see('.start-debug-action-item', fields.name);
+  };
+  await useEntry({ ...entry, name: 'Asking', program: 'ask.kedi', cwd: '.', console: 'integratedTerminal' });
+  await code.press('F5');
+  await code.see('.xterm-rows', /Name\?/);
+  await code.click('.xterm-screen');
+  await page.keyboard.type('Ada\n');
+  await code.see('.xterm-rows', /Hello\sAda\s\[REDACTED\]/);
+  await code.ended();
+
+  // A run that listens is attached to, and goes on once the editor has left.
+  const listening = new CommandLine(project, ['run', '--listen', '0', '--wait', 'ask.kedi']);
+  const port = await listening.port();
+  await useEntry({ request: 'attach', name: 'Joining', port, stopOnEntry: true });
+  await code.command('Debug: Start Debugging');
+  await code.stoppedAt(1);
+  await code.click('.debug-toolbar [aria-label^="Disconnect"]');
+  await code.ended();
+  listening.process.stdin.end('Bo\n');
+  expect(await listening.finished()).toMatchObject({ exitCode: 0, stdout: 'Name? Hello Bo [REDACTED]\n' });
+  await useEntry(entry);
+  await code.openFile('where.kedi', 'tools');
 
   // A file that has changed on disk too cannot be saved, and is not run.
   await code.goToLine(2);

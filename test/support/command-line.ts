@@ -35,6 +35,12 @@ export class CommandLine {
     }
   }
 
+  /** Waits until a `run --listen` names its port. */
+  async port(): Promise<number> {
+    while (!this.stderr.includes('\n')) await once(this.process.stderr, 'data');
+    return Number(/ on port (\d+) /.exec(this.stderr)![1]);
+  }
+
   async finished(): Promise<Outcome> {
     const [exitCode] = await this.closed;
     return { exitCode: exitCode as number, stdout: this.stdout, stderr: this.stderr };

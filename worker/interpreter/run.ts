@@ -1,6 +1,6 @@
 import { Clock } from '../clock';
 import type { Recording } from '../models/recording/recording';
-import type { LoadResult, RunRequest } from '../protocol/messages';
+import type { ApprovalRequest, LoadResult, RunRequest } from '../protocol/messages';
 import type { Bridge } from '../python/bridge';
 import type { Value } from '../python/values';
 import { Conversation } from './calls/conversation';
@@ -17,6 +17,8 @@ export interface Host {
   writeError(text: string): void;
   /** A line of our own, for the debug console. */
   writeNote(text: string): void;
+  /** Whether a person allows a tool call. Undefined when nobody is there to ask. */
+  approve(call: ApprovalRequest): Promise<boolean | undefined>;
   /** Hides secrets in a source without moving its columns. */
   blank(text: string): string;
   /** Masks those of these values whose names mark them as secrets. */

@@ -50,6 +50,8 @@ export interface RunRequest {
   globals?: Record<string, unknown> | string;
   /** Absent for a plain run, which has no inspector. */
   debug?: { stopOnEntry: boolean; history: boolean };
+  /** Present when there is one to ask. With `relaysInput`, the program's input comes from it too. */
+  terminal?: { relaysInput: boolean };
   /** Random text from which both sides make the `drainMarker`. */
   nonce: string;
 }
@@ -84,6 +86,13 @@ export interface Stop {
   snapshot: Snapshot;
 }
 
+/** A risky tool call that no policy decides. */
+export interface ApprovalRequest {
+  tool: string;
+  risk: string;
+  arguments: unknown;
+}
+
 /** Text outside a `Stop` or a `Snapshot` is not masked yet: the supervisor masks it on the way out. */
 export type WorkerEvent =
   | { kind: 'laneStarted'; lane: number; name: string }
@@ -96,6 +105,8 @@ export type WorkerEvent =
   | { kind: 'answer'; answer: KeptAnswer }
   | { kind: 'secrets'; added: string[] }
   | { kind: 'output'; category: 'console' | 'stderr'; text: string }
+  // The program wants input, or a person's word on a tool call. `supplyInput` answers, and only then may another come.
+  | { kind: 'input'; approval?: ApprovalRequest }
   | { kind: 'stopped'; stop: Stop }
   // The last event. Python has exited, and the worker waits to be ended. `snapshot` is the main lane's last.
   | { kind: 'ended'; exitCode: number; snapshot?: Snapshot };
@@ -106,7 +117,7 @@ export type WorkerEvent =
  * supervisor removes the markers, and holds that event (and those behind it) until both have arrived.
  */
 export function followsOutput(event: WorkerEvent): boolean {
-  return event.kind === 'output' || event.kind === 'stopped' || event.kind === 'ended';
+  return event.kind === 'output' || event.kind === 'input' || event.kind === 'stopped' || event.kind === 'ended';
 }
 
 /** Starts with a byte that UTF-8 never holds, so that text is never kept back as a possible marker. */
@@ -124,6 +135,8 @@ export interface WorkerApi {
   /** Moves a stopped lane, and lets the stopped lanes in `others` continue. */
   resume(lane: number, movement: Movement, others: number[]): void;
   pause(lane: number): void;
+  /** Null is the end of the input, or nobody to ask. */
+  supplyInput(text: string | null): void;
   /** Rejects with a message fit for the user, and then has changed nothing. */
   setValue(lane: number, request: ChangeRequest): Promise<ChangeResult>;
   /** The masked text behind `Row.reference`, under a far larger limit than a row's. */

@@ -19,6 +19,8 @@ export interface Loan {
 export interface BridgeHost {
   choosePython(): Promise<PythonChoice>;
   configuration: Parameters<Operations['configure']>;
+  /** Stands in for Python's standard input. Null is its end. */
+  readInput?: () => Promise<string | null>;
   environmentChanged(name: string, value: string | null): void;
   /** Python ended while the program still ran. No request is answered after this. */
   died(exit: KernelExit): void;
@@ -120,6 +122,7 @@ export class Bridge {
         kernel.main.write(`${JSON.stringify([MAIN_LANE, ...message])}\n`);
       });
     await setUp('configure', ...this.host.configuration);
+    if (this.host.readInput) await setUp('relayInput', this.lend({ call: this.host.readInput }));
     if (this.historyBudget) await setUp('keepHistory', this.historyBudget);
     for (let sent; this.tracing && sent !== this.tracing;) await setUp('trace', ...(sent = this.tracing));
     this.kernel = kernel;

@@ -64,6 +64,8 @@ export type DatasetRow = [input: Value] | [input: Value, expected: Value];
 
 export interface Operations {
   configure(program: string, words: string[], options: [string, string | true][], maxMessageBytes: number): null;
+  /** From now on `sys.stdin` reads by calling this loan. */
+  relayInput(loan: number): null;
   release(handles: number[]): null;
   keep(text: string): PyObject;
   str(value: Value): string;

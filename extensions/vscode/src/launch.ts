@@ -32,6 +32,7 @@ function cancel(message: string): undefined {
 /** Runs before variables are substituted, so a Python setting may use them too. */
 async function withDefaults(folder: Folder, given: Launch): Promise<Launch | undefined> {
   if (!vscode.workspace.isTrusted) return cancel(UNTRUSTED);
+  if (given.request === 'attach') return given;
   const active = vscode.window.activeTextEditor?.document;
   // With no launch.json, F5 brings an empty configuration.
   const isImplicit = !given.request;

@@ -10,7 +10,7 @@ use zed_extension_api::{
 
 const NOT_INSTALLED: &str = "kedi-debugger is neither in this project nor on PATH. In a clone of the debugger, run \
     `npm ci && npm install --global .`, or give its path in the setting dap.kedi.binary.";
-const LAUNCH_ONLY: &str = "Kedi programs cannot be attached to: \"request\" must be \"launch\".";
+const LAUNCH_ONLY: &str = "This extension cannot attach to a program: \"request\" must be \"launch\".";
 
 struct KediDebugger;
 

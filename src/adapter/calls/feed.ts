@@ -6,7 +6,7 @@ import type { ModelBoundary, Stop } from '../../../worker/protocol/messages';
 import { maskedText, textBudgets } from '../../../worker/protocol/shown-text';
 import { unknownCall } from '../../failures';
 import { callIn, CallLog, type KeptCall } from '../../run/call-log';
-import type { Connection } from '../connection';
+import type { Clients } from '../clients';
 import type { Dialect } from '../dialect';
 import { contentOf, measuresOf, visibleEntries } from './content';
 import { KeptAnswers } from './kept-answers';
@@ -23,7 +23,7 @@ export class CallFeed {
   /** By call: its captures that the user has set, of which the worker's records know nothing. */
   private readonly overrides = new Map<number, CallChange[]>();
 
-  constructor(private readonly session: { connection: Connection; dialect: Dialect; secrets: Secrets }) {}
+  constructor(private readonly session: { clients: Clients; dialect: Dialect; secrets: Secrets }) {}
 
   /** For a restart. */
   clear(): void {
@@ -54,7 +54,7 @@ export class CallFeed {
     this.log.update(call);
     if (!this.subscription) return;
     const shown = this.subscription === 'details' ? this.withTexts(call) : this.summary(call);
-    this.session.connection.event('kediModelCall', { call: shown });
+    this.session.clients.event('kediModelCall', { call: shown });
   }
 
   summary(call: KeptCall): CallSummary {

@@ -22,7 +22,7 @@ const setVariableArguments = z.object({
 
 export const changeRequests: Handlers = {
   setVariable: handler(setVariableArguments, async (session, { variablesReference, name, value, kediInvalidate }) => {
-    const { lanes, debuggee, calls, connection, secrets } = session;
+    const { lanes, debuggee, calls, clients, secrets } = session;
     const container = lanes.container(variablesReference);
     const { frame } = container;
     const { view } = frame;
@@ -43,8 +43,8 @@ export const changeRequests: Handlers = {
     const subject = call ? `${name === 'rendered_input' ? 'the prompt' : 'the answer'} of call ${call.id}` : name;
     const shown = row.value.length > NOTED_CHARS ? `${row.value.slice(0, NOTED_CHARS).toWellFormed()}...` : row.value;
     const output = `Set ${secrets.mask(subject, OUTPUT_MARKER)} in the debugger: ${shown}\n`;
-    connection.event<DebugProtocol.OutputEvent>('output', { category: 'console', output });
-    if (kediInvalidate) connection.event<DebugProtocol.InvalidatedEvent>('invalidated', { areas: ['variables'] });
+    clients.event<DebugProtocol.OutputEvent>('output', { category: 'console', output });
+    if (kediInvalidate) clients.event<DebugProtocol.InvalidatedEvent>('invalidated', { areas: ['variables'] });
     return { value: row.value, ...expansionOf(row, frame, addressesIn(container)(row)) };
   }),
 };

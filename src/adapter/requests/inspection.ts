@@ -102,7 +102,7 @@ export const inspectionRequests: Handlers = {
     }));
   }),
 
-  cancel: handler(z.object({ requestId: z.optional(z.int()) }), ({ connection }, { requestId }) => {
+  cancel: handler(z.object({ requestId: z.optional(z.int()) }), (_, { requestId }, { connection }) => {
     if (requestId !== undefined) connection.cancel(requestId);
     return undefined;
   }),

@@ -1,7 +1,7 @@
 /** The requests that begin and end a session. Clients differ in their order, so `launch` waits for no other. */
 import * as z from 'zod/mini';
-import { alreadyInitialized } from '../../failures';
-import { launchSchema } from '../../launch/schema';
+import { alreadyInitialized, alreadyLaunched, alreadyListening } from '../../failures';
+import { attachSchema, launchSchema, port } from '../../launch/schema';
 import { CAPABILITIES } from '../capabilities';
 import { handler, type Handlers } from './handler';
 
@@ -12,13 +12,14 @@ const initializeArguments = z.object({
   columnsStartAt1: flag,
   pathFormat: z.optional(z.enum(['path', 'uri'])),
   supportsProgressReporting: flag,
+  supportsRunInTerminalRequest: flag,
 });
 
-/** An editor's extension adds this field, so it is not among those that users write. */
-const launchArguments = z.extend(launchSchema, { kediDiagnostics: flag });
+/** Our front ends add these fields, so they are not among those that users write. */
+const launchArguments = z.extend(launchSchema, { kediDiagnostics: flag, kediTerminal: flag });
 
 /** A client that restarts this way starts a new adapter, so `restart` changes nothing here. */
-const endArguments = z.object({ restart: flag });
+const endArguments = z.object({ restart: flag, terminateDebuggee: flag });
 
 const restartArguments = z.object({ arguments: z.optional(launchSchema), kediReuseAnswers: flag });
 
@@ -27,15 +28,31 @@ export const lifecycleRequests: Handlers = {
     if (session.isInitialized) throw alreadyInitialized();
     session.isInitialized = true;
     session.dialect.adopt(client);
-    afterResponse(() => session.connection.event('initialized'));
+    session.terminal.canOpen = client.supportsRunInTerminalRequest === true;
+    afterResponse(() => session.owner.event('initialized'));
     return CAPABILITIES;
   }),
 
-  launch: handler(launchArguments, async ({ debuggee }, { kediDiagnostics, ...fields }, { afterResponse }) => {
+  launch: handler(launchArguments, async (session, { kediDiagnostics, kediTerminal, ...fields }, { afterResponse }) => {
+    const { debuggee, terminal, attachment } = session;
+    if (attachment.isBegun) throw alreadyLaunched();
+    if (debuggee.isIdle) terminal.isClient = kediTerminal === true;
     debuggee.sendsDiagnostics = kediDiagnostics === true;
     await debuggee.launch(fields);
     afterResponse(() => debuggee.startIfReady());
     return undefined;
+  }),
+
+  attach: handler(attachSchema, async ({ attachment }, fields, exchange) => {
+    await attachment.attach(fields, exchange);
+    return undefined;
+  }),
+
+  kediListen: handler(z.object({ port }), async (session, args) => {
+    const { Listener } = await import('../attach/listener');
+    if (session.listener) throw alreadyListening();
+    session.listener = await Listener.open(session, args.port);
+    return { port: session.listener.port };
   }),
 
   restart: handler(restartArguments, async ({ debuggee }, args, { afterResponse }) => {
@@ -56,8 +73,8 @@ export const lifecycleRequests: Handlers = {
     return undefined;
   }),
 
-  disconnect: handler(endArguments, async (session, _, { afterResponse }) => {
-    await session.windDown();
+  disconnect: handler(endArguments, async (session, { terminateDebuggee }, { afterResponse }) => {
+    await session.windDown(terminateDebuggee);
     afterResponse(() => void session.close());
     return undefined;
   }),

@@ -7,10 +7,10 @@ import { handler, type Handler, type Handlers } from './handler';
 const movementArguments = z.object({ threadId: z.int(), singleThread: z._default(z.boolean(), false) });
 
 function move(movement: Movement): Handler {
-  return handler(movementArguments, ({ connection, debuggee }, { threadId, singleThread }, { afterResponse }) => {
+  return handler(movementArguments, ({ clients, debuggee }, { threadId, singleThread }, { afterResponse }) => {
     // The worker goes first and works while we answer. Its next stop cannot overtake: nothing here waits.
     const allThreadsContinued = debuggee.resume(threadId, movement, singleThread);
-    afterResponse(() => connection.event<DebugProtocol.ContinuedEvent>('continued', { threadId, allThreadsContinued }));
+    afterResponse(() => clients.event<DebugProtocol.ContinuedEvent>('continued', { threadId, allThreadsContinued }));
     return movement === 'continue' ? { allThreadsContinued } : undefined;
   });
 }

@@ -14,6 +14,8 @@ const PATIENCE_MS = 30_000;
 const SCREENSHOTS = join(ROOT, '.cache', 'screenshots');
 const BROWSER_FLAGS = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((x) => `--disable-${x}`);
 const SETTINGS = {
+  // The terminal's text is then in the page.
+  'terminal.integrated.gpuAcceleration': 'off',
   'telemetry.telemetryLevel': 'off',
   'update.mode': 'none',
   'extensions.autoCheckUpdates': false,

@@ -83,6 +83,10 @@ export function agentFor(
         if (!record.tools.includes(call)) record.tools.push(call);
         run.listener?.callChanged(record);
       },
+      askPerson: (call) => {
+        run.clock.hold();
+        return run.host.approve(call).finally(() => run.clock.release());
+      },
       note: (text) => run.note(text),
       now: () => run.now(),
       runningTime: () => run.clock.now(),

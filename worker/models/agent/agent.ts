@@ -1,6 +1,7 @@
 /** What stands around a call's requests: its tools, hooks, policies and budgets. */
 import { KediError } from '../../errors';
 import type { ToolCallRecord } from '../../protocol/calls';
+import type { ApprovalRequest } from '../../protocol/messages';
 import { type Attachment, factsOf } from '../media';
 import type { Message, ToolDefinition, ToolRequest } from '../request';
 import { charge, type Dimension, type Ledger } from './budgets';
@@ -32,6 +33,8 @@ export interface AgentHost {
   /** The model has asked for a tool. The call waits for the promise. */
   toolReached(tool: Tool | undefined, record: ToolCallRecord, given?: ToolArguments): Promise<void> | undefined;
   toolChanged(record: ToolCallRecord): void;
+  /** Whether a person allows a call that no policy decides. Undefined when nobody is there to ask. */
+  askPerson(call: ApprovalRequest): Promise<boolean | undefined>;
   /** Tells the user something, once. */
   note(text: string): void;
   /** Milliseconds since the run began, and a clock that leaves out the time spent stopped. */

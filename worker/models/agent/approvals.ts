@@ -17,6 +17,7 @@ export interface Applicant {
   /** As they stand, after every edit so far. */
   readonly arguments: ToolArguments;
   ask(handler: Extract<Policy, object>, risk: Risk): Promise<Decision>;
+  askPerson(risk: Risk): Promise<boolean | undefined>;
   edit(decision: Decision): Promise<void>;
 }
 
@@ -26,8 +27,14 @@ export async function approve(applicant: Applicant, policies: readonly (Policy |
   if (risk === 'read_only') return { decision: 'not needed', reason: 'the tool is read-only' };
   let reason = 'the policy is allow';
   for (const policy of policies) {
-    if (policy === undefined)
-      return { decision: 'denied', reason: `the tool is ${risk}, and no approval policy is set`, lacksPolicy: true };
+    if (policy === undefined) {
+      const isAllowed = await applicant.askPerson(risk);
+      if (isAllowed === undefined)
+        return { decision: 'denied', reason: `the tool is ${risk}, and no approval policy is set`, lacksPolicy: true };
+      if (!isAllowed) return { decision: 'denied', reason: 'the user denied it' };
+      reason = 'the user allowed it';
+      continue;
+    }
     if (policy === 'deny') return { decision: 'denied', reason: 'the policy is deny' };
     if (policy === 'allow') continue;
     const decision = await applicant.ask(policy, risk);

@@ -133,6 +133,7 @@ export class ToolCall {
         return current();
       },
       edit: (decision) => this.edit(tool, 'approval', decision),
+      askPerson: (risk) => agent.host.askPerson({ tool: tool.name, risk, arguments: current().data }),
       ask: ({ handler }, risk) => {
         const { adapter_shortname } = agent.plan.identity;
         const request = {

@@ -24,6 +24,7 @@ from . import (
     shapes,
     subagents,
     suites,
+    terminal,
     text_form,
     tools,
     tracing,
@@ -40,6 +41,7 @@ def main() -> None:
     report_environment_changes()
     lanes.operations.update(
         configure=configure,
+        relayInput=terminal.relay_input,
         release=wire.release,
         keep=wire.hold,
         str=str,

@@ -1,0 +1,54 @@
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import { alreadyLaunched } from '../../failures';
+import type { AttachFields } from '../../launch/schema';
+import type { Exchange } from '../connection';
+import type { Session } from '../session';
+import type { Forwarder } from './forwarder';
+
+/** What a client may send before it says whether it launches or attaches, and a run has to hear too. */
+const CONFIGURATION = /^(?:set\w*Breakpoints|configurationDone|kediModelCalls)$/;
+
+/** A session's `attach`, if it has one. Until that succeeds the session answers, and from then on the run does. */
+export class Attachment {
+  private introduction: unknown;
+  private readonly configuration: DebugProtocol.Request[] = [];
+  private attaching: Promise<Forwarder> | undefined;
+  private forwarder: Forwarder | undefined;
+
+  constructor(private readonly session: Session) {}
+
+  /** Sees each request first, and says whether the run will answer it. */
+  intercept(request: DebugProtocol.Request): boolean {
+    if (this.forwarder) return this.forwarder.forward(request);
+    if (request.command === 'initialize') this.introduction ??= request.arguments;
+    else if (this.session.debuggee.isIdle && CONFIGURATION.test(request.command)) this.configuration.push(request);
+    return false;
+  }
+
+  get isBegun(): boolean {
+    return this.attaching !== undefined;
+  }
+
+  async attach(fields: AttachFields, { afterResponse }: Exchange): Promise<void> {
+    const { owner, debuggee } = this.session;
+    if (this.attaching || !debuggee.isIdle) throw alreadyLaunched();
+    this.attaching = import('./forwarder').then(({ Forwarder }) => Forwarder.attach(owner, fields, this.introduction));
+    const forwarder = await this.attaching.catch((error: unknown) => {
+      this.attaching = undefined;
+      throw error;
+    });
+    afterResponse(() => {
+      this.forwarder = forwarder;
+      forwarder.start(this.configuration, () => void debuggee.terminate());
+    });
+  }
+
+  holdOutput(hold: boolean): void {
+    this.forwarder?.hold(hold);
+  }
+
+  async detach(endsProgram?: boolean): Promise<void> {
+    const forwarder = await this.attaching?.catch(() => undefined);
+    await forwarder?.detach(endsProgram);
+  }
+}

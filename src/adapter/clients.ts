@@ -1,0 +1,9 @@
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import type { Connection } from './connection';
+
+/** Those who hear a session's events: the client that owns it, and one that has attached. */
+export class Clients extends Set<Connection> {
+  event<E extends DebugProtocol.Event>(name: string, body?: E['body']): void {
+    for (const connection of this) connection.event(name, body);
+  }
+}
