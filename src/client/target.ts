@@ -78,10 +78,13 @@ export class Target {
     });
   }
 
-  /** The oldest stop that has not been taken, or the end. When `signal` aborts this rejects, and loses nothing. */
-  async nextHalt(signal?: AbortSignal): Promise<Halt> {
+  /**
+   * The oldest stop that has not been taken, of any thread or of `only` that one, or the end. When `signal` aborts this
+   * rejects, and loses nothing.
+   */
+  async nextHalt(signal?: AbortSignal, only?: number): Promise<Halt> {
     for (;;) {
-      const [threadId] = [...this.stopped].find(([, body]) => !this.taken.has(body)) ?? [];
+      const [threadId] = [...this.stopped].find(([id, body]) => id === (only ?? id) && !this.taken.has(body)) ?? [];
       if (threadId !== undefined) return { kind: 'stopped', stop: await this.takeStop(threadId) };
       if (this.hasEnded) return { kind: 'ended', exitCode: this.exitCode };
       if (this.closedBy) throw this.closedBy;
