@@ -25,7 +25,7 @@ async function listeningRun(...options: string[]) {
   return { run, port, tokenFile, feed: (line: string) => run.process.stdin.write(`${line}\n`) };
 }
 
-async function attach(project: Project, fields: object, breakpoints: number[] = []) {
+async function attach(project: Project, fields: object, breakpoints: Parameters<Session['setBreakpoints']>[0] = []) {
   const session = new Session(project);
   await session.initialize();
   await launch(session.client, { request: 'attach', ...fields }, () => session.setBreakpoints(breakpoints));
@@ -35,7 +35,7 @@ async function attach(project: Project, fields: object, breakpoints: number[] = 
 test('a run waits for a debugger, goes on when it detaches or dies, and takes the next, one at a time', async () => {
   const { run, port, tokenFile, feed } = await listeningRun('--wait');
   feed('1');
-  const first = await attach(run.project, { port }, [3]);
+  const first = await attach(run.project, { port }, [{ line: 3, hitCondition: '1' }]);
   const stop = await first.stopped();
   expect(stop.body.hitBreakpointIds).toEqual([first.events('breakpoint')[0].breakpoint.id]);
   expect(await stop.locals()).toMatchObject({ total: '0', line: '1' });
@@ -52,7 +52,9 @@ test('a run waits for a debugger, goes on when it detaches or dies, and takes th
   feed('2');
   await run.printed(/^3 /m);
 
-  await launch(second.client, { request: 'attach', port }, () => second.setBreakpoints([4]));
+  await launch(second.client, { request: 'attach', port }, () =>
+    second.setBreakpoints([{ line: 4, hitCondition: '1' }]),
+  );
   // The run has taken in the breakpoint once it has answered something later.
   await second.request('threads');
   feed('4');

@@ -43,11 +43,13 @@ export class Breakpoints {
     this.filters = filters;
     this.triggers = triggers;
     this.places.clear();
+    this.forgetRemoved();
   }
 
   replace(path: string, breakpoints: LineBreakpoint[]): void {
     this.byPath.set(path, breakpoints);
     this.places.delete(path);
+    this.forgetRemoved();
     this.onChange?.(path);
   }
 
@@ -112,6 +114,11 @@ export class Breakpoints {
       if (known.some((procedure) => procedure.name === name)) continue;
       this.host.say(`The function breakpoint on ${name} matched no Kedi procedure of this run.`);
     }
+  }
+
+  private forgetRemoved(): void {
+    const { functions, data, filters } = this.triggers;
+    this.judge.keepOnly([...this.byPath.values(), functions, data, ...Object.values(filters)].flat());
   }
 
   private hitWith(breakpoints: Breakpoint[], site: Site, own?: ModelScopes): Eventually<Hit> {

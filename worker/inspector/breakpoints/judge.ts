@@ -32,6 +32,12 @@ export class Judge {
     this.scalars = new ScalarWorld(host.secrets);
   }
 
+  /** Forgets the hits of all other breakpoints, whose ids the next debugger to attach may use again. */
+  keepOnly(breakpoints: Breakpoint[]): void {
+    const ids = new Set(breakpoints.map(({ id }) => id));
+    for (const id of this.hits.keys()) if (!ids.has(id)) this.hits.delete(id);
+  }
+
   /** Without `scopesAt` the site is past, and nothing is counted or logged. */
   hit(breakpoints: Breakpoint[], site: Site, scopesAt?: ScopesAt): Eventually<Hit> {
     for (let at = 0; at < breakpoints.length; at++) {
