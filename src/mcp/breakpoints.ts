@@ -47,7 +47,14 @@ export class Breakpoints {
     if (filters) await this.setFilters(filters);
   }
 
-  /** Variables are found in `frame`. */
+  /** Filters join the adapter's defaults here, so that asking for prompts does not let errors pass. `[]` has none. */
+  setFirst({ filters, ...rest }: Wanted): Promise<void> {
+    const defaults = filters?.length === 0 ? [] : this.session.target.defaultFilters;
+    const kept = defaults.filter((name) => !filters?.some((row) => row.name === name)).map((name) => ({ name }));
+    return this.set({ ...rest, filters: [...kept, ...(filters ?? [])] });
+  }
+
+  /** `find` tells the adapter where a name is. */
   async setData(rows: NamedRow[], find: (name: string) => Promise<Dap.DataBreakpointInfoArguments>): Promise<void> {
     const { client } = this.session.target;
     const breakpoints: Dap.DataBreakpoint[] = [];

@@ -93,7 +93,7 @@ const ownFields = z.strictObject({
   ),
   filters: field(
     z.array(filterRow),
-    'launch, attach, restart, set_exception_breakpoints: all the filters to have on. Kedi has exceptions (on by default), model_input, model_result, model_rejected and tool_call.',
+    'launch, attach: filters to turn on. restart, set_exception_breakpoints: all the filters to have on. Kedi has exceptions (on by default), model_input, model_result, model_rejected and tool_call.',
   ),
   watch: field(z.array(namedRow), 'set_data_breakpoints: all the variables whose assignment stops the program.'),
   threadId: field(z.int(), 'A thread. The default is the one of the latest stop.'),
@@ -153,16 +153,19 @@ function checked<Schema extends z.ZodMiniType>(schema: Schema, value: unknown): 
 export function required<Name extends keyof Input>(input: Input, name: Name): NonNullable<Input[Name]> {
   const value = input[name];
   if (value === undefined) throw new Error(`The action ${input.action} needs "${name}".`);
-  return value as NonNullable<Input[Name]>;
+  return value;
 }
 
 /** Keywords that some providers refuse, or that only cost tokens. `parseInput` checks them all the same. */
 const LEFT_OUT = new Set(['$schema', 'pattern', 'propertyNames', 'minLength', 'default']);
 
+/** Accepted, but of use only in an editor. */
+const UNLISTED = ['kediAdapter', 'console'];
+
 export function inputJsonSchema(): { type: 'object' } {
   const own = z.toJSONSchema(ownFields, { io: 'input', target: 'draft-7' });
   const launchFields = Object.entries(jsonSchemaOf('launch').properties ?? {})
-    .filter(([name]) => isLaunchField(name) && name !== 'kediAdapter')
+    .filter(([name]) => isLaunchField(name) && !UNLISTED.includes(name))
     .map(([name, schema]) => {
       const described = schema as { description: string };
       return [name, { ...described, description: `launch: ${described.description}` }] as const;

@@ -22,7 +22,8 @@ export function stateOf(session: Session): string {
   if (hasEnded) return exitCode === undefined ? 'ended' : `ended with exit code ${exitCode}`;
   if (!stop) return stopped.size > 0 ? 'stopped' : 'running';
   const { reason, description } = stop.event;
-  const why = description && reason !== 'exception' ? `${reason}: ${brief(session, description)}` : reason;
+  const addsToReason = description && description !== 'statement' && reason !== 'exception';
+  const why = addsToReason ? `${reason}: ${brief(session, description)}` : reason;
   const [top] = stop.frames;
   return `stopped (${why})${top ? ` in ${frameLine(session, top)}` : ''}, thread ${stop.threadId}`;
 }

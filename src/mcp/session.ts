@@ -133,6 +133,9 @@ export class Session {
 
   async move(threadId: number, movement: Movement): Promise<void> {
     const left = this.latestStop;
+    // One pause stops every thread, and that is news only once.
+    const paused = [...this.target.stopped].filter(([id, { reason }]) => reason === 'pause' && id !== left?.threadId);
+    await Promise.allSettled(paused.map(([id]) => this.target.takeStop(id)));
     await this.target.move(threadId, movement);
     // Stepping another thread back leaves this one stopped, but the wait is for the one that moved.
     if (this.latestStop === left) this.latestStop = undefined;
@@ -180,8 +183,7 @@ export class Session {
       if (!target.hasEnded) this.failure ??= reason;
     });
 
-    const filters = (): Wanted['filters'] => wanted.filters ?? target.defaultFilters.map((name) => ({ name }));
-    await target.start(adapter.config, () => this.breakpoints.set({ ...wanted, filters: filters() }), {
+    await target.start(adapter.config, () => this.breakpoints.setFirst(wanted), {
       adapterID: adapter.id,
       supportsRunInTerminalRequest: true,
     });

@@ -16,8 +16,8 @@ const DEBUGPY_GROUPS = ['special variables', 'function variables'];
 
 export type Row = Pick<Dap.Variable, 'name' | 'type' | 'value' | 'variablesReference'>;
 
-function cut(masked: string, maxChars: number): string {
-  return masked.length > maxChars ? `${headOf(masked, maxChars)}…[${masked.length} characters]` : masked;
+function cut(masked: string, maxChars: number, note = 'cut'): string {
+  return masked.length > maxChars ? `${headOf(masked, maxChars)}…[${note}]` : masked;
 }
 
 /** Any text of the adapter's, on one line. */
@@ -67,7 +67,7 @@ export const isBareString = (session: Session, { type, value }: Row): boolean =>
   session.isKedi && type === 'str' && value !== VALUE_MARKER;
 
 function valueText(session: Session, row: Row, maxChars: number): string {
-  const text = cut(session.masking.value(row.value), maxChars);
+  const text = cut(session.masking.value(row.value), maxChars, 'cut; evaluate gives more');
   return asTextLine(isBareString(session, row) ? JSON.stringify(text) : text);
 }
 

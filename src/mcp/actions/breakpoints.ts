@@ -17,10 +17,14 @@ const setting = (field: 'breakpoints' | 'functions' | 'filters'): Action => ({
 });
 
 async function setData(call: Call): Promise<string[]> {
-  await call.session.breakpoints.setData(required(call.input, 'watch'), async (name) => ({
-    name,
-    variablesReference: await scopeHolding(call, name),
-  }));
+  const { session, input } = call;
+  // Ours finds a name in a frame itself.
+  const isByFrame = session.isKedi && input.ref === undefined && input.scope === undefined;
+  await session.breakpoints.setData(required(input, 'watch'), async (name) =>
+    isByFrame
+      ? { name, frameId: (await session.frame(input)).id }
+      : { name, variablesReference: await scopeHolding(call, name) },
+  );
   return listed(call);
 }
 

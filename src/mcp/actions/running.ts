@@ -84,6 +84,7 @@ async function customRequest(call: Call): Promise<string[]> {
   const command = required(input, 'command');
   const { threadId, expression, name } = input.arguments ?? {};
   // These go the usual way, or the session would think that the program still stands where it was.
+  if (command === 'restart') throw new Error('Use the action restart.');
   if (MOVEMENTS.includes(command)) {
     if (command === 'stepBack' || command === 'reverseContinue') session.require('supportsStepBack', command);
     return move(call, command as Movement, typeof threadId === 'number' ? threadId : input.threadId);
