@@ -8,7 +8,18 @@ import { isInside, type Plan } from './session';
 export async function planOf(input: Input): Promise<Plan> {
   const workspace = resolve(input.workspace ?? '.');
   const base = resolve(workspace, input.cwd ?? '.');
-  const entry = input.configuration === undefined ? undefined : await readLaunchEntry(input.configuration, workspace);
+  const given = {
+    ...input.adapterOptions,
+    ...input.launchFields,
+    program: input.program,
+    cwd: input.cwd,
+    port: input.port,
+  };
+  const replaced = Object.entries(given).flatMap(([name, value]) =>
+    value === undefined || name === 'env' ? [] : name,
+  );
+  const entry =
+    input.configuration === undefined ? undefined : await readLaunchEntry(input.configuration, workspace, replaced);
   const config: LaunchArguments = { request: input.action, ...entry, ...input.adapterOptions, ...input.launchFields };
   if (entry?.env && input.launchFields.env) config.env = { ...entry.env, ...input.launchFields.env };
   for (const name of ['type', 'port'] as const) if (input[name] !== undefined) config[name] = input[name];

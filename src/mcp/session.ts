@@ -46,6 +46,8 @@ export class Session {
   private started: Promise<unknown>;
   private halting: Promise<void> | undefined;
   private latestStop: Stop | undefined;
+  /** Our adapter pauses each thread at its next statement. Once the agent has moved on, the latecomers are no news. */
+  private isPauseSpent = false;
 
   constructor(
     readonly id: string,
@@ -133,12 +135,20 @@ export class Session {
 
   async move(threadId: number, movement: Movement): Promise<void> {
     const left = this.latestStop;
-    // One pause stops every thread, and that is news only once.
-    const paused = [...this.target.stopped].filter(([id, { reason }]) => reason === 'pause' && id !== left?.threadId);
-    await Promise.allSettled(paused.map(([id]) => this.target.takeStop(id)));
+    this.isPauseSpent ||= left?.event.reason === 'pause';
     await this.target.move(threadId, movement);
     // Stepping another thread back leaves this one stopped, but the wait is for the one that moved.
     if (this.latestStop === left) this.latestStop = undefined;
+  }
+
+  /** Pauses every thread unless one is stopped already, or else the one named. */
+  async pause(threadId: number | undefined): Promise<void> {
+    const { target } = this;
+    this.isPauseSpent = false;
+    if (target.hasEnded) return;
+    if (threadId === undefined) return target.stopped.size > 0 ? undefined : target.pause();
+    if (target.stopped.has(threadId)) return;
+    await target.client.request('pause', { threadId });
   }
 
   /** The old run ends first, so after a restart that fails, as on a syntax error, there is none until the next. */
@@ -200,6 +210,9 @@ export class Session {
       return undefined;
     });
     if (halt?.kind === 'ended') return;
+    if (halt?.stop.reason === 'pause' && this.isPauseSpent && this.isKedi) {
+      return target.move(halt.stop.threadId, 'continue');
+    }
     // With no halt, the adapter would not give the stack of the thread that stopped.
     const threadId = halt?.stop.threadId ?? [...target.stopped.keys()].at(-1);
     const event = threadId === undefined ? undefined : target.stopped.get(threadId);

@@ -191,6 +191,33 @@ test('past the limit of sessions a launch is refused, until one of them has ende
   expect((await debug('sessions')).match(/^s\d/gm)).toEqual(['s1', 's2', 's4', 's5', 's6', 's7', 's8', 's9']);
 });
 
+test('one pause is one stop, however many lanes it catches, and no lane passes a breakpoint unseen', async () => {
+  const { debug, project } = await connectAgent(
+    lines(
+      '> loop [n]: `range(3)`:',
+      '  [k: int] = `n`',
+      '> map:',
+      '  ' + F,
+      '  import os, time',
+      "  print('waiting')",
+      "  while not os.path.exists('go'): time.sleep(0.01)",
+      '  ' + F,
+      '  [first: int] = `k`',
+      '  [second: int] = `k`',
+    ),
+  );
+  await debug('launch', { program: 'main.kedi', breakpoints: [{ line: 10 }], timeoutMs: 0 });
+  await expect.poll(async () => (await debug('output')).match(/waiting/g)?.length, { timeout: 10_000 }).toBe(3);
+  await debug('pause', { timeoutMs: 0 });
+  await debug('threads');
+  project.write({ go: '' });
+  expect(await debug('status')).toContain('stopped (pause)');
+  const seen: string[] = [];
+  for (let lane = 0; lane < 3; lane++) seen.push(/\(breakpoint\)[^]*first = (\d)/.exec(await debug('continue'))![1]);
+  expect(seen.sort()).toEqual(['0', '1', '2']);
+  expect(await debug('continue')).toContain('ended with exit code 0');
+});
+
 const SPINNING = lines(
   F,
   'import os, subprocess, sys',

@@ -52,16 +52,6 @@ async function move(call: Call, movement: Movement, threadId = call.input.thread
 
 const moving = (movement: Movement): Action => ({ waits: true, run: (call) => move(call, movement) });
 
-function pause(call: Call): Promise<string[]> {
-  const { session, input } = call;
-  const { target } = session;
-  if (session.isOver) return settle(call);
-  if (input.threadId !== undefined && !target.stopped.has(input.threadId)) {
-    return settle(call, target.client.request('pause', { threadId: input.threadId }));
-  }
-  return settle(call, target.stopped.size > 0 ? undefined : target.pause());
-}
-
 async function restart(call: Call): Promise<string[]> {
   const { session, input } = call;
   await session.breakpoints.set(input);
@@ -84,7 +74,7 @@ async function customRequest(call: Call): Promise<string[]> {
   const command = required(input, 'command');
   const { threadId, expression, name } = input.arguments ?? {};
   // These go the usual way, or the session would think that the program still stands where it was.
-  if (command === 'restart') throw new Error('Use the action restart.');
+  if (command === 'restart' || command === 'pause') throw new Error(`Use the action ${command}.`);
   if (MOVEMENTS.includes(command)) {
     if (command === 'stepBack' || command === 'reverseContinue') session.require('supportsStepBack', command);
     return move(call, command as Movement, typeof threadId === 'number' ? threadId : input.threadId);
@@ -105,7 +95,7 @@ export const runningActions = {
   step_in: moving('stepIn'),
   step_out: moving('stepOut'),
   step_back: { ...moving('stepBack'), needs: 'supportsStepBack' },
-  pause: { waits: true, run: pause },
+  pause: { waits: true, run: (call) => settle(call, call.session.pause(call.input.threadId)) },
   status: { waits: true, run: (call) => settle(call) },
   restart: { waits: true, needs: 'supportsRestartRequest', run: restart },
   terminate: { waits: true, run: terminate },
