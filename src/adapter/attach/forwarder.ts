@@ -56,7 +56,7 @@ export class Forwarder {
     this.connection.event<Dap.CapabilitiesEvent>('capabilities', { capabilities: ATTACHED_CAPABILITIES });
     this.receive = (message) => {
       if (message.type === 'response') return this.answer(message as Dap.Response);
-      const { event, body } = message as Dap.Event;
+      const { event, body } = message as Omit<Dap.Event, 'body'> & { body?: unknown };
       if (event === 'terminated') ended();
       else if (event !== 'initialized') this.connection.event(event, body);
     };
