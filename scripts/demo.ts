@@ -6,7 +6,7 @@ import { defaultPythonCommand } from '../base/platform';
 const SESSIONS = [
   {
     args: ['examples/pack_notes.kedi'],
-    commands: ['break 13', 'continue', 'stack', 'print note', 'next', 'out', 'locals', 'clear 13', 'continue'],
+    commands: ['break cost', 'continue', 'stack', 'print note', 'next', 'out', 'back', 'clear cost', 'continue'],
   },
   {
     args: ['--replay', 'examples/review_draft.jsonl', 'examples/review_draft.kedi'],
@@ -16,7 +16,7 @@ const SESSIONS = [
       'filter model_input off',
       'break 19',
       'continue',
-      'scope Model calls',
+      'calls',
       'continue',
     ],
   },

@@ -1,56 +1,160 @@
-import type { FrontEnd } from '../client/front-end';
+import { MAIN_LANE } from '../../worker/protocol/messages';
+import type { FrontEnd, Host } from '../client/front-end';
+import type { LaunchArguments } from '../client/protocol';
+import { type Halt, type Stop, Target } from '../client/target';
 import { isSetUpOutput } from '../python/set-up-output';
-import type { Context, Sequel } from './command';
-import { execute } from './commands';
-import { Debuggee } from './debuggee';
-import { CommandInput } from './input';
+import type { Wait } from './commands/command';
+import { execute } from './commands/table';
+import { complete } from './completion';
+import { Keyboard } from './keyboard';
+import { bold, dim, styled } from './line';
+import { pipedCommands } from './piped-commands';
+import { ProgramInput } from './program-input';
 import { Screen } from './screen';
-import { stopLines } from './views';
+import { Session } from './session';
+import { reasonText, stopLines } from './views/stop';
 
-/** The terminal debugger. Its exit code is the program's, or 0 after `quit` or the end of the input. */
-export const debugProgram: FrontEnd = async ({ client, write, signal }, config) => {
-  const screen = new Screen(write);
-  const input = new CommandInput(screen, signal);
-  const debuggee = new Debuggee(client);
-  let state: 'running' | 'pausing' | 'stopped' = 'running';
+const PROMPT = '(kedi) ';
+/** A step that takes longer may be waiting for a lane whose stop the user has yet to see. */
+const STEP_PRECEDENCE_MS = 500;
 
-  client.on('output', ({ category, output, data }) => {
-    if (category === 'stdout' || category === 'stderr') screen.relay(category, output);
-    else if (category !== 'telemetry' && !isSetUpOutput({ data })) screen.say(output.trimEnd());
-  });
+/** The terminal debugger. Its exit code is the program's, or 0 if it is left before the program has ended. */
+export const debugProgram: FrontEnd = (host, config) => new TerminalDebugger(host, config).run();
 
-  input.onInterrupt(() => {
-    if (state === 'stopped') return input.clearLine();
+/** Lets the program and the user take turns. */
+class TerminalDebugger {
+  private readonly screen: Screen;
+  private readonly target: Target;
+  private readonly session: Session;
+  /** Undefined at the end of the input. */
+  private readonly readCommand: () => Promise<string | undefined>;
+  /** Only with a keyboard. */
+  private readonly programInput: ProgramInput | undefined;
+  private isRunning = true;
+  /** Ctrl-C was pressed since the last prompt. */
+  private isInterrupted = false;
+
+  constructor({ client, write, signal }: Host, config: LaunchArguments) {
+    const screen = (this.screen = new Screen(write));
+    this.target = new Target(client);
+    const session = (this.session = new Session(this.target, screen, { ...config, stopOnEntry: true }));
+
+    client.on('output', ({ category, output, data }) => {
+      if (category === 'stdout' || category === 'stderr') screen.relay(category, output);
+      else if (category !== 'telemetry' && !isSetUpOutput({ data })) screen.say([output.trimEnd()]);
+    });
+
+    if (!process.stdin.isTTY) {
+      this.readCommand = pipedCommands(screen, PROMPT, signal);
+      return;
+    }
+    const keyboard = new Keyboard(screen, signal);
+    keyboard.onInterrupt = () => this.interrupt();
+    this.readCommand = async () => {
+      const line = await keyboard.readCommand(screen.render(bold(PROMPT)), (typed) => complete(session, typed));
+      return line?.trim() === '' ? session.repeated : line;
+    };
+    // A program that we attach to has a terminal of its own.
+    if (session.isAttached) return;
+    const programInput = (this.programInput = new ProgramInput(keyboard, screen));
+    client.serve('kediReadInput', ({ question }) => programInput.read(question));
+    session.config.kediTerminal = true;
+  }
+
+  async run(): Promise<number> {
+    const { target, session, screen } = this;
+    await target.start(session.config, () =>
+      session.setFilters(new Map(target.defaultFilters.map((filter) => [filter, undefined]))),
+    );
+    if (session.isAttached) screen.say(['Attached. The program pauses at its next statement.']);
+    else if (this.programInput) screen.say([dim('Type "help" for the commands.')]);
+
+    for (let wait: Wait | 'quit' = {}; wait !== 'quit'; wait = await this.obeyCommands()) {
+      const halt = await this.waitForHalt(wait);
+      if (halt.kind === 'stopped') {
+        await this.showStop(halt.stop);
+        continue;
+      }
+      const { exitCode } = halt;
+      screen.say([exitCode === undefined ? 'The program is gone.' : `The program exited with code ${exitCode}.`]);
+      if (!this.programInput) return exitCode ?? 0;
+      await this.stayAfterEnd();
+    }
+    if (session.isAttached) screen.say(['Detached. The program goes on.']);
+    return target.exitCode ?? 0;
+  }
+
+  private async waitForHalt({ stepping, passes, isRestart }: Wait): Promise<Halt> {
+    const { target, programInput } = this;
+    const nextHalt = (): Promise<Halt> => {
+      if (!stepping || stepping.runsNothing) return target.nextHalt(undefined, stepping?.lane);
+      const soon = AbortSignal.timeout(STEP_PRECEDENCE_MS);
+      return target.nextHalt(soon, stepping.lane).catch((error: unknown) => {
+        if (soon.aborted) return target.nextHalt();
+        throw error;
+      });
+    };
+    const halting = async (): Promise<Halt> => {
+      for (;;) {
+        const halt = await nextHalt();
+        if (halt.kind === 'ended' || this.isInterrupted) return halt;
+        const movement = passes?.(halt.stop);
+        if (!movement) return halt;
+        await target.move(halt.stop.threadId, movement);
+      }
+    };
+    if (isRestart) programInput?.abandon();
+    this.isRunning = true;
+    const halt = await (programInput?.during(halting()) ?? halting());
+    this.isRunning = false;
+    return halt;
+  }
+
+  private async showStop(stop: Stop): Promise<void> {
+    const { session, screen } = this;
+    const { breakpoints } = session;
+    const reason = reasonText(session, stop);
+    session.look(stop);
+    await breakpoints.removeSpent(breakpoints.withIds(stop.hitBreakpointIds));
+    screen.say(await stopLines(session, reason));
+    this.programInput?.remind();
+  }
+
+  /** The adapter keeps the main lane's last values. */
+  private async stayAfterEnd(): Promise<void> {
+    const { session, target } = this;
+    this.programInput?.abandon();
+    await session.breakpoints.removeSpent([]);
+    const [top, ...callers] = await target.client.request('stackTrace', { threadId: MAIN_LANE }).then(
+      ({ stackFrames }) => stackFrames,
+      () => [],
+    );
+    session.look(top && { reason: 'end', threadId: MAIN_LANE, frames: [top, ...callers] });
+    this.screen.say([dim('You can still look at its values and "calls". Type "restart" or "quit".')]);
+  }
+
+  /** Runs commands until one leaves the stop. */
+  private async obeyCommands(): Promise<Wait | 'quit'> {
+    for (let line; (line = await this.readCommand()) !== undefined;) {
+      this.isInterrupted = false;
+      try {
+        const sequel = await execute(this.session, line);
+        if (!Array.isArray(sequel)) return sequel;
+        this.screen.say(sequel);
+      } catch (error) {
+        this.screen.say([styled('red', (error as Error).message)]);
+      }
+    }
+    return 'quit';
+  }
+
+  private interrupt(): void {
+    const { screen } = this;
     // A pause cannot interrupt a call into C, so there has to be a way out.
-    if (state === 'pausing') return void process.emit('SIGINT');
-    state = 'pausing';
-    screen.say('Pausing at the next statement. Press Ctrl-C again to quit.');
-    debuggee.pause().catch((error: Error) => screen.say(error.message));
-  });
-
-  await debuggee.launch({ ...config, stopOnEntry: true });
-  for (;;) {
-    const halt = await debuggee.nextHalt();
-    if (halt.kind === 'exited') {
-      screen.say(`The program exited with code ${halt.exitCode}.`);
-      return halt.exitCode;
-    }
-    state = 'stopped';
-    screen.say(...(await stopLines(debuggee, halt.stop)));
-    if ((await obeyCommands(input, { debuggee, screen, stop: halt.stop })) === 'quit') return 0;
-    state = 'running';
+    if (this.isInterrupted) return void process.emit('SIGINT');
+    this.isInterrupted = true;
+    const when = this.programInput?.isWaiting ? 'once you have answered' : 'at the next statement';
+    screen.say([`${this.isRunning ? `Pausing ${when}.` : 'A command is still running.'} Press Ctrl-C again to quit.`]);
+    if (this.isRunning) this.target.pause().catch((error: Error) => screen.say([error.message]));
   }
-};
-
-/** Runs commands until one leaves the stop. */
-async function obeyCommands(input: CommandInput, context: Context): Promise<Exclude<Sequel, 'prompt'>> {
-  for (let line; (line = await input.read()) !== undefined;) {
-    try {
-      const sequel = await execute(context, line);
-      if (sequel !== 'prompt') return sequel;
-    } catch (error) {
-      context.screen.say((error as Error).message);
-    }
-  }
-  return 'quit';
 }

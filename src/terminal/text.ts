@@ -18,3 +18,8 @@ export function asTextLine(text: string): string {
 export function asTextBlock(text: string): string {
   return text.replace(STEERING, (character) => ('\n\t'.includes(character) ? character : escape(character)));
 }
+
+/** The same for a program's output, whose carriage returns stay too: they can redraw only its own last line. */
+export function asTextOutput(text: string): string {
+  return text.split('\r').map(asTextBlock).join('\r');
+}

@@ -1,0 +1,130 @@
+import type { CallDetails, CallStop, ModelCallsBody } from '../../../worker/protocol/call-feed';
+import { dim, type Line, styled, table } from '../line';
+import type { Session } from '../session';
+import { callLines, callTable, section } from '../views/calls';
+import { type Command, readNumber } from './command';
+
+const TABLE_ROWS = 40;
+const NO_CALLS = 'The program has made no model call so far.';
+
+async function filter(session: Session, argument: string): Promise<Line[]> {
+  const offered = session.target.capabilities.exceptionBreakpointFilters ?? [];
+  const [, name = '', state, condition] = /^(\S+)(?:\s+(on|off))?(?:\s+if\s+(.+))?$/s.exec(argument) ?? [];
+  if (argument) {
+    const names = offered.map((each) => each.filter);
+    if (!names.includes(name)) throw new Error(`Give one of ${names.join(', ')}, then "on", "off" or "if CONDITION".`);
+    const filters = new Map(session.filters).set(name, condition);
+    if (state === 'off') filters.delete(name);
+    await session.setFilters(filters);
+  }
+  const rows = offered
+    .filter((each) => !argument || each.filter === name)
+    .map(({ filter: id, label }) => {
+      const condition = session.filters.get(id);
+      return [
+        id,
+        session.filters.has(id) ? styled('green', 'on') : 'off',
+        condition ? `${label}, if ${condition}` : label,
+      ];
+    });
+  return table(rows);
+}
+
+async function callWithId({ target }: Session, id: number): Promise<CallDetails> {
+  const response = await target.client.send('kediModelCalls', { id });
+  const [call] = response.success ? (response.body as ModelCallsBody).calls : [];
+  if (!call) throw new Error(`There is no call ${id}. Type "calls" for the list.`);
+  return call;
+}
+
+/** The latest page of `calls`. `more` then gives the one before. */
+function tablePage(session: Session, calls: CallDetails[]): Line[] {
+  const earlier = calls.slice(0, -TABLE_ROWS);
+  const lines = callTable(calls.slice(-TABLE_ROWS), session.screen.columns);
+  if (earlier.length === 0) return lines;
+  session.more = () => Promise.resolve(tablePage(session, earlier));
+  return [...lines, dim(`... ${earlier.length} earlier. Type "more".`)];
+}
+
+async function calls(session: Session, argument: string): Promise<Line[]> {
+  if (argument) return callLines(await callWithId(session, readNumber(argument, 'the number of a call')));
+  const { calls: all } = await session.target.client.request('kediModelCalls');
+  session.more = undefined;
+  return all.length > 0 ? tablePage(session, all) : [NO_CALLS];
+}
+
+async function callStop({ target, stop }: Session): Promise<CallStop | undefined> {
+  const { stops } = await target.client.request('kediModelCalls', { stops: true, count: 1 });
+  return stops?.find(({ threadId }) => threadId === stop?.threadId);
+}
+
+/** Of the call at which this lane stands, or else of the latest that has such a text. */
+async function show(session: Session, part: 'prompt' | 'answer'): Promise<Line[]> {
+  const { calls: all } = await session.target.client.request('kediModelCalls');
+  const hasText = ({ state }: CallDetails): boolean => (part === 'prompt' ? state !== 'queued' : state === 'done');
+  const id = (await callStop(session))?.id ?? (all.findLast(hasText) ?? all.at(-1))?.id;
+  if (id === undefined) return [NO_CALLS];
+  const call = await callWithId(session, id);
+  const text = part === 'prompt' ? call.prompt : (call.answer ?? call.attempts?.at(-1)?.answer);
+  if (!text) return [call.dropped ?? `Call ${id} has no ${part}${call.state === 'failed' ? '' : ' yet'}.`];
+  if (part === 'answer') return section(`Answer of call ${id}`, text);
+  return [...section('System', call.system), ...section(`Prompt of call ${id}`, text)];
+}
+
+/** The adapter's console line confirms it. */
+async function change(session: Session, part: 'prompt' | 'answer', value: string): Promise<Line[]> {
+  const { target, liveStop } = session;
+  const boundary = (await callStop(session))?.boundary;
+  const scope = (await target.scopes(liveStop.frames[0])).find(({ name }) => name === boundary);
+  if (!scope || (part === 'prompt' && boundary !== 'model_input')) {
+    const where = part === 'prompt' ? '"filter model_input"' : '"filter model_input" or "filter model_result"';
+    throw new Error(`The ${part} can be changed only at a stop of ${where}. "calls N" shows any call.`);
+  }
+  const name = part === 'prompt' ? 'rendered_input' : boundary === 'model_result' ? 'result' : 'answer';
+  await target.client.request('setVariable', { variablesReference: scope.variablesReference, name, value });
+  return [];
+}
+
+function showingOrChanging(part: 'prompt' | 'answer'): Pick<Command, 'name' | 'parameters' | 'summary' | 'run'> {
+  return {
+    name: part,
+    parameters: '[TEXT]',
+    summary: `Show the ${part} in full, or change it`,
+    run: (session, text) => (text ? change(session, part, text) : show(session, part)),
+  };
+}
+
+export const modelCommands: Command[] = [
+  {
+    name: 'filter',
+    aliases: ['filters', 'catch'],
+    parameters: '[NAME [on|off] [if CONDITION]]',
+    summary: 'Stop at errors, prompts, answers or tool calls',
+    details: ['Without a name it lists the filters.', '  filter model_input if "refund" in rendered_input'],
+    completes: 'filter',
+    run: filter,
+  },
+  {
+    ...showingOrChanging('prompt'),
+    details: [
+      'It can be changed at a model_input stop. Quote the text to use escapes.',
+      '  prompt "One line\\nAnother"',
+    ],
+  },
+  {
+    ...showingOrChanging('answer'),
+    details: [
+      "At a model_input stop, TEXT answers in the model's place. At model_rejected and model_result it replaces the answer.",
+      'A template takes a JSON object of its captures.',
+      '  answer {"symbol": "Au"}',
+    ],
+  },
+  {
+    name: 'calls',
+    aliases: ['call'],
+    parameters: '[N]',
+    summary: 'List the model calls with a time bar, or show one',
+    repeats: 'line',
+    run: calls,
+  },
+];

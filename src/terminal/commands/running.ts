@@ -1,0 +1,117 @@
+import type { Movement } from '../../client/protocol';
+import type { Stop } from '../../client/target';
+import type { Session } from '../session';
+import { readSite } from './breakpoints';
+import type { Command, Wait } from './command';
+
+const REUSE = '--reuse';
+/** A word, or a quoted run of them. */
+const PROGRAM_ARGUMENT = /"([^"]*)"|'([^']*)'|(\S+)/g;
+
+async function move(session: Session, movement: Movement): Promise<Wait> {
+  const { threadId, description = '' } = session.liveStop;
+  await session.target.move(threadId, movement);
+  if (movement === 'continue') return { passes: (stop) => (isWithdrawn(session, stop) ? 'continue' : undefined) };
+  const runsNothing = movement === 'stepBack' || movement === 'reverseContinue' || description.startsWith('past');
+  return { stepping: { lane: threadId, runsNothing } };
+}
+
+/** While its lane waited for its turn, the user took away what had stopped it. */
+function isWithdrawn({ breakpoints, filters, target }: Session, stop: Stop): boolean {
+  const { reason, description = '', hitBreakpointIds = [] } = stop;
+  const isFilter = target.capabilities.exceptionBreakpointFilters?.some(({ filter }) => filter === description);
+  if (isFilter) return reason === 'breakpoint' && !filters.has(description);
+  return hitBreakpointIds.length > 0 && hitBreakpointIds.every((id) => breakpoints.withdrawnIds.has(id));
+}
+
+function moving(movement: Movement): Pick<Command, 'run' | 'repeats'> {
+  return { repeats: 'line', run: (session) => move(session, movement) };
+}
+
+async function runTo(session: Session, location: string): Promise<Wait> {
+  const { breakpoints } = session;
+  const goal = await breakpoints.add(await readSite(session, location), { endsAt: 'stop' });
+  return move(session, 'continue').catch(async (error: unknown) => {
+    await breakpoints.remove([goal]);
+    throw error;
+  });
+}
+
+/** As in pdb: the way out of a loop from its last line. */
+async function runPastLine(session: Session): Promise<Wait> {
+  const { threadId, frames } = session.liveStop;
+  const isBehind = (stop: Stop): boolean =>
+    stop.threadId === threadId && stop.frames.length === frames.length && stop.frames[0].line <= frames[0].line;
+  return {
+    ...(await move(session, 'next')),
+    passes: (stop) => (stop.reason === 'step' && isBehind(stop) ? 'next' : undefined),
+  };
+}
+
+async function restart(session: Session, argument: string): Promise<Wait> {
+  const { target } = session;
+  if (!target.capabilities.supportsRestartRequest) throw new Error('A program that we attached to cannot restart.');
+  const words = [...argument.matchAll(PROGRAM_ARGUMENT)].map((match) => match[1] ?? match[2] ?? match[0]);
+  const kediReuseAnswers = words[0] === REUSE;
+  const args = words.slice(kediReuseAnswers ? 1 : 0);
+  if (args.length > 0) session.config = { ...session.config, args: args[0] === '--' ? args.slice(1) : args };
+  // The old run ends even if the new one cannot start.
+  session.look(undefined);
+  await target.restart({ arguments: session.config, kediReuseAnswers });
+  return { isRestart: true };
+}
+
+export const runningCommands: Command[] = [
+  {
+    name: 'continue',
+    aliases: ['c', 'cont'],
+    parameters: '[LOCATION]',
+    summary: 'Run to the next stop',
+    details: ['With a location, it is "until". Ctrl-C pauses the program.'],
+    completes: 'location',
+    repeats: 'line',
+    run: (session, location) => (location ? runTo(session, location) : move(session, 'continue')),
+  },
+  { name: 'next', aliases: ['n'], summary: 'Run one statement, calls included', ...moving('next') },
+  { name: 'step', aliases: ['s'], summary: 'Run one statement, and stop inside a call', ...moving('stepIn') },
+  {
+    name: 'out',
+    aliases: ['o', 'r', 'so', 'return', 'stepout', 'finish'],
+    summary: 'Run until this procedure has returned',
+    ...moving('stepOut'),
+  },
+  {
+    name: 'until',
+    aliases: ['unt'],
+    parameters: '[LOCATION]',
+    summary: 'Run to a location, or past this line',
+    details: ['Without a location it steps until a later line, which leaves a loop from its last line.'],
+    completes: 'location',
+    repeats: 'line',
+    run: (session, location) => (location ? runTo(session, location) : runPastLine(session)),
+  },
+  {
+    name: 'back',
+    aliases: ['rs'],
+    summary: 'Go back one statement',
+    details: ['Nothing runs again. "next", "step", "out" and "continue" go forward through the past, to the present.'],
+    ...moving('stepBack'),
+  },
+  {
+    name: 'rewind',
+    aliases: ['rw', 'rc', 'reverse'],
+    summary: 'Go back to the previous breakpoint, or the start',
+    ...moving('reverseContinue'),
+  },
+  {
+    name: 'restart',
+    aliases: ['run'],
+    parameters: `[${REUSE}] [ARGS]`,
+    summary: 'Start again from the saved files',
+    details: [
+      `Breakpoints, filters and displays stay. ${REUSE} answers unchanged prompts from this session, with no request.`,
+      'ARGS replace the arguments of the program; "--" alone removes them.',
+    ],
+    run: restart,
+  },
+];

@@ -1,0 +1,152 @@
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { pageBudgets } from '../../../worker/protocol/snapshot';
+import { type Line, quoted, styled } from '../line';
+import { NAME, procedureOf } from '../places';
+import type { Session } from '../session';
+import { asTextLine } from '../text';
+import { displayLines } from '../views/stop';
+import { briefLine, openedLines, pageLines, rowsOf, treeLines } from '../views/values';
+import type { Command } from './command';
+
+export const ASSIGNMENT = /^([^\s=]+)\s*=(?!=)\s*(.*)$/s;
+const PATHS = 'A path is a name with any .field, [0] and ["key"] after it. Looking runs no code.';
+
+async function valueAt(session: Session, path: string): Promise<Dap.Variable> {
+  if (!path) throw new Error('Give a name or a path, as in "print rows[0].title".');
+  return { ...(await session.evaluate(path)), evaluateName: path };
+}
+
+export async function print(session: Session, path: string): Promise<Line[]> {
+  session.more = undefined;
+  return openedLines(session, await valueAt(session, path));
+}
+
+async function showScope(session: Session, wanted: string): Promise<Line[]> {
+  const scopes = await session.target.scopes(session.frame);
+  const names = scopes.map(({ name }) => name);
+  if (!wanted) return names;
+  const scope = scopes.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
+  if (!scope) throw new Error(`No scope "${wanted}" here. There are: ${names.join(', ')}.`);
+  session.more = undefined;
+  const lines = await pageLines(session, scope, false);
+  return lines.length > 0 ? lines : [`Nothing in ${scope.name}.`];
+}
+
+function more(session: Session): Promise<Line[]> {
+  const { more: nextPage } = session;
+  if (!nextPage) throw new Error('There is no more to show.');
+  session.more = undefined;
+  return nextPage();
+}
+
+async function display(session: Session, path: string): Promise<Line[]> {
+  if (path && !session.displays.includes(path)) session.displays.push(path);
+  return session.displays.length > 0 ? displayLines(session, path ? [path] : session.displays) : ['No displays.'];
+}
+
+function undisplay(session: Session, path: string): Line[] {
+  if (path && !session.displays.includes(path)) throw new Error(`"${path}" is not displayed.`);
+  session.displays = path ? session.displays.filter((each) => each !== path) : [];
+  return [];
+}
+
+/** The adapter's console line confirms it. */
+export async function set(session: Session, argument: string): Promise<Line[]> {
+  const { target, frame } = session;
+  const [, name = '', value] = ASSIGNMENT.exec(argument) ?? [];
+  if (!value) throw new Error('Give a variable and a Python literal, as in: set title = "Fog"');
+  if (!NAME.test(name)) throw new Error('Only a whole variable can be set.');
+  for (const scope of await target.scopes(frame)) {
+    if (!(await hasRow(session, scope, name))) continue;
+    await target.client.request('setVariable', { variablesReference: scope.variablesReference, name, value });
+    return [];
+  }
+  await session.evaluate(name);
+  throw new Error(`"${name}" cannot be set.`);
+}
+
+async function hasRow(session: Session, scope: Dap.Scope, name: string): Promise<boolean> {
+  const { maxPageRows } = pageBudgets;
+  for (let start = 0; start < (scope.namedVariables ?? 0); start += maxPageRows) {
+    if ((await rowsOf(session, scope, start, maxPageRows)).some((row) => row.name === name)) return true;
+  }
+  return false;
+}
+
+async function exception({ target, liveStop }: Session): Promise<Line[]> {
+  if (liveStop.reason !== 'exception') throw new Error('This stop is not at an error.');
+  const { threadId } = liveStop;
+  const { exceptionId, description, details } = await target.client.request('exceptionInfo', { threadId });
+  const report = details?.stackTrace?.trimEnd();
+  return [
+    styled('red', description ? `${exceptionId}: ${description}` : exceptionId),
+    ...(report ? quoted(report) : []),
+  ];
+}
+
+async function args(session: Session): Promise<Line[]> {
+  const procedure = await procedureOf(session.target, session.frame);
+  if (!procedure) throw new Error('This frame is not that of a Kedi procedure. Type "locals" for its variables.');
+  if (procedure.parameters.length === 0) return ['No arguments.'];
+  return Promise.all(procedure.parameters.map(async ({ name }) => briefLine(session, await session.evaluate(name))));
+}
+
+export const valueCommands: Command[] = [
+  {
+    name: 'print',
+    aliases: ['p'],
+    parameters: 'PATH',
+    summary: 'Show a value, such as total or rows[0].title',
+    details: [PATHS, 'A path alone does the same, unless it is also a command.'],
+    completes: 'value',
+    repeats: 'line',
+    run: print,
+  },
+  {
+    name: 'pp',
+    parameters: 'PATH',
+    summary: 'Show a value with all its levels',
+    completes: 'value',
+    run: async (session, path) => treeLines(session, await valueAt(session, path)),
+  },
+  {
+    name: 'whatis',
+    parameters: 'PATH',
+    summary: "Show a value's type",
+    completes: 'value',
+    run: async (session, path) => [asTextLine((await valueAt(session, path)).type ?? '')],
+  },
+  { name: 'more', aliases: ['m'], summary: 'Show the next page of a large value', run: more },
+  { name: 'args', aliases: ['a'], summary: "Show this procedure's arguments", run: args },
+  { name: 'locals', summary: 'Show the local variables', run: (session) => showScope(session, 'Locals') },
+  {
+    name: 'globals',
+    aliases: ['vars'],
+    summary: "Show the file's variables",
+    run: (session) => showScope(session, 'Globals'),
+  },
+  {
+    name: 'changes',
+    summary: 'Show what changed since the last stop',
+    run: (session) => showScope(session, 'Changes'),
+  },
+  { name: 'scope', parameters: '[NAME]', summary: 'Show a scope, or list them', completes: 'scope', run: showScope },
+  {
+    name: 'display',
+    parameters: '[PATH]',
+    summary: 'Show a value at every stop',
+    details: [PATHS],
+    completes: 'value',
+    run: (session, path) => display(session, path.replace(/^-a\s+/, '')),
+  },
+  { name: 'undisplay', parameters: '[PATH]', summary: 'Stop showing it, or all', completes: 'value', run: undisplay },
+  {
+    name: 'set',
+    parameters: 'VARIABLE = LITERAL',
+    summary: 'Change a variable',
+    details: ['The value is a Python literal, so text needs its quotes. The word "set" may be left out.'],
+    completes: 'value',
+    run: set,
+  },
+  { name: 'exception', aliases: ['error'], summary: 'Show the error of this stop, with its traceback', run: exception },
+];

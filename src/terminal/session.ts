@@ -1,0 +1,85 @@
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import type { LaunchArguments } from '../client/protocol';
+import type { Stop, Target } from '../client/target';
+import { BreakpointList } from './breakpoint-list';
+import type { Line } from './line';
+import { type Place, placeOf, readPlace } from './places';
+import type { Screen } from './screen';
+
+/** What the commands share: the program, where the user is looking, and what they have asked for. */
+export class Session {
+  readonly breakpoints: BreakpointList;
+  /** The filters that are on, each with its condition. */
+  filters = new Map<string, string | undefined>();
+  /** The paths that each stop shows. */
+  displays: string[] = [];
+  /** After the run it is the final state. Undefined where there is none. */
+  stop: Stop | undefined;
+  /** Of the selected frame. The innermost has 0. */
+  depth = 0;
+  /** Where a plain `list` goes on. */
+  listed: Place | undefined;
+  /** Gives the next page of what was shown last. */
+  more: (() => Promise<Line[]>) | undefined;
+  /** What an empty line stands for. */
+  repeated = '';
+  private lastPath: string | undefined;
+
+  constructor(
+    readonly target: Target,
+    readonly screen: Screen,
+    public config: LaunchArguments,
+  ) {
+    this.breakpoints = new BreakpointList(target.client);
+  }
+
+  get isAttached(): boolean {
+    return this.config.request === 'attach';
+  }
+
+  /** Throws where there are no values to look at. */
+  get frames(): Stop['frames'] {
+    if (!this.stop) throw this.notRunning();
+    return this.stop.frames;
+  }
+
+  get frame(): Dap.StackFrame {
+    return this.frames[this.depth] ?? this.frames[0];
+  }
+
+  /** Throws unless the program can still move. */
+  get liveStop(): Stop {
+    if (!this.stop || this.target.hasEnded) throw this.notRunning();
+    return this.stop;
+  }
+
+  look(stop: Stop | undefined, depth = 0): void {
+    Object.assign(this, { stop, depth, listed: undefined, more: undefined });
+    if (stop) this.lastPath = placeOf(this.frame).path;
+  }
+
+  /** Reads `[FILE:]LINE`. Without a file it is that of the selected frame. */
+  readPlace(text: string): Promise<Place | undefined> {
+    return readPlace(this.target, text, this.lastPath);
+  }
+
+  evaluate(expression: string, context = 'repl'): Promise<Dap.Variable> {
+    return this.target.client
+      .request('evaluate', { expression, frameId: this.frame.id, context })
+      .then(({ result, ...rest }) => ({ ...rest, name: expression, value: result }));
+  }
+
+  /** Throws the adapter's refusal of a condition, and then changes nothing. */
+  async setFilters(filters: Session['filters']): Promise<void> {
+    const filterOptions = [...filters].map(([filterId, condition]) => ({ filterId, condition }));
+    const answer = await this.target.client.request('setExceptionBreakpoints', { filters: [], filterOptions });
+    const refused = answer?.breakpoints?.find(({ verified }) => !verified);
+    if (!refused) return void (this.filters = filters);
+    if (filters !== this.filters) await this.setFilters(this.filters);
+    throw new Error(refused.message);
+  }
+
+  private notRunning(): Error {
+    return new Error('The program has ended. Type "restart" to run it again, or "quit".');
+  }
+}

@@ -1,0 +1,105 @@
+/** The run's model calls: all as a table with a time bar, or one with its texts. */
+import { basename } from 'node:path';
+import type { CallDetails, CallSummary, Span } from '../../../worker/protocol/call-feed';
+import { timeText, tokensText } from '../../../worker/protocol/call-words';
+import { bold, clipped, dim, indented, type Line, type Piece, quoted, type Style, styled, table } from '../line';
+import { placeOf, placeText } from '../places';
+import { asTextLine } from '../text';
+
+const BAR_CELLS = { min: 10, max: 40 };
+/** About what the other columns take, without the model's name. */
+const TABLE_CHARS = 68;
+const NAME_CHARS = 24;
+
+/** Each has a glyph of its own, so that the bar reads without colour. */
+const MARKS = {
+  request: { glyph: '█', style: 'green' },
+  tool: { glyph: '▒', style: 'blue' },
+  running: { glyph: '░', style: 'yellow' },
+  rejected: { glyph: '!', style: 'yellow' },
+  failed: { glyph: 'x', style: 'red' },
+} satisfies Record<string, { glyph: string; style: Style }>;
+
+const markOf = ({ kind, outcome }: Span): keyof typeof MARKS =>
+  outcome === 'done' || outcome === 'replayed' ? kind : outcome;
+const endOf = ({ startedMs, durationMs = 0 }: Span): number => startedMs + durationMs;
+
+/** Exactly `cells` wide. However short a span is, it gets a cell; one that still runs reaches the end. */
+export function timeBar(spans: Span[], fromMs: number, toMs: number, cells: number): Piece[] {
+  const position = (ms: number): number => ((ms - fromMs) / (toMs - fromMs || 1)) * cells;
+  const bar = Array.from({ length: cells }, () => dim('·'));
+  for (const span of spans) {
+    const { glyph, style } = MARKS[markOf(span)];
+    const first = Math.min(cells - 1, Math.floor(position(span.startedMs)));
+    const end = span.durationMs === undefined ? cells : Math.round(position(endOf(span)));
+    bar.fill(styled(style, glyph), first, Math.max(first + 1, end));
+  }
+  return bar;
+}
+
+export function callTable(calls: CallSummary[], columns: number): Line[] {
+  const spans = calls.flatMap((call) => call.spans);
+  const fromMs = spans.reduce((least, { startedMs }) => Math.min(least, startedMs), Infinity);
+  const toMs = spans.reduce((most, span) => Math.max(most, endOf(span)), 0);
+  const name = (text: string): string => clipped(asTextLine(text), NAME_CHARS);
+  // With one model, its name would only push the bar off a narrow screen.
+  const models = [...new Set(calls.map(({ model }) => model))];
+  const perCall = models.length > 1;
+  const room = columns - TABLE_CHARS - (perCall ? NAME_CHARS : 0);
+  const cells = Math.min(BAR_CELLS.max, Math.max(BAR_CELLS.min, room));
+  const rows = calls.map((call): Line[] => {
+    const { id, captures, kind, state, answered, usage, timeMs } = call;
+    return [
+      String(id),
+      name(`${basename(placeOf(call).path)}:${call.line}`),
+      name(captures.join(', ') || kind),
+      perCall ? name(call.model) : '',
+      state === 'failed' ? styled('red', state) : state === 'done' && answered !== 'live' ? (answered ?? state) : state,
+      usage ? `${usage.input_tokens ?? '?'}+${usage.output_tokens ?? '?'}` : '',
+      timeMs === undefined ? '' : timeText(timeMs),
+      spans.length > 0 ? timeBar(call.spans, fromMs, toMs, cells) : '',
+    ];
+  });
+  const scale = spans.length > 0 ? `${timeText(toMs - fromMs)} across` : '';
+  const headings = ['#', 'Where', 'For', perCall ? 'Model' : '', 'State', 'Tokens', 'Time', scale];
+  const legend = [...new Set(spans.map(markOf))].map((mark) => `${MARKS[mark].glyph} ${mark}`);
+  const footer = [...(perCall ? [] : models.map(asTextLine)), ...legend, '"calls N" shows one'];
+  return [...table([headings.map(bold), ...rows]), dim(footer.join('   '))];
+}
+
+export function section(title: string, text: string | undefined): Line[] {
+  return text ? [bold(title), ...quoted(text)] : [];
+}
+
+const listed = (...parts: (string | false | undefined)[]): string => asTextLine(parts.filter(Boolean).join(', '));
+
+export function callLines(call: CallDetails): Line[] {
+  const { id, kind, lane, model, state, usage, timeMs, attempts = [], tools = [], changes = [] } = call;
+  const costs = [usage && tokensText(usage), timeMs !== undefined && timeText(timeMs)];
+  return [
+    [bold(`Call ${id}`), ` at ${placeText(placeOf(call))}: ${listed(kind, lane, model, state, ...costs)}`],
+    ...section('System', call.system),
+    ...section('Prompt', call.prompt),
+    ...section('Schema', call.schema),
+    ...attempts.flatMap(({ model, source, status, durationMs, usage, answer, errors = [] }, index) => [
+      [
+        bold(`Attempt ${index + 1}`),
+        ` ${listed(model, source, !!status && `HTTP ${status}`, usage && tokensText(usage), timeText(durationMs))}`,
+      ],
+      ...(answer && answer !== call.answer ? quoted(answer) : []),
+      ...errors.map((error) => indented(styled('red', asTextLine(error)))),
+    ]),
+    ...tools.flatMap(({ name, arguments: given, approval, result, error }) => [
+      [bold('Tool'), ` ${listed(`${name} ${JSON.stringify(given)}`, approval && `approval: ${approval.decision}`)}`],
+      ...(result ? quoted(result) : []),
+      ...(error ? [indented(styled('red', asTextLine(error)))] : []),
+    ]),
+    ...changes.flatMap(({ what, original }) => [
+      dim(`The ${asTextLine(what)} was set in the debugger.`),
+      ...section('Original prompt', original),
+    ]),
+    ...section('Answer', call.answer),
+    ...section('Error', call.error),
+    ...(call.dropped ? [dim(call.dropped)] : []),
+  ];
+}

@@ -1,0 +1,34 @@
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { bold, dim, type Line, type Piece, styled } from '../line';
+import { linesOf, placeOf, placeText } from '../places';
+import type { Session } from '../session';
+import { asTextLine } from '../text';
+
+const STOP_RADIUS = 2;
+
+export function frameLine(frame: Dap.StackFrame): Piece[] {
+  return [bold(asTextLine(frame.name)), ' at ', styled('cyan', placeText(placeOf(frame)))];
+}
+
+/** Lines of a loaded file. `B` marks a breakpoint, and `->` the selected frame's line. */
+export async function sourceLines(session: Session, path: string, first: number, last: number): Promise<Line[]> {
+  const here = session.stop && !session.target.hasEnded ? placeOf(session.frame) : undefined;
+  const from = Math.max(1, first);
+  return (await linesOf(session.target, path)).slice(from - 1, last).map((text, index) => {
+    const line = from + index;
+    const isHere = here?.path === path && here.line === line;
+    const hasBreakpoint = session.breakpoints.at({ kind: 'line', path, line }).some(({ isDisabled }) => !isDisabled);
+    return [
+      hasBreakpoint ? styled('red', 'B') : ' ',
+      isHere ? styled('green', '->') : '  ',
+      dim(`${String(line).padStart(4)} |`),
+      text && (isHere ? bold(` ${text}`) : ` ${text}`),
+    ];
+  });
+}
+
+/** The few lines around the selected frame's. */
+export function frameSource(session: Session): Promise<Line[]> {
+  const { path, line } = placeOf(session.frame);
+  return sourceLines(session, path, line - STOP_RADIUS, line + STOP_RADIUS);
+}

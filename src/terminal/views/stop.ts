@@ -1,0 +1,84 @@
+/** What a stop shows without being asked. */
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { counted } from '../../../worker/protocol/call-words';
+import { MAIN_LANE } from '../../../worker/protocol/messages';
+import type { Stop } from '../../client/target';
+import { dim, type Line, type Piece, styled } from '../line';
+import type { Session } from '../session';
+import { asTextLine } from '../text';
+import { frameLine, frameSource } from './source';
+import { briefLine, openedLines, rowsOf } from './values';
+
+const SHOWN_CHANGES = 8;
+const LABEL_CHARS = 9;
+
+/** By boundary: the rows of its scope that say what the stop is about. */
+const HEADLINES: Record<string, { rows?: string[]; hint?: string }> = {
+  model_input: { rows: ['rendered_input', 'model'], hint: '"prompt TEXT" changes it; "answer TEXT" answers it.' },
+  model_rejected: { hint: '"answer TEXT" replaces the answer.' },
+  model_result: { rows: ['result'], hint: '"answer TEXT" replaces it.' },
+  tool_call: {},
+};
+
+const label = (word: string): Piece => styled('yellow', word.padEnd(LABEL_CHARS));
+
+export function reasonText({ breakpoints }: Session, stop: Omit<Stop, 'frames' | 'threadId'>): string {
+  const { reason, description = '', hitBreakpointIds } = stop;
+  const numbers = breakpoints.withIds(hitBreakpointIds).map(({ number }) => number);
+  const hit = numbers.length > 0 ? `breakpoint ${numbers.join(', ')}` : undefined;
+  if (description.startsWith('past')) return hit ? `${hit}, ${description}` : description;
+  return hit ?? (description in HEADLINES ? description : reason);
+}
+
+/** Where and why the program stopped, what it stopped for, what has changed, and the displays. */
+export async function stopLines(session: Session, reason: string): Promise<Line[]> {
+  const { target, liveStop: stop, frame } = session;
+  const scopes = await target.scopes(frame);
+  const rowsIn = async (wanted: string | undefined, count: number): Promise<Dap.Variable[]> => {
+    const scope = scopes.find(({ name }) => name === wanted);
+    return scope ? rowsOf(session, scope, 0, count) : [];
+  };
+  const lines: Line[] = [
+    ['Stopped in ', ...frameLine(frame), ` (${reason})`, await laneNote(session, stop)],
+    ...(await frameSource(session)),
+  ];
+
+  const returned = (await rowsIn('Locals', 1)).filter(({ name }) => name.startsWith('(return) '));
+  for (const row of returned) {
+    const name = row.name.replace('(return) ', '');
+    lines.push([label('returned'), ...(await briefLine(session, { ...row, name }, LABEL_CHARS))]);
+  }
+  const changes = await rowsIn('Changes', SHOWN_CHANGES + 1);
+  for (const row of changes.slice(0, SHOWN_CHANGES)) {
+    lines.push([label('changed'), ...(await briefLine(session, row, LABEL_CHARS))]);
+  }
+  if (changes.length > SHOWN_CHANGES) lines.push(dim('More has changed. Type "changes".'));
+  lines.push(...(await displayLines(session, session.displays)));
+
+  if (stop.reason === 'exception') lines.push(styled('red', stop.text ?? 'An error was raised.'));
+  const headline = HEADLINES[stop.description ?? ''];
+  for (const row of headline ? await rowsIn(stop.description, 0) : []) {
+    if (headline?.rows?.includes(row.name) ?? true) lines.push(...(await openedLines(session, row)));
+  }
+  if (headline?.hint) lines.push(dim(headline.hint));
+  const others = target.stopped.size - 1;
+  if (others > 0) lines.push(dim(`Also stopped: ${counted(others, 'other lane')}. Type "lanes".`));
+  return lines;
+}
+
+export function displayLines(session: Session, paths: string[]): Promise<Line[]> {
+  const lineOf = async (path: string): Promise<Line> => {
+    const value = await session.evaluate(path, 'watch').then(
+      (variable) => briefLine(session, variable, LABEL_CHARS),
+      (error: Error) => [styled('cyan', path), dim(`: ${error.message}`)],
+    );
+    return [label('display'), ...value];
+  };
+  return Promise.all(paths.map(lineOf));
+}
+
+async function laneNote({ target }: Session, { threadId }: Stop): Promise<string> {
+  if (threadId === MAIN_LANE) return '';
+  const lane = (await target.client.request('threads')).threads.find(({ id }) => id === threadId);
+  return ` on lane ${threadId}, ${asTextLine(lane?.name ?? '')}`;
+}

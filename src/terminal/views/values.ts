@@ -1,0 +1,102 @@
+/** Values as lines: one each in a list, or opened a page at a time. */
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { TRUNCATED } from '../../../worker/protocol/shown-text';
+import { clipped, dim, indented, type Line, type Piece, quoted, styled } from '../line';
+import type { Session } from '../session';
+import { asTextLine } from '../text';
+
+type Parent = Pick<Dap.Variable, 'variablesReference' | 'namedVariables' | 'indexedVariables'>;
+
+const PAGE_ROWS = 30;
+const PREVIEW_ROWS = 8;
+/** However long a row's name is. */
+const MIN_VALUE_CHARS = 40;
+const TREE_LINES = 200;
+const ORIGIN = '<origin>';
+
+const sizeOf = ({ namedVariables = 0, indexedVariables = 0 }: Parent): number => namedVariables + indexedVariables;
+
+export async function rowsOf(
+  { target }: Session,
+  parent: Parent,
+  start: number,
+  count: number,
+): Promise<Dap.Variable[]> {
+  const { variablesReference } = parent;
+  if (variablesReference === 0) return [];
+  return (await target.client.request('variables', { variablesReference, start, count })).variables;
+}
+
+/** `name: type =`, with the type left out where the value already starts with it. */
+function heading({ name, type, value }: Dap.Variable): Piece[] {
+  const annotation = type && !(type !== 'str' && value.startsWith(type)) ? `: ${asTextLine(type)}` : '';
+  return [styled('cyan', asTextLine(name)), annotation && dim(annotation), ' ='];
+}
+
+/** The first children, as in `{title: "Fog", words: 7}`, or the call that a captured value came from. */
+async function preview(session: Session, variable: Dap.Variable): Promise<string> {
+  if (variable.type === 'model call') return '';
+  const rows = await rowsOf(session, variable, 0, PREVIEW_ROWS);
+  if (rows[0]?.name === ORIGIN) return `(from ${rows[0].value})`;
+  const items = rows.map(({ name, type, value }) => {
+    const shown = type === 'str' ? `"${value}"` : value;
+    return variable.indexedVariables ? shown : `${name}: ${shown}`;
+  });
+  if (sizeOf(variable) > rows.length) items.push('...');
+  if (items.length === 0) return '';
+  return variable.indexedVariables ? `[${items.join(', ')}]` : `{${items.join(', ')}}`;
+}
+
+/** A variable on one row of the screen, with a glimpse of what it holds. */
+export async function briefLine(session: Session, variable: Dap.Variable, margin = 2): Promise<Piece[]> {
+  const { name, type = '' } = variable;
+  const room = Math.max(MIN_VALUE_CHARS, session.screen.columns - margin - `${name}: ${type} = `.length);
+  const value = clipped(asTextLine(variable.value), room);
+  const left = room - value.length - 1;
+  const glimpse = left > 10 ? clipped(asTextLine(await preview(session, variable)), left) : '';
+  return [...heading(variable), ` ${value}`, glimpse && dim(` ${glimpse}`)];
+}
+
+/** One page of a scope's or a value's rows. `more` then gives the next. */
+export async function pageLines(session: Session, parent: Parent, isIndented: boolean, start = 0): Promise<Line[]> {
+  const rows = await rowsOf(session, parent, start, PAGE_ROWS);
+  const lines: Line[] = await Promise.all(rows.map((row) => briefLine(session, row)));
+  const left = sizeOf(parent) - start - PAGE_ROWS;
+  if (left > 0 && rows.length >= PAGE_ROWS) {
+    session.more = () => pageLines(session, parent, isIndented, start + PAGE_ROWS);
+    lines.push(dim(`... ${left} more. Type "more".`));
+  }
+  return isIndented ? lines.map(indented) : lines;
+}
+
+/** A variable's own value, uncut. A text of several lines, such as a prompt, keeps them. */
+function valueLines(variable: Dap.Variable): Line[] {
+  if (variable.value.includes('\n')) return [heading(variable), ...quoted(variable.value)];
+  return [[...heading(variable), ` ${asTextLine(variable.value)}`]];
+}
+
+/** A variable, and its children one level down. */
+export async function openedLines(session: Session, variable: Dap.Variable): Promise<Line[]> {
+  const lines = [...valueLines(variable), ...(await pageLines(session, variable, true))];
+  const path = variable.evaluateName;
+  if (!path || !variable.value.endsWith(TRUNCATED)) return lines;
+  session.more = async () => valueLines(await session.evaluate(path, 'clipboard'));
+  return [...lines, dim('Type "more" for the whole text.')];
+}
+
+/** A variable with all its levels, as far as a screenful or a few. */
+export async function treeLines(session: Session, root: Dap.Variable): Promise<Line[]> {
+  let budget = TREE_LINES;
+  const visit = async (variable: Dap.Variable): Promise<Line[]> => {
+    const lines = valueLines(variable);
+    if (--budget <= 0 || variable.name === ORIGIN) return lines;
+    let shown = 0;
+    for (const row of await rowsOf(session, variable, 0, budget)) {
+      if (budget <= 0) break;
+      lines.push(...(await visit(row)).map(indented));
+      shown++;
+    }
+    return shown < sizeOf(variable) ? [...lines, indented(dim(`... ${sizeOf(variable) - shown} more`))] : lines;
+  };
+  return visit(root);
+}
