@@ -1,4 +1,4 @@
-// `npm run test:editors`. These drive real editors, which are too heavy for the suite and for running side by side.
+// `npm run test:editors`. These drive real editors and Delve, which are too heavy for the suite and for running side by side.
 import { defineConfig } from 'vitest/config';
 
 export default defineConfig({

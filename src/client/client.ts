@@ -9,7 +9,12 @@ import type { ArgumentsOf, BodyOf, Command, EventName, EventOf, ResultOf, Revers
 /** The adapter answered a request with a failure. The message is the adapter's own. */
 export class RequestFailed extends Error {
   constructor(readonly response: Dap.Response) {
-    super(response.message ?? `The adapter refused "${response.command}".`);
+    // `message` may be only a heading, as Delve's "Failed to launch".
+    const { format, variables = {} } = (response as Partial<Dap.ErrorResponse>).body?.error ?? {};
+    const whole = format?.replace(/\{(\w+)\}/g, (hole, name: string) =>
+      Object.hasOwn(variables, name) ? String(variables[name]) : hole,
+    );
+    super(whole ?? response.message ?? `The adapter refused "${response.command}".`);
   }
 }
 

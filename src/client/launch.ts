@@ -31,5 +31,8 @@ export async function launch(
 ): Promise<void> {
   const launched = client.request(config.request === 'attach' ? 'attach' : 'launch', config);
   const configured = client.initialized.then(configure).then(() => client.request('configurationDone'));
-  await Promise.all([launched, configured]);
+  // With nothing to debug, debugpy and Delve answer the launch and never send `initialized`.
+  const isDue = Promise.race([client.initialized.then(() => true), launched.then(() => !config.noDebug)]);
+  configured.catch(() => undefined);
+  await Promise.all([launched, isDue.then((due) => (due ? configured : undefined))]);
 }

@@ -4,7 +4,7 @@ import { expect, onTestFinished } from 'vitest';
 import { ENTRY, type Files, Project } from '../support';
 
 /** A coding agent: the SDK's client, on the built server in a project of its own. */
-export async function connectAgent(files: Files | Project, env: Record<string, string> = {}) {
+export async function connectAgent(files: Files | Project, env: Record<string, string | undefined> = {}) {
   const project = files instanceof Project ? files : new Project(files);
   const transport = new StdioClientTransport({
     command: process.execPath,

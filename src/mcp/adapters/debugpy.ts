@@ -7,7 +7,6 @@ import type { LaunchArguments } from '../../client/protocol';
 import { messageOf } from '../../failures';
 import { choosePython } from '../../python/choice';
 import { runGuarded } from '../../python/guarded-command';
-import { statOf } from '../../run/source-file';
 import type { OutputListener, StartedAdapter } from '../adapter';
 import { disconnect } from './disconnect';
 import { checked } from './fields';
@@ -27,6 +26,18 @@ const debugpyFields = z.extend(address, {
 });
 
 type Fields = z.output<typeof debugpyFields>;
+
+/** debugpy would ignore these, and a program meant to be replayed would then call its models. */
+const KEDI_FIELDS = ['record', 'replay', 'test', 'eval', 'call', 'globals', 'model', 'adapter', 'kediAdapter'];
+
+const SETTINGS = {
+  // On a pipe, Python would hold its output back, and on Windows encode it in a legacy code page.
+  PYTHONUNBUFFERED: '1',
+  PYTHONIOENCODING: 'utf-8',
+  // No levels. debugpy would log each request that it refuses amid the program's own errors.
+  DEBUGPY_LOG_STDERR: ' ',
+  PYDEVD_DISABLE_FILE_VALIDATION: '1',
+};
 
 /** It imports nothing of debugpy, which is slow to load. The working directory is kept off the path. */
 const PROBE = `
@@ -51,6 +62,8 @@ export async function startDebugpy(
   signal = new AbortController().signal,
 ): Promise<StartedAdapter> {
   const fields = checked(debugpyFields, given, 'The launch');
+  const misplaced = KEDI_FIELDS.find((name) => given[name]);
+  if (misplaced) throw new Error(`"${misplaced}" is only for .kedi programs, and this launch goes to debugpy.`);
   const surroundings = await surroundingsOf(given);
   const { cwd, env, programEnv, secrets } = surroundings;
   const { host, port } = fields.connect ?? fields;
@@ -60,19 +73,17 @@ export async function startDebugpy(
     const config = { ...given, host: undefined, port: undefined, connect: { host, port } };
     way = { config, open: () => reachListener(host, port, signal) };
   } else {
-    if (fields.program && !statOf(fields.program)) throw new Error(`The program ${fields.program} does not exist.`);
     const { python, adapter } = await findDebugpy(fields, surroundings, onOutput, signal);
     // Its own console turns CRLF into LF, and `redirectOutput` in a terminal would give everything twice.
     const forLaunch = { cwd, env, python, pythonPath: undefined, redirectOutput: undefined };
-    const defaults = { console: given.console ?? 'integratedTerminal', subProcess: given.subProcess ?? false };
+    const defaults = { console: given.console ?? 'integratedTerminal' };
     way = {
       config: given.request === 'attach' ? given : { ...given, ...defaults, ...forLaunch },
       // By its path, since `-m` would let a queue.py of the project shadow the adapter's imports.
       open: (processes) => overStdio([python, adapter], processes),
     };
   }
-  // On a pipe, Python would hold its output back, and on Windows encode it in a legacy code page.
-  const place = { cwd, env: { ...programEnv, PYTHONUNBUFFERED: '1', PYTHONIOENCODING: 'utf-8' } };
+  const place = { cwd, env: { ...programEnv, ...SETTINGS } };
   const started = await startForeign({ id: 'debugpy', secrets, place, ...way }, onOutput);
   releaseChildren(started.client, onOutput);
   return started;
@@ -110,7 +121,10 @@ function reachListener(host: string, port: number, signal: AbortSignal): Promise
   });
 }
 
-/** debugpy holds each child process until a client has attached to it. We attach only to let it go. */
+/**
+ * debugpy holds each child process until a client has attached to it. We attach only to let it go. Turning `subProcess`
+ * off is no way out, since a forked child then keeps its parent's breakpoints and hangs at the first.
+ */
 function releaseChildren(parent: DapClient, onOutput: OutputListener): void {
   const release = async (config: LaunchArguments): Promise<void> => {
     const { host, port = 0 } = checked(address, config.connect, "The child's address");

@@ -27,6 +27,7 @@ const commonFields = z.object({
 
 export interface Surroundings {
   cwd: string;
+  programFolder?: string;
   /** The launch's own variables, over those of its `envFile`. */
   env: Record<string, string | null>;
   /** All the variables that a Kedi program would have. */
@@ -36,16 +37,17 @@ export interface Surroundings {
 
 export async function surroundingsOf(config: LaunchArguments): Promise<Surroundings> {
   const fields = checked(commonFields, config, 'The launch');
-  const cwd = fields.cwd ?? folderOf(fields.program);
+  const programFolder = fields.program === undefined ? undefined : folderOf(fields.program);
+  const cwd = fields.cwd ?? programFolder ?? process.cwd();
   if (!statOf(cwd)?.isDirectory()) throw cwdNotFound(cwd);
   const { env, secrets } = await readEnvFile(fields.envFile, fields.env, cwd);
   const environment = await programEnvironment(env, cwd);
-  return { cwd, env, programEnv: environment.variables, secrets: new Secrets([...secrets, ...environment.secrets]) };
+  const known = new Secrets([...secrets, ...environment.secrets]);
+  return { cwd, programFolder, env, programEnv: environment.variables, secrets: known };
 }
 
 /** For some adapters, such as Delve, a program may be a folder. */
-function folderOf(program: string | undefined): string {
-  if (program === undefined) return process.cwd();
+function folderOf(program: string): string {
   const stats = statOf(program);
   if (!stats) throw new Error(`The program ${program} does not exist.`);
   return stats.isDirectory() ? program : dirname(program);

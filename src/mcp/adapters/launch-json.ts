@@ -25,11 +25,19 @@ const entrySchema = z.looseObject({
   envFile: z.optional(z.string()),
 });
 
-/** `program`, `cwd` and `envFile` come back absolute, and `env` already holds the variables of `envFile`. */
-export async function readLaunchEntry(name: string, workspace: string): Promise<LaunchArguments> {
+/**
+ * `program`, `cwd` and `envFile` come back absolute, and `env` already holds the variables of `envFile`. The fields in
+ * `replaced` are left out, so that a caller with a program of its own can use an entry for `${file}`.
+ */
+export async function readLaunchEntry(
+  name: string,
+  workspace: string,
+  replaced: string[] = [],
+): Promise<LaunchArguments> {
   const path = join(workspace, '.vscode', 'launch.json');
   const subject = `The entry "${name}" of ${path}`;
-  const written = forThisPlatform(await findEntry(name, path), subject);
+  const whole = forThisPlatform(await findEntry(name, path), subject);
+  const written = Object.fromEntries(Object.entries(whole).filter(([field]) => !replaced.includes(field)));
   const entry = checked(entrySchema, expandMacros(written, [], workspace, subject), subject);
 
   // As in the editor. Other adapters have defaults of their own, such as the folder of a Go package.
@@ -75,7 +83,7 @@ function expandMacros(value: unknown, at: string[], workspace: string, subject: 
     const name = /^[\w.:]*/.exec(macro)?.[0] ?? '';
     throw new Error(
       `${subject} uses \${${name}${name === macro ? '' : '...'}} in "${at.join('.')}", which only an editor can fill in. ` +
-        'Write the value there, or launch with "program" in place of the entry.',
+        (at[0] === 'env' ? 'Write the value there.' : `Write the value there, or give "${at[0]}" in the call.`),
     );
   });
 }

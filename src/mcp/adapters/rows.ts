@@ -38,7 +38,7 @@ export async function startRow(
   const path = join(kediHome(process.env), 'debug-adapters.json');
   const row = await findRow(choice, path);
   const config = withDefaults(given, given.request === 'attach' ? row.attach : row.launch);
-  const { cwd, env, secrets } = await surroundingsOf(config);
+  const { cwd, programFolder, env, secrets } = await surroundingsOf(config);
   const [program, ...args] = row.command;
   // A bare name is left for PATH to resolve. A relative path must not come to mean a file of the project.
   const argv = [basename(program) === program ? program : resolvePath(program, dirname(path)), ...args];
@@ -47,7 +47,8 @@ export async function startRow(
       id: row.id,
       config: { ...config, ...(Object.keys(env).length > 0 && { env }) },
       secrets,
-      place: { cwd, env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined } },
+      // Delve can build a program only from within its module.
+      place: { cwd: programFolder ?? cwd, env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined } },
       open: (processes) => (row.transport === 'stdio' ? overStdio(argv, processes) : byDialIn(argv, processes, signal)),
     },
     onOutput,
@@ -55,7 +56,10 @@ export async function startRow(
 }
 
 function withDefaults(given: LaunchArguments, defaults: Record<string, unknown>): LaunchArguments {
-  const set = Object.fromEntries(Object.entries(given).filter(([, value]) => value !== undefined));
+  // An editor's extension settles "auto" before its adapter sees it, as Go's does for "mode".
+  const isSet = ([name, value]: [string, unknown]): boolean =>
+    value !== undefined && !(value === 'auto' && name in defaults);
+  const set = Object.fromEntries(Object.entries(given).filter(isSet));
   const env = isObject(defaults.env) && isObject(given.env) && { env: { ...defaults.env, ...given.env } };
   return { ...defaults, ...set, ...env };
 }

@@ -1,4 +1,4 @@
-/** Installs the real editors, and the compiler for Zed's extension, under .cache/editors. It needs Debian and micromamba. */
+/** Installs the real editors, the compiler for Zed's extension, and Delve under .cache/editors. It needs Debian and micromamba. */
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
@@ -12,6 +12,7 @@ const NEEDS = {
     debian: ['xvfb', 'xdotool', 'mesa-vulkan-drivers', 'imagemagick', 'fonts-dejavu-core', 'iproute2'],
   },
   helix: { conda: ['helix=25.07.1'], debian: ['tmux'] },
+  delve: { conda: ['delve=1.26.0', 'go-nocgo=1.26.3'], debian: [] },
   rust: { conda: ['rust=1.96.0', 'rust-src=1.96.0'], debian: ['wasi-libc'] },
 };
 
