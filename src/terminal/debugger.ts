@@ -33,6 +33,8 @@ class TerminalDebugger {
   private isRunning = true;
   /** Ctrl-C was pressed since the last prompt. */
   private isInterrupted = false;
+  /** The adapter's latest console line during this command. It says some refusals there too. */
+  private remark: string | undefined;
 
   constructor({ client, write, signal }: Host, config: LaunchArguments) {
     const screen = (this.screen = new Screen(write));
@@ -41,7 +43,7 @@ class TerminalDebugger {
 
     client.on('output', ({ category, output, data }) => {
       if (category === 'stdout' || category === 'stderr') screen.relay(category, output);
-      else if (category !== 'telemetry' && !isSetUpOutput({ data })) screen.say([output.trimEnd()]);
+      else if (category !== 'telemetry' && !isSetUpOutput({ data })) screen.say([(this.remark = output.trimEnd())]);
     });
 
     if (!process.stdin.isTTY) {
@@ -137,12 +139,14 @@ class TerminalDebugger {
   private async obeyCommands(): Promise<Wait | 'quit'> {
     for (let line; (line = await this.readCommand()) !== undefined;) {
       this.isInterrupted = false;
+      this.remark = undefined;
       try {
         const sequel = await execute(this.session, line);
         if (!Array.isArray(sequel)) return sequel;
         this.screen.say(sequel);
       } catch (error) {
-        this.screen.say([styled('red', (error as Error).message)]);
+        const { message } = error as Error;
+        if (message !== this.remark) this.screen.say([styled('red', message)]);
       }
     }
     return 'quit';

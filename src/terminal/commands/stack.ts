@@ -76,17 +76,18 @@ async function list(session: Session, argument: string): Promise<Line[]> {
   return lines.length > 0 ? lines : [dim(`The end of ${fileText(path)}.`)];
 }
 
-/** A procedure ends before the next line that is indented no deeper than its header. */
+/** A procedure or a Python function ends before the next line that is indented no deeper than its header. */
 async function longList(session: Session): Promise<Line[]> {
   const { frame, target } = session;
   const { path, line } = placeOf(frame);
-  const header = await procedureOf(target, frame);
   const texts = await linesOf(target, path);
+  const definition = texts.slice(0, line).findLastIndex((text) => text.includes(`def ${frame.name}(`)) + 1;
+  const header = (await procedureOf(target, frame))?.line ?? definition;
   if (!header) return sourceLines(session, path, 1, texts.length);
-  const indent = texts[header.line - 1]?.search(/\S/) ?? 0;
+  const indent = texts[header - 1]?.search(/\S/) ?? 0;
   const after = texts.findIndex((text, index) => index >= line && text.trim() && text.search(/\S/) <= indent);
   const last = texts.slice(0, after < 0 ? undefined : after).findLastIndex((text) => text.trim()) + 1;
-  return sourceLines(session, path, header.line, last);
+  return sourceLines(session, path, header, last);
 }
 
 async function listProcedures({ target }: Session): Promise<Line[]> {
