@@ -118,7 +118,9 @@ export class Breakpoints {
 
   private forgetRemoved(): void {
     const { functions, data, filters } = this.triggers;
-    this.judge.keepOnly([...this.byPath.values(), functions, data, ...Object.values(filters)].flat());
+    this.judge.keepOnly(
+      [...this.byPath.values(), functions, data, ...Object.values(filters)].flatMap((each) => each ?? []),
+    );
   }
 
   private hitWith(breakpoints: Breakpoint[], site: Site, own?: ModelScopes): Eventually<Hit> {
