@@ -107,31 +107,31 @@ export const noTerminal = (why: string): Failure =>
 
 export const cannotListen = (port: number, error: unknown): Failure =>
   new Failure(
-    2100,
+    2200,
     (error as NodeJS.ErrnoException).code === 'EADDRINUSE'
       ? `Port ${port} is in use; choose another, or 0 for any free one.`
       : `Cannot listen for a debugger: ${messageOf(error).replace(/\.$/, '')}.`,
   );
 
-export const alreadyListening = (): Failure => new Failure(2101, 'This session is listening already.');
+export const alreadyListening = (): Failure => new Failure(2201, 'This session is listening already.');
 
 export const noListener = (port: number): Failure =>
   new Failure(
-    2102,
+    2202,
     `No program of yours is listening on port ${port}; start one with "kedi-debugger run --listen ${port} FILE".`,
   );
 
 export const tokenNeeded = (): Failure =>
-  new Failure(2103, 'This port serves nothing until an "attach" request has given the right "token".');
+  new Failure(2203, 'This port serves nothing until an "attach" request has given the right "token".');
 
 export const alreadyAttached = (): Failure =>
-  new Failure(2104, 'Another debugger is attached to this program; detach that one first.');
+  new Failure(2204, 'Another debugger is attached to this program; detach that one first.');
 
 /** The run words its own refusals. */
-export const attachRefused = (why: string): Failure => new Failure(2105, why);
+export const attachRefused = (why: string): Failure => new Failure(2205, why);
 
 export const notWhenAttached = (command: string): Failure =>
-  new Failure(2106, `An attached debugger cannot send "${command}"; start the program again from its own terminal.`);
+  new Failure(2206, `An attached debugger cannot send "${command}"; start the program again from its own terminal.`);
 
 // Moving
 

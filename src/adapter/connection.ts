@@ -88,7 +88,7 @@ export class Connection extends ProtocolServer {
     const failure = error instanceof Failure ? error : internalError(error);
     const message = this.secrets.mask(failure.message);
     const body = { error: { id: failure.id, format: message } };
-    this.sendResponse({ ...responseTo(request), success: false, message, body });
+    this.sendResponse({ ...(new Response(request) as DebugProtocol.Response), success: false, message, body });
   }
 
   /** Resolves when the requests that are in progress now have been answered. */
@@ -128,11 +128,12 @@ export class Connection extends ProtocolServer {
     this.asked.delete(response.request_seq);
   }
 
-  protected override dispatchRequest(request: DebugProtocol.Request): void {
-    if (!Number.isSafeInteger(request.seq)) throw new FramingError('a request has no integer "seq" to answer');
+  protected override dispatchRequest(given: DebugProtocol.Request): void {
+    if (!Number.isSafeInteger(given.seq)) throw new FramingError('a request has no integer "seq" to answer');
+    const command = typeof given.command === 'string' ? given.command : '';
+    const request = { ...given, command };
     if (this.listener.intercept?.(request)) return;
-    const response = responseTo(request);
-    const { command } = response;
+    const response: DebugProtocol.Response = new Response(request);
     const actions: (() => void)[] = [];
     const succeed = (body: Body): void => {
       this.sendResponse(body ? { ...response, body } : response);
@@ -177,8 +178,4 @@ export class Connection extends ProtocolServer {
     this.stopReading();
     this.listener.lost(problem);
   }
-}
-
-function responseTo(request: DebugProtocol.Request): DebugProtocol.Response {
-  return new Response({ ...request, command: typeof request.command === 'string' ? request.command : '' });
 }

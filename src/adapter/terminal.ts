@@ -21,14 +21,19 @@ export class Terminal {
   /** The client answers `kediReadInput` itself. */
   isClient = false;
   private relay: Visit | undefined;
+  private reading: Promise<string | null> | undefined;
+  /** A read that a restart left waiting. It will get the next line that is typed, which is the new run's. */
+  private inherited: Promise<string | null> | undefined;
   private cancelOpening: (() => void) | undefined;
 
   constructor(private readonly session: Session) {}
 
   /** Gets the terminal that a launch asks for ready, and says whether the program has one. */
   async open({ console: kind }: LaunchFields, cwd: string): Promise<boolean> {
-    if (kind === 'internalConsole') await this.close();
-    else if (this.canOpen) this.relay ??= await this.startRelay(kind === 'externalTerminal', cwd);
+    this.inherited = this.reading;
+    if (kind === 'internalConsole' && this.relay) await this.close();
+    if (kind === 'internalConsole') return this.isClient;
+    if (this.canOpen) this.relay ??= await this.startRelay(kind === 'externalTerminal', cwd);
     else {
       const output = 'This client cannot open a terminal, so the output comes here and the program gets no input.\n';
       this.session.clients.event<DebugProtocol.OutputEvent>('output', { category: 'console', output });
@@ -44,6 +49,12 @@ export class Terminal {
 
   /** The next input, or a person's answer about `approval`. Null when there is none. */
   async read(approval?: ApprovalRequest): Promise<string | null> {
+    const reading = (this.reading = (approval ? undefined : this.inherited) ?? this.ask(approval));
+    this.inherited = undefined;
+    return reading.finally(() => this.reading === reading && (this.reading = undefined));
+  }
+
+  private async ask(approval?: ApprovalRequest): Promise<string | null> {
     const response = await this.peer?.ask('kediReadInput', { question: approval && this.questionAbout(approval) });
     const { text } = (response?.body ?? {}) as { text?: unknown };
     return typeof text === 'string' ? text : null;
@@ -53,6 +64,7 @@ export class Terminal {
   async close(exitCode = 0): Promise<void> {
     const { relay } = this;
     this.relay = undefined;
+    if (relay) this.reading = this.inherited = undefined;
     this.cancelOpening?.();
     relay?.connection.event<DebugProtocol.ExitedEvent>('exited', { exitCode });
     if (relay) this.session.noteCongestion(relay.connection, false);
