@@ -8,15 +8,18 @@ import { firstStop } from './rows/first-stop';
 import { historyMemory, historyOfList, historyOfScalars, stepBack } from './rows/history';
 import { hugeValues } from './rows/huge-values';
 import { longProgram } from './rows/long-program';
+import { LOOP_ROWS } from './rows/loops';
 import { manySteps } from './rows/many-steps';
 import { modelCalls } from './rows/model-calls';
 import { modelOverlap } from './rows/model-overlap';
 import { outputFlood } from './rows/output-flood';
-import { step } from './rows/step';
+import { step, stepHuge } from './rows/step';
 
 const ROWS: Row[] = [
   firstStop,
   step,
+  stepHuge,
+  ...LOOP_ROWS,
   longProgram,
   hugeValues,
   outputFlood,

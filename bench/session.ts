@@ -64,9 +64,9 @@ export class Session {
     return this.showStop();
   }
 
-  /** Runs on to the first line that ends in `# last`. */
-  async timeToLast(from: Shown): Promise<{ time: number; shown: Shown }> {
-    await this.setBreakpoint('# last');
+  /** Runs on to the first line that ends in `mark`. */
+  async timeToLast(from: Shown, mark = '# last', condition?: string): Promise<{ time: number; shown: Shown }> {
+    await this.setBreakpoint(mark, condition);
     const start = performance.now();
     const shown = await this.step(from, 'continue');
     return { time: performance.now() - start, shown };
@@ -108,12 +108,15 @@ export class Session {
     return peakMemory(this.adapter.process.pid as number);
   }
 
-  private setBreakpoint(mark: string): Promise<unknown> {
+  private setBreakpoint(mark: string, condition?: string): Promise<unknown> {
     const line =
       readFileSync(this.path, 'utf8')
         .split('\n')
         .findIndex((text) => text.endsWith(mark)) + 1;
-    return this.adapter.client.request('setBreakpoints', { source: { path: this.path }, breakpoints: [{ line }] });
+    return this.adapter.client.request('setBreakpoints', {
+      source: { path: this.path },
+      breakpoints: [{ line, condition }],
+    });
   }
 
   /** Waits for a stop, then reads its stack, its scopes and the variables in Locals. */

@@ -5,7 +5,7 @@ export const firstStop: Row = {
   name: 'first-stop',
   work: 'Spawn to Locals at the first breakpoint, Python in use',
   unit: 'ms',
-  target: { atLeast: 3 },
+  target: { atLeast: 5 },
   sides: againstDebugpy((contender) =>
     Session.use(contender, 'word_lengths', async (session) => {
       expectLocal(await session.runToBreakpoint(), 'longest', '9');
