@@ -1,4 +1,3 @@
-import { closest, distance } from 'fastest-levenshtein';
 import { limits } from '../base/limits';
 import type { Diagnostic, Position } from './tree';
 
@@ -31,12 +30,4 @@ export function describeCharacter(character: string): string {
   const visible = new RegExp(String.raw`^[\p{L}\p{N}\p{P}\p{S}]$`, 'u');
   if (visible.test(character)) return character === "'" ? `"'"` : quote(character);
   return `U+${(character.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, '0')}`;
-}
-
-/** The known word of which `word` is probably a misspelling. */
-export function nearest(word: string, known: readonly string[]): string | undefined {
-  if (word.length > quotedChars) return undefined;
-  const typed = word.toLowerCase();
-  const candidate = closest(typed, known);
-  return distance(typed, candidate) <= Math.max(2, typed.length / 3) ? candidate : undefined;
 }

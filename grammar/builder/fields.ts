@@ -1,7 +1,8 @@
 /** Builds the indented `name: value` blocks and lists of directives. */
+import { nearestName } from '../../base/nearest-name';
 import { listFields } from '../lexer/directive-syntax';
 import { type Line, positionOf } from '../outline';
-import { nearest, quote } from '../reporter';
+import { quote } from '../reporter';
 import type { Field, Identifier, Procedure, Raw, Setting } from '../tree';
 import { collect, type Context } from './context';
 
@@ -32,7 +33,7 @@ function buildField(context: Context, line: Line, word: string, mayNest: boolean
   const { name: field, value } = line.form;
   const known = knownFields.get(word);
   if (known && !known.includes(field.name)) {
-    const meant = nearest(field.name, known);
+    const meant = nearestName(field.name, known);
     const hint = meant ? `Did you mean '${meant}'?` : `It takes ${known.join(', ')}.`;
     return context.refuse(field, `'> ${word}:' has no field ${quote(field.name)}.`, hint);
   }

@@ -1,7 +1,8 @@
 /** Chooses the form of a logical line by its block and its first characters, and scans it up to its comment. */
+import { nearestName } from '../../base/nearest-name';
 import type { TokenType } from 'chevrotain';
 import type { Layout } from '../outline';
-import { nearest, quote } from '../reporter';
+import { quote } from '../reporter';
 import { trimBlanks } from './blanks';
 import { scanCode, scanTarget } from './code';
 import { type Cursor, namePattern } from './cursor';
@@ -128,7 +129,7 @@ function scanDirective(cursor: Cursor, scanned: Scanned): void {
 }
 
 function adviceOn(word: string): string {
-  const meant = word && nearest(word, [...directives.keys()]);
+  const meant = word && nearestName(word, [...directives.keys()]);
   const general =
     "A directive looks like '> show: text', and a prompt starts with '>>'. Write '\\>' for the character.";
   return replacements.get(word) ?? (meant ? `Did you mean '> ${meant}:'?` : general);

@@ -1,4 +1,4 @@
-import { nearest } from '../../../grammar/reporter';
+import { nearestName } from '../../../base/nearest-name';
 import { type Breakpoint, type Options, type Site, siteText } from '../breakpoint-list';
 import { dim, type Line } from '../line';
 import { NAME, procedures } from '../places';
@@ -40,7 +40,7 @@ async function add(session: Session, site: Site, options: Options): Promise<Line
   if (site.kind !== 'procedure') return lines;
   const names = (await procedures(target)).map(({ name }) => name);
   if (names.includes(site.name)) return lines;
-  const meant = nearest(site.name, names);
+  const meant = nearestName(site.name, names);
   return [...lines, dim(`No file loaded so far has this procedure.${meant ? ` Did you mean "${meant}"?` : ''}`)];
 }
 

@@ -1,5 +1,5 @@
 /** The command table. A command that is added here is also in `help` and in completion. */
-import { nearest } from '../../../grammar/reporter';
+import { nearestName } from '../../../base/nearest-name';
 import { RequestFailed } from '../../client/client';
 import { bold, dim, indented, type Line, table } from '../line';
 import type { Session } from '../session';
@@ -45,7 +45,7 @@ export function commandNamed(word: string): Command | undefined {
 
 function unknown(word: string, what = 'command'): Error {
   const names = COMMANDS.flatMap(namesOf).filter((name) => name.length > 2);
-  const meant = names.find((name) => name.startsWith(word)) ?? nearest(word, names);
+  const meant = names.find((name) => name.startsWith(word)) ?? nearestName(word, names);
   return new Error(`Unknown ${what} "${word}". ${meant ? `Did you mean "${meant}"?` : 'Type "help" for the list.'}`);
 }
 
