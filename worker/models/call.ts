@@ -1,84 +1,43 @@
 /** One model call: the exchange from its first request to an accepted answer. */
-import { asKediError, KediError } from '../errors';
+import { KediError } from '../errors';
 import type { AttemptRecord, CallRecord } from '../protocol/calls';
 import type { ModelBoundary } from '../protocol/messages';
 import { redactedAnswer } from '../protocol/shown-text';
 import type { Value } from '../python/values';
-import type { Agent } from './agent/agent';
-import { type Attachment, userMessage, withoutBytes } from './media';
+import { requireRoom } from './context-limit';
+import { userMessage } from './media';
+import type { CallPlan, Turn } from './plan';
 import { repairMessage } from './prompting';
-import type { Recording } from './recording/recording';
-import { type JsonSchema, type Message, type ModelRequest, type Reply, RequestFailure, type Wire } from './request';
-import { sendPersistently } from './retries';
-import type { Steering } from './steering';
+import { type Message, plainAnswer, type Reply, RequestFailure, type Wire } from './request';
+import { Sender, type SenderHost } from './sender';
 
 const REPAIRS = 1;
 /** Tool rounds and repairs, but not retries. */
 const MAX_REQUESTS = 50;
-const USABLE_CONTEXT = 0.85;
-const RESERVED_TOKENS = 16_384;
 
-/** A user message and all that followed it, up to the answer. */
-export type Turn = Message[];
-
-export type Verdict = { values: Value[] } | { problems: string[] };
-
-/** An answer from the user, which has passed the call's format. */
+/** An answer that has passed the call's format. */
 export interface GivenAnswer {
   text: string;
   values: Value[];
 }
 
-export interface AnswerFormat {
-  /** Absent for plain text. */
-  schema?: JsonSchema;
-  judge(text: string): Verdict | Promise<Verdict>;
-}
-
-export interface CallPlan extends Pick<ModelRequest, 'system' | 'settings' | 'effort'> {
-  /** The model, then its fallbacks. */
-  models: string[];
-  prompt: string;
-  media: Attachment[];
-  history: Turn[];
-  format: AnswerFormat;
-  agent: Agent;
-  retries: number;
-  contextLimit: number;
-  /** Before each request: the earlier turns to keep. */
-  processHistory?(history: Turn[], current: Turn, model: string): Promise<Turn[]>;
-  /** Cancels the call. */
-  signal?: AbortSignal;
-  steering?: Steering;
-  /** Each may throw, to fail the call. */
-  spend?(what: 'requests' | 'tool calls', count: number): void;
-  beforeAnswer?(): void;
-}
-
-export interface CallHost {
-  recording?: Pick<Recording, 'answer'>;
-  envFile?: string;
-  /** Milliseconds since the run began. */
-  now(): number;
+export interface CallHost extends SenderHost {
   /** The call waits for the promise. */
   reached(boundary: ModelBoundary, call: ModelCall): Promise<void> | undefined;
-  changed(record: CallRecord): void;
   /** Runs the part of the call that lies between its input and its result. */
   transaction(exchange: () => Promise<void>): Promise<void>;
 }
 
 export class ModelCall {
-  /** One for each attempt of the record. */
-  readonly wires: Wire[] = [];
   /** Once the answer is accepted. */
   values: Value[] = [];
   /** The earlier turns as they were sent, and after success this one too. */
   history: Turn[];
-  /** Stands in the place of the model's answer. It never passes through the recording. */
+  /** The user's, in the place of the model's answer. It never passes through the recording. */
   given: GivenAnswer | undefined;
   /** The conversation up to the accepted answer. */
   private asked: { earlier: Turn[]; turn: Turn } | undefined;
-  private models: string[];
+  private readonly sender: Sender;
 
   constructor(
     readonly record: CallRecord,
@@ -86,7 +45,12 @@ export class ModelCall {
     private readonly host: CallHost,
   ) {
     this.history = plan.history;
-    this.models = plan.models;
+    this.sender = new Sender(record, plan, host);
+  }
+
+  /** One for each attempt of the record. */
+  get wires(): readonly Wire[] {
+    return this.sender.wires;
   }
 
   async run(): Promise<void> {
@@ -102,10 +66,6 @@ export class ModelCall {
     }
     host.changed(Object.assign(record, { state: 'done' }));
     await host.reached('model_result', this);
-  }
-
-  private get isAnswered(): boolean {
-    return this.given !== undefined;
   }
 
   /** Before the exchange. */
@@ -137,14 +97,14 @@ export class ModelCall {
 
   private adopt({ text, values }: GivenAnswer, messages?: Message[]): void {
     if (!this.asked) return;
-    const said = messages ?? [{ role: 'assistant', content: [{ type: 'text', text }] }];
+    const said = messages ?? plainAnswer(text);
     this.values = values;
     this.history = [...this.asked.earlier, [...this.asked.turn, ...said]];
     this.record.answer = text;
   }
 
   private async exchange(): Promise<void> {
-    const { record, plan, host } = this;
+    const { record, plan } = this;
     const prompt = await plan.agent.submit(plan.prompt, plan.media);
     if (prompt !== plan.prompt) Object.assign(record, { prompt, substitutions: undefined });
     const turn: Turn = [userMessage(prompt, plan.media)];
@@ -169,14 +129,20 @@ export class ModelCall {
         continue;
       }
       if ('values' in verdict) return this.accept(kept(), { text: reply.text, ...verdict }, reply.messages);
-      (record.attempts.at(-1) as AttemptRecord).errors = verdict.problems;
-      host.changed(record);
-      await host.reached('model_rejected', this);
-      if (repairs++ === REPAIRS && !this.isAnswered) throw this.failure('the answer was rejected again after a repair');
+      await this.reject(verdict.problems, repairs++ < REPAIRS);
       const repair: Message[] = [...reply.messages, { role: 'user', content: repairMessage(verdict.problems) }];
       for (const message of repair) rejected.add(message);
       turn.push(...repair);
     }
+  }
+
+  /** At this boundary the user may give an answer, which saves a call that has no repair left. */
+  private async reject(problems: string[], canRepair: boolean): Promise<void> {
+    const { record, host } = this;
+    (record.attempts.at(-1) as AttemptRecord).errors = problems;
+    host.changed(record);
+    await host.reached('model_rejected', this);
+    if (!canRepair && !this.given) throw this.failure('the answer was rejected again after a repair');
   }
 
   /** Adds the messages that have come to the turn. Gives nothing when another interrupts the request. */
@@ -200,75 +166,14 @@ export class ModelCall {
   }
 
   private async request(turn: Turn, signal: AbortSignal | undefined): Promise<Reply> {
-    const { record, plan, host } = this;
-    const model = this.models[0] as string;
+    const { plan, sender } = this;
+    const { model } = sender;
     if (plan.processHistory) this.history = await plan.processHistory(this.history, turn, model);
-    const { system, settings, effort, format } = plan;
+    const { system, settings, effort, format, agent } = plan;
     const messages = [...this.history.flat(), ...turn];
-    const request: ModelRequest = {
-      model,
-      system,
-      messages,
-      schema: format.schema,
-      tools: plan.agent.definitions,
-      effort,
-      settings,
-    };
+    const request = { model, system, messages, schema: format.schema, tools: agent.definitions, effort, settings };
     requireRoom(request, plan.contextLimit);
-
-    plan.agent.charge('request');
-    const attemptsBefore = record.attempts.length;
-    const live = (): Promise<Reply> =>
-      sendPersistently(
-        this.models,
-        plan.retries,
-        (each) => {
-          if (record.attempts.length > attemptsBefore) plan.agent.charge('request');
-          return this.attempt({ ...request, model: each }, signal);
-        },
-        signal,
-      );
-    const reply = await (host.recording ? host.recording.answer(request, live) : live());
-    if (record.attempts.length === attemptsBefore) {
-      const { text: answer, usage } = reply;
-      this.wires.push({ answer });
-      record.attempts.push({
-        model: reply.model,
-        source: 'replayed',
-        startedMs: host.now(),
-        durationMs: 0,
-        answer,
-        usage,
-      });
-    }
-    // A fallback carries on with the rest of the exchange.
-    this.models = this.models.slice(Math.max(0, this.models.indexOf(reply.model)));
-    record.model = this.models[0] as string;
-    return reply;
-  }
-
-  private async attempt(request: ModelRequest, signal: AbortSignal | undefined): Promise<Reply> {
-    const { record, host } = this;
-    const { sendRequest } = await import('./providers/transport');
-    const wire: Wire = {};
-    const attempt: AttemptRecord = { model: request.model, source: 'live', startedMs: host.now(), durationMs: 0 };
-    host.changed(Object.assign(record, { sentMs: attempt.startedMs }));
-    try {
-      const reply = await sendRequest(request, { wire, signal, envFile: host.envFile });
-      Object.assign(attempt, { answer: reply.text, usage: reply.usage });
-      return reply;
-    } catch (error) {
-      attempt.errors = [asKediError(error).message];
-      throw error;
-    } finally {
-      record.sentMs = undefined;
-      // Without a body nothing left, as when a key is missing.
-      if (wire.body !== undefined) {
-        this.wires.push({ ...wire, body: withoutBytes(wire.body, request.messages) });
-        record.attempts.push({ ...attempt, status: wire.status, durationMs: host.now() - attempt.startedMs });
-        if (attempt.errors) host.changed(record);
-      }
-    }
+    return sender.send(request, signal);
   }
 
   /** Shows every attempt, where there is more to say than `reason`. */
@@ -280,25 +185,4 @@ export class ModelCall {
     });
     return new KediError('ModelError', attempts.length > 1 ? reason + lines.join('') : reason);
   }
-}
-
-/** Kedi counts a token for each byte. */
-function requireRoom({ messages, tools }: ModelRequest, contextLimit: number): void {
-  const allowed = Math.floor(contextLimit * USABLE_CONTEXT) - RESERVED_TOKENS;
-  const texts = messages.flatMap(({ content }) =>
-    typeof content === 'string'
-      ? content
-      : content.map((part) =>
-          part.type === 'image' || part.type === 'file' ? '' : part.type === 'text' ? part.text : JSON.stringify(part),
-        ),
-  );
-  const bytes = [...texts, ...tools.map((tool) => JSON.stringify(tool))].reduce(
-    (sum, text) => sum + Buffer.byteLength(text),
-    0,
-  );
-  if (bytes <= allowed) return;
-  throw new KediError(
-    'ModelError',
-    `the prompt, history and tools come to ${bytes} bytes, over the ${allowed} that fit; shorten them or raise context_limit in > settings:`,
-  );
 }

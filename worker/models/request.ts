@@ -49,6 +49,11 @@ export interface Reply {
   usage?: TokenUsage;
 }
 
+/** The assistant's turn when it holds nothing but text. */
+export function plainAnswer(text: string): Message[] {
+  return [{ role: 'assistant', content: [{ type: 'text', text }] }];
+}
+
 /** What crossed the wire in one attempt, without headers. The transport fills it in as far as it gets. */
 export interface Wire {
   body?: string;

@@ -3,13 +3,15 @@ import { isDeepStrictEqual } from 'node:util';
 import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
 import { builtinTool } from '../../models/agent/builtin-tool';
+import type { Hook } from '../../models/agent/handlers';
 import type { Tool } from '../../models/agent/tool';
 import type { Configuration } from '../directives/configuration';
 
 export const LOADER = 'load_capability';
 
 /** A record or a capability, as one chain of `> use:` reaches it. */
-export interface Contribution extends Pick<Tool, 'policy' | 'hooks'> {
+export interface Contribution extends Pick<Tool, 'policy'> {
+  hooks: readonly Hook[];
   bundle: Configuration;
   /** Absent for the record itself. */
   node?: tree.Profile;
@@ -31,7 +33,7 @@ export function contributionsOf(configuration: Configuration): Contribution[] {
         gates: bundle.isDeferred ? [...parent.gates, node] : parent.gates,
         guides: parent.guides && guides,
         policy: bundle.approval ?? parent.policy,
-        hooks: bundle.hooks.enabled ? [...(parent.hooks ?? []), ...bundle.hooks.handlers] : [],
+        hooks: bundle.hooks.enabled ? [...parent.hooks, ...bundle.hooks.handlers] : [],
         rules: {
           policy: typeof bundle.approval === 'object' ? node : (bundle.approval ?? parent.rules.policy),
           hooks: bundle.hooks.enabled ? [...parent.rules.hooks, ...bundle.hooks.handlers.map(() => node)] : [],

@@ -60,8 +60,8 @@ export function agentFor(
   return new Agent(
     {
       tools,
-      hooks: () => activeHooks,
-      policies: () => policies,
+      hooks: activeHooks,
+      policies,
       ledgers: circumstances.ledgers,
       asksForReasons: settings.tool_reason === 'enabled' || settings.tool_reason === true,
       identity: {

@@ -43,7 +43,7 @@ export async function openToolbox(configuration: Configuration, { lane }: Site):
       ].map((tool) => ({
         ...tool,
         policy,
-        hooks: firesHooks ? hooks : [],
+        hooks: () => (firesHooks ? hooks : []),
         artifactBytes: artifactBytes(configuration, tool),
       }));
     const { tools, instructions } = new Offer(contributions.map((each) => ({ ...each, tools: toolsOf(each) })));

@@ -38,7 +38,7 @@ function asBuiltIn(tool: Tool): Tool {
   const run: Tool['run'] = (given, python) =>
     tool.run(given, python).catch((error: unknown) => {
       if (!(error instanceof KediError && error.isAny(['PatchConflict']))) throw error;
-      return { value: `Patch rejected; no changes made: ${error.message}` };
+      return `Patch rejected; no changes made: ${error.message}`;
     });
   return { ...tool, origin: 'builtin', place: undefined, run };
 }

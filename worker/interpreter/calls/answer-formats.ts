@@ -1,5 +1,6 @@
 /** The schema for what a call asks, and the lenient check of its answer. Plain scalars need no Python for either. */
-import type { AnswerFormat, Verdict } from '../../models/call';
+import { isRecord, parseJson } from '../../models/json';
+import type { AnswerFormat, Verdict } from '../../models/plan';
 import { GAPS_DESCRIPTION } from '../../models/prompting';
 import type { JsonSchema } from '../../models/request';
 import { Float, type Value } from '../../python/values';
@@ -53,18 +54,13 @@ function scalarOf({ exact }: Contract): string | undefined {
 
 /** Undefined where a value might yet be converted, as "13" is for an `int`, which Pydantic decides. */
 function judgeScalars(scalars: (readonly [string, string | undefined])[], text: string): Verdict | undefined {
-  let answer: unknown;
-  try {
-    answer = JSON.parse(text);
-  } catch {
-    return { problems: ['The answer is not JSON'] };
-  }
-  if (typeof answer !== 'object' || answer === null || Array.isArray(answer))
-    return { problems: ['The answer is not a JSON object'] };
+  const answer = parseJson(text);
+  if (answer === undefined) return { problems: ['The answer is not JSON'] };
+  if (!isRecord(answer)) return { problems: ['The answer is not a JSON object'] };
   const values: Value[] = [];
   const problems: string[] = [];
   for (const [name, type] of scalars) {
-    const value = Object.hasOwn(answer, name) ? (answer as Record<string, unknown>)[name] : undefined;
+    const value = Object.hasOwn(answer, name) ? answer[name] : undefined;
     if (value === undefined) problems.push(`${name}: Field required`);
     else if (type === 'number' && typeof value === 'number') values.push(new Float(value));
     else if (type === 'integer' ? Number.isSafeInteger(value) : typeof value === type)

@@ -1,7 +1,7 @@
 /** The one conversation of a run. Its calls take turns, in the order in which their statements ran. */
 import { isDeepStrictEqual } from 'node:util';
 import { KediError } from '../../errors';
-import type { CallPlan, Turn } from '../../models/call';
+import type { CallPlan, Turn } from '../../models/plan';
 import type { Message } from '../../models/request';
 import type { Configuration } from '../directives/configuration';
 import type { Site } from '../scope';

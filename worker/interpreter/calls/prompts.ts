@@ -7,14 +7,15 @@ import type { Site } from '../scope';
 import { declare } from '../variables';
 import { type Gap, templateFormat, TEXT_FORMAT, valueFormat } from './answer-formats';
 import { draft, gapOf } from './drafts';
-import { callNow, type Question, queueCall } from './jobs';
+import { callNow, queueCall } from './jobs';
+import type { Question } from './perform';
 
 const BOOLEAN: Contract = { written: 'bool', exact: ['bool'] };
 
 export async function executePrompt(site: Site, { text }: tree.Prompt): Promise<void> {
   const drafted = await draft(site, text);
   const { gaps } = drafted;
-  const captures = gaps.map(({ 0: name }) => name);
+  const captures = gaps.map(([name]) => name);
   const question: Question =
     gaps.length === 0
       ? { kind: 'raw', draft: drafted, captures, format: () => TEXT_FORMAT }

@@ -1,13 +1,12 @@
 /** The directives that govern tools: approval, hooks and budgets. */
 import type * as tree from '../../../grammar/tree';
-import { KediError } from '../../errors';
 import type { Amounts, Dimension } from '../../models/agent/budgets';
 import { HOOK_EVENTS, type HookEvent } from '../../models/agent/handlers';
 import type { Policy } from '../../models/agent/tool';
 import { runFragment } from '../fragments';
 import type { Scope, Site } from '../scope';
 import type { Configuration } from './configuration';
-import { type BlockDirective, dataOf, fieldsOf, requireCallable, switchOf, wordOf } from './values';
+import { type BlockDirective, fieldsOf, requireCallable, switchOf, wordOf } from './values';
 
 export async function policyOf(site: Site, setting: tree.Setting): Promise<Policy> {
   const value = setting.kind === 'raw' ? setting.text : await runFragment(site, setting, 'value');
@@ -49,23 +48,4 @@ export function narrowBudget(scope: Scope, limits: Amounts = {}): void {
   for (const [dimension, limit] of Object.entries(limits) as [Dimension, number][]) {
     scope.limits = { ...scope.limits, [dimension]: Math.min(limit, scope.limits?.[dimension] ?? Infinity) };
   }
-}
-
-export async function stringsOf(site: Site, setting: tree.Setting | undefined, what: string): Promise<string[]> {
-  const data = setting ? await dataOf(site, setting) : [];
-  if (Array.isArray(data) && data.every((item) => typeof item === 'string')) return data;
-  throw new KediError('TypeError', `${what} must be a list of str, in backticks`);
-}
-
-export async function countOf(
-  site: Site,
-  setting: tree.Setting,
-  what: string,
-  least: number,
-  most = Infinity,
-): Promise<number> {
-  const data = await dataOf(site, setting);
-  if (typeof data === 'number' && Number.isInteger(data) && data >= least && data <= most) return data;
-  const range = most === Infinity ? `at least ${least}` : `from ${least} to ${most}`;
-  throw new KediError('ValueError', `${what} must be a whole number, ${range}`);
 }

@@ -2,9 +2,8 @@
 import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
 import type { Site } from '../scope';
-import { countOf, stringsOf } from './agent-directives';
 import type { Configuration } from './configuration';
-import { type BlockDirective, dataOf, fieldsOf, isEnabled, switchOf, wordOf } from './values';
+import { type BlockDirective, countOf, dataOf, fieldsOf, isEnabled, stringsOf, switchOf, wordOf } from './values';
 
 type Reader = (site: Site, setting: tree.Setting, name: string) => Promise<unknown>;
 

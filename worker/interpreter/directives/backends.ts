@@ -1,6 +1,6 @@
 /** What Kedi's model frameworks take, and what of it we do. Both frameworks mean the same to a program. */
 import { KediError, unsupported } from '../../errors';
-import type { CallPlan } from '../../models/call';
+import type { CallPlan } from '../../models/plan';
 import type { Json } from '../../models/request';
 import type { Configuration } from './configuration';
 

@@ -5,9 +5,9 @@ import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
 import type { McpServer } from '../../models/agent/mcp';
 import { MOST_SKILLS, type SkillSources, USUAL_SKILLS } from '../../models/agent/skills';
+import { isRecord } from '../../models/json';
 import type { Site } from '../scope';
-import { countOf, stringsOf } from './agent-directives';
-import { type BlockDirective, dataOf, fieldsOf, isEnabled, switchOf, wordOf } from './values';
+import { type BlockDirective, countOf, dataOf, fieldsOf, isEnabled, stringsOf, switchOf, wordOf } from './values';
 
 const TRANSPORTS = ['stdio', 'streamable-http', 'http', 'sse'];
 
@@ -43,8 +43,7 @@ async function secretsOf(
   field: string,
 ): Promise<Record<string, string>> {
   const data = setting ? await dataOf(site, setting) : {};
-  const isDict = typeof data === 'object' && data !== null && !Array.isArray(data);
-  if (!isDict || !Object.values(data).every((value) => typeof value === 'string'))
+  if (!isRecord(data) || !Object.values(data).every((value) => typeof value === 'string'))
     throw new KediError('TypeError', `an MCP server's ${field} must be a dict of str to str, in backticks`);
   const named = data as Record<string, string>;
   for (const [name, value] of Object.entries(named))

@@ -43,6 +43,25 @@ export async function switchOf(site: Site, setting: tree.Setting, what: string):
   return state;
 }
 
+export async function stringsOf(site: Site, setting: tree.Setting | undefined, what: string): Promise<string[]> {
+  const data = setting ? await dataOf(site, setting) : [];
+  if (Array.isArray(data) && data.every((item) => typeof item === 'string')) return data;
+  throw new KediError('TypeError', `${what} must be a list of str, in backticks`);
+}
+
+export async function countOf(
+  site: Site,
+  setting: tree.Setting,
+  what: string,
+  least: number,
+  most = Infinity,
+): Promise<number> {
+  const data = await dataOf(site, setting);
+  if (typeof data === 'number' && Number.isInteger(data) && data >= least && data <= most) return data;
+  const range = most === Infinity ? `at least ${least}` : `from ${least} to ${most}`;
+  throw new KediError('ValueError', `${what} must be a whole number, ${range}`);
+}
+
 export async function callableIn(site: Site, setting: tree.Setting, what: string): Promise<Value> {
   return requireCallable(site, setting.kind === 'python' ? await runFragment(site, setting, 'value') : null, what);
 }

@@ -4,7 +4,7 @@ import { asKediError, KediError } from '../../errors';
 import type { Ledger } from '../../models/agent/budgets';
 import type { Hook } from '../../models/agent/handlers';
 import type { Policy } from '../../models/agent/tool';
-import type { Turn } from '../../models/call';
+import type { Turn } from '../../models/plan';
 import { Steering } from '../../models/steering';
 import type { Value } from '../../python/values';
 

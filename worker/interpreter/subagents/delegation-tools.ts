@@ -81,6 +81,6 @@ function tool<Given>(
       const problems = (await wantedJson(parameters)).problemsOf(JSON.parse(text) as JsonObject);
       return problems.length > 0 ? { problems } : { values: undefined };
     },
-    run: async ({ data }) => ({ value: JSON.stringify(await act(data as Given & JsonObject)) }),
+    run: async ({ data }) => JSON.stringify(await act(data as Given & JsonObject)),
   };
 }

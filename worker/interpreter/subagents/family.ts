@@ -1,6 +1,6 @@
 /** What a model call gains from being a parent, a child, or both. */
 import type { Tool } from '../../models/agent/tool';
-import type { CallPlan } from '../../models/call';
+import type { CallPlan } from '../../models/plan';
 import { Steering } from '../../models/steering';
 import type { Circumstances } from '../agents/supervision';
 import type { Site } from '../scope';

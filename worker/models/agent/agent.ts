@@ -16,10 +16,10 @@ const REASON_PARAMETER = { type: 'string', description: 'Why this call is needed
 export interface AgentPlan {
   /** Those on offer now. Using one may add others. */
   tools(): Tool[];
-  /** Those that bind a tool, or the prompt, in the order in which they run. */
-  hooks(tool?: Tool): readonly Hook[];
-  /** Outermost first. Undefined stands for an agent that has none. */
-  policies(tool: Tool): readonly (Policy | undefined)[];
+  /** In the order in which they run. */
+  hooks: readonly Hook[];
+  /** Outermost first, and never empty. Undefined stands for an agent that has none. */
+  policies: readonly (Policy | undefined)[];
   ledgers: readonly Ledger[];
   asksForReasons: boolean;
   /** The fields that every hook event has. */
@@ -79,7 +79,7 @@ export class Agent {
     const edit = ({ edited }: Decision): void => void (content = edited as string);
     const denial = await this.fire(
       'user_prompt_submit',
-      undefined,
+      this.plan.hooks,
       () => ({ data: { content, media: attached.map(factsOf) } }),
       edit,
     );
@@ -91,11 +91,11 @@ export class Agent {
   /** Runs the handlers of an event one by one, each after the edit before it, and gives the denial that ends them. */
   async fire(
     event: HookEvent,
-    tool: Tool | undefined,
+    hooks: readonly Hook[],
     fields: () => Fields,
-    edit?: (decision: Decision) => void | Promise<void>,
+    edit: (decision: Decision) => void | Promise<void>,
   ): Promise<Decision | undefined> {
-    for (const hook of [...this.plan.hooks(tool), ...(tool?.hooks ?? [])]) {
+    for (const hook of hooks) {
       if (hook.event !== event) continue;
       const { data, natives } = fields();
       const decision = await this.host.callHook(hook, {
@@ -103,7 +103,7 @@ export class Agent {
         natives,
       });
       if (decision.action === 'deny') return decision;
-      if (decision.action === 'edit') await edit?.(decision);
+      if (decision.action === 'edit') await edit(decision);
     }
     return undefined;
   }

@@ -1,7 +1,7 @@
 /** Whether a tool call may go ahead. */
 import type { Decision } from './handlers';
 import type { Json } from '../request';
-import { type Policy, type Risk, RISKS, type Tool, type ToolArguments } from './tool';
+import { type JsonObject, type Policy, type Risk, RISKS, type Tool } from './tool';
 
 const ENV_FILE = /(?:^|[\\/])\.env(?:\.[^\\/]*)?$/i;
 
@@ -15,7 +15,7 @@ export interface Approval {
 export interface Applicant {
   tool: Tool;
   /** As they stand, after every edit so far. */
-  readonly arguments: ToolArguments;
+  arguments(): JsonObject;
   ask(handler: Extract<Policy, object>, risk: Risk): Promise<Decision>;
   askPerson(risk: Risk): Promise<boolean | undefined>;
   edit(decision: Decision): Promise<void>;
@@ -47,7 +47,9 @@ export async function approve(applicant: Applicant, policies: readonly (Policy |
   return { decision: 'allowed', reason };
 }
 
-function riskOf({ tool, arguments: { data } }: Applicant): Risk {
+function riskOf(applicant: Applicant): Risk {
+  const { tool } = applicant;
+  const data = applicant.arguments();
   const isSensitive =
     tool.origin !== 'kedi' && (namesEnvFile(data) || (tool.origin === 'builtin' && data.secret_files === true));
   return isSensitive ? 'sensitive' : tool.risk;

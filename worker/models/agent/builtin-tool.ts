@@ -34,6 +34,6 @@ export function builtinTool(
       ];
       return Promise.resolve(problems.length > 0 ? { problems } : { values: undefined });
     },
-    run: async ({ data }) => ({ value: await body({ ...defaults, ...data }) }),
+    run: async ({ data }) => body({ ...defaults, ...data }),
   };
 }

@@ -106,7 +106,7 @@ function toolOf(client: Client, server: McpServer, { name, description = '', inp
           throw isRefusal ? new KediError('ValueError', error.message) : failure(server, `failed in ${name}`, error);
         })) as CallToolResult;
       if (result.isError) throw new KediError('ValueError', textOf(result));
-      return { value: textOf(result) };
+      return textOf(result);
     },
   };
 }

@@ -37,7 +37,7 @@ export async function pythonTool(
       const outcome = await ask('checkArguments', signature, text);
       return 'problems' in outcome ? outcome : { values: outcome.arguments };
     },
-    run: async ({ text }, ask) => ({ value: await ask('runTool', signature, text) }),
+    run: ({ text }, ask) => ask('runTool', signature, text),
   };
 }
 

@@ -1,11 +1,13 @@
-import { asKediError, type KediError } from '../../errors';
+import { asKediError } from '../../errors';
 import type { ToolCallRecord } from '../../protocol/calls';
 import { Float, PyObject, type Value } from '../../python/values';
 import type { Json, ToolRequest } from '../request';
 import type { Agent } from './agent';
-import { type Applicant, approve } from './approvals';
-import { callHandler, type Decision, type Fields, type HookEvent } from './handlers';
-import type { JsonObject, Tool, ToolArguments, ToolResult } from './tool';
+import { type Applicant, type Approval, approve } from './approvals';
+import { callHandler, type Decision, type Fields, type Hook, type HookEvent } from './handlers';
+import type { Tool, ToolArguments } from './tool';
+import { checkArguments, Correction, parseArguments, withoutReason } from './tool-arguments';
+import { failureData, toolFields } from './tool-events';
 
 const CORRECTABLE = ['ValueError', 'LookupError', 'OSError'];
 const SHOWN_ERROR_CHARS = 600;
@@ -16,9 +18,6 @@ export interface ToolOutcome {
   /** `failed` uses up one of the model's corrections; a policy's denial does not. */
   outcome: 'done' | 'failed' | 'unapproved';
 }
-
-/** Ends a tool call with something for the model to put right. */
-class Correction extends Error {}
 
 /** One call of a tool: validation, hooks, approval, the body, and the hooks after it. */
 export class ToolCall {
@@ -57,30 +56,14 @@ export class ToolCall {
   }
 
   private async pass(): Promise<ToolOutcome> {
-    const { agent, record } = this;
     const tool = await this.accept();
-    const denial = await agent.fire(
-      'pre_tool_use',
-      tool,
-      () => this.fields(tool),
-      (decision) => this.edit(tool, 'hook', decision),
-    );
+    const denial = await this.fire('pre_tool_use', tool);
     if (denial) throw new Correction(`A hook denied this call: ${denial.reason ?? 'it gave no reason'}`);
-
-    const policies = [...agent.plan.policies(tool)];
-    if (tool.policy) policies.splice(-1, 1, tool.policy);
-    const { lacksPolicy, ...approval } = await approve(this.applicant(tool), policies);
-    record.approval = approval;
-    if (lacksPolicy) {
-      agent.host.note(
-        `The tool ${tool.name} was denied, because ${approval.reason}. To let it run, put "> approval: allow" (or a handler) before the prompt.`,
-      );
-    }
-    if (approval.decision === 'denied')
-      return { text: `This call was denied: ${approval.reason}.`, outcome: 'unapproved' };
+    const { decision, reason } = await this.seekApproval(tool);
+    if (decision === 'denied') return { text: `This call was denied: ${reason}.`, outcome: 'unapproved' };
     const text = await this.deliver(tool, await this.runBody(tool));
     if (Buffer.byteLength(text) >= (tool.artifactBytes ?? Infinity)) {
-      agent.host.note(
+      this.agent.host.note(
         `A result of the tool ${tool.name} reached the artifact threshold of ${tool.artifactBytes} bytes. It was sent whole, where Kedi would store it and send a preview.`,
       );
     }
@@ -96,15 +79,15 @@ export class ToolCall {
         throw new Correction(
           `There is no tool ${request.name}. The tools are: ${this.tools.map(({ name }) => name).join(', ')}.`,
         );
-      let text = request.arguments.trim() || '{}';
-      const data = (record.arguments = parseArguments(text));
-      if (agent.takesReason(tool) && 'reason' in data) {
-        // Written again with every digit of its numbers, which JSON.parse would round.
-        const { parse, stringify } = await import('lossless-json');
-        const exact = parse(text, null, { onDuplicateKey: ({ newValue }) => newValue }) as object;
-        [this.reason, text] = [data.reason, stringify({ ...exact, reason: undefined }) ?? '{}'];
-      }
-      await this.adopt(tool, text);
+      const written = request.arguments.trim() || '{}';
+      const data = (record.arguments = parseArguments(written));
+      const hasReason = agent.takesReason(tool) && 'reason' in data;
+      if (hasReason) this.reason = data.reason ?? null;
+      this.arguments = await checkArguments(
+        tool,
+        hasReason ? await withoutReason(written) : written,
+        agent.host.python,
+      );
       return tool;
     } finally {
       agent.host.toolChanged(record);
@@ -112,42 +95,46 @@ export class ToolCall {
     }
   }
 
-  private async adopt(tool: Tool, text: string): Promise<void> {
-    const data = parseArguments(text);
-    const checked = await tool.check(text, this.agent.host.python);
-    if ('problems' in checked) throw new Correction(`The arguments are wrong: ${checked.problems.join('; ')}`);
-    this.arguments = { text, data, values: checked.values };
+  private async edit(tool: Tool, by: 'hook' | 'approval', { edited, editedJson }: Decision): Promise<void> {
+    (this.record.edits ??= []).push({ by, arguments: edited });
+    this.arguments = await checkArguments(tool, editedJson, this.agent.host.python);
   }
 
-  private edit(tool: Tool, by: 'hook' | 'approval', { edited, editedJson }: Decision): Promise<void> {
-    (this.record.edits ??= []).push({ by, arguments: edited });
-    return this.adopt(tool, editedJson);
+  private async seekApproval(tool: Tool): Promise<Approval> {
+    const { plan, host } = this.agent;
+    const policies = tool.policy ? plan.policies.with(-1, tool.policy) : plan.policies;
+    const { lacksPolicy, ...approval } = await approve(this.applicant(tool), policies);
+    this.record.approval = approval;
+    if (lacksPolicy) {
+      host.note(
+        `The tool ${tool.name} was denied, because ${approval.reason}. To let it run, put "> approval: allow" (or a handler) before the prompt.`,
+      );
+    }
+    return approval;
   }
 
   private applicant(tool: Tool): Applicant {
     const { agent } = this;
-    const current = (): ToolArguments => this.arguments;
     return {
       tool,
-      get arguments() {
-        return current();
-      },
+      arguments: () => this.arguments.data,
       edit: (decision) => this.edit(tool, 'approval', decision),
-      askPerson: (risk) => agent.host.askPerson({ tool: tool.name, risk, arguments: current().data }),
+      askPerson: (risk) => agent.host.askPerson({ tool: tool.name, risk, arguments: this.arguments.data }),
       ask: ({ handler }, risk) => {
         const { adapter_shortname } = agent.plan.identity;
-        const request = {
+        const data = {
           risk,
           adapter_shortname,
           reason: this.reason,
           tool_reason_enabled: agent.plan.asksForReasons,
         };
-        return callHandler(agent.host.python, handler, 'ApprovalDecision', this.fields(tool, request));
+        const fields = toolFields(this.request.id, tool, this.arguments, { data });
+        return callHandler(agent.host.python, handler, 'ApprovalDecision', fields);
       },
     };
   }
 
-  private async runBody(tool: Tool): Promise<ToolResult> {
+  private async runBody(tool: Tool): Promise<Value> {
     const { agent } = this;
     const began = agent.host.runningTime();
     for (;;) {
@@ -161,67 +148,39 @@ export class ToolCall {
         const retryOn = tool.retryOn?.length ? tool.retryOn : ['Exception'];
         if (this.attempts <= (tool.retries ?? 0) && error.isAny(retryOn)) continue;
         const duration_seconds = new Float((agent.host.runningTime() - began) / 1000);
-        await this.tell('post_tool_use_failure', tool, failureFields(error), {
-          duration_seconds,
-          error: error.exception ?? null,
-        });
+        const natives = { duration_seconds, error: error.exception ?? null };
+        await this.fire('post_tool_use_failure', tool, { data: failureData(error), natives });
         if (!error.isAny(CORRECTABLE)) throw error;
         throw new Correction(`${error.type}: ${error.message.slice(0, SHOWN_ERROR_CHARS)}`);
       }
     }
   }
 
-  private async deliver(tool: Tool, { value, text }: ToolResult): Promise<string> {
+  private async deliver(tool: Tool, value: Value): Promise<string> {
     const { python } = this.agent.host;
     let failure_stage = 'post_hook';
     try {
-      await this.tell('post_tool_use', tool, {}, { result: value });
+      await this.fire('post_tool_use', tool, { natives: { result: value } });
       failure_stage = 'delivery';
-      if (text !== undefined || typeof value === 'string') return text ?? (value as string);
+      if (typeof value === 'string') return value;
       return await python(value instanceof PyObject && value.type === 'str' ? 'textForm' : 'toJson', value);
     } catch (error) {
-      const data = { ...failureFields(asKediError(error)), tool_call: { attempt: this.attempts, failure_stage } };
-      await this.tell('post_tool_result_failure', tool, data, { output: value });
+      const data = { ...failureData(asKediError(error)), tool_call: { attempt: this.attempts, failure_stage } };
+      await this.fire('post_tool_result_failure', tool, { data, natives: { output: value } });
       throw error;
     }
   }
 
-  private async tell(event: HookEvent, tool: Tool, data: JsonObject, natives: Record<string, Value>): Promise<void> {
-    await this.agent.fire(event, tool, () => this.fields(tool, data, natives));
+  /** Runs the agent's hooks for an event, then those of the tool's owner. Gives the denial that ends them. */
+  private async fire(event: HookEvent, tool: Tool, own?: Partial<Fields>): Promise<Decision | undefined> {
+    const { agent } = this;
+    const run = (hooks: readonly Hook[] = []): Promise<Decision | undefined> =>
+      agent.fire(
+        event,
+        hooks,
+        () => toolFields(this.request.id, tool, this.arguments, own),
+        (decision) => this.edit(tool, 'hook', decision),
+      );
+    return (await run(agent.plan.hooks)) ?? run(tool.hooks?.(this.arguments.data));
   }
-
-  private fields(
-    { name, origin, description, risk }: Tool,
-    data: JsonObject = {},
-    natives: Fields['natives'] = {},
-  ): Fields {
-    const { values } = this.arguments;
-    return {
-      data: {
-        tool_call_id: this.request.id,
-        tool_name: name,
-        native_tool_name: name,
-        origin: origin === 'mcp' ? 'mcp' : 'kedi',
-        description,
-        arguments: this.arguments.data,
-        metadata: { risk },
-        ...data,
-      },
-      natives: values ? { ...natives, arguments: values } : natives,
-    };
-  }
-}
-
-function failureFields({ type, message }: KediError): JsonObject {
-  return { error_type: type, error_message: message, interrupted: false };
-}
-
-function parseArguments(text: string): JsonObject {
-  try {
-    const data: unknown = JSON.parse(text);
-    if (typeof data === 'object' && data !== null && !Array.isArray(data)) return data as JsonObject;
-  } catch {
-    // Refused below, like any other value that is not an object.
-  }
-  throw new Correction('The arguments must be a JSON object.');
 }

@@ -23,13 +23,6 @@ export interface ToolArguments {
   values?: [name: string, value: Value][];
 }
 
-export interface ToolResult {
-  /** What hooks see. */
-  value: Value;
-  /** What the model is sent. Absent where that is `value`: a string as it is, anything else as JSON. */
-  text?: string;
-}
-
 /** `allow`, `deny`, or a handler. Where there is none, risky tools are denied. */
 export type Policy = 'allow' | 'deny' | { handler: Value };
 
@@ -42,7 +35,7 @@ export interface Tool extends ToolDefinition {
   retryOn?: string[];
   /** Those of the capability that owns it. The policy replaces the agent's own, and the hooks follow the agent's. */
   policy?: Policy;
-  hooks?: readonly Hook[];
+  hooks?(given: JsonObject): readonly Hook[];
   /** The MCP server that has it, by which two tools of one name are told apart. */
   server?: object;
   /** The size from which Kedi would store a result as an artifact. */
@@ -50,6 +43,9 @@ export interface Tool extends ToolDefinition {
   /** Where its definition stands, for the stack. */
   place?: { path: string; line: number; column: number };
   check(text: string, python: AskPython): Promise<{ values?: ToolArguments['values'] } | { problems: string[] }>;
-  /** Throws a `ValueError`, `LookupError` or `OSError` to tell the model, and anything else to fail the call. */
-  run(given: ToolArguments, python: AskPython): Promise<ToolResult>;
+  /**
+   * The model is sent a string as it is, and any other value as JSON. Throws a `ValueError`, `LookupError` or `OSError`
+   * to tell the model, and anything else to fail the call.
+   */
+  run(given: ToolArguments, python: AskPython): Promise<Value>;
 }

@@ -1,8 +1,8 @@
 /** Says why a request failed, in the server's words where it gave any. */
 import { STATUS_CODES } from 'node:http';
 import type { Dispatcher } from 'undici';
+import { isRecord, parseJson } from '../json';
 import { RequestFailure } from '../request';
-import { isRecord, parseJson } from './prompt';
 
 /** Of an answer that is not JSON, such as a gateway's HTML page. The wire keeps all of it. */
 const QUOTED_LENGTH = 2000;

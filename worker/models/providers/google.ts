@@ -1,9 +1,10 @@
 /** Google's Gemini API. */
 import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import type { JSONObject } from '@ai-sdk/provider';
+import { isRecord } from '../json';
 import type { JsonSchema } from '../request';
 import { CACHE_SETTINGS, type Call, type Plan, THINKING_BUDGETS } from './dialect';
-import { isRecord, promptWithSchema } from './prompt';
+import { promptWithSchema } from './prompt';
 
 const BEFORE_GEMINI_3 = /gemini-[12]\b/;
 

@@ -2,6 +2,7 @@
 import type { LanguageModelV3Content, LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/provider';
 import type { AssistantContent, UserContent } from 'ai';
 import { unsupported } from '../../errors';
+import { isRecord, parseJson } from '../json';
 import type { Message, ModelRequest } from '../request';
 
 type Part = Exclude<UserContent | AssistantContent, string>[number];
@@ -51,18 +52,6 @@ export function assistantTurn(content: LanguageModelV3Content[]): Message[] {
 function argumentsOf(text: string): object {
   const value = parseJson(text);
   return isRecord(value) ? value : {};
-}
-
-export function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
-export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 /** For a provider whose JSON mode cannot take the request's schema. */

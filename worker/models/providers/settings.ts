@@ -1,7 +1,7 @@
 /** The settings that a request may carry, checked before anything is sent. */
 import { KediError, unsupported } from '../../errors';
+import { isRecord } from '../json';
 import type { Json, ModelRequest } from '../request';
-import { isRecord } from './prompt';
 
 interface Kind<Value> {
   name: string;

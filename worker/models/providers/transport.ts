@@ -5,12 +5,13 @@
 import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import { PROVIDERS, type WireFormat } from '../../../base/providers';
 import { KediError } from '../../errors';
+import { isRecord } from '../json';
 import { type ModelRequest, type Reply, RequestFailure, type Wire } from '../request';
 import type { Dialect, Plan } from './dialect';
 import { endpointOf } from './endpoint';
 import { refusalIn, unreadableFailure } from './failure';
 import { post } from './post';
-import { isRecord, promptOf } from './prompt';
+import { promptOf } from './prompt';
 import { replyOf } from './reply';
 import { checkedSettings, effortOf, isAskedFor, type Settings } from './settings';
 

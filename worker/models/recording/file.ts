@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { dirname } from 'node:path';
 import { limits } from '../../../base/limits';
 import { KediError } from '../../errors';
+import { parseJson } from '../json';
 import { type Entry, ENTRY_START, entrySchema, HEADER, headerSchema } from './format';
 
 const OWNER_ONLY = 0o600;
@@ -71,14 +72,6 @@ function parse(bytes: Buffer, path: string): Contents {
     }
   }
   return contents;
-}
-
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }
 
 /** Readies the file that held `contents`, and gives a function that has added a whole line by the time it returns. */

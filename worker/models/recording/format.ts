@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
 import { splitModelId } from '../../../base/providers';
 import { withoutBytes } from '../media';
-import { CREDENTIAL_SETTINGS, type Json, type Message, type ModelRequest, type Reply } from '../request';
+import { CREDENTIAL_SETTINGS, type Json, type ModelRequest, plainAnswer, type Reply } from '../request';
 
 export const HEADER = { format: 'kedi-recording', version: 1 } as const;
 export const headerSchema = z.object({ format: z.literal(HEADER.format), version: z.int().check(z.positive()) });
@@ -63,7 +63,7 @@ export function storedReply({ model, text, toolRequests, messages }: Reply): Fie
     model,
     text,
     toolRequests: toolRequests.length > 0 ? toolRequests : undefined,
-    messages: isDeepStrictEqual(turn, plainTurn(text)) ? undefined : turn,
+    messages: isDeepStrictEqual(turn, plainAnswer(text)) ? undefined : turn,
   });
 }
 
@@ -75,7 +75,7 @@ export function replyFrom(fields: Fields, usage: Entry['usage']): Reply {
     toolRequests = [],
     messages,
   } = fields as unknown as Pick<Reply, 'model' | 'text'> & Partial<Reply>;
-  return { model, text, toolRequests, messages: messages ?? plainTurn(text), ...(usage && { usage }) };
+  return { model, text, toolRequests, messages: messages ?? plainAnswer(text), ...(usage && { usage }) };
 }
 
 /** The same for two values exactly when they differ at most in the order of their keys. */
@@ -90,8 +90,6 @@ export function canonicalText(value: Json | undefined): string {
 export function keyOf(request: Fields): string {
   return createHash('sha256').update(canonicalText(request)).digest('base64');
 }
-
-const plainTurn = (text: string): Message[] => [{ role: 'assistant', content: [{ type: 'text', text }] }];
 
 /** As it would come back from the file: a copy, with nothing undefined in it. */
 const asFields = (value: object): Fields => JSON.parse(JSON.stringify(value)) as Fields;

@@ -1,0 +1,84 @@
+/** Gets each request of a call answered, by the recording or by a provider, and writes down every attempt. */
+import { asKediError } from '../errors';
+import type { AttemptRecord, CallRecord } from '../protocol/calls';
+import { withoutBytes } from './media';
+import type { CallPlan } from './plan';
+import type { Recording } from './recording/recording';
+import type { ModelRequest, Reply, Wire } from './request';
+import { sendPersistently } from './retries';
+
+export interface SenderHost {
+  recording?: Pick<Recording, 'answer'>;
+  envFile?: string;
+  /** Milliseconds since the run began. */
+  now(): number;
+  changed(record: CallRecord): void;
+}
+
+export class Sender {
+  /** One for each attempt of the record. */
+  readonly wires: Wire[] = [];
+  /** The model that answered last, then the fallbacks after it. */
+  private models: string[];
+
+  constructor(
+    private readonly record: CallRecord,
+    private readonly plan: Pick<CallPlan, 'models' | 'retries' | 'agent'>,
+    private readonly host: SenderHost,
+  ) {
+    this.models = plan.models;
+  }
+
+  /** The one to ask next. A fallback that has answered carries on with the rest of the exchange. */
+  get model(): string {
+    return this.models[0] as string;
+  }
+
+  /** Each attempt costs one request of the budget, and so does a replayed answer. */
+  async send(request: ModelRequest, signal: AbortSignal | undefined): Promise<Reply> {
+    const { record, plan, host } = this;
+    const attemptsBefore = record.attempts.length;
+    const wasSent = (): boolean => record.attempts.length > attemptsBefore;
+    const sendTo = (model: string): Promise<Reply> => {
+      if (wasSent()) plan.agent.charge('request');
+      return this.attempt({ ...request, model }, signal);
+    };
+    const live = (): Promise<Reply> => sendPersistently(this.models, plan.retries, sendTo, signal);
+
+    plan.agent.charge('request');
+    const reply = await (host.recording ? host.recording.answer(request, live) : live());
+    if (!wasSent()) this.addReplayed(reply);
+    this.models = this.models.slice(Math.max(0, this.models.indexOf(reply.model)));
+    record.model = this.model;
+    return reply;
+  }
+
+  private addReplayed({ model, text: answer, usage }: Reply): void {
+    this.wires.push({ answer });
+    this.record.attempts.push({ model, source: 'replayed', startedMs: this.host.now(), durationMs: 0, answer, usage });
+  }
+
+  private async attempt(request: ModelRequest, signal: AbortSignal | undefined): Promise<Reply> {
+    const { record, host } = this;
+    const { sendRequest } = await import('./providers/transport');
+    const wire: Wire = {};
+    const attempt: AttemptRecord = { model: request.model, source: 'live', startedMs: host.now(), durationMs: 0 };
+    host.changed(Object.assign(record, { sentMs: attempt.startedMs }));
+    try {
+      const reply = await sendRequest(request, { wire, signal, envFile: host.envFile });
+      Object.assign(attempt, { answer: reply.text, usage: reply.usage });
+      return reply;
+    } catch (error) {
+      attempt.errors = [asKediError(error).message];
+      throw error;
+    } finally {
+      record.sentMs = undefined;
+      // Without a body nothing left, as when a key is missing.
+      if (wire.body !== undefined) {
+        this.wires.push({ ...wire, body: withoutBytes(wire.body, request.messages) });
+        record.attempts.push({ ...attempt, status: wire.status, durationMs: host.now() - attempt.startedMs });
+        if (attempt.errors) host.changed(record);
+      }
+    }
+  }
+}
