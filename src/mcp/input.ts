@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { limits } from '../../base/limits';
 import { jsonSchemaOf } from '../launch/json-schema';
 import { launchSchema } from '../launch/schema';
+import { checkSchema, describeProblem } from '../schema-check';
 
 export const ACTIONS = [
   'launch',
@@ -137,17 +138,7 @@ export function parseInput(given: Record<string, unknown> = {}): Input {
 }
 
 function checked<Schema extends z.ZodMiniType>(schema: Schema, value: unknown): z.output<Schema> {
-  const result = z.safeParse(schema, value, {
-    error: (issue) => (issue.code === 'invalid_type' ? `must be of type ${issue.expected}` : 'is not valid'),
-  });
-  if (result.success) return result.data;
-  const [issue] = result.error.issues as [z.core.$ZodIssue];
-  if (issue.code === 'unrecognized_keys') {
-    throw new Error(`There is no field "${z.core.toDotPath([...issue.path, ...issue.keys.slice(0, 1)])}".`);
-  }
-  // A bad name in `env` may be a whole NAME=value, so it is not quoted.
-  const path = issue.code === 'invalid_key' ? issue.path.slice(0, -1) : issue.path;
-  throw new Error(`"${z.core.toDotPath(path)}" ${issue.message}.`);
+  return checkSchema(schema, value, ([problem]) => new Error(`${describeProblem(problem, 'The input')}.`));
 }
 
 export function required<Name extends keyof Input>(input: Input, name: Name): NonNullable<Input[Name]> {

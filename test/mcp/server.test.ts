@@ -83,8 +83,10 @@ test('breakpoints of each kind, steps and looking need no ids, and what is cut o
   });
   expect(await refusal('next')).toBe('There is no session; start one with launch.');
   expect(await refusal('launch')).toBe('The action launch needs "program" or "configuration".');
-  expect(await refusal('launch', { program: 'main.kedi', args: 'x' })).toBe('"args" must be of type array.');
-  expect(await refusal('launch', { program: 'main.kedi', lines: [1] })).toBe('There is no field "lines".');
+  expect(await refusal('launch', { program: 'main.kedi', args: 'x' })).toBe('"args" must be a list.');
+  expect(await refusal('launch', { program: 'main.kedi', lines: [1] })).toBe(
+    'The input has the unknown field "lines".',
+  );
   expect(await refusal('launch', { program: 'gone.kedi' })).toContain(project.path('gone.kedi'));
   expect(await debug('sessions')).toBe('No sessions.');
 
@@ -181,12 +183,16 @@ test('model stops show the prompt and the answer; a deadline or a cancelled call
   expect(model.requests).toHaveLength(1);
 });
 
-test('past the limit of sessions a launch is refused, until one of them has ended', async () => {
-  const { debug, refusal } = await connectAgent('= done\n');
+test('past the limit of sessions a launch is refused, until one has ended, which keeps no process', async () => {
+  const { debug, refusal } = await connectAgent(
+    lines('`import os; print("pids", os.getppid(), os.getpid())`', '= done'),
+  );
   const launch = { program: 'main.kedi' };
   for (let count = 0; count < limits.agentSessions; count++) await debug('launch', launch);
   expect(await refusal('launch', launch)).toBe('8 sessions are open, which is the limit; terminate one first.');
-  expect(await debug('continue', { session: 's3' })).toMatch(/^Session s3 ended[^]*done/);
+  const end = await debug('continue', { session: 's3' });
+  expect(end).toMatch(/^Session s3 ended[^]*done/);
+  await expectAllGone(/^pids (.*)$/m.exec(end)![1].split(' ').map(Number));
   expect(await debug('launch', launch)).toMatch(/^Session s9 stopped \(entry\)/);
   expect((await debug('sessions')).match(/^s\d/gm)).toEqual(['s1', 's2', 's4', 's5', 's6', 's7', 's8', 's9']);
 });
@@ -243,14 +249,19 @@ test.each(['end of input', 'SIGTERM', 'SIGKILL'])(
   },
 );
 
-test('an attached program pauses, and goes on when its session or the server ends', async () => {
+/** A run that waits for a debugger, and then loops until the file `go` exists. */
+async function listeningProgram() {
   const waiting = lines(
     '> loop [n]: `range(10**6)`:',
     `  \`__import__('time').sleep(0.01); __import__('os').path.exists('go') and exit(3)\``,
   );
   const program = new CommandLine(waiting, ['run', '--listen', '0', '--wait', 'main.kedi']);
   while (!/port \d+/.test(program.stderr)) await once(program.process.stderr, 'data');
-  const port = Number(/port (\d+)/.exec(program.stderr)![1]);
+  return { program, port: Number(/port (\d+)/.exec(program.stderr)![1]) };
+}
+
+test('an attached program pauses, and goes on when its session or the server ends', async () => {
+  const { program, port } = await listeningProgram();
   const { debug, refusal, client, project } = await connectAgent(program.project);
 
   expect(await debug('attach', { port })).toMatch(/^Session s1 stopped .* at main.kedi:1/);
@@ -260,4 +271,47 @@ test('an attached program pauses, and goes on when its session or the server end
   await client.close();
   project.write({ go: '' });
   expect((await program.finished()).exitCode).toBe(3);
+});
+
+test('an entry of launch.json attaches, and "kill" ends the program that it attached to', async () => {
+  const { program, port } = await listeningProgram();
+  const configurations = [
+    { name: 'Join', type: 'kedi', request: 'attach', port },
+    { name: 'Run', type: 'kedi', request: 'launch', program: 'main.kedi' },
+  ];
+  program.project.write({ '.vscode/launch.json': JSON.stringify({ configurations }) });
+  const { debug, refusal } = await connectAgent(program.project);
+
+  expect(await refusal('attach', { configuration: 'Run' })).toContain('starts a program; use the action launch');
+  expect(await debug('attach', { configuration: 'Join' })).toMatch(/^Session s1 stopped .* at main.kedi:1/);
+  expect(await debug('sessions')).toContain(`s1 attached to port ${port} (kedi)`);
+  expect(await debug('terminate', { kill: true })).toMatch(/^Session s1 terminated/);
+  await program.finished();
+});
+
+test('a secret of envFile is masked though the entry or the call replaces it', async () => {
+  const entry = { name: 'Run', type: 'kedi', program: 'main.kedi', envFile: 'dev.env', env: { A_KEY: 'hush-entry' } };
+  const long = `hush-${'0123456789'.repeat(3)}`;
+  const { debug } = await connectAgent({
+    'main.kedi': lines('[text] = `open("dev.env").read()`', '`print(text)`', `\`int("x" * 170 + text[6:])\``),
+    'dev.env': lines(`A_KEY=${long}`, 'B_KEY=hush-second', 'REGION=north'),
+    '.vscode/launch.json': JSON.stringify({ configurations: [entry] }),
+  });
+  const stop = await debug('launch', { configuration: 'Run', env: { B_KEY: 'hush-call' }, stopOnEntry: false });
+  expect(stop).toContain('text = "A_KEY=<redacted>\\nB_KEY=<redacted>\\nREGION=north\\n"');
+  expect(stop).toContain('A_KEY=[REDACTED]\nB_KEY=[REDACTED]\n');
+  expect(stop + (await debug('restart')) + (await debug('continue'))).not.toContain('hush');
+});
+
+test('rows past the adapter’s page are listed and set, and a restart reaches a line that an edit added', async () => {
+  const names = Array.from({ length: 150 }, (_, index) => `[v${index}: int] = \`0\``);
+  const program = lines(...names, '[zeros: list[int]] = `[0] * 2000`', '= done');
+  const { debug, refusal, project } = await connectAgent(program);
+  await debug('launch', { program: 'main.kedi' });
+  project.write(program.replace('= done', '[late: int] = `1`\n= done'));
+  expect(await debug('restart', { breakpoints: [{ line: 153 }] })).toMatch(/^Session s1 stopped \(breakpoint\).*:153/);
+  expect(await debug('set_variable', { name: 'v149', value: '7' })).toBe('v149 = 7');
+  const [, ref] = /\[ref (\d+)\]/.exec(await debug('evaluate', { expression: 'zeros', count: 1 }))!;
+  expect(await debug('variables', { ref: Number(ref), count: 5000 })).toMatch(/\n998 = 0\n\[more: .*start=999\]$/);
+  expect(await refusal('model_calls', { callId: 1 })).toContain('There is no call 1');
 });

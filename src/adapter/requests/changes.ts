@@ -7,7 +7,7 @@ import { cannotSet } from '../../failures';
 import { whenRead } from '../paging';
 import type { StopView } from '../stop-view';
 import { addressesIn, rowsNamed } from '../watches';
-import { handler, type Handlers } from './handler';
+import { flag, handler, type Handlers } from './handler';
 import { expansionOf } from './inspection';
 
 const NOTED_CHARS = 200;
@@ -17,7 +17,7 @@ const setVariableArguments = z.object({
   name: z.string(),
   value: z.string(),
   /** From an extension, whose change the editor's own views know nothing of. */
-  kediInvalidate: z.optional(z.boolean()),
+  kediInvalidate: flag,
 });
 
 export const changeRequests: Handlers = {

@@ -3,9 +3,7 @@ import * as z from 'zod/mini';
 import { alreadyInitialized, alreadyLaunched, alreadyListening } from '../../failures';
 import { attachSchema, launchSchema, port } from '../../launch/schema';
 import { CAPABILITIES } from '../capabilities';
-import { handler, type Handlers } from './handler';
-
-const flag = z.optional(z.boolean());
+import { flag, handler, type Handlers } from './handler';
 
 const initializeArguments = z.object({
   linesStartAt1: flag,

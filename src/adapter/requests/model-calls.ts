@@ -1,9 +1,7 @@
 /** Our own request, for front ends that show the run's model calls. It works in any state of the session. */
 import * as z from 'zod/mini';
 import type { ModelCallsBody } from '../../../worker/protocol/call-feed';
-import { handler, type Handlers, optionalCount, page } from './handler';
-
-const flag = z.optional(z.boolean());
+import { flag, handler, type Handlers, optionalCount, page } from './handler';
 
 const modelCallsArguments = z.object({
   id: z.optional(z.int()),

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
-import { handler, type Handlers, optionalCount } from './handler';
+import { handler, type Handlers, optionalCount, page } from './handler';
 
 export const sourceRequests: Handlers = {
   loadedSources: handler(z.object({}), ({ sources, dialect }): DebugProtocol.LoadedSourcesResponse['body'] => ({
@@ -11,16 +11,13 @@ export const sourceRequests: Handlers = {
 
   modules: handler(
     z.object({ startModule: optionalCount, moduleCount: optionalCount }),
-    ({ sources, dialect }, { startModule = 0, moduleCount }): DebugProtocol.ModulesResponse['body'] => {
+    ({ sources, dialect }, { startModule, moduleCount }): DebugProtocol.ModulesResponse['body'] => {
       const modules = sources.paths.map((path, at) => ({
         id: at + 1,
         name: basename(path, '.kedi'),
         path: dialect.sourceOut(path).path,
       }));
-      return {
-        modules: modules.slice(startModule, moduleCount ? startModule + moduleCount : undefined),
-        totalModules: modules.length,
-      };
+      return { modules: page(modules, startModule, moduleCount), totalModules: modules.length };
     },
   ),
 };

@@ -5,6 +5,7 @@ import { createScanner, parse, type ParseError, printParseErrorCode } from 'json
 import * as z from 'zod/mini';
 import { limits } from '../../../base/limits';
 import { statOf } from '../../run/source-file';
+import { checkSchema, describeProblem } from '../../schema-check';
 
 export const anyObject = z.record(z.string(), z.unknown());
 export const launchEnv = z._default(z.record(z.string(), z.nullable(z.string())), {});
@@ -19,21 +20,9 @@ export function checked<Schema extends z.ZodMiniType>(
   value: unknown,
   subject: string,
 ): z.output<Schema> {
-  const result = z.safeParse(schema, value, { error: wordIssue });
-  if (result.success) return result.data;
-  const problems = result.error.issues.map(
-    ({ path, message }) => `${path.length ? `"${path.join('.')}"` : 'it'} ${message}`,
-  );
-  throw new Error(`${subject} is not valid: ${problems.join('; ')}.`);
-}
-
-const KINDS: Record<string, string> = { array: 'a list', record: 'an object', object: 'an object' };
-
-function wordIssue(issue: z.core.$ZodRawIssue): string {
-  if (issue.code === 'unrecognized_keys') return `has the unknown field "${issue.keys.join('", "')}"`;
-  if (issue.code === 'invalid_value') return `must be "${issue.values.join('" or "')}"`;
-  if (issue.code !== 'invalid_type') return issue.code === 'too_small' ? 'must not be empty' : 'has the wrong form';
-  return issue.input === undefined ? 'is missing' : `must be ${KINDS[issue.expected] ?? `a ${issue.expected}`}`;
+  return checkSchema(schema, value, (problems) => {
+    return new Error(`${subject} is not valid: ${problems.map((each) => describeProblem(each, 'it')).join('; ')}.`);
+  });
 }
 
 /** JSON as editors save it, with comments, trailing commas or a BOM. Undefined where there is no such file. */
