@@ -47,22 +47,6 @@ export const alreadyLaunched = (): Failure =>
 export const programNotFound = (path: string): Failure =>
   new Failure(2001, `There is no file at ${path}; check "program" in the launch configuration.`);
 
-export const badCall = (problem: string): Failure =>
-  new Failure(2030, `"call" in the launch configuration ${problem}.`);
-
-export const globalsNotFound = (path: string): Failure =>
-  new Failure(2031, `There is no Python file at ${path}; check "globals" in the launch configuration.`);
-
-export const testAndEval = (): Failure => new Failure(2060, 'A launch takes "test" or "eval", but not both.');
-
-export const noSuites = (path: string, kind: string): Failure => new Failure(2061, `${path} has no @${kind} suite.`);
-
-export const unknownCase = (name: string, known: string[]): Failure =>
-  new Failure(2062, `There is no test case ${name}; the program has ${known.join(', ')}.`);
-
-export const recordAndReplay = (): Failure =>
-  new Failure(2021, 'A launch cannot have both "record" and "replay"; keep "record" to send what the file lacks.');
-
 export const notKediProgram = (path: string): Failure =>
   new Failure(2002, `${path} is not a .kedi file; check "program" in the launch configuration.`);
 
@@ -81,8 +65,6 @@ export function invalidProgram(path: string, diagnostics: Diagnostic[]): Failure
 /** The worker words its own refusals. */
 export const workerRefused = (error: unknown): Failure => new Failure(2005, messageOf(error));
 
-export const cannotSet = (why: string): Failure => new Failure(2070, why);
-
 export const workerNotReady = (): Failure =>
   new Failure(
     2006,
@@ -100,8 +82,32 @@ export const sessionEnded = (): Failure => new Failure(2008, 'The program has en
 export const relativeKediHome = (): Failure =>
   new Failure(2020, 'KEDI_HOME must be an absolute path; change it, or unset it to use ~/.kedi.');
 
+export const recordAndReplay = (): Failure =>
+  new Failure(2021, 'A launch cannot have both "record" and "replay"; keep "record" to send what the file lacks.');
+
+export const badCall = (problem: string): Failure =>
+  new Failure(2030, `"call" in the launch configuration ${problem}.`);
+
+export const globalsNotFound = (path: string): Failure =>
+  new Failure(2031, `There is no Python file at ${path}; check "globals" in the launch configuration.`);
+
+export const testAndEval = (): Failure => new Failure(2060, 'A launch takes "test" or "eval", but not both.');
+
+export const noSuites = (path: string, kind: string): Failure => new Failure(2061, `${path} has no @${kind} suite.`);
+
+export const unknownCase = (name: string, known: string[]): Failure =>
+  new Failure(2062, `There is no test case ${name}; the program has ${known.join(', ')}.`);
+
+export const cannotSet = (why: string): Failure => new Failure(2070, why);
+
 export const noTerminal = (why: string): Failure =>
   new Failure(2080, `The terminal could not be opened (${why}); try again, or remove "console" from the launch.`);
+
+export const badDotenv = (file: string, problem: string): Failure =>
+  new Failure(2100, `${file} ${problem}; fix it, or set PYTHON_DOTENV_DISABLED=1 to run without it.`);
+
+export const dotenvTooLarge = (file: string): Failure =>
+  badDotenv(file, `holds or expands to more than ${limits.dotenvBytes / 1024} KiB`);
 
 // Attaching
 
@@ -177,14 +183,14 @@ export const valueCutOff = (path: string): Failure =>
     `${path} is not available: the snapshot of this stop was truncated before it, so it was not captured.`,
   );
 
-/** DAP fixes this message. */
-export const cancelled = (): Failure => new Failure(4040, 'cancelled');
+export const ambiguousKey = (path: string): Failure =>
+  new Failure(4008, `${path} is ambiguous, since several keys display alike; expand the parent to see them all.`);
 
 export const unknownCall = (id: number): Failure =>
   new Failure(4020, `There is no model call ${id}; the "kediModelCalls" request lists those that are kept.`);
 
-export const ambiguousKey = (path: string): Failure =>
-  new Failure(4008, `${path} is ambiguous, since several keys display alike; expand the parent to see them all.`);
+/** DAP fixes this message. */
+export const cancelled = (): Failure => new Failure(4040, 'cancelled');
 
 export const noAnswersKept = (): Failure =>
   new Failure(4041, 'A run without debugging keeps no answers to reuse. Debug the program, or set "record".');

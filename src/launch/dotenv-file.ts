@@ -3,14 +3,8 @@ import { isUtf8 } from 'node:buffer';
 import { constants, openSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { limits } from '../../base/limits';
-import { Failure } from '../failures';
+import { badDotenv, dotenvTooLarge, Failure } from '../failures';
 import { statOf } from '../run/source-file';
-
-export const badDotenv = (file: string, problem: string): Failure =>
-  new Failure(2100, `${file} ${problem}; fix it, or set PYTHON_DOTENV_DISABLED=1 to run without it.`);
-
-export const dotenvTooLarge = (file: string): Failure =>
-  badDotenv(file, `holds or expands to more than ${limits.dotenvBytes / 1024} KiB`);
 
 /** The nearest file or named pipe. A directory of that name is a virtual environment. */
 export function findDotenv(cwd: string): string | undefined {

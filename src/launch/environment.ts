@@ -1,7 +1,8 @@
 import { limits } from '../../base/limits';
 import { environmentName } from '../../base/platform';
 import { secretsIn } from '../../base/sensitive-names';
-import { badDotenv, dotenvTooLarge, findDotenv, readDotenv } from './dotenv-file';
+import { badDotenv, dotenvTooLarge } from '../failures';
+import { findDotenv, readDotenv } from './dotenv-file';
 
 type Variables = Record<string, string | null | undefined>;
 /** A name that maps to `undefined` is unset, whatever a lower layer says. */

@@ -33,7 +33,7 @@ export const launchSchema = z.object({
   ),
   replay: field(
     z.optional(word),
-    'A recording to answer every model request from, with no key or network. A relative path starts at "cwd".',
+    'A recording to answer every model request from, with no key or provider. Tools and MCP servers still run. A relative path starts at "cwd".',
   ),
   test: field(
     z.optional(z.union([z.boolean(), word], 'must be true or the name of a case, as "procedure::case"')),
