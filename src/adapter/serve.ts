@@ -8,6 +8,8 @@ export interface ServeOptions {
   worker?: WorkerProcess;
   /** Aborting ends the program and the session, as a lost client does. */
   signal?: AbortSignal;
+  /** Values to mask that no launch will name, such as those of an `envFile` that `env` replaced. */
+  secrets?: string[];
 }
 
 /**
@@ -18,7 +20,7 @@ export interface ServeOptions {
  * signal end both.
  */
 export async function serveDap(input: Readable, output: Writable, options: ServeOptions = {}): Promise<number> {
-  const session = new Session(input, output, answer, options.worker);
+  const session = new Session(input, output, answer, options.worker, options.secrets);
   const abandon = (): void => void session.abandon();
   if (options.signal?.aborted) abandon();
   options.signal?.addEventListener('abort', abandon);

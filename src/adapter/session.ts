@@ -6,16 +6,16 @@ import { Sources } from '../run/sources';
 import type { WorkerProcess } from '../run/worker-process';
 import { Attachment } from './attach/attachment';
 import type { Listener } from './attach/listener';
-import { Breakpoints } from './breakpoints';
+import { Breakpoints } from './breakpoints/breakpoints';
 import { CallFeed } from './calls/feed';
 import { CallRows } from './calls/rows';
 import { DEFAULT_FILTERS } from './capabilities';
 import { Clients } from './clients';
 import { type Body, Connection, type Exchange } from './connection';
-import { Debuggee } from './debuggee';
+import { Debuggee } from './program/debuggee';
 import { Dialect } from './dialect';
-import { Lanes } from './lanes';
-import { Terminal } from './terminal';
+import { Lanes } from './stops/lanes';
+import { Terminal } from './program/terminal';
 
 /** The parts of one session, wired together. The handlers in `requests/` act on them. */
 export class Session {
@@ -43,7 +43,9 @@ export class Session {
     output: Writable,
     private readonly handle: (session: Session, exchange: Exchange) => Body | Promise<Body>,
     earlyWorker?: WorkerProcess,
+    readonly givenSecrets: string[] = [],
   ) {
+    this.secrets.add(givenSecrets);
     this.closed = new Promise((resolve) => (this.resolveClosed = resolve));
     this.owner = new Connection(input, output, this.secrets, {
       intercept: (request) => this.attachment.intercept(request),

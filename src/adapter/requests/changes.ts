@@ -4,9 +4,9 @@ import * as z from 'zod/mini';
 import { OUTPUT_MARKER, VALUE_MARKER } from '../../../base/secrets';
 import type { Snapshot } from '../../../worker/protocol/snapshot';
 import { cannotSet } from '../../failures';
-import { whenRead } from '../paging';
-import type { StopView } from '../stop-view';
-import { addressesIn, rowsNamed } from '../watches';
+import { whenRead } from '../stops/paging';
+import type { StopView } from '../stops/stop-view';
+import { addressesIn, rowsNamed } from '../stops/watches';
 import { flag, handler, type Handlers } from './handler';
 import { expansionOf } from './inspection';
 

@@ -1,8 +1,8 @@
 /** The requests that say where to stop. They work before a launch, during a run and after it. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
-import { dataBreakpointOn } from '../breakpoint-triggers';
-import { linesThatStop } from '../breakpoint-verdicts';
+import { dataBreakpointOn } from '../breakpoints/triggers';
+import { linesThatStop } from '../breakpoints/verdicts';
 import { FILTER_IDS } from '../capabilities';
 import { handler, type Handlers, sourceArgument } from './handler';
 

@@ -7,10 +7,10 @@ import { TRUNCATED } from '../../../worker/protocol/shown-text';
 import { CUT_ROW_NAME, pageBudgets } from '../../../worker/protocol/snapshot';
 import { noException, sourceNotLoaded } from '../../failures';
 import type { ShownRow } from '../calls/rows';
-import { completionsOf } from '../completions';
-import { pagerOf, whenRead } from '../paging';
-import type { Container, Frame } from '../stop-view';
-import { addressesIn, evaluateWatch } from '../watches';
+import { completionsOf } from '../stops/completions';
+import { pagerOf, whenRead } from '../stops/paging';
+import type { Container, Frame } from '../stops/stop-view';
+import { addressesIn, evaluateWatch } from '../stops/watches';
 import { handler, type Handlers, optionalCount, page, sourceArgument } from './handler';
 
 type BodyOf<Response extends DebugProtocol.Response> = Response['body'];

@@ -1,6 +1,6 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import type { Clients } from './clients';
-import type { Dialect } from './dialect';
+import type { Clients } from '../clients';
+import type { Dialect } from '../dialect';
 
 /** The waits that the client is showing. Each one that starts also ends, at the latest with the run. */
 export class Progress {

@@ -1,29 +1,29 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { OUTPUT_MARKER, type Secrets } from '../../base/secrets';
-import type { KeptAnswer } from '../../worker/protocol/calls';
-import type { ChangeRequest, ChangeResult } from '../../worker/protocol/changes';
+import { OUTPUT_MARKER, type Secrets } from '../../../base/secrets';
+import type { KeptAnswer } from '../../../worker/protocol/calls';
+import type { ChangeRequest, ChangeResult } from '../../../worker/protocol/changes';
 import {
   type ApprovalRequest,
   type LoadResult,
   MAIN_LANE,
   type Movement,
   type SourceFile,
-} from '../../worker/protocol/messages';
-import type { Row, RowQuery } from '../../worker/protocol/snapshot';
-import * as failures from '../failures';
-import { procedureCall } from '../launch/call';
-import { type LaunchPlan, planLaunch } from '../launch/plan';
-import type { LaunchFields } from '../launch/schema';
-import { requireSuites } from '../launch/suites';
-import { type Ending, type LaneEvent, Run } from '../run/run';
-import type { Sources } from '../run/sources';
-import { WorkerProcess } from '../run/worker-process';
-import type { Breakpoints } from './breakpoints';
-import type { CallFeed } from './calls/feed';
-import type { Clients } from './clients';
-import { sendDiagnostics } from './diagnostics';
-import type { Dialect } from './dialect';
-import type { Lanes } from './lanes';
+} from '../../../worker/protocol/messages';
+import type { Row, RowQuery } from '../../../worker/protocol/snapshot';
+import * as failures from '../../failures';
+import { procedureCall } from '../../launch/call';
+import { type LaunchPlan, planLaunch } from '../../launch/plan';
+import type { LaunchFields } from '../../launch/schema';
+import { requireSuites } from '../../launch/suites';
+import { type Ending, type LaneEvent, Run } from '../../run/run';
+import type { Sources } from '../../run/sources';
+import { WorkerProcess } from '../../run/worker-process';
+import type { Breakpoints } from '../breakpoints/breakpoints';
+import type { CallFeed } from '../calls/feed';
+import type { Clients } from '../clients';
+import { sendDiagnostics } from '../diagnostics';
+import type { Dialect } from '../dialect';
+import type { Lanes } from '../stops/lanes';
 import { Progress } from './progress';
 import { choosePythonAloud } from './python-report';
 import type { Terminal } from './terminal';
@@ -32,6 +32,8 @@ interface SessionParts {
   clients: Clients;
   dialect: Dialect;
   secrets: Secrets;
+  /** Those of `secrets` that no launch names. The worker needs them too, since it masks before it cuts. */
+  givenSecrets: string[];
   sources: Sources;
   breakpoints: Breakpoints;
   calls: CallFeed;
@@ -91,7 +93,8 @@ export class Debuggee {
       if (this.isEnding) throw failures.sessionEnded();
       run = this.run = this.createRun(plan);
       this.isDebugging = plan.debug !== undefined;
-      await run.prepare({ ...plan, source, call, reusedAnswers }, hasTerminal);
+      const secrets = [...plan.secrets, ...this.session.givenSecrets];
+      await run.prepare({ ...plan, secrets, source, call, reusedAnswers }, hasTerminal);
     } catch (error) {
       this.run = undefined;
       this.session.sources.thaw();

@@ -1,6 +1,6 @@
-import type { Stop } from '../../worker/protocol/messages';
-import type { FrameSnapshot, Row, ScopeSnapshot, Snapshot } from '../../worker/protocol/snapshot';
-import type { CallRows, ShownRow } from './calls/rows';
+import type { Stop } from '../../../worker/protocol/messages';
+import type { FrameSnapshot, Row, ScopeSnapshot, Snapshot } from '../../../worker/protocol/snapshot';
+import type { CallRows, ShownRow } from '../calls/rows';
 
 export interface Place {
   path: string;

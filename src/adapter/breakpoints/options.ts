@@ -1,8 +1,8 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { parseHitCondition, parseLogMessage } from '../../grammar/breakpoint-options';
-import { parseExpression } from '../../grammar/expression';
-import type { BreakpointOptions } from '../../worker/protocol/breakpoints';
-import { messageOf } from '../failures';
+import { parseHitCondition, parseLogMessage } from '../../../grammar/breakpoint-options';
+import { parseExpression } from '../../../grammar/expression';
+import type { BreakpointOptions } from '../../../worker/protocol/breakpoints';
+import { messageOf } from '../../failures';
 
 export type WrittenOptions = Pick<DebugProtocol.SourceBreakpoint, 'condition' | 'hitCondition' | 'logMessage' | 'mode'>;
 

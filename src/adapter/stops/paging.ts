@@ -1,7 +1,7 @@
 /** The rows past a snapshot's budget: each is read from the stopped lane once, and kept until the lane moves. */
-import { pageBudgets, type Rest, type Row, type RowQuery } from '../../worker/protocol/snapshot';
-import { Failure, valueCutOff } from '../failures';
-import type { Debuggee } from './debuggee';
+import { pageBudgets, type Rest, type Row, type RowQuery } from '../../../worker/protocol/snapshot';
+import { Failure, valueCutOff } from '../../failures';
+import type { Debuggee } from '../program/debuggee';
 
 type Read = (reference: number, query: RowQuery) => Promise<Row[]>;
 

@@ -1,8 +1,8 @@
 /** Whether a breakpoint can stop where it was asked to. One that cannot is never moved or made unconditional. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { stoppableLines } from '../../grammar/stoppable-lines';
-import { isKediFile } from '../launch/paths';
-import type { Sources } from '../run/sources';
+import { stoppableLines } from '../../../grammar/stoppable-lines';
+import { isKediFile } from '../../launch/paths';
+import type { Sources } from '../../run/sources';
 
 /** Its line and column count from 1. */
 export type BreakpointRequest = DebugProtocol.SourceBreakpoint;

@@ -1,14 +1,14 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import type { Secrets } from '../../base/secrets';
-import type { BreakpointOptions, LineBreakpoint } from '../../worker/protocol/breakpoints';
-import type { Filter } from '../../worker/protocol/messages';
-import { messageOf } from '../failures';
-import type { Sources } from '../run/sources';
-import { identityOf, readOptions } from './breakpoint-options';
-import { BreakpointTriggers } from './breakpoint-triggers';
-import { type BreakpointRequest, judgeIn } from './breakpoint-verdicts';
-import { DEFAULT_FILTERS } from './capabilities';
-import type { Dialect } from './dialect';
+import type { Secrets } from '../../../base/secrets';
+import type { BreakpointOptions, LineBreakpoint } from '../../../worker/protocol/breakpoints';
+import type { Filter } from '../../../worker/protocol/messages';
+import { messageOf } from '../../failures';
+import type { Sources } from '../../run/sources';
+import { identityOf, readOptions } from './options';
+import { BreakpointTriggers } from './triggers';
+import { type BreakpointRequest, judgeIn } from './verdicts';
+import { DEFAULT_FILTERS } from '../capabilities';
+import type { Dialect } from '../dialect';
 
 interface Entry extends BreakpointRequest {
   id: number;

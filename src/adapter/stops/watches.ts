@@ -1,10 +1,10 @@
 /** Watch paths over a snapshot, both ways: from a path to its row, and from a row to the path that reaches it. */
 import { isDeepStrictEqual } from 'node:util';
-import { limits } from '../../base/limits';
-import { formatWatchStep, parseWatchPath, type WatchPath, type WatchStep } from '../../grammar/watch-path';
-import { CUT_ROW_NAME, type Row } from '../../worker/protocol/snapshot';
-import { ambiguousKey, badWatch, missingValue, unknownName, valueCutOff } from '../failures';
-import { CALL_SIGIL, type ShownRow } from './calls/rows';
+import { limits } from '../../../base/limits';
+import { formatWatchStep, parseWatchPath, type WatchPath, type WatchStep } from '../../../grammar/watch-path';
+import { CUT_ROW_NAME, type Row } from '../../../worker/protocol/snapshot';
+import { ambiguousKey, badWatch, missingValue, unknownName, valueCutOff } from '../../failures';
+import { CALL_SIGIL, type ShownRow } from '../calls/rows';
 import { pagerOf, Unread } from './paging';
 import type { Container, Frame, Scope } from './stop-view';
 

@@ -1,15 +1,15 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { join } from 'node:path';
-import { limits } from '../../base/limits';
-import { isSensitiveName } from '../../base/sensitive-names';
-import { VALUE_MARKER } from '../../base/secrets';
-import type { ApprovalRequest } from '../../worker/protocol/messages';
-import { maskedText } from '../../worker/protocol/shown-text';
-import { noTerminal, sessionEnded, unknownCommand } from '../failures';
-import type { LaunchFields } from '../launch/schema';
-import type { Door, Visit } from './attach/door';
-import type { Connection, ConnectionListener } from './connection';
-import type { Session } from './session';
+import { limits } from '../../../base/limits';
+import { isSensitiveName } from '../../../base/sensitive-names';
+import { VALUE_MARKER } from '../../../base/secrets';
+import type { ApprovalRequest } from '../../../worker/protocol/messages';
+import { maskedText } from '../../../worker/protocol/shown-text';
+import { noTerminal, sessionEnded, unknownCommand } from '../../failures';
+import type { LaunchFields } from '../../launch/schema';
+import type { Door, Visit } from '../attach/door';
+import type { Connection, ConnectionListener } from '../connection';
+import type { Session } from '../session';
 
 /**
  * Where a program's input comes from, if anywhere. That is either the client itself, or a terminal of the client's in
@@ -82,7 +82,7 @@ export class Terminal {
   }
 
   private async startRelay(isExternal: boolean, cwd: string): Promise<Visit> {
-    const [{ Door }, { tokenPath }] = await Promise.all([import('./attach/door'), import('./attach/token-file')]);
+    const [{ Door }, { tokenPath }] = await Promise.all([import('../attach/door'), import('../attach/token-file')]);
     const { session } = this;
     let door: Door | undefined;
     let timer: NodeJS.Timeout | undefined;

@@ -1,7 +1,7 @@
 /** The ways to go on with a watch path that is being typed. */
-import { formatWatchStep } from '../../grammar/watch-path';
-import { pageBudgets, type Row } from '../../worker/protocol/snapshot';
-import { Failure } from '../failures';
+import { formatWatchStep } from '../../../grammar/watch-path';
+import { pageBudgets, type Row } from '../../../worker/protocol/snapshot';
+import { Failure } from '../../failures';
 import { pagerOf, Unread } from './paging';
 import type { Frame } from './stop-view';
 import { evaluateWatch, stepTo, watchedScopes } from './watches';

@@ -1,9 +1,9 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { proceduresAround } from '../../grammar/procedure-lines';
-import type { Breakpoint, Triggers, VariableAddress } from '../../worker/protocol/breakpoints';
-import type { Sources } from '../run/sources';
-import { identityOf, readOptions, type WrittenOptions } from './breakpoint-options';
-import type { Frame } from './stop-view';
+import { proceduresAround } from '../../../grammar/procedure-lines';
+import type { Breakpoint, Triggers, VariableAddress } from '../../../worker/protocol/breakpoints';
+import type { Sources } from '../../run/sources';
+import { identityOf, readOptions, type WrittenOptions } from './options';
+import type { Frame } from '../stops/stop-view';
 
 const PROCEDURE_NAME = /^[\p{XID_Start}_]\p{XID_Continue}*$/u;
 const DATA_ID = /^(?<procedure>[^:]*):(?<name>[^:]+):(?<path>.+)$/s;

@@ -1,9 +1,9 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { MAIN_LANE, type Stop } from '../../worker/protocol/messages';
-import type { Snapshot } from '../../worker/protocol/snapshot';
-import { expiredReference, laneNotStopped, nothingStopped, sessionEnded, unknownLane } from '../failures';
-import type { CallRows } from './calls/rows';
-import type { Clients } from './clients';
+import { MAIN_LANE, type Stop } from '../../../worker/protocol/messages';
+import type { Snapshot } from '../../../worker/protocol/snapshot';
+import { expiredReference, laneNotStopped, nothingStopped, sessionEnded, unknownLane } from '../../failures';
+import type { CallRows } from '../calls/rows';
+import type { Clients } from '../clients';
 import { type Container, type Frame, type Place, StopView } from './stop-view';
 
 const MAIN_LANE_NAME = 'Kedi main';

@@ -1,12 +1,12 @@
 /** What a client is told while its Python is chosen. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { OUTPUT_MARKER, type Secrets } from '../../base/secrets';
-import type { PythonChoice } from '../../worker/protocol/messages';
-import type { Clients } from './clients';
+import { OUTPUT_MARKER, type Secrets } from '../../../base/secrets';
+import type { PythonChoice } from '../../../worker/protocol/messages';
+import type { Clients } from '../clients';
 import type { Progress } from './progress';
-import { SET_UP_OUTPUT } from '../python/set-up-output';
-import { choosePython } from '../python/choice';
-import type { PythonSettings } from '../python/selection';
+import { SET_UP_OUTPUT } from '../../python/set-up-output';
+import { choosePython } from '../../python/choice';
+import type { PythonSettings } from '../../python/selection';
 
 const PROGRESS_ID = 'python-set-up';
 const TITLE = 'Setting up Python';
