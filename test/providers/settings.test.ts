@@ -19,6 +19,9 @@ test.each([
   ['openai:gpt-6-luna', { effort: 'max', settings: { thinking: 'low' } }, { reasoning_effort: 'xhigh' }],
   ['openai:gpt-6-luna', { effort: 'minimal' }, { reasoning_effort: 'minimal' }],
   ['groq:m', { settings: { thinking: true } }, { reasoning_effort: 'medium' }],
+  ['groq:m', { settings: { service_tier: 'default' } }, { service_tier: 'on_demand' }],
+  ['groq:m', { settings: { service_tier: 'priority' } }, { service_tier: 'performance' }],
+  ['deepseek:m', { effort: 'max' }, { reasoning_effort: 'max' }],
   ['openrouter/a/b', { settings: { thinking: false } }, { model: 'a/b', reasoning: { effort: 'none' } }],
   ['openai-responses:m', { effort: 'low' }, { store: false, reasoning: { effort: 'low' } }],
   ['anthropic:claude-haiku-4-5', { effort: 'low' }, { thinking: { type: 'enabled', budget_tokens: 2048 } }],
@@ -45,6 +48,13 @@ test.each([
   expect(requests[0].body).toMatchObject(body);
 });
 
+test('DeepSeek stops thinking by a switch of its own, and gets no effort beside it', async () => {
+  const { requests } = await serve();
+  await ask('deepseek:m', { settings: { thinking: false } });
+  expect(requests[0].body.thinking).toEqual({ type: 'disabled' });
+  expect(requests[0].body).not.toHaveProperty('reasoning_effort');
+});
+
 test('settings choose the key, the server and the headers', async () => {
   const { requests, origin } = await serve();
   const own = { api_key: 'own', base_url: `${origin}/own`, organization: 'org', extra_headers: { 'User-Agent': 'me' } };
@@ -62,6 +72,7 @@ test('settings choose the key, the server and the headers', async () => {
 test.each([
   ['anthropic:m', { seed: 1 }, "the provider 'anthropic' cannot take the setting 'seed'"],
   ['openai-responses:m', { stop_sequences: ['x'] }, "cannot take the setting 'stop_sequences'"],
+  ['groq:m', { logit_bias: { 42: -5 } }, "cannot take the setting 'logit_bias'"],
   ['google:m', { parallel_tool_calls: false }, "cannot take the setting 'parallel_tool_calls'"],
   ['openai:m', { response_cache: true }, "cannot take the setting 'response_cache'"],
   ['openai:m', { temperature: 'hot' }, "the setting 'temperature' must be a number"],

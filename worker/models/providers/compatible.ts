@@ -4,8 +4,9 @@ import type { ProviderPrefix } from '../../../base/providers';
 import { promptWithSchema } from './prompt';
 import { CACHE_SETTINGS, type Call, chatFields, type Plan } from './dialect';
 
-/** Mistral and Groq reject a message that carries `reasoning_content`. */
+/** These reject a message that carries `reasoning_content`. */
 const WITHOUT_REASONING: ProviderPrefix[] = ['mistral', 'groq', 'cerebras'];
+const GROQ_TIERS = { auto: 'auto', default: 'on_demand', flex: 'flex', priority: 'performance' };
 
 export function plan(call: Call): Plan {
   const { request, endpoint, settings, effort, fetch } = call;
@@ -34,16 +35,29 @@ export function plan(call: Call): Plan {
       };
     case 'mistral':
       return { ...common, options: { ...options, seed: undefined }, body: { ...body, random_seed: settings.seed } };
-    case 'deepseek':
-      // Its JSON mode takes no schema.
-      if (!request.schema) return common;
+    case 'groq':
       return {
         ...common,
-        options: { ...options, responseFormat: { type: 'json' }, prompt: promptWithSchema(request) },
+        refused: [...common.refused, 'logit_bias'],
+        body: { ...body, service_tier: settings.service_tier && GROQ_TIERS[settings.service_tier] },
       };
+    case 'deepseek': {
+      // Its JSON mode takes no schema.
+      const jsonMode = request.schema && {
+        responseFormat: { type: 'json' } as const,
+        prompt: promptWithSchema(request),
+      };
+      return { ...common, options: { ...options, ...jsonMode }, body: { ...body, ...deepseekThinking(effort) } };
+    }
     default:
       return common;
   }
+}
+
+/** Thinking has a switch of its own, and DeepSeek reads `xhigh` as `high`. */
+function deepseekThinking(effort: string | undefined): Plan['body'] {
+  if (effort === 'none') return { thinking: { type: 'disabled' }, reasoning_effort: undefined };
+  return { reasoning_effort: effort === 'xhigh' ? 'max' : effort };
 }
 
 function withoutReasoning(body: Record<string, unknown>): Record<string, unknown> {
