@@ -30,8 +30,8 @@ export function refuseStatement(context: Context, line: Line, siblings: Siblings
     return excused ? undefined : context.misplaced(line, 'Text cannot stand alone outside a prompt.', hint);
   }
   if (excused && followers.has(word)) return undefined;
-  const owner = memberOwners.get(word);
-  const home = homes.get(word) ?? (owner ? `in a ${owner}` : topLevel);
+  const owners = memberOwners.get(word);
+  const home = homes.get(word) ?? (owners ? `in a ${owners.join(' or a ')}` : topLevel);
   return context.refuse(line, `${word ? `'> ${word}:'` : 'A suite'} cannot stand here.`, `It belongs ${home}.`);
 }
 

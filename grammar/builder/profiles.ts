@@ -4,13 +4,13 @@ import { collect, type Context, type Siblings } from './context';
 import { buildDirective, isConfiguration, requireValue } from './directives';
 import { buildCondition, takeRows } from './text';
 
-/** The directives that are members only, each with the kind of block that takes it. */
-export const memberOwners = new Map<string | undefined, Profile['kind']>([
-  ['output', 'profile'],
-  ['subagent', 'profile'],
-  ['max_agents', 'profile'],
-  ['workflow', 'profile'],
-  ['defer', 'capability'],
+/** The directives that are members only, each with the kinds of block that take it. */
+export const memberOwners = new Map<string | undefined, Profile['kind'][]>([
+  ['output', ['profile']],
+  ['subagent', ['profile', 'capability']],
+  ['max_agents', ['profile']],
+  ['workflow', ['profile']],
+  ['defer', ['capability']],
 ]);
 
 export function buildProfile(context: Context, line: Line, kind: Profile['kind'], name: string): Profile {
@@ -40,7 +40,7 @@ function buildMember(context: Context, line: Line, siblings: Siblings, owner: Pr
   const { form, word } = line;
   if (isConfiguration(line)) return buildDirective(context, line);
   if (word === 'if') return buildGuard(context, line, siblings, owner);
-  if (memberOwners.get(word) === owner) {
+  if (memberOwners.get(word)?.includes(owner)) {
     if (form.kind === 'output') return { kind: 'output', ...positionOf(line), type: form.type };
     if (form.kind === 'setting') return buildSettingMember(context, line, form);
   }

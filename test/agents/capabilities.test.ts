@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { debug, lines, ModelServer } from '../support';
+import { boss, kid, task } from './subagents-support';
 import { ask, calls, DONE, F, toolResults } from './support';
 
 const TOOLS = ['@owned():', '  = mine', '@loose():', '  = yours'];
@@ -73,6 +74,37 @@ test('deferred capabilities load one level at a time, for one call, and parents 
   expect(outcome.bodies.at(-1)!.tools).toEqual(outcome.bodies[0].tools);
 });
 
+test("a capability's subagents join the agent's, under its hooks, and a deferred one's only once it is loaded", async () => {
+  const delegate = (subagent: string) => boss(calls('delegate_task', { subagent, task: 'Look.' }));
+  const outcome = await ask(
+    [
+      ...['> profile: kid:', '  > instructions: Be the kid.', '> profile: expert:', '  > instructions: Be the kid.'],
+      ...['> capability: eager:', '  > subagent: kid'],
+      ...['> capability: later:', '  > defer: true', '  > subagent: expert', '  > hooks:'],
+      '    pre_tool_use: `lambda event: print("hook", event.tool_name)`',
+      ...['> use: later', '>> alone', '> use: eager', ...task('job', 'Work.'), '> await: job', '>> together'],
+      ...['> task [hidden]: expert:', '  >> Work.'],
+    ],
+    [
+      ...[boss(DONE), kid(DONE, 'Work.')],
+      ...[delegate('expert'), boss(load('later')), delegate('kid'), kid(DONE), delegate('expert'), kid(DONE)],
+      ...[boss(calls('subagent_status', { run_id: 'expert-2' })), boss(DONE)],
+    ],
+  );
+  const targets = ({ tools }) =>
+    tools.find((tool) => tool.function.name === 'delegate_task')?.function.parameters.properties.subagent.enum;
+  expect([0, 2, 4].map((at) => targets(outcome.bodies[at]))).toEqual([undefined, ['kid'], ['kid', 'expert']]);
+  expect(toolResults(outcome)).toEqual([
+    expect.stringContaining('The arguments are wrong'),
+    'The capability later is loaded.',
+    expect.stringContaining('"run_id":"kid-1"'),
+    expect.stringContaining('"run_id":"expert-2"'),
+    expect.stringContaining('"status":"completed"'),
+  ]);
+  expect(outcome.stdout).toBe('hook delegate_task\nhook subagent_status\n');
+  expect(outcome.stderr).toContain("'expert' is not a subagent here");
+});
+
 test('a result past the artifact threshold is sent whole, and the console says so', async () => {
   const model = await ModelServer.start(calls('owned'), calls('loose'), DONE);
   const program = lines(
@@ -93,6 +125,19 @@ test.each([
   ["cannot use the profile 'p'", 4, ['> profile: p:', '  > effort: low', ...capability('> use: p')]],
   ['> defer: must be a bool', 2, capability('> defer: `1`')],
   ["'owned' is offered twice", 10, [...TOOLS, ...capability('> use: owned', '> approval: allow'), '> use: owned']],
+  [
+    'subagents form a cycle: p -> c -> p',
+    4,
+    ['> profile: p:', '  > use: c', '> capability: c:', '  > subagent: p', '> use: p'],
+  ],
+  [
+    "subagent name 'kid' is offered twice",
+    11,
+    [
+      ...['> profile: kid:', '  > effort: low', '> profile: boss:', '  > subagent: kid', '> use: boss'],
+      ...capability('> subagent: kid', '> hooks:', '  pre_tool_use: `print`'),
+    ],
+  ],
   ['code mode (> codemode:) is not supported', 2, ['> codemode: enabled']],
   ['threshold must be a size', 1, ['> artifacts:', '  threshold: big']],
   ["needs the field 'url'", 1, ['> mcp:', '  transport: sse']],

@@ -28,6 +28,15 @@ test('final_schema overrides > output:, a finished child continues, and it all r
   expect(model.problems).toEqual([]);
 });
 
+test("a child's result reaches its parent with every digit", async () => {
+  const answer = '{"task_summary": "found", "final_result": 12345678901234567891}';
+  const outcome = await ask(
+    [...family(['> output: int']), ...ASK],
+    [delegate('Find.'), kid({ text: answer }), boss(DONE)],
+  );
+  expect(toolResults(outcome)).toEqual([expect.stringContaining('"final_result":12345678901234567891}')]);
+});
+
 test('background children can be watched, told and cancelled; a fifth is refused; one left over fails the call', async () => {
   const outcome = await ask(
     [...family(), ...ASK],

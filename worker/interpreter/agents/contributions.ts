@@ -6,6 +6,7 @@ import { builtinTool } from '../../models/agent/builtin-tool';
 import type { Hook } from '../../models/agent/handlers';
 import type { Tool } from '../../models/agent/tool';
 import type { Configuration } from '../directives/configuration';
+import type { Profile } from '../scope';
 
 export const LOADER = 'load_capability';
 
@@ -20,6 +21,12 @@ export interface Contribution extends Pick<Tool, 'policy'> {
   guides: boolean;
   /** Where its policy and hooks come from. Handlers cannot be compared, since each use evaluates them anew. */
   rules: { policy?: string | tree.Profile; hooks: tree.Profile[] };
+}
+
+/** A profile that a model may start, with the hooks of the capability that brings it. */
+export interface Subagent {
+  profile: Profile;
+  hooks: readonly Hook[];
 }
 
 /** The record, then its capabilities, each before its children. */
@@ -44,10 +51,23 @@ export function contributionsOf(configuration: Configuration): Contribution[] {
   return from({ bundle: configuration, gates: [], guides: true, hooks: [], rules: { hooks: [] } });
 }
 
+/** Also those that are deferred. */
+export function hasSubagents({ subagents, capabilities }: Configuration): boolean {
+  return subagents !== undefined || capabilities.some(({ bundle }) => hasSubagents(bundle));
+}
+
+/** For `> task`. Only a model can load a deferred capability, so the subagents of one are out of its reach. */
+export function subagentNamed(configuration: Configuration, name: string): Profile | undefined {
+  const eager = contributionsOf(configuration).filter(({ gates }) => gates.length === 0);
+  refuseSubagentClashes(eager);
+  return eager.flatMap(({ bundle }) => bundle.subagents ?? []).find(({ node }) => node.name === name);
+}
+
 /** Each call has its own, so that what one loads stays closed to the next. */
 export class Offer {
-  /** Changed in place as capabilities are loaded. */
+  /** These two are changed in place as capabilities are loaded. */
   readonly tools: Tool[] = [];
+  readonly subagents: Subagent[] = [];
   /** Those of the capabilities that need no loading. */
   readonly instructions: string[];
   private readonly loaded = new Set<tree.Profile>();
@@ -56,21 +76,24 @@ export class Offer {
   constructor(private readonly contributions: (Contribution & { tools: Tool[] })[]) {
     const everyTool = contributions.flatMap(({ tools, rules }) => tools.map((tool) => ({ ...tool, rules })));
     const defers = contributions.some(({ gates }) => gates.length > 0);
-    refuseClashes(defers ? [...everyTool, this.loader([])] : everyTool);
+    refuseToolClashes(defers ? [...everyTool, this.loader([])] : everyTool);
+    refuseSubagentClashes(contributions);
     this.instructions = this.reveal();
   }
 
-  /** Adds the tools that are now within reach, and gives the instructions that come with them. */
+  /** Adds the tools and subagents that are now within reach, and gives the instructions that come with them. */
   private reveal(): string[] {
     const instructions: string[] = [];
     const catalogue = new Set<tree.Profile>();
-    for (const { node, bundle, gates, guides, tools } of this.contributions) {
+    for (const { node, bundle, gates, guides, tools, hooks } of this.contributions) {
       const closed = gates.find((gate) => !this.loaded.has(gate));
       if (closed) {
         catalogue.add(closed);
         continue;
       }
       for (const tool of tools) if (!this.tools.some(({ name }) => name === tool.name)) this.tools.push(tool);
+      for (const profile of bundle.subagents ?? [])
+        if (!this.subagents.some((each) => each.profile.node === profile.node)) this.subagents.push({ profile, hooks });
       if (!node || !guides || this.heard.has(node)) continue;
       this.heard.add(node);
       if (bundle.instructions) instructions.push(bundle.instructions);
@@ -96,15 +119,36 @@ export class Offer {
   }
 }
 
-/** A name may come twice only for the same tool under the same policy and hooks. */
-function refuseClashes(tools: (Tool & Partial<Pick<Contribution, 'rules'>>)[]): void {
+function refuseToolClashes(tools: (Tool & Partial<Pick<Contribution, 'rules'>>)[]): void {
+  refuseClashes(
+    'tool',
+    tools.map(({ name, origin, place, description, parameters, rules, server }) => [
+      name,
+      [origin, place, description, parameters, rules, server],
+    ]),
+  );
+}
+
+/** Starting a child needs no approval, so its owner's policy does not count. */
+function refuseSubagentClashes(contributions: Contribution[]): void {
+  refuseClashes(
+    'subagent',
+    contributions.flatMap(({ bundle: { subagents = [] }, rules }) =>
+      subagents.map(({ node, scope }): Offered => [node.name, [scope.activation.module.source.path, rules.hooks]]),
+    ),
+  );
+}
+
+type Offered = [name: string, facts: unknown];
+
+/** A name may come twice only for the same thing under the same policy and hooks. */
+function refuseClashes(what: string, offered: Offered[]): void {
   const seen = new Map<string, unknown>();
-  for (const { name, origin, place, description, parameters, rules, server } of tools) {
-    const facts = [origin, place, description, parameters, rules, server];
+  for (const [name, facts] of offered) {
     if (seen.has(name) && !isDeepStrictEqual(seen.get(name), facts))
       throw new KediError(
         'ValueError',
-        `the tool name '${name}' is offered twice, by different owners or under different policies`,
+        `the ${what} name '${name}' is offered twice, by different owners or under different policies`,
       );
     seen.set(name, facts);
   }

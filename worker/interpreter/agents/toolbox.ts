@@ -5,7 +5,7 @@ import type { Tool } from '../../models/agent/tool';
 import { TOOL_RULES } from '../../models/prompting';
 import type { Configuration } from '../directives/configuration';
 import type { Site } from '../scope';
-import { type Contribution, contributionsOf, Offer } from './contributions';
+import { type Contribution, contributionsOf, Offer, type Subagent } from './contributions';
 
 const ARTIFACT_BYTES = 100_000;
 
@@ -13,6 +13,7 @@ const ARTIFACT_BYTES = 100_000;
 export interface Toolbox {
   /** Those on offer now. Loading a capability adds to them in place. */
   tools: Tool[];
+  subagents: Subagent[];
   /** The parts of the system message that follow the program's instructions. */
   guidance: string[];
   servers: McpServer[];
@@ -43,13 +44,14 @@ export async function openToolbox(configuration: Configuration, { lane }: Site):
       ].map((tool) => ({
         ...tool,
         policy,
-        hooks: () => (firesHooks ? hooks : []),
+        hooks: () => hooks,
         artifactBytes: artifactBytes(configuration, tool),
       }));
-    const { tools, instructions } = new Offer(contributions.map((each) => ({ ...each, tools: toolsOf(each) })));
+    const active = firesHooks ? contributions : contributions.map((each) => ({ ...each, hooks: [] }));
+    const { tools, subagents, instructions } = new Offer(active.map((each) => ({ ...each, tools: toolsOf(each) })));
     const hasTools = tools.length + servers.size > 0;
     const guidance = [...instructions, ...(hasTools ? [TOOL_RULES] : []), ...(skills ? [skills.guidance] : [])];
-    return { tools, guidance, servers: [...servers.values()], close };
+    return { tools, subagents, guidance, servers: [...servers.values()], close };
   } catch (error) {
     await close();
     throw error;

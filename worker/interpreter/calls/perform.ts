@@ -40,7 +40,13 @@ export async function perform(
   const family = familyOf(inModel, circumstances, runIdOf(circumstances, record));
   const toolbox = await openToolbox(configuration, site);
   try {
-    const agent = agentFor(inModel, circumstances, () => [...toolbox.tools, ...(family?.tools ?? [])], record, adapter);
+    const agent = agentFor(
+      inModel,
+      circumstances,
+      () => [...toolbox.tools, ...(family?.tools(toolbox.subagents) ?? [])],
+      record,
+      adapter,
+    );
     const models = [record.model, ...configuration.fallback];
     const settings = Object.entries(configuration.settings).sort();
     const past =

@@ -1,7 +1,7 @@
 /** `> use:` of a capability: a bundle that adds to the record, where a profile would override it. */
 import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
-import { atSite } from '../failures';
+import { raiseAt } from '../failures';
 import type { Profile, Site } from '../scope';
 import { type Configuration, INITIAL_CONFIGURATION } from './configuration';
 import { applyProfile } from './profiles';
@@ -24,7 +24,7 @@ export async function useCapability(site: Site, capability: Profile, before: Con
     const breach = breachBy(member);
     if (!breach) continue;
     const error = new KediError('ValueError', `${breach} belongs to the agent, and cannot stand in a capability`);
-    await atSite({ lane: site.lane, scope, at: member }, () => Promise.reject(error));
+    await raiseAt({ lane: site.lane, scope, at: member }, error);
   }
   const bundle = await applyProfile(site, capability, { ...INITIAL_CONFIGURATION, model: before.model });
   const use = { node, bundle, guides: true };
@@ -33,6 +33,7 @@ export async function useCapability(site: Site, capability: Profile, before: Con
   return {
     ...before,
     requires: [...before.requires, ...bundle.requires],
+    taskStarts: before.taskStarts ?? bundle.taskStarts,
     capabilities: isGuiding
       ? capabilities.map((each) => (each.node === node ? use : each))
       : [...capabilities.filter((each) => each.node !== node), use],

@@ -29,7 +29,7 @@ export interface Configuration {
   readonly approval?: Policy;
   /** A direct hook comes from a directive outside any profile, and binds subagents too. */
   readonly hooks: { enabled: boolean; handlers: readonly (Hook & { isDirect: boolean })[] };
-  /** Absent when there are none. */
+  /** Absent when there are none. Those of capabilities stay in their bundles. */
   readonly subagents?: readonly Profile[];
   readonly maxAgents?: number;
   /** The starts by `> task` since the profile was applied. */

@@ -1,6 +1,7 @@
 /** The tools with which a model runs its children, and a child speaks to its parent. */
 import type { JsonObject, Tool } from '../../models/agent/tool';
 import type { JsonSchema } from '../../models/request';
+import type { Subagent } from '../agents/contributions';
 import type { Profile } from '../scope';
 import type { Child } from './child';
 import type { Delegation } from './delegation';
@@ -9,7 +10,17 @@ import { wantedJson } from './envelope';
 const TEXT = { type: 'string' };
 const FLAG = { type: 'boolean', default: false };
 
-export function delegationTools(delegation: Delegation, children: readonly Profile[]): Tool[] {
+/** A call runs the hooks of the capability that brought the subagent which it concerns. */
+export function delegationTools(delegation: Delegation, subagents: readonly Subagent[]): Tool[] {
+  const hooks: Tool['hooks'] = ({ subagent, run_id, task_id }) => {
+    const name = subagent ?? delegation.subagentOf((run_id ?? task_id) as string);
+    return subagents.find(({ profile }) => profile.node.name === name)?.hooks ?? [];
+  };
+  const profiles = subagents.map(({ profile }) => profile);
+  return controlsOf(delegation, profiles).map((control) => ({ ...control, hooks }));
+}
+
+function controlsOf(delegation: Delegation, children: readonly Profile[]): Tool[] {
   const names = children.map(({ node }) => node.name);
   const list = children.map(({ node: { name, docstring } }) => `\n- ${name}${docstring ? `: ${docstring}` : ''}`);
   return [
@@ -81,6 +92,9 @@ function tool<Given>(
       const problems = (await wantedJson(parameters)).problemsOf(JSON.parse(text) as JsonObject);
       return problems.length > 0 ? { problems } : { values: undefined };
     },
-    run: async ({ data }) => JSON.stringify(await act(data as Given & JsonObject)),
+    run: async ({ data }) => {
+      const { stringifyExactly } = await import('../../models/exact-json');
+      return stringifyExactly(await act(data as Given & JsonObject));
+    },
   };
 }

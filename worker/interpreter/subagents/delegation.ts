@@ -1,7 +1,7 @@
 /** The children that a model starts within one call. */
 import { asKediError, KediError } from '../../errors';
 import type { JsonObject } from '../../models/agent/tool';
-import type { JsonSchema } from '../../models/request';
+import type { Json, JsonSchema } from '../../models/request';
 import type { Steering } from '../../models/steering';
 import type { Circumstances } from '../agents/supervision';
 import type { Profile, Site } from '../scope';
@@ -78,6 +78,11 @@ export class Delegation {
     return { ...this.status(id), ...(steering.hasMessages && { input_available: true }) };
   }
 
+  /** Undefined for a run that this call has not started. */
+  subagentOf(id: string): string | undefined {
+    return this.runs.get(id)?.child.name;
+  }
+
   status(id: string): JsonObject {
     const { name, status } = this.find(id).child;
     return { run_id: id, subagent: name, status };
@@ -147,7 +152,8 @@ export class Delegation {
     try {
       const { summary, json } = await child.result;
       this.failures.delete(text);
-      return { run_id: id, subagent: child.name, task_summary: summary, final_result: JSON.parse(json) as JsonObject };
+      const { parseExactly } = await import('../../models/exact-json');
+      return { run_id: id, subagent: child.name, task_summary: summary, final_result: parseExactly(json) as Json };
     } catch (thrown) {
       const cause = asKediError(thrown);
       if (cause.exitCode !== undefined || FATAL.includes(cause.type)) throw cause;

@@ -1,4 +1,5 @@
 /** What a child answers: text, or a summary and a result in an envelope. */
+import { isRecord, parseJson } from '../../models/json';
 import type { AnswerFormat, Verdict } from '../../models/plan';
 import type { Json, JsonSchema } from '../../models/request';
 import type { Value } from '../../python/values';
@@ -46,13 +47,9 @@ export function childFormat(lane: Lane, wanted: Wanted | undefined): AnswerForma
 }
 
 async function judgeEnvelope(lane: Lane, wanted: Wanted, text: string): Promise<Verdict> {
-  let envelope: Record<string, Json | undefined>;
-  try {
-    envelope = { ...(JSON.parse(text) as Record<string, Json>) };
-  } catch {
-    return { problems: ['The answer is not JSON'] };
-  }
-  const { task_summary: summary, final_result: result, ...others } = envelope;
+  const envelope = parseJson(text);
+  if (envelope === undefined) return { problems: ['The answer is not JSON'] };
+  const { task_summary: summary, final_result: result, ...others } = isRecord(envelope) ? envelope : {};
   if (typeof summary !== 'string' || result === undefined || Object.keys(others).length > 0)
     return { problems: ['The answer must be an object with exactly task_summary, a string, and final_result'] };
   if (Array.from(summary).length > SUMMARY_CHARS)
@@ -61,8 +58,10 @@ async function judgeEnvelope(lane: Lane, wanted: Wanted, text: string): Promise<
   const verdict: Verdict =
     'validator' in wanted
       ? await lane.python('judgeResult', wanted.validator, text)
-      : { problems: wanted.problemsOf(result) };
+      : { problems: wanted.problemsOf(result as Json) };
   if ('problems' in verdict && verdict.problems.length > 0)
     return { problems: verdict.problems.map((problem) => `final_result: ${problem}`) };
-  return { values: [summary, 'values' in verdict ? (verdict.values[0] ?? null) : null, JSON.stringify(result)] };
+  const { parseExactly, stringifyExactly } = await import('../../models/exact-json');
+  const json = stringifyExactly((parseExactly(text) as Record<string, unknown>).final_result);
+  return { values: [summary, 'values' in verdict ? (verdict.values[0] ?? null) : null, json] };
 }

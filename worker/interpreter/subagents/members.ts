@@ -1,6 +1,7 @@
-/** The members that only a profile has: `subagent`, `max_agents`, `output` and `workflow`. */
+/** The members that concern children: `subagent`, `max_agents`, `output` and `workflow`. */
 import type * as tree from '../../../grammar/tree';
 import { KediError, unsupported } from '../../errors';
+import { hasSubagents } from '../agents/contributions';
 import { contractFor } from '../contracts';
 import type { Configuration } from '../directives/configuration';
 import type { Module, Profile, Site } from '../scope';
@@ -11,11 +12,11 @@ export const MAX_STARTS = 100;
 type Member = Extract<tree.Member, { kind: 'subagent' | 'maxAgents' | 'output' | 'workflow' }>;
 
 export async function applyAgentMember(site: Site, member: Member): Promise<Configuration> {
-  const { configuration: before, activation, profile } = site.scope;
+  const { configuration: before, activation } = site.scope;
   switch (member.kind) {
     case 'subagent': {
       const child = profileNamed(activation.module, member.name);
-      refuseCycles(child, profile ? [profile] : [], new Set());
+      refuseCycles(child, beingApplied(site), new Set());
       const others = (before.subagents ?? []).filter(({ node }) => node.name !== child.node.name);
       return { ...before, subagents: [...others, child], taskStarts: { used: 0 } };
     }
@@ -31,8 +32,13 @@ export async function applyAgentMember(site: Site, member: Member): Promise<Conf
 }
 
 /** A workflow is needed only by a model call that has children: `> task` does without. */
-export function refuseDynamicWorkflow({ workflow, subagents }: Configuration): void {
-  if (workflow === 'dynamic' && subagents) throw unsupported('a dynamic workflow');
+export function refuseDynamicWorkflow(configuration: Configuration): void {
+  if (configuration.workflow === 'dynamic' && hasSubagents(configuration)) throw unsupported('a dynamic workflow');
+}
+
+/** The profile or capability that holds a member, after those whose `> use:` led to it. All gain what it adds. */
+function beingApplied({ scope: { profile, activation } }: Site): tree.Profile[] {
+  return profile && activation.caller ? [...beingApplied(activation.caller), profile] : [];
 }
 
 function profileNamed({ profiles }: Module, name: string): Profile {

@@ -3,6 +3,7 @@ import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
 import { INSPECTOR_THREAD } from '../../python/bridge';
 import { PyObject, type Value } from '../../python/values';
+import { subagentNamed } from '../agents/contributions';
 import { circumstancesAt } from '../agents/supervision';
 import type { Gap } from '../calls/answer-formats';
 import { draft, renderDraft } from '../calls/drafts';
@@ -19,8 +20,8 @@ export async function executeTask(site: Site, { handle, profile: name, prompt }:
   const { lane, scope } = site;
   const { run } = lane;
   refuseReserved(handle);
-  const { subagents = [], taskStarts } = scope.configuration;
-  const profile = subagents.find(({ node }) => node.name === name);
+  const { taskStarts } = scope.configuration;
+  const profile = subagentNamed(scope.configuration, name);
   if (!profile || !taskStarts) {
     throw new KediError('ValueError', `'${name}' is not a subagent here; use a profile that has "> subagent: ${name}"`);
   }
