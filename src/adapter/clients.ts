@@ -6,4 +6,8 @@ export class Clients extends Set<Connection> {
   event<E extends DebugProtocol.Event>(name: string, body?: E['body']): void {
     for (const connection of this) connection.event(name, body);
   }
+
+  output(category: 'stdout' | 'stderr' | 'console', masked: string, data?: unknown): void {
+    this.event<DebugProtocol.OutputEvent>('output', { category, output: masked, data });
+  }
 }

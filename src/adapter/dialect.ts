@@ -9,8 +9,10 @@ import { realPath } from '../run/source-file';
 /** How this client counts and spells. Behind it, lines and columns count from 1 and a file is its real path. */
 export class Dialect {
   supportsProgress = false;
+  /** It marks syntax errors in its editor, and gets them as `kediDiagnostics` events too. */
+  wantsDiagnostics = false;
   /** Where a relative path starts. */
-  directory = '.';
+  private directory = '.';
   private firstLine = 1;
   private firstColumn = 1;
   private usesUris = false;
@@ -22,6 +24,12 @@ export class Dialect {
     this.firstColumn = client.columnsStartAt1 === false ? 0 : 1;
     this.usesUris = client.pathFormat === 'uri';
     this.supportsProgress = client.supportsProgressReporting === true;
+  }
+
+  /** Relative paths start at `cwd` from now on, and the files under it are spelled as it is. */
+  workIn(cwd: string): void {
+    this.directory = cwd;
+    this.pathIn(cwd);
   }
 
   lineIn(line: number): number {

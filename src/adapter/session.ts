@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { Secrets } from '../../base/secrets';
+import { alreadyListening } from '../failures';
 import { secretValues } from '../launch/environment';
 import { Sources } from '../run/sources';
 import type { WorkerProcess } from '../run/worker-process';
@@ -9,13 +10,15 @@ import type { Listener } from './attach/listener';
 import { Breakpoints } from './breakpoints/breakpoints';
 import { CallFeed } from './calls/feed';
 import { CallRows } from './calls/rows';
-import { DEFAULT_FILTERS } from './capabilities';
 import { Clients } from './clients';
 import { type Body, Connection, type Exchange } from './connection';
-import { Debuggee } from './program/debuggee';
 import { Dialect } from './dialect';
-import { Lanes } from './stops/lanes';
+import { Announcer } from './program/announcer';
+import { Controls } from './program/controls';
+import { Debuggee } from './program/debuggee';
+import { Progress } from './program/progress';
 import { Terminal } from './program/terminal';
+import { Lanes } from './stops/lanes';
 
 /** The parts of one session, wired together. The handlers in `requests/` act on them. */
 export class Session {
@@ -24,6 +27,9 @@ export class Session {
   /** The client with which the session begins and ends. */
   readonly owner: Connection;
   readonly clients = new Clients();
+  readonly progress = new Progress(this.clients, this.dialect);
+  readonly announcer = new Announcer(this);
+  readonly controls = new Controls(this);
   readonly terminal = new Terminal(this);
   readonly attachment = new Attachment(this);
   readonly sources: Sources;
@@ -33,8 +39,8 @@ export class Session {
   readonly debuggee: Debuggee;
   /** Resolves when the session is over, with the client's breach of the protocol if that ended it. */
   readonly closed: Promise<string | undefined>;
-  listener: Listener | undefined;
   isInitialized = false;
+  private listener: Promise<Listener> | undefined;
   private readonly congested = new Set<Connection>();
   private resolveClosed!: (problem?: string) => void;
 
@@ -56,7 +62,7 @@ export class Session {
     this.clients.add(this.owner);
     this.sources = new Sources(this.secrets, (path) => this.breakpoints.verifyAgain(path));
     this.breakpoints = new Breakpoints(this, {
-      fileChanged: (path) => this.debuggee.sendBreakpoints(path),
+      fileChanged: (path) => this.controls.sendBreakpoints(path),
       verdictChanged: (breakpoint) =>
         this.clients.event<DebugProtocol.BreakpointEvent>('breakpoint', { reason: 'changed', breakpoint }),
     });
@@ -76,17 +82,16 @@ export class Session {
     this.attachment.holdOutput(this.congested.size > 0);
   }
 
-  /** Forgets all that a guest asked for, and lets the program run with nothing to stop it. */
-  letGo(): void {
-    this.breakpoints.clear();
-    this.calls.subscription = undefined;
-    this.debuggee.setAttended(false);
-  }
-
-  /** A guest starts as any client does. */
-  takeHold(): void {
-    this.breakpoints.filters = DEFAULT_FILTERS;
-    this.debuggee.setAttended(true);
+  /** Opens the session to guests, and gives the port. */
+  async listen(port: number): Promise<number> {
+    if (this.listener) throw alreadyListening();
+    this.listener = import('./attach/listener').then(({ Listener }) => Listener.open(this, port));
+    try {
+      return (await this.listener).port;
+    } catch (error) {
+      this.listener = undefined;
+      throw error;
+    }
   }
 
   /**
@@ -99,7 +104,7 @@ export class Session {
     if (this.attachment.isBegun) await this.attachment.detach(endsAttached);
     await this.debuggee.terminate();
     await answered;
-    await this.listener?.close();
+    await (await this.listener)?.close();
   }
 
   async close(): Promise<void> {

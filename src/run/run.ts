@@ -1,7 +1,13 @@
 import { limits } from '../../base/limits';
 import type { Secrets } from '../../base/secrets';
 import { type Channel, openChannel } from '../../worker/protocol/channel';
-import type { PythonChoice, RunRequest, SupervisorApi, WorkerApi } from '../../worker/protocol/messages';
+import type {
+  ApprovalRequest,
+  PythonChoice,
+  RunRequest,
+  SupervisorApi,
+  WorkerApi,
+} from '../../worker/protocol/messages';
 import type { Snapshot } from '../../worker/protocol/snapshot';
 import { type Failure, sessionEnded, workerDied, workerNotReady, workerRefused } from '../failures';
 import { type ProgramEvent, STREAMS, Timeline, type TimelineListener } from './timeline';
@@ -10,14 +16,16 @@ import type { WorkerProcess } from './worker-process';
 /** How long a program that is told to stop has for its own clean-up. */
 const GRACE_MS = 500;
 
-export type LaneEvent = Exclude<ProgramEvent, { kind: 'ended' }>;
+export type RunEvent = Exclude<ProgramEvent, { kind: 'ended' | 'input' }>;
 
 export interface RunHost extends Pick<SupervisorApi, 'loadSource'> {
   /** `signal` aborts when the run ends. By the time this settles, no process that it started is left. */
   choosePython(signal: AbortSignal): Promise<PythonChoice>;
+  /** The next input, or a person's answer about `approval`. Null when there is none. */
+  readInput(approval?: ApprovalRequest): Promise<string | null>;
   secrets: Secrets;
   output: TimelineListener['output'];
-  event(event: LaneEvent): void;
+  event(event: RunEvent): void;
 }
 
 export interface Ending {
@@ -47,13 +55,7 @@ export class Run {
     private readonly host: RunHost,
   ) {
     this.ended = new Promise((resolve) => (this.resolveEnded = resolve));
-    this.timeline = new Timeline(this.nonce, host.secrets, {
-      output: host.output,
-      event: (event) => {
-        if (event.kind === 'ended') this.finish({ exitCode: event.exitCode, snapshot: event.snapshot });
-        else if (!this.ending) host.event(event);
-      },
-    });
+    this.timeline = new Timeline(this.nonce, host.secrets, { output: host.output, event: (event) => this.hear(event) });
     this.worker = openChannel<WorkerApi, SupervisorApi>(process.child, {
       loadSource: host.loadSource,
       choosePython: () => this.choosePython(),
@@ -93,6 +95,18 @@ export class Run {
   /** While its output is held, a program that writes blocks, so a slow client costs time and not memory. */
   holdOutput(hold: boolean): void {
     for (const stream of STREAMS) this.process.child[stream]?.[hold && !this.ending ? 'pause' : 'resume']();
+  }
+
+  private hear(event: ProgramEvent): void {
+    if (this.ending) return;
+    if (event.kind === 'ended') this.finish({ exitCode: event.exitCode, snapshot: event.snapshot });
+    else if (event.kind === 'input') void this.supplyInput(event.approval);
+    else this.host.event(event);
+  }
+
+  private async supplyInput(approval?: ApprovalRequest): Promise<void> {
+    const text = await this.host.readInput(approval);
+    if (!this.ending) void this.worker.supplyInput(text);
   }
 
   /** Setting up a Python may take minutes, and does not count against the worker. */

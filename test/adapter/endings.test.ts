@@ -91,6 +91,25 @@ describe('a run that is ended from outside', () => {
     expect(pids.filter(isAlive)).toEqual([]);
   });
 
+  test.each([
+    ['launch', 'terminate'],
+    ['restart', 'terminate'],
+    ['terminate', 'launch'],
+    ['terminate', 'restart'],
+  ])('starts nothing when %s and %s arrive together', async (...commands) => {
+    const session = new Session('> show: ran');
+    await session.initialize();
+    await session.request('configurationDone');
+    const fields = { program: session.project.path(), stopOnEntry: false };
+    const { stdin } = session.adapter.process;
+    stdin.cork();
+    const answers = commands.map((command) => session.send(command, { ...fields, arguments: fields }));
+    stdin.uncork();
+    expect(await Promise.all(answers)).toMatchObject(commands.map((command) => ({ success: command === 'terminate' })));
+    await session.close();
+    expect(transcript(session).filter((name) => !name.endsWith('()'))).toEqual(['initialized', 'terminated']);
+  });
+
   test('during its launch fails that request before it answers disconnect', async () => {
     const session = new Session(TRIPLE);
     await session.initialize();

@@ -6,7 +6,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { DapClient } from '../../src/client/client';
 import { initialize, launch } from '../../src/client/launch';
 import { CommandLine, commandLine } from '../support/command-line';
-import { lines, Project, Session } from '../support';
+import { debug, lines, Project, Session } from '../support';
 
 const KEY = 'sk-attached-0123456789';
 /** Each pass waits for a line of input, which lets a test say when the program moves. */
@@ -113,6 +113,14 @@ test('the socket reveals nothing before the token, launches nothing after it, an
   await expect(client.request('kediListen', { port: 0 })).rejects.toThrow('cannot send "kediListen"');
   await client.request('disconnect', { terminateDebuggee: true });
   expect(await run.finished()).toMatchObject({ exitCode: 143, stdout: '5 [REDACTED]\n' });
+});
+
+test('a session listens once, and admits nobody after its program has ended', async () => {
+  const owner = await debug('> show: ran');
+  const answers = await Promise.all([owner.send('kediListen', { port: 0 }), owner.send('kediListen', { port: 0 })]);
+  expect(answers).toMatchObject([{ success: true }, { message: 'This session is listening already.' }]);
+  await owner.finished();
+  await expect(attach(owner.project, answers[0].body as object)).rejects.toThrow('The program has ended');
 });
 
 test('a port that is taken, or that no run listens on, is refused with the way out', async () => {

@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { calls, DONE, procedure } from '../agents/support';
 import { commandLine } from '../support/command-line';
@@ -97,6 +98,20 @@ test.runIf(Pty.isAvailable)('Ctrl-C in that terminal ends the program', async ()
   pty.type('\x03');
   expect(await session.finished()).toMatchObject({ stderr: '' });
   expect(await pty.exitCode()).toBe(130);
+});
+
+test('a session that ends while its terminal opens waits for none, and leaves no token', async () => {
+  const session = new Session('> show: hi');
+  const asked = new Promise<string[]>((resolve) =>
+    session.client.serve('runInTerminal', ({ args }) => new Promise(() => resolve(args))),
+  );
+  await session.request('initialize', { adapterID: 'kedi', supportsRunInTerminalRequest: true });
+  const launched = session.send('launch', { program: session.project.path(), console: 'integratedTerminal' });
+  const tokenFile = (await asked).at(-1)!;
+  expect(existsSync(tokenFile)).toBe(true);
+  await session.request('terminate');
+  expect((await launched).message).toContain('The program has ended');
+  expect(existsSync(tokenFile)).toBe(false);
 });
 
 test('a client with no terminal is told so, and one whose terminal fails gets the reason', async () => {

@@ -63,7 +63,11 @@ export class Door {
 
   private greet(socket: Socket): void {
     const [oldest] = this.strangers;
-    if (this.strangers.size >= limits.socketsBeforeToken) oldest?.destroy();
+    if (oldest && this.strangers.size >= limits.socketsBeforeToken) {
+      // Its `close` may come only after more have arrived.
+      this.strangers.delete(oldest);
+      oldest.destroy();
+    }
     this.strangers.add(socket);
     const patience = setTimeout(() => socket.destroy(), limits.attachMs);
     const forget = (): void => {

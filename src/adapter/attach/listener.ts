@@ -1,7 +1,7 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { MAIN_LANE } from '../../../worker/protocol/messages';
-import { alreadyAttached, notWhenAttached } from '../../failures';
-import { ATTACHED_CAPABILITIES } from '../capabilities';
+import { alreadyAttached, notWhenAttached, sessionEnded } from '../../failures';
+import { ATTACHED_CAPABILITIES, DEFAULT_FILTERS } from '../capabilities';
 import type { Body, ConnectionListener, Exchange } from '../connection';
 import type { Session } from '../session';
 import { Door, type Visit } from './door';
@@ -25,7 +25,7 @@ export class Listener {
       capabilities: ATTACHED_CAPABILITIES,
       admit: (visit) => listener.admit(visit),
     });
-    session.letGo();
+    listener.letGo();
     return listener;
   }
 
@@ -41,6 +41,8 @@ export class Listener {
   private admit(guest: Visit): ConnectionListener {
     if (this.guest) throw alreadyAttached();
     const { session } = this;
+    // It would wait for a `terminated` that has been sent already.
+    if (session.debuggee.isOver) throw sessionEnded();
     const { connection, introduction, exchange } = guest;
     this.guest = guest;
     connection.secrets = session.secrets;
@@ -50,7 +52,7 @@ export class Listener {
       connection.event('initialized');
       for (const threadId of session.lanes.running)
         connection.event<DebugProtocol.ThreadEvent>('thread', { reason: 'started', threadId });
-      session.takeHold();
+      this.takeHold();
     });
     return {
       request: (request) => this.answer(guest, request),
@@ -63,10 +65,10 @@ export class Listener {
     const { command, afterResponse } = exchange;
     if (OWNERS_REQUESTS.includes(command)) throw notWhenAttached(command);
     if (command === 'disconnect') afterResponse(() => this.detach(guest));
-    if (command === 'terminate' || (command === 'disconnect' && isSet(exchange, 'terminateDebuggee')))
-      return this.session.debuggee.terminate(ENDED_BY_GUEST).then(() => undefined);
+    const endsProgram = command === 'terminate' || (command === 'disconnect' && isSet(exchange, 'terminateDebuggee'));
+    if (endsProgram) return this.session.debuggee.terminate(ENDED_BY_GUEST).then(() => undefined);
     if (command === 'disconnect') return undefined;
-    if (command === 'configurationDone' && isSet(guest.exchange, 'stopOnEntry')) this.session.debuggee.pause(MAIN_LANE);
+    if (command === 'configurationDone' && isSet(guest.exchange, 'stopOnEntry')) this.session.controls.pause(MAIN_LANE);
     return this.session.answer(exchange);
   }
 
@@ -75,8 +77,28 @@ export class Listener {
     this.guest = undefined;
     this.session.clients.delete(guest.connection);
     this.session.noteCongestion(guest.connection, false);
-    this.session.letGo();
+    this.letGo();
     void guest.end();
+  }
+
+  /** A guest starts as any client does. */
+  private takeHold(): void {
+    const { breakpoints, controls } = this.session;
+    breakpoints.filters = DEFAULT_FILTERS;
+    controls.isAttended = true;
+    controls.sendFilters();
+  }
+
+  /** Forgets all that a guest asked for, and lets the program run with nothing to stop it. */
+  private letGo(): void {
+    const { breakpoints, calls, controls, lanes, progress } = this.session;
+    breakpoints.clear();
+    calls.subscription = undefined;
+    progress.endAll();
+    controls.isAttended = false;
+    controls.forgetPause();
+    controls.sendFilters();
+    for (const lane of lanes.stopped) controls.release(lane);
   }
 }
 

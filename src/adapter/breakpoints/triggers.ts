@@ -2,8 +2,9 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import { proceduresAround } from '../../../grammar/procedure-lines';
 import type { Breakpoint, Triggers, VariableAddress } from '../../../worker/protocol/breakpoints';
 import type { Sources } from '../../run/sources';
-import { identityOf, readOptions, type WrittenOptions } from './options';
 import type { Frame } from '../stops/stop-view';
+import { VARIABLE_SCOPES } from '../stops/watches';
+import { identityOf, readOptions, type WrittenOptions } from './options';
 
 const PROCEDURE_NAME = /^[\p{XID_Start}_]\p{XID_Continue}*$/u;
 const DATA_ID = /^(?<procedure>[^:]*):(?<name>[^:]+):(?<path>.+)$/s;
@@ -75,7 +76,7 @@ export function dataBreakpointOn(
   name: string,
   rows?: readonly unknown[],
 ): DebugProtocol.DataBreakpointInfoResponse['body'] {
-  const scopes = frame.scopes.filter(({ kind }) => kind === 'locals' || kind === 'closure' || kind === 'globals');
+  const scopes = frame.scopes.filter(({ kind }) => VARIABLE_SCOPES.includes(kind));
   const depth = scopes.findIndex(
     (scope) => (!rows || scope.rows === rows) && scope.rows.some((row) => row.name === name),
   );

@@ -1,12 +1,10 @@
 /** What a client is told while its Python is chosen. */
-import type { DebugProtocol } from '@vscode/debugprotocol';
-import { OUTPUT_MARKER, type Secrets } from '../../../base/secrets';
+import { OUTPUT_MARKER } from '../../../base/secrets';
 import type { PythonChoice } from '../../../worker/protocol/messages';
-import type { Clients } from '../clients';
-import type { Progress } from './progress';
-import { SET_UP_OUTPUT } from '../../python/set-up-output';
 import { choosePython } from '../../python/choice';
 import type { PythonSettings } from '../../python/selection';
+import { SET_UP_OUTPUT } from '../../python/set-up-output';
+import type { Session } from '../session';
 
 const PROGRESS_ID = 'python-set-up';
 const TITLE = 'Setting up Python';
@@ -14,17 +12,12 @@ const TITLE = 'Setting up Python';
 /** One console line names the Python. Set-up adds a line for each step, within one progress. */
 export async function choosePythonAloud(
   settings: PythonSettings,
-  { clients, secrets }: { clients: Clients; secrets: Secrets },
-  progress: Progress,
+  { clients, secrets, progress }: Session,
   signal: AbortSignal,
 ): Promise<PythonChoice> {
   const mask = (text: string): string => secrets.mask(text, OUTPUT_MARKER);
   const say = (line: string, isSetUp?: boolean): void =>
-    clients.event<DebugProtocol.OutputEvent>('output', {
-      category: 'console',
-      output: `${mask(line)}\n`,
-      ...(isSetUp && { data: SET_UP_OUTPUT }),
-    });
+    clients.output('console', `${mask(line)}\n`, isSetUp ? SET_UP_OUTPUT : undefined);
   let hasStarted = false;
   const step = (text: string): void => {
     if (!hasStarted) progress.start(PROGRESS_ID, TITLE);

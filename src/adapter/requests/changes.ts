@@ -6,9 +6,9 @@ import type { Snapshot } from '../../../worker/protocol/snapshot';
 import { cannotSet } from '../../failures';
 import { whenRead } from '../stops/paging';
 import type { StopView } from '../stops/stop-view';
+import { expansionOf } from '../stops/variables';
 import { addressesIn, rowsNamed } from '../stops/watches';
 import { flag, handler, type Handlers } from './handler';
-import { expansionOf } from './inspection';
 
 const NOTED_CHARS = 200;
 
@@ -22,7 +22,7 @@ const setVariableArguments = z.object({
 
 export const changeRequests: Handlers = {
   setVariable: handler(setVariableArguments, async (session, { variablesReference, name, value, kediInvalidate }) => {
-    const { lanes, debuggee, calls, clients, secrets } = session;
+    const { lanes, controls, calls, clients, secrets } = session;
     const container = lanes.container(variablesReference);
     const { frame } = container;
     const { view } = frame;
@@ -31,19 +31,19 @@ export const changeRequests: Handlers = {
     if (scope < 0) throw cannotSet("Only a scope's own rows can be set. Set the whole variable, or the whole answer.");
 
     const request = { frame: view.frames.indexOf(frame), scope, name, text: value };
-    const { snapshot, call, overriddenCall } = await debuggee.setValue(view.lane, request);
+    const { snapshot, call, overriddenCall } = await controls.setValue(view.lane, request);
     if (call) calls.update(call);
     if (overriddenCall !== undefined) calls.noteOverride(overriddenCall, name);
     view.calls.adopt(calls.log.freeze());
     refresh(view, snapshot);
 
-    const [row = { name, value: VALUE_MARKER, type: '' }] = await whenRead(debuggee, view.lane, () =>
+    const [row = { name, value: VALUE_MARKER, type: '' }] = await whenRead(controls, view.lane, () =>
       rowsNamed(container.rows, name),
     );
     const subject = call ? `${name === 'rendered_input' ? 'the prompt' : 'the answer'} of call ${call.id}` : name;
     const shown = row.value.length > NOTED_CHARS ? `${row.value.slice(0, NOTED_CHARS).toWellFormed()}...` : row.value;
     const output = `Set ${secrets.mask(subject, OUTPUT_MARKER)} in the debugger: ${shown}\n`;
-    clients.event<DebugProtocol.OutputEvent>('output', { category: 'console', output });
+    clients.output('console', output);
     if (kediInvalidate) clients.event<DebugProtocol.InvalidatedEvent>('invalidated', { areas: ['variables'] });
     return { value: row.value, ...expansionOf(row, frame, addressesIn(container)(row)) };
   }),

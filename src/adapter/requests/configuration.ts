@@ -66,9 +66,9 @@ export const configurationRequests: Handlers = {
     return { breakpoints: lines.map((each) => ({ line: dialect.lineOut(each) })) };
   }),
 
-  setFunctionBreakpoints: handler(functionBreakpointsArguments, ({ breakpoints, debuggee }, args) => {
+  setFunctionBreakpoints: handler(functionBreakpointsArguments, ({ breakpoints, controls }, args) => {
     const verdicts = breakpoints.triggers.setFunctions(args.breakpoints);
-    debuggee.sendFilters();
+    controls.sendFilters();
     return { breakpoints: verdicts };
   }),
 
@@ -78,17 +78,17 @@ export const configurationRequests: Handlers = {
     return dataBreakpointOn(sources, frame, name, rows);
   }),
 
-  setDataBreakpoints: handler(dataBreakpointsArguments, ({ breakpoints, debuggee }, args) => {
+  setDataBreakpoints: handler(dataBreakpointsArguments, ({ breakpoints, controls }, args) => {
     const verdicts = breakpoints.triggers.setData(args.breakpoints);
-    debuggee.sendFilters();
+    controls.sendFilters();
     return { breakpoints: verdicts };
   }),
 
-  setExceptionBreakpoints: handler(setExceptionBreakpointsArguments, ({ breakpoints, debuggee }, args) => {
+  setExceptionBreakpoints: handler(setExceptionBreakpointsArguments, ({ breakpoints, controls }, args) => {
     const plain = args.filters.map((filterId) => ({ filterId }));
     const { filters, breakpoints: verdicts } = breakpoints.triggers.setFilters([...plain, ...args.filterOptions]);
     breakpoints.filters = filters;
-    debuggee.sendFilters();
+    controls.sendFilters();
     return args.filterOptions.length > 0 ? { breakpoints: verdicts } : undefined;
   }),
 };

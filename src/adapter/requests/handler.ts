@@ -28,11 +28,6 @@ export function handler<Schema extends z.ZodMiniType>(
   };
 }
 
-/** In DAP, a count of 0 means all. */
-export function page<Item>(items: readonly Item[], start = 0, count = 0): Item[] {
-  return items.slice(start, count > 0 ? start + count : undefined);
-}
-
 /** Lua has one spelling for an empty list and an empty object, and Helix sends null for no arguments. */
 function asObject(value: unknown): unknown {
   return Array.isArray(value) && value.length === 0 ? {} : (value ?? {});

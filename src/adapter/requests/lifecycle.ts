@@ -1,6 +1,6 @@
 /** The requests that begin and end a session. Clients differ in their order, so `launch` waits for no other. */
 import * as z from 'zod/mini';
-import { alreadyInitialized, alreadyLaunched, alreadyListening } from '../../failures';
+import { alreadyInitialized, alreadyLaunched, notWhenAttached } from '../../failures';
 import { attachSchema, launchSchema, port } from '../../launch/schema';
 import { CAPABILITIES } from '../capabilities';
 import { flag, handler, type Handlers } from './handler';
@@ -35,7 +35,7 @@ export const lifecycleRequests: Handlers = {
     const { debuggee, terminal, attachment } = session;
     if (attachment.isBegun) throw alreadyLaunched();
     if (debuggee.isIdle) terminal.isClient = kediTerminal === true;
-    debuggee.sendsDiagnostics = kediDiagnostics === true;
+    session.dialect.wantsDiagnostics = kediDiagnostics === true;
     await debuggee.launch(fields);
     afterResponse(() => debuggee.startIfReady());
     return undefined;
@@ -47,13 +47,11 @@ export const lifecycleRequests: Handlers = {
   }),
 
   kediListen: handler(z.object({ port }), async (session, args) => {
-    const { Listener } = await import('../attach/listener');
-    if (session.listener) throw alreadyListening();
-    session.listener = await Listener.open(session, args.port);
-    return { port: session.listener.port };
+    return { port: await session.listen(args.port) };
   }),
 
-  restart: handler(restartArguments, async ({ debuggee }, args, { afterResponse }) => {
+  restart: handler(restartArguments, async ({ debuggee, attachment }, args, { afterResponse }) => {
+    if (attachment.isBegun) throw notWhenAttached('restart');
     await debuggee.restart(args.arguments, args.kediReuseAnswers);
     afterResponse(() => debuggee.startIfReady());
     return undefined;

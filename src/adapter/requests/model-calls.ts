@@ -1,7 +1,8 @@
 /** Our own request, for front ends that show the run's model calls. It works in any state of the session. */
 import * as z from 'zod/mini';
 import type { ModelCallsBody } from '../../../worker/protocol/call-feed';
-import { flag, handler, type Handlers, optionalCount, page } from './handler';
+import { page } from '../stops/paging';
+import { flag, handler, type Handlers, optionalCount } from './handler';
 
 const modelCallsArguments = z.object({
   id: z.optional(z.int()),

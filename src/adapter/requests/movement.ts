@@ -7,9 +7,9 @@ import { handler, type Handler, type Handlers } from './handler';
 const movementArguments = z.object({ threadId: z.int(), singleThread: z._default(z.boolean(), false) });
 
 function move(movement: Movement): Handler {
-  return handler(movementArguments, ({ clients, debuggee }, { threadId, singleThread }, { afterResponse }) => {
+  return handler(movementArguments, ({ clients, controls }, { threadId, singleThread }, { afterResponse }) => {
     // The worker goes first and works while we answer. Its next stop cannot overtake: nothing here waits.
-    const allThreadsContinued = debuggee.resume(threadId, movement, singleThread);
+    const allThreadsContinued = controls.resume(threadId, movement, singleThread);
     afterResponse(() => clients.event<DebugProtocol.ContinuedEvent>('continued', { threadId, allThreadsContinued }));
     return movement === 'continue' ? { allThreadsContinued } : undefined;
   });
@@ -23,8 +23,8 @@ export const movementRequests: Handlers = {
   stepBack: move('stepBack'),
   reverseContinue: move('reverseContinue'),
 
-  pause: handler(z.object({ threadId: z.int() }), ({ debuggee }, { threadId }) => {
-    debuggee.pause(threadId);
+  pause: handler(z.object({ threadId: z.int() }), ({ controls }, { threadId }) => {
+    controls.pause(threadId);
     return undefined;
   }),
 };

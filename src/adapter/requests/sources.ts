@@ -2,7 +2,8 @@
 import { basename } from 'node:path';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
-import { handler, type Handlers, optionalCount, page } from './handler';
+import { page } from '../stops/paging';
+import { handler, type Handlers, optionalCount } from './handler';
 
 export const sourceRequests: Handlers = {
   loadedSources: handler(z.object({}), ({ sources, dialect }): DebugProtocol.LoadedSourcesResponse['body'] => ({

@@ -1,7 +1,7 @@
 /** The rows past a snapshot's budget: each is read from the stopped lane once, and kept until the lane moves. */
 import { pageBudgets, type Rest, type Row, type RowQuery } from '../../../worker/protocol/snapshot';
 import { Failure, valueCutOff } from '../../failures';
-import type { Debuggee } from '../program/debuggee';
+import type { Controls } from '../program/controls';
 
 type Read = (reference: number, query: RowQuery) => Promise<Row[]>;
 
@@ -15,7 +15,7 @@ export class Unread extends Failure {
 
 /** Gives no promise when the snapshot suffices, so that such requests are still answered in order. */
 export function whenRead<Result>(
-  debuggee: Debuggee,
+  controls: Controls,
   lane: number,
   attempt: () => Result | Promise<Result>,
 ): Result | Promise<Result> {
@@ -23,9 +23,14 @@ export function whenRead<Result>(
     return attempt();
   } catch (error) {
     if (!(error instanceof Unread)) throw error;
-    const read: Read = (reference, query) => debuggee.readRows(lane, reference, query) ?? Promise.reject(error);
-    return error.fetch(read).then(() => whenRead(debuggee, lane, attempt));
+    const read: Read = (reference, query) => controls.readRows(lane, reference, query) ?? Promise.reject(error);
+    return error.fetch(read).then(() => whenRead(controls, lane, attempt));
   }
+}
+
+/** In DAP, a count of 0 means all. */
+export function page<Item>(items: readonly Item[], start = 0, count = 0): Item[] {
+  return items.slice(start, count > 0 ? start + count : undefined);
 }
 
 const pagers = new WeakMap<Rest, Pager>();

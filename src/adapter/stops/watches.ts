@@ -8,7 +8,7 @@ import { CALL_SIGIL, type ShownRow } from '../calls/rows';
 import { pagerOf, Unread } from './paging';
 import type { Container, Frame, Scope } from './stop-view';
 
-const VARIABLE_SCOPES: Scope['kind'][] = ['locals', 'closure', 'globals'];
+export const VARIABLE_SCOPES: Scope['kind'][] = ['locals', 'closure', 'globals'];
 
 /** Reads only rows, so a watch can run nothing. `path` is the expression in its plain spelling. Throws `Unread`. */
 export function evaluateWatch(frame: Frame, expression: string): { row: ShownRow; path: string } {

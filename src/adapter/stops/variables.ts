@@ -1,0 +1,85 @@
+/** A stop's rows as DAP's scopes and variables. */
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import { VALUE_MARKER } from '../../../base/secrets';
+import { TRUNCATED } from '../../../worker/protocol/shown-text';
+import { CUT_ROW_NAME, pageBudgets } from '../../../worker/protocol/snapshot';
+import type { ShownRow } from '../calls/rows';
+import { page, pagerOf } from './paging';
+import type { Container, Frame } from './stop-view';
+import { addressesIn } from './watches';
+
+type Expansion = Pick<
+  DebugProtocol.Variable,
+  'type' | 'variablesReference' | 'namedVariables' | 'indexedVariables' | 'valueLocationReference'
+>;
+
+/** A longer list of calls is marked expensive, so that editors do not fetch it at every step. */
+const CHEAP_CALLS = 100;
+
+export function scopesOf(frame: Frame): DebugProtocol.Scope[] {
+  const scopes = frame.scopes.map((scope) => ({
+    name: scope.name,
+    ...(scope.kind === 'locals' && { presentationHint: 'locals' }),
+    variablesReference: frame.view.refer(scope, { frame, rows: scope.rows, kind: 'scope' }),
+    namedVariables: sizeOf(scope.rows),
+    expensive: false,
+  }));
+  return [...scopes, ...callsScopeOf(frame)];
+}
+
+/** Throws `Unread`. Whoever gets fewer rows than asked for also gets a `<snapshot>` row, which expands to the next. */
+export function variablesOf(container: Container, start = 0, count = 0): DebugProtocol.Variable[] {
+  const { frame, rows, from = 0 } = container;
+  const addressOf = addressesIn(container);
+  const variableOf = (row: ShownRow): DebugProtocol.Variable => {
+    const evaluateName = row.address ?? addressOf(row);
+    return { name: row.name, value: row.value, evaluateName, ...expansionOf(row, frame, evaluateName) };
+  };
+  const pager = pagerOf(rows);
+  if (!pager) return page(rows, start, count).map(variableOf);
+
+  const first = from + start;
+  const end = first + Math.min(count || pager.firstPageRows, pageBudgets.maxPageRows);
+  const shown = pager.slice(first, end);
+  const variables = shown.map(variableOf);
+  if (end >= pager.size || end === first + count) return variables;
+  const variablesReference = frame.view.refer(pager.mark(end), { ...container, from: end });
+  const value = `${TRUNCATED} ${pager.size - end} more; expand to read on`;
+  return [...variables, { name: CUT_ROW_NAME, value, type: '', variablesReference }];
+}
+
+function sizeOf(rows: ShownRow[]): number {
+  return rows.at(-1)?.rest?.size ?? rows.length;
+}
+
+/** The top frame has it, from the run's first call on. Its rows are not built before they are asked for. */
+function callsScopeOf(frame: Frame): DebugProtocol.Scope[] {
+  const { view } = frame;
+  const { calls } = view;
+  if (frame !== view.frames[0] || calls.size === 0) return [];
+  const variablesReference = view.refer(calls, {
+    frame,
+    kind: 'indexed',
+    get rows() {
+      return calls.rows;
+    },
+  });
+  const expensive = calls.size > CHEAP_CALLS;
+  return [{ name: 'Model calls', variablesReference, namedVariables: 0, indexedVariables: calls.size, expensive }];
+}
+
+/** Where the rest cannot be read, the row that says so counts among a sequence's items, so that editors keep it last. */
+export function expansionOf(row: ShownRow, frame: Frame, path: string | undefined): Expansion {
+  const call = frame.view.calls.behind(row);
+  const own = { type: row.type, ...(call && { valueLocationReference: frame.view.referToPlace(call.record) }) };
+  // Few editors follow a location, so a captured value with room for a child leads to its call that way too.
+  const showsOrigin = call && !row.children?.length && row.value !== VALUE_MARKER;
+  const { children: rows, indexed } = showsOrigin ? { children: [call.origin], indexed: false } : row;
+  if (!rows) return { ...own, variablesReference: 0 };
+  return {
+    ...own,
+    variablesReference: frame.view.refer(row, { frame, rows, kind: indexed ? 'indexed' : 'named', path }),
+    namedVariables: indexed ? 0 : sizeOf(rows),
+    indexedVariables: indexed ? sizeOf(rows) : 0,
+  };
+}
