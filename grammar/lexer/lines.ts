@@ -1,6 +1,6 @@
 /** Chooses the form of a logical line by its block and its first characters, and scans it up to its comment. */
-import { nearestName } from '../../base/nearest-name';
 import type { TokenType } from 'chevrotain';
+import { nearestName } from '../../base/nearest-name';
 import type { Layout } from '../outline';
 import { quote } from '../reporter';
 import { trimBlanks } from './blanks';

@@ -8,7 +8,7 @@ import type { Tool } from '../../models/agent/tool';
 import type { Configuration } from '../directives/configuration';
 import type { Profile } from '../scope';
 
-export const LOADER = 'load_capability';
+const LOADER = 'load_capability';
 
 /** A record or a capability, as one chain of `> use:` reaches it. */
 export interface Contribution extends Pick<Tool, 'policy'> {

@@ -42,7 +42,7 @@ export async function pythonTool(
 }
 
 /** Takes the notes on parameters out of a docstring, in Google's or Sphinx's style, and drops what it returns. */
-export function readDocstring(docstring: string): { summary: string; notes: Map<string, string> } {
+function readDocstring(docstring: string): { summary: string; notes: Map<string, string> } {
   const kept: string[] = [];
   const notes = new Map<string, string>();
   /** The section being read, whose lines are indented past `width`. */

@@ -79,7 +79,7 @@ export function replyFrom(fields: Fields, usage: Entry['usage']): Reply {
 }
 
 /** The same for two values exactly when they differ at most in the order of their keys. */
-export function canonicalText(value: Json | undefined): string {
+function canonicalText(value: Json | undefined): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);
   if (Array.isArray(value)) return `[${value.map(canonicalText).join()}]`;
   const names = Object.keys(value).sort();
