@@ -79,6 +79,7 @@ export class Connection extends ProtocolServer {
   /** A reverse request. The library's own would need a time limit, and a person at a terminal has none. */
   ask(command: string, args: object): Promise<DebugProtocol.Response> {
     return new Promise((resolve) => {
+      // Before the write, during which a client in this process may already answer.
       this.asked.set(this.lastSeq + 1, resolve);
       this.sendRequest(command, args, 0, undefined as never);
     });

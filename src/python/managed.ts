@@ -1,8 +1,9 @@
 /** The managed environment as it lies on disk. Every launch that uses it passes through here, so this only reads. */
-import { existsSync, lstatSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync } from 'node:fs';
 import { join } from 'node:path';
 import { pythonIn } from '../../base/platform';
 import { kediHome } from '../launch/paths';
+import { textOf } from '../run/source-file';
 import type { Variables } from './selection';
 
 /** Ranges, so that what Kedi's own extensions have installed stays as it is. A change here upgrades every folder. */
@@ -36,25 +37,17 @@ export class ManagedEnvironment {
     if (!existsSync(this.home)) return 'absent';
     const entry = lstatSync(this.folder, { throwIfNoEntry: false });
     if (!entry) return 'absent';
-    if (!entry.isDirectory() || readText(join(this.folder, OWNER_FILE))?.trim() !== OWNER) return 'foreign';
+    if (!entry.isDirectory() || textOf(join(this.folder, OWNER_FILE))?.trim() !== OWNER) return 'foreign';
     const { requirements, files } = readRecord<ReadyStamp>(this.stampPath);
     const isCurrent = String(requirements) === String(REQUIREMENTS) && Array.isArray(files);
     return isCurrent && [this.python, ...files].every((path) => existsSync(path)) ? 'ready' : 'unready';
   }
 }
 
-function readText(path: string): string | undefined {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return undefined;
-  }
-}
-
 /** Empty for a file that is missing or was cut short. */
 export function readRecord<Fields>(path: string): Partial<Fields> {
   try {
-    return { ...(JSON.parse(readText(path) ?? '') as Partial<Fields>) };
+    return { ...(JSON.parse(textOf(path) ?? '') as Partial<Fields>) };
   } catch {
     return {};
   }

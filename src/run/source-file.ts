@@ -1,4 +1,4 @@
-/** Reading one `.kedi` file from disk. */
+/** Reading from disk: one `.kedi` file, and the looks at a path that expect to find nothing at times. */
 import { readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import nativePaths, { type PlatformPath } from 'node:path';
 import { limits } from '../../base/limits';
@@ -34,6 +34,15 @@ export function realPath(path: string, system = NATIVE): string {
 export function statOf(path: string): Stats | undefined {
   try {
     return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+/** For a small file of our own. Undefined if it is missing or cannot be read. */
+export function textOf(path: string): string | undefined {
+  try {
+    return readFileSync(path, 'utf8');
   } catch {
     return undefined;
   }

@@ -1,7 +1,8 @@
 /** The token of each port that we listen on, in a file that only this user can read. */
-import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { kediHome } from '../../launch/paths';
+import { textOf } from '../../run/source-file';
 
 export function tokenPath(port: number): string {
   return join(kediHome(process.env), 'debugger', 'tokens', String(port));
@@ -15,11 +16,7 @@ export function writeToken(path: string, token: string): void {
 }
 
 export function readToken(path: string): string | undefined {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return undefined;
-  }
+  return textOf(path);
 }
 
 export function removeToken(path: string): void {
