@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import { description, name, version } from '../../package.json';
 import type { FrontEnd } from '../client/front-end';
 import type { LaunchArguments } from '../client/protocol';
-import { asTextLine } from '../terminal/text';
+import { asTextLine } from '../client/plain-text';
 import { withLocalAdapter } from './local-adapter';
 import type { Listening } from './run';
 

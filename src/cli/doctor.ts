@@ -11,7 +11,7 @@ import { ManagedEnvironment } from '../python/managed';
 import { findObstacle } from '../python/obstacle';
 import { probePython } from '../python/probe';
 import { type PythonSettings, selectPython, type Variables } from '../python/selection';
-import { asTextLine } from '../terminal/text';
+import { asTextLine } from '../client/plain-text';
 import type { PythonChoice } from '../../worker/protocol/messages';
 
 interface Finding {

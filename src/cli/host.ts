@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import type { AdapterLink } from '../client/client';
 import type { Host } from '../client/front-end';
 import { isSetUpOutput } from '../python/set-up-output';
-import { asTextBlock } from '../terminal/text';
+import { asTextBlock } from '../client/plain-text';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Not in `constants.signals` on Windows. */

@@ -1,6 +1,6 @@
 import { isatty } from 'node:tty';
 import type { Host } from '../client/front-end';
-import { asTextBlock } from '../terminal/text';
+import { asTextBlock } from '../client/plain-text';
 
 /** Makes this process's streams the program's, without the debugger's own remarks. Gives the program's exit code. */
 export async function actAsTerminal({ client, write, signal }: Host): Promise<number> {

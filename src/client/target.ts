@@ -1,22 +1,18 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { EventEmitter, once } from 'node:events';
-import type { DapClient } from './client';
+import { Breakpoints } from './breakpoints';
+import { type DapClient, RequestFailed } from './client';
 import { initialize, launch } from './launch';
 import type { BodyOf, LaunchArguments, Movement } from './protocol';
 
 export interface Stop extends BodyOf<'stopped'> {
   threadId: number;
-  /** Innermost first. */
-  frames: [Dap.StackFrame, ...Dap.StackFrame[]];
+  /** Innermost first. Empty where the adapter has no stack, as Delve on entry. */
+  frames: Dap.StackFrame[];
 }
 
 /** An adapter need not give an exit code, and gives none when it detaches. */
 export type Halt = { kind: 'stopped'; stop: Stop } | { kind: 'ended'; exitCode?: number };
-
-export interface SourceLine {
-  line: number;
-  text: string;
-}
 
 /**
  * A program under any debug adapter, with what a front end has to remember about it. It prints nothing.
@@ -28,13 +24,16 @@ export class Target {
   capabilities: Dap.Capabilities = {};
   /** The threads that are stopped now, in the order in which they stopped. */
   readonly stopped = new Map<number, BodyOf<'stopped'>>();
+  readonly breakpoints: Breakpoints;
   hasEnded = false;
   exitCode: number | undefined;
-  private readonly taken = new WeakSet<BodyOf<'stopped'>>();
+  /** The stops that were taken, by their events. */
+  private readonly taken = new WeakMap<BodyOf<'stopped'>, Stop>();
   private readonly changes = new EventEmitter();
   private closedBy: Error | undefined;
 
   constructor(readonly client: DapClient) {
+    this.breakpoints = new Breakpoints(client);
     client.on('capabilities', ({ capabilities }) => Object.assign(this.capabilities, capabilities));
     client.on('stopped', (body) => {
       if (body.threadId !== undefined) this.stopped.set(body.threadId, body);
@@ -42,20 +41,21 @@ export class Target {
     });
     client.on('thread', ({ reason, threadId }) => reason === 'exited' && this.stopped.delete(threadId));
     client.on('exited', ({ exitCode }) => (this.exitCode = exitCode));
-    client.on('terminated', () => {
-      this.hasEnded = true;
-      this.stopped.clear();
-      this.changes.emit('change');
-    });
+    client.on('terminated', () => this.noteEnd());
     void client.closed.then((reason) => {
       this.closedBy = reason;
       this.changes.emit('change');
     });
   }
 
+  /** Those that the adapter offers. */
+  get filters(): Dap.ExceptionBreakpointsFilter[] {
+    return this.capabilities.exceptionBreakpointFilters ?? [];
+  }
+
   /** The filters that the adapter wants on until the user chooses. */
   get defaultFilters(): string[] {
-    return (this.capabilities.exceptionBreakpointFilters ?? []).flatMap((each) => (each.default ? [each.filter] : []));
+    return this.filters.flatMap((each) => (each.default ? [each.filter] : []));
   }
 
   /** Launches, or attaches when `config.request` says so. `configure` runs when breakpoints and filters are due. */
@@ -68,12 +68,16 @@ export class Target {
     await launch(this.client, config, configure);
   }
 
+  /** The old run ends first, so after a restart that fails, as on a syntax error, there is none until the next. */
   async restart(args?: { arguments?: LaunchArguments; kediReuseAnswers?: boolean }): Promise<void> {
+    const { exitCode } = this;
     // Before the request, since the new run's first events may come with its response.
-    const before = { hasEnded: this.hasEnded, exitCode: this.exitCode };
-    Object.assign(this, { hasEnded: false, exitCode: undefined });
+    this.hasEnded = false;
+    this.exitCode = undefined;
+    this.stopped.clear();
     await this.client.request('restart', args).catch((error: unknown) => {
-      if (before.hasEnded) Object.assign(this, before);
+      this.exitCode = exitCode;
+      this.noteEnd();
       throw error;
     });
   }
@@ -85,20 +89,39 @@ export class Target {
   async nextHalt(signal?: AbortSignal, only?: number): Promise<Halt> {
     for (;;) {
       const [threadId] = [...this.stopped].find(([id, body]) => id === (only ?? id) && !this.taken.has(body)) ?? [];
-      if (threadId !== undefined) return { kind: 'stopped', stop: await this.takeStop(threadId) };
-      if (this.hasEnded) return { kind: 'ended', exitCode: this.exitCode };
-      if (this.closedBy) throw this.closedBy;
-      await once(this.changes, 'change', { signal });
+      if (threadId !== undefined) {
+        const stop = await this.takeStop(threadId);
+        // The thread may have ended while its stack was on the way.
+        if (this.standsAt(stop)) return { kind: 'stopped', stop };
+      } else if (this.hasEnded) return { kind: 'ended', exitCode: this.exitCode };
+      else if (this.closedBy) throw this.closedBy;
+      else await once(this.changes, 'change', { signal });
     }
   }
 
   async takeStop(threadId: number): Promise<Stop> {
     const body = this.stopped.get(threadId);
     if (!body) throw new Error(`Thread ${threadId} is not stopped.`);
-    this.taken.add(body);
-    const [top, ...callers] = (await this.client.request('stackTrace', { threadId })).stackFrames;
-    if (!top) throw new Error('The debug adapter stopped without a stack.');
-    return { ...body, threadId, frames: [top, ...callers] };
+    const stop: Stop = { ...body, threadId, frames: [] };
+    this.taken.set(body, stop);
+    stop.frames = await this.framesOf(threadId);
+    return stop;
+  }
+
+  /** Whether its thread is still there. */
+  standsAt(stop: Stop): boolean {
+    const body = this.stopped.get(stop.threadId);
+    return body !== undefined && this.taken.get(body) === stop;
+  }
+
+  /** None where the adapter will not give a stack. */
+  async framesOf(threadId: number): Promise<Dap.StackFrame[]> {
+    try {
+      return (await this.client.request('stackTrace', { threadId })).stackFrames;
+    } catch (error) {
+      if (error instanceof RequestFailed) return [];
+      throw error;
+    }
   }
 
   /** Going forward also continues the other threads whose stops have been taken, since this one may need them. */
@@ -110,35 +133,22 @@ export class Target {
     await Promise.all(others.map(([id]) => this.resume(id, 'continue', true)));
   }
 
+  /** Pauses every thread. One may end meanwhile, so this fails only if all are refused. */
   async pause(): Promise<void> {
     const { threads } = await this.client.request('threads');
-    await Promise.all(threads.map(({ id }) => this.client.request('pause', { threadId: id })));
+    const outcomes = await Promise.allSettled(threads.map(({ id }) => this.client.request('pause', { threadId: id })));
+    const refusals = outcomes.filter((outcome) => outcome.status === 'rejected');
+    if (refusals[0] && refusals.length === threads.length && !this.hasEnded) throw refusals[0].reason;
   }
 
   async scopes({ id }: Pick<Dap.StackFrame, 'id'>): Promise<Dap.Scope[]> {
     return (await this.client.request('scopes', { frameId: id })).scopes;
   }
 
-  async children({ variablesReference }: { variablesReference: number }): Promise<Dap.Variable[]> {
-    if (variablesReference === 0) return [];
-    return (await this.client.request('variables', { variablesReference })).variables;
-  }
-
-  /**
-   * The lines within `radius` of a place, or none where the adapter will not give the text. It comes from the adapter,
-   * whose copy is the one that runs and hides secrets.
-   */
-  async linesAround({ source, line }: Pick<Dap.StackFrame, 'source' | 'line'>, radius: number): Promise<SourceLine[]> {
-    if (!source) return [];
-    const first = Math.max(1, line - radius);
-    const texts = (await this.linesOf(source)).slice(first - 1, line + radius);
-    return texts.map((text, index) => ({ line: first + index, text }));
-  }
-
-  private async linesOf(source: Dap.Source): Promise<string[]> {
-    const response = await this.client.send('source', { source, sourceReference: source.sourceReference ?? 0 });
-    if (!response.success) return [];
-    return (response as Dap.SourceResponse).body.content.replace(/\r?\n$/, '').split(/\r?\n/);
+  private noteEnd(): void {
+    this.hasEnded = true;
+    this.stopped.clear();
+    this.changes.emit('change');
   }
 
   /** Forgets the stops before asking, since the next one may come with the response. */

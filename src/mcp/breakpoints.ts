@@ -1,44 +1,36 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { resolve } from 'node:path';
+import type { Breakpoint, Breakpoints as Sent, Options, Site } from '../client/breakpoints';
 import type { Input, LineRow, NamedRow } from './input';
 import type { Session } from './session';
 
 export type Wanted = Pick<Input, 'breakpoints' | 'functions' | 'filters'>;
 
-interface Entry {
-  label: string;
-  /** The line that was asked for. */
-  line?: number;
-  isLogpoint?: boolean;
-  verdict: Dap.Breakpoint;
-  /** What a reply last said of it. */
-  told?: string;
-}
-
-const OPTIONS = {
+const CAPABILITY_FOR = {
   condition: 'supportsConditionalBreakpoints',
   hitCondition: 'supportsHitConditionalBreakpoints',
   logMessage: 'supportsLogPoints',
 } as const;
 
-/** A session's breakpoints of every kind, with the adapter's latest verdict on each. */
+const WORDS_FOR = { procedure: 'function', data: 'assignment to', filter: 'filter' };
+
+/** Checks and sets the rows of a call as breakpoints, and words the adapter's verdicts on them. */
 export class Breakpoints {
-  /** Each list is replaced whole, as in the protocol. */
-  private readonly files = new Map<string, Entry[]>();
-  private readonly others = new Map<'functions' | 'data' | 'filters', Entry[]>();
-  private hasChosenFilter = false;
+  /** What a reply last said of each. */
+  private readonly told = new WeakMap<Breakpoint, string>();
 
   constructor(private readonly session: Session) {}
 
-  /** Whether any was set that can stop the program, apart from the adapter's default filters. */
-  get canStop(): boolean {
-    const filters = this.others.get('filters') ?? [];
-    const stops = (entry: Entry): boolean => entry.verdict.verified && !entry.isLogpoint && !filters.includes(entry);
-    return this.hasChosenFilter || this.entries.some(stops);
+  /** Whether any was set to stop the program, apart from the adapter's default filters. */
+  get isAnySet(): boolean {
+    const { defaultFilters } = this.session.target;
+    return this.sent.all.some(({ site, logMessage }) =>
+      site.kind === 'filter' ? !defaultFilters.includes(site.name) : logMessage === undefined,
+    );
   }
 
-  private get entries(): Entry[] {
-    return [...this.files.values(), ...this.others.values()].flat();
+  private get sent(): Sent {
+    return this.session.target.breakpoints;
   }
 
   async set({ breakpoints, functions, filters }: Wanted): Promise<void> {
@@ -56,117 +48,95 @@ export class Breakpoints {
 
   /** `find` tells the adapter where a name is. */
   async setData(rows: NamedRow[], find: (name: string) => Promise<Dap.DataBreakpointInfoArguments>): Promise<void> {
-    const { client } = this.session.target;
-    const breakpoints: Dap.DataBreakpoint[] = [];
+    const breakpoints: Breakpoint[] = [];
     for (const { name, ...options } of rows) {
-      this.checkOptions(options);
-      const { dataId, description } = await client.request('dataBreakpointInfo', await find(name));
+      const { dataId, description } = await this.session.target.client.request('dataBreakpointInfo', await find(name));
       if (dataId === null) throw new Error(`${name} cannot be watched: ${description}`);
-      breakpoints.push({ dataId, ...options });
+      breakpoints.push(this.checked({ kind: 'data', dataId, name }, options));
     }
-    const verdicts = await client.request('setDataBreakpoints', { breakpoints });
-    this.others.set('data', named('assignment to', rows, verdicts.breakpoints));
-  }
-
-  update(verdict: Dap.Breakpoint): void {
-    const entry = this.entries.find((each) => each.verdict.id !== undefined && each.verdict.id === verdict.id);
-    if (entry) entry.verdict = { line: entry.verdict.line, ...verdict };
+    await this.sent.replace({ kind: 'data' }, breakpoints);
   }
 
   list(): string[] {
-    return this.entries.map((entry) => (entry.told = describe(entry)));
+    return this.sent.all.map((breakpoint) => this.tell(breakpoint));
   }
 
   /** Those that are not where they were asked for, or not verified, and of which no reply has said so. */
   news(): string[] {
-    return this.entries.flatMap((entry) => {
-      const text = describe(entry);
-      const isNews = text !== (entry.told ?? entry.label);
-      entry.told = text;
-      return isNews ? [`Breakpoint ${text === entry.label ? `${text}: now verified` : text}`] : [];
+    return this.sent.all.flatMap((breakpoint) => {
+      const label = this.labelOf(breakpoint);
+      const before = this.told.get(breakpoint) ?? label;
+      const text = this.tell(breakpoint);
+      return text === before ? [] : [`Breakpoint ${text === label ? `${text}: now verified` : text}`];
     });
   }
 
   private async setLines(rows: LineRow[]): Promise<void> {
-    const { plan, target } = this.session;
-    const byFile = new Map<string, Dap.SourceBreakpoint[]>();
-    if (rows.length === 0) for (const path of this.files.keys()) byFile.set(path, []);
-    for (const { path = plan.config.program, line, lines, ...options } of rows) {
-      if (typeof path !== 'string') throw new Error('A row of "breakpoints" needs "path" in this session.');
+    const { base, config } = this.session.plan;
+    const byFile = new Map<string, Breakpoint[]>();
+    if (rows.length === 0) for (const { site } of this.sent.all) if (site.kind === 'line') byFile.set(site.path, []);
+    for (const { path: given = config.program, line, lines, ...options } of rows) {
+      if (typeof given !== 'string') throw new Error('A row of "breakpoints" needs "path" in this session.');
       if (line === undefined && !lines) throw new Error('A row of "breakpoints" needs "lines" or "line".');
-      this.checkOptions(options);
-      const file = resolve(plan.base, path);
-      const added = [line ?? [], lines ?? []].flat().map((each) => ({ line: each, ...options }));
-      byFile.set(file, [...(byFile.get(file) ?? []), ...added]);
+      const path = resolve(base, given);
+      const added = [line ?? [], lines ?? []]
+        .flat()
+        .map((at) => this.checked({ kind: 'line', path, line: at }, options));
+      byFile.set(path, [...(byFile.get(path) ?? []), ...added]);
     }
-    for (const [path, breakpoints] of byFile) {
-      const verdicts = await target.client.request('setBreakpoints', { source: { path }, breakpoints });
-      const entries = breakpoints.map((row, index) => ({
-        label: `${this.session.shortPath(path)}:${row.line}${optionsText(row)}`,
-        line: row.line,
-        isLogpoint: row.logMessage !== undefined,
-        verdict: verdicts.breakpoints[index] ?? { verified: false },
-      }));
-      this.files.set(path, entries);
-    }
+    for (const [path, breakpoints] of byFile) await this.sent.replace({ kind: 'line', path }, breakpoints);
   }
 
-  private async setFunctions(breakpoints: NamedRow[]): Promise<void> {
-    if (breakpoints.length === 0 && !this.others.has('functions')) return;
+  private async setFunctions(rows: NamedRow[]): Promise<void> {
+    if (rows.length === 0 && this.sent.in({ kind: 'procedure' }).length === 0) return;
     this.session.require('supportsFunctionBreakpoints', 'function breakpoints');
-    for (const row of breakpoints) this.checkOptions(row);
-    const verdicts = await this.session.target.client.request('setFunctionBreakpoints', { breakpoints });
-    this.others.set('functions', named('function', breakpoints, verdicts.breakpoints));
+    const breakpoints = rows.map(({ name, ...options }) => this.checked({ kind: 'procedure', name }, options));
+    await this.sent.replace({ kind: 'procedure' }, breakpoints);
   }
 
   private async setFilters(rows: NamedRow[]): Promise<void> {
-    const { capabilities, client, defaultFilters } = this.session.target;
-    const known = capabilities.exceptionBreakpointFilters ?? [];
-    for (const { name, condition } of rows) {
-      const filter = known.find((each) => each.filter === name);
-      const names = known.map((each) => each.filter).join(', ') || 'none';
+    const { capabilities, filters } = this.session.target;
+    const breakpoints = rows.map(({ name, condition }): Breakpoint => {
+      const filter = filters.find((each) => each.filter === name);
+      const names = filters.map((each) => each.filter).join(', ') || 'none';
       if (!filter) throw new Error(`There is no filter "${name}"; the ${this.session.adapterId} adapter has ${names}.`);
       if (condition && !(filter.supportsCondition && capabilities.supportsExceptionFilterOptions)) {
         throw new Error(`The filter "${name}" takes no condition.`);
       }
-    }
-    if (known.length === 0) return;
-    const plain = rows.filter((row) => !row.condition);
-    const conditional = rows.filter((row) => row.condition);
-    const filterOptions = conditional.map(({ name, condition }) => ({ filterId: name, condition }));
-    const verdicts = await client.request('setExceptionBreakpoints', {
-      filters: plain.map(({ name }) => name),
-      ...(filterOptions.length > 0 && { filterOptions }),
+      return { site: { kind: 'filter', name }, condition };
     });
-    this.others.set('filters', named('filter', [...plain, ...conditional], verdicts?.breakpoints));
-    this.hasChosenFilter = rows.some(({ name }) => !defaultFilters.includes(name));
+    if (filters.length > 0) await this.sent.replace({ kind: 'filter' }, breakpoints);
   }
 
   /** An adapter would ignore an option that it does not know, and so stop where it was told not to. */
-  private checkOptions(row: Omit<Dap.SourceBreakpoint, 'line'>): void {
-    for (const option of Object.keys(OPTIONS) as (keyof typeof OPTIONS)[]) {
-      if (row[option]) this.session.require(OPTIONS[option], `"${option}"`);
+  private checked(site: Site, options: Options): Breakpoint {
+    for (const option of Object.keys(CAPABILITY_FOR) as (keyof Options)[]) {
+      if (options[option]) this.session.require(CAPABILITY_FOR[option], `"${option}"`);
     }
+    return { site, ...options };
+  }
+
+  private labelOf({ site, condition, hitCondition, logMessage }: Breakpoint): string {
+    return [
+      site.kind === 'line'
+        ? `${this.session.shortPath(site.path)}:${site.line}`
+        : `${WORDS_FOR[site.kind]} ${site.name}`,
+      condition && ` if ${condition}`,
+      hitCondition && ` at hit ${hitCondition}`,
+      logMessage && ` logs ${logMessage}`,
+    ].join('');
+  }
+
+  /** Describes it, and remembers having done so. */
+  private tell(breakpoint: Breakpoint): string {
+    const text = this.labelOf(breakpoint) + remarkOn(breakpoint.site, this.sent.verdictOn(breakpoint));
+    this.told.set(breakpoint, text);
+    return text;
   }
 }
 
-function named(kind: string, rows: NamedRow[], verdicts: Dap.Breakpoint[] = []): Entry[] {
-  return rows.map((row, index) => ({
-    label: `${kind} ${row.name}${optionsText(row)}`,
-    verdict: verdicts[index] ?? { verified: true },
-  }));
-}
-
-function optionsText({ condition, hitCondition, logMessage }: Omit<Dap.SourceBreakpoint, 'line'>): string {
-  return [
-    condition && ` if ${condition}`,
-    hitCondition && ` at hit ${hitCondition}`,
-    logMessage && ` logs ${logMessage}`,
-  ].join('');
-}
-
-function describe({ label, line, verdict }: Entry): string {
-  if (!verdict.verified) return `${label}: not verified. ${verdict.message ?? 'The adapter gave no reason.'}`;
-  const hasMoved = line !== undefined && verdict.line !== undefined && verdict.line !== line;
-  return hasMoved ? `${label}: moved to line ${verdict.line}` : label;
+function remarkOn(site: Site, verdict: Dap.Breakpoint | undefined): string {
+  if (!verdict?.verified) return `: not verified. ${verdict?.message ?? 'The adapter gave no reason.'}`;
+  const hasMoved = site.kind === 'line' && verdict.line !== undefined && verdict.line !== site.line;
+  return hasMoved ? `: moved to line ${verdict.line}` : '';
 }

@@ -1,9 +1,15 @@
 /** From the fields of a call to the launch or attach that an adapter is sent. */
 import { dirname, resolve } from 'node:path';
+import { isInside } from '../client/places';
 import type { LaunchArguments } from '../client/protocol';
 import { readLaunchEntry } from './adapters/launch-json';
 import type { Input } from './input';
-import { isInside, type Plan } from './session';
+
+export interface Plan {
+  config: LaunchArguments;
+  /** Where the agent's relative paths start, and those in replies. */
+  base: string;
+}
 
 export async function planOf(input: Input): Promise<Plan> {
   const workspace = resolve(input.workspace ?? '.');
@@ -20,6 +26,9 @@ export async function planOf(input: Input): Promise<Plan> {
   );
   const entry =
     input.configuration === undefined ? undefined : await readLaunchEntry(input.configuration, workspace, replaced);
+  if (input.action === 'attach' && entry?.request === 'launch') {
+    throw new Error(`The entry "${input.configuration}" starts a program; use the action launch.`);
+  }
   const config: LaunchArguments = { request: input.action, ...entry, ...input.adapterOptions, ...input.launchFields };
   if (entry?.env && input.launchFields.env) config.env = { ...entry.env, ...input.launchFields.env };
   for (const name of ['type', 'port'] as const) if (input[name] !== undefined) config[name] = input[name];

@@ -1,9 +1,12 @@
 /** The reply of every action that lets the program run: where it stands now, and what it wrote on the way. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { linesBetween } from '../client/places';
+import type { Stop } from '../client/target';
+import { localsAmong } from '../client/variables';
 import { messageOf } from '../failures';
-import type { Session, Stop } from './session';
+import type { Session } from './session';
 import { fitting, indented } from './text';
-import { brief, childLines, frameLine, localsAmong, numbered, sourceOf } from './views';
+import { brief, childLines, frameLine, numbered, sourceOf } from './views';
 
 const SOURCE_RADIUS = 3;
 const CALLERS = 4;
@@ -21,7 +24,7 @@ export function stateOf(session: Session): string {
   const { hasEnded, exitCode, stopped } = session.target;
   if (hasEnded) return exitCode === undefined ? 'ended' : `ended with exit code ${exitCode}`;
   if (!stop) return stopped.size > 0 ? 'stopped' : 'running';
-  const { reason, description } = stop.event;
+  const { reason, description } = stop;
   const addsToReason = description && description !== 'statement' && reason !== 'exception';
   const why = addsToReason ? `${reason}: ${brief(session, description)}` : reason;
   const [top] = stop.frames;
@@ -34,12 +37,13 @@ export async function report(session: Session, signal: AbortSignal, waitedMs: nu
   const state = stateOf(session);
   const details = stop ? await stopLines(session, stop) : [];
   signal.throwIfAborted();
-  if (stop) stop.isSeen = true;
+  if (stop) session.stopSeen = stop;
   const headline =
     stop || session.isOver
       ? `Session ${id} ${state}`
       : `Session ${id} is still running after ${waitedMs} ms${session.isStarting ? ' (starting up)' : ''}. Nothing was killed: status waits further, and pause stops it.`;
-  return [headline, ...details, ...fitting(session.breakpoints.news(), NEWS_CHARS), ...newOutput(session)];
+  const news = session.isStarting || session.failure ? [] : session.breakpoints.news();
+  return [headline, ...details, ...fitting(news, NEWS_CHARS), ...newOutput(session)];
 }
 
 export function newOutput(session: Session): string[] {
@@ -83,27 +87,26 @@ async function stopLines(session: Session, stop: Stop): Promise<string[]> {
   ];
 }
 
-async function exceptionLines(session: Session, { event, threadId }: Stop): Promise<string[]> {
-  if (event.reason !== 'exception') return [];
+async function exceptionLines(session: Session, stop: Stop): Promise<string[]> {
+  const { reason, threadId, text, description } = stop;
+  if (reason !== 'exception') return [];
   const { capabilities, client } = session.target;
   const info = capabilities.supportsExceptionInfoRequest
     ? await client.request('exceptionInfo', { threadId })
     : undefined;
-  const parts = info ? [info.exceptionId, info.description] : [event.text, event.description];
+  const parts = info ? [info.exceptionId, info.description] : [text, description];
   return [brief(session, parts.filter(Boolean).join(': '), LONG_TEXT_CHARS)];
 }
 
 async function sourceLines(session: Session, { source, line }: Dap.StackFrame): Promise<string[]> {
   if (!source) return [];
-  const start = Math.max(0, line - 1 - SOURCE_RADIUS);
-  return numbered(await sourceOf(session, source), start, line + SOURCE_RADIUS - start, line);
+  return numbered(linesBetween(await sourceOf(session, source), line - SOURCE_RADIUS, line + SOURCE_RADIUS), line);
 }
 
 /** The names of the scopes that hold what our adapter stopped for, such as a prompt and its answer. */
-export function boundaryScopes(session: Session, { event }: Stop): string[] {
+export function boundaryScopes(session: Session, { reason, description: boundary = '' }: Stop): string[] {
   if (!session.isKedi) return [];
-  if (event.reason === 'data breakpoint') return ['assignment'];
-  const boundary = event.description ?? '';
+  if (reason === 'data breakpoint') return ['assignment'];
   if (boundary === 'model_result' || boundary === 'model_rejected') return [boundary, 'model_input'];
   return boundary === 'model_input' || boundary === 'tool_call' ? [boundary] : [];
 }

@@ -1,39 +1,22 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { isAbsolute, relative, sep } from 'node:path';
 import { limits } from '../../base/limits';
-import type { BodyOf, LaunchArguments, Movement } from '../client/protocol';
-import { Target } from '../client/target';
+import { shortPath } from '../client/places';
+import type { Movement } from '../client/protocol';
+import { type Stop, Target } from '../client/target';
 import type { OutputListener, OutputStream, StartedAdapter } from './adapter';
 import { startAdapter } from './adapters/start';
 import { Breakpoints, type Wanted } from './breakpoints';
 import { Masking } from './masking';
 import { OutputBuffer } from './output-buffer';
-
-export interface Plan {
-  config: LaunchArguments;
-  /** Where the agent's relative paths start, and those in replies. */
-  base: string;
-}
-
-export interface Stop {
-  threadId: number;
-  event: BodyOf<'stopped'>;
-  /** Empty where the adapter has no stack yet, as Delve on entry. */
-  frames: Dap.StackFrame[];
-  /** Whether a reply has shown it. The program never moves on from a stop that the agent has not seen. */
-  isSeen: boolean;
-}
-
-export function isInside(folder: string, path: string): boolean {
-  const way = relative(folder, path);
-  return way.split(sep)[0] !== '..' && !isAbsolute(way);
-}
+import type { Plan } from './plan';
 
 /** One program under one adapter. It outlives the calls that wait on it. */
 export class Session {
   readonly output = new OutputBuffer(limits.agentOutputChars);
   /** The position up to which replies have told of the output. */
   outputSeen = 0;
+  /** The latest stop that a reply has shown. The program never moves on from one that the agent has not seen. */
+  stopSeen: Stop | undefined;
   readonly breakpoints = new Breakpoints(this);
   masking = new Masking();
   isStarting = true;
@@ -89,12 +72,12 @@ export class Session {
   /** The stop that actions refer to, for as long as its thread stands there. */
   get stop(): Stop | undefined {
     const stop = this.latestStop;
-    return stop && !this.failure && this.target.stopped.get(stop.threadId) === stop.event ? stop : undefined;
+    return stop && !this.failure && this.target.standsAt(stop) ? stop : undefined;
   }
 
   /** A path as replies show it. */
   shortPath(path: string): string {
-    return isAbsolute(path) && isInside(this.plan.base, path) ? relative(this.plan.base, path) || '.' : path;
+    return shortPath(this.plan.base, path);
   }
 
   require(capability: keyof Dap.Capabilities, what: string): void {
@@ -135,7 +118,7 @@ export class Session {
 
   async move(threadId: number, movement: Movement): Promise<void> {
     const left = this.latestStop;
-    this.isPauseSpent ||= left?.event.reason === 'pause';
+    this.isPauseSpent ||= left?.reason === 'pause';
     await this.target.move(threadId, movement);
     // Stepping another thread back leaves this one stopped, but the wait is for the one that moved.
     if (this.latestStop === left) this.latestStop = undefined;
@@ -151,19 +134,17 @@ export class Session {
     await target.client.request('pause', { threadId });
   }
 
-  /** The old run ends first, so after a restart that fails, as on a syntax error, there is none until the next. */
   restart(reuseAnswers: boolean | undefined, stopOnEntry: boolean | undefined): Promise<void> {
     const { target } = this;
     if (this.isStarting) throw new Error(`Session ${this.id} is still starting; status waits for it.`);
     const config = this.link?.adapter.config;
     // Whoever has set breakpoints since the launch wants to reach them.
-    const stopsOnEntry = stopOnEntry ?? (this.breakpoints.canStop ? false : config?.stopOnEntry);
+    const stopsOnEntry = stopOnEntry ?? (this.breakpoints.isAnySet ? false : config?.stopOnEntry);
     this.isStarting = true;
-    target.stopped.clear();
     const restarted = target
       .restart({ arguments: { ...config, stopOnEntry: stopsOnEntry }, kediReuseAnswers: reuseAnswers })
       .finally(() => (this.isStarting = false));
-    this.started = restarted.catch(() => (target.hasEnded = true));
+    this.started = restarted.catch(() => 'The caller reports it, and the session stays.');
     return restarted;
   }
 
@@ -185,7 +166,6 @@ export class Session {
       if (category !== 'telemetry')
         this.hear(category === 'stdout' || category === 'stderr' ? category : 'console', output);
     });
-    client.on('breakpoint', ({ breakpoint }) => this.breakpoints.update(breakpoint));
     const flush = (): void => this.masking.flush((stream, text) => this.output.append(stream, text));
     client.on('terminated', flush);
     void client.closed.then((reason) => {
@@ -205,18 +185,13 @@ export class Session {
 
   private async takeHalt(): Promise<void> {
     const { target } = this;
-    const halt = await target.nextHalt().catch((error: unknown) => {
-      if (this.failure) throw error;
-      return undefined;
-    });
-    if (halt?.kind === 'ended') return;
-    if (halt?.stop.reason === 'pause' && this.isPauseSpent && this.isKedi) {
-      return target.move(halt.stop.threadId, 'continue');
+    const halt = await target.nextHalt();
+    if (halt.kind === 'ended') return;
+    const { stop } = halt;
+    if (stop.reason === 'pause' && this.isPauseSpent && this.isKedi) {
+      await target.move(stop.threadId, 'continue').catch(() => 'As after an edit. Then it is shown after all.');
+      if (!target.standsAt(stop)) return;
     }
-    // With no halt, the adapter would not give the stack of the thread that stopped.
-    const threadId = halt?.stop.threadId ?? [...target.stopped.keys()].at(-1);
-    const event = threadId === undefined ? undefined : target.stopped.get(threadId);
-    if (threadId === undefined || !event) return;
-    this.latestStop = { threadId, event, frames: halt?.stop.frames ?? [], isSeen: false };
+    this.latestStop = stop;
   }
 }

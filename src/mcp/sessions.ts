@@ -1,6 +1,7 @@
 import { limits } from '../../base/limits';
 import type { Wanted } from './breakpoints';
-import { type Plan, Session } from './session';
+import type { Plan } from './plan';
+import { Session } from './session';
 
 /** The server's sessions, oldest first. One whose program has ended stays until it is terminated or room is needed. */
 export class Sessions {

@@ -3,7 +3,10 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { readFile, stat } from 'node:fs/promises';
 import { limits } from '../../base/limits';
 import { VALUE_MARKER } from '../../base/secrets';
-import { asTextLine } from '../terminal/text';
+import { pageBudgets } from '../../worker/protocol/snapshot';
+import { pathOf, type SourceLine, sourceText, splitLines } from '../client/places';
+import { rowsOf } from '../client/variables';
+import { asTextLine } from '../client/plain-text';
 import type { Session } from './session';
 import { fitting, headOf, PAGE_CHARS, PAGE_ROWS, type Paging } from './text';
 
@@ -25,25 +28,20 @@ export function brief(session: Session, text: string, maxChars = VALUE_CHARS): s
   return asTextLine(cut(session.masking.text(text), maxChars));
 }
 
-export function placeOf(session: Session, { source, line }: Pick<Dap.StackFrame, 'source' | 'line'>): string {
-  return `${brief(session, session.shortPath(source?.path ?? source?.name ?? '?'), limits.pathChars)}:${line}`;
+export function placeText(session: Session, { source, line }: Pick<Dap.StackFrame, 'source' | 'line'>): string {
+  return `${brief(session, session.shortPath(pathOf(source)), limits.pathChars)}:${line}`;
 }
 
 export function frameLine(session: Session, frame: Dap.StackFrame): string {
-  return `${brief(session, frame.name)} at ${placeOf(session, frame)}`;
+  return `${brief(session, frame.name)} at ${placeText(session, frame)}`;
 }
 
 /** The adapter's copy if it gives one, since that is what runs. Ours never falls back on the disk, which is unmasked. */
 export async function sourceOf(session: Session, source: Dap.Source): Promise<string[]> {
   const { path, sourceReference = 0 } = source;
   const isOnDisk = !session.isKedi && sourceReference === 0 && path !== undefined;
-  const text = isOnDisk
-    ? await readSource(path)
-    : (await session.target.client.request('source', { source, sourceReference })).content;
-  return session.masking
-    .source(text)
-    .replace(/^\uFEFF|\r?\n$/g, '')
-    .split(/\r?\n/);
+  const text = isOnDisk ? await readSource(path) : await sourceText(session.target.client, source);
+  return splitLines(session.masking.source(text));
 }
 
 async function readSource(path: string): Promise<string> {
@@ -53,13 +51,13 @@ async function readSource(path: string): Promise<string> {
   return readFile(path, 'utf8');
 }
 
-/** `count` lines from the index `start`, with an arrow at the line `current`. */
-export function numbered(lines: string[], start: number, count: number, current?: number): string[] {
-  const width = String(Math.min(lines.length, start + count)).length;
-  return lines.slice(start, start + count).map((text, index) => {
-    const line = start + index + 1;
-    return `${line === current ? '>' : ' '} ${String(line).padStart(width)} | ${cut(text, SOURCE_LINE_CHARS)}`;
-  });
+/** With an arrow at the line `current`. */
+export function numbered(lines: SourceLine[], current?: number): string[] {
+  const width = String(lines.at(-1)?.line).length;
+  return lines.map(
+    ({ line, text }) =>
+      `${line === current ? '>' : ' '} ${String(line).padStart(width)} | ${cut(text, SOURCE_LINE_CHARS)}`,
+  );
 }
 
 /** Our adapter gives a string bare, where "3" would read as a number and its spaces would not show. */
@@ -86,13 +84,15 @@ export function afterName(session: Session, row: Row, maxChars = VALUE_CHARS): s
 }
 
 /** Up to `count` children, and whether more follow. Only our adapter is trusted to page. */
-export async function childrenOf(
+async function childrenOf(
   session: Session,
   variablesReference: number,
-  { start = 0, count = PAGE_ROWS }: Paging,
+  { start = 0, count: wanted = PAGE_ROWS }: Paging,
 ): Promise<{ rows: Row[]; hasMore: boolean }> {
+  // One more is asked for, which must still fit the adapter's page.
+  const count = Math.min(wanted, pageBudgets.maxPageRows - 1);
   const paging = session.isKedi ? { start, count: count + 1 } : {};
-  const { variables } = await session.target.client.request('variables', { variablesReference, ...paging });
+  const variables = await rowsOf(session.target.client, { variablesReference }, paging);
   const rows = session.isKedi ? variables : variables.filter(({ name }) => !DEBUGPY_GROUPS.includes(name)).slice(start);
   return { rows: rows.slice(0, count), hasMore: rows.length > count };
 }
@@ -120,8 +120,4 @@ async function previewOf(session: Session, { variablesReference }: Row): Promise
     (row) => `${brief(session, row.name, PREVIEW_VALUE_CHARS)}: ${valueText(session, row, PREVIEW_VALUE_CHARS)}`,
   );
   return entries.length > 0 ? ` {${[...entries, ...(hasMore ? ['…'] : [])].join(', ')}}` : '';
-}
-
-export function localsAmong(scopes: Dap.Scope[]): Dap.Scope | undefined {
-  return scopes.find(({ presentationHint }) => presentationHint === 'locals') ?? scopes.find((each) => !each.expensive);
 }

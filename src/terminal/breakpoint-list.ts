@@ -1,16 +1,9 @@
-import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { isDeepStrictEqual } from 'node:util';
-import type { DapClient } from '../client/client';
+import { type Breakpoints, keyOf, type Options as AdapterOptions, type Site } from '../client/breakpoints';
 import { dim, type Line, styled } from './line';
-import { type Place, placeText } from './places';
+import { placeText } from './places';
 
-export type Site =
-  ({ kind: 'line' } & Place) | { kind: 'procedure'; name: string } | { kind: 'data'; dataId: string; name: string };
-
-export interface Options {
-  condition?: string;
-  hitCondition?: string;
-  logMessage?: string;
+export interface Options extends AdapterOptions {
   isDisabled?: boolean;
   /** It goes once it is hit, or at the next stop wherever that is. */
   endsAt?: 'hit' | 'stop';
@@ -27,23 +20,14 @@ export function siteText(site: Site): string {
   return site.kind === 'procedure' ? `in ${site.name}` : `on ${site.name}`;
 }
 
-/** The adapter replaces a whole set at a time: a file's lines, the procedures, or the variables. */
-const setOf = (site: Site): string => (site.kind === 'line' ? `line ${site.path}` : site.kind);
-
 /** The user's breakpoints, numbered, and kept the same as the adapter's. */
 export class BreakpointList {
   /** The adapter's ids of those that were removed or disabled. A stop that waits for its turn may still name one. */
   readonly withdrawnIds = new Set<number | undefined>();
   private entries: Breakpoint[] = [];
-  /** The adapter's latest word on each, by number. */
-  private readonly verdicts = new Map<number, Dap.Breakpoint>();
   private lastNumber = 0;
 
-  constructor(private readonly client: DapClient) {
-    client.on('breakpoint', ({ breakpoint }) => {
-      for (const [number, { id }] of this.verdicts) if (id === breakpoint.id) this.verdicts.set(number, breakpoint);
-    });
-  }
+  constructor(private readonly sent: Breakpoints) {}
 
   get all(): Breakpoint[] {
     return this.entries.filter(({ number }) => number > 0);
@@ -54,10 +38,11 @@ export class BreakpointList {
   }
 
   withIds(ids: number[] = []): Breakpoint[] {
-    return this.all.filter(({ number }) => ids.includes(this.verdicts.get(number)?.id ?? NaN));
+    return this.all.filter((each) => ids.includes(this.sent.verdictOn(each)?.id ?? NaN));
   }
 
-  describe({ number, site, condition, hitCondition, logMessage, isDisabled, endsAt }: Breakpoint): Line {
+  describe(breakpoint: Breakpoint): Line {
+    const { number, site, condition, hitCondition, logMessage, isDisabled, endsAt } = breakpoint;
     const notes = [
       hitCondition && `hits ${hitCondition}`,
       condition && `if ${condition}`,
@@ -65,7 +50,7 @@ export class BreakpointList {
       endsAt && 'once',
       isDisabled && 'disabled',
     ];
-    const problem = this.verdicts.get(number)?.message;
+    const problem = this.sent.verdictOn(breakpoint)?.message;
     return [
       `Breakpoint ${number} ${siteText(site)}`,
       ...notes.flatMap((note) => (note ? dim(`, ${note}`) : [])),
@@ -92,7 +77,7 @@ export class BreakpointList {
   async remove(gone: Breakpoint[]): Promise<void> {
     for (const each of gone) this.withdraw(each);
     this.entries = this.entries.filter((each) => !gone.includes(each));
-    for (const site of new Map(gone.map((each) => [setOf(each.site), each.site])).values()) await this.send(site);
+    for (const site of new Map(gone.map((each) => [keyOf(each.site), each.site])).values()) await this.send(site);
   }
 
   /** Removes those that end with a stop at which `hit` were hit. */
@@ -100,48 +85,21 @@ export class BreakpointList {
     return this.remove(this.entries.filter((each) => each.endsAt === 'stop' || (each.endsAt && hit.includes(each))));
   }
 
-  private withdraw({ number }: Breakpoint): void {
-    this.withdrawnIds.add(this.verdicts.get(number)?.id);
+  private withdraw(breakpoint: Breakpoint): void {
+    this.withdrawnIds.add(this.sent.verdictOn(breakpoint)?.id);
   }
 
-  private async adopt(entries: Breakpoint[], { number, site }: Breakpoint): Promise<void> {
-    const before = this.entries;
-    this.entries = entries;
-    await this.send(site);
-    const verdict = this.verdicts.get(number);
-    if (!verdict || verdict.verified) return;
-    this.entries = before;
+  private async adopt(entries: Breakpoint[], newcomer: Breakpoint): Promise<void> {
+    const { site } = newcomer;
+    await this.send(site, entries);
+    const verdict = this.sent.verdictOn(newcomer);
+    if (!verdict || verdict.verified) return void (this.entries = entries);
     await this.send(site);
     throw new Error(`Cannot stop ${siteText(site)}. ${verdict.message ?? ''}`.trim());
   }
 
-  private async send(site: Site): Promise<void> {
-    const set = this.entries.filter((each) => setOf(each.site) === setOf(site));
-    for (const { number } of set) this.verdicts.delete(number);
-    const enabled = set.filter(({ isDisabled }) => !isDisabled);
-    const { breakpoints } = await this.request(site, enabled);
-    enabled.forEach(({ number }, index) => this.verdicts.set(number, breakpoints[index] ?? { verified: false }));
-  }
-
-  private request(like: Site, set: Breakpoint[]): Promise<{ breakpoints: Dap.Breakpoint[] }> {
-    const rows = <Row>(rowOf: (site: Site) => Row | false): Row[] =>
-      set.flatMap(({ site, condition, hitCondition, logMessage }) => {
-        const row = rowOf(site);
-        return row ? [{ ...row, condition, hitCondition, logMessage }] : [];
-      });
-    switch (like.kind) {
-      case 'line': {
-        const breakpoints = rows((site) => site.kind === 'line' && { line: site.line });
-        return this.client.request('setBreakpoints', { source: { path: like.path }, breakpoints });
-      }
-      case 'procedure': {
-        const breakpoints = rows((site) => site.kind === 'procedure' && { name: site.name });
-        return this.client.request('setFunctionBreakpoints', { breakpoints });
-      }
-      case 'data': {
-        const breakpoints = rows((site) => site.kind === 'data' && { dataId: site.dataId });
-        return this.client.request('setDataBreakpoints', { breakpoints });
-      }
-    }
+  private send(like: Site, entries = this.entries): Promise<void> {
+    const enabled = entries.filter(({ site, isDisabled }) => !isDisabled && keyOf(site) === keyOf(like));
+    return this.sent.replace(like, enabled);
   }
 }

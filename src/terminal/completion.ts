@@ -1,11 +1,13 @@
 /** What Tab offers. */
 import { readdir } from 'node:fs/promises';
+import { loadedPaths } from '../client/places';
+import { completions } from '../client/variables';
 import { type Argument, splitWord } from './commands/command';
 import { commandNamed, COMMANDS } from './commands/table';
 import type { Completions } from './keyboard';
-import { fileText, loadedPaths, procedures } from './places';
+import { fileText, procedures } from './places';
 import type { Session } from './session';
-import { asTextLine } from './text';
+import { asTextLine } from '../client/plain-text';
 
 /** The path at the end of an expression. */
 const LAST_PATH = /(?:[\p{XID_Continue}.$]|\[(?:"[^"]*"?|'[^']*'?|\d*)\]?)*$/u;
@@ -35,13 +37,13 @@ async function words(session: Session, kind: Exclude<Argument, 'value'>, typed: 
     case 'command':
       return COMMANDS.map(({ name }) => name);
     case 'filter':
-      return (target.capabilities.exceptionBreakpointFilters ?? []).map(({ filter }) => filter);
+      return target.filters.map(({ filter }) => filter);
     case 'scope':
       return (await target.scopes(session.frame)).map(({ name }) => name);
     case 'location':
       return [
         ...(await procedures(target)).map(({ name }) => name),
-        ...(await loadedPaths(target)).map((path) => `${fileText(path)}:`),
+        ...(await loadedPaths(target.client)).map((path) => `${fileText(path)}:`),
         ...(await filesLike(typed)),
       ];
   }
@@ -60,6 +62,6 @@ async function filesLike(typed: string): Promise<string[]> {
 
 async function values({ target, frame }: Session, expression: string): Promise<Completions> {
   const text = LAST_PATH.exec(expression)?.[0] ?? '';
-  const { targets } = await target.client.request('completions', { text, column: text.length + 1, frameId: frame.id });
+  const targets = await completions(target.client, text, frame);
   return [targets.map(({ label }) => label), text.slice(text.length - (targets[0]?.length ?? 0))];
 }

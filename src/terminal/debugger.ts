@@ -74,7 +74,7 @@ class TerminalDebugger {
     for (let wait: Wait | 'quit' = {}; wait !== 'quit'; wait = await this.obeyCommands()) {
       const halt = await this.waitForHalt(wait);
       if (halt.kind === 'stopped') {
-        await this.showStop(halt.stop);
+        await this.showStop(halt.stop).catch((error: unknown) => this.complain(error));
         continue;
       }
       const { exitCode } = halt;
@@ -82,7 +82,7 @@ class TerminalDebugger {
       if (!this.programInput) return exitCode ?? 0;
       await this.stayAfterEnd();
     }
-    if (session.isAttached) screen.say(['Detached. The program goes on.']);
+    if (session.isAttached && !target.hasEnded) screen.say(['Detached. The program goes on.']);
     return target.exitCode ?? 0;
   }
 
@@ -102,7 +102,13 @@ class TerminalDebugger {
         if (halt.kind === 'ended' || this.isInterrupted) return halt;
         const movement = passes?.(halt.stop);
         if (!movement) return halt;
-        await target.move(halt.stop.threadId, movement);
+        try {
+          await target.move(halt.stop.threadId, movement);
+        } catch (error) {
+          // As when a file was edited meanwhile.
+          this.complain(error);
+          if (target.standsAt(halt.stop)) return halt;
+        }
       }
     };
     if (isRestart) programInput?.abandon();
@@ -127,11 +133,8 @@ class TerminalDebugger {
     const { session, target } = this;
     this.programInput?.abandon();
     await session.breakpoints.removeSpent([]);
-    const [top, ...callers] = await target.client.request('stackTrace', { threadId: MAIN_LANE }).then(
-      ({ stackFrames }) => stackFrames,
-      () => [],
-    );
-    session.look(top && { reason: 'end', threadId: MAIN_LANE, frames: [top, ...callers] });
+    const frames = await target.framesOf(MAIN_LANE);
+    session.look(frames.length > 0 ? { reason: 'end', threadId: MAIN_LANE, frames } : undefined);
     this.screen.say([dim('You can still look at its values and "calls". Type "restart" or "quit".')]);
   }
 
@@ -145,11 +148,15 @@ class TerminalDebugger {
         if (!Array.isArray(sequel)) return sequel;
         this.screen.say(sequel);
       } catch (error) {
-        const { message } = error as Error;
-        if (message !== this.remark) this.screen.say([styled('red', message)]);
+        this.complain(error);
       }
     }
     return 'quit';
+  }
+
+  private complain(error: unknown): void {
+    const { message } = error as Error;
+    if (message !== this.remark) this.screen.say([styled('red', message)]);
   }
 
   private interrupt(): void {

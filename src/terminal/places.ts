@@ -1,40 +1,28 @@
 /** Files, lines and procedures, as the user reads and types them. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { existsSync } from 'node:fs';
-import { basename, dirname, isAbsolute, normalize, relative, resolve, sep } from 'node:path';
+import { basename, dirname, normalize, resolve, sep } from 'node:path';
 import { parse } from '../../grammar/parse';
 import { proceduresOf } from '../../grammar/procedure-lines';
 import type { Procedure } from '../../grammar/tree';
+import { RequestFailed } from '../client/client';
+import { loadedPaths, type Place, placeOf, shortPath, sourceText, splitLines } from '../client/places';
 import type { Target } from '../client/target';
-import { asTextLine } from './text';
-
-export interface Place {
-  path: string;
-  line: number;
-}
+import { asTextLine } from '../client/plain-text';
 
 export const NAME = /^[\p{XID_Start}_]\p{XID_Continue}*$/u;
 const FILE_AND_LINE = /^(?:(.+):)?([1-9]\d{0,8})$/;
 
-/** A path below the working directory is made relative. */
-export function fileText(path: string): string {
-  const nearby = relative(process.cwd(), path);
-  return asTextLine(nearby.startsWith(`..${sep}`) || isAbsolute(nearby) ? path : nearby);
-}
+export const fileText = (path: string): string => asTextLine(shortPath(process.cwd(), path));
 
 export const placeText = ({ path, line }: Place): string => `${fileText(path)}:${line}`;
 
-export function placeOf({ source, line }: Pick<Dap.StackFrame, 'source' | 'line'>): Place {
-  return { path: source?.path ?? source?.name ?? '?', line };
-}
-
-export async function loadedPaths(target: Target): Promise<string[]> {
-  return (await target.client.request('loadedSources')).sources.flatMap(({ path }) => path ?? []);
-}
-
-/** The whole of a loaded file. */
-export async function linesOf(target: Target, path: string): Promise<string[]> {
-  return (await target.linesAround({ source: { path }, line: 1 }, Infinity)).map(({ text }) => text);
+/** The whole of a file, or nothing if the program has not loaded it. */
+export function linesOf({ client }: Target, path: string): Promise<string[]> {
+  return sourceText(client, { path }).then(splitLines, (error: unknown) => {
+    if (error instanceof RequestFailed) return [];
+    throw error;
+  });
 }
 
 /** Those of the Kedi files loaded so far. */
@@ -43,7 +31,7 @@ export async function procedures(target: Target): Promise<(Procedure & Place)[]>
     const { program } = parse((await linesOf(target, path)).join('\n'), basename(path));
     return proceduresOf(program).map((procedure) => ({ ...procedure, path }));
   };
-  return (await Promise.all((await loadedPaths(target)).map(inFile))).flat();
+  return (await Promise.all((await loadedPaths(target.client)).map(inFile))).flat();
 }
 
 /** Undefined for the top level, a model call or Python. */
@@ -60,6 +48,6 @@ export async function readPlace(target: Target, text: string, here: string | und
   if (!file || !digits) return undefined;
   const path =
     [resolve(file), resolve(dirname(here ?? '.'), file)].find((each) => existsSync(each)) ??
-    (await loadedPaths(target)).find((each) => each.endsWith(sep + normalize(file)));
+    (await loadedPaths(target.client)).find((each) => each.endsWith(sep + normalize(file)));
   return { path: path ?? resolve(file), line: Number(digits) };
 }

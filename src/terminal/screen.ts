@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
 import type { Host } from '../client/front-end';
 import { type Line, type Piece, piecesOf } from './line';
-import { asTextBlock, asTextOutput } from './text';
+import { asTextBlock, asTextOutput } from '../client/plain-text';
 
 const PIPE_COLUMNS = 120;
 /** How much of the program's unfinished line is remembered as a prompt. */

@@ -1,9 +1,12 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import type { Breakpoint } from '../client/breakpoints';
+import { type Place, placeOf } from '../client/places';
 import type { LaunchArguments } from '../client/protocol';
 import type { Stop, Target } from '../client/target';
+import { evaluate } from '../client/variables';
 import { BreakpointList } from './breakpoint-list';
 import type { Line } from './line';
-import { type Place, placeOf, readPlace } from './places';
+import { readPlace } from './places';
 import type { Screen } from './screen';
 
 /** What the commands share: the program, where the user is looking, and what they have asked for. */
@@ -30,7 +33,7 @@ export class Session {
     readonly screen: Screen,
     public config: LaunchArguments,
   ) {
-    this.breakpoints = new BreakpointList(target.client);
+    this.breakpoints = new BreakpointList(target.breakpoints);
   }
 
   get isAttached(): boolean {
@@ -44,7 +47,9 @@ export class Session {
   }
 
   get frame(): Dap.StackFrame {
-    return this.frames[this.depth] ?? this.frames[0];
+    const frame = this.frames[this.depth];
+    if (!frame) throw new Error('This stop has no stack. Type "next" or "continue".');
+    return frame;
   }
 
   /** Throws unless the program can still move. */
@@ -55,7 +60,7 @@ export class Session {
 
   look(stop: Stop | undefined, depth = 0): void {
     Object.assign(this, { stop, depth, listed: undefined, more: undefined });
-    if (stop) this.lastPath = placeOf(this.frame).path;
+    if (stop?.frames.length) this.lastPath = placeOf(this.frame).path;
   }
 
   /** Reads `[FILE:]LINE`. Without a file it is that of the selected frame. */
@@ -64,22 +69,21 @@ export class Session {
   }
 
   evaluate(expression: string, context = 'repl'): Promise<Dap.Variable> {
-    return this.target.client
-      .request('evaluate', { expression, frameId: this.frame.id, context })
-      .then(({ result, ...rest }) => ({ ...rest, name: expression, value: result }));
+    return evaluate(this.target.client, expression, this.frame, context);
   }
 
   /** Throws the adapter's refusal of a condition, and then changes nothing. */
   async setFilters(filters: Session['filters']): Promise<void> {
-    const filterOptions = [...filters].map(([filterId, condition]) => ({ filterId, condition }));
-    const answer = await this.target.client.request('setExceptionBreakpoints', { filters: [], filterOptions });
-    const refused = answer?.breakpoints?.find(({ verified }) => !verified);
+    const { breakpoints } = this.target;
+    const wanted = [...filters].map(([name, condition]): Breakpoint => ({ site: { kind: 'filter', name }, condition }));
+    await breakpoints.replace({ kind: 'filter' }, wanted);
+    const refused = wanted.map((each) => breakpoints.verdictOn(each)).find((verdict) => !verdict?.verified);
     if (!refused) return void (this.filters = filters);
     if (filters !== this.filters) await this.setFilters(this.filters);
     throw new Error(refused.message);
   }
 
   private notRunning(): Error {
-    return new Error('The program has ended. Type "restart" to run it again, or "quit".');
+    return new Error(`The program has ended. Type ${this.isAttached ? '' : '"restart" to run it again, or '}"quit".`);
   }
 }

@@ -241,6 +241,34 @@ test('a step stays with its lane, lanes can be switched, and a cleared breakpoin
   expect(await ask('clear 4\nc', /exited/)).not.toContain('Stopped');
 });
 
+test('after a restart that fails on a syntax error there is no run, until the next restart', async () => {
+  const running = new CommandLine(TRIPLE, ['debug', 'main.kedi']);
+  await running.printed(/\(entry\)/);
+  running.project.write('= <oops\n');
+  running.process.stdin.write(lines('b 6', 'restart', 'next', 'lanes', 'calls'));
+  await running.printed(/no model call/);
+  expect(running.stdout.match(/The program has ended\. Type "restart"/g)).toHaveLength(2);
+  running.project.write(TRIPLE);
+  running.process.stdin.end(lines('restart', 'c', 'c'));
+  const { exitCode, stdout, stderr } = await running.finished();
+  expect(stderr).toContain('main.kedi:1:3');
+  expect(stdout).toMatch(/\(entry\)[^]*\(breakpoint 1\)[^]*makes 42/);
+  expect(exitCode).toBe(0);
+});
+
+test('an attached program that ends under the prompt is not said to go on', async () => {
+  const running = new CommandLine(TRIPLE, ['run', '--listen', '0', '--wait', 'main.kedi']);
+  await expect.poll(() => running.stderr, { timeout: 20_000 }).toMatch(/port \d+/);
+  const attached = new CommandLine(running.project, ['attach', /port (\d+)/.exec(running.stderr)![1]]);
+  await attached.printed(/Stopped in/);
+  running.process.kill();
+  await running.finished();
+  const askAgain = () => (attached.process.stdin.write('lanes\n'), attached.stdout);
+  await expect.poll(askAgain).toContain('The program has ended. Type "quit".');
+  attached.process.stdin.end();
+  expect((await attached.finished()).stdout).not.toContain('goes on');
+});
+
 test('control characters in values, keys and source stay text, and known secrets stay hidden', async () => {
   const program = lines('[d: Any] = `{"\\x1b[2J": "a\\r\\nb\\x9b"}`', '= sk-not-for-the-screen # \x1b[31m');
   const { stdout } = await converse(program, ['next', 'print d'], { SHOP_KEY: 'sk-not-for-the-screen' });

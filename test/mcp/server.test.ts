@@ -126,6 +126,7 @@ test('breakpoints of each kind, steps and looking need no ids, and what is cut o
   expect(await debug('source', { count: 2 })).toBe(
     'main.kedi, 13 lines:\n  1 | @double(n: int) -> int:\n> 2 |   = `n * 2`\n[11 more: repeat with start=2]',
   );
+  expect(await debug('source', { line: 500, count: 1 })).toBe('main.kedi, 13 lines:\n  13 | = <count>');
   expect(await debug('loaded_sources')).toBe('main.kedi');
   expect(await debug('modules')).toBe('main: main.kedi');
   expect(await debug('custom_request', { command: 'threads' })).toBe('{"threads":[{"id":1,"name":"Kedi main"}]}');
@@ -291,10 +292,9 @@ test('an entry of launch.json attaches, and "kill" ends the program that it atta
 
 test('a secret of envFile is masked though the entry or the call replaces it', async () => {
   const entry = { name: 'Run', type: 'kedi', program: 'main.kedi', envFile: 'dev.env', env: { A_KEY: 'hush-entry' } };
-  const long = `hush-${'0123456789'.repeat(3)}`;
   const { debug } = await connectAgent({
-    'main.kedi': lines('[text] = `open("dev.env").read()`', '`print(text)`', `\`int("x" * 170 + text[6:])\``),
-    'dev.env': lines(`A_KEY=${long}`, 'B_KEY=hush-second', 'REGION=north'),
+    'main.kedi': lines('[text] = `open("dev.env").read()`', '`print(text)`', '`int(text)`'),
+    'dev.env': lines('A_KEY=hush-first', 'B_KEY=hush-second', 'REGION=north'),
     '.vscode/launch.json': JSON.stringify({ configurations: [entry] }),
   });
   const stop = await debug('launch', { configuration: 'Run', env: { B_KEY: 'hush-call' }, stopOnEntry: false });

@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../../src/terminal/commands/table';
-import { asTextBlock, asTextLine, asTextOutput } from '../../src/terminal/text';
+import { asTextBlock, asTextLine, asTextOutput } from '../../src/client/plain-text';
 import { timeBar } from '../../src/terminal/views/calls';
 import type { Span } from '../../worker/protocol/call-feed';
 import { ROOT } from '../support';

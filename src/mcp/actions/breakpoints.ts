@@ -1,7 +1,7 @@
 import { required } from '../input';
 import { indented, pageOf } from '../text';
 import type { Action, Call } from './action';
-import { scopeHolding } from './values';
+import { containerOf } from './values';
 
 function listed({ session }: Call): string[] {
   const rows = session.breakpoints.list();
@@ -23,7 +23,7 @@ async function setData(call: Call): Promise<string[]> {
   await session.breakpoints.setData(required(input, 'watch'), async (name) =>
     isByFrame
       ? { name, frameId: (await session.frame(input)).id }
-      : { name, variablesReference: await scopeHolding(call, name) },
+      : { name, variablesReference: await containerOf(call, name) },
   );
   return listed(call);
 }

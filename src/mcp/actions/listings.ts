@@ -1,5 +1,6 @@
 /** The actions that list what a session has, apart from values. */
 import { resolve } from 'node:path';
+import { linesBetween, loadedPaths, pathOf } from '../../client/places';
 import { outputLines, stateOf } from '../report';
 import { fitting, PAGE_CHARS, pageOf } from '../text';
 import { brief, frameLine, numbered, sourceOf } from '../views';
@@ -32,23 +33,19 @@ async function source({ session, input }: Call): Promise<string[]> {
   if (!file) throw new Error('The action source needs "path" while the program is not stopped.');
   const lines = await sourceOf(session, file);
   const { count = SOURCE_LINES, line = frame?.line ?? 1 } = input;
-  const start = input.start ?? Math.max(0, line - 1 - Math.floor(count / 2));
-  const shown = fitting(numbered(lines, start, count, frame?.line), PAGE_CHARS);
+  const start = input.start ?? Math.max(0, Math.min(line, lines.length) - 1 - Math.floor(count / 2));
+  const shown = fitting(numbered(linesBetween(lines, start + 1, start + count), frame?.line), PAGE_CHARS);
   const next = start + shown.length;
   return [
-    `${session.shortPath(file.path ?? file.name ?? '?')}, ${lines.length} lines:`,
+    `${session.shortPath(pathOf(file))}, ${lines.length} lines:`,
     ...shown,
     ...(next < lines.length ? [`[${lines.length - next} more: repeat with start=${next}]`] : []),
   ];
 }
 
 async function loadedSources({ session, input }: Call): Promise<string[]> {
-  const { sources } = await session.target.client.request('loadedSources');
-  return pageOf(
-    sources.map(({ path, name }) => session.shortPath(path ?? name ?? '?')),
-    input,
-    'No sources.',
-  );
+  const lines = (await loadedPaths(session.target.client)).map((path) => session.shortPath(path));
+  return pageOf(lines, input, 'No sources.');
 }
 
 async function modules({ session, input }: Call): Promise<string[]> {

@@ -1,21 +1,15 @@
 import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
-import { counted, timeText, tokensText } from '../../../worker/protocol/call-words';
+import { counted } from '../../../worker/protocol/call-words';
+import { callFacts, callWithId } from '../../client/model-calls';
 import type { Session } from '../session';
 import { fitting, PAGE_CHARS, PAGE_ROWS, textPage } from '../text';
-import { placeOf } from '../views';
+import { placeText } from '../views';
 import type { Action, Call } from './action';
 
 function summaryLine(session: Session, call: CallSummary): string {
-  const { id, captures, model, state, usage, timeMs, answered } = call;
-  const facts = [
-    captures.length > 0 && `captures ${captures.join(' ')}`,
-    model,
-    state,
-    usage && tokensText(usage),
-    timeMs !== undefined && timeText(timeMs),
-    answered,
-  ];
-  return [`call ${id} at ${placeOf(session, call)}`, ...facts.filter(Boolean)].join(', ');
+  const { id, captures, answered } = call;
+  const facts = [captures.length > 0 && `captures ${captures.join(' ')}`, ...callFacts(call), answered];
+  return [`call ${id} at ${placeText(session, call)}`, ...facts.filter(Boolean)].join(', ');
 }
 
 function detailsText({ system, prompt, schema, answer, error, dropped, attempts, tools }: CallDetails): string {
@@ -30,8 +24,9 @@ async function modelCalls({ session, input }: Call): Promise<string[]> {
   if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action model_calls.`);
   const { callId, start = 0, count = PAGE_ROWS } = input;
   if (callId !== undefined) {
-    const { calls } = await client.request('kediModelCalls', { id: callId });
-    return calls.flatMap((call) => [summaryLine(session, call), ...textPage(detailsText(call), start)]);
+    const call = await callWithId(client, callId);
+    if (!call) throw new Error(`There is no call ${callId}; without "callId" this action lists them.`);
+    return [summaryLine(session, call), ...textPage(detailsText(call), start)];
   }
   const { calls, total } = await client.request('kediModelCalls', { start, count: count + 1 });
   if (total === 0) return ['No model calls so far.'];

@@ -1,5 +1,6 @@
 /** The actions that start, move and end a program. */
 import { VALUE_MARKER } from '../../../base/secrets';
+import { RequestFailed } from '../../client/client';
 import type { Movement } from '../../client/protocol';
 import { messageOf } from '../../failures';
 import { required } from '../input';
@@ -43,10 +44,10 @@ async function start(call: Call): Promise<string[]> {
 async function move(call: Call, movement: Movement, threadId = call.input.threadId): Promise<string[]> {
   const { session } = call;
   const isRunning = session.isStarting || (!session.isOver && session.target.stopped.size === 0);
-  if (isRunning && movement === 'continue') return settle(call);
-  if (session.isOver && !session.stop && movement === 'continue') return settle(call);
+  const hasNoStop = isRunning || (session.isOver && !session.stop);
+  if (hasNoStop && movement === 'continue') return settle(call);
   const stop = await session.currentStop();
-  if (stop.isSeen) return settle(call, session.move(threadId ?? stop.threadId, movement));
+  if (stop === session.stopSeen) return settle(call, session.move(threadId ?? stop.threadId, movement));
   return ['The program had reached a stop that you have not seen, so it was not moved.', ...(await settle(call))];
 }
 
@@ -81,7 +82,7 @@ async function customRequest(call: Call): Promise<string[]> {
   }
   const response = await within(session.target.client.send(command, input.arguments), timeoutMs, signal);
   if (response === LATE) return [`The request is still running after ${timeoutMs} ms; nothing was killed.`];
-  if (!response.success) throw new Error(response.message ?? `The adapter refused "${command}".`);
+  if (!response.success) throw new RequestFailed(response);
   if ([expression, name].some((path) => typeof path === 'string' && session.masking.hidesPath(path)))
     return [VALUE_MARKER];
   return response.body == null ? ['Done.'] : textPage(session.masking.json(response.body), input.start);

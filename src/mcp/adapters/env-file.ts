@@ -1,10 +1,20 @@
+import * as z from 'zod/mini';
 import { environmentName } from '../../../base/platform';
 import { messageOf } from '../../failures';
 import { assignmentsIn, secretValues } from '../../launch/environment';
 import { resolvePath } from '../../launch/paths';
 import { statOf } from '../../run/source-file';
+import { launchEnv } from './fields';
 
-type LaunchEnv = Record<string, string | null>;
+type LaunchEnv = z.output<typeof launchEnv>;
+
+/** The fields of any adapter's launch that say what runs, where, and with which variables. */
+export const programFields = {
+  program: z.optional(z.string()),
+  cwd: z.optional(z.string()),
+  env: launchEnv,
+  envFile: z.optional(z.string()),
+};
 
 /**
  * A launch's `env` over its `envFile`, which unlike the nearest `.env` wins over what is inherited. The file's secrets

@@ -9,21 +9,14 @@ import type { Variables } from '../../python/selection';
 import { statOf } from '../../run/source-file';
 import type { OutputListener, StartedAdapter } from '../adapter';
 import { disconnect } from './disconnect';
-import { readEnvFile } from './env-file';
-import { checked, launchEnv } from './fields';
+import { programFields, readEnvFile } from './env-file';
+import { checked } from './fields';
 import { type Place, SessionProcesses } from './processes';
 import type { Link } from './transports';
 
 /** Of what an adapter wrote before it failed to start. */
 const QUOTED_CHARS = 2000;
 const HEARD_CHARS = 64 * 1024;
-
-const commonFields = z.object({
-  program: z.optional(z.string()),
-  cwd: z.optional(z.string()),
-  env: launchEnv,
-  envFile: z.optional(z.string()),
-});
 
 export interface Surroundings {
   cwd: string;
@@ -36,7 +29,7 @@ export interface Surroundings {
 }
 
 export async function surroundingsOf(config: LaunchArguments): Promise<Surroundings> {
-  const fields = checked(commonFields, config, 'The launch');
+  const fields = checked(z.object(programFields), config, 'The launch');
   const programFolder = fields.program === undefined ? undefined : folderOf(fields.program);
   const cwd = fields.cwd ?? programFolder ?? process.cwd();
   if (!statOf(cwd)?.isDirectory()) throw cwdNotFound(cwd);

@@ -5,8 +5,8 @@ import * as z from 'zod/mini';
 import { launchJsonPlatform } from '../../../base/platform';
 import type { LaunchArguments } from '../../client/protocol';
 import { resolvePath } from '../../launch/paths';
-import { readEnvFile } from './env-file';
-import { anyObject, checked, isObject, launchEnv, readSettingsFile } from './fields';
+import { programFields, readEnvFile } from './env-file';
+import { anyObject, checked, isObject, readSettingsFile } from './fields';
 import { builtInFor } from './kinds';
 
 const PLATFORMS = ['linux', 'osx', 'windows'];
@@ -19,10 +19,7 @@ const fileSchema = z.object({
 const entrySchema = z.looseObject({
   type: z.optional(z.string()),
   request: z.optional(z.enum(['launch', 'attach'])),
-  program: z.optional(z.string()),
-  cwd: z.optional(z.string()),
-  env: launchEnv,
-  envFile: z.optional(z.string()),
+  ...programFields,
 });
 
 /**

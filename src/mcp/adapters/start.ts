@@ -4,6 +4,7 @@ import type { LaunchArguments } from '../../client/protocol';
 import type { OutputListener, StartedAdapter } from '../adapter';
 import { startDebugpy } from './debugpy';
 import { disconnect } from './disconnect';
+import { programFields, readEnvFile } from './env-file';
 import { checked } from './fields';
 import { builtInFor } from './kinds';
 import { SessionProcesses } from './processes';
@@ -36,8 +37,12 @@ export async function startAdapter(
   }
 }
 
-async function startOurs(config: LaunchArguments, onOutput: OutputListener): Promise<StartedAdapter> {
-  const adapter = await startInProcess();
+async function startOurs(given: LaunchArguments, onOutput: OutputListener): Promise<StartedAdapter> {
+  // Our adapter reads no `envFile`, so it is given the file's variables, and the secrets that `env` replaced too.
+  const fields = checked(z.object(programFields), given, 'The launch');
+  const { env, secrets } = await readEnvFile(fields.envFile, fields.env, fields.cwd ?? '.');
+  const config = { ...given, env };
+  const adapter = await startInProcess({ secrets });
   const processes = new SessionProcesses({ cwd: process.cwd(), env: process.env }, onOutput);
   processes.serveRunInTerminal(adapter.client);
   let ending: Promise<void> | undefined;

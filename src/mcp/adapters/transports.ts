@@ -2,11 +2,11 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { limits } from '../../../base/limits';
+import { LOOPBACK } from '../../../base/platform';
 import { DapClient } from '../../client/client';
 import type { SessionProcesses } from './processes';
 
 export const ADDRESS_MACRO = '${DAP_ADDR}';
-const LOOPBACK = '127.0.0.1';
 
 export interface Link {
   client: DapClient;

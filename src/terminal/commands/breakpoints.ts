@@ -1,5 +1,6 @@
 import { nearestName } from '../../../base/nearest-name';
-import { type Breakpoint, type Options, type Site, siteText } from '../breakpoint-list';
+import type { Site } from '../../client/breakpoints';
+import { type Breakpoint, type Options, siteText } from '../breakpoint-list';
 import { dim, type Line } from '../line';
 import { NAME, procedures } from '../places';
 import type { Session } from '../session';
@@ -13,7 +14,7 @@ const HIT_COUNT = /\shits\s+([<>=%]*\s*\d+)(?=\s+if\s|$)/;
 const CONDITION = /^(.*?)(?:\s*,\s*|\s+if\s+)(.*)$/s;
 
 export async function readSite(session: Session, text: string): Promise<Site> {
-  if (session.target.capabilities.exceptionBreakpointFilters?.some(({ filter }) => filter === text)) {
+  if (session.target.filters.some(({ filter }) => filter === text)) {
     const isProcedure = (await procedures(session.target)).some(({ name }) => name === text);
     if (!isProcedure) throw new Error(`That is a filter. Type "filter ${text}".`);
   }

@@ -1,4 +1,5 @@
-import type { CallDetails, CallStop, ModelCallsBody } from '../../../worker/protocol/call-feed';
+import type { CallDetails, CallStop } from '../../../worker/protocol/call-feed';
+import { callWithId } from '../../client/model-calls';
 import { dim, type Line, styled, table } from '../line';
 import type { Session } from '../session';
 import { callLines, callTable, section } from '../views/calls';
@@ -8,7 +9,7 @@ const TABLE_ROWS = 40;
 const NO_CALLS = 'The program has made no model call so far.';
 
 async function filter(session: Session, argument: string): Promise<Line[]> {
-  const offered = session.target.capabilities.exceptionBreakpointFilters ?? [];
+  const offered = session.target.filters;
   const [, name = '', state, condition] = /^(\S+)(?:\s+(on|off))?(?:\s+if\s+(.+))?$/s.exec(argument) ?? [];
   if (argument) {
     const names = offered.map((each) => each.filter);
@@ -30,9 +31,8 @@ async function filter(session: Session, argument: string): Promise<Line[]> {
   return table(rows);
 }
 
-async function callWithId({ target }: Session, id: number): Promise<CallDetails> {
-  const response = await target.client.send('kediModelCalls', { id });
-  const [call] = response.success ? (response.body as ModelCallsBody).calls : [];
+async function requireCall({ target }: Session, id: number): Promise<CallDetails> {
+  const call = await callWithId(target.client, id);
   if (!call) throw new Error(`There is no call ${id}. Type "calls" for the list.`);
   return call;
 }
@@ -47,7 +47,7 @@ function tablePage(session: Session, calls: CallDetails[]): Line[] {
 }
 
 async function calls(session: Session, argument: string): Promise<Line[]> {
-  if (argument) return callLines(await callWithId(session, readNumber(argument, 'the number of a call')));
+  if (argument) return callLines(await requireCall(session, readNumber(argument, 'the number of a call')));
   const { calls: all } = await session.target.client.request('kediModelCalls');
   session.more = undefined;
   return all.length > 0 ? tablePage(session, all) : [NO_CALLS];
@@ -64,7 +64,7 @@ async function show(session: Session, part: 'prompt' | 'answer'): Promise<Line[]
   const hasText = ({ state }: CallDetails): boolean => (part === 'prompt' ? state !== 'queued' : state === 'done');
   const id = (await callStop(session))?.id ?? (all.findLast(hasText) ?? all.at(-1))?.id;
   if (id === undefined) return [NO_CALLS];
-  const call = await callWithId(session, id);
+  const call = await requireCall(session, id);
   const text = part === 'prompt' ? call.prompt : (call.answer ?? call.attempts?.at(-1)?.answer);
   if (!text) return [call.dropped ?? `Call ${id} has no ${part}${call.state === 'failed' ? '' : ' yet'}.`];
   if (part === 'answer') return section(`Answer of call ${id}`, text);
@@ -75,7 +75,8 @@ async function show(session: Session, part: 'prompt' | 'answer'): Promise<Line[]
 async function change(session: Session, part: 'prompt' | 'answer', value: string): Promise<Line[]> {
   const { target, liveStop } = session;
   const boundary = (await callStop(session))?.boundary;
-  const scope = (await target.scopes(liveStop.frames[0])).find(({ name }) => name === boundary);
+  const [top] = liveStop.frames;
+  const scope = top && (await target.scopes(top)).find(({ name }) => name === boundary);
   if (!scope || (part === 'prompt' && boundary !== 'model_input')) {
     const where = part === 'prompt' ? '"filter model_input"' : '"filter model_input" or "filter model_result"';
     throw new Error(`The ${part} can be changed only at a stop of ${where}. "calls N" shows any call.`);

@@ -19,7 +19,7 @@ async function move(session: Session, movement: Movement): Promise<Wait> {
 /** While its lane waited for its turn, the user took away what had stopped it. */
 function isWithdrawn({ breakpoints, filters, target }: Session, stop: Stop): boolean {
   const { reason, description = '', hitBreakpointIds = [] } = stop;
-  const isFilter = target.capabilities.exceptionBreakpointFilters?.some(({ filter }) => filter === description);
+  const isFilter = target.filters.some(({ filter }) => filter === description);
   if (isFilter) return reason === 'breakpoint' && !filters.has(description);
   return hitBreakpointIds.length > 0 && hitBreakpointIds.every((id) => breakpoints.withdrawnIds.has(id));
 }
@@ -40,8 +40,9 @@ async function runTo(session: Session, location: string): Promise<Wait> {
 /** As in pdb: the way out of a loop from its last line. */
 async function runPastLine(session: Session): Promise<Wait> {
   const { threadId, frames } = session.liveStop;
+  const lineOf = ([top]: Stop['frames']): number => top?.line ?? NaN;
   const isBehind = (stop: Stop): boolean =>
-    stop.threadId === threadId && stop.frames.length === frames.length && stop.frames[0].line <= frames[0].line;
+    stop.threadId === threadId && stop.frames.length === frames.length && lineOf(stop.frames) <= lineOf(frames);
   return {
     ...(await move(session, 'next')),
     passes: (stop) => (stop.reason === 'step' && isBehind(stop) ? 'next' : undefined),

@@ -1,8 +1,9 @@
 /** The commands that choose where to look: frames, lanes and source. */
+import { loadedPaths, type Place, placeOf } from '../../client/places';
 import { bold, dim, type Line, styled, table } from '../line';
-import { fileText, linesOf, loadedPaths, type Place, placeOf, placeText, procedureOf, procedures } from '../places';
+import { fileText, linesOf, placeText, procedureOf, procedures } from '../places';
 import type { Session } from '../session';
-import { asTextLine } from '../text';
+import { asTextLine } from '../../client/plain-text';
 import { frameLine, frameSource, sourceLines } from '../views/source';
 import { reasonText, stopLines } from '../views/stop';
 import { type Command, readNumber } from './command';
@@ -130,7 +131,7 @@ export const stackCommands: Command[] = [
     name: 'sources',
     aliases: ['modules'],
     summary: 'List the files loaded so far',
-    run: async ({ target }: Session): Promise<Line[]> => (await loadedPaths(target)).map(fileText),
+    run: async ({ target }: Session): Promise<Line[]> => (await loadedPaths(target.client)).map(fileText),
   },
   {
     name: 'procedures',

@@ -1,11 +1,11 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { pageBudgets } from '../../../worker/protocol/snapshot';
+import { scopeHolding, scopeNamed } from '../../client/variables';
 import { type Line, quoted, styled } from '../line';
 import { NAME, procedureOf } from '../places';
 import type { Session } from '../session';
-import { asTextLine } from '../text';
+import { asTextLine } from '../../client/plain-text';
 import { displayLines } from '../views/stop';
-import { briefLine, openedLines, pageLines, rowsOf, treeLines } from '../views/values';
+import { briefLine, openedLines, pageLines, treeLines } from '../views/values';
 import type { Command } from './command';
 
 export const ASSIGNMENT = /^([^\s=]+)\s*=(?!=)\s*(.*)$/s;
@@ -23,10 +23,8 @@ export async function print(session: Session, path: string): Promise<Line[]> {
 
 async function showScope(session: Session, wanted: string): Promise<Line[]> {
   const scopes = await session.target.scopes(session.frame);
-  const names = scopes.map(({ name }) => name);
-  if (!wanted) return names;
-  const scope = scopes.find(({ name }) => name.toLowerCase() === wanted.toLowerCase());
-  if (!scope) throw new Error(`No scope "${wanted}" here. There are: ${names.join(', ')}.`);
+  if (!wanted) return scopes.map(({ name }) => name);
+  const scope = scopeNamed(scopes, wanted);
   session.more = undefined;
   const lines = await pageLines(session, scope, false);
   return lines.length > 0 ? lines : [`Nothing in ${scope.name}.`];
@@ -56,21 +54,14 @@ export async function set(session: Session, argument: string): Promise<Line[]> {
   const [, name = '', value] = ASSIGNMENT.exec(argument) ?? [];
   if (!value) throw new Error('Give a variable and a Python literal, as in: set title = "Fog"');
   if (!NAME.test(name)) throw new Error('Only a whole variable can be set.');
-  for (const scope of await target.scopes(frame)) {
-    if (!(await hasRow(session, scope, name))) continue;
-    await target.client.request('setVariable', { variablesReference: scope.variablesReference, name, value });
-    return [];
+  const scope = await scopeHolding(target.client, await target.scopes(frame), name);
+  if (!scope) {
+    // For a name that does not exist, the adapter has the better words.
+    await session.evaluate(name);
+    throw new Error(`"${name}" cannot be set.`);
   }
-  await session.evaluate(name);
-  throw new Error(`"${name}" cannot be set.`);
-}
-
-async function hasRow(session: Session, scope: Dap.Scope, name: string): Promise<boolean> {
-  const { maxPageRows } = pageBudgets;
-  for (let start = 0; start < (scope.namedVariables ?? 0); start += maxPageRows) {
-    if ((await rowsOf(session, scope, start, maxPageRows)).some((row) => row.name === name)) return true;
-  }
-  return false;
+  await target.client.request('setVariable', { variablesReference: scope.variablesReference, name, value });
+  return [];
 }
 
 async function exception({ target, liveStop }: Session): Promise<Line[]> {

@@ -2,9 +2,11 @@
 import { basename } from 'node:path';
 import type { CallDetails, CallSummary, Span } from '../../../worker/protocol/call-feed';
 import { timeText, tokensText } from '../../../worker/protocol/call-words';
+import { callFacts } from '../../client/model-calls';
+import { placeOf } from '../../client/places';
 import { bold, clipped, dim, indented, type Line, type Piece, quoted, type Style, styled, table } from '../line';
-import { placeOf, placeText } from '../places';
-import { asTextLine } from '../text';
+import { placeText } from '../places';
+import { asTextLine } from '../../client/plain-text';
 
 const BAR_CELLS = { min: 10, max: 40 };
 /** About what the other columns take, without the model's name. */
@@ -74,10 +76,9 @@ export function section(title: string, text: string | undefined): Line[] {
 const listed = (...parts: (string | false | undefined)[]): string => asTextLine(parts.filter(Boolean).join(', '));
 
 export function callLines(call: CallDetails): Line[] {
-  const { id, kind, lane, model, state, usage, timeMs, attempts = [], tools = [], changes = [] } = call;
-  const costs = [usage && tokensText(usage), timeMs !== undefined && timeText(timeMs)];
+  const { id, kind, lane, attempts = [], tools = [], changes = [] } = call;
   return [
-    [bold(`Call ${id}`), ` at ${placeText(placeOf(call))}: ${listed(kind, lane, model, state, ...costs)}`],
+    [bold(`Call ${id}`), ` at ${placeText(placeOf(call))}: ${listed(kind, lane, ...callFacts(call))}`],
     ...section('System', call.system),
     ...section('Prompt', call.prompt),
     ...section('Schema', call.schema),

@@ -1,8 +1,9 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { linesBetween, placeOf } from '../../client/places';
 import { bold, dim, type Line, type Piece, styled } from '../line';
-import { linesOf, placeOf, placeText } from '../places';
+import { linesOf, placeText } from '../places';
 import type { Session } from '../session';
-import { asTextLine } from '../text';
+import { asTextLine } from '../../client/plain-text';
 
 const STOP_RADIUS = 2;
 
@@ -13,9 +14,7 @@ export function frameLine(frame: Dap.StackFrame): Piece[] {
 /** Lines of a loaded file. `B` marks a breakpoint, and `->` the selected frame's line. */
 export async function sourceLines(session: Session, path: string, first: number, last: number): Promise<Line[]> {
   const here = session.stop && !session.target.hasEnded ? placeOf(session.frame) : undefined;
-  const from = Math.max(1, first);
-  return (await linesOf(session.target, path)).slice(from - 1, last).map((text, index) => {
-    const line = from + index;
+  return linesBetween(await linesOf(session.target, path), first, last).map(({ line, text }) => {
     const isHere = here?.path === path && here.line === line;
     const hasBreakpoint = session.breakpoints.at({ kind: 'line', path, line }).some(({ isDisabled }) => !isDisabled);
     return [

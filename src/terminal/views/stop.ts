@@ -3,11 +3,12 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { counted } from '../../../worker/protocol/call-words';
 import { MAIN_LANE } from '../../../worker/protocol/messages';
 import type { Stop } from '../../client/target';
+import { rowsOf } from '../../client/variables';
 import { dim, type Line, type Piece, styled } from '../line';
 import type { Session } from '../session';
-import { asTextLine } from '../text';
+import { asTextLine } from '../../client/plain-text';
 import { frameLine, frameSource } from './source';
-import { briefLine, openedLines, rowsOf } from './values';
+import { briefLine, openedLines } from './values';
 
 const SHOWN_CHANGES = 8;
 const LABEL_CHARS = 9;
@@ -34,9 +35,9 @@ export function reasonText({ breakpoints }: Session, stop: Omit<Stop, 'frames' |
 export async function stopLines(session: Session, reason: string): Promise<Line[]> {
   const { target, liveStop: stop, frame } = session;
   const scopes = await target.scopes(frame);
-  const rowsIn = async (wanted: string | undefined, count: number): Promise<Dap.Variable[]> => {
+  const rowsIn = async (wanted: string | undefined, count?: number): Promise<Dap.Variable[]> => {
     const scope = scopes.find(({ name }) => name === wanted);
-    return scope ? rowsOf(session, scope, 0, count) : [];
+    return scope ? rowsOf(target.client, scope, { count }) : [];
   };
   const lines: Line[] = [
     ['Stopped in ', ...frameLine(frame), ` (${reason})`, await laneNote(session, stop)],
@@ -57,7 +58,7 @@ export async function stopLines(session: Session, reason: string): Promise<Line[
 
   if (stop.reason === 'exception') lines.push(styled('red', stop.text ?? 'An error was raised.'));
   const headline = HEADLINES[stop.description ?? ''];
-  for (const row of headline ? await rowsIn(stop.description, 0) : []) {
+  for (const row of headline ? await rowsIn(stop.description) : []) {
     if (headline?.rows?.includes(row.name) ?? true) lines.push(...(await openedLines(session, row)));
   }
   if (headline?.hint) lines.push(dim(headline.hint));

@@ -1,11 +1,10 @@
 /** Values as lines: one each in a list, or opened a page at a time. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { TRUNCATED } from '../../../worker/protocol/shown-text';
+import { type Parent, rowsOf } from '../../client/variables';
 import { clipped, dim, indented, type Line, type Piece, quoted, styled } from '../line';
 import type { Session } from '../session';
-import { asTextLine } from '../text';
-
-type Parent = Pick<Dap.Variable, 'variablesReference' | 'namedVariables' | 'indexedVariables'>;
+import { asTextLine } from '../../client/plain-text';
 
 const PAGE_ROWS = 30;
 const PREVIEW_ROWS = 8;
@@ -16,17 +15,6 @@ const ORIGIN = '<origin>';
 
 const sizeOf = ({ namedVariables = 0, indexedVariables = 0 }: Parent): number => namedVariables + indexedVariables;
 
-export async function rowsOf(
-  { target }: Session,
-  parent: Parent,
-  start: number,
-  count: number,
-): Promise<Dap.Variable[]> {
-  const { variablesReference } = parent;
-  if (variablesReference === 0) return [];
-  return (await target.client.request('variables', { variablesReference, start, count })).variables;
-}
-
 /** `name: type =`, with the type left out where the value already starts with it. */
 function heading({ name, type, value }: Dap.Variable): Piece[] {
   const annotation = type && !(type !== 'str' && value.startsWith(type)) ? `: ${asTextLine(type)}` : '';
@@ -36,7 +24,7 @@ function heading({ name, type, value }: Dap.Variable): Piece[] {
 /** The first children, as in `{title: "Fog", words: 7}`, or the call that a captured value came from. */
 async function preview(session: Session, variable: Dap.Variable): Promise<string> {
   if (variable.type === 'model call') return '';
-  const rows = await rowsOf(session, variable, 0, PREVIEW_ROWS);
+  const rows = await rowsOf(session.target.client, variable, { count: PREVIEW_ROWS });
   if (rows[0]?.name === ORIGIN) return `(from ${rows[0].value})`;
   const items = rows.map(({ name, type, value }) => {
     const shown = type === 'str' ? `"${value}"` : value;
@@ -59,7 +47,7 @@ export async function briefLine(session: Session, variable: Dap.Variable, margin
 
 /** One page of a scope's or a value's rows. `more` then gives the next. */
 export async function pageLines(session: Session, parent: Parent, isIndented: boolean, start = 0): Promise<Line[]> {
-  const rows = await rowsOf(session, parent, start, PAGE_ROWS);
+  const rows = await rowsOf(session.target.client, parent, { start, count: PAGE_ROWS });
   const lines: Line[] = await Promise.all(rows.map((row) => briefLine(session, row)));
   const left = sizeOf(parent) - start - PAGE_ROWS;
   if (left > 0 && rows.length >= PAGE_ROWS) {
@@ -91,7 +79,7 @@ export async function treeLines(session: Session, root: Dap.Variable): Promise<L
     const lines = valueLines(variable);
     if (--budget <= 0 || variable.name === ORIGIN) return lines;
     let shown = 0;
-    for (const row of await rowsOf(session, variable, 0, budget)) {
+    for (const row of await rowsOf(session.target.client, variable, { count: budget })) {
       if (budget <= 0) break;
       lines.push(...(await visit(row)).map(indented));
       shown++;

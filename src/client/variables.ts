@@ -1,0 +1,68 @@
+/** Finding scopes and variables. */
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { pageBudgets } from '../../worker/protocol/snapshot';
+import type { DapClient } from './client';
+
+export type Parent = Pick<Dap.Variable, 'variablesReference' | 'namedVariables' | 'indexedVariables'>;
+
+/** Another adapter may ignore the page, and give all. */
+export async function rowsOf(
+  client: DapClient,
+  { variablesReference }: Parent,
+  page: { start?: number; count?: number } = {},
+): Promise<Dap.Variable[]> {
+  if (variablesReference === 0) return [];
+  return (await client.request('variables', { variablesReference, ...page })).variables;
+}
+
+export async function evaluate(
+  client: DapClient,
+  expression: string,
+  frame: Dap.StackFrame,
+  context: string,
+): Promise<Dap.Variable> {
+  const { result, ...rest } = await client.request('evaluate', { expression, frameId: frame.id, context });
+  return { ...rest, name: expression, value: result };
+}
+
+/** What could follow or finish `text`. */
+export async function completions(
+  client: DapClient,
+  text: string,
+  frame: Dap.StackFrame,
+): Promise<Dap.CompletionItem[]> {
+  return (await client.request('completions', { text, column: text.length + 1, frameId: frame.id })).targets;
+}
+
+export function localsAmong(scopes: Dap.Scope[]): Dap.Scope | undefined {
+  return scopes.find(({ presentationHint }) => presentationHint === 'locals') ?? scopes.find((each) => !each.expensive);
+}
+
+/** Case does not matter. With no name it is the locals. */
+export function scopeNamed(scopes: Dap.Scope[], wanted: string | undefined): Dap.Scope {
+  const scope = wanted ? scopes.find(({ name }) => name.toLowerCase() === wanted.toLowerCase()) : localsAmong(scopes);
+  if (scope) return scope;
+  const names = scopes.map(({ name }) => name).join(', ') || 'none';
+  throw new Error(`No scope "${wanted ?? 'Locals'}" in this frame; it has ${names}.`);
+}
+
+/** The first of `scopes` with a row of this name, on whichever page. Expensive ones are passed over. */
+export async function scopeHolding(
+  client: DapClient,
+  scopes: Dap.Scope[],
+  name: string,
+): Promise<Dap.Scope | undefined> {
+  for (const scope of scopes) if (!scope.expensive && (await hasRow(client, scope, name))) return scope;
+  return undefined;
+}
+
+async function hasRow(client: DapClient, scope: Dap.Scope, name: string): Promise<boolean> {
+  const isWanted = (row: Dap.Variable): boolean => row.name === name;
+  // An adapter that does not count a scope's rows does not page them.
+  if (scope.namedVariables === undefined) return (await rowsOf(client, scope)).some(isWanted);
+  const count = pageBudgets.maxPageRows;
+  for (let start = 0; start < scope.namedVariables; start += count) {
+    if ((await rowsOf(client, scope, { start, count })).some(isWanted)) return true;
+  }
+  return false;
+}
