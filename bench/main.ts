@@ -1,36 +1,18 @@
 // `npm run bench`: each row compares two things that are measured in one run. Exits with 1 if a row misses its target.
 import { Argument, Command, InvalidArgumentError } from 'commander';
-import { execFileSync } from 'node:child_process';
-import { availableParallelism, cpus } from 'node:os';
 import { ensureVenv } from '../scripts/venv';
-import type { Row } from './row';
-import { firstStop } from './rows/first-stop';
-import { historyMemory, historyOfList, historyOfScalars, stepBack } from './rows/history';
-import { hugeValues } from './rows/huge-values';
-import { longProgram } from './rows/long-program';
-import { LOOP_ROWS } from './rows/loops';
-import { manySteps } from './rows/many-steps';
-import { modelCalls } from './rows/model-calls';
-import { modelOverlap } from './rows/model-overlap';
-import { outputFlood } from './rows/output-flood';
-import { step, stepHuge } from './rows/step';
+import type { Comparison } from './comparison';
+import { describeMachine, formatTable, isMissed, type Result } from './report';
+import { FEATURES } from './rows/features';
+import { FOOTPRINT } from './rows/footprint';
+import { HISTORY } from './rows/history';
+import { INTERFACES } from './rows/interfaces';
+import { LAUNCHING } from './rows/launching';
+import { LOOPS } from './rows/loops';
+import { MODELS } from './rows/models';
+import { STEPPING } from './rows/stepping';
 
-const ROWS: Row[] = [
-  firstStop,
-  step,
-  stepHuge,
-  ...LOOP_ROWS,
-  longProgram,
-  hugeValues,
-  outputFlood,
-  manySteps,
-  modelCalls,
-  modelOverlap,
-  historyOfScalars,
-  historyOfList,
-  historyMemory,
-  stepBack,
-];
+const COMPARISONS = [LAUNCHING, STEPPING, LOOPS, FEATURES, HISTORY, MODELS, INTERFACES, FOOTPRINT].flat();
 
 function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
@@ -39,18 +21,26 @@ function median(values: number[]): number {
 }
 
 /**
- * Each side's median. They take turns, and swap places each round, so that a change in the machine's load falls on
- * both. Before times are taken, a round that is not counted fills the file and bytecode caches.
+ * Gives both sides' medians for a row's name. The sides take turns, and swap places each round, so that a change in the
+ * machine's load falls on both. Round 0 is not counted: it fills the file and bytecode caches.
  */
-async function measure({ sides, unit, maxRounds = Infinity }: Row, python: string, rounds: number): Promise<number[]> {
-  const entries = sides.map((side) => ({ side, figures: [] as number[] }));
-  for (let round = unit === 'ms' ? 0 : 1; round <= Math.min(rounds, maxRounds); round++) {
-    for (const { side, figures } of round % 2 === 0 ? entries : entries.toReversed()) {
+async function measure(
+  { sides, maxRounds = Infinity }: Comparison,
+  python: string,
+  rounds: number,
+): Promise<(name: string) => Result['sides']> {
+  const entries = sides.map((side) => ({ side, samples: [] as Record<string, number | number[]>[] }));
+  for (let round = maxRounds === 1 ? 1 : 0; round <= Math.min(rounds, maxRounds); round++) {
+    for (const { side, samples } of round % 2 === 0 ? entries : entries.toReversed()) {
       const sample = await side.sample(python);
-      if (round > 0) figures.push(...sample);
+      if (round > 0) samples.push(sample);
     }
   }
-  return entries.map(({ figures }) => median(figures));
+  return (name) =>
+    entries.map(({ side, samples }) => ({
+      label: side.label,
+      median: median(samples.flatMap((sample) => sample[name] ?? [])),
+    }));
 }
 
 function positiveInteger(text: string): number {
@@ -59,32 +49,30 @@ function positiveInteger(text: string): number {
 }
 
 const cli = new Command('npm run bench --')
-  .addArgument(new Argument('[rows...]', 'all by default').choices(ROWS.map(({ name }) => name)))
-  .option('--rounds <count>', 'sessions for each side of a row', positiveInteger, 7)
+  .addArgument(
+    new Argument('[rows...]', 'all by default').choices(COMPARISONS.flatMap(({ rows }) => Object.keys(rows))),
+  )
+  .option('--rounds <count>', 'sessions for each side of a row, at most', positiveInteger, 7)
   .parse();
 const { rounds } = cli.opts<{ rounds: number }>();
-
 const python = ensureVenv('bench-venv');
-const ask = (...args: string[]): string => execFileSync(python, args, { encoding: 'utf8' }).trim();
-console.log(`${availableParallelism()} cores of ${cpus()[0]?.model}, ${process.platform}, Node ${process.version}`);
-console.log(
-  `${ask('--version')}, debugpy ${ask('-c', 'import debugpy; print(debugpy.__version__)')}, medians over ${rounds} sessions\n`,
-);
-console.log('| Row | Work | First | Second | Ratio | Target |\n|---|---|--:|--:|--:|---|');
 
-for (const row of ROWS.filter(({ name }) => cli.args.length === 0 || cli.args.includes(name))) {
-  const { name, work, unit, sides, target } = row;
-  if (unit === 'MiB' && process.platform !== 'linux') {
-    console.log(`| ${name} | ${work} | | | | measured only on Linux |`);
-    continue;
+const results: Result[] = [];
+for (const comparison of COMPARISONS) {
+  const rows = Object.entries(comparison.rows).filter(
+    ([name, { platforms }]) =>
+      (cli.args.length === 0 || cli.args.includes(name)) && (platforms?.includes(process.platform) ?? true),
+  );
+  if (rows.length === 0) continue;
+  console.error(`${process.uptime().toFixed(0).padStart(4)} s  ${rows.map(([name]) => name).join(', ')}`);
+  try {
+    const sidesOf = await measure(comparison, python, rounds);
+    results.push(...rows.map(([name, row]) => ({ name, ...row, sides: sidesOf(name) })));
+  } catch (error) {
+    console.error(error);
+    process.exitCode = 1;
   }
-  const medians = await measure(row, python, rounds);
-  const ratio = (medians[0] ?? NaN) / (medians[1] ?? NaN);
-  const [goal, isMet] =
-    'atLeast' in target
-      ? [`at least ${target.atLeast}`, ratio >= target.atLeast]
-      : [`at most ${target.atMost}`, ratio <= target.atMost];
-  const figures = sides.map(({ label }, at) => `${label}: ${medians[at]?.toFixed(2)} ${unit}`);
-  console.log(`| ${[name, work, ...figures, ratio.toFixed(2), `${goal}, ${isMet ? 'met' : 'MISSED'}`].join(' | ')} |`);
-  if (!isMet) process.exitCode = 1;
 }
+
+console.log(`\n${describeMachine(python)}\n\n${await formatTable(results)}`);
+if (results.some(isMissed)) process.exitCode = 1;

@@ -1,145 +1,160 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { equal } from 'node:assert/strict';
+import type { DapClient } from '../src/client/client';
 import { initialize, launch } from '../src/client/launch';
 import type { Mailbox } from '../src/client/mailbox';
-import type { EventOf, Movement } from '../src/client/protocol';
-import { spawnAdapter, type SpawnedAdapter } from '../src/client/spawn';
-import type { Contender } from './contenders';
-import { peakMemory } from './memory';
+import type { EventOf, LaunchArguments, Movement } from '../src/client/protocol';
+import { time, timeEach } from './comparison';
+import type { Contender, Link } from './contenders';
+import { processTree } from './processes';
+import { markedLine, type Program, withProgram } from './programs';
 
-const PROGRAMS = join(import.meta.dirname, 'programs');
-/** Ends the line of a program that gets the breakpoint. */
-const BREAKPOINT_MARK = '# breakpoint';
 const REST_MS = 2;
 
-export interface Shown {
+/** What an editor has read at a stop. */
+interface Stop {
   threadId: number;
+  reason: string;
+  frame: Dap.StackFrame;
+  localsReference: number;
   locals: Dap.Variable[];
 }
 
-/** One debug session, doing what an editor does. */
+type BreakpointOptions = Omit<Dap.SourceBreakpoint, 'line'>;
+
+/** One debug session, doing what an editor does. Whatever moves the program also reads the next stop's Locals. */
 export class Session {
-  readonly spawnedAt = performance.now();
-  private readonly adapter: SpawnedAdapter;
+  readonly client: DapClient;
   private readonly halts: Mailbox<EventOf<'stopped' | 'terminated'>>;
+  private latest: Stop | undefined;
 
   private constructor(
     private readonly contender: Contender,
-    private readonly path: string,
+    readonly path: string,
+    private readonly link: Link,
+    /** From just before the adapter was spawned or connected to. */
+    readonly startedAt: number,
   ) {
-    this.adapter = spawnAdapter(contender.command, contender.args);
-    this.adapter.process.stderr.pipe(process.stderr);
-    this.halts = this.adapter.client.collect('stopped', 'terminated');
+    this.client = link.client;
+    this.halts = this.client.collect('stopped', 'terminated');
   }
 
-  /**
-   * Spawns the adapter for `work`, and waits until it has exited so that it cannot slow the next sample. `program` is a
-   * name under `programs/`, or the lines of a generated one.
-   */
-  static async use<Result>(
+  /** Spawns the adapter for `work`. */
+  static use<Result>(
     contender: Contender,
-    program: string | string[],
+    program: Program,
     work: (session: Session) => Promise<Result>,
   ): Promise<Result> {
-    const scratch = mkdtempSync(join(tmpdir(), 'kedi-bench-'));
-    const path = (typeof program === 'string' ? join(PROGRAMS, program) : join(scratch, 'main')) + contender.extension;
-    if (typeof program !== 'string') writeFileSync(path, program.join('\n'));
-    const session = new Session(contender, path);
-    try {
-      return await work(session);
-    } finally {
-      await session.close();
-      rmSync(scratch, { recursive: true });
-    }
+    return withProgram(program, contender.extension, (path) => {
+      const startedAt = performance.now();
+      return new Session(contender, path, contender.startAdapter(), startedAt).closeAfter(work);
+    });
   }
 
-  async runToBreakpoint(): Promise<Shown> {
-    const { client } = this.adapter;
-    await initialize(client, { adapterID: this.contender.adapterID });
-    await launch(client, { ...this.contender.launchFields, program: this.path, stopOnEntry: false }, () =>
-      this.setBreakpoint(BREAKPOINT_MARK),
-    );
-    return this.showStop();
+  /** Joins the program that waits on `port`, and gives it to `work` at its breakpoint. */
+  static attach<Result>(
+    contender: Contender,
+    path: string,
+    port: number,
+    work: (session: Session) => Result,
+  ): Promise<Result> {
+    const startedAt = performance.now();
+    const { link, fields } = contender.connect(port);
+    return new Session(contender, path, link, startedAt).closeAfter(async (session) => {
+      await session.begin({ request: 'attach', ...fields });
+      return work(session);
+    });
   }
 
-  /** Runs on to the first line that ends in `mark`. */
-  async timeToLast(from: Shown, mark = '# last', condition?: string): Promise<{ time: number; shown: Shown }> {
-    await this.setBreakpoint(mark, condition);
-    const start = performance.now();
-    const shown = await this.step(from, 'continue');
-    return { time: performance.now() - start, shown };
+  get stop(): Stop {
+    if (!this.latest) throw new Error(`${this.path} has not stopped yet.`);
+    return this.latest;
   }
 
-  async step({ threadId }: Shown, movement: Movement = 'next'): Promise<Shown> {
-    await this.adapter.client.request(movement, { threadId });
-    return this.showStop();
+  get elapsed(): number {
+    return performance.now() - this.startedAt;
   }
 
-  async timeSteps(from: Shown, count: number, movement?: Movement): Promise<{ times: number[]; shown: Shown }> {
-    const times: number[] = [];
-    let shown = from;
-    while (times.length < count) {
-      const start = performance.now();
-      shown = await this.step(shown, movement);
-      times.push(performance.now() - start);
-    }
-    return { times, shown };
+  /** The adapter and all that it has started. Empty except on Linux. */
+  get pids(): number[] {
+    const pid = this.link.process?.pid;
+    return process.platform === 'linux' && pid !== undefined ? processTree(pid) : [];
   }
 
-  /** From now on the client rests after each read. The result counts the characters that the program has printed. */
-  readSlowly(): () => number {
-    const {
-      client,
-      process: { stdout },
-    } = this.adapter;
-    stdout.on('data', () => {
+  /** Launches, and runs to the line marked `breakpoint`. */
+  runToBreakpoint(): Promise<void> {
+    return this.begin({ ...this.contender.launchFields, program: this.path, stopOnEntry: false });
+  }
+
+  /** Replaces the line breakpoints. Each is given by its line's mark. */
+  async setBreakpoints(byMark: Record<string, BreakpointOptions>): Promise<void> {
+    const breakpoints = Object.entries(byMark).map(([mark, options]) => ({
+      line: markedLine(this.path, mark),
+      ...options,
+    }));
+    await this.client.request('setBreakpoints', { source: { path: this.path }, breakpoints });
+  }
+
+  async move(movement: Movement): Promise<void> {
+    await this.client.request(movement, { threadId: this.stop.threadId });
+    await this.readStop();
+  }
+
+  /** From `continue` to Locals, with these line breakpoints. */
+  async timeContinue(breakpoints: Record<string, BreakpointOptions>): Promise<number> {
+    await this.setBreakpoints(breakpoints);
+    return time(() => this.move('continue'));
+  }
+
+  timeSteps(count: number, movement: Movement = 'next'): Promise<number[]> {
+    return timeEach(count, () => this.move(movement));
+  }
+
+  local(name: string): Dap.Variable {
+    const found = this.stop.locals.find((variable) => variable.name === name);
+    if (!found) throw new Error(`Locals has no ${name} at ${this.path}:${this.stop.frame.line}.`);
+    return found;
+  }
+
+  /** A time counts only if the debugger showed the right thing. */
+  expectLocal(name: string, expected: string | number): void {
+    equal(this.local(name).value, String(expected));
+  }
+
+  /** Makes the client rest after each read from now on. */
+  readSlowly(): void {
+    const stdout = this.link.process?.stdout;
+    stdout?.on('data', () => {
       stdout.pause();
       setTimeout(() => stdout.resume(), REST_MS);
-    });
-    let count = 0;
-    client.on('output', ({ category, output }) => (count += category === 'stdout' ? output.length : 0));
-    return () => count;
-  }
-
-  /** Of the adapter, its worker and Python together, in MiB. */
-  get peakMemory(): number {
-    return peakMemory(this.adapter.process.pid as number);
-  }
-
-  private setBreakpoint(mark: string, condition?: string): Promise<unknown> {
-    const line =
-      readFileSync(this.path, 'utf8')
-        .split('\n')
-        .findIndex((text) => text.endsWith(mark)) + 1;
-    return this.adapter.client.request('setBreakpoints', {
-      source: { path: this.path },
-      breakpoints: [{ line, condition }],
     });
   }
 
   /** Waits for a stop, then reads its stack, its scopes and the variables in Locals. */
-  private async showStop(): Promise<Shown> {
-    const { client } = this.adapter;
+  async readStop(): Promise<void> {
     const { event, body } = await this.halts.take();
     if (event !== 'stopped' || body.threadId === undefined) throw new Error(`${this.path} ended without a stop.`);
-    const { threadId } = body;
-    const [top] = (await client.request('stackTrace', { threadId })).stackFrames;
-    const { scopes } = await client.request('scopes', { frameId: top?.id ?? 0 });
-    const variablesReference = scopes.find(({ name }) => name === 'Locals')?.variablesReference ?? 0;
-    return { threadId, locals: (await client.request('variables', { variablesReference })).variables };
+    const { threadId, reason } = body;
+    const [frame] = (await this.client.request('stackTrace', { threadId })).stackFrames;
+    if (!frame) throw new Error(`${this.path} stopped without a frame.`);
+    const { scopes } = await this.client.request('scopes', { frameId: frame.id });
+    const localsReference = scopes.find(({ name }) => name === 'Locals')?.variablesReference ?? 0;
+    const { variables } = await this.client.request('variables', { variablesReference: localsReference });
+    this.latest = { threadId, reason, frame, localsReference, locals: variables };
   }
 
-  private async close(): Promise<void> {
-    await this.adapter.client.send('disconnect', { terminateDebuggee: true }).catch(() => undefined);
-    this.adapter.process.stdin.end();
-    await this.adapter.exited;
+  private async begin(fields: LaunchArguments): Promise<void> {
+    await initialize(this.client, { adapterID: this.contender.adapterID });
+    await launch(this.client, fields, () => this.setBreakpoints({ breakpoint: {} }));
+    await this.readStop();
   }
-}
 
-/** A time counts only if the debugger showed the right thing. */
-export function expectLocal({ locals }: Shown, name: string, expected: string): void {
-  const found = locals.find((variable) => variable.name === name)?.value;
-  if (found !== expected) throw new Error(`Locals shows ${name} = ${found}, not ${expected}.`);
+  private async closeAfter<Result>(work: (session: Session) => Promise<Result>): Promise<Result> {
+    try {
+      return await work(this);
+    } finally {
+      await this.client.send('disconnect', { terminateDebuggee: true }).catch(() => undefined);
+      await this.link.close();
+    }
+  }
 }

@@ -1,4 +1,4 @@
-// The calls of many_calls.kedi, made directly with the AI SDK.
+// The calls of the row `model-calls`, made directly with the AI SDK.
 import { createOpenAI } from '@ai-sdk/openai';
 import { generateText, jsonSchema, Output } from 'ai';
 

@@ -1,5 +1,8 @@
-import { betweenInputs, type Row } from '../row';
-import { expectLocal, Session } from '../session';
+/** What the history for stepping back costs. */
+import { betweenInputs, compare, type Comparison } from '../comparison';
+import { withFields } from '../contenders';
+import { MEMORY, peakMemory } from '../processes';
+import { Session } from '../session';
 
 const loop = (passes: number, ...body: string[]): string[] => [
   '[total: int] = `0`',
@@ -10,80 +13,74 @@ const loop = (passes: number, ...body: string[]): string[] => [
   '> show: end  # last',
 ];
 
-function historyCost(name: string, work: string, atMost: number, statement: string): Row {
+async function timeLoop(session: Session): Promise<number> {
+  await session.runToBreakpoint();
+  const time = await session.timeContinue({ last: {} });
+  session.expectLocal('done', 'yes');
+  return time;
+}
+
+function historyCost(name: string, measures: string, atMost: number, statement: string): Comparison {
   return {
-    name,
-    work,
-    unit: 'ms',
-    target: { atMost },
+    rows: { [name]: { measures, target: { atMost } } },
     maxRounds: 3,
     sides: betweenInputs(
       [
         ['history on', true],
-        ['history off', false],
+        ['off', false],
       ],
-      (contender, history) =>
-        Session.use(
-          { ...contender, launchFields: { ...contender.launchFields, history } },
-          loop(20_000, statement),
-          async (session) => {
-            const { time, shown } = await session.timeToLast(await session.runToBreakpoint());
-            expectLocal(shown, 'done', 'yes');
-            return [time];
-          },
-        ),
+      async (contender, history) => ({
+        [name]: await Session.use(withFields(contender, { history }), loop(20_000, statement), timeLoop),
+      }),
     ),
   };
 }
 
-export const historyOfScalars = historyCost(
-  'history-scalars',
-  '20,000 passes that call Python on small values',
-  1.25,
-  '`total += abs(hash(n)) % 7`',
-);
-export const historyOfList = historyCost('history-list', '20,000 passes that append to a list', 2, '`items.append(n)`');
-
-export const historyMemory: Row = {
-  name: 'history-memory',
-  work: 'Peak memory over many statements, with history',
-  unit: 'MiB',
-  target: { atMost: 1.25 },
+const historyMemory = compare({
+  rows: { 'history-memory': { measures: 'Peak memory with history', ...MEMORY, target: { atMost: 1.25 } } },
   maxRounds: 1,
   sides: betweenInputs(
     [
       ['1,000,000 statements', 100_000],
-      ['250,000 statements', 25_000],
+      ['250,000', 25_000],
     ],
-    (contender, passes) =>
-      Session.use(
-        contender,
-        loop(passes, '`items.append(n); del items[:-50]`', ...Array<string>(9).fill('[label] = pass <n>')),
-        async (session) => {
-          expectLocal((await session.timeToLast(await session.runToBreakpoint())).shown, 'done', 'yes');
-          return [session.peakMemory];
-        },
-      ),
-  ),
-};
-
-export const stepBack: Row = {
-  name: 'step-back',
-  work: 'Step, with stack, scopes and variables, after 20,000 statements',
-  unit: 'ms',
-  target: { atMost: 1.1 },
-  maxRounds: 3,
-  sides: betweenInputs<'stepBack' | 'next'>(
-    [
-      ['back', 'stepBack'],
-      ['forward, live', 'next'],
-    ],
-    (contender, movement) => {
-      const program = loop(20_300, '`items.append(n)`', '> if: `n == 20_000`:', '  [done] = nearly  # last');
+    (contender, passes) => {
+      const program = loop(
+        passes,
+        '`items.append(n); del items[:-50]`',
+        ...Array<string>(9).fill('[label] = pass <n>'),
+      );
       return Session.use(contender, program, async (session) => {
-        const { shown } = await session.timeToLast(await session.runToBreakpoint());
-        return (await session.timeSteps(shown, 200, movement)).times;
+        await timeLoop(session);
+        return { 'history-memory': peakMemory(session.pids) };
       });
     },
   ),
-};
+});
+
+const stepBack = compare({
+  rows: { 'step-back': { measures: 'A step after 20,000 passes', target: { atMost: 1.1 } } },
+  maxRounds: 3,
+  sides: betweenInputs(
+    [
+      ['back', 'stepBack' as const],
+      ['forward, live', 'next' as const],
+    ],
+    (contender, movement: 'stepBack' | 'next') => {
+      const program = loop(20_300, '`items.append(n)`', '> if: `n == 20_000`:', '  [done] = nearly  # last');
+      return Session.use(contender, program, async (session) => {
+        await session.runToBreakpoint();
+        await session.timeContinue({ last: {} });
+        session.expectLocal('n', 20_000);
+        return { 'step-back': await session.timeSteps(200, movement) };
+      });
+    },
+  ),
+});
+
+export const HISTORY = [
+  historyCost('history-scalars', '20,000 passes that call Python on small values', 1.25, '`total += abs(hash(n)) % 7`'),
+  historyCost('history-list', '20,000 passes that append to a list', 2, '`items.append(n)`'),
+  historyMemory,
+  stepBack,
+];

@@ -1,55 +1,110 @@
-/** Long loops, timed from `continue` at a breakpoint before the loop to Locals at the stop. */
-import { againstDebugpy, type Row } from '../row';
-import { expectLocal, Session } from '../session';
+/** Long runs, timed from `continue` at a breakpoint before the work to Locals at the stop. */
+import { isWindows } from '../../base/platform';
+import { againstDebugpy, compare, type Comparison, type Row } from '../comparison';
+import { type Contender, kedi } from '../contenders';
+import { runToEnd } from '../processes';
+import { storedFile } from '../programs';
+import { Session } from '../session';
 
 const PASSES = 100_000;
-const LAST_PASS = `i == ${PASSES - 1}`;
 
-const sumOf = (passes: number, term: (i: number) => number): string =>
-  String(Array.from({ length: passes }, (_, i) => term(i)).reduce((sum, value) => sum + value));
-const arithmetic = (i: number): number => (i * i) % 7;
-const builtins = (i: number): number => String(i).length + Math.abs(i - 500);
+interface Run {
+  program: string;
+  breakpoints: Parameters<Session['timeContinue']>[0];
+  /** What Locals must show at the stop. */
+  total: number;
+}
 
-function loopRow(name: string, work: string, atLeast: number, program: string, total: string, condition?: string): Row {
+const sumOf = (passes: number, term: (i: number) => number): number =>
+  Array.from({ length: passes }, (_, i) => term(i)).reduce((sum, value) => sum + value);
+
+const TERMS = {
+  arithmetic: (i: number) => (i * i) % 7,
+  builtin_calls: (i: number) => String(i).length + Math.abs(i - 500),
+};
+
+const toEnd = (program: string, total: number): Run => ({ program, breakpoints: { last: {} }, total });
+const wholeLoop = (program: keyof typeof TERMS): Run => toEnd(program, sumOf(PASSES, TERMS[program]));
+const toLastPass = (program: keyof typeof TERMS): Run => ({
+  program,
+  breakpoints: { body: { condition: `i == ${PASSES - 1}` } },
+  total: sumOf(PASSES - 1, TERMS[program]),
+});
+
+function timeRun(contender: Contender, { program, breakpoints, total }: Run): Promise<number> {
+  return Session.use(contender, program, async (session) => {
+    await session.runToBreakpoint();
+    const time = await session.timeContinue(breakpoints);
+    session.expectLocal('total', total);
+    return time;
+  });
+}
+
+function besideDebugpy(name: string, measures: string, run: Run, target?: Row['target']): Comparison {
   return {
-    name,
-    work,
-    unit: 'ms',
-    target: { atLeast },
+    rows: { [name]: { measures, target } },
     maxRounds: 3,
-    sides: againstDebugpy((contender) =>
-      Session.use(contender, program, async (session) => {
-        const start = await session.runToBreakpoint();
-        const { time, shown } = await session.timeToLast(start, condition ? '# body' : '# last', condition);
-        expectLocal(shown, 'total', total);
-        return [time];
-      }),
-    ),
+    sides: againstDebugpy(async (contender) => ({ [name]: await timeRun(contender, run) })),
   };
 }
 
-export const LOOP_ROWS: Row[] = [
-  loopRow(
+async function bareRoundTrip(python: string, kind: 'awaited' | 'blocking'): Promise<number> {
+  return Number(await runToEnd([process.execPath, storedFile('round_trip.js'), python, kind]));
+}
+
+const fragment = compare({
+  rows: {
+    fragment: {
+      measures: 'A pass with one fragment that calls builtins, and an awaited round trip',
+      unit: 'µs',
+      target: { atMost: 1.5 },
+    },
+    'fragment-blocking': {
+      measures: 'The same pass, and a round trip that blocks',
+      unit: 'µs',
+      platforms: ['linux', 'darwin'],
+    },
+  },
+  maxRounds: 3,
+  sides: [
+    {
+      label: 'ours',
+      async sample(python) {
+        const pass = ((await timeRun(kedi(python), wholeLoop('builtin_calls'))) * 1000) / PASSES;
+        return { fragment: pass, 'fragment-blocking': pass };
+      },
+    },
+    {
+      label: 'bare',
+      sample: async (python) => ({
+        fragment: await bareRoundTrip(python, 'awaited'),
+        'fragment-blocking': isWindows ? [] : await bareRoundTrip(python, 'blocking'),
+      }),
+    },
+  ],
+});
+
+export const LOOPS = [
+  besideDebugpy(
     'condition-arithmetic',
     '100,000 passes of integer arithmetic under a conditional breakpoint',
-    2,
-    'arithmetic',
-    sumOf(PASSES - 1, arithmetic),
-    LAST_PASS,
+    toLastPass('arithmetic'),
+    { atLeast: 2 },
   ),
-  loopRow(
-    'run-arithmetic',
-    'The same loop, running to a breakpoint after it',
-    1,
-    'arithmetic',
-    sumOf(PASSES, arithmetic),
-  ),
-  loopRow(
+  besideDebugpy('run-arithmetic', 'The same loop, running to a breakpoint after it', wholeLoop('arithmetic'), {
+    atLeast: 1,
+  }),
+  besideDebugpy(
     'condition-builtins',
     '100,000 passes that call builtins, under a conditional breakpoint',
-    0.1,
-    'builtin_calls',
-    sumOf(PASSES - 1, builtins),
-    LAST_PASS,
+    toLastPass('builtin_calls'),
+    { atLeast: 0.1 },
   ),
+  fragment,
+  besideDebugpy(
+    'run-mixed',
+    '3,000 passes over records, with text, a branch and a procedure call',
+    toEnd('invoices', 2_082_176),
+  ),
+  besideDebugpy('run-recursion', '3,193 recursive procedure calls', toEnd('fibonacci', 987)),
 ];

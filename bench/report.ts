@@ -1,0 +1,44 @@
+/** The benchmark's output, in the form that docs/performance.md holds. */
+import { execFileSync } from 'node:child_process';
+import { availableParallelism, cpus } from 'node:os';
+import { format } from 'prettier';
+import type { Row } from './comparison';
+
+export interface Result extends Row {
+  name: string;
+  sides: { label: string; median: number }[];
+}
+
+export function describeMachine(python: string): string {
+  const ask = (...args: string[]): string => execFileSync(python, args, { encoding: 'utf8' }).trim();
+  const debugpy = ask('-c', 'import debugpy; print(debugpy.__version__)');
+  return `${availableParallelism()} cores of ${cpus()[0]?.model}, ${process.platform}, Node ${process.version}, ${ask('--version')}, debugpy ${debugpy}`;
+}
+
+function ratioOf({ sides: [first, second] }: Result): number {
+  return (first?.median ?? NaN) / (second?.median ?? NaN);
+}
+
+export function isMissed(result: Result): boolean {
+  const { target } = result;
+  if (!target) return false;
+  return !('atLeast' in target ? ratioOf(result) >= target.atLeast : ratioOf(result) <= target.atMost);
+}
+
+/** Three significant digits, or all those before the point. */
+function formatNumber(value: number): string {
+  return value.toLocaleString('en-US', value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
+}
+
+function formatRow(result: Result): string {
+  const { name, measures, unit = 'ms', sides, target } = result;
+  const figures = sides.map(({ label, median }) => `${label}: ${formatNumber(median)} ${unit}`);
+  const goal = !target ? '' : 'atLeast' in target ? `at least ${target.atLeast}` : `at most ${target.atMost}`;
+  const verdict = isMissed(result) ? `${goal}: **missed**` : goal;
+  return `| ${[`\`${name}\``, measures, ...figures, formatNumber(ratioOf(result)), verdict].join(' | ')} |`;
+}
+
+export function formatTable(results: Result[]): Promise<string> {
+  const head = ['| Row | Measures | First | Second | Ratio | Target |', '|---|---|---|---|--:|---|'];
+  return format([...head, ...results.map(formatRow)].join('\n'), { parser: 'markdown' });
+}
