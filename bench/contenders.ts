@@ -41,6 +41,8 @@ function spawnLink([command, ...args]: CommandLine): Link {
   const { client, process: child, exited } = spawnAdapter(command, args);
   child.stderr.pipe(process.stderr);
   const close = (): Promise<unknown> => {
+    // debugpy may log a traceback when its input closes during its own shutdown.
+    child.stderr.unpipe().resume();
     child.stdin.end();
     return exited;
   };

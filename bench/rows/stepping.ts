@@ -18,13 +18,11 @@ function timeStraightSteps(contender: Contender, program: string, score: number)
 
 const step = compare({
   rows: { step: { measures: 'A step, with stack, scopes and Locals', target: { atLeast: 50 } } },
-  maxRounds: 5,
   sides: againstDebugpy(async (contender) => ({ step: await timeStraightSteps(contender, 'word_lengths', 53) })),
 });
 
 const stepHuge = compare({
   rows: { 'step-huge': { measures: 'A step beside a million-item list and a 10 MB string', target: { atLeast: 20 } } },
-  maxRounds: 5,
   sides: againstDebugpy(async (contender) => ({
     'step-huge': await timeStraightSteps(contender, 'huge_values', 11_000_051),
   })),
