@@ -4,7 +4,7 @@ import type { DapClient } from '../src/client/client';
 import { initialize, launch } from '../src/client/launch';
 import type { Mailbox } from '../src/client/mailbox';
 import type { EventOf, LaunchArguments, Movement } from '../src/client/protocol';
-import { time, timeEach } from './comparison';
+import { timeEach } from './comparison';
 import type { Contender, Link } from './contenders';
 import { processTree } from './processes';
 import { markedLine, type Program, withProgram } from './programs';
@@ -26,6 +26,7 @@ type BreakpointOptions = Omit<Dap.SourceBreakpoint, 'line'>;
 export class Session {
   readonly client: DapClient;
   private readonly halts: Mailbox<EventOf<'stopped' | 'terminated'>>;
+  private stoppedAt = 0;
   private latest: Stop | undefined;
 
   private constructor(
@@ -37,6 +38,7 @@ export class Session {
   ) {
     this.client = link.client;
     this.halts = this.client.collect('stopped', 'terminated');
+    this.client.on('stopped', () => (this.stoppedAt = performance.now()));
   }
 
   /** Spawns the adapter for `work`. */
@@ -100,10 +102,12 @@ export class Session {
     await this.readStop();
   }
 
-  /** From `continue` to Locals, with these line breakpoints. */
+  /** From `continue` to the `stopped` event, with these line breakpoints. Reading the stop is a step's cost. */
   async timeContinue(breakpoints: Record<string, BreakpointOptions>): Promise<number> {
     await this.setBreakpoints(breakpoints);
-    return time(() => this.move('continue'));
+    const start = performance.now();
+    await this.move('continue');
+    return this.stoppedAt - start;
   }
 
   timeSteps(count: number, movement: Movement = 'next'): Promise<number[]> {

@@ -1,4 +1,4 @@
-/** Long runs, timed from `continue` at a breakpoint before the work to Locals at the stop. */
+/** Long runs, timed from `continue` at a breakpoint before the work to the stop. */
 import { isWindows } from '../../base/platform';
 import { againstDebugpy, compare, type Comparison, type Row } from '../comparison';
 import { type Contender, kedi } from '../contenders';
