@@ -1,4 +1,3 @@
 #!/usr/bin/env node
-import { createRequire } from 'node:module';
-
-createRequire(import.meta.url)('./dist/bundle/main.cjs');
+// CommonJS, as the package is, since Node's loader of ES modules would add a tenth to every launch.
+require('./dist/bundle/main.cjs');

@@ -1,7 +1,6 @@
 /** Everything that differs between Linux, macOS and Windows. */
 import { execFile } from 'node:child_process';
-import { readFileSync } from 'node:fs';
-import { readdir } from 'node:fs/promises';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -96,8 +95,12 @@ function signalTree(groups: Set<number>, members: ProcessEntry[], signal: NodeJS
 }
 
 /** The living processes, or none where the system will not list them. Small Linux images have no `ps`. */
-function listProcesses(marker: string): Promise<ProcessEntry[]> {
-  return (process.platform === 'linux' ? listFromProc(marker) : listFromPs()).catch(() => []);
+async function listProcesses(marker: string): Promise<ProcessEntry[]> {
+  try {
+    return process.platform === 'linux' ? listFromProc(marker) : await listFromPs();
+  } catch {
+    return [];
+  }
 }
 
 async function listFromPs(): Promise<ProcessEntry[]> {
@@ -105,14 +108,14 @@ async function listFromPs(): Promise<ProcessEntry[]> {
   return stdout.split('\n').flatMap((line) => livingEntry(line.trim().split(/\s+/)) ?? []);
 }
 
-async function listFromProc(marker: string): Promise<ProcessEntry[]> {
+function listFromProc(marker: string): ProcessEntry[] {
   // The command's name, in brackets, is the only field that may hold spaces.
   const fieldsOf = (pid: string): string[] =>
     readProc(pid, 'stat')
       .replace(/ \(.*\)/s, '')
       .split(' ');
   const ownStart = Number(fieldsOf('self')[START_TIME_FIELD]);
-  const pids = (await readdir('/proc')).filter((name) => /^\d+$/.test(name));
+  const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
   return pids.flatMap((pid) => {
     const fields = fieldsOf(pid);
     const entry = livingEntry(fields);

@@ -104,7 +104,7 @@ export class Secrets {
       }
     }
     const offset = Math.max(0, text.length - 2 * CUT_END_REACH);
-    for (const { 0: dots, index } of text.slice(offset).matchAll(/\.{3,}|…|\.{1,2}$/g)) {
+    for (const { 0: dots, index } of text.slice(offset).matchAll(/\.{3,}|\u2026|\.{1,2}$/g)) {
       const [start, end] = [offset + index, offset + index + dots.length];
       if (dots === '.' || dots === '..') {
         const head = this.cutEnds.headBefore(text, start);
@@ -119,7 +119,7 @@ export class Secrets {
   }
 
   private *cutEndsIn(text: string): Generator<Span> {
-    for (const { 0: ellipsis, index: start } of text.matchAll(/\.{3,}|…/g)) {
+    for (const { 0: ellipsis, index: start } of text.matchAll(/\.{3,}|\u2026/g)) {
       const end = start + ellipsis.length;
       const [head, tail] = [this.cutEnds.headBefore(text, start), this.cutEnds.tailAfter(text, end)];
       if (head > 0) yield [start - head, start];

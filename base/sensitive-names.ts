@@ -42,9 +42,9 @@ export function secretsIn(env: Record<string, string | undefined>): { name: stri
 
 function namesSecret(name: string): boolean {
   const squeezed = squeeze(name);
-  if (TOKEN_METRIC.test(squeezed)) return false;
   const words = name.split(/[^A-Za-z]+|(?<=[a-z])(?=[A-Z])/);
-  return LONG_STEM.test(squeezed) || words.some((word) => SHORT_STEM.test(word.toLowerCase()));
+  const hasStem = LONG_STEM.test(squeezed) || words.some((word) => SHORT_STEM.test(word.toLowerCase()));
+  return hasStem && !(squeezed.includes('token') && TOKEN_METRIC.test(squeezed));
 }
 
 /** Each password as it is written, and as a URL parser hands it to a program. */

@@ -17,6 +17,12 @@ export type Expression =
   | { kind: 'arithmetic'; operator: Arithmetic; left: Expression; right: Expression }
   | { kind: 'comparison'; first: Expression; rest: { operator: Comparison; right: Expression }[] };
 
+/** A fragment that is an expression, or with a `target` an assignment of one. */
+export interface SimpleFragment {
+  value: Expression;
+  target?: string;
+}
+
 export interface HitCondition {
   operator: Ordering | '==' | '%';
   count: number;

@@ -34,7 +34,11 @@ function comparator(image: string, right: Expression): Comparison {
 }
 
 export class ExpressionParser extends EmbeddedActionsParser {
-  private readonly lexer = new Lexer(T.expressionTokens, { positionTracking: 'onlyOffset', recoveryEnabled: false });
+  private readonly lexer = new Lexer(T.expressionTokens, {
+    positionTracking: 'onlyOffset',
+    recoveryEnabled: false,
+    skipValidations: true,
+  });
 
   /** Validating the grammar is slow, so only a test asks for it. */
   constructor({ validate = false } = {}) {

@@ -2,25 +2,85 @@
 import { build } from 'esbuild';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 
 const root = join(import.meta.dirname, '..');
 const outdir = join(root, 'dist', 'bundle');
+
+/**
+ * Each bundle is read only when it is first imported, so a launch pays for no front end or provider that it does not
+ * use. A module that two bundles import is in both: no state, and no class that `instanceof` tests, may be shared.
+ */
+const BUNDLES = {
+  main: './src/main.ts',
+  adapter: './src/adapter/serve.ts',
+  'command-line': './src/cli/command-line.ts',
+  doctor: './src/cli/doctor.ts',
+  'mcp-server': './src/mcp/server.ts',
+  worker: './worker/main.ts',
+  interpreter: './worker/execution.ts',
+  'mcp-client': './worker/models/agent/mcp-sdk.ts',
+  openai: '@ai-sdk/openai',
+  compatible: '@ai-sdk/openai-compatible',
+  anthropic: '@ai-sdk/anthropic',
+  google: '@ai-sdk/google',
+  undici: 'undici',
+  ajv: 'ajv/dist/2020.js',
+  diff: 'diff',
+  'lossless-json': 'lossless-json',
+  'file-lock': 'proper-lockfile',
+};
+
 const options = {
   absWorkingDir: root,
   bundle: true,
   format: 'cjs',
   platform: 'node',
   target: 'node20',
-  // A dynamic import then only defers a module's start, which is most of its cost once the code is cached.
+  // Within a bundle, a dynamic import then only defers a module's start.
   supported: { 'dynamic-import': false },
   // Its main file loads its parts in a way that no bundler can follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-  minifyWhitespace: true,
-  minifySyntax: true,
+  minify: true,
   logLevel: 'warning',
 };
+
+const namesByModule = new Map(
+  Object.entries(BUNDLES).map(([name, module]) => [module.startsWith('.') ? join(root, module) : module, name]),
+);
+
+/** Leaves an import of another bundle's entry for that bundle to serve. */
+const betweenBundles = {
+  name: 'between-bundles',
+  setup({ onResolve }) {
+    onResolve({ filter: /./ }, ({ path, resolveDir, kind }) => {
+      const name = namesByModule.get(path.startsWith('.') ? join(resolveDir, `${path}.ts`) : path);
+      return name && kind !== 'entry-point' ? { path: `./${name}.cjs`, external: true } : undefined;
+    });
+  },
+};
+
+/** In one step, since with --keep a session may be starting. */
+async function replaceFile(name, text) {
+  const path = join(outdir, name);
+  await writeFile(`${path}.${process.pid}`, text);
+  await rename(`${path}.${process.pid}`, path);
+}
+
+async function bundle(name, module) {
+  const { outputFiles } = await build({
+    ...options,
+    entryPoints: [module],
+    define: { 'import.meta.dirname': '__dirname' },
+    plugins: [betweenBundles],
+    write: false,
+  });
+  const code = `(function(module,exports,require,__dirname){${outputFiles[0].text}\n})`;
+  const file = `${name}-${createHash('sha256').update(code).digest('hex').slice(0, 12)}.js`;
+  await replaceFile(file, code);
+  await replaceFile(`${name}.cjs`, `require('./code-cache.cjs').startBundle('${file}', module, require);\n`);
+}
 
 // --keep leaves the last build in place for sessions that are using it.
 if (!process.argv.includes('--keep')) await rm(outdir, { recursive: true, force: true });
@@ -30,26 +90,11 @@ await cp(join(root, 'worker', 'python', 'lib'), join(outdir, 'python'), {
   preserveTimestamps: true,
   filter: (path) => !path.includes('__pycache__'),
 });
+const loader = await build({ ...options, entryPoints: ['base/code-cache.ts'], write: false });
+await replaceFile('code-cache.cjs', loader.outputFiles[0].text);
+await Promise.all(Object.entries(BUNDLES).map(([name, module]) => bundle(name, module)));
 
-for (const [name, entry] of Object.entries({ main: 'src/main.ts', worker: 'worker/main.ts' })) {
-  const { outputFiles } = await build({
-    ...options,
-    entryPoints: [entry],
-    define: { 'import.meta.dirname': '__dirname' },
-    write: false,
-  });
-  const code = `(function(require,__dirname){${outputFiles[0].text}\n})`;
-  const bundle = `${name}-${createHash('sha256').update(code).digest('hex').slice(0, 12)}.js`;
-  await writeFile(join(outdir, bundle), code);
-  await build({
-    ...options,
-    entryPoints: ['base/boot.ts'],
-    define: { BUNDLE: JSON.stringify(bundle) },
-    outfile: join(outdir, `${name}.cjs`),
-  });
-}
-
-// One real run fills the code caches, and shows that the build works.
+// One real run fills the code caches that every launch needs, and shows that the build works.
 execFileSync(process.execPath, ['kedi-debugger', 'run', 'scripts/warm-up.kedi'], {
   cwd: root,
   env: { ...process.env, PYTHON_DOTENV_DISABLED: '1' },

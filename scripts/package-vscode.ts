@@ -2,7 +2,7 @@
 import { createVSIX } from '@vscode/vsce';
 import { build } from 'esbuild';
 import { randomUUID } from 'node:crypto';
-import { cp, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { cp, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import manifest from '../extensions/vscode/manifest.json';
@@ -33,8 +33,8 @@ async function writeManifest(stage: string): Promise<void> {
     configurationAttributes: { launch: attributesOf('launch'), attach: attributesOf('attach') },
   }));
   const contributes = merged({ ...manifest.contributes, debuggers }, modelCalls);
-  const { version, description, type } = project;
-  const whole = { ...manifest, version, description, type, contributes };
+  const { version, description } = project;
+  const whole = { ...manifest, version, description, contributes };
   await writeFile(join(stage, 'package.json'), JSON.stringify(whole, null, 2));
 }
 
@@ -44,12 +44,11 @@ async function copyAdapter(stage: string): Promise<void> {
     cp(join(root, path), join(stage, path), { recursive: true, filter: (file) => !file.endsWith('__pycache__') });
   await copy('kedi-debugger.js');
   await copy('dist/bundle/python');
-  for (const name of ['main', 'worker']) {
-    const entry = `dist/bundle/${name}.cjs`;
-    await copy(entry);
-    const bundle = new RegExp(`${name}-[0-9a-f]+\\.js`).exec(await readFile(join(stage, entry), 'utf8'));
-    if (!bundle) throw new Error(`${entry} names no bundle; build again.`);
-    await copy(`dist/bundle/${bundle[0]}`);
+  for (const name of await readdir(join(root, 'dist', 'bundle'))) {
+    if (!name.endsWith('.cjs')) continue;
+    await copy(`dist/bundle/${name}`);
+    const [, bundle] = /startBundle\('(.+)'/.exec(await readFile(join(stage, 'dist', 'bundle', name), 'utf8')) ?? [];
+    if (bundle) await copy(`dist/bundle/${bundle}`);
   }
 }
 

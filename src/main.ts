@@ -1,10 +1,16 @@
-/** The entry. Its static imports stay light, so that the worker boots while the rest of the adapter loads. */
+/** The entry. It only starts the worker, which then boots while the adapter or the command line loads. */
 import { WorkerProcess } from './run/worker-process';
 
+/** The commands whose program reads our own standard input. */
+const PLAIN_RUNS = ['run', 'test', 'eval'];
+
 async function main(argv: string[]): Promise<void> {
-  if (argv.length !== 1 || argv[0] !== '--stdio') {
+  const [command = ''] = argv;
+  if (command !== '--stdio' || argv.length > 1) {
+    const isPlainRun = PLAIN_RUNS.includes(command);
+    const worker = isPlainRun || command === 'debug' ? new WorkerProcess(isPlainRun) : undefined;
     const { runCommandLine } = await import('./cli/command-line');
-    return runCommandLine(argv);
+    return runCommandLine(argv, worker);
   }
   const worker = new WorkerProcess();
   const interrupted = new AbortController();

@@ -10,7 +10,7 @@ import { type Host, Run } from './interpreter/run';
 import { writeAll } from './output';
 import { drainMarker, followsOutput, type RunRequest, type SupervisorApi, type WorkerEvent } from './protocol/messages';
 import { Bridge } from './python/bridge';
-import type { KernelExit } from './python/kernel-process';
+import type { KernelExit, KernelProcess } from './python/kernel-process';
 import { Terminal } from './terminal';
 
 /** Joins the interpreter, Python and the inspector for one run, and sees it to its end. */
@@ -25,6 +25,7 @@ export class Execution {
   constructor(
     private readonly request: RunRequest,
     private readonly supervisor: SupervisorApi,
+    earlyKernel?: KernelProcess,
   ) {
     for (const name of Object.keys(process.env)) setVariable(name, null);
     Object.assign(process.env, request.env);
@@ -34,6 +35,7 @@ export class Execution {
 
     const python = new Bridge({
       choosePython: () => supervisor.choosePython(),
+      earlyKernel,
       configuration: [request.source.path, request.args, programOptions(request.args), limits.pythonMessageBytes],
       readInput: request.terminal?.relaysInput ? () => this.terminal.readInput() : undefined,
       environmentChanged: (name, value) => this.adoptVariable(name, value),
@@ -41,6 +43,7 @@ export class Execution {
     });
     const host: Host = {
       loadSource: (path) => supervisor.loadSource(path),
+      parseFragment: (source, isStatement) => supervisor.parseFragment(source, isStatement),
       write: (text) => writeAll(1, Buffer.from(text)),
       writeError: (text) => this.report({ kind: 'output', category: 'stderr', text }),
       writeNote: (text) => this.report({ kind: 'output', category: 'console', text }),

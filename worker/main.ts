@@ -1,30 +1,49 @@
-/** The worker process: serves the supervisor's calls for one run, and never outlives the supervisor. */
+/**
+ * The worker process: serves the supervisor's calls for one run, and never outlives the supervisor. This file stays
+ * light, so that Python can start before the interpreter loads.
+ */
 import { endProcessTree } from '../base/platform';
-import { Execution } from './execution';
+import type { Execution } from './execution';
+import type { Inspector } from './inspector/inspector';
 import { openChannel } from './protocol/channel';
 import type { SupervisorApi, WorkerApi } from './protocol/messages';
+import { KernelProcess } from './python/kernel-process';
+
+/** A launch that is on its way comes within this time. After it, the interpreter loads while there is nothing to do. */
+const IDLE_MS = 20;
 
 /** Whatever the program starts inherits this variable, by which it is found at the end. */
 const marker = process.argv[2] as string;
+let earlyKernel: KernelProcess | undefined;
 let execution: Execution | undefined;
 
+const loadInterpreter = (): Promise<typeof import('./execution')> => import('./execution');
+setTimeout(() => void loadInterpreter(), IDLE_MS);
+
+function inspector(): Inspector {
+  if (!execution?.inspector) throw new Error('The program is not being debugged.');
+  return execution.inspector;
+}
+
 const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process, {
-  prepare: (request) => {
-    execution = new Execution({ ...request, env: { ...request.env, [marker]: '1' } }, supervisor);
+  startPython: (python, { cwd, env }) => {
+    earlyKernel = new KernelProcess(python, { cwd, env: { ...env, [marker]: '1' } });
+    void loadInterpreter();
+  },
+  prepare: async (request) => {
+    const { Execution } = await loadInterpreter();
+    execution = new Execution({ ...request, env: { ...request.env, [marker]: '1' } }, supervisor, earlyKernel);
     return execution.prepare();
   },
   start: () => void execution?.start(),
-  setBreakpoints: (path, breakpoints) => execution?.inspector?.breakpoints.replace(path, breakpoints),
-  setFilters: (filters, triggers) => execution?.inspector?.breakpoints.setFilters(filters, triggers),
-  resume: (lane, movement, others) => execution?.inspector?.resume(lane, movement, others),
-  setValue: (lane, request) =>
-    execution?.inspector?.setValue(lane, request) ?? Promise.reject(new Error('Nothing is stopped.')),
-  pause: (lane) => execution?.inspector?.pause(lane),
   supplyInput: (text) => execution?.terminal.supply(text),
-  readRows: (lane, reference, query) =>
-    execution?.inspector?.stopped(lane).readRows(reference, query) ?? Promise.reject(new Error('Nothing is stopped.')),
-  readText: (lane, reference) =>
-    execution?.inspector?.stopped(lane).readText(reference) ?? Promise.reject(new Error('Nothing is stopped.')),
+  setBreakpoints: (path, breakpoints) => inspector().breakpoints.replace(path, breakpoints),
+  setFilters: (filters, triggers) => inspector().breakpoints.setFilters(filters, triggers),
+  resume: (lane, movement, others) => inspector().resume(lane, movement, others),
+  pause: (lane) => inspector().pause(lane),
+  setValue: (lane, request) => inspector().setValue(lane, request),
+  readRows: (lane, reference, query) => inspector().stopped(lane).readRows(reference, query),
+  readText: (lane, reference) => inspector().stopped(lane).readText(reference),
 });
 
 const endOwnTree = (): void => void endProcessTree(process.pid, marker, 0);

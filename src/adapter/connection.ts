@@ -36,6 +36,10 @@ const CANCELLABLE = ['variables', 'evaluate', 'completions'];
 /** How long the last messages wait for a client that may never read them. */
 const LAST_WRITE_MS = 1000;
 
+const NO_BYTES = Buffer.alloc(0);
+
+const afterMicrotasks = (action: () => void): void => queueMicrotask(() => process.nextTick(action));
+
 /** Messages in and out. Each request gets exactly one response, whatever its handler does. */
 export class Connection extends ProtocolServer {
   private readonly frames = new FrameReader();
@@ -68,7 +72,10 @@ export class Connection extends ProtocolServer {
       });
     }
     input.on('data', (chunk: Buffer) => this.receive(chunk));
-    input.on('end', () => this.lose(this.frames.isInsideFrame ? 'the input ended inside a message' : undefined));
+    input.on('end', () => {
+      this.receive(NO_BYTES, false);
+      this.lose(this.frames.isInsideFrame ? 'the input ended inside a message' : undefined);
+    });
     for (const event of ['error', 'close']) input.on(event, () => this.lose());
   }
 
@@ -159,12 +166,16 @@ export class Connection extends ProtocolServer {
     return Promise.race([result, cancellation]).finally(() => this.cancellers.delete(seq));
   }
 
-  private receive(chunk: Buffer): void {
+  /** With `givesWay`, a request that has to wait does all it can without I/O before the next one is read. */
+  private receive(chunk: Buffer, givesWay = true): void {
     // A response and the events that follow it then cost one system call.
     this.output.cork();
     try {
       for (const message of this.frames.read(chunk)) {
+        const waiting = this.unanswered.size;
         if (this.isReading) this.handleMessage(message as DebugProtocol.ProtocolMessage);
+        // A launch thus starts Python before the breakpoints that came with it have the program parsed.
+        if (givesWay && this.unanswered.size > waiting) return afterMicrotasks(() => this.receive(NO_BYTES));
       }
     } catch (error) {
       if (!(error instanceof FramingError)) throw error;

@@ -4,6 +4,7 @@ import { description, name, version } from '../../package.json';
 import type { FrontEnd } from '../client/front-end';
 import type { LaunchArguments } from '../client/protocol';
 import { asTextLine } from '../client/plain-text';
+import type { WorkerProcess } from '../run/worker-process';
 import { withLocalAdapter } from './local-adapter';
 import type { Listening } from './run';
 
@@ -29,8 +30,8 @@ function parsePort(text: string): number {
   throw new InvalidArgumentError('A port is a number up to 65535.');
 }
 
-/** Runs the command in `argv`, the words after the program's name, and sets the exit code. */
-export async function runCommandLine(argv: string[]): Promise<void> {
+/** Runs the command in `argv`, the words after the program's name, and sets the exit code. `worker` is for its program. */
+export async function runCommandLine(argv: string[], worker?: WorkerProcess): Promise<void> {
   const cli = new Command(name)
     .description(description)
     .version(version)
@@ -74,7 +75,7 @@ export async function runCommandLine(argv: string[]): Promise<void> {
           ...suitesOf?.(options),
         };
         if (options.wait && options.listen === undefined) cli.error('error: --wait needs --listen');
-        process.exitCode = await withLocalAdapter(config, () => load(options), { sharesInput: load === plainRun });
+        process.exitCode = await withLocalAdapter(config, await load(options), worker);
       });
 
   addProgramCommand('run', 'run a program', plainRun)
@@ -103,7 +104,7 @@ export async function runCommandLine(argv: string[]): Promise<void> {
     .description('debug, here, a program that was started with run --listen')
     .argument('<port>', 'the port that it listens on', parsePort)
     .action(async (port: number) => {
-      process.exitCode = await withLocalAdapter({ request: 'attach', port }, terminalDebugger);
+      process.exitCode = await withLocalAdapter({ request: 'attach', port }, await terminalDebugger());
     });
 
   cli

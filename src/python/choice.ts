@@ -11,14 +11,19 @@ export interface ChosenPython extends PythonChoice {
 
 /** The Python for embedded code. The managed environment is set up first, if that is the one and it needs it. */
 export async function choosePython(settings: PythonSettings, host: SetUpHost): Promise<ChosenPython> {
+  const ready = readyPython(settings);
+  if (ready) return ready;
+  const managed = new ManagedEnvironment(settings.env);
+  const obstacle = await (await import('./set-up')).setUp(managed, settings.env, host);
+  return obstacle === undefined ? managedPython(managed, selectPython(settings).chosenBy) : fallbackPython(obstacle);
+}
+
+/** The same Python, if it needs no setting up. */
+export function readyPython(settings: PythonSettings): PythonChoice | undefined {
   const selection = selectPython(settings);
   if (selection.command !== undefined) return selection;
   const managed = new ManagedEnvironment(settings.env);
-  if (managed.state() !== 'ready') {
-    const obstacle = await (await import('./set-up')).setUp(managed, settings.env, host);
-    if (obstacle !== undefined) return fallbackPython(obstacle);
-  }
-  return managedPython(managed, selection.chosenBy);
+  return managed.state() === 'ready' ? managedPython(managed, selection.chosenBy) : undefined;
 }
 
 export function managedPython({ python }: ManagedEnvironment, chosenBy: string): ChosenPython {

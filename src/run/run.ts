@@ -1,5 +1,6 @@
 import { limits } from '../../base/limits';
 import type { Secrets } from '../../base/secrets';
+import { simpleFragment } from '../../grammar/simple-fragment';
 import { type Channel, openChannel } from '../../worker/protocol/channel';
 import type {
   ApprovalRequest,
@@ -41,13 +42,14 @@ export class Run {
   readonly worker: Channel<WorkerApi, SupervisorApi>;
   /** Resolves after the last output, when no process is left. */
   readonly ended: Promise<Ending>;
+  /** While `prepare` is under way. */
+  isPreparing = false;
   private readonly nonce = Math.random().toString(36).slice(2).padEnd(12, '0');
   private readonly timeline: Timeline;
   private ending: Ending | undefined;
   private resolveEnded!: (ending: Ending) => void;
   private readonly over = new AbortController();
   private choosingPython: Promise<PythonChoice> | undefined;
-  private isPreparing = false;
   private readyTimer: NodeJS.Timeout | undefined;
 
   constructor(
@@ -58,6 +60,7 @@ export class Run {
     this.timeline = new Timeline(this.nonce, host.secrets, { output: host.output, event: (event) => this.hear(event) });
     this.worker = openChannel<WorkerApi, SupervisorApi>(process.child, {
       loadSource: host.loadSource,
+      parseFragment: (source, isStatement) => Promise.resolve(simpleFragment(source, isStatement) ?? null),
       choosePython: () => this.choosePython(),
       // What the worker says about being stopped is not the program's failure.
       report: (event) => void (this.ending || this.timeline.report(event)),

@@ -2,7 +2,6 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { existsSync } from 'node:fs';
 import { basename, dirname, normalize, resolve, sep } from 'node:path';
-import { parse } from '../../grammar/parse';
 import { proceduresOf } from '../../grammar/procedure-lines';
 import type { Procedure } from '../../grammar/tree';
 import { RequestFailed } from '../client/client';
@@ -27,6 +26,7 @@ export function linesOf({ client }: Target, path: string): Promise<string[]> {
 
 /** Those of the Kedi files loaded so far. */
 export async function procedures(target: Target): Promise<(Procedure & Place)[]> {
+  const { parse } = await import('../../grammar/parse');
   const inFile = async (path: string): Promise<(Procedure & Place)[]> => {
     const { program } = parse((await linesOf(target, path)).join('\n'), basename(path));
     return proceduresOf(program).map((procedure) => ({ ...procedure, path }));

@@ -1,3 +1,3 @@
 import { runCases } from './run-cases';
 
-runCases({ stepping: false });
+runCases();

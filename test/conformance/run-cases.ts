@@ -24,7 +24,7 @@ async function stepToTheEnd(session: Session): Promise<Outcome> {
 }
 
 /** Declares a test for each case. */
-export function runCases({ stepping }: { stepping: boolean }): void {
+export function runCases({ stepping = false, env = {} } = {}): void {
   describe.each(SUITES)('%s', (suite) => {
     const folder = join(import.meta.dirname, 'cases', suite);
     const entries = readdirSync(folder);
@@ -45,7 +45,7 @@ export function runCases({ stepping }: { stepping: boolean }): void {
         const refusal = await session.launchOrRefusal({
           program,
           args: expected.args,
-          env: { ...model.env, ...expected.env },
+          env: { ...model.env, ...expected.env, ...env },
           ...(stepping ? { stopOnEntry: true } : { noDebug: true }),
         });
         const { exitCode, stdout, stderr } = refusal ?? (await (stepping ? stepToTheEnd(session) : session.finished()));

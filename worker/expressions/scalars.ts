@@ -13,6 +13,7 @@ export function numberOf(operand: Operand): number | undefined {
 }
 
 export function arithmetic(operator: Arithmetic, left: Operand, right: Operand): Operand | undefined {
+  if (typeof left === 'number' && typeof right === 'number') return onIntegers(operator, left, right);
   const a = numberOf(left);
   const b = numberOf(right);
   if (a === undefined || b === undefined) {
@@ -20,13 +21,16 @@ export function arithmetic(operator: Arithmetic, left: Operand, right: Operand):
     const joins = operator === '+' && typeof left === 'string' && typeof right === 'string' && right.isWellFormed();
     return joins ? left + right : undefined;
   }
-  if (b === 0 && (operator === '/' || operator === '//' || operator === '%')) return undefined;
-  if (operator === '/') return new Float(a / b);
-  if (left instanceof Float || right instanceof Float) {
-    // The last digit of a power depends on the C library.
-    if (operator === '**' || !Number.isFinite(a) || !Number.isFinite(b)) return undefined;
-    return new Float(calculate(operator, a, b));
-  }
+  if (!(left instanceof Float || right instanceof Float)) return onIntegers(operator, a, b);
+  if (operator === '/') return b === 0 ? undefined : new Float(a / b);
+  // The last digit of a power depends on the C library.
+  if (operator === '**' || !Number.isFinite(a) || !Number.isFinite(b)) return undefined;
+  return b === 0 && (operator === '//' || operator === '%') ? undefined : new Float(calculate(operator, a, b));
+}
+
+function onIntegers(operator: Arithmetic, a: number, b: number): number | Float | undefined {
+  if (operator === '/') return b === 0 ? undefined : new Float(a / b);
+  // A zero divisor gives NaN, which is no safe integer.
   const result = operator === '**' ? integerPower(a, b) : calculate(operator, a, b);
   // Adding zero turns -0 into 0.
   return Number.isSafeInteger(result) ? result + 0 : undefined;

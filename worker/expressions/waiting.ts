@@ -1,17 +1,12 @@
 /** Lets the evaluator, which never waits, use answers that take time. */
+import type { Eventually } from '../eventually';
 import type { Operand, Operation, World } from './operands';
-
-export type Eventually<Result> = Result | Promise<Result>;
 
 /** A `World` whose answers may be promises. */
 export interface SlowWorld {
   read(name: string): Eventually<Operand>;
   operate(operation: Operation, left: Operand, right?: Operand): Eventually<Operand>;
   admit(value: Operand, key: Operand): Eventually<Operand>;
-}
-
-export function andThen<A, B>(first: Eventually<A>, next: (value: A) => Eventually<B>): Eventually<B> {
-  return first instanceof Promise ? first.then(next) : next(first);
 }
 
 const WAITING = new Error('An answer is on its way.');

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Secrets } from '../../base/secrets';
 import type { KediError } from '../errors';
-import { andThen } from '../expressions/waiting';
+import { andThen } from '../eventually';
 import { reportOf } from '../interpreter/failures';
 import type { Lane } from '../interpreter/lanes';
 import type { Hold, Listener } from '../interpreter/listener';
@@ -122,6 +122,8 @@ export class Inspector implements Listener, StopHost {
   }
 
   private arrive(site: Site, breakpointIds: number[] | undefined): Hold {
+    const { goal } = this.stateOf(site.lane.id);
+    if (!goal && !breakpointIds) return undefined;
     const { activation } = site.scope;
     if (this.breakpoints.onlyObserves(site.lane)) {
       if (breakpointIds) this.notePassed(site);
@@ -131,17 +133,16 @@ export class Inspector implements Listener, StopHost {
       const reason = this.breakpoints.reasonFor(breakpointIds);
       return this.stop(site, { reason, boundary: 'statement', breakpointIds });
     }
-    const { goal } = this.stateOf(site.lane.id);
     if (goal?.reason === 'entry' && this.run.isBeforeEntry) return undefined;
     if (!goal || activation.depth > goal.maxDepth) return undefined;
     return this.stop(site, { reason: goal.reason, boundary: 'statement' });
   }
 
-  declared(scope: Scope, name: string, binding: Binding): void {
-    this.history.declared(scope, name, binding);
+  declared(scope: Scope, name: string, binding: Binding, replaced: Binding | undefined): void {
+    this.history.declared(scope, name, binding, replaced);
   }
 
-  assigned(site: Site, binding: Binding): void {
+  changed(site: Site, binding: Binding): void {
     this.history.changed(binding, site.at.line);
   }
 
@@ -161,10 +162,6 @@ export class Inspector implements Listener, StopHost {
 
   fragmentStarted(): void {
     this.history.fragmentStarted();
-  }
-
-  objectUsed(site: Site, binding: Binding): void {
-    this.history.changed(binding, site.at.line);
   }
 
   exception(site: Site, error: KediError, isFromPython: boolean): Hold {

@@ -54,7 +54,10 @@ async function resolve(site: Site, annotation: Annotation, spelling: Spelling, m
   const written = python.source;
   let contract = isCommon ? known.get(written) : undefined;
   if (isCommon && isExact(annotation)) contract ??= { written, exact: names };
-  contract ??= { written, validator: await runFragment(site, python, 'contract').catch(asUnknownType) };
+  contract ??= {
+    written,
+    validator: await Promise.resolve(runFragment(site, python, 'contract')).catch(asUnknownType),
+  };
   if (isCommon) common.set(module, known.set(written, contract));
   if (!isComputed) spelling.last = { meanings, contract };
   return contract;
@@ -110,7 +113,7 @@ export function annotationText(part: TypeArgument): string {
 export function validate(site: Site, contract: Contract, value: Value, subject: string): Value | Promise<Value> {
   const { exact } = contract;
   if (!exact) return validateInPython(site, contract, value, subject);
-  if (exact.includes('Any')) return value;
+  if ((typeof value !== 'object' && exact.includes(typeName(value))) || exact.includes('Any')) return value;
   if (value instanceof PyObject && (!value.exact || (value.type === 'int' && !exact.includes('int')))) {
     return validateInPython(site, contract, value, subject);
   }

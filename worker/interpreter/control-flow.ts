@@ -2,18 +2,22 @@
 import { limits } from '../../base/limits';
 import type * as tree from '../../grammar/tree';
 import { KediError } from '../errors';
-import { typeName } from '../python/values';
+import { andThen, type Eventually } from '../eventually';
+import { typeName, type Value } from '../python/values';
 import { judgeClaim } from './calls/prompts';
 import { Capture } from './captures';
 import { runFragment } from './fragments';
+import { itemsOf } from './iteration';
 import type { Scope, Site } from './scope';
 import { Slots } from './slots';
 import { executeBlock, type Outcome } from './statements';
 import { declare, refuseReserved } from './variables';
 
-export async function executeIf(site: Site, { condition, body, otherwise }: tree.If): Promise<Outcome> {
-  const chosen = (await holds(site, condition)) ? body : otherwise;
-  return chosen && executeBlock(site.lane, site.scope.block(), chosen);
+export function executeIf(site: Site, { condition, body, otherwise }: tree.If): Eventually<Outcome> {
+  return andThen(holds(site, condition), (isTrue) => {
+    const chosen = isTrue ? body : otherwise;
+    return chosen && executeBlock(site.lane, site.scope.block(), chosen);
+  });
 }
 
 export async function executeWhile(site: Site, { condition, body }: tree.While): Promise<Outcome> {
@@ -28,9 +32,12 @@ export async function executeWhile(site: Site, { condition, body }: tree.While):
   return undefined;
 }
 
-export async function holds(site: Site, condition: tree.Expression): Promise<boolean> {
+export function holds(site: Site, condition: tree.Expression): Eventually<boolean> {
   if (condition.kind === 'text') return judgeClaim(site, condition);
-  const value = await runFragment(site, condition, 'value');
+  return andThen(runFragment(site, condition, 'value'), requireBool);
+}
+
+function requireBool(value: Value): boolean {
   if (typeof value === 'boolean') return value;
   throw new KediError('TypeError', `a condition must be a bool, but got ${typeName(value)}; wrap it in bool(...)`);
 }
@@ -39,17 +46,21 @@ export async function executeFor(site: Site, { binder, iterable, body, map }: tr
   const { lane } = site;
   refuseReserved(binder);
   const passes: Scope[] = [];
-  const iteration = await runFragment(site, iterable, 'iteration');
+  const items = await itemsOf(site, iterable);
   try {
-    for (let item; (item = await lane.python('next', iteration)).length === 1; lane.site = site) {
+    for (; ; lane.site = site) {
+      const next = items.next();
+      const item = next instanceof Promise ? await next : next;
+      if (item === undefined) break;
       const scope = site.scope.block();
-      declare(scope, binder, item[0]);
+      declare(scope, binder, item);
       if (map) passes.push(scope);
-      const outcome = await executeBlock(lane, scope, body);
+      const pass = executeBlock(lane, scope, body);
+      const outcome = pass instanceof Promise ? await pass : pass;
       if (outcome) return outcome;
     }
   } finally {
-    await lane.python('close', iteration);
+    await items.close?.();
   }
   return map && executeMap(site, passes, map.body);
 }
@@ -66,7 +77,7 @@ async function executeMap(site: Site, passes: Scope[], body: tree.Statement[]): 
     const runs = passes.map(async (scope) => {
       const values = [...scope.variables.values()].map(({ value }) => value);
       await Promise.allSettled(values.filter((value) => value instanceof Capture).map(({ filled }) => filled));
-      return lanes.spawn('kedi-map', site, slots, (job) => executeBlock(job.lane, scope, body));
+      return lanes.spawn('kedi-map', site, slots, async (job) => executeBlock(job.lane, scope, body));
     });
     results = await lane.wait('Waiting for the map stage', Promise.allSettled(runs));
   }

@@ -1,17 +1,19 @@
 /**
- * Runs embedded Python, in one round trip.
+ * Runs embedded Python, in one round trip at most.
  *
  * The kernel keeps no copy of the scopes. Each request carries the variables whose names occur anywhere in the
  * fragment's text, strings included, so its cost does not grow with the program. A fragment that could look at its
  * globals in some other way gets them all.
  */
 import type { Python } from '../../grammar/tree';
+import { andThen, type Eventually } from '../eventually';
 import type { FragmentForm, FragmentPurpose, PromiseTag } from '../python/operations';
-import { PyObject, SHORT_TEXT_CHARS, type Value } from '../python/values';
+import { Float, PyObject, SHORT_TEXT_CHARS, type Value } from '../python/values';
 import { Capture } from './captures';
 import { callableOf } from './procedures';
 import type { Binding, Site } from './scope';
-import { rebind } from './variables';
+import { Shortcut } from './shortcuts';
+import { type Change, rebind, rebindAll } from './variables';
 
 const IDENTIFIER = /[A-Za-z_]\w*/g;
 const REFLECTION =
@@ -21,8 +23,9 @@ interface Plan {
   number: number;
   names: string[];
   seesEverything: boolean;
-  /** The kernel has compiled it. */
-  known: boolean;
+  isCompiled: boolean;
+  /** Null if it can have none, and undefined until that is known. */
+  shortcut: Shortcut | null | undefined;
 }
 
 interface Globals {
@@ -36,9 +39,25 @@ interface Globals {
 const plans = new WeakMap<Python, Plan>();
 let planCount = 0;
 
-export async function runFragment(site: Site, python: Python, purpose: FragmentPurpose): Promise<Value> {
+export function runFragment(site: Site, python: Python, purpose: FragmentPurpose): Eventually<Value> {
+  const plan = plans.get(python) ?? makePlan(site, python, purpose);
+  if (plan.isCompiled && plan.shortcut === undefined) {
+    // Only now, when CPython has accepted its syntax and given its warnings.
+    return site.lane.run.host.parseFragment(python.source, purpose === 'effect').then((fragment) => {
+      plan.shortcut = fragment && new Shortcut(fragment);
+      return runFragment(site, python, purpose);
+    });
+  }
+  const value = plan.shortcut?.take(site.scope);
+  if (value === undefined) return runInPython(site, python, purpose, plan);
+  const target = plan.shortcut?.fragment.target;
+  if (target === undefined) return value;
+  const binding = site.scope.find(target) as Binding;
+  return isSameValue(value, binding.value) ? null : andThen(rebind(site, target, binding, value), () => null);
+}
+
+async function runInPython(site: Site, python: Python, purpose: FragmentPurpose, plan: Plan): Promise<Value> {
   const { lane, scope } = site;
-  const plan = plans.get(python) ?? makePlan(site, python);
   const { borrowedNames } = lane.run;
   const mentioned = borrowedNames.length > 0 ? [...new Set([...plan.names, ...borrowedNames])] : plan.names;
   const { names, values, bindings, hasPromises } = await gather(
@@ -50,25 +69,30 @@ export async function runFragment(site: Site, python: Python, purpose: FragmentP
   const reply = await lane.python(
     'run',
     plan.number,
-    plan.known ? null : [path, ...definitionOf(python, purpose)],
+    plan.isCompiled ? null : [path, ...definitionOf(python, purpose)],
     purpose,
     names,
     values,
     bindings.length,
     hasPromises,
   );
-  plan.known = true;
+  plan.isCompiled = true;
 
-  if (reply.length > 1) {
-    const changes: Parameters<typeof rebind>[1] = [];
-    for (let at = 1; at < reply.length; at += 2) {
-      const index = reply[at] as number;
-      if (index >= 0) changes.push([names[index] as string, bindings[index] as Binding, reply[at + 1] as Value]);
-      else adoptCopy(site, bindings[~index] as Binding, values[~index], reply[at + 1] as string);
-    }
-    if (changes.length > 0) await rebind(site, changes);
+  const changes: Change[] = [];
+  for (let at = 1; at < reply.length; at += 2) {
+    const [index, value] = [reply[at] as number, reply[at + 1] as Value];
+    if (index < 0) adoptCopy(site, bindings[~index] as Binding, values[~index], value as string);
+    else if (!isSameValue(value, values[index]))
+      changes.push([names[index] as string, bindings[index] as Binding, value]);
   }
+  if (changes.length > 0) await rebindAll(site, changes);
   return reply[0] as Value;
+}
+
+/** Rebinding a variable to an equal small value changes nothing, whether or not Python made a new object for it. */
+function isSameValue(value: Value, before: unknown): boolean {
+  const old = before instanceof Capture ? before.value : before;
+  return value instanceof Float && old instanceof Float ? Object.is(value.value, old.value) : value === old;
 }
 
 /** Runs a file's prelude, when its scope holds only what it imported. */
@@ -95,15 +119,19 @@ function adoptCopy(site: Site, binding: Binding, sent: unknown, copy: string): v
   if (!(sent instanceof PyObject)) return;
   // An unchanged object keeps its earlier string, which the history then holds once.
   if (sent.copy !== copy) sent.copy = copy;
-  site.lane.run.listener?.objectUsed(site, binding);
+  site.lane.run.listener?.changed(site, binding);
 }
 
-function makePlan(site: Site, python: Python): Plan {
+function makePlan(site: Site, python: Python, purpose: FragmentPurpose): Plan {
+  // A fence has lines to stop on.
+  const isInline = python.form === 'inline' && python.sourceLine === python.line;
+  const mayTakeShortcut = site.lane.run.takesShortcuts && isInline && (purpose === 'value' || purpose === 'effect');
   const plan = {
     number: ++planCount,
     names: [...new Set(python.source.match(IDENTIFIER))],
     seesEverything: REFLECTION.test(python.source) || preludeReflects(site),
-    known: false,
+    isCompiled: false,
+    shortcut: mayTakeShortcut ? undefined : null,
   };
   plans.set(python, plan);
   return plan;

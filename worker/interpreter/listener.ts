@@ -14,16 +14,16 @@ export type Hold = Promise<void> | undefined;
 export interface Listener {
   /** Before the statement runs. */
   statement(site: Site): Hold;
-  declared(scope: Scope, name: string, binding: Binding): void;
-  assigned(site: Site, binding: Binding): void;
+  /** `replaced` is the variable of that name that the scope had before. */
+  declared(scope: Scope, name: string, binding: Binding, replaced: Binding | undefined): void;
+  /** The variable has a new value, or a fragment has used its object, whose `copy` is new. */
+  changed(site: Site, binding: Binding): void;
   /** The invocation has ended with this result, which has been checked. */
   returned(lane: Lane, activation: Activation, value: Value): void;
   /** A statement, or Python's write-back, has given the variable a value. `previous` is absent if it is new. */
   stored(site: Site, name: string, previous: Binding['value'] | undefined): Hold;
   /** Any object may change from here on. */
   fragmentStarted(): void;
-  /** A fragment has used the variable's object, whose `copy` is new. */
-  objectUsed(site: Site, binding: Binding): void;
   /** Once for each error, at the innermost statement. `isFromPython` if its traceback is of that statement's Python. */
   exception(site: Site, error: KediError, isFromPython: boolean): Hold;
   /** Before anything is sent, at each rejected answer, and at the accepted one. */

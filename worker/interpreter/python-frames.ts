@@ -1,6 +1,6 @@
 /** Python frames as sites, so that one stack holds both languages and whatever reads a site reads them too. */
 import type { PythonPlace } from '../python/operations';
-import { Activation, Scope, type Site } from './scope';
+import { Activation, Binding, Scope, type Site } from './scope';
 
 const FENCE_FRAME = '<python>';
 
@@ -22,7 +22,7 @@ export function pythonSite(statement: Site, places: PythonPlace[]): Site {
     const scope = new Scope(parent, activation, around.configuration);
     if (name === null) fences.set(globals, scope);
     if (number !== undefined) frameNumbers.set(scope, number);
-    for (const [variable, value] of variables) scope.variables.set(variable, { value, contract: undefined });
+    for (const [variable, value] of variables) scope.variables.set(variable, new Binding(value));
     site = { lane, scope, at: { line, column: 1 } };
   }
   return site;

@@ -1,6 +1,6 @@
 import { Clock } from '../clock';
 import type { Recording } from '../models/recording/recording';
-import type { ApprovalRequest, LoadResult, RunRequest } from '../protocol/messages';
+import type { ApprovalRequest, RunRequest, SupervisorApi } from '../protocol/messages';
 import type { Bridge } from '../python/bridge';
 import type { Value } from '../python/values';
 import { Conversation } from './calls/conversation';
@@ -10,8 +10,7 @@ import type { Module } from './scope';
 import { Roster } from './subagents/roster';
 
 /** The outside world, as a run sees it. */
-export interface Host {
-  loadSource(path: string): Promise<LoadResult>;
+export interface Host extends Pick<SupervisorApi, 'loadSource' | 'parseFragment'> {
   /** Writes to the program's standard output, in order with Python's. */
   write(text: string): void;
   writeError(text: string): void;
@@ -34,6 +33,8 @@ export class Run {
   readonly borrowedNames: string[] = [];
   /** The launch's `globals`. */
   readonly injected = new Map<string, Value>();
+  /** Whether the worker may run simple fragments itself. Off, a run shows what CPython alone would do. */
+  readonly takesShortcuts: boolean;
   listener?: Listener;
   recording?: Pick<Recording, 'answer'>;
   readonly conversation = new Conversation();
@@ -52,6 +53,7 @@ export class Run {
     readonly python: Bridge,
   ) {
     this.lanes = new Lanes(this, request.env.KEDI_PARALLEL);
+    this.takesShortcuts = request.env.KEDI_DEBUGGER_SHORTCUTS !== '0';
   }
 
   /** Tells the user something, once in a run. */

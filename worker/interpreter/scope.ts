@@ -12,16 +12,23 @@ import type { Listener } from './listener';
 export const PROGRAM_FRAME = '<program>';
 export const MODEL_FRAME = '<model>';
 
-export interface Binding {
-  value: Value | Capture;
-  /** What a later `:=` or write-back must satisfy. */
-  contract: Contract | undefined;
+export class Binding {
+  /** Starts as null, or V8 would lay it out as a small integer, and rebuild every binding at the first large one. */
+  value: Value | Capture = null;
   /** A parameter's, which binds the caller and the debugger but not a later `:=`. */
-  annotation?: Contract;
+  annotation: Contract | undefined = undefined;
   /** The kernel's copy of a long text, so that it is sent once. */
-  kept?: { text: string; object: PyObject };
+  kept: { text: string; object: PyObject } | undefined = undefined;
   /** The listener's own. */
-  note?: unknown;
+  note: unknown = undefined;
+
+  constructor(
+    value: Value | Capture,
+    /** What a later `:=` or write-back must satisfy. */
+    public contract?: Contract,
+  ) {
+    this.value = value;
+  }
 }
 
 export interface Procedure {
@@ -94,7 +101,7 @@ export class Scope {
   /** Set on the scope in which a profile's members are evaluated. */
   declare profile?: tree.Profile;
   /** The listener's own. */
-  note: unknown;
+  note: unknown = undefined;
 
   constructor(
     readonly parent: Scope | undefined,

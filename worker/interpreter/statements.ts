@@ -1,6 +1,7 @@
-/** Every statement passes through `executeBlock`, which tells the listener of it and gives its error a place. */
+/** Every statement passes through `executeStatement`, which tells the listener of it and gives its error a place. */
 import { setImmediate } from 'node:timers/promises';
 import type * as tree from '../../grammar/tree';
+import { andThen, type Eventually } from '../eventually';
 import type { Value } from '../python/values';
 import { executeAuto } from './auto';
 import { executeInvoke, executePrompt } from './calls/prompts';
@@ -10,12 +11,13 @@ import { executeDirective } from './directives/directives';
 import { raiseAt } from './failures';
 import { runFragment } from './fragments';
 import type { Lane } from './lanes';
+import type { Hold } from './listener';
 import { bindImport, passDefinition } from './modules';
 import { defineProcedure, defineType } from './procedures';
 import type { Scope, Site } from './scope';
 import { executeAwait, executeSend, executeTask, executeTaskGroup } from './subagents/tasks';
 import { evaluate, pythonText } from './text';
-import { inTurn } from './turns';
+import { inTurn, needsTurn } from './turns';
 import { ownerOf, rebind, store } from './variables';
 
 /** A lane that never waits lets the event loop run this often, so that `pause` and the other lanes get through. */
@@ -24,38 +26,69 @@ const STATEMENTS_PER_BREATH = 4096;
 /** A return on its way out of the blocks around it. */
 export type Outcome = { value: Value } | undefined;
 
-export async function executeBlock(lane: Lane, scope: Scope, statements: tree.Statement[]): Promise<Outcome> {
-  const { run } = lane;
-  for (const statement of statements) {
-    const site: Site = (lane.site = { lane, scope, at: statement });
-    if (++run.statementCount % STATEMENTS_PER_BREATH === 0) await setImmediate();
-    // An import's own stop came when it was loaded.
-    const hold =
-      statement.kind === 'import' || scope.activation.module.source.isLibrary
-        ? undefined
-        : run.listener?.statement(site);
-    if (hold) await hold;
-    lane.signal?.throwIfAborted();
-    try {
-      const outcome = await execute(site, statement);
-      if (outcome) return outcome;
-    } catch (error) {
-      await raiseAt(site, error);
-    }
+/** Makes no promise until a statement has to wait, since a loop's pass is often over sooner than one could be made. */
+export function executeBlock(lane: Lane, scope: Scope, statements: tree.Statement[]): Eventually<Outcome> {
+  for (let at = 0; at < statements.length; at++) {
+    const outcome = executeStatement(lane, scope, statements[at] as tree.Statement);
+    if (outcome instanceof Promise) return finishBlock(outcome, lane, scope, statements.slice(at + 1));
+    if (outcome) return outcome;
   }
   return undefined;
 }
 
-function execute(site: Site, statement: tree.Statement): Promise<Outcome | void> | void {
+async function finishBlock(
+  pending: Promise<Outcome | void>,
+  lane: Lane,
+  scope: Scope,
+  rest: tree.Statement[],
+): Promise<Outcome> {
+  let outcome = await pending;
+  for (const statement of rest) outcome ??= await executeStatement(lane, scope, statement);
+  return outcome ?? undefined;
+}
+
+function executeStatement(lane: Lane, scope: Scope, statement: tree.Statement): Eventually<Outcome | void> {
+  const site: Site = (lane.site = { lane, scope, at: statement });
+  const hold =
+    ++lane.run.statementCount % STATEMENTS_PER_BREATH === 0 ? breathe(site, statement) : announce(site, statement);
+  return hold ? executeAfter(hold, site, statement) : executeAt(site, statement);
+}
+
+async function breathe(site: Site, statement: tree.Statement): Promise<void> {
+  await setImmediate();
+  await announce(site, statement);
+}
+
+function announce(site: Site, { kind }: tree.Statement): Hold {
+  // An import's own stop came when it was loaded.
+  if (kind === 'import' || site.scope.activation.module.source.isLibrary) return undefined;
+  return site.lane.run.listener?.statement(site);
+}
+
+async function executeAfter(hold: Promise<void>, site: Site, statement: tree.Statement): Promise<Outcome | void> {
+  await hold;
+  return executeAt(site, statement);
+}
+
+function executeAt(site: Site, statement: tree.Statement): Eventually<Outcome | void> {
+  site.lane.signal?.throwIfAborted();
+  try {
+    const outcome = execute(site, statement);
+    return outcome instanceof Promise ? outcome.catch((error: unknown) => raiseAt(site, error)) : outcome;
+  } catch (error) {
+    return raiseAt(site, error);
+  }
+}
+
+function execute(site: Site, statement: tree.Statement): Eventually<Outcome | void> {
   switch (statement.kind) {
     case 'init':
       return initialise(site, statement);
     case 'assign':
-      return rebinding(site, () => assign(site, statement));
     case 'fragment':
-      return rebinding(site, async () => void (await runFragment(site, statement.python, 'effect')));
+      return needsTurn(site.lane) ? executeInTurn(site, statement) : executeRebinding(site, statement);
     case 'return':
-      return evaluate(site, returnedExpression(statement)).then((value) => ({ value }));
+      return andThen(evaluate(site, returnedExpression(statement)), (value) => ({ value }));
     case 'show':
       return show(site, statement);
     case 'if':
@@ -92,20 +125,23 @@ function execute(site: Site, statement: tree.Statement): Promise<Outcome | void>
   }
 }
 
-async function initialise(site: Site, { target, value: expression }: tree.Init): Promise<void> {
-  const value = await evaluate(site, expression);
-  const contract = target.type && (await contractFor(site, target.type));
-  const hold = store(site, target.name, await validate(site, contract ?? TEXT, value, target.name), contract);
-  if (hold) await hold;
+function initialise(site: Site, { target: { name, type }, value: expression }: tree.Init): Eventually<void> {
+  return andThen(evaluate(site, expression), (value) =>
+    andThen(type && contractFor(site, type), (contract) =>
+      andThen(validate(site, contract ?? TEXT, value, name), (checked) => store(site, name, checked, contract)),
+    ),
+  );
 }
 
-async function assign(site: Site, { name, value: expression }: tree.Assign): Promise<void> {
-  const value = await evaluate(site, expression);
-  await rebind(site, [[name, ownerOf(site, name), value]]);
+/** The statements that may read a variable and then rebind it. */
+function executeRebinding(site: Site, statement: tree.Assign | tree.Fragment): Eventually<void> {
+  if (statement.kind === 'fragment') return andThen(runFragment(site, statement.python, 'effect'), () => undefined);
+  const { name, value: expression } = statement;
+  return andThen(evaluate(site, expression), (value) => rebind(site, name, ownerOf(site, name), value));
 }
 
-function rebinding({ lane }: Site, statement: () => Promise<void>): Promise<void> {
-  return lane === lane.run.lanes.main || lane.hasTurn ? statement() : inTurn(lane, statement);
+function executeInTurn(site: Site, statement: tree.Assign | tree.Fragment): Promise<void> {
+  return inTurn(site.lane, () => executeRebinding(site, statement));
 }
 
 const fenceExpressions = new WeakMap<tree.Python, tree.Python>();

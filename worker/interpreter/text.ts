@@ -1,6 +1,7 @@
 /** Expressions: native Python values, and text with its substitutions. */
 import type * as tree from '../../grammar/tree';
 import { KediError } from '../errors';
+import type { Eventually } from '../eventually';
 import { Float, PyObject, scalarText, type Value } from '../python/values';
 import { Capture } from './captures';
 import { runFragment } from './fragments';
@@ -8,7 +9,7 @@ import { callProcedure } from './procedures';
 import type { Site } from './scope';
 import { lookUp, unknownName } from './variables';
 
-export function evaluate(site: Site, expression: tree.Expression): Promise<Value> {
+export function evaluate(site: Site, expression: tree.Expression): Eventually<Value> {
   return expression.kind === 'python' ? runFragment(site, expression, 'value') : render(site, expression);
 }
 

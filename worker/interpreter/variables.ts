@@ -1,24 +1,26 @@
 /** Creating, assigning and reading variables. */
-import { closest, distance } from 'fastest-levenshtein';
+import { nearestName } from '../../base/nearest-name';
 import { GLOBALS_HINT, KediError } from '../errors';
 import type { Value } from '../python/values';
 import type { Capture } from './captures';
 import { type Contract, validate } from './contracts';
 import type { Hold } from './listener';
-import type { Binding, Scope, Site } from './scope';
+import { Binding, type Scope, type Site } from './scope';
 
-export function declare(scope: Scope, name: string, value: Value | Capture, contract?: Contract): void {
+/** Gives the variable that it replaces, if the scope had one of that name. */
+export function declare(scope: Scope, name: string, value: Value | Capture, contract?: Contract): Binding | undefined {
   refuseReserved(name);
-  const binding = { value, contract, note: undefined };
+  const binding = new Binding(value, contract);
+  const replaced = scope.variables.get(name);
   scope.variables.set(name, binding);
-  scope.activation.module.listener?.declared(scope, name, binding);
+  scope.activation.module.listener?.declared(scope, name, binding, replaced);
+  return replaced;
 }
 
 /** Declares the variable that a statement names, as opposed to a parameter, a loop's variable or an import. */
 export function store(site: Site, name: string, value: Value | Capture, contract?: Contract): Hold {
-  const previous = site.scope.variables.get(name)?.value;
-  declare(site.scope, name, value, contract);
-  return site.lane.run.listener?.stored(site, name, previous);
+  const replaced = declare(site.scope, name, value, contract);
+  return site.lane.run.listener?.stored(site, name, replaced?.value);
 }
 
 export function refuseReserved(name: string): void {
@@ -33,22 +35,35 @@ export function ownerOf(site: Site, name: string): Binding {
   throw new KediError('NameError', `there is no variable '${name}' to assign; create it with [${name}] = ...`);
 }
 
-/** Validates every value before it stores any. */
-export async function rebind(site: Site, changes: [name: string, binding: Binding, value: Value][]): Promise<void> {
+export type Change = [name: string, binding: Binding, value: Value];
+
+/** Gives a variable a new value, which must meet its contract. */
+export function rebind(site: Site, name: string, binding: Binding, value: Value): Hold {
+  const checked = binding.contract ? validate(site, binding.contract, value, name) : value;
+  if (checked instanceof Promise) return checked.then((valid) => commit(site, name, binding, valid));
+  return commit(site, name, binding, checked);
+}
+
+function commit(site: Site, name: string, binding: Binding, value: Value): Hold {
+  const previous = replace(site, binding, value);
+  return site.lane.run.listener?.stored(site, name, previous);
+}
+
+/** Validates every value before it stores any, and stores them all before the listener can stop at one. */
+export async function rebindAll(site: Site, changes: Change[]): Promise<void> {
   for (const change of changes) {
     const [name, { contract }, value] = change;
     if (contract) change[2] = await validate(site, contract, value, name);
   }
-  const { listener } = site.lane.run;
-  const previous = listener ? changes.map(([, { value }]) => value) : [];
-  for (const [, binding, value] of changes) {
-    binding.value = value;
-    listener?.assigned(site, binding);
-  }
-  for (let at = 0; at < previous.length; at++) {
-    const hold = listener?.stored(site, changes[at]?.[0] as string, previous[at]);
-    if (hold) await hold;
-  }
+  const previous = changes.map(([, binding, value]) => replace(site, binding, value));
+  for (const [at, [name]] of changes.entries()) await site.lane.run.listener?.stored(site, name, previous[at]);
+}
+
+function replace(site: Site, binding: Binding, value: Value): Binding['value'] {
+  const previous = binding.value;
+  binding.value = value;
+  site.lane.run.listener?.changed(site, binding);
+  return previous;
 }
 
 /** What `<name>` stands for: a variable, or else a name of the prelude. */
@@ -62,10 +77,7 @@ export async function lookUp(site: Site, name: string): Promise<Value | Capture>
 }
 
 export function unknownName(what: string, name: string, known: string[]): KediError {
-  const nearest = known.length > 0 ? closest(name, known) : name;
-  const isNear = nearest !== name && distance(name, nearest) <= Math.max(2, name.length / 3);
-  return new KediError(
-    'KeyError',
-    `unknown ${what} '${name}'${isNear ? `; did you mean '${nearest}'?` : ''}${what === 'procedure' ? '' : GLOBALS_HINT}`,
-  );
+  const nearest = nearestName(name, known);
+  const guess = nearest === undefined ? '' : `; did you mean '${nearest}'?`;
+  return new KediError('KeyError', `unknown ${what} '${name}'${guess}${what === 'procedure' ? '' : GLOBALS_HINT}`);
 }

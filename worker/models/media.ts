@@ -1,5 +1,4 @@
 /** Images and PDFs in a user message. The prompt's text holds a line for each, which gives way to its part. */
-import { createHash } from 'node:crypto';
 import type { Json, Message } from './request';
 
 export interface Attachment {
@@ -46,6 +45,8 @@ export function withoutBytes(text: string, messages: Message[]): string {
   for (const { content } of messages) {
     for (const part of typeof content === 'string' ? [] : content) {
       if (part.type !== 'file' || typeof part.data !== 'string' || part.data.includes(':')) continue;
+      // Not imported above, where every launch would wait for it.
+      const { createHash } = process.getBuiltinModule('node:crypto');
       const bytes = Buffer.from(part.data, 'base64');
       const description = `[${bytes.length} bytes, sha256 ${createHash('sha256').update(bytes).digest('hex')}]`;
       result = result.replaceAll(`${part.data}"`, `${description}"`);

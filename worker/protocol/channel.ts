@@ -7,7 +7,16 @@ interface Endpoint {
 }
 
 /** Calls that get no answer. */
-const NOTIFICATIONS = ['start', 'setBreakpoints', 'setFilters', 'resume', 'pause', 'supplyInput', 'report'];
+const NOTIFICATIONS = [
+  'startPython',
+  'start',
+  'setBreakpoints',
+  'setFilters',
+  'resume',
+  'pause',
+  'supplyInput',
+  'report',
+];
 
 export type Channel<Remote extends object, Local extends object> = BirpcReturn<Remote, Local>;
 

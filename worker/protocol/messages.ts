@@ -1,4 +1,5 @@
 /** The calls between the supervisor and the worker. Lines and columns count from 1. */
+import type { SimpleFragment } from '../../grammar/expression-tree';
 import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LineBreakpoint, Triggers } from './breakpoints';
 import type { CallRecord, KeptAnswer } from './calls';
@@ -126,6 +127,8 @@ export function drainMarker(nonce: string): Buffer {
 }
 
 export interface WorkerApi {
+  /** Before `prepare`, for a program that looks as if it has Python: that can then start while it is parsed. */
+  startPython(python: PythonChoice, place: Pick<RunRequest, 'cwd' | 'env'>): void;
   /** Adopts the run and starts Python if the program has any. Rejects with a message fit for the user. */
   prepare(run: RunRequest): Promise<void>;
   start(): void;
@@ -148,6 +151,8 @@ export interface WorkerApi {
 export interface SupervisorApi {
   /** Freezes and parses the file at an absolute path. */
   loadSource(path: string): Promise<LoadResult>;
+  /** Null unless the worker's own evaluator could run it. */
+  parseFragment(source: string, isStatement: boolean): Promise<SimpleFragment | null>;
   /** Called once, on first need. Rejects with a message fit for the user. */
   choosePython(): Promise<PythonChoice>;
   report(event: WorkerEvent): void;

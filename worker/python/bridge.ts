@@ -3,7 +3,7 @@ import { KediError } from '../errors';
 import { MAIN_LANE, type PythonChoice } from '../protocol/messages';
 import { Failures, type KernelFailure } from './failures';
 import { Handles } from './handles';
-import { type KernelExit, type KernelProcess, startKernel } from './kernel-process';
+import { type KernelExit, KernelProcess } from './kernel-process';
 import type { DescriptionBudget, Operations } from './operations';
 import type { Value } from './values';
 
@@ -18,6 +18,8 @@ export interface Loan {
 
 export interface BridgeHost {
   choosePython(): Promise<PythonChoice>;
+  /** One that was started ahead of need, in the Python that `choosePython` will give. */
+  earlyKernel?: KernelProcess;
   configuration: Parameters<Operations['configure']>;
   /** Stands in for Python's standard input. Null is its end. */
   readInput?: () => Promise<string | null>;
@@ -111,15 +113,18 @@ export class Bridge {
   }
 
   private async launch(): Promise<void> {
-    const kernel = await startKernel(await this.host.choosePython(), (line) =>
-      this.receive(this.handles.revive(JSON.parse(line)) as Incoming),
-    );
+    // The supervisor tells the user of its choice, which an early kernel need not wait for.
+    const chosen = this.host.choosePython();
+    chosen.catch(() => 'It was the same choice.');
+    const kernel = this.host.earlyKernel ?? new KernelProcess(await chosen);
+    kernel.onLine = (line) => this.receive(this.handles.revive(JSON.parse(line)) as Incoming);
+    await kernel.ready;
     void kernel.exited.then((exit) => this.closing || this.host.died(exit));
     // No lane may ask before these are done, so they go past `ask`.
     const setUp = (...message: unknown[]): Promise<unknown> =>
       new Promise((resolve, reject) => {
         this.requests.set(MAIN_LANE, [{ resolve, reject, sent: null }]);
-        kernel.main.write(`${JSON.stringify([MAIN_LANE, ...message])}\n`);
+        kernel.write('main', JSON.stringify([MAIN_LANE, ...message]));
       });
     await setUp('configure', ...this.host.configuration);
     if (this.host.readInput) await setUp('relayInput', this.lend({ call: this.host.readInput }));
@@ -134,7 +139,7 @@ export class Bridge {
       const limit = `${limits.pythonMessageBytes >> 20} MiB`;
       throw new KediError('ValueError', `this text is too large to hand to Python: the limit is ${limit}`);
     }
-    this.kernel?.[thread === MAIN_LANE ? 'main' : 'side'].write(`${line}\n`);
+    this.kernel?.write(thread === MAIN_LANE ? 'main' : 'side', line);
   }
 
   private receive(message: Incoming): void {

@@ -51,9 +51,10 @@ export class Handles {
   private async collect(): Promise<void> {
     if (!this.collector) {
       const { setFlagsFromString } = await import('node:v8');
-      // Not on the command line, where a flag would cost the worker its code cache.
+      // Only for a moment, since V8 accepts no code cache while a flag differs.
       setFlagsFromString('--expose-gc');
       this.collector = runInNewContext('gc') as () => void;
+      setFlagsFromString('--no-expose-gc');
     }
     const started = performance.now();
     this.collector();

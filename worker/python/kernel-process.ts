@@ -1,58 +1,75 @@
-import { spawn } from 'node:child_process';
+import { type ChildProcess, spawn, type SpawnOptions } from 'node:child_process';
 import { join } from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { OLDEST_MINOR_VERSION } from '../../base/python-packages';
 import type { PythonChoice } from '../protocol/messages';
+
+const MAIN_IN = 3;
+const SIDE_IN = 5;
 
 export interface KernelExit {
   code: number | null;
   signal: NodeJS.Signals | null;
 }
 
-export interface KernelProcess {
-  /** To the main thread, and to all the others. */
-  main: Writable;
-  side: Writable;
-  exited: Promise<KernelExit>;
-}
+/** CPython, running our kernel. It says nothing until it is asked, so it may start before anyone listens. */
+export class KernelProcess {
+  /** Resolves once it runs in a Python that is fit for it, and otherwise rejects with a message for the user. */
+  readonly ready: Promise<void>;
+  readonly exited: Promise<KernelExit>;
+  onLine: (line: string) => void = () => undefined;
+  private readonly child: ChildProcess;
 
-/** Resolves once the kernel runs in a Python that is fit for it, and otherwise rejects with a message for the user. */
-export function startKernel(python: PythonChoice, onLine: (line: string) => void): Promise<KernelProcess> {
-  // The kernel moves the last two onto its own output once it runs: `lib/kedi_kernel/main.py` names them all.
-  const child = spawn(python.command, ['-u', join(import.meta.dirname, 'python', 'start.py')], {
-    stdio: ['inherit', 'ignore', 'ignore', 'pipe', 'pipe', 'pipe', 'pipe', 1, 2],
-    windowsHide: true,
-  });
-  const exited = new Promise<KernelExit>((resolve) => child.on('exit', (code, signal) => resolve({ code, signal })));
-
-  return new Promise((resolve, reject) => {
-    const refuse = (problem: string): void =>
-      reject(
-        new Error(
-          `The Python ${python.command}, chosen by ${python.chosenBy}, ${problem}; ` +
-            `set "python" in the launch, or KEDI_PYTHON, to a Python 3.${OLDEST_MINOR_VERSION} or newer.`,
-        ),
+  /** The directory and the environment are this process's, unless they are given. */
+  constructor(python: PythonChoice, place: Pick<SpawnOptions, 'cwd' | 'env'> = {}) {
+    // The kernel moves the last two onto its own output once it runs: `lib/kedi_kernel/main.py` names them all.
+    this.child = spawn(python.command, ['-u', join(import.meta.dirname, 'python', 'start.py')], {
+      ...place,
+      stdio: ['inherit', 'ignore', 'ignore', 'pipe', 'pipe', 'pipe', 'pipe', 1, 2],
+      windowsHide: true,
+    });
+    this.exited = new Promise((resolve) => this.child.on('exit', (code, signal) => resolve({ code, signal })));
+    this.ready = this.greeting().then((problem) => {
+      if (problem === undefined) return;
+      throw new Error(
+        `The Python ${python.command}, chosen by ${python.chosenBy}, ${problem}; ` +
+          `set "python" in the launch, or KEDI_PYTHON, to a Python 3.${OLDEST_MINOR_VERSION} or newer.`,
       );
-    child.on('error', (error: NodeJS.ErrnoException) =>
-      refuse(error.code === 'ENOENT' ? 'was not found' : `could not be started (${error.code})`),
-    );
-    if (child.pid === undefined) return;
+    });
+    this.ready.catch(() => 'Nobody may come to need it.');
+  }
 
-    const pipes = child.stdio.slice(3, 7) as [Writable, Readable, Writable, Readable];
-    // A broken pipe means that the kernel is gone, which its exit reports.
-    for (const pipe of pipes) pipe.on('error', () => undefined);
-    const [main, fromMain, side, fromSide] = pipes;
-    fromMain.on('close', () => refuse('ended before it was ready'));
+  /** The main thread has a channel to itself, and all the others share the side one. */
+  write(channel: 'main' | 'side', line: string): void {
+    (this.child.stdio.at(channel === 'main' ? MAIN_IN : SIDE_IN) as Writable).write(`${line}\n`);
+  }
 
-    let receive = (version: string): void => {
-      const [major = 0, minor = 0] = version.split('.').map(Number);
-      if (major < 3 || minor < OLDEST_MINOR_VERSION) refuse(`is version ${major}.${minor}, which is too old`);
-      else resolve({ main, side, exited });
-      receive = onLine;
-    };
-    readLines(fromMain, (line) => receive(line));
-    readLines(fromSide, onLine);
-  });
+  /** Waits for the first line, which is Python's version. Gives what is wrong, if anything. */
+  private greeting(): Promise<string | undefined> {
+    return new Promise((resolve) => {
+      this.child.on('error', (error: NodeJS.ErrnoException) =>
+        resolve(error.code === 'ENOENT' ? 'was not found' : `could not be started (${error.code})`),
+      );
+      if (this.child.pid === undefined) return;
+
+      const pipes = this.child.stdio.slice(MAIN_IN, MAIN_IN + 4) as [Writable, Readable, Writable, Readable];
+      // A broken pipe means that the kernel is gone, which its exit reports.
+      for (const pipe of pipes) pipe.on('error', () => undefined);
+      const [, fromMain, , fromSide] = pipes;
+      fromMain.on('close', () => resolve('ended before it was ready'));
+
+      let hasGreeted = false;
+      readLines(fromMain, (line) => {
+        if (hasGreeted) return this.onLine(line);
+        hasGreeted = true;
+        const [major = 0, minor = 0] = line.split('.').map(Number);
+        resolve(
+          major < 3 || minor < OLDEST_MINOR_VERSION ? `is version ${major}.${minor}, which is too old` : undefined,
+        );
+      });
+      readLines(fromSide, (line) => this.onLine(line));
+    });
+  }
 }
 
 /** The kernel writes ASCII. This is on the path of every round trip, so it does no more than split. */

@@ -1,4 +1,4 @@
-/** What the kernel can be asked. `lib/kedi_kernel/main.py` maps each name to its function. */
+/** What the kernel can be asked. `lib/kedi_kernel/operations.py` maps each name to its function. */
 import type { WatchStep } from '../../grammar/watch-path';
 import type { Attachment } from '../models/media';
 import type { RowQuery } from '../protocol/snapshot';
@@ -12,6 +12,9 @@ export interface PromiseTag {
 export type FragmentForm = 'expression' | 'statements' | 'function';
 /** What becomes of a fragment's result: it is given back, dropped, iterated or taken as an annotation. */
 export type FragmentPurpose = 'value' | 'effect' | 'iteration' | 'contract';
+
+/** What a fragment gives for iteration when its value is an exact `range`. */
+export type RangeBounds = [start: number, stop: number, step: number];
 
 /** A copy of a value, not masked yet. Without `text`, `size` or `promise` the value is opaque. */
 export interface Description {

@@ -49,10 +49,9 @@ export class PyObject {
 }
 
 export function typeName(value: Value): string {
+  if (typeof value !== 'object') return typeof value === 'number' ? 'int' : typeof value === 'string' ? 'str' : 'bool';
   if (value === null) return 'NoneType';
-  if (value instanceof PyObject) return value.type;
-  if (value instanceof Float) return 'float';
-  return typeof value === 'string' ? 'str' : typeof value === 'number' ? 'int' : 'bool';
+  return value instanceof Float ? 'float' : value.type;
 }
 
 /** As Python's `str`. */

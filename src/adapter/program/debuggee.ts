@@ -1,10 +1,13 @@
 import * as failures from '../../failures';
+import { type LaunchPlan, planLaunch } from '../../launch/plan';
 import type { LaunchFields } from '../../launch/schema';
 import { type Ending, Run } from '../../run/run';
 import { WorkerProcess } from '../../run/worker-process';
 import type { Session } from '../session';
-import { type LoadedProgram, loadProgram, loadSource } from './loading';
+import { startPythonEarly } from './early-python';
+import { loadProgram, loadSource } from './loading';
 import { choosePythonAloud } from './python-report';
+import { unlessAborted } from './unless-aborted';
 
 /**
  * A launch goes from `idle` through `launching` to `ready`, or back to `idle` if it fails. The run starts once the
@@ -96,9 +99,11 @@ export class Debuggee {
   async terminate(exitCode?: number): Promise<void> {
     if (this.state !== 'ended') this.state = 'ending';
     this.launching.abort(failures.sessionEnded());
+    // A program whose launch fails has never started, so it has no exit to announce.
+    const isLaunched = !this.run?.isPreparing;
     this.run?.stop(exitCode);
     const [ending] = await Promise.all([this.run?.ended, this.earlyWorker?.end()]);
-    if (this.state === 'ending') this.end(ending);
+    if (this.state === 'ending') this.end(isLaunched ? ending : undefined);
     await this.session.terminal.closed;
   }
 
@@ -111,11 +116,16 @@ export class Debuggee {
   private async prepare(fields: LaunchFields, reusesAnswers: boolean, signal: AbortSignal): Promise<void> {
     const { session } = this;
     this.fields = fields;
+    let run: Run | undefined;
     try {
-      const program = await loadProgram(session, fields, reusesAnswers, signal);
+      // Planning may wait for a `.env` that is a pipe, and the end of the session must not wait with it.
+      const plan = await unlessAborted(planLaunch(fields, session.secrets), signal);
+      run = this.createRun(plan);
+      startPythonEarly(run, plan);
+      const program = loadProgram(session, plan, fields, reusesAnswers);
       const hasTerminal = await session.terminal.open(fields.console, program.cwd, signal);
       signal.throwIfAborted();
-      const run = (this.run = this.createRun(program));
+      this.run = run;
       this.isDebugging = program.debug !== undefined;
       await run.prepare(program, hasTerminal);
       signal.throwIfAborted();
@@ -123,6 +133,8 @@ export class Debuggee {
       // A run that a restart has stopped ends in silence.
       void run.ended.then((ending) => this.run === run && this.state !== 'launching' && this.end(ending));
     } catch (error) {
+      run?.stop();
+      await run?.ended;
       this.run = undefined;
       session.sources.thaw();
       if (!signal.aborted) this.state = 'idle';
@@ -130,14 +142,14 @@ export class Debuggee {
     }
   }
 
-  private createRun(program: LoadedProgram): Run {
+  private createRun(plan: LaunchPlan): Run {
     const { session } = this;
     const worker = this.earlyWorker?.isAlive ? this.earlyWorker : new WorkerProcess();
     this.earlyWorker = undefined;
     return new Run(worker, {
       secrets: session.secrets,
       loadSource: (path) => Promise.resolve(loadSource(session, path)),
-      choosePython: (signal) => choosePythonAloud(program, session, signal),
+      choosePython: (signal) => choosePythonAloud(plan, session, signal),
       readInput: (approval) => session.terminal.read(approval),
       output: (category, text) => session.announcer.output(category, text),
       event: (event) => session.announcer.announce(event),

@@ -4,24 +4,21 @@ import type { KeptAnswer } from '../../../worker/protocol/calls';
 import type { LoadResult, SourceFile } from '../../../worker/protocol/messages';
 import { invalidProgram, noAnswersKept, programNotFound } from '../../failures';
 import { procedureCall } from '../../launch/call';
-import { type LaunchPlan, planLaunch } from '../../launch/plan';
+import type { LaunchPlan } from '../../launch/plan';
 import type { LaunchFields } from '../../launch/schema';
 import { requireSuites } from '../../launch/suites';
 import type { Session } from '../session';
-import { unlessAborted } from './unless-aborted';
 
 export interface LoadedProgram extends LaunchPlan {
   source: SourceFile;
 }
 
-export async function loadProgram(
+export function loadProgram(
   session: Session,
+  plan: LaunchPlan,
   fields: LaunchFields,
   reusesAnswers: boolean,
-  signal: AbortSignal,
-): Promise<LoadedProgram> {
-  // Planning may wait for a `.env` that is a pipe, and the end of the session must not wait with it.
-  const plan = await unlessAborted(planLaunch(fields, session.secrets), signal);
+): LoadedProgram {
   const source = loadMainFile(session, plan);
   requireSuites(plan.suites, source);
   const call = procedureCall(fields.call, source);

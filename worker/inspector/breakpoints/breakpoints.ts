@@ -1,7 +1,7 @@
 import { VALUE_MARKER } from '../../../base/secrets';
 import { isSensitiveName } from '../../../base/sensitive-names';
 import { proceduresOf } from '../../../grammar/procedure-lines';
-import { andThen, type Eventually } from '../../expressions/waiting';
+import { andThen, type Eventually } from '../../eventually';
 import type { Run } from '../../interpreter/run';
 import type { Binding, Site } from '../../interpreter/scope';
 import type { Breakpoint, LineBreakpoint, Triggers } from '../../protocol/breakpoints';
@@ -16,6 +16,7 @@ export class Breakpoints {
   /** Called with a file's path after its line breakpoints have been replaced. */
   onChange: ((path: string) => void) | undefined;
   private triggers: Triggers = { functions: [], data: [], filters: {} };
+  private watchedNames = new Set<string>();
   private readonly byPath = new Map<string, LineBreakpoint[]>();
   /** By path and line, filled on first use. A function breakpoint stands on its procedure's first statement. */
   private readonly places = new Map<string, Map<number, Breakpoint[]>>();
@@ -42,6 +43,7 @@ export class Breakpoints {
   setFilters(filters: Filter[], triggers: Triggers): void {
     this.filters = filters;
     this.triggers = triggers;
+    this.watchedNames = new Set(triggers.data.map(({ name }) => name));
     this.places.clear();
     this.forgetRemoved();
   }
@@ -77,7 +79,7 @@ export class Breakpoints {
   }
 
   watches(name: string): boolean {
-    return this.triggers.data.some((each) => each.name === name);
+    return this.watchedNames.has(name);
   }
 
   /** For a variable that has just been assigned. `scopes` shows its old and new values. */

@@ -3,7 +3,8 @@ import type { Expression, HitCondition } from '../../../grammar/expression-tree'
 import { isTrue } from '../../expressions/containers';
 import { evaluate } from '../../expressions/evaluate';
 import { ordered } from '../../expressions/scalars';
-import { type Eventually, Replay } from '../../expressions/waiting';
+import type { Eventually } from '../../eventually';
+import { Replay } from '../../expressions/waiting';
 import type { Site } from '../../interpreter/scope';
 import type { Breakpoint } from '../../protocol/breakpoints';
 import { logText } from './log';

@@ -2,7 +2,8 @@
 import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
 import { isSensitiveName } from '../../../base/sensitive-names';
 import { Items, type Operand, type Operation, Unevaluable, type World } from '../../expressions/operands';
-import { andThen, type Eventually, type SlowWorld } from '../../expressions/waiting';
+import { andThen, type Eventually } from '../../eventually';
+import type { SlowWorld } from '../../expressions/waiting';
 import { Capture } from '../../interpreter/captures';
 import type { Scope, Site } from '../../interpreter/scope';
 import { INSPECTOR_THREAD } from '../../python/bridge';

@@ -45,7 +45,7 @@ export class Journey {
   }
 
   get depth(): number {
-    return this.moment?.outline.depth ?? this.present.scope.activation.depth;
+    return this.moment?.outline.frame.depth ?? this.present.scope.activation.depth;
   }
 
   /** Stays at the earliest moment when nothing ends the movement before it. Undefined if there is no past at all. */
@@ -66,17 +66,21 @@ export class Journey {
       this.moment = moment;
       this.statementsBack -= direction;
       const here = moment;
-      const { path } = frameOf(moment).module.source;
-      const breakpointIds = await this.breakpoints.heldAt(path, moment.at.line, () => siteAt(here, this.present.lane));
+      const { path } = moment.outline.frame.module.source;
+      const breakpointIds = await this.breakpoints.heldAt(path, moment.at.line, () => this.siteOf(here));
       if (breakpointIds) return { ...this.arrive(moment, 'breakpoint'), breakpointIds };
-      if (moment.outline.depth <= maxDepth) return this.arrive(moment, 'step');
+      if (moment.outline.frame.depth <= maxDepth) return this.arrive(moment, 'step');
     }
     return undefined;
   }
 
   private arrive(moment: Moment, reason: Stop['reason'], isBlocked = false): Arrival {
     const isStart = isBlocked || !this.neighbour(moment.number, -1, this.end);
-    return { site: siteAt(moment, this.present.lane), reason, past: { statementsBack: this.statementsBack, isStart } };
+    return { site: this.siteOf(moment), reason, past: { statementsBack: this.statementsBack, isStart } };
+  }
+
+  private siteOf(moment: Moment): Site {
+    return siteAt(moment, this.log.versions, this.present.lane);
   }
 
   private neighbour(number: number, direction: 1 | -1, end: number): Moment | undefined {
@@ -86,9 +90,4 @@ export class Journey {
     }
     return undefined;
   }
-}
-
-function frameOf({ outline }: Moment): NonNullable<Moment['outline']['frame']> {
-  while (!outline.frame) outline = outline.parent as Moment['outline'];
-  return outline.frame;
 }

@@ -2,22 +2,32 @@
  * What the run has done lately: each statement, and each value that a variable took.
  *
  * The log holds no scope and no Python object, only outlines of scopes and copies of values, so it keeps nothing of the
- * program's alive. A variable's versions are chained newest first. When the oldest statements are dropped, each chain
- * is cut behind the version that stood then.
+ * program's alive.
  */
 import type { Position } from '../../../grammar/tree';
 import { Capture } from '../../interpreter/captures';
 import type { Lane } from '../../interpreter/lanes';
-import type { Binding, Module, Scope, Site } from '../../interpreter/scope';
+import type { Activation, Binding, Module, Scope, Site } from '../../interpreter/scope';
 import { PyObject, SHORT_TEXT_CHARS, type Value } from '../../python/values';
 import { budgets } from '../budgets';
+import { Captured, Copy, type PastValue, type Scalar, slots, Trail, Versions } from './versions';
 
-export interface Outline {
-  parent: Outline | undefined;
-  /** Set where the scope begins a frame. */
-  frame: { name: string; module: Module; caller: Place | undefined } | undefined;
+export class Outline {
+  /** The variable that was declared last. */
+  latest: Trail | undefined = undefined;
+
+  constructor(
+    readonly parent: Outline | undefined,
+    /** Shared by the blocks of one invocation. */
+    readonly frame: PastFrame,
+  ) {}
+}
+
+export interface PastFrame {
+  name: string;
+  module: Module;
+  caller: Place | undefined;
   depth: number;
-  variables: Map<string, Trail>;
 }
 
 export interface Place {
@@ -35,41 +45,21 @@ export interface Moment extends Place {
   fragments: number;
 }
 
-export interface Trail {
-  newest: Version | undefined;
-}
-
-export interface Version {
-  /** It shows at the moments after this one. */
-  after: number;
-  older: Version | undefined;
-  value: Exclude<Value, PyObject> | Copy;
-  capture: { name: string; callId: number } | undefined;
-}
-
-/** An object, a long text or a pending capture as it was. */
-export class Copy {
-  constructor(
-    readonly type: string,
-    /** The kernel's JSON; absent if none was taken. */
-    readonly json: string | undefined,
-    /** When it was taken. Any later fragment may have changed the object. */
-    readonly line: number,
-    readonly fragments: number,
-  ) {}
-}
+const RING_SIZE = budgets.historyStatements;
 
 export class HistoryLog {
-  /** A ring, in which a moment's place follows from its number. */
-  private readonly moments: (Moment | undefined)[] = new Array<undefined>(budgets.historyStatements);
   /** The numbers of the oldest moment that is kept, and of the next. */
   first = 0;
   next = 0;
-  private versions: Version[] = [];
-  private oldestVersion = 0;
-  private chars = 0;
+  readonly versions = new Versions();
+  /** The moments, in a ring with an array for each field, as the versions are. */
+  private readonly outlines = slots<Outline>(RING_SIZE);
+  private readonly positions = slots<Position>(RING_SIZE);
+  private readonly strandNumbers = new Float64Array(RING_SIZE);
+  private readonly fragmentCounts = new Float64Array(RING_SIZE);
   private fragments = 0;
   private line = 0;
+  /** By lane id. */
   private readonly strands: number[] = [];
   private strandCount = 0;
 
@@ -79,7 +69,10 @@ export class HistoryLog {
   ) {}
 
   moment(number: number): Moment | undefined {
-    return number >= this.first && number < this.next ? this.moments[number % budgets.historyStatements] : undefined;
+    const slot = number % RING_SIZE;
+    const [outline, at] = [this.outlines[slot], this.positions[slot]];
+    if (number < this.first || number >= this.next || !outline || !at) return undefined;
+    return { outline, at, number, strand: this.strandNumbers[slot] ?? 0, fragments: this.fragmentCounts[slot] ?? 0 };
   }
 
   strandOf(lane: Lane): number {
@@ -93,81 +86,69 @@ export class HistoryLog {
 
   statement({ lane, scope, at }: Site): void {
     if (!this.isOn) return;
-    if (this.next - this.first === budgets.historyStatements) this.dropOldest();
-    const number = this.next++;
-    const moment = { outline: outlineOf(scope), at, number, strand: this.strandOf(lane), fragments: this.fragments };
-    this.moments[number % budgets.historyStatements] = moment;
+    const slot = this.next++ % RING_SIZE;
+    this.outlines[slot] = outlineOf(scope);
+    this.positions[slot] = at;
+    this.strandNumbers[slot] = this.strandOf(lane);
+    this.fragmentCounts[slot] = this.fragments;
     this.line = at.line;
+    this.first = Math.max(this.first, this.next - RING_SIZE);
+    this.versions.settleBefore(this.first);
   }
 
   fragmentStarted(): void {
     this.fragments++;
   }
 
-  declared(scope: Scope, name: string, binding: Binding): void {
+  /** `replaced` is the scope's earlier variable of that name. */
+  declared(scope: Scope, name: string, binding: Binding, replaced: Binding | undefined): void {
     if (!this.isOn) return;
-    const { variables } = outlineOf(scope);
-    const trail = variables.get(name) ?? { newest: undefined };
-    variables.set(name, (binding.note = trail));
+    const outline = outlineOf(scope);
+    binding.note = replaced?.note ?? (outline.latest = new Trail(name, outline.latest));
     this.changed(binding);
-    const { value } = binding;
-    if (!(value instanceof Capture) || value.state !== 'pending') return;
-    const settled = (): void => void (scope.variables.get(name)?.value === value && this.changed(binding));
-    value.filled.then(settled, settled);
+    if (binding.value instanceof Capture) this.followCapture(scope, name, binding, binding.value);
   }
 
   /** `line` is where an object was last copied, if not at the latest statement. */
   changed(binding: Binding, line = this.line): void {
     const trail = binding.note as Trail | undefined;
     if (!trail) return;
-    const { value: bound } = binding;
-    const capture = bound instanceof Capture ? { name: bound.name, callId: bound.callId } : undefined;
-    const version = { after: this.next - 1, older: trail.newest, value: this.copyOf(bound, line), capture };
-    this.versions.push((trail.newest = version));
-    this.chars += weightOf(version);
-    while (this.chars > budgets.historyChars && this.first < this.next - 1) this.dropOldest();
+    const { versions } = this;
+    versions.add(trail, this.pastValueOf(binding.value, line), this.next - 1);
+    while (versions.chars > budgets.historyChars && this.first < this.next - 1) {
+      this.outlines[this.first++ % RING_SIZE] = undefined;
+      versions.settleBefore(this.first);
+    }
   }
 
-  private copyOf(value: Value | Capture, line: number): Version['value'] {
-    if (value instanceof Capture) {
-      if (value.state === 'filled') return this.copyOf(value.value, line);
-      return new Copy('promise', JSON.stringify({ type: 'promise', text: `<promise: ${value.state}>` }), line, 0);
-    }
+  private followCapture(scope: Scope, name: string, binding: Binding, capture: Capture): void {
+    const settled = (): void => void (scope.variables.get(name)?.value === capture && this.changed(binding));
+    if (capture.state === 'pending') capture.filled.then(settled, settled);
+  }
+
+  private pastValueOf(bound: Value | Capture, line: number): PastValue {
+    if (typeof bound === 'number') return bound;
+    if (!(bound instanceof Capture)) return this.copyOf(bound, line);
+    const { name, callId, state, value } = bound;
+    if (state === 'filled') return new Captured(this.copyOf(value, line), { name, callId });
+    const promise = JSON.stringify({ type: 'promise', text: `<promise: ${state}>` });
+    return new Captured(new Copy('promise', promise, line, 0), { name, callId });
+  }
+
+  private copyOf(value: Value, line: number): Scalar | Copy {
     if (value instanceof PyObject) return new Copy(value.type, value.copy, line, this.fragments);
     if (typeof value !== 'string' || value.length <= SHORT_TEXT_CHARS) return value;
     return new Copy('str', JSON.stringify({ type: 'str', text: value.slice(0, this.copiedChars()) }), line, 0);
   }
-
-  private dropOldest(): void {
-    this.moments[this.first++ % budgets.historyStatements] = undefined;
-    for (
-      let version;
-      (version = this.versions[this.oldestVersion]) && version.after < this.first;
-      this.oldestVersion++
-    ) {
-      version.older = undefined;
-      this.chars -= weightOf(version);
-    }
-    if (this.oldestVersion < budgets.historyStatements / 8) return;
-    this.versions = this.versions.slice(this.oldestVersion);
-    this.oldestVersion = 0;
-  }
-}
-
-const VERSION_CHARS = 100;
-
-function weightOf({ value }: Version): number {
-  const text = value instanceof Copy ? value.json : value;
-  return VERSION_CHARS + (typeof text === 'string' ? text.length : 0);
 }
 
 function outlineOf(scope: Scope): Outline {
   if (scope.note) return scope.note as Outline;
-  const { parent, activation } = scope;
-  const { name, module, caller, depth } = activation;
-  const frame =
-    parent?.activation === activation
-      ? undefined
-      : { name, module, caller: caller && { outline: outlineOf(caller.scope), at: caller.at } };
-  return (scope.note = { parent: parent && outlineOf(parent), frame, depth, variables: new Map() } satisfies Outline);
+  const parent = scope.parent && outlineOf(scope.parent);
+  const isBlock = parent && scope.parent?.activation === scope.activation;
+  return (scope.note = new Outline(parent, isBlock ? parent.frame : frameOf(scope.activation)));
+}
+
+function frameOf({ name, module, caller, depth }: Activation): PastFrame {
+  return { name, module, caller: caller && { outline: outlineOf(caller.scope), at: caller.at }, depth };
 }

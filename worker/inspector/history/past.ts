@@ -1,24 +1,26 @@
 /** Builds a moment of the log into a site again, so that whatever reads the present can read the past. */
 import { INITIAL_CONFIGURATION } from '../../interpreter/directives/configuration';
 import type { Lane } from '../../interpreter/lanes';
-import { Activation, Scope, type Site } from '../../interpreter/scope';
+import { Activation, Binding, Scope, type Site } from '../../interpreter/scope';
 import type { Description } from '../../python/operations';
-import { PyObject } from '../../python/values';
+import { PyObject, type Value } from '../../python/values';
 import type { Described } from '../describing';
-import { Copy, type Moment, type Outline, type Place, type Version } from './log';
+import type { Moment, Outline, Place } from './log';
+import { Captured, Copy, type PastValue, type Scalar, type Trail, type Versions } from './versions';
 
 /** A value of the past that is not a plain scalar. It has no object in the kernel, only its description. */
 export class PastObject extends PyObject {
   constructor(
-    private readonly version: Version,
+    private readonly value: Scalar | Copy,
     private readonly moment: Moment,
+    private readonly capture?: Captured['capture'],
   ) {
-    super(0, version.value instanceof Copy ? version.value.type : '', false);
+    super(0, value instanceof Copy ? value.type : '', false);
   }
 
   /** `describe` is for a scalar that came from a capture. */
-  described(describe: (scalar: Exclude<Version['value'], Copy>) => Described): Described {
-    const { value, capture } = this.version;
+  described(describe: (scalar: Scalar) => Described): Described {
+    const { value, capture } = this;
     if (!(value instanceof Copy)) return { ...describe(value), capture };
     if (value.json === undefined) return { type: value.type, text: '<not captured>', capture };
     const description = descriptionOf(value.json);
@@ -41,7 +43,19 @@ function descriptionOf(json: string): Description {
   };
 }
 
-export function siteAt(moment: Moment, lane: Lane): Site {
+function valueOf(past: PastValue, moment: Moment): Value {
+  if (past instanceof Captured) return new PastObject(past.value, moment, past.capture);
+  return past instanceof Copy ? new PastObject(past, moment) : past;
+}
+
+/** In the order of their declarations. */
+function trailsOf({ latest }: Outline): Trail[] {
+  const trails: Trail[] = [];
+  for (let trail = latest; trail; trail = trail.earlier) trails.push(trail);
+  return trails.reverse();
+}
+
+export function siteAt(moment: Moment, versions: Versions, lane: Lane): Site {
   const scopes = new Map<Outline, Scope>();
   const siteOf = ({ outline, at }: Place): Site => ({ lane, scope: scopeOf(outline), at });
 
@@ -50,16 +64,14 @@ export function siteAt(moment: Moment, lane: Lane): Site {
     if (known) return known;
     const { frame } = outline;
     const parent = outline.parent && scopeOf(outline.parent);
-    const activation = frame
-      ? new Activation(frame.name, frame.module, parent?.activation, frame.caller && siteOf(frame.caller))
-      : (parent as Scope).activation;
+    const activation =
+      parent && outline.parent?.frame === frame
+        ? parent.activation
+        : new Activation(frame.name, frame.module, parent?.activation, frame.caller && siteOf(frame.caller));
     const scope = new Scope(parent, activation, INITIAL_CONFIGURATION);
-    for (const [name, { newest }] of outline.variables) {
-      let version = newest;
-      while (version && version.after >= moment.number) version = version.older;
-      if (!version) continue;
-      const value = version.value instanceof Copy || version.capture ? new PastObject(version, moment) : version.value;
-      scope.variables.set(name, { value, contract: undefined });
+    for (const trail of trailsOf(outline)) {
+      const past = versions.valueAt(trail, moment.number);
+      if (past !== undefined) scope.variables.set(trail.name, new Binding(valueOf(past, moment)));
     }
     scopes.set(outline, scope);
     return scope;

@@ -1,7 +1,7 @@
 /** Fills the scopes of Python frames, which stay empty until somebody looks. */
 import type { KediError } from '../../errors';
 import { frameNumbers, pythonSite } from '../../interpreter/python-frames';
-import { type Site, stackOf } from '../../interpreter/scope';
+import { Binding, type Site, stackOf } from '../../interpreter/scope';
 import { INSPECTOR_THREAD } from '../../python/bridge';
 import { budgets } from '../budgets';
 
@@ -13,7 +13,7 @@ export async function readPythonVariables(site: Site): Promise<void> {
   const read = await site.lane.run.python.ask(INSPECTOR_THREAD, 'frameVariables', numbers);
   for (const [at, { variables }] of scopes.entries()) {
     if (read[at]) variables.clear();
-    for (const [name, value] of read[at] ?? []) variables.set(name, { value, contract: undefined });
+    for (const [name, value] of read[at] ?? []) variables.set(name, new Binding(value));
   }
 }
 

@@ -83,7 +83,7 @@ export async function executeTaskGroup(site: Site, { arms }: tree.TaskGroup): Pr
   const failures: unknown[] = [];
   const runs = arms.map(({ await: waiting, process = [] }) =>
     lane.run.lanes
-      .apart(`process ${waiting.handle}`, site, signal, (arm) => {
+      .apart(`process ${waiting.handle}`, site, signal, async (arm) => {
         Object.assign(arm, { child: lane.child, transactions: lane.transactions, hookDepth: lane.hookDepth });
         const frame = new Activation('<process>', scope.activation.module, scope.activation, site);
         return executeBlock(arm, new Scope(scope, frame, scope.configuration), [waiting, ...process]);

@@ -1,11 +1,6 @@
 /** A connection to one MCP server, whose tools become ours. Imported only when a call has a server. */
-import { Client } from '@modelcontextprotocol/sdk/client/index.js';
-import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js';
-import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
-import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import { type CallToolResult, ErrorCode, McpError, type Tool as Listed } from '@modelcontextprotocol/sdk/types.js';
-import { AjvJsonSchemaValidator } from '@modelcontextprotocol/sdk/validation/ajv';
+import type { CallToolResult, Tool as Listed } from '@modelcontextprotocol/sdk/types.js';
 import { once } from 'node:events';
 import { fetch } from 'undici';
 import { isInteger, parse as parseExactly } from 'lossless-json';
@@ -13,6 +8,15 @@ import { limits } from '../../../base/limits';
 import { KediError } from '../../errors';
 import { prepareNetwork } from '../network';
 import type { JsonSchema } from '../request';
+import {
+  AjvJsonSchemaValidator,
+  Client,
+  ErrorCode,
+  McpError,
+  SSEClientTransport,
+  StdioClientTransport,
+  StreamableHTTPClientTransport,
+} from './mcp-sdk';
 import type { Tool } from './tool';
 
 export type McpServer = { name: string } & (

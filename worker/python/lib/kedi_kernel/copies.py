@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from json import JSONEncoder
-
 from . import wire
 from .describe import Describer
 
@@ -11,7 +9,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_encode = JSONEncoder(separators=(",", ":"), check_circular=False).encode
 NUMBERS = {id(int), id(float)}
 
 
@@ -30,7 +27,7 @@ def keep_history(budget: dict[str, int]) -> None:
             ):
                 return f'[{len(value)},"{type(head[0]).__name__}","{repr(head)[1:-1]}"]'
             if kinds == {id(str)} and max(map(len, head)) <= chars:
-                return _encode([len(value), "str", head])
-        return _encode(Describer(budget, holds_objects=False).tree(value))
+                return wire.encode([len(value), "str", head])
+        return wire.encode(Describer(budget, holds_objects=False).tree(value))
 
     wire.History.copy = copy

@@ -7,10 +7,9 @@ import sys
 from types import CodeType, ModuleType
 
 from . import lanes
-from .borrowing import borrow_from_callers
 from .compiling import Source, code_within, local_names
 from .contracts import ANNOTATION_NAMES, Contract, supply_annotation_names
-from .iteration import Iteration
+from .iteration import Iteration, bounds_of
 from .promises import WaitingGlobals
 from .tracing_code import Breakpoints, register
 from .wire import FIXED_TYPES, History, export, hold
@@ -133,8 +132,7 @@ def run(
     finally:
         lane.variables = outer
 
-    if scope.get("args", program_arguments) is not program_arguments:
-        raise ValueError("'args' is reserved for the program's arguments and cannot be rebound")
+    require_own_arguments(scope)
     for at in range(variable_count):
         value = scope.get(names[at], values[at])
         if value is not values[at]:
@@ -144,9 +142,14 @@ def run(
     return reply
 
 
+def require_own_arguments(scope: dict[str, Any]) -> None:
+    if scope.get("args", program_arguments) is not program_arguments:
+        raise ValueError("'args' is reserved for the program's arguments and cannot be rebound")
+
+
 def _result_for(purpose: str, result: object, scope: dict[str, Any]) -> object:
     if purpose == "iteration":
-        return hold(Iteration(result, scope))
+        return bounds_of(result) or hold(Iteration(result, scope))
     if purpose == "contract":
         return hold(Contract(result))
     return None
@@ -164,13 +167,14 @@ def run_prelude(
     file.given.update(file.globals)
     borrowed: set[str] = set()
     if any(isinstance(constant, CodeType) for constant in code.co_consts):
+        from .borrowing import borrow_from_callers
+
         code, borrowed = borrow_from_callers(source, code, file.globals, set(variable_names))
     register(code, source, file.globals)
     if Breakpoints.ever_traced:
         lanes.Tracing.settle(code)
     eval(code, file.globals)
-    if file.globals.get("args") is not program_arguments:
-        raise ValueError("'args' is reserved for the program's arguments and cannot be rebound")
+    require_own_arguments(file.globals)
     made = file.prelude_names()
     return {"names": list(made), "borrowed": [name for name in borrowed if name not in made]}
 

@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 from . import lanes
-from .wire import export
+from .wire import MAX_SAFE_INTEGER, export
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+
+def bounds_of(iterable: object) -> list[int] | None:
+    """The start, stop and step of an exact range of small ints, which the worker can count through itself."""
+    if type(iterable) is not range:
+        return None
+    bounds = [iterable.start, iterable.stop, iterable.step]
+    return bounds if max(map(abs, bounds)) <= MAX_SAFE_INTEGER // 2 else None
 
 
 class Iteration:

@@ -6,31 +6,8 @@ import io
 import os
 import sys
 
-from . import (
-    answers,
-    attachments,
-    changes,
-    conditions,
-    contracts,
-    copies,
-    describe,
-    fragments,
-    history,
-    injection,
-    iteration,
-    lanes,
-    procedures,
-    records,
-    shapes,
-    subagents,
-    suites,
-    terminal,
-    text_form,
-    tools,
-    tracing,
-    tracing_frames,
-    wire,
-)
+from . import fragments, lanes, tracing, wire
+from .operations import OPERATIONS
 
 # The descriptors that the worker opens for us. Each goes one way, since Windows cannot read and write a pipe at once.
 MAIN_IN, MAIN_OUT, SIDE_IN, SIDE_OUT, STDOUT, STDERR = range(3, 9)
@@ -39,56 +16,7 @@ MAIN_IN, MAIN_OUT, SIDE_IN, SIDE_OUT, STDOUT, STDERR = range(3, 9)
 def main() -> None:
     adopt_output()
     report_environment_changes()
-    lanes.operations.update(
-        configure=configure,
-        relayInput=terminal.relay_input,
-        release=wire.release,
-        keep=wire.hold,
-        str=str,
-        textForm=text_form.text_form,
-        run=fragments.run,
-        runPrelude=fragments.run_prelude,
-        preludeValue=fragments.prelude_value,
-        shareFile=fragments.share_file,
-        namesAtFailure=suites.names_at_failure,
-        datasetRows=suites.dataset_rows,
-        scoreOf=suites.score_of,
-        next=iteration.Iteration.pull,
-        close=iteration.Iteration.close,
-        exactContract=contracts.exact_contract,
-        validate=contracts.validate,
-        defineRecord=records.define_record,
-        defineProcedure=procedures.define_procedure,
-        isCallable=callable,
-        attachmentsOf=attachments.attachments_of,
-        toJson=answers.to_json,
-        schemaOf=answers.schema_of,
-        answerType=answers.answer_type,
-        judgeAnswer=answers.judge_answer,
-        processHistory=history.process_history,
-        describeTool=tools.describe_tool,
-        checkArguments=tools.check_arguments,
-        runTool=tools.run_tool,
-        callHandler=tools.call_handler,
-        handlersIn=tools.handlers_in,
-        makeRecord=subagents.make_record,
-        taskIdOf=subagents.task_id_of,
-        setTaskStatus=subagents.set_task_status,
-        recordContract=subagents.record_contract,
-        judgeResult=subagents.judge_result,
-        fromJson=injection.from_json,
-        publicNames=injection.public_names,
-        literal=changes.literal,
-        runsProgramCode=changes.runs_program_code,
-        trace=tracing.configure,
-        frameVariables=tracing_frames.frame_variables,
-        failedFrames=tracing_frames.failed_frames,
-        operate=conditions.operate,
-        keepHistory=copies.keep_history,
-        describe=describe.describe,
-        describeChildren=describe.describe_children,
-        reach=shapes.reach,
-    )
+    lanes.operations.update(OPERATIONS, configure=configure)
     lanes.Tracing.settle = tracing.settle
     lanes.serve(wire.Channel(MAIN_IN, MAIN_OUT), wire.Channel(SIDE_IN, SIDE_OUT))
 

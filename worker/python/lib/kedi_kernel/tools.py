@@ -8,8 +8,8 @@ from types import MappingProxyType
 from kedi import agents
 
 from .answers import schema_of, to_json
+from .awaiting import finished
 from .contracts import Contract, problems_of, with_descriptions
-from .history import finished
 from .wire import export, hold
 
 TYPE_CHECKING = False

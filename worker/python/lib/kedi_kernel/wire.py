@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from _json import encode_basestring_ascii, make_encoder, make_scanner
 from _thread import allocate_lock
 from collections import deque
 from itertools import count
-from json import JSONDecoder, JSONEncoder
+from types import SimpleNamespace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -93,13 +94,28 @@ def _revive(record: dict[str, Any]) -> object:
 
 
 revivers.update({"$h": _objects.__getitem__, "$f": float})
-_decode = JSONDecoder(object_hook=_revive).raw_decode
-_encode = JSONEncoder(separators=(",", ":"), check_circular=False).encode
+
+# The C core of `json`, whose own import brings in `re` and `enum`, and would be a third of the kernel's start.
+_reading: Any = SimpleNamespace(
+    strict=True, object_hook=_revive, object_pairs_hook=None, parse_float=float, parse_int=int, parse_constant=float
+)
+_scan = make_scanner(_reading)
+
+
+def _refuse(value: object) -> None:
+    raise TypeError(f"a {type_name(type(value))} cannot be sent to the worker")
+
+
+_chunks_of = make_encoder(None, _refuse, encode_basestring_ascii, None, ":", ",", False, False, True)
+
+
+def encode(data: object) -> str:
+    return "".join(_chunks_of(data, 0))
 
 
 def require_stack_room() -> None:
     """Raises RecursionError now, in the program's call, rather than halfway through a message, which would be lost."""
-    _decode("[" * 32 + "]" * 32)
+    _scan("[" * 32 + "]" * 32, 0)
 
 
 class Channel:
@@ -120,11 +136,11 @@ class Channel:
             line = self._read_line()
         except ConnectionError:
             return None
-        message: Message | None = _decode(line.decode())[0] if line.endswith(b"\n") else None
+        message: Message | None = _scan(line.decode(), 0)[0] if line.endswith(b"\n") else None
         return message
 
     def send(self, message: Message) -> None:
-        line = _encode(message)
+        line = encode(message)
         if len(line) > self.max_message_bytes:
             raise ValueError(
                 f"this value is too large to leave Python: the limit is {self.max_message_bytes >> 20} MiB"
@@ -135,6 +151,6 @@ class Channel:
                     note = notes.popleft()
                 except IndexError:  # The other channel took it.
                     break
-                self._writer.write(_encode([0, "note", *note]).encode() + b"\n")
+                self._writer.write(encode([0, "note", *note]).encode() + b"\n")
             self._writer.write(line.encode() + b"\n")
             self._writer.flush()

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import json
-from types import CoroutineType, SimpleNamespace
+from types import SimpleNamespace
 
 from .answers import to_json
+from .awaiting import finished
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,12 +40,3 @@ def process_history(
         messages += turn
         groups.append(SimpleNamespace(entry_start=start, entry_end=len(messages), closed=closed, protected=not closed))
     return to_json(list(finished(processor(HistoryProcessorContext(messages=messages, groups=groups, **facts)))))
-
-
-def finished(result: Any) -> Any:
-    """The result of a function that may have been `async`."""
-    if not isinstance(result, CoroutineType):
-        return result
-    import asyncio
-
-    return asyncio.run(result)

@@ -5,7 +5,7 @@ import { dirname, relative, resolve, sep } from 'node:path';
 import typescript from 'typescript-eslint';
 
 const SHARED = ['base', 'grammar', 'worker/protocol'];
-const WORKER_PARTS = ['worker/errors', 'worker/clock', 'worker/python', 'worker/models'];
+const WORKER_PARTS = ['worker/errors', 'worker/clock', 'worker/eventually', 'worker/python', 'worker/models'];
 
 /** What each folder may import besides itself. The first folder that holds a file decides. */
 const LAYERS = {
@@ -14,7 +14,7 @@ const LAYERS = {
   'worker/protocol': SHARED,
   'worker/python': [...SHARED, ...WORKER_PARTS],
   'worker/models': [...SHARED, ...WORKER_PARTS],
-  'worker/expressions': [...SHARED, 'worker/python'],
+  'worker/expressions': [...SHARED, 'worker/eventually', 'worker/python'],
   'worker/interpreter': [...SHARED, ...WORKER_PARTS, 'worker/expressions'],
   worker: SHARED,
   src: SHARED,
@@ -65,6 +65,7 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
+  { files: ['kedi-debugger.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     rules: {
       '@typescript-eslint/no-unused-vars': ['error', { argsIgnorePattern: '^_', ignoreRestSiblings: true }],

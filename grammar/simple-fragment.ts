@@ -1,0 +1,29 @@
+/** Recognises the fragments that the worker's own evaluator could run. */
+import { parseExpression } from './expression';
+import type { Arithmetic, Expression, SimpleFragment } from './expression-tree';
+
+const ASSIGNMENT = /^(?<target>\w+) *(?<operator>[-+%]|\*\*?|\/\/?)?=(?!=)(?<source>.+)$/;
+/**
+ * What CPython may read otherwise than we do: a line break, its constant `__debug__`, and an escaped surrogate, which
+ * stays a character of its own there. And the program may have given `len` another meaning.
+ */
+const UNCERTAIN = /[\n\r]|__debug__|\\(?:u|U0000)[dD]|\blen\b/;
+
+/** `source` must be one that CPython has compiled. It is not checked for all that Python forbids. */
+export function simpleFragment(source: string, isStatement: boolean): SimpleFragment | undefined {
+  const text = source.trim();
+  if (UNCERTAIN.test(text)) return undefined;
+  try {
+    return isStatement ? assignment(text) : { value: parseExpression(text) };
+  } catch {
+    return undefined;
+  }
+}
+
+function assignment(text: string): SimpleFragment | undefined {
+  const { target, operator, source } = ASSIGNMENT.exec(text)?.groups ?? {};
+  if (target === undefined || source === undefined) return undefined;
+  const right = parseExpression(source);
+  const left: Expression = { kind: 'name', name: target };
+  return { target, value: operator ? { kind: 'arithmetic', operator: operator as Arithmetic, left, right } : right };
+}

@@ -1,0 +1,152 @@
+/** Simple fragments run in the worker from their second time on. Nothing but the speed may show it. */
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { debug, lines, run } from '../support';
+
+const F = '```';
+const OFF = { KEDI_DEBUGGER_SHORTCUTS: '0' };
+
+const literal = fc.oneof(
+  { weight: 4, arbitrary: fc.integer({ min: -9, max: 9 }).map(String) },
+  fc.maxSafeInteger().map(String),
+  fc.double({ noNaN: true, noDefaultInfinity: true }).map((value) => value.toExponential()),
+  fc.constantFrom('0.1', '-0.0', '2.5', '-7.0', '1e999', '1e308', '5e-324', 'True', 'False', 'None'),
+  fc.constantFrom('94906267', '9007199254740991', '-9007199254740991', '9007199254740992', '0x7fffffff'),
+  fc.constantFrom('""', '"a"', '"ab"', '"\\uffff"', '"😀"', '"é"', '"\\ud83d\\ude00"'),
+);
+const operand = fc.oneof(
+  { weight: 9, arbitrary: literal.filter((each) => !each.includes('\\ud8')) },
+  fc.constantFrom('float("nan")', '"\\ud83d"', '"x" * 2000', '(1,)', '2**70', 'Odd(3)'),
+);
+const joined = (...parts: (fc.Arbitrary<string> | string)[]) =>
+  fc.tuple(...parts.map((part) => (typeof part === 'string' ? fc.constant(part) : part))).map((all) => all.join(' '));
+const operator = fc.constantFrom('+', '-', '/', '//', '%');
+const leaf = fc.oneof({ weight: 3, arbitrary: fc.constantFrom('a', 'b', 'c') }, literal);
+/** A text times a number, or a power of any size, could fill the memory. */
+const product = fc.oneof(
+  joined('(', leaf, '- 0 ) *', '(', leaf, '- 0 )'),
+  joined(leaf, '**', fc.constantFrom('0', '2', '-1', '31', '2.0')),
+);
+const { expression } = fc.letrec<{ expression: string; part: string }>((tie) => ({
+  part: fc.oneof({ maxDepth: 2 }, leaf, joined('(', tie('expression'), ')')),
+  expression: fc.oneof(
+    product,
+    joined(tie('part'), operator, tie('part')),
+    joined(tie('part'), operator, tie('part'), operator, tie('part')),
+    joined(tie('part'), fc.constantFrom('<', '<=', '>', '>=', '==', '!=', 'in', 'not in', 'and', 'or'), tie('part')),
+    joined(tie('part'), '<', tie('part'), '!=', tie('part')),
+    joined(fc.constantFrom('-', '+', 'not'), tie('part')),
+    joined(fc.constantFrom('a', 'b'), fc.constantFrom('is None', 'is not True', '[ 0 ]', '[ c ]', '.real')),
+    joined(leaf, 'in (', leaf, ',', leaf, ')'),
+    joined('[', leaf, '] == [', leaf, ']'),
+    joined('(', leaf, ',', leaf, ') [ c ]'),
+    joined('len (', leaf, ')'),
+  ),
+}));
+const statement = fc.oneof(
+  joined('a =', expression),
+  joined(
+    'a',
+    operator.map((each) => `${each}=`),
+    expression,
+  ),
+);
+
+/** Calls each procedure with each row of operands, and holds the outcome against Python's own. */
+const referee = (fragments: string[], rows: string[][]) => [
+  F,
+  'import sys, warnings',
+  'warnings.simplefilter("ignore")',
+  'class Odd(int):',
+  '  def __add__(self, other): return "odd"',
+  'trips = []',
+  'sys.addaudithook(lambda event, given: event == "exec" and given[0].co_filename.endswith(".kedi") and trips.append(1))',
+  'def outcome(work):',
+  '  try: return ascii(work())',
+  '  except Exception: return "error"',
+  'def own(source, a, b, c):',
+  '  names = dict(a=a, b=b, c=c)',
+  '  exec(source, names)',
+  '  return names["a"]',
+  'def judge(procedures):',
+  `  sources, rows = ${JSON.stringify(fragments)}, [${rows.map((row) => `(${row.join(', ')})`).join(', ')}]`,
+  '  trips.clear()',
+  '  for source, procedure in zip(sources, procedures, strict=True):',
+  '    for row in rows:',
+  '      ours, theirs = outcome(lambda: procedure(*row)), outcome(lambda: own(source, *row))',
+  '      if ours != theirs: print(ascii(source), ascii(row)[:200], ours[:80], theirs[:80])',
+  '  print("trips", len(trips))',
+  F,
+];
+
+test('a simple fragment gives what CPython gives, for any operands, and many such runs make no trip', async () => {
+  const expressions = fc.sample(expression, { seed: 11, numRuns: 220 });
+  const statements = fc.sample(statement, { seed: 12, numRuns: 60 });
+  const nan = 'float("nan")';
+  const rows = [
+    ['7', '2', '1'],
+    ['"ab"', '"a"', '0'],
+    [nan, nan, nan],
+  ].concat(fc.sample(fc.tuple(operand, operand, operand), { seed: 13, numRuns: 27 }));
+  const bodies = [
+    ...expressions.map((each) => [`  = \`${each}\``]),
+    ...statements.map((each) => [`  \`${each}\``, '  = `a`']),
+  ];
+  const program = lines(
+    ...referee([...expressions.map((each) => `a = ${each}`), ...statements], rows),
+    ...bodies.flatMap((body, at) => [`@f${at}(a: Any, b: Any, c: Any) -> Any:`, ...body]),
+    `\`judge([${bodies.map((_, at) => `f${at}`).join(', ')}])\``,
+  );
+  const [on, off] = await Promise.all([run(program), run(program, { env: OFF })]);
+  const trips = [on, off].map((outcome) => {
+    expect(outcome).toEqual({ exitCode: 0, stdout: expect.stringMatching(/^trips \d+\n$/), stderr: '' });
+    return Number(outcome.stdout.slice('trips '.length));
+  });
+  expect(trips[1]).toBeGreaterThanOrEqual(bodies.length * rows.length);
+  expect(trips[0]).toBeLessThan(trips[1] * 0.7);
+});
+
+test('a range that the worker counts through has the items that Python gives it', async () => {
+  const bound = fc.oneof(fc.integer({ min: -6, max: 6 }), fc.constantFrom(2 ** 52 - 3, 2 ** 53, -(2 ** 52)));
+  const ranges = fc
+    .sample(fc.tuple(bound, fc.integer({ min: -7, max: 7 }), bound), { seed: 5, numRuns: 150 })
+    .map(([start, span, step]) => `range(${start}, ${start} + ${span}, ${step || 1})`);
+  const { stdout, stderr } = await run(
+    lines(
+      `> loop [span]: \`[${ranges.join(', ')}]\`:`,
+      '  [seen: Any] = `[]`',
+      '  > loop [item]: `span`:',
+      '    `seen.append(item)`',
+      '  `assert repr(seen) == repr(list(span)), span`',
+      '> show: alike',
+    ),
+  );
+  expect({ stdout, stderr }).toEqual({ stdout: 'alike\n', stderr: '' });
+});
+
+test.each([
+  ['on', {}],
+  ['off', OFF],
+])('with shortcuts %s, a later pass meets the same contracts, data breakpoints and errors', async (_, env) => {
+  const program = lines(
+    '[total: int] = `0`',
+    '> loop [i]: `range(3, -1, -1)`:',
+    '  `total += 1000 * (i % 2)`',
+    '  > show: <`6 // i`>',
+  );
+  const session = await debug(program, { env, breakpoints: [2] });
+  let stop = await session.stopped();
+  const { dataId } = await session.request('dataBreakpointInfo', { name: 'total' });
+  await session.request('setDataBreakpoints', { breakpoints: [{ dataId: dataId! }] });
+  const stops: string[] = [];
+  while (stop.reason !== 'exception')
+    stops.push(`${(stop = await stop.continue()).reason} at i = ${await stop.watch('i')}`);
+  expect(stops).toEqual(['data breakpoint at i = 3', 'data breakpoint at i = 1', 'exception at i = 0']);
+  expect(await stop.finish()).toMatchObject({
+    stdout: '2\n3\n6\n',
+    stderr: expect.stringContaining('ZeroDivisionError'),
+  });
+
+  const mistyped = lines('[n: int] = `1`', '> loop [i]: `range(3)`:', '  `n = i < 2 and 1 or 0.5`');
+  expect((await run(mistyped, { env })).stderr).toContain('TypeError: n must be int, but got float');
+});

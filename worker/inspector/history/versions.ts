@@ -1,0 +1,118 @@
+/**
+ * The values that variables have taken lately.
+ *
+ * Versions are numbered as they come, and lie in a ring with an array for each field: an object for each would be most
+ * of the collector's work in a loop. A variable's versions are chained newest first. One that leaves the ring becomes
+ * its variable's settled value, which stands at every moment that is still kept until the next version.
+ */
+import type { PyObject, Value } from '../../python/values';
+
+export type Scalar = Exclude<Value, PyObject>;
+
+/** An object, a long text or a pending capture as it was. */
+export class Copy {
+  constructor(
+    readonly type: string,
+    /** The kernel's JSON; absent if none was taken. */
+    readonly json: string | undefined,
+    /** When it was taken. Any later fragment may have changed the object. */
+    readonly line: number,
+    readonly fragments: number,
+  ) {}
+}
+
+/** A value that a model filled in, or was to. */
+export class Captured {
+  constructor(
+    readonly value: Scalar | Copy,
+    readonly capture: { name: string; callId: number },
+  ) {}
+}
+
+export type PastValue = Scalar | Copy | Captured;
+
+/** One variable of one scope. A name that is declared again there goes on with the same trail. */
+export class Trail {
+  newest = -1;
+  settled: PastValue | undefined = undefined;
+
+  constructor(
+    readonly name: string,
+    /** The variable that its scope declared before it. */
+    readonly earlier: Trail | undefined,
+  ) {}
+}
+
+const FIRST_CAPACITY = 1024;
+/** What a version counts for, apart from its text. */
+const VERSION_CHARS = 100;
+
+export class Versions {
+  /** The weight of those in the ring. */
+  chars = 0;
+  private first = 0;
+  private next = 0;
+  /** A power of two, so that a version's slot is its number's low bits. */
+  private capacity = FIRST_CAPACITY;
+  private values = slots<PastValue>(FIRST_CAPACITY);
+  private trails = slots<Trail>(FIRST_CAPACITY);
+  /** A version shows at the moments after this one. */
+  private afters = slots<number>(FIRST_CAPACITY);
+  private olders = slots<number>(FIRST_CAPACITY);
+
+  add(trail: Trail, value: PastValue, after: number): void {
+    if (this.next - this.first === this.capacity) this.grow();
+    const slot = this.slotOf(this.next);
+    this.values[slot] = value;
+    this.trails[slot] = trail;
+    this.afters[slot] = after;
+    this.olders[slot] = trail.newest;
+    trail.newest = this.next++;
+    this.chars += weightOf(value);
+  }
+
+  /** Undefined if the variable did not exist yet. */
+  valueAt(trail: Trail, moment: number): PastValue | undefined {
+    for (let number = trail.newest; number >= this.first; number = this.olders[this.slotOf(number)] as number) {
+      if ((this.afters[this.slotOf(number)] as number) < moment) return this.values[this.slotOf(number)];
+    }
+    return trail.settled;
+  }
+
+  /** For when no moment before this one is kept. */
+  settleBefore(moment: number): void {
+    for (; this.first < this.next; this.first++) {
+      const slot = this.slotOf(this.first);
+      if ((this.afters[slot] as number) >= moment) return;
+      const value = this.values[slot] as PastValue;
+      (this.trails[slot] as Trail).settled = value;
+      this.values[slot] = this.trails[slot] = undefined;
+      this.chars -= weightOf(value);
+    }
+  }
+
+  private slotOf(number: number): number {
+    return number & (this.capacity - 1);
+  }
+
+  /** In a ring that is written twice in a row, each version is at its new slot too. */
+  private grow(): void {
+    this.values = this.values.concat(this.values);
+    this.trails = this.trails.concat(this.trails);
+    this.afters = this.afters.concat(this.afters);
+    this.olders = this.olders.concat(this.olders);
+    this.capacity *= 2;
+    for (let number = this.next; number < this.first + this.capacity; number++)
+      this.values[this.slotOf(number)] = this.trails[this.slotOf(number)] = undefined;
+  }
+}
+
+export function slots<Item>(count: number): (Item | undefined)[] {
+  return new Array<Item | undefined>(count).fill(undefined);
+}
+
+function weightOf(value: PastValue): number {
+  if (typeof value !== 'object') return VERSION_CHARS + (typeof value === 'string' ? value.length : 0);
+  if (value instanceof Captured) return weightOf(value.value);
+  return VERSION_CHARS + (value instanceof Copy ? (value.json?.length ?? 0) : 0);
+}

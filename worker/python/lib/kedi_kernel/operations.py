@@ -1,0 +1,79 @@
+"""What the worker can ask, by name. `worker/python/operations.ts` gives each one's parameters."""
+
+from __future__ import annotations
+
+import sys
+
+from . import contracts, copies, describe, fragments, iteration, procedures, shapes, tracing, tracing_frames, wire
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    Operation = Callable[..., object]
+
+
+def on_first_use(module: str, function: str) -> Operation:
+    """For what most programs never ask, whose imports every launch would otherwise wait for."""
+    name = f"{__package__}.{module}"
+
+    def operation(*arguments: object) -> object:
+        __import__(name)
+        return getattr(sys.modules[name], function)(*arguments)
+
+    return operation
+
+
+OPERATIONS: dict[str, Operation] = {
+    # Running the program
+    "release": wire.release,
+    "keep": wire.hold,
+    "str": str,
+    "isCallable": callable,
+    "run": fragments.run,
+    "runPrelude": fragments.run_prelude,
+    "preludeValue": fragments.prelude_value,
+    "shareFile": fragments.share_file,
+    "next": iteration.Iteration.pull,
+    "close": iteration.Iteration.close,
+    "exactContract": contracts.exact_contract,
+    "validate": contracts.validate,
+    "defineProcedure": procedures.define_procedure,
+    "defineRecord": on_first_use("records", "define_record"),
+    "textForm": on_first_use("text_form", "text_form"),
+    "relayInput": on_first_use("terminal", "relay_input"),
+    "fromJson": on_first_use("injection", "from_json"),
+    "publicNames": on_first_use("injection", "public_names"),
+    # Suites
+    "namesAtFailure": on_first_use("suites", "names_at_failure"),
+    "datasetRows": on_first_use("suites", "dataset_rows"),
+    "scoreOf": on_first_use("suites", "score_of"),
+    # Model calls
+    "attachmentsOf": on_first_use("attachments", "attachments_of"),
+    "toJson": on_first_use("answers", "to_json"),
+    "schemaOf": on_first_use("answers", "schema_of"),
+    "answerType": on_first_use("answers", "answer_type"),
+    "judgeAnswer": on_first_use("answers", "judge_answer"),
+    "processHistory": on_first_use("conversation", "process_history"),
+    "describeTool": on_first_use("tools", "describe_tool"),
+    "checkArguments": on_first_use("tools", "check_arguments"),
+    "runTool": on_first_use("tools", "run_tool"),
+    "callHandler": on_first_use("tools", "call_handler"),
+    "handlersIn": on_first_use("tools", "handlers_in"),
+    "makeRecord": on_first_use("subagents", "make_record"),
+    "taskIdOf": on_first_use("subagents", "task_id_of"),
+    "setTaskStatus": on_first_use("subagents", "set_task_status"),
+    "recordContract": on_first_use("subagents", "record_contract"),
+    "judgeResult": on_first_use("subagents", "judge_result"),
+    # The debugger
+    "describe": describe.describe,
+    "describeChildren": describe.describe_children,
+    "reach": shapes.reach,
+    "keepHistory": copies.keep_history,
+    "trace": tracing.configure,
+    "frameVariables": tracing_frames.frame_variables,
+    "failedFrames": tracing_frames.failed_frames,
+    "operate": on_first_use("conditions", "operate"),
+    "literal": on_first_use("changes", "literal"),
+    "runsProgramCode": on_first_use("changes", "runs_program_code"),
+}
