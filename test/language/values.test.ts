@@ -7,6 +7,15 @@ const F = '```';
 const float = fc.double().map((value) => `float("${Object.is(value, -0) ? '-0' : value}")`);
 const ORDINARY = ['None', 'True', '0', '1', '-7', '2**53', '10**30', '1.0', '0.1', '1e16', '1e-5', '""', '"1"'];
 const AWKWARD = ['"x" * 5000', '"\\ud800"', 'b"1"', '[1]', '(1,)', 'Count(3)', 'Word("w")', 'Decimal(1)'];
+const CONTAINER_TYPES = [
+  'list[int]',
+  'list[float]',
+  'list[str]',
+  'list[bool]',
+  'dict[str, int]',
+  'dict[int, int]',
+  'dict[str, str]',
+];
 const PRELUDE = [
   F,
   'import typing',
@@ -15,18 +24,20 @@ const PRELUDE = [
   'from pydantic_core import to_json',
   'class Count(int): pass',
   'class Word(str): pass',
-  'def outcome(check):',
+  'def outcome(check, given=None):',
   '    try: value = check()',
   '    except (TypeError, ValueError): return "refused"',
-  '    return type(value), repr(value)',
+  '    return type(value), repr(value), type(value) in (list, dict) and value is given',
   F,
 ];
 
-test('scalar annotations accept, refuse and convert exactly as strict Pydantic does', async () => {
+test('annotations of scalars, and of lists and dicts of them, accept, refuse and convert exactly as strict Pydantic does', async () => {
   const names = fc.uniqueArray(fc.constantFrom('int', 'float', 'str', 'bool', 'None'), { minLength: 2, maxLength: 4 });
   const unions = fc.sample(names, { seed: 1, numRuns: 20 }).map((each) => each.join(' | '));
-  const types = ['int', 'float', 'str', 'bool', 'None', 'Any', ...unions];
-  const values = [...ORDINARY, ...AWKWARD].join(', ');
+  const types = ['int', 'float', 'str', 'bool', 'None', 'Any', ...unions, ...CONTAINER_TYPES];
+  const scalars = [...ORDINARY, ...AWKWARD];
+  const containers = scalars.flatMap((each) => [`[${each}]`, `{"k": ${each}}`]);
+  const values = [...scalars, ...containers, '[]', '{}', '[1, True]', '{1: 1}', '{Word("w"): 1}'];
   const { stdout, stderr } = await run(
     lines(
       ...PRELUDE,
@@ -34,16 +45,25 @@ test('scalar annotations accept, refuse and convert exactly as strict Pydantic d
       F,
       'agreed = 0',
       `for check, kind in [${types.map((type, at) => `(check${at}, ${type})`).join(', ')}]:`,
-      `    for value in [${values}]:`,
-      '        ours = outcome(lambda: check(value))',
-      '        theirs = outcome(lambda: TypeAdapter(kind).validate_python(value, strict=True))',
+      `    for value in [${values.join(', ')}]:`,
+      '        ours = outcome(lambda: check(value), value)',
+      '        theirs = outcome(lambda: TypeAdapter(kind).validate_python(value, strict=True), value)',
       '        agreed += ours == theirs',
       '        if ours != theirs: print(kind, ascii(value)[:20], ascii(ours)[:40], ascii(theirs)[:40])',
       'print(agreed)',
       F,
     ),
   );
-  expect([stdout, stderr]).toEqual([`${types.length * (ORDINARY.length + AWKWARD.length)}\n`, '']);
+  expect([stdout, stderr]).toEqual([`${types.length * values.length}\n`, '']);
+});
+
+test('a list or dict of exact scalars is checked without importing Pydantic', async () => {
+  const program = lines(
+    '[a: list[int]] = `[1]`',
+    '[b: dict[str, str]] = `{}`',
+    '= `"pydantic" in __import__("sys").modules`',
+  );
+  expect((await run(program)).stdout).toBe('False\n');
 });
 
 test('a float survives the trip, prints as in Python, and is substituted as Pydantic writes it', async () => {

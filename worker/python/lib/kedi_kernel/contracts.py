@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import builtins
 from functools import cached_property, lru_cache
+from types import GenericAlias
 
 from .promises import KediPromise, leak
+from .storage import are_all
 from .wire import export, hold
 
 TYPE_CHECKING = False
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from pydantic import TypeAdapter, ValidationError
 
 MAX_REPORTED_ERRORS = 10
+PLAIN_ITEMS = (int, float, str, bool)
 
 #: The names that need no import, each with its module and its expression there.
 ANNOTATION_NAMES = {
@@ -71,6 +74,8 @@ def exact_contract(names: list[str]) -> object:
 
 def validate(contract: Contract, value: object) -> dict[str, object]:
     """Gives the `value` to store, nothing if that is the same object, or the `problems`."""
+    if (plain := _plain_copy(contract.annotation, value)) is not None:
+        return {"value": export(plain)}
     from pydantic import ValidationError
 
     try:
@@ -80,6 +85,19 @@ def validate(contract: Contract, value: object) -> dict[str, object]:
             leak()
         return {"problems": problems_of(error)}
     return {} if checked is value else {"value": export(checked)}
+
+
+def _plain_copy(annotation: Any, value: Any) -> object:
+    """What Pydantic would give for a list or dict of exactly the scalars that are asked for, without its slow import."""
+    if type(annotation) is not GenericAlias or type(value) is not annotation.__origin__:
+        return None
+    if type(value) is not list and type(value) is not dict:
+        return None
+    copy = value.copy()
+    columns = [copy] if type(copy) is list else [copy.keys(), copy.values()]
+    kinds = annotation.__args__
+    is_exact = len(kinds) == len(columns) and all(kind in PLAIN_ITEMS for kind in kinds)
+    return copy if is_exact and all(map(are_all, kinds, columns)) else None
 
 
 def problems_of(error: ValidationError) -> list[str]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from operator import is_
+from sys import getsizeof
+
 from . import wire
 from .describe import Describer
 
@@ -28,6 +31,24 @@ def keep_history(budget: dict[str, int]) -> None:
                 return f'[{len(value)},"{type(head[0]).__name__}","{repr(head)[1:-1]}"]'
             if kinds == {id(str)} and max(map(len, head)) <= chars:
                 return wire.encode([len(value), "str", head])
+        if type(value) is dict and len(value) <= count:
+            return copy_record(value)
+        return described(value)
+
+    def copy_record(value: dict[object, object]) -> str:
+        """A pass tends to read one record in several fragments. While it holds the same scalars, one copy serves."""
+        nonlocal latest
+        parts, (before, text) = [*value, *value.values()], latest
+        if len(parts) == len(before) and all(map(is_, parts, before)):
+            return text
+        text = described(value)
+        if all(id(type(part)) in wire.FIXED_TYPES and getsizeof(part) <= chars for part in parts):
+            latest = parts, text
+        return text
+
+    def described(value: object) -> str:
         return wire.encode(Describer(budget, holds_objects=False).tree(value))
+
+    latest: tuple[list[object], str] = [], described({})
 
     wire.History.copy = copy
