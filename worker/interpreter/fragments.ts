@@ -43,10 +43,12 @@ export function runFragment(site: Site, python: Python, purpose: FragmentPurpose
   const plan = plans.get(python) ?? makePlan(site, python, purpose);
   if (plan.isCompiled && plan.shortcut === undefined) {
     // Only now, when CPython has accepted its syntax and given its warnings.
-    return site.lane.run.host.parseFragment(python.source, purpose === 'effect').then((fragment) => {
+    plan.shortcut = null;
+    const parsed = site.lane.run.host.parseFragment(python.source, purpose === 'effect').then((fragment) => {
       plan.shortcut = fragment && new Shortcut(fragment);
-      return runFragment(site, python, purpose);
     });
+    // A lane that waited here could outstay its turn, and then overwrite what the next one assigned.
+    if (!site.lane.hasTurn) return parsed.then(() => runFragment(site, python, purpose));
   }
   const value = plan.shortcut?.take(site.scope);
   if (value === undefined) return runInPython(site, python, purpose, plan);

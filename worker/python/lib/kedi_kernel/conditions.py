@@ -6,6 +6,7 @@ import operator
 from collections import OrderedDict, deque
 
 from . import shapes, wire
+from .storage import lineage, namespace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,9 +35,6 @@ ON_SCALARS: dict[str, Callable[[Any, Any], object]] = {
     "positive": lambda value, _: +value,
     "bigint": lambda digits, _: int(digits),
 }
-
-_bases = vars(type)["__mro__"].__get__
-_members = vars(type)["__dict__"].__get__
 
 
 class RefusedError(Exception):
@@ -77,7 +75,7 @@ def name_of(value: object) -> str:
 
 def provider(value: object, method: str, allowed: set[int]) -> Any:
     """The built-in class whose `method` Python would call, or None if there is no such method."""
-    owner = next((base for base in _bases(type(value)) if method in _members(base)), None)
+    owner = next((base for base in lineage(type(value)) if method in namespace(base)), None)
     if owner is None or id(owner) in allowed:
         return owner
     raise RefusedError(f"it would have to run {name_of(value)}.{method}")
