@@ -1,3 +1,8 @@
+/**
+ * Lexer, parser and builder pass a file along one top-level statement at a time. Its tokens and its outline are several
+ * times the size of its tree, and this way they are freed while that is still cheap.
+ */
+import type { IToken } from 'chevrotain';
 import { buildProgram } from './builder/program';
 import { tokenize } from './lexer/lexer';
 import { Fence, Inline, TypeDefinition } from './lexer/tokens';
@@ -17,11 +22,22 @@ export function parse(
 ): { program: Program; diagnostics: Diagnostic[]; tokenCount: number } {
   const reporter = new Reporter();
   const source = text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
-  const tokens = isReadable(source, reporter) ? tokenize(source, reporter) : [];
-  const usesPython = tokens.some(({ tokenType }) => [Inline, Fence, TypeDefinition].includes(tokenType));
+  let tokenCount = 0;
+  let usesPython = false;
+  function* batches(): Generator<IToken[]> {
+    for (const tokens of isReadable(source, reporter) ? tokenize(source, reporter) : []) {
+      tokenCount += tokens.length;
+      usesPython ||= tokens.some(needsPython);
+      yield tokens;
+    }
+  }
   parser ??= new KediParser();
-  const program = buildProgram(parser.outline(tokens, reporter), fileName, usesPython, reporter);
-  return { program, diagnostics: reporter.diagnostics(), tokenCount: tokens.length };
+  const tree = buildProgram(parser.outline(batches(), reporter), fileName, reporter);
+  return { program: { ...tree, usesPython }, diagnostics: reporter.diagnostics(), tokenCount };
+}
+
+function needsPython({ tokenType }: IToken): boolean {
+  return tokenType === Inline || tokenType === Fence || tokenType === TypeDefinition;
 }
 
 /** A file saved in the wrong way gets one error that names the cause. Editors differ on whether a lone CR ends a line. */

@@ -6,7 +6,8 @@ export function stoppableLines(program: Program): Map<number, Position> {
   const lines = new Map<number, Position>();
   const visit = (statement: Statement): void => {
     lines.set(statement.line, { line: statement.line, column: statement.column });
-    for (const position of fencesOf(statement).flatMap(pythonStatements)) lines.set(position.line, position);
+    const fence = fenceOf(statement);
+    if (fence) for (const position of pythonStatements(fence)) lines.set(position.line, position);
     innerStatements(statement).forEach(visit);
   };
   if (program.prelude) visit(program.prelude);
@@ -15,9 +16,9 @@ export function stoppableLines(program: Program): Map<number, Position> {
   return lines;
 }
 
-function fencesOf(statement: Statement): Python[] {
+function fenceOf(statement: Statement): Python | undefined {
   const part = statement.kind === 'fragment' ? statement.python : 'value' in statement ? statement.value : undefined;
-  return typeof part === 'object' && 'form' in part && part.form === 'fence' ? [part] : [];
+  return typeof part === 'object' && 'form' in part && part.form === 'fence' ? part : undefined;
 }
 
 function suiteBodies(suite: Program['suites'][number]): Statement[] {

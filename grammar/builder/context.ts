@@ -51,39 +51,47 @@ export class Context {
 
 /** Reads the lines of one block in order, for forms that take the lines after them: rows, `else`, `map`, `process`. */
 export class Siblings {
-  private index = 0;
+  private readonly lines: Iterator<Line, undefined>;
+  private previous: Line | undefined;
+  private taken: Line | undefined;
+  private upcoming: Line | undefined;
 
-  constructor(private readonly lines: Line[]) {}
+  constructor(lines: Iterable<Line>) {
+    this.lines = lines[Symbol.iterator]();
+    this.take();
+  }
 
   /** Whether the line before the one just taken has an error, and so may have been meant as anything. */
   get followsBroken(): boolean {
-    return this.lines[this.index - 2]?.form.kind === 'broken';
+    return this.previous?.form.kind === 'broken';
+  }
+
+  take(): Line | undefined {
+    this.previous = this.taken;
+    this.taken = this.upcoming;
+    this.upcoming = this.lines.next().value;
+    return this.taken;
   }
 
   takeIf(wanted: (line: Line) => boolean): Line | undefined {
-    const line = this.lines[this.index];
-    if (!line || !wanted(line)) return undefined;
-    this.index++;
-    return line;
+    return this.upcoming && wanted(this.upcoming) ? this.take() : undefined;
   }
 
   takeDirective(word: string): Line | undefined {
     return this.takeIf((line) => line.word === word);
   }
-
-  /** Builds each line that an earlier one has not taken, and keeps the results. */
-  collect<Node>(build: (line: Line) => Node | undefined): Node[] {
-    const nodes: Node[] = [];
-    for (let line; (line = this.lines[this.index]);) {
-      this.index++;
-      const node = build(line);
-      if (node) nodes.push(node);
-    }
-    return nodes;
-  }
 }
 
-export function collect<Node>(lines: Line[], build: (line: Line, siblings: Siblings) => Node | undefined): Node[] {
+/** Builds each line that an earlier one has not taken, and keeps the results. */
+export function collect<Node>(
+  lines: Iterable<Line>,
+  build: (line: Line, siblings: Siblings) => Node | undefined,
+): Node[] {
   const siblings = new Siblings(lines);
-  return siblings.collect((line) => build(line, siblings));
+  const nodes: Node[] = [];
+  for (let line; (line = siblings.take());) {
+    const node = build(line, siblings);
+    if (node) nodes.push(node);
+  }
+  return nodes;
 }

@@ -12,14 +12,17 @@ import { buildSuite } from './suites';
 const manifestName = 'package.kedi';
 const mayPrecedePrelude = new Set<string | undefined>(['import', 'export', 'profile', 'capability']);
 
-export function buildProgram(lines: Line[], fileName: string, usesPython: boolean, reporter: Reporter): Program {
+type Tree = Omit<Program, 'usesPython'>;
+
+export function buildProgram(lines: Iterable<Line>, fileName: string, reporter: Reporter): Tree {
   const context = new Context(reporter);
   const builder = new StatementBuilder(context, false);
-  const program: Program = { statements: [], exports: [], suites: [], usesPython, variableNames: [] };
-  const preludeLine = lines.find((line) => !mayPrecedePrelude.has(line.word));
+  const program: Tree = { statements: [], exports: [], suites: [], variableNames: [] };
+  let preludeLine: Line | undefined;
 
   program.statements = collect(lines, (line, siblings): Statement | undefined => {
     const { form, word } = line;
+    if (!mayPrecedePrelude.has(word)) preludeLine ??= line;
     if (form.kind === 'import') return buildImport(context, line, form);
     if (form.kind === 'named' && (word === 'profile' || word === 'capability')) {
       return buildProfile(context, line, word, form.name.name);

@@ -1,4 +1,4 @@
-import { createTokenInstance, type IToken, type TokenType } from 'chevrotain';
+import type { IToken, TokenType } from 'chevrotain';
 import { limits } from '../../base/limits';
 import type { Position } from '../tree';
 
@@ -26,9 +26,9 @@ export interface Mark extends Position {
 
 export const namePattern = /[A-Za-z_]\w*/y;
 
-/** A place in a source, and the tokens before it. The source must end with a line feed. */
+/** A place in a source, and the tokens that wait to be parsed. The source must end with a line feed. */
 export class Cursor {
-  readonly tokens: IToken[] = [];
+  tokens: IToken[] = [];
   offset = 0;
   line = 1;
   /** The offset of the line feed that ends the current physical line. */
@@ -36,6 +36,7 @@ export class Cursor {
   /** Whether an inline fragment may go on past the end of its line, and whether one has. */
   spanning: 'allowed' | 'used' | 'refused' = 'allowed';
   private lineStart = 0;
+  private handedOver = 0;
 
   constructor(readonly source: string) {
     this.findLineEnd();
@@ -94,7 +95,7 @@ export class Cursor {
   /** What a sticky pattern matches here, or at another offset. */
   peek(pattern: RegExp, offset = this.offset): string | undefined {
     pattern.lastIndex = offset;
-    return pattern.exec(this.source)?.[0];
+    return pattern.test(this.source) ? this.source.slice(offset, pattern.lastIndex) : undefined;
   }
 
   skipBlanks(): void {
@@ -103,9 +104,25 @@ export class Cursor {
 
   /** Adds a token without moving. */
   emit(type: TokenType, image = '', start = this.mark(), payload?: unknown): void {
-    const token = createTokenInstance(type, image, start.offset, NaN, start.line, NaN, start.column, NaN);
-    if (payload !== undefined) token.payload = payload;
-    if (this.tokens.push(token) > limits.sourceTokens) throw new TooManyTokens(start);
+    // Chevrotain's `createTokenInstance` would also store where the token ends, which nothing reads.
+    const token: IToken = {
+      image,
+      startOffset: start.offset,
+      startLine: start.line,
+      startColumn: start.column,
+      tokenType: type,
+      tokenTypeIdx: type.tokenTypeIdx as number,
+      payload,
+    };
+    if (this.handedOver + this.tokens.push(token) > limits.sourceTokens) throw new TooManyTokens(start);
+  }
+
+  /** Gives the waiting tokens away. */
+  handOver(): IToken[] {
+    const { tokens } = this;
+    this.handedOver += tokens.length;
+    this.tokens = [];
+    return tokens;
   }
 
   /** Adds a token and moves past it, if `expected` comes next after any blanks. It must not match a line feed. */

@@ -26,14 +26,16 @@ interface Block {
 const textUsage =
   "A target or an output field is '[name]' or '[name: type]'. Write '\\[' and '\\]' for the characters.";
 
-/** `source` has no byte-order mark, and only line feeds as line breaks. */
-export function tokenize(source: string, reporter: Reporter): IToken[] {
+/**
+ * Gives the tokens of one top-level line and its block at a time. `source` has no byte-order mark, and only line feeds
+ * as line breaks.
+ */
+export function* tokenize(source: string, reporter: Reporter): Generator<IToken[]> {
   try {
-    return new Lexer(source.endsWith('\n') ? source : `${source}\n`, reporter).run();
+    yield* new Lexer(source.endsWith('\n') ? source : `${source}\n`, reporter).run();
   } catch (error) {
     if (!(error instanceof TooManyTokens)) throw error;
     reporter.report(error.position, error.message, 'Split it into modules, or read its data from another file.');
-    return [];
   }
 }
 
@@ -50,7 +52,7 @@ class Lexer {
     this.cursor = new Cursor(source);
   }
 
-  run(): IToken[] {
+  *run(): Generator<IToken[]> {
     const { cursor } = this;
     while (!cursor.done && this.errors < limits.diagnostics) {
       cursor.skipBlanks();
@@ -60,11 +62,14 @@ class Lexer {
       } else if (cursor.char === '#') {
         this.comment();
       } else {
-        this.logicalLine();
+        const width = indentationWidth(cursor.wholeLine);
+        this.closeBlocks(width);
+        if (this.blocks.length === 0) yield cursor.handOver();
+        this.logicalLine(width);
       }
     }
     this.closeBlocks(0);
-    return cursor.tokens;
+    yield cursor.handOver();
   }
 
   private comment(): void {
@@ -88,10 +93,8 @@ class Lexer {
       block.header.comment ??= { text, indented: indentationWidth(line) > block.headerWidth };
   }
 
-  private logicalLine(): void {
-    const { cursor, blocks } = this;
-    const width = indentationWidth(cursor.wholeLine);
-    this.closeBlocks(width);
+  private logicalLine(width: number): void {
+    const { blocks } = this;
     const block = blocks.at(-1);
     if (block?.mode === 'ignored') {
       this.skipLogicalLine();

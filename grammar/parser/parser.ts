@@ -20,13 +20,15 @@ export class KediParser extends DirectiveRules {
     this.performSelfAnalysis();
   }
 
-  outline(tokens: IToken[], reporter: Reporter): Line[] {
-    this.input = tokens;
+  /** The top-level lines of one file, each parsed when it is asked for. One outline at a time may be in progress. */
+  *outline(batches: Iterable<IToken[]>, reporter: Reporter): Generator<Line> {
     this.reporter = reporter;
     this.failures = 0;
-    const lines = this.lines();
+    for (const tokens of batches) {
+      this.input = tokens;
+      yield* this.lines();
+    }
     this.input = [];
-    return lines;
   }
 
   /** `{line}` */

@@ -14,7 +14,7 @@ export abstract class TextRules extends TypeRules {
 
   /** `{TEXT | substitution | reference | target | PY}`. The lexer gives a fence only as a whole value. */
   protected readonly text = this.RULE('text', (): Phrase => {
-    const start = this.ACTION(() => T.startOf(this.LA(1)));
+    const { line, column } = T.startOf(this.LA(1));
     const segments: Segment[] = [];
     let firstBarePython: Python | undefined;
     const bare = (fragment: Python): Python => {
@@ -30,7 +30,7 @@ export abstract class TextRules extends TypeRules {
       { ALT: () => bare(python(this.CONSUME(T.Fence))) },
     ];
     this.MANY(() => segments.push(this.OR(alternatives)));
-    return { text: { kind: 'text', ...start, segments }, firstBarePython };
+    return { text: { kind: 'text', line, column, segments }, firstBarePython };
   });
 
   /** `"<" (PY | nameOrCall) ">"` */
@@ -65,9 +65,12 @@ export abstract class TextRules extends TypeRules {
       this.CONSUME(T.CloseParen);
       return this.ACTION(() => this.argumentsOf(phrases));
     });
-    return callArguments
-      ? { kind: 'call', name, ...start, arguments: callArguments }
-      : { kind: 'name', name, ...start };
+    return this.ACTION((): Name | Call => {
+      const { line, column } = start;
+      return callArguments
+        ? { kind: 'call', name, line, column, arguments: callArguments }
+        : { kind: 'name', name, line, column };
+    });
   });
 
   private argumentsOf(phrases: Phrase[]): Expression[] {

@@ -1,6 +1,8 @@
 /**
  * The rules for types, slots and targets. Each rule runs once with dummy tokens and results while Chevrotain records
  * the grammar, so whatever looks inside a result, or has an effect, stands in an `ACTION`.
+ *
+ * The commonest nodes list their fields, since a spread within a literal makes an object slower to build and larger.
  */
 import { EmbeddedActionsParser, type IToken } from 'chevrotain';
 import * as T from '../lexer/tokens';
@@ -8,7 +10,8 @@ import { positionOf } from '../outline';
 import type { Annotation, Identifier, Python, Slot, Target, TypeArgument } from '../tree';
 
 export function identifier(token: IToken): Identifier {
-  return { name: token.image, ...T.startOf(token) };
+  const { line, column } = T.startOf(token);
+  return { name: token.image, line, column };
 }
 
 export function python(token: IToken): Python {
@@ -18,11 +21,11 @@ export function python(token: IToken): Python {
 export abstract class TypeRules extends EmbeddedActionsParser {
   /** `"[" NAME [":" type] "]"` */
   protected readonly target = this.RULE('target', (): Target => {
-    const start = T.startOf(this.CONSUME(T.OpenBracket));
+    const { line, column } = T.startOf(this.CONSUME(T.OpenBracket));
     const name = this.CONSUME(T.Name).image;
     const type = this.OPTION(() => this.SUBRULE(this.annotation));
     this.CONSUME(T.CloseBracket);
-    return { kind: 'target', name, ...start, ...(type && { type }) };
+    return type ? { kind: 'target', name, line, column, type } : { kind: 'target', name, line, column };
   });
 
   /** `"(" [list(slot)] ")"` */
@@ -36,13 +39,13 @@ export abstract class TypeRules extends EmbeddedActionsParser {
 
   /** `NAME [":" type] ["=" PY]` */
   private readonly slot = this.RULE('slot', (): Slot => {
-    const name = identifier(this.CONSUME(T.Name));
-    const type = this.OPTION(() => this.SUBRULE(this.annotation));
-    const value = this.OPTION2(() => {
+    const slot: Slot = identifier(this.CONSUME(T.Name));
+    this.OPTION(() => (slot.type = this.SUBRULE(this.annotation)));
+    this.OPTION2(() => {
       this.CONSUME(T.Equals);
-      return python(this.CONSUME(T.Inline));
+      slot.default = python(this.CONSUME(T.Inline));
     });
-    return { ...name, ...(type && { type }), ...(value && { default: value }) };
+    return slot;
   });
 
   /** `":" type` */
@@ -72,8 +75,9 @@ export abstract class TypeRules extends EmbeddedActionsParser {
 
   /** `NAME ["[" list(typeArgument) "]"]` */
   private readonly term = this.RULE('term', (): Annotation => {
-    const name = identifier(this.CONSUME(T.Name));
-    const typeArguments = this.OPTION(() => {
+    const { name, line, column } = identifier(this.CONSUME(T.Name));
+    const term: Annotation = { kind: 'typeName', name, line, column };
+    this.OPTION(() => {
       this.CONSUME(T.OpenBracket);
       const list = [this.SUBRULE(this.typeArgument)];
       this.MANY(() => {
@@ -81,9 +85,9 @@ export abstract class TypeRules extends EmbeddedActionsParser {
         list.push(this.SUBRULE2(this.typeArgument));
       });
       this.CONSUME(T.CloseBracket);
-      return list;
+      term.arguments = list;
     });
-    return { kind: 'typeName', ...name, ...(typeArguments && { arguments: typeArguments }) };
+    return term;
   });
 
   /** `type | STRING | NUMBER | "..."` */

@@ -201,6 +201,14 @@ test.each([
   }
 });
 
+test('the limit on tokens counts all statements of a file together', () => {
+  const statement = `> show: ${'<a>'.repeat(1000)}\n`;
+  const fitting = Math.floor(limits.sourceTokens / parse(statement, 'm.kedi').tokenCount);
+  expect(errorsOf(statement.repeat(fitting + 1))).toEqual([
+    expect.stringMatching(`^${fitting + 1}:.* limit of ${limits.sourceTokens} tokens`),
+  ]);
+});
+
 test.each(['> show: =\n', '[1] = a\n', '> else:\n'])('only the first errors of many %j are reported', (line) => {
   const { diagnostics } = parse(line.repeat(5000), 'm.kedi');
   expect(diagnostics.map(({ line }) => line)).toEqual(Array.from({ length: limits.diagnostics }, (_, i) => i + 1));

@@ -83,6 +83,11 @@ describe('Python', () => {
 });
 
 describe('statements', () => {
+  test('comments between top-level statements part nothing, and a docstring stays with its procedure', () => {
+    const source = ['@f():', '###', 'Doc', '###', '  = a', '> if: `a`:', '  `b`', '###', '###', '> else:', '  `c`'];
+    expect(statementsOf(...source)).toMatchObject([{ docstring: 'Doc' }, { otherwise: [{ line: 11 }] }]);
+  });
+
   test('bindings and returns', () => {
     expect(statementsOf('[ n : int ]=`1`', '[n] := a [b]', '[o: Order] << See <<n>>', '= <n>')).toMatchObject([
       { kind: 'init', line: 1, column: 1, target: { name: 'n', type: typeName('int') }, value: python('1') },
