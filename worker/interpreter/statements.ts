@@ -22,6 +22,8 @@ import { ownerOf, rebind, store } from './variables';
 
 /** A lane that never waits lets the event loop run this often, so that `pause` and the other lanes get through. */
 const STATEMENTS_PER_BREATH = 4096;
+/** Many jobs run between two breaths, and must not keep a lane from Python's reply until its turn has run out. */
+const JOB_STATEMENTS_PER_BREATH = 32;
 
 /** A return on its way out of the blocks around it. */
 export type Outcome = { value: Value } | undefined;
@@ -49,8 +51,10 @@ async function finishBlock(
 
 function executeStatement(lane: Lane, scope: Scope, statement: tree.Statement): Eventually<Outcome | void> {
   const site: Site = (lane.site = { lane, scope, at: statement });
-  const hold =
-    ++lane.run.statementCount % STATEMENTS_PER_BREATH === 0 ? breathe(site, statement) : announce(site, statement);
+  const count = ++lane.run.statementCount;
+  const mustBreathe =
+    count % JOB_STATEMENTS_PER_BREATH === 0 && (lane !== lane.run.lanes.main || count % STATEMENTS_PER_BREATH === 0);
+  const hold = mustBreathe ? breathe(site, statement) : announce(site, statement);
   return hold ? executeAfter(hold, site, statement) : executeAt(site, statement);
 }
 
