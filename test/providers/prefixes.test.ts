@@ -46,8 +46,9 @@ describe.each(Object.entries(PREFIXES))('%s', (prefix, { path, key }) => {
   });
 
   test('sends a schema without strict mode, and leaves the answer unjudged', async () => {
-    const { requests } = await serve({ text: '{"wrong":1}' });
-    expect(await ask(model, { schema })).toMatchObject({ text: '{"wrong":1}', toolRequests: [] });
+    const text = '{"wrong":12345678901234567891}';
+    const { requests } = await serve({ text });
+    expect(await ask(model, { schema })).toMatchObject({ text, toolRequests: [] });
     expect(requests[0].sent).toContain('capital');
     expect(requests[0].sent).not.toContain('"strict":true');
   });
@@ -63,8 +64,9 @@ describe.each(Object.entries(PREFIXES))('%s', (prefix, { path, key }) => {
     expect(requests).toHaveLength(1);
   });
 
-  test('carries a tool call and its result', async () => {
-    const tool = { name: 'look_up', arguments: '{"capital":"of Peru"}' };
+  test('carries a tool call and its result, with every digit of a long integer', async () => {
+    const ids = '[9007199254740993,{"id":-123456789012345678901234567890},"\\"9007199254740993",0.12345678901234568,7]';
+    const tool = { name: 'look_up', arguments: `{"capital":"of Peru","ids":${ids}}` };
     const { requests } = await serve({ tool }, { text: 'Done' });
     const first = await ask(model, { tools });
     expect(first.toolRequests).toMatchObject([tool]);
@@ -80,6 +82,8 @@ describe.each(Object.entries(PREFIXES))('%s', (prefix, { path, key }) => {
     expect((await ask(model, { tools, messages })).text).toBe('Done');
     expect(requests[0].sent).toContain('Finds a capital.');
     expect(requests[1].sent).toMatch(/of Peru.*Lima/);
+    const isQuoted = !/^(anthropic|google)/.test(prefix);
+    expect(requests[1].sent).toContain(isQuoted ? JSON.stringify(tool.arguments) : tool.arguments);
     expect(requests[1].sent).not.toContain('item_reference');
     if (prefix.startsWith('google')) expect(requests[1].sent).toContain('"thoughtSignature":"signed"');
   });

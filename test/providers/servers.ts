@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
+import { parse, stringify } from 'lossless-json';
 import { onTestFinished, vi } from 'vitest';
 import { PROVIDERS } from '../../base/providers';
 import { sendRequest } from '../../worker/models/providers/transport';
@@ -50,7 +51,7 @@ const FORMATS = {
     return {
       type: 'message',
       content: [
-        use ? { type: 'tool_use', id: 'c1', name: use.name, input: JSON.parse(use.arguments) } : { type: 'text', text },
+        use ? { type: 'tool_use', id: 'c1', name: use.name, input: parse(use.arguments) } : { type: 'text', text },
       ],
       stop_reason: use ? 'tool_use' : 'end_turn',
       usage: { input_tokens: 20, cache_read_input_tokens: 10, output_tokens: 7 },
@@ -58,7 +59,7 @@ const FORMATS = {
   },
   ':generateContent': ({ text, tool }: Script) => {
     const call = tool && {
-      functionCall: { name: tool.name, args: JSON.parse(tool.arguments) },
+      functionCall: { name: tool.name, args: parse(tool.arguments) },
       thoughtSignature: 'signed',
     };
     return {
@@ -88,7 +89,7 @@ export async function serve(...scripts: Script[]) {
     const [, format] = Object.entries(FORMATS).find(([path]) => incoming.url!.includes(path))!;
     const answer = script.raw ?? format(script, body);
     outgoing.writeHead(script.status ?? 200, { 'content-type': 'application/json', ...script.headers });
-    outgoing.end(typeof answer === 'string' ? answer : JSON.stringify(answer));
+    outgoing.end(typeof answer === 'string' ? answer : stringify(answer));
   });
   const origin = await listen(server);
   const env: Record<string, string> = { OPENAI_API_VERSION: '2024-10-21' };

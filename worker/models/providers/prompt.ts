@@ -2,8 +2,9 @@
 import type { LanguageModelV3Content, LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/provider';
 import type { AssistantContent, UserContent } from 'ai';
 import { unsupported } from '../../errors';
-import { isRecord, parseJson } from '../json';
+import { isRecord } from '../json';
 import type { Message, ModelRequest } from '../request';
+import { keptArguments, markedArguments } from './long-integers';
 
 type Part = Exclude<UserContent | AssistantContent, string>[number];
 type AssistantPart = Exclude<AssistantContent, string>[number];
@@ -22,6 +23,7 @@ function providerMessage(message: Message): LanguageModelV3Message {
 
 /** A media URL goes to the provider as it is. Nothing here downloads it. */
 function providerPart(part: Part): object {
+  if (part.type === 'tool-call') return { ...part, input: markedArguments(part.input) };
   if (part.type !== 'image' && part.type !== 'file') return part;
   const data = part.type === 'image' ? part.image : part.data;
   if (typeof data === 'string' && data.startsWith('data:')) throw unsupported('media given as a data URL');
@@ -50,8 +52,8 @@ export function assistantTurn(content: LanguageModelV3Content[]): Message[] {
 
 /** Providers take only an object back, whatever the model wrote. */
 function argumentsOf(text: string): object {
-  const value = parseJson(text);
-  return isRecord(value) ? value : {};
+  const value = keptArguments(text);
+  return text.trimStart().startsWith('{') && isRecord(value) ? value : {};
 }
 
 /** For a provider whose JSON mode cannot take the request's schema. */

@@ -1,13 +1,16 @@
-import type { LanguageModelV3GenerateResult, LanguageModelV3Usage } from '@ai-sdk/provider';
+import type { LanguageModelV3Content, LanguageModelV3GenerateResult, LanguageModelV3Usage } from '@ai-sdk/provider';
 import type { TokenUsage } from '../../protocol/calls';
 import { type Reply, RequestFailure } from '../request';
+import { unmarkIntegers } from './long-integers';
 import { assistantTurn } from './prompt';
 
-export function replyOf(model: string, { content, finishReason, usage }: LanguageModelV3GenerateResult): Reply {
+export function replyOf(model: string, result: LanguageModelV3GenerateResult): Reply {
+  const { finishReason, usage } = result;
   if (finishReason.unified === 'content-filter') {
     throw new RequestFailure(`${model} withheld its answer: ${finishReason.raw ?? 'content filter'}`);
   }
   if (finishReason.raw === 'error') throw new RequestFailure(`${model} broke off its answer with an error`);
+  const content = result.content.map(unmarked);
   const counts = reportedUsage(usage);
   return {
     model,
@@ -18,6 +21,12 @@ export function replyOf(model: string, { content, finishReason, usage }: Languag
     messages: assistantTurn(content),
     ...(counts && { usage: counts }),
   };
+}
+
+/** An answer that the SDK asked for by way of a tool comes as a text. */
+function unmarked(part: LanguageModelV3Content): LanguageModelV3Content {
+  if (part.type === 'text') return { ...part, text: unmarkIntegers(part.text) };
+  return part.type === 'tool-call' ? { ...part, input: unmarkIntegers(part.input) } : part;
 }
 
 /** The SDK gives 0 for a count that the provider left out, so a 0 is kept only if the answer has such a field. */

@@ -10,6 +10,7 @@ import { type ModelRequest, type Reply, RequestFailure, type Wire } from '../req
 import type { Dialect, Plan } from './dialect';
 import { endpointOf } from './endpoint';
 import { refusalIn, unreadableFailure } from './failure';
+import { markIntegers, unmarkIntegers } from './long-integers';
 import { post } from './post';
 import { promptOf } from './prompt';
 import { replyOf } from './reply';
@@ -44,14 +45,15 @@ export async function sendRequest(request: ModelRequest, { wire, signal, envFile
       model,
       url: new URL(url instanceof Request ? url.url : url),
       headers: headersOf(init?.headers as Record<string, string>, plan.headers, settings.extra_headers),
-      body: bodyOf(init?.body as string, plan.body, settings.extra_body),
+      body: unmarkIntegers(bodyOf(init?.body as string, plan.body, settings.extra_body)),
       seconds: settings.timeout,
       wire,
       signal,
     });
     const refusal = refusalIn(answer);
     if (refusal) throw new RequestFailure(`${model} refused to answer: ${refusal}`);
-    return new Response(answer);
+    // The others give a tool's arguments within a string, which the SDK passes on unread.
+    return new Response(format === 'anthropic' || format === 'google' ? markIntegers(answer) : answer);
   };
 
   const plan: Plan = dialect({ request, endpoint, settings, effort: effortOf(request, settings), fetch: send });
