@@ -8,11 +8,13 @@ const ASSIGNMENT = /^(?<target>\w+) *(?<operator>[-+%]|\*\*?|\/\/?)?=(?!=)(?<sou
  * stays a character of its own there. And the program may have given `len` another meaning.
  */
 const UNCERTAIN = /[\n\r]|__debug__|\\(?:u|U0000)[dD]|\blen\b/;
+/** A statement has no value, even where its keyword is also a variable of the program, as in `return -1`. */
+const STATEMENT = /^(?:pass|return|assert|del)\b/;
 
 /** `source` must be one that CPython has compiled. It is not checked for all that Python forbids. */
 export function simpleFragment(source: string, isStatement: boolean): SimpleFragment | undefined {
   const text = source.trim();
-  if (UNCERTAIN.test(text)) return undefined;
+  if (UNCERTAIN.test(text) || STATEMENT.test(text)) return undefined;
   try {
     return isStatement ? assignment(text) : { value: parseExpression(text) };
   } catch {

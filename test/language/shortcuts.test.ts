@@ -150,3 +150,27 @@ test.each([
   const mistyped = lines('[n: int] = `1`', '> loop [i]: `range(3)`:', '  `n = i < 2 and 1 or 0.5`');
   expect((await run(mistyped, { env })).stderr).toContain('TypeError: n must be int, but got float');
 });
+
+test('a statement has no value, even where a variable has the name of its keyword', async () => {
+  const program = lines(
+    ...['pass', 'return', 'assert', 'del'].map((name) => `[${name}: int] = \`3\``),
+    '> loop [i]: `range(3)`:',
+    '  > show: (<`pass`><`return -1`><`assert -1`><`del [] `>)',
+  );
+  expect(await run(program)).toEqual({ exitCode: 0, stdout: '()\n()\n()\n', stderr: '' });
+});
+
+test('map runs that add to one total lose nothing while the others are busy with long loops', async () => {
+  const program = lines(
+    '[total: int] = `0`',
+    '> loop [i]: `range(16)`:',
+    '  [x: int] = `i`',
+    '> map:',
+    '  > loop [j]: `range(5000)`:',
+    '    [y: int] = `j * 2`',
+    '    [z] = <y> and <j>',
+    '  `total += abs(x)`',
+    '> show: <total>',
+  );
+  expect((await run(program)).stdout).toBe('120\n');
+});
