@@ -1,9 +1,9 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
-import { existsSync } from 'node:fs';
 import { description, name, version } from '../../package.json';
 import type { FrontEnd } from '../client/front-end';
 import type { LaunchArguments } from '../client/protocol';
 import { asTextLine } from '../client/plain-text';
+import { statOf } from '../run/source-file';
 import type { WorkerProcess } from '../run/worker-process';
 import { withLocalAdapter } from './local-adapter';
 import type { Listening } from './run';
@@ -43,7 +43,14 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
 
   // The adapter would say so too, but in terms of a launch configuration.
   const requireFile = (path: string): void => {
-    if (!existsSync(path)) cli.error(`error: there is no file ${asTextLine(path)}`);
+    if (!statOf(path)?.isFile()) cli.error(`error: there is no file ${asTextLine(path)}`);
+  };
+
+  // Passed on to the program, a --replay would let requests out, and a --record would lose their answers.
+  const refuseStrayRecording = (args: string[]): void => {
+    const stray = args.map((word) => word.split('=')[0]).find((word) => word === '--record' || word === '--replay');
+    if (!stray || argv.includes('--')) return;
+    cli.error(`error: put ${stray} before the file; if it is the program's own option, put -- before the file`);
   };
 
   const addProgramCommand = (
@@ -65,6 +72,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
       .action(async (program: string, args: string[], options: ProgramOptions) => {
         const { python, record, replay } = options;
         requireFile(program);
+        refuseStrayRecording(args);
         const config: LaunchArguments = {
           program,
           args,
@@ -93,7 +101,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     .addOption(new Option('--eval', 'debug the @eval suites').conflicts('test'))
     .addHelpText('after', '\nThe program waits before its first statement. Type "help" there for the commands.');
 
-  // These take their options after the file too: a --replay that went to the program would let requests out.
+  // These take their options after the file too.
   addProgramCommand('test', "run a program's @test cases", plainRun, (options) => ({
     test: options.case ?? true,
   })).option('--case <name>', 'run only this one, as procedure::case');
@@ -129,6 +137,9 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     .action(async (tokenPath: string) => {
       process.exitCode = await (await import('./relay')).runRelay(tokenPath);
     });
+
+  const [first] = argv;
+  if (first?.endsWith('.kedi')) cli.error(`error: put a command, such as run or debug, before ${asTextLine(first)}`);
 
   await cli.parseAsync(argv, { from: 'user' });
 }

@@ -19,7 +19,8 @@ describe('usage', () => {
     [['run'], "missing required argument 'file'"],
     [['--stdio', 'run'], '--stdio takes no other arguments'],
     [['run', 'absent.kedi'], 'absent.kedi'],
-    [['debug', 'absent.kedi'], 'absent.kedi'],
+    [['debug', '.'], 'there is no file .'],
+    [['main.kedi'], 'such as run or debug, before main.kedi'],
   ])('%j fails and says why', async (args, reason) => {
     expect(await commandLine({}, args)).toEqual({ exitCode: 1, stdout: '', stderr: expect.stringContaining(reason) });
   });
@@ -35,6 +36,16 @@ describe('run', () => {
     const files = { 'a b/é.kedi': lines('> show: `dict(args)`', '= `open("here.txt").read()`'), 'here.txt': 'found' };
     const { stdout } = await commandLine(files, ['run', 'a b/é.kedi', '--two-words', '$x y', '--help', '--version']);
     expect(stdout).toBe("{'two_words': '$x y', 'help': True, 'version': True}\nfound\n");
+  });
+
+  test('a --replay after the file runs nothing, unless -- says that it is the program’s', async () => {
+    const words = ['main.kedi', '--replay', 'calls.jsonl'];
+    expect(await commandLine('= `args.replay`', ['run', ...words])).toEqual({
+      exitCode: 1,
+      stdout: '',
+      stderr: expect.stringContaining('put --replay before the file'),
+    });
+    expect((await commandLine('= `args.replay`', ['run', '--', ...words])).stdout).toBe('calls.jsonl\n');
   });
 
   test.each([
