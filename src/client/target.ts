@@ -36,8 +36,8 @@ export class Target {
     this.breakpoints = new Breakpoints(client);
     client.on('capabilities', ({ capabilities }) => Object.assign(this.capabilities, capabilities));
     client.on('stopped', (body) => {
-      if (body.threadId !== undefined) this.stopped.set(body.threadId, body);
-      this.changes.emit('change');
+      if (body.threadId === undefined) void this.noteStopOfFirstThread(body);
+      else this.noteStop(body.threadId, body);
     });
     client.on('thread', ({ reason, threadId }) => reason === 'exited' && this.stopped.delete(threadId));
     client.on('exited', ({ exitCode }) => (this.exitCode = exitCode));
@@ -143,6 +143,17 @@ export class Target {
 
   async scopes({ id }: Pick<Dap.StackFrame, 'id'>): Promise<Dap.Scope[]> {
     return (await this.client.request('scopes', { frameId: id })).scopes;
+  }
+
+  private noteStop(threadId: number, body: BodyOf<'stopped'>): void {
+    this.stopped.set(threadId, body);
+    this.changes.emit('change');
+  }
+
+  /** DAP lets a stop name no thread, as when the whole process has stopped. */
+  private async noteStopOfFirstThread(body: BodyOf<'stopped'>): Promise<void> {
+    const [first] = (await this.client.request('threads').catch(() => undefined))?.threads ?? [];
+    if (first && !this.hasEnded) this.noteStop(first.id, body);
   }
 
   private noteEnd(): void {

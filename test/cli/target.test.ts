@@ -37,6 +37,15 @@ test.each([
   expect(await target.nextHalt()).toEqual({ kind: 'stopped', stop: { reason: 'entry', threadId: 1, frames: [] } });
 });
 
+test('a stop that names no thread is the first thread’s', async () => {
+  const { target, tell } = targetOf({
+    threads: () => ({ threads: [{ id: 7 }] }),
+    stackTrace: () => ({ stackFrames: [] }),
+  });
+  tell('stopped', { reason: 'pause', allThreadsStopped: true });
+  expect(await target.nextHalt()).toMatchObject({ kind: 'stopped', stop: { reason: 'pause', threadId: 7 } });
+});
+
 test('a program that ends while its stack is asked for has ended, not stopped', async () => {
   const { target, tell } = targetOf({ stackTrace: () => (tell('terminated'), refuse('It is gone.')) });
   tell('stopped', { reason: 'step', threadId: 1 });

@@ -4,11 +4,19 @@ import { sep } from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { limits } from '../../base/limits';
 import { launchJsonPlatform } from '../../base/platform';
+import { readEnvFile } from '../../src/mcp/adapters/env-file';
 import { readLaunchEntry } from '../../src/mcp/adapters/launch-json';
 import { lines, Project } from '../support';
 
 const FILE = '.vscode/launch.json';
 const SECRET = 'hunter2-do-not-show';
+
+/** The entry with the variables that an adapter would be started with. */
+async function launchIn(workspace: string) {
+  const entry = await readLaunchEntry('Run', workspace);
+  const { env } = await readEnvFile(entry.envFile as string | undefined, entry.env ?? {}, workspace);
+  return { program: entry.program, cwd: entry.cwd, env };
+}
 
 afterEach(() => void vi.unstubAllEnvs());
 
@@ -52,9 +60,11 @@ test('env wins over envFile, which wins over what is inherited, and relative pat
       'export ALL="${MODE} ${KEDI_TEST_HOST} ${KEDI_TEST_BASE}"',
     ),
   });
-  const { program, cwd, env } = await readLaunchEntry('Run', project.dir);
+  const { program, cwd, env } = await launchIn(project.dir);
   expect([program, cwd]).toEqual([project.path('src/a.kedi'), project.path('src')]);
   expect(env).toEqual({ MODE: 'given', GONE: null, KEDI_TEST_HOST: 'file', ALL: 'given file inherited' });
+  // Only starting the adapter reads the file, since it may be a pipe.
+  expect((await readLaunchEntry('Run', project.dir)).env).toEqual({ MODE: 'given', GONE: null });
 });
 
 test.each([
@@ -89,7 +99,7 @@ test.each([
     /syntax error on line 2, [^;]*$/,
   ],
 ])('%s is refused with the cause, and no value', async (_, files, cause) => {
-  const message = await readLaunchEntry('Run', new Project(files).dir).catch((error: Error) => error.message);
+  const message = await launchIn(new Project(files).dir).catch((error: Error) => error.message);
   expect(message).toMatch(cause);
   expect(message).not.toContain(SECRET);
 });

@@ -5,7 +5,7 @@ import * as z from 'zod/mini';
 import { launchJsonPlatform } from '../../../base/platform';
 import type { LaunchArguments } from '../../client/protocol';
 import { resolvePath } from '../../launch/paths';
-import { programFields, readEnvFile } from './env-file';
+import { programFields } from './env-file';
 import { anyObject, checked, isObject, readSettingsFile } from './fields';
 import { builtInFor } from './kinds';
 
@@ -23,8 +23,8 @@ const entrySchema = z.looseObject({
 });
 
 /**
- * `program`, `cwd` and `envFile` come back absolute, and `env` already holds the variables of `envFile`. The fields in
- * `replaced` are left out, so that a caller with a program of its own can use an entry for `${file}`.
+ * `program`, `cwd` and `envFile` come back absolute. The fields in `replaced` are left out, so that a caller with a
+ * program of its own can use an entry for `${file}`.
  */
 export async function readLaunchEntry(
   name: string,
@@ -41,7 +41,7 @@ export async function readLaunchEntry(
   if (entry.cwd || builtInFor(entry)) entry.cwd = resolvePath(entry.cwd ?? '.', workspace);
   if (entry.program) entry.program = resolvePath(entry.program, entry.cwd ?? workspace);
   if (entry.envFile) entry.envFile = resolvePath(entry.envFile, workspace);
-  return { ...entry, env: (await readEnvFile(entry.envFile, entry.env, workspace)).env };
+  return entry;
 }
 
 async function findEntry(name: string, path: string): Promise<Record<string, unknown>> {
