@@ -174,6 +174,9 @@ export const badWatch = (error: unknown): Failure => new Failure(4004, messageOf
 export const unknownName = (name: string): Failure =>
   new Failure(4005, `The name ${name} is not available in this frame.`);
 
+export const unknownUnlessPrelude = (name: string): Failure =>
+  new Failure(4007, `The name ${name} is not available in this frame. If it is the prelude's, it was not captured.`);
+
 export const missingValue = (path: string): Failure =>
   new Failure(4006, `${path} is not available: the snapshot of this stop holds no such field, index or key.`);
 

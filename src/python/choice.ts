@@ -30,7 +30,9 @@ export function managedPython({ python }: ManagedEnvironment, chosenBy: string):
   return { command: python, chosenBy: `${chosenBy} (the managed environment)` };
 }
 
+export const BY_FALLBACK = 'falling back to PATH';
+
 export function fallbackPython(obstacle: string): ChosenPython {
-  const chosenBy = `falling back to PATH, as the managed environment cannot be set up: ${obstacle}`;
+  const chosenBy = `${BY_FALLBACK}, as the managed environment cannot be set up: ${obstacle}`;
   return { command: defaultPythonCommand, chosenBy, isFallback: true };
 }

@@ -122,8 +122,40 @@ test('a long run keeps its latest statements, and says that earlier ones are gon
   expect(session.output('console')).toContain('earlier statements are no longer kept');
 });
 
+test('a past on show keeps its values when another lane pushes it out of the history', async () => {
+  const program = lines(
+    '> loop [passes]: `[0, 21_000]`:',
+    '  [n: int] = `1`',
+    '> map:',
+    '  [n] := `2`',
+    '  [n] := `3`',
+    '  > loop [i]: `range(passes)`:',
+    '    [n] := `i`',
+    '  > show: done',
+  );
+  const session = await debug(program, { breakpoints: [6] });
+  const stops = [await session.stopped(), await session.stopped()];
+  const [idle, busy] = (await stops[0].watch('passes')) === '0' ? stops : stops.reverse();
+  const back = async () => {
+    await idle.resume('stepBack', { singleThread: true });
+    const stop = await session.stopped();
+    return [stop.line, await stop.watch('n')];
+  };
+  expect(await back()).toEqual([5, '2']);
+  await busy.resume('continue', { singleThread: true });
+  await session.printed('done');
+  expect(await back()).toEqual([5, '2']);
+  expect(session.output('console')).toContain('earlier statements are no longer kept');
+});
+
 test('with history off, a step back stays in place and says why', async () => {
   const { session, stop } = await debugToStop(PROGRAM, { breakpoints: [12], history: false });
   expect((await stop.back()).line).toBe(12);
   expect(session.output('console')).toContain('"history" is false');
+});
+
+test('a variable that the past did not have yet is missing, not cut off', async () => {
+  const program = lines('```', 'RATE = 2', '```', '[total] = one', '> show: end');
+  const past = await (await debugToStop(program, { breakpoints: [5] })).stop.back();
+  await expect(past.watch('total')).rejects.toThrow(/total is not available in this frame\. If it is the prelude's/);
 });

@@ -125,3 +125,14 @@ test.each(['another owner', 'a link'])('a folder with %s is left as it is, and p
   expect(session.output('console')).toContain('move it away, or set KEDI_HOME');
   expect(readdirSync(real)).toEqual(['.kedi-editor-owner']);
 });
+
+test.skipIf(process.platform === 'win32')(
+  'with no Python at all, the obstacle is told once, and the last line says what to do',
+  async () => {
+    const { exitCode, stderr } = await commandLine(WHERE, ['run', 'main.kedi'], {
+      env: { ...OFFLINE, PATH: '/absent' },
+    });
+    expect([exitCode, stderr.match(/no Python 3.11 or newer on PATH/g)?.length]).toEqual([1, 1]);
+    expect(stderr).toMatch(/chosen by falling back to PATH, was not found; set .*KEDI_PYTHON.*\n$/);
+  },
+);

@@ -1,7 +1,7 @@
 /** What a client is told while its Python is chosen. */
 import { OUTPUT_MARKER } from '../../../base/secrets';
 import type { PythonChoice } from '../../../worker/protocol/messages';
-import { choosePython } from '../../python/choice';
+import { BY_FALLBACK, choosePython } from '../../python/choice';
 import type { PythonSettings } from '../../python/selection';
 import { SET_UP_OUTPUT } from '../../python/set-up-output';
 import type { Session } from '../session';
@@ -27,7 +27,8 @@ export async function choosePythonAloud(
   try {
     const { command, chosenBy, isFallback } = await choosePython(settings, { signal, mask, step });
     say(`Python: ${command}, chosen by ${chosenBy}.`, isFallback);
-    return { command, chosenBy };
+    // The obstacle has just been told, and would bury a later error's own cause.
+    return { command, chosenBy: isFallback ? BY_FALLBACK : chosenBy };
   } finally {
     progress.end(PROGRESS_ID);
   }

@@ -56,7 +56,7 @@ export class Lanes {
       description: past ? `past, ${past.statementsBack} back${past.isStart ? ', start of history' : ''}` : boundary,
       threadId: lane,
       allThreadsStopped: false,
-      ...(exception && { text: `${exception.type}: ${exception.message}` }),
+      ...(exception && { text: exception.message ? `${exception.type}: ${exception.message}` : exception.type }),
       ...(breakpointIds?.length && { hitBreakpointIds: breakpointIds }),
     });
   }

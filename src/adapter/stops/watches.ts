@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { limits } from '../../../base/limits';
 import { formatWatchStep, parseWatchPath, type WatchPath, type WatchStep } from '../../../grammar/watch-path';
 import { CUT_ROW_NAME, type Row } from '../../../worker/protocol/snapshot';
-import { ambiguousKey, badWatch, missingValue, unknownName, valueCutOff } from '../../failures';
+import { ambiguousKey, badWatch, missingValue, unknownName, unknownUnlessPrelude, valueCutOff } from '../../failures';
 import { CALL_SIGIL, type ShownRow } from '../calls/rows';
 import { pagerOf, Unread } from './paging';
 import type { Container, Frame, Scope } from './stop-view';
@@ -18,7 +18,7 @@ export function evaluateWatch(frame: Frame, expression: string): { row: ShownRow
   let path = sigil + name;
   let row = sigil ? frame.view.calls.named(name) : lookUp(frame, name);
   if (!row && sigil) throw unknownName(path);
-  if (!row) throw watchedScopes(frame).some(({ rows }) => lostEntries(rows)) ? valueCutOff(name) : unknownName(name);
+  if (!row) throw whyNotFound(frame, name);
   for (const step of steps) {
     path += formatWatchStep(step);
     row = follow(row, step, path);
@@ -64,6 +64,12 @@ function lookUp(frame: Frame, name: string): Row | undefined {
     if (row || (VARIABLE_SCOPES.includes(kind) && lostEntries(rows))) return row;
   }
   return undefined;
+}
+
+function whyNotFound(frame: Frame, name: string): Error {
+  const partial = watchedScopes(frame).filter(({ rows }) => lostEntries(rows));
+  if (partial.length === 0) return unknownName(name);
+  return partial.every(({ kind }) => kind === 'python') ? unknownUnlessPrelude(name) : valueCutOff(name);
 }
 
 function lookUpIfRead(frame: Frame, name: string): Row | undefined {

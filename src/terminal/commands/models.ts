@@ -78,7 +78,8 @@ async function change(session: Session, part: 'prompt' | 'answer', value: string
   const [top] = liveStop.frames;
   const scope = top && (await target.scopes(top)).find(({ name }) => name === boundary);
   if (!scope || (part === 'prompt' && boundary !== 'model_input')) {
-    const where = part === 'prompt' ? '"filter model_input"' : '"filter model_input" or "filter model_result"';
+    const where =
+      part === 'prompt' ? '"filter model_input"' : '"filter model_input", "model_rejected" or "model_result"';
     throw new Error(`The ${part} can be changed only at a stop of ${where}. "calls N" shows any call.`);
   }
   const name = part === 'prompt' ? 'rendered_input' : boundary === 'model_result' ? 'result' : 'answer';
