@@ -1,29 +1,82 @@
+/** Where Python's statements begin and end, as far as its tokens tell. Whether they are valid is CPython's to say. */
 import type { Position, Python } from './tree';
 
-const STRING = String.raw`"""(?:\\[^]|[^\\])*?"""|'''(?:\\[^]|[^\\])*?'''|"(?:\\[^]|[^\\"\n])*"|'(?:\\[^]|[^\\'\n])*'`;
-/** Just enough of Python's tokens to tell where a logical line ends. */
-const TOKEN = new RegExp(String.raw`${STRING}|#.*|\\\n|\n|\w+|\S`, 'g');
-/** Lines that compile to nothing, with each string spelled `""`. */
+/** Outside strings and comments, whatever is not ASCII belongs to a name. */
+const TOKEN = /[\w\x80-\uffff]+|#[^\n]*|\\?\n|<<=|>>=|[=!<>:]=|"""|'''|\S/g;
+const ANY_STRING = '""';
+const DEPTH_CHANGES = new Map(Object.entries({ '(': 1, '[': 1, '{': 1, ')': -1, ']': -1, '}': -1 }));
+const STATEMENT_KEYWORDS = new Set(
+  `assert async break class continue def del for from global if import nonlocal pass raise return try while
+  with`.split(/\s+/),
+);
+const STATEMENT_SIGNS = new Set(['=', '<<=', '>>=', ':', ';']);
+/** Lines that compile to nothing, with a space between their tokens. */
 const WITHOUT_CODE = /^(?:(?:else|finally) :$|(?:global|nonlocal) |(?:(?:[rRuU] )?"" ?)+$)/;
+
+interface Token {
+  /** Every string is spelled `ANY_STRING`. */
+  text: string;
+  offset: number;
+  isInBrackets: boolean;
+}
 
 /** Where the statements of a fence start. Columns leave out the indentation that its lines share. */
 export function pythonStatements({ source, sourceLine }: Python): Position[] {
   const starts: Position[] = [];
-  let words: string[] = [];
-  let [line, brackets] = [sourceLine, 0];
-  let start: Position = { line, column: 1 };
+  let line = sourceLine;
   let lineOffset = 0;
-  for (const { 0: token, index } of `${source}\n`.matchAll(TOKEN)) {
-    if (token === '\n' && brackets <= 0) {
-      if (words.length > 0 && !WITHOUT_CODE.test(words.join(' '))) starts.push(start);
-      words = [];
-    } else if (!/^(?:#|\\?\n)/.test(token)) {
-      if (words.length === 0) start = { line, column: 1 + index - lineOffset };
-      words.push(/^["']/.test(token) ? '""' : token);
-      brackets += Number('([{'.includes(token)) - Number(')]}'.includes(token));
-    }
-    line += token.split('\n').length - 1;
-    if (token === '\n') lineOffset = index + 1;
+  for (const tokens of logicalLines(source)) {
+    const { offset } = tokens[0] as Token;
+    for (let end; (end = source.indexOf('\n', lineOffset)) >= 0 && end < offset; lineOffset = end + 1) line++;
+    const code = tokens.map(({ text }) => text).join(' ');
+    if (!WITHOUT_CODE.test(code)) starts.push({ line, column: 1 + offset - lineOffset });
   }
   return starts;
+}
+
+/**
+ * Whether Python source is a statement other than an expression, which decides if a lone fragment ends a prompt.
+ * Such a statement starts with a keyword, or has `=`, `:` or `;` outside strings, brackets and a lambda's parameters.
+ */
+export function isPythonStatement(source: string): boolean {
+  const tokens = [...logicalLines(source)].flat();
+  if (STATEMENT_KEYWORDS.has(tokens[0]?.text ?? '')) return true;
+  let openLambdas = 0;
+  for (const { text, isInBrackets } of tokens) {
+    if (isInBrackets) continue;
+    if (text === 'lambda') openLambdas++;
+    else if (openLambdas === 0 && STATEMENT_SIGNS.has(text)) return true;
+    else if (text === ':') openLambdas--;
+  }
+  return false;
+}
+
+/** The tokens of each logical line that has any, without comments and line breaks. */
+function* logicalLines(source: string): Generator<Token[]> {
+  const pattern = new RegExp(TOKEN);
+  let tokens: Token[] = [];
+  let depth = 0;
+  for (let match; (match = pattern.exec(source));) {
+    const { 0: text, index: offset } = match;
+    if (text === '\n' && depth <= 0 && tokens.length > 0) {
+      yield tokens;
+      tokens = [];
+    }
+    if (text.endsWith('\n') || text.startsWith('#')) continue;
+    const isString = text.startsWith('"') || text.startsWith("'");
+    if (isString) pattern.lastIndex = endOfString(source, pattern.lastIndex, text);
+    depth += DEPTH_CHANGES.get(text) ?? 0;
+    tokens.push({ text: isString ? ANY_STRING : text, offset, isInBrackets: depth > 0 });
+  }
+  if (tokens.length > 0) yield tokens;
+}
+
+/** The offset after the string whose content begins at `start`. An open one ends with its line, unless it is triple. */
+function endOfString(source: string, start: number, quote: string): number {
+  for (let index = start; index < source.length; index++) {
+    if (source.startsWith(quote, index)) return index + quote.length;
+    if (source[index] === '\n' && quote.length === 1) return index;
+    if (source[index] === '\\') index++;
+  }
+  return source.length;
 }

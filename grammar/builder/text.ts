@@ -1,10 +1,10 @@
 /** Checks which segments a text may hold where it stands, and joins the rows of prompts and instructions. */
 import { type FormOf, type Line, type Phrase, positionOf } from '../outline';
 import { expressionOf } from '../parser/text-rules';
+import { isPythonStatement } from '../python-statements';
 import { quote } from '../reporter';
 import type { Expression, Prompt, Python, Segment, Text } from '../tree';
 import { collect, type Context, type Siblings } from './context';
-import { isPythonStatement } from './python-statement';
 
 /** `name` is how messages call the place. */
 interface Place {

@@ -76,3 +76,10 @@ test.each([
   ['an open fence', `${fence}\n${'a\n'.repeat(50_000)}`, 1],
   ['an open comment', `###\n${'a\n'.repeat(50_000)}`, 1],
 ])('%s', (_, source, errors) => expect(errorsOf(source)).toHaveLength(errors));
+
+test.each([
+  ['a string of 8 MB', `a = "${'b'.repeat(8_000_000)}"`],
+  ['an open string full of quotes', `a = "${'\\"'.repeat(1_000_000)}`],
+])('in a fence, a run can stop at %s and after it', (_, statement) => {
+  expect([...stoppableLines(programOf(`${fence}\n${statement}\nc = 1\n${fence}`)).keys()]).toEqual([1, 2, 3]);
+});

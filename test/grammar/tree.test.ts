@@ -164,6 +164,7 @@ describe('prompts', () => {
     '{1: 2}',
     'imports',
     'a # b = c',
+    '"""a \\""" = b"""',
   ])('the expression %s is a row', (source) =>
     expect(statementsOf('>> Say', `\`${source}\``)).toMatchObject([{ text: text('Say\n', python(source)) }]),
   );
