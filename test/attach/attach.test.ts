@@ -39,6 +39,10 @@ test('a run waits for a debugger, goes on when it detaches or dies, and takes th
   const stop = await first.stopped();
   expect(stop.body.hitBreakpointIds).toEqual([first.events('breakpoint')[0].breakpoint.id]);
   expect(await stop.locals()).toMatchObject({ total: '0', line: '1' });
+  // The adapter that attaches runs nothing, so it keeps no worker.
+  const { pid } = first.adapter.process;
+  if (process.platform === 'linux')
+    await expect.poll(() => readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8'), { timeout: 10_000 }).toBe('');
   expect(first.events('capabilities')[0].capabilities.supportsRestartRequest).toBe(false);
   await expect(first.request('restart')).rejects.toThrow('An attached debugger cannot send "restart"');
   expect((await (await stop.next()).back()).line).toBe(3);
@@ -141,4 +145,7 @@ test('a port that is taken, or that no run listens on, is refused with the way o
     await expect(session.request('attach', { port, token })).rejects.toThrow(
       `"kedi-debugger run --listen ${port} FILE"`,
     );
+  // The session is still free to launch.
+  await launch(session.client, { program: project.path(), stopOnEntry: false }, () => session.setBreakpoints([]));
+  expect(await session.finished()).toMatchObject({ exitCode: 0, stdout: 'ran\n' });
 });

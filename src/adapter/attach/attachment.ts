@@ -6,7 +6,7 @@ import type { Session } from '../session';
 import type { Forwarder } from './forwarder';
 
 /** What a client may send before it says whether it launches or attaches, and a run has to hear too. */
-const CONFIGURATION = /^(?:set\w*Breakpoints|configurationDone|kediModelCalls)$/;
+const CONFIGURATION = /^(?:set\w*Breakpoints|configurationDone|kediModelCalls|kediWaits)$/;
 
 /** A session's `attach`, if it has one. Until that succeeds the session answers, and from then on the run does. */
 export class Attachment {
@@ -32,6 +32,7 @@ export class Attachment {
   async attach(fields: AttachFields, { afterResponse }: Exchange): Promise<void> {
     const { owner, debuggee } = this.session;
     if (this.attaching || !debuggee.isIdle) throw alreadyLaunched();
+    debuggee.dismissEarlyWorker();
     this.attaching = import('./forwarder').then(({ Forwarder }) => Forwarder.attach(owner, fields, this.introduction));
     const forwarder = await this.attaching.catch((error: unknown) => {
       this.attaching = undefined;

@@ -78,6 +78,11 @@ export class Debuggee {
     await this.prepare(fields, reusesAnswers, signal);
   }
 
+  /** For a session that attaches. Should it launch after all, it starts another worker. */
+  dismissEarlyWorker(): void {
+    void this.earlyWorker?.end();
+  }
+
   finishConfiguration(): void {
     if (this.state === 'launching' || this.state === 'ready') this.session.controls.requireUnchangedSources();
     this.isConfigured = true;
