@@ -34,6 +34,10 @@ export class CallLog {
   /** Calls that will be reported again, which the totals must know even once they are forgotten. */
   private readonly unfinished = new Map<number, KeptCall>();
 
+  get(id: number): KeptCall | undefined {
+    return callIn({ calls: this.calls, forgotten: this.forgotten }, id);
+  }
+
   /** Costs the same however many calls there are. */
   freeze(): CallList {
     this.isShared = true;

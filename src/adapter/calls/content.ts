@@ -6,6 +6,21 @@ import { totalUsage } from '../../../worker/protocol/calls';
 import { redactedAnswer } from '../../../worker/protocol/shown-text';
 import type { KeptCall } from '../../run/call-log';
 
+/** What a call's summary shows, or what only serves to draw it. */
+const NOT_CONTENT = new Set([
+  'id',
+  'kind',
+  'path',
+  'line',
+  'captures',
+  'state',
+  'model',
+  'lane',
+  'startedMs',
+  'sentMs',
+  'substitutions',
+]);
+
 export function measuresOf({ attempts, changes }: KeptCall): CallMeasures {
   const [first] = attempts;
   const isGiven = changes?.some(({ what }) => what === 'answer');
@@ -45,20 +60,6 @@ export function contentOf(call: KeptCall): Record<string, unknown> {
   const others = Object.entries(call).filter(([name]) => !(name in known) && !NOT_CONTENT.has(name));
   return { ...known, ...Object.fromEntries(others) };
 }
-
-const NOT_CONTENT = new Set([
-  'id',
-  'kind',
-  'path',
-  'line',
-  'captures',
-  'state',
-  'model',
-  'lane',
-  'startedMs',
-  'sentMs',
-  'substitutions',
-]);
 
 /** The entries of a list or an object. One with a sensitive name has lost its value. */
 export function visibleEntries(data: object): [name: string, value: unknown][] {

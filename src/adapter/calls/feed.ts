@@ -5,7 +5,7 @@ import type { CallChange, CallRecord } from '../../../worker/protocol/calls';
 import type { ModelBoundary, Stop } from '../../../worker/protocol/messages';
 import { maskedText, textBudgets } from '../../../worker/protocol/shown-text';
 import { unknownCall } from '../../failures';
-import { callIn, CallLog, type KeptCall } from '../../run/call-log';
+import { CallLog, type KeptCall } from '../../run/call-log';
 import type { Clients } from '../clients';
 import type { Dialect } from '../dialect';
 import { contentOf, measuresOf, visibleEntries } from './content';
@@ -44,8 +44,10 @@ export class CallFeed {
   noteOverride(id: number, variable: string): void {
     const earlier = this.overrides.get(id) ?? [];
     this.overrides.set(id, [...earlier, { what: `variable ${variable}` }]);
-    const call = callIn(this.log.freeze(), id);
-    if (call) this.update({ ...call, changes: call.changes?.filter(({ at }) => at) });
+    const call = this.log.get(id);
+    if (!call) return;
+    // Only the worker's changes name a boundary, and `update` adds all the overrides again.
+    this.update({ ...call, changes: call.changes?.filter(({ at }) => at) });
   }
 
   update(reported: CallRecord): void {
@@ -76,7 +78,7 @@ export class CallFeed {
   }
 
   details(id: number): CallDetails {
-    const call = callIn(this.log.freeze(), id);
+    const call = this.log.get(id);
     if (!call) throw unknownCall(id);
     return this.withTexts(call);
   }

@@ -1,10 +1,10 @@
 /** The `Model calls` scope of one stop. A row is built when its parent is opened, and masked when it is read. */
 import { basename } from 'node:path';
 import type { Secrets } from '../../../base/secrets';
+import { counted, timeText, tokensText } from '../../../worker/protocol/call-words';
 import { maskedText, textBudgets, TRUNCATED } from '../../../worker/protocol/shown-text';
 import { CUT_ROW_NAME, type Row } from '../../../worker/protocol/snapshot';
 import { callIn, type CallList, type KeptCall } from '../../run/call-log';
-import { counted, timeText, tokensText } from '../../../worker/protocol/call-words';
 import { contentOf, measuresOf, visibleEntries } from './content';
 
 /** A row that the supervisor made, and so can say more about. */
