@@ -51,7 +51,7 @@ export class Context {
 
 /** Reads the lines of one block in order, for forms that take the lines after them: rows, `else`, `map`, `process`. */
 export class Siblings {
-  private readonly lines: Iterator<Line, undefined>;
+  private readonly lines: Iterator<Line>;
   private previous: Line | undefined;
   private taken: Line | undefined;
   private upcoming: Line | undefined;
@@ -69,7 +69,8 @@ export class Siblings {
   take(): Line | undefined {
     this.previous = this.taken;
     this.taken = this.upcoming;
-    this.upcoming = this.lines.next().value;
+    const next = this.lines.next();
+    this.upcoming = next.done ? undefined : next.value;
     return this.taken;
   }
 

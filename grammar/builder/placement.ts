@@ -39,11 +39,12 @@ export function checkReachable(context: Context, statements: Statement[]): void 
   const exit = statements.findIndex(alwaysReturns);
   const unreachable = exit < 0 ? undefined : statements[exit + 1];
   if (!unreachable) return;
-  const cause = statements[exit];
-  const reason = cause?.kind === 'if' ? "both branches of the '> if:'" : "the '='";
+  const { kind, line } = statements[exit] as Statement;
+  const reason =
+    kind === 'if' ? `both branches of the '> if:' on line ${line} return` : `the '=' on line ${line} returns`;
   context.refuse(
     unreachable,
-    `Unreachable code: ${reason} on line ${cause?.line} ${cause?.kind === 'if' ? 'return' : 'returns'} first.`,
+    `Unreachable code: ${reason} first.`,
     "Move or remove this statement. To write output and go on, use '> show:' in place of '='.",
   );
 }

@@ -92,6 +92,7 @@ function scanBindingOrRow(cursor: Cursor): void {
   const targetEnd = cursor.offset;
   const binding = cursor.take(T.Operator, bindingOperator);
   const invoke = cursor.tokens.at(-1)?.image === '<<';
+  // The token that tells the form comes first, but is known only now.
   cursor.emit(binding ? T.Binding : T.Row, '', start);
   cursor.tokens.splice(first, 0, ...cursor.tokens.splice(-1));
   if (!binding) cursor.offset = targetEnd;
@@ -154,7 +155,8 @@ function scanField(cursor: Cursor, verbatim: boolean, scanned: Scanned): void {
   if (cursor.take(T.Name, namePattern) && cursor.take(T.Colon, ':')) {
     scanSetting(cursor, verbatim ? 'verbatim' : 'raw');
     if (lastToken(cursor) !== T.Colon) return;
-    scanned.opens = !listFields.has(name) ? 'fields' : verbatim || name === 'preload_tools' ? 'verbatimItems' : 'items';
+    const items = verbatim || name === 'preload_tools' ? 'verbatimItems' : 'items';
+    scanned.opens = listFields.has(name) ? items : 'fields';
   } else {
     scanned.opens = 'ignored';
     cursor.fail(name ? `Expected ':' after ${quote(name)}.` : 'Expected the name of a field.', scanned.layout.usage);
