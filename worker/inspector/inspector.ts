@@ -1,16 +1,14 @@
 import { basename } from 'node:path';
 import type { Secrets } from '../../base/secrets';
 import type { KediError } from '../errors';
-import { andThen } from '../eventually';
 import { reportOf } from '../interpreter/failures';
 import type { Lane } from '../interpreter/lanes';
 import type { Hold, Listener } from '../interpreter/listener';
 import type { Run } from '../interpreter/run';
 import type { Activation, Binding, Scope, Site } from '../interpreter/scope';
 import type { Tool, ToolArguments } from '../models/agent/tool';
-import type { Json } from '../models/request';
 import type { ModelCall } from '../models/call';
-import type { CallRecord, ToolCallRecord } from '../protocol/calls';
+import type { ToolCallRecord } from '../protocol/calls';
 import type { ChangeRequest, ChangeResult } from '../protocol/changes';
 import { MAIN_LANE, type ModelBoundary, type Movement, type WorkerEvent } from '../protocol/messages';
 import { maskedText } from '../protocol/shown-text';
@@ -18,44 +16,41 @@ import type { Row, Snapshot } from '../protocol/snapshot';
 import type { Value } from '../python/values';
 import { Breakpoints } from './breakpoints/breakpoints';
 import { budgets } from './budgets';
+import { type CallStopHost, CallStops } from './call-stops';
 import { applyChange } from './changes/changes';
-import { ReturnWatch } from './changes/returns';
-import { descriptionBudget } from './describing';
 import { HistoryLog } from './history/log';
-import { type ModelScopes, modelScopes } from './model-scopes';
 import { PythonTracer } from './python/tracer';
 import { failedSite, readPythonVariables } from './python/variables';
-import { takeSnapshot } from './snapshots';
+import { Reporter } from './reporter';
+import { descriptionBudget } from './snapshots/describing';
+import type { ModelScopes } from './snapshots/model-scopes';
+import { takeSnapshot } from './snapshots/snapshot';
+import { Stepping } from './stepping';
 import { type Cause, type StopHost, StoppedLane } from './stopped-lane';
-import { toolSite } from './tool-site';
 
 interface LaneState {
-  /** The lane stops at its next statement that is no deeper than this. */
-  goal?: { reason: 'entry' | 'step' | 'pause'; maxDepth: number };
+  readonly stepping: Stepping;
   stop?: StoppedLane;
-  /** Its latest model call, whose scopes stay in view until the next. */
-  latest?: { call: ModelCall; boundary: ModelBoundary };
   previousLocals?: Row[];
-  /** While it steps. */
-  returns?: ReturnWatch;
 }
 
 /** Listens to the interpreter, decides when a lane stops, and holds it until the supervisor resumes it. */
-export class Inspector implements Listener, StopHost {
+export class Inspector extends Reporter implements Listener, StopHost, CallStopHost {
   /** By lane id. */
-  private readonly states: LaneState[] = [];
+  private readonly states: (LaneState | undefined)[] = [];
+  private readonly calls = new CallStops(this);
   readonly breakpoints: Breakpoints;
   readonly history: HistoryLog;
   private readonly tracer: PythonTracer;
-  private waitCount = 0;
 
   constructor(
     private readonly run: Run,
     readonly secrets: Secrets,
-    readonly report: (event: WorkerEvent) => void,
+    report: (event: WorkerEvent) => void,
   ) {
-    if (run.request.debug?.stopOnEntry) this.stateOf(MAIN_LANE).goal = { reason: 'entry', maxDepth: Infinity };
-    this.breakpoints = new Breakpoints(run, this, ({ lane }) => this.modelScopesOf(lane.id));
+    super(report);
+    if (run.request.debug?.stopOnEntry) this.stateOf(MAIN_LANE).stepping.stopAtNext('entry');
+    this.breakpoints = new Breakpoints(run, this, ({ lane }) => this.calls.scopesOf(lane.id));
     this.history = new HistoryLog(run.request.debug?.history === true, () => descriptionBudget(secrets.longest).chars);
     this.tracer = new PythonTracer(run, this);
     this.breakpoints.onChange = (path) => this.tracer.breakpointsChanged(path);
@@ -75,12 +70,12 @@ export class Inspector implements Listener, StopHost {
   pause(lane: number): void {
     const state = this.stateOf(lane);
     if (state.stop?.move) return;
-    state.goal = { reason: 'pause', maxDepth: Infinity };
+    state.stepping.stopAtNext('pause');
     this.tracer.pause(lane);
   }
 
-  say(text: string): void {
-    this.report({ kind: 'output', category: 'console', text: `${text}\n` });
+  isPausing(lane: number): boolean {
+    return this.stateOf(lane).stepping.goal?.reason === 'pause';
   }
 
   /** The lane that a request about a stop is for. */
@@ -92,17 +87,17 @@ export class Inspector implements Listener, StopHost {
 
   setValue(lane: number, request: ChangeRequest): Promise<ChangeResult> {
     const stop = this.stopped(lane);
-    const place = { site: stop.site, boundary: stop.cause.boundary, call: this.stateOf(lane).latest?.call };
+    const place = { site: stop.site, boundary: stop.cause.boundary, call: this.calls.callOf(lane) };
     return stop.change(
       (taken) => applyChange({ ...taken, ...place, history: this.history }, request),
-      () => this.modelScopesOf(lane),
+      () => this.calls.scopesOf(lane),
     );
   }
 
   async lastSnapshot(): Promise<Snapshot | undefined> {
     this.breakpoints.noteUnknownProcedures();
     const { site } = this.run.lanes.main;
-    const modelScopes = this.modelScopesOf(MAIN_LANE);
+    const modelScopes = this.calls.scopesOf(MAIN_LANE);
     return site && (await takeSnapshot(site, this.secrets, { modelScopes, isLast: true })).snapshot;
   }
 
@@ -112,7 +107,7 @@ export class Inspector implements Listener, StopHost {
   }
 
   interrupted(site: Site): Hold {
-    return this.stateOf(site.lane.id).goal?.reason === 'pause' ? this.arrive(site, undefined) : undefined;
+    return this.isPausing(site.lane.id) ? this.arrive(site, undefined) : undefined;
   }
 
   /** Of Kedi or of Python. */
@@ -122,20 +117,14 @@ export class Inspector implements Listener, StopHost {
   }
 
   private arrive(site: Site, breakpointIds: number[] | undefined): Hold {
-    const { goal } = this.stateOf(site.lane.id);
-    if (!goal && !breakpointIds) return undefined;
-    const { activation } = site.scope;
+    const { stepping } = this.stateOf(site.lane.id);
+    if (!stepping.goal && !breakpointIds) return undefined;
     if (this.breakpoints.onlyObserves(site.lane)) {
       if (breakpointIds) this.notePassed(site);
       return undefined;
     }
-    if (breakpointIds) {
-      const reason = this.breakpoints.reasonFor(breakpointIds);
-      return this.stop(site, { reason, boundary: 'statement', breakpointIds });
-    }
-    if (goal?.reason === 'entry' && this.run.isBeforeEntry) return undefined;
-    if (!goal || activation.depth > goal.maxDepth) return undefined;
-    return this.stop(site, { reason: goal.reason, boundary: 'statement' });
+    const reason = breakpointIds ? this.breakpoints.reasonFor(breakpointIds) : stepping.reasonAt(site);
+    return reason && this.stop(site, { reason, boundary: 'statement', breakpointIds });
   }
 
   declared(scope: Scope, name: string, binding: Binding, replaced: Binding | undefined): void {
@@ -147,7 +136,7 @@ export class Inspector implements Listener, StopHost {
   }
 
   returned(lane: Lane, activation: Activation, value: Value): void {
-    this.stateOf(lane.id).returns?.returned(activation, value);
+    this.stateOf(lane.id).stepping.returns?.returned(activation, value);
   }
 
   stored(site: Site, name: string, previous: Binding['value'] | undefined): Hold {
@@ -173,87 +162,54 @@ export class Inspector implements Listener, StopHost {
   }
 
   modelBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Hold {
-    const state = this.stateOf(site.lane.id);
-    // A rejected answer's own call is still under way; any other that is must be an outer one.
-    if (this.breakpoints.onlyObserves(site.lane, Number(boundary === 'model_rejected'))) return undefined;
-    state.latest = { call, boundary };
-    return andThen(this.breakpoints.passes(boundary, site), (passes) => {
-      const place = { boundary, call: call.record.id };
-      if (passes) return this.stop(site, { reason: 'breakpoint', ...place });
-      return state.goal?.reason === 'pause' ? this.stop(site, { reason: 'pause', ...place }) : undefined;
-    }) as Hold;
+    return this.calls.atBoundary(site, boundary, call);
   }
 
   toolCall(site: Site, call: ToolCallRecord, tool?: Tool, given?: ToolArguments): Hold {
-    if (!this.breakpoints.filters.includes('tool_call')) return undefined;
-    const scopes = { tool_call: { name: call.name, arguments: call.arguments as Json, risk: tool?.risk, id: call.id } };
-    const frame = toolSite(site, call.name, tool, given);
-    return andThen(this.breakpoints.passes('tool_call', frame, scopes), (passes) =>
-      passes ? this.stop(frame, { reason: 'breakpoint', boundary: 'tool_call' }, scopes) : undefined,
-    ) as Hold;
+    return this.calls.beforeTool(site, call, tool, given);
   }
 
-  callChanged(call: CallRecord): void {
-    this.report({ kind: 'call', call });
+  override laneExited(lane: Lane): void {
+    this.stateOf(lane.id).stop?.move?.('continue');
+    this.states[lane.id] = undefined;
+    this.calls.forget(lane.id);
+    super.laneExited(lane);
   }
 
-  laneStarted({ id, name }: Lane): void {
-    this.report({ kind: 'laneStarted', lane: id, name });
-  }
-
-  laneExited({ id }: Lane): void {
-    this.stateOf(id).stop?.move?.('continue');
-    this.states[id] = {};
-    this.report({ kind: 'laneExited', lane: id });
-  }
-
-  /** A step that outlives its job goes on in the lane that queued the job, instead of letting the program run away. */
   jobEnded(lane: Lane, origin: Site): void {
-    const state = this.stateOf(lane.id);
     const parent = this.stateOf(origin.lane.id);
     this.history.endStrand(lane);
-    if (state.goal?.reason === 'step' && !parent.stop) parent.goal ??= { reason: 'step', maxDepth: Infinity };
-    if (state.goal?.reason === 'step') state.goal = undefined;
+    this.stateOf(lane.id).stepping.handOver(parent.stop ? undefined : parent.stepping);
   }
 
-  waitStarted(_lane: Lane, title: string): () => void {
-    const id = ++this.waitCount;
-    this.report({ kind: 'waitStarted', id, title });
-    return () => this.report({ kind: 'waitEnded', id });
+  /** Holds the lane until the user lets it go on. `ownScopes` are shown at this stop alone. */
+  async stop(site: Site, cause: Cause, ownScopes?: ModelScopes): Promise<void> {
+    const state = this.stateOf(site.lane.id);
+    const { stepping, previousLocals } = state;
+    const modelScopes = { ...ownScopes, ...this.calls.scopesOf(site.lane.id) };
+    const returned = stepping.returns?.shownAt(site);
+    const stop = (state.stop = new StoppedLane(this, site, cause, { modelScopes, previousLocals, returned }));
+    stepping.goal = undefined;
+    this.run.clock.hold();
+    try {
+      await readPythonVariables(site);
+      stepping.leave(site, await stop.hold());
+      await this.tracer.resume(site, stepping.goal);
+    } finally {
+      state.stop = undefined;
+      state.previousLocals = stop.locals;
+      this.run.clock.release();
+    }
   }
 
   private notePassed({ scope, at }: Site): void {
     const place = `${basename(scope.activation.module.source.path)}:${at.line}`;
     this.run.note(
-      `The breakpoint at ${place} was passed inside a model call; turn on "Inside tool calls" to stop there.`,
+      `The breakpoint at ${place} was passed inside a model call; turn on the filter tool_call ("Inside tool calls") to stop there.`,
     );
   }
 
-  private modelScopesOf(lane: number): ModelScopes {
-    const { latest } = this.stateOf(lane);
-    return latest ? modelScopes(latest.call, latest.boundary) : {};
-  }
-
-  private async stop(site: Site, cause: Cause, ownScopes?: ModelScopes): Promise<void> {
-    const state = this.stateOf(site.lane.id);
-    const modelScopes = { ...ownScopes, ...this.modelScopesOf(site.lane.id) };
-    const stop = (state.stop = new StoppedLane(this, site, cause, modelScopes, state.previousLocals));
-    state.goal = undefined;
-    stop.returned = state.returns?.shownAt(site);
-    this.run.clock.hold();
-    try {
-      await readPythonVariables(site);
-      const maxDepth = await stop.hold();
-      state.returns = maxDepth >= 0 ? new ReturnWatch(site) : undefined;
-      if (maxDepth >= 0) state.goal = { reason: 'step', maxDepth };
-      await this.tracer.resume(site, this.stateOf(site.lane.id).goal);
-    } finally {
-      Object.assign(state, { stop: undefined, previousLocals: stop.locals });
-      this.run.clock.release();
-    }
-  }
-
   private stateOf(lane: number): LaneState {
-    return (this.states[lane] ??= {});
+    return (this.states[lane] ??= { stepping: new Stepping() });
   }
 }

@@ -1,41 +1,35 @@
 import type { Secrets } from '../../base/secrets';
 import type { Site } from '../interpreter/scope';
-import type { Movement, Stop, WorkerEvent } from '../protocol/messages';
+import type { Movement, Stop } from '../protocol/messages';
 import { maskedText } from '../protocol/shown-text';
 import type { Row, RowQuery, Snapshot } from '../protocol/snapshot';
 import { INSPECTOR_THREAD } from '../python/bridge';
-import type { PyObject } from '../python/values';
 import type { Breakpoints } from './breakpoints/breakpoints';
 import { budgets } from './budgets';
-import type { Returned } from './changes/returns';
-import { type Arrival, depthLimit, Journey } from './history/journey';
+import { type Arrival, Journey } from './history/journey';
 import type { HistoryLog } from './history/log';
-import type { ModelScopes } from './model-scopes';
-import type { RowMaker } from './rows';
-import { type SnapshotOptions, type TakenSnapshot, takeSnapshot } from './snapshots';
-import { readRows } from './unread';
+import type { Reporter } from './reporter';
+import type { ModelScopes } from './snapshots/model-scopes';
+import type { RowMaker } from './snapshots/rows';
+import { type SnapshotOptions, type TakenSnapshot, takeSnapshot } from './snapshots/snapshot';
+import { readRows } from './snapshots/unread';
+import { depthLimit } from './stepping';
 
 export type Cause = Omit<Stop, 'lane' | 'snapshot'>;
 
-export interface StopHost {
+export interface StopHost extends Pick<Reporter, 'report' | 'say'> {
   readonly secrets: Secrets;
   readonly history: HistoryLog;
   readonly breakpoints: Breakpoints;
-  report(event: WorkerEvent): void;
 }
 
 /** A lane while it is held: what it shows, in the present or the past, until a movement lets it go on. */
 export class StoppedLane {
-  /** Of the view on show, or before the first of the lane's previous stop. */
-  locals: Row[] | undefined;
   /** Set while the user has the lane, and not while a view is being made. */
   move: ((movement: Movement) => void) | undefined;
-  private texts: (string | PyObject)[] = [];
   /** Of the view on show. A change takes it again, and the client still holds rows of the earlier takes. */
   private makers: RowMaker[] = [];
   private readonly journey: Journey;
-  /** What the step that led here brought back from a procedure. */
-  returned: Returned | undefined;
   private shown?: { options: SnapshotOptions; taken: TakenSnapshot };
   /** Changes take turns, and the lane moves only when they are over. */
   private changing: Promise<unknown> = Promise.resolve();
@@ -44,10 +38,9 @@ export class StoppedLane {
     private readonly host: StopHost,
     readonly site: Site,
     readonly cause: Cause,
-    private modelScopes: ModelScopes,
-    previousLocals: Row[] | undefined,
+    /** What the view of the present shows beside the stack. */
+    private readonly present: Pick<SnapshotOptions, 'modelScopes' | 'previousLocals' | 'returned'>,
   ) {
-    this.locals = previousLocals;
     this.journey = new Journey(
       host.history,
       host.breakpoints,
@@ -56,8 +49,9 @@ export class StoppedLane {
     );
   }
 
-  get isInPast(): boolean {
-    return this.journey.isInPast;
+  /** Of the view on show. Before the first view, those of the lane's previous stop. */
+  get locals(): Row[] | undefined {
+    return this.shown?.taken.locals ?? this.present.previousLocals;
   }
 
   /** Resolves when the lane may run again, with the depth of the deepest statement that should stop it. */
@@ -91,14 +85,14 @@ export class StoppedLane {
     modelScopes: () => ModelScopes,
   ): Promise<Outcome & { snapshot: Snapshot }> {
     const changed = this.changing.then(async () => {
-      const { shown } = this;
-      if (!shown || this.isInPast) throw new Error('The past is read-only.');
+      const { shown, present } = this;
+      if (!shown || this.journey.isInPast) throw new Error('The past is read-only.');
       const outcome = await apply(shown.taken);
-      this.modelScopes = { ...this.modelScopes, ...modelScopes() };
-      const options = { ...shown.options, modelScopes: this.modelScopes, texts: this.texts };
-      const { snapshot, locals, texts } = (shown.taken = await takeSnapshot(this.site, this.host.secrets, options));
-      Object.assign(this, { locals, texts, makers: [...this.makers, shown.taken.maker] });
-      return { ...outcome, snapshot };
+      present.modelScopes = { ...present.modelScopes, ...modelScopes() };
+      const options = { ...shown.options, modelScopes: present.modelScopes, texts: shown.taken.maker.texts };
+      shown.taken = await takeSnapshot(this.site, this.host.secrets, options);
+      this.makers.push(shown.taken.maker);
+      return { ...outcome, snapshot: shown.taken.snapshot };
     });
     this.changing = changed.catch(() => undefined);
     return changed;
@@ -110,7 +104,7 @@ export class StoppedLane {
   }
 
   async readText(reference: number): Promise<string> {
-    const whole = this.texts[reference - 1] ?? '';
+    const whole = this.shown?.taken.maker.texts[reference - 1] ?? '';
     const { python } = this.site.lane.run;
     const text = typeof whole === 'string' ? whole : await python.ask(INSPECTOR_THREAD, 'textForm', whole);
     return maskedText(this.host.secrets, text, budgets.wholeTextChars);
@@ -118,15 +112,10 @@ export class StoppedLane {
 
   private async show({ site, ...cause }: Cause & { site: Site }): Promise<Movement> {
     const { past } = cause;
-    const options = {
-      modelScopes: past ? {} : this.modelScopes,
-      previousLocals: this.locals,
-      returned: past ? undefined : this.returned,
-      past,
-    };
+    const options = { ...(past ? { modelScopes: {}, past } : this.present), previousLocals: this.locals };
     this.shown = { options, taken: await takeSnapshot(site, this.host.secrets, options) };
-    const { snapshot, locals, texts } = this.shown.taken;
-    Object.assign(this, { locals, texts, makers: [this.shown.taken.maker] });
+    const { snapshot, maker } = this.shown.taken;
+    this.makers = [maker];
     // A cancelled subagent leaves no stopped lane behind.
     if (site.lane.signal?.aborted) return 'continue';
     return new Promise((resolve) => {
@@ -139,11 +128,11 @@ export class StoppedLane {
   }
 
   private explain(arrival: Arrival | undefined, wasInPast: boolean): void {
-    const say = (text: string): void => this.host.report({ kind: 'output', category: 'console', text: `${text}\n` });
-    if (!this.host.history.isOn) return say('There is no past to show, because "history" is false in the launch.');
-    if (arrival && !wasInPast) say('Showing the past, which is read-only. Step forward or continue to return.');
+    const { host } = this;
+    if (!host.history.isOn) return host.say('There is no past to show, because "history" is false in the launch.');
+    if (arrival && !wasInPast) host.say('Showing the past, which is read-only. Step forward or continue to return.');
     if (arrival?.past?.isStart === false) return;
-    const isWhole = this.host.history.first === 0;
-    say(`This is the start of the lane's history${isWhole ? '' : '; earlier statements are no longer kept'}.`);
+    const isWhole = host.history.first === 0;
+    host.say(`This is the start of the lane's history${isWhole ? '' : '; earlier statements are no longer kept'}.`);
   }
 }

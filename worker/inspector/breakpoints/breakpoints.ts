@@ -6,9 +6,9 @@ import type { Run } from '../../interpreter/run';
 import type { Binding, Site } from '../../interpreter/scope';
 import type { Breakpoint, LineBreakpoint, Triggers } from '../../protocol/breakpoints';
 import type { Filter } from '../../protocol/messages';
+import type { ModelScopes } from '../snapshots/model-scopes';
 import { type Hit, Judge, type JudgeHost, type ScopesAt } from './judge';
 import { preview } from './log';
-import type { ModelScopes } from '../model-scopes';
 
 /** Where the user asked to stop. An answer is a promise only where a condition or a message takes time. */
 export class Breakpoints {

@@ -1,20 +1,19 @@
 import type { Secrets } from '../../../base/secrets';
 import type { Expression, HitCondition } from '../../../grammar/expression-tree';
+import type { Eventually } from '../../eventually';
 import { isTrue } from '../../expressions/containers';
 import { evaluate } from '../../expressions/evaluate';
 import { ordered } from '../../expressions/scalars';
-import type { Eventually } from '../../eventually';
 import { Replay } from '../../expressions/waiting';
 import type { Site } from '../../interpreter/scope';
 import type { Breakpoint } from '../../protocol/breakpoints';
+import type { Reporter } from '../reporter';
+import type { ModelScopes } from '../snapshots/model-scopes';
 import { logText } from './log';
 import { ScalarWorld, SiteWorld } from './world';
-import type { ModelScopes } from '../model-scopes';
 
-export interface JudgeHost {
+export interface JudgeHost extends Pick<Reporter, 'say'> {
   readonly secrets: Secrets;
-  /** A line for the console. */
-  say(text: string): void;
 }
 
 /** The ids of the breakpoints that stop a lane, if any does. */

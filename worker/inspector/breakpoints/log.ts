@@ -7,10 +7,10 @@ import { Replay, type SlowWorld } from '../../expressions/waiting';
 import type { Row } from '../../protocol/snapshot';
 import type { Bridge } from '../../python/bridge';
 import { PyObject, scalarText } from '../../python/values';
-import { REDACTED } from './world';
 import { budgets } from '../budgets';
-import { Describer, type Shown } from '../describing';
-import { RowMaker } from '../rows';
+import { Describer, type Shown } from '../snapshots/describing';
+import { RowMaker } from '../snapshots/rows';
+import { REDACTED } from './world';
 
 export async function logText(
   message: LogMessage,

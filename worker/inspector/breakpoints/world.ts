@@ -1,17 +1,17 @@
 /** What a condition or a log message can read: the names of the variables view, redacted and masked as they are there. */
 import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
 import { isSensitiveName } from '../../../base/sensitive-names';
-import { Items, type Operand, type Operation, Unevaluable, type World } from '../../expressions/operands';
 import { andThen, type Eventually } from '../../eventually';
+import { Items, type Operand, type Operation, Unevaluable, type World } from '../../expressions/operands';
 import type { SlowWorld } from '../../expressions/waiting';
 import { Capture } from '../../interpreter/captures';
 import type { Scope, Site } from '../../interpreter/scope';
 import { INSPECTOR_THREAD } from '../../python/bridge';
 import { Float, PyObject } from '../../python/values';
 import { budgets } from '../budgets';
-import { type Described, Describer, type Shown } from '../describing';
 import { PastObject } from '../history/past';
-import type { ModelScopes } from '../model-scopes';
+import { type Described, Describer, type Shown } from '../snapshots/describing';
+import type { ModelScopes } from '../snapshots/model-scopes';
 
 export const REDACTED = new Unevaluable('it reads a redacted value');
 const NOT_SCALAR = new Unevaluable('it needs more than plain variables');

@@ -3,6 +3,7 @@ import { VALUE_MARKER } from '../../../base/secrets';
 import type { Scope, Site } from '../../interpreter/scope';
 import type { ModelCall } from '../../models/call';
 import type { ChangeRequest, ChangeResult } from '../../protocol/changes';
+import type { Stop } from '../../protocol/messages';
 import { TRUNCATED } from '../../protocol/shown-text';
 import type { Snapshot } from '../../protocol/snapshot';
 import type { HistoryLog } from '../history/log';
@@ -12,7 +13,7 @@ import { setVariable } from './variables';
 /** A lane's stop in the present. */
 export interface Changeable {
   site: Site;
-  boundary: string;
+  boundary: Stop['boundary'];
   snapshot: Snapshot;
   /** The Kedi scopes behind `snapshot.rows`, by index. */
   owners: Map<number, Scope>;

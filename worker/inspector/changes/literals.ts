@@ -19,8 +19,9 @@ export async function literalValue(python: Bridge, typed: string): Promise<Value
   if (WORDS.has(text)) return WORDS.get(text) as Value;
   if (INTEGER.test(text)) return Number(text) + 0;
   if (DECIMAL.test(text)) return new Float(Number(text));
-  const [value = unquoted(text)] =
-    unquoted(text) === undefined ? await python.ask(INSPECTOR_THREAD, 'literal', text) : [];
+  const content = unquoted(text);
+  if (content !== undefined) return content;
+  const [value] = await python.ask(INSPECTOR_THREAD, 'literal', text);
   if (value !== undefined) return value;
   throw new Error(
     `The value must be a Python literal, such as 3, "text" or [1, 2]. Text needs its quotes, and no code is run.`,

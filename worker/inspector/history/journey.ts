@@ -1,24 +1,12 @@
 import type { Site } from '../../interpreter/scope';
 import type { Movement, Stop } from '../../protocol/messages';
 import type { Breakpoints } from '../breakpoints/breakpoints';
+import { depthLimit } from '../stepping';
 import type { HistoryLog, Moment } from './log';
 import { siteAt } from './past';
 
 /** Where a movement within the history ends. */
 export type Arrival = Pick<Stop, 'reason' | 'breakpointIds' | 'past'> & { site: Site };
-
-/** How deep a statement may be to end a movement that starts at `depth`. */
-export function depthLimit(movement: Movement, depth: number): number {
-  const limits = {
-    stepIn: Infinity,
-    stepBack: Infinity,
-    next: depth,
-    stepOut: depth - 1,
-    continue: -1,
-    reverseContinue: -1,
-  };
-  return limits[movement];
-}
 
 /** A stopped lane's way back through its statements, and forward again to the present. Nothing runs on it. */
 export class Journey {

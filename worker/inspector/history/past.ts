@@ -4,7 +4,7 @@ import type { Lane } from '../../interpreter/lanes';
 import { Activation, Binding, Scope, type Site } from '../../interpreter/scope';
 import type { Description } from '../../python/operations';
 import { PyObject, type Value } from '../../python/values';
-import type { Described } from '../describing';
+import type { Described } from '../snapshots/describing';
 import type { Moment, Outline, Place } from './log';
 import { Captured, Copy, type PastValue, type Scalar, type Trail, type Versions } from './versions';
 

@@ -6,6 +6,7 @@ import { type Site, stackOf } from '../../interpreter/scope';
 import type { PythonPlace } from '../../python/operations';
 import type { Value } from '../../python/values';
 import type { Breakpoints } from '../breakpoints/breakpoints';
+import type { Goal } from '../stepping';
 import { readPythonVariables } from './variables';
 
 /** As in `kedi_kernel/tracing.py`. */
@@ -53,7 +54,7 @@ export class PythonTracer {
   }
 
   /** The lane goes on from `site`, towards its goal if it has one. It must wait for the result. */
-  resume(site: Site, goal: { reason: string; maxDepth: number } | undefined): Hold {
+  resume(site: Site, goal: Goal | undefined): Hold {
     // A pause may come right behind the movement, and has told the kernel itself.
     if (goal?.reason === 'pause') return this.sending;
     const maxDepth = goal?.maxDepth ?? -1;

@@ -1,7 +1,7 @@
 /** What a stop's snapshot left out, which can be read for as long as the lane stays there. */
-import type { Secrets } from '../../base/secrets';
-import type { Row, RowQuery } from '../protocol/snapshot';
-import type { Bridge } from '../python/bridge';
+import type { Secrets } from '../../../base/secrets';
+import type { Row, RowQuery } from '../../protocol/snapshot';
+import type { Bridge } from '../../python/bridge';
 import { Describer } from './describing';
 import type { RowMaker } from './rows';
 

@@ -1,11 +1,11 @@
 /** The scopes that show a model call at each of its boundaries. */
-import { VALUE_MARKER } from '../../base/secrets';
-import { isSensitiveName } from '../../base/sensitive-names';
-import type { ModelCall } from '../models/call';
-import { CREDENTIAL_SETTINGS, type Json, type Wire } from '../models/request';
-import { totalUsage } from '../protocol/calls';
-import type { ModelBoundary } from '../protocol/messages';
-import { redactedAnswer } from '../protocol/shown-text';
+import { VALUE_MARKER } from '../../../base/secrets';
+import { isSensitiveName } from '../../../base/sensitive-names';
+import type { ModelCall } from '../../models/call';
+import { CREDENTIAL_SETTINGS, type Json, type Wire } from '../../models/request';
+import { totalUsage } from '../../protocol/calls';
+import type { ModelBoundary } from '../../protocol/messages';
+import { redactedAnswer } from '../../protocol/shown-text';
 import type { Shown } from './describing';
 
 /** By name. */

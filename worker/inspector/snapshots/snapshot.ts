@@ -1,11 +1,10 @@
 /** Copies a lane's stack and scopes into a `Snapshot`. */
-import type { Secrets } from '../../base/secrets';
-import { MODEL_FRAME, type Scope, type Site, stackOf } from '../interpreter/scope';
-import type { Stop } from '../protocol/messages';
-import { CUT_ROW_NAME, type FrameSnapshot, type Row, type ScopeSnapshot, type Snapshot } from '../protocol/snapshot';
-import type { PyObject } from '../python/values';
-import { budgets } from './budgets';
-import { withReturnRow, type Returned } from './changes/returns';
+import type { Secrets } from '../../../base/secrets';
+import { MODEL_FRAME, type Scope, type Site, stackOf } from '../../interpreter/scope';
+import type { Stop } from '../../protocol/messages';
+import { CUT_ROW_NAME, type FrameSnapshot, type Row, type ScopeSnapshot, type Snapshot } from '../../protocol/snapshot';
+import { budgets } from '../budgets';
+import { withReturnRow, type Returned } from '../returns';
 import { type Described, Describer, type Entry, type Shown } from './describing';
 import type { ModelScopes } from './model-scopes';
 import { RowMaker } from './rows';
@@ -17,9 +16,10 @@ export interface SnapshotOptions {
   past?: Stop['past'];
   /** The run is over, so what the snapshot leaves out cannot be read later. */
   isLast?: boolean;
+  /** What the step that led here brought back from a procedure. */
   returned?: Returned;
   /** Of an earlier snapshot of the same stop, whose references must stay good. */
-  texts?: TakenSnapshot['texts'];
+  texts?: RowMaker['texts'];
 }
 
 export interface TakenSnapshot {
@@ -27,9 +27,14 @@ export interface TakenSnapshot {
   locals: Row[];
   /** The Kedi scopes behind `snapshot.rows`, by index. */
   owners: Map<number, Scope>;
-  texts: (string | PyObject)[];
   maker: RowMaker;
 }
+
+const UNCAPTURED_PRELUDE: Row = {
+  name: CUT_ROW_NAME,
+  value: "<not captured> the history does not keep the prelude's names",
+  type: '',
+};
 
 export async function takeSnapshot(site: Site, secrets: Secrets, options: SnapshotOptions): Promise<TakenSnapshot> {
   const table = new ScopeTable(new Describer(site.lane.run.python, secrets.longest));
@@ -57,21 +62,15 @@ export async function takeSnapshot(site: Site, secrets: Secrets, options: Snapsh
     top.rows = returned;
   }
   const locals = rows[0] as Row[];
+  const addScope = (name: string, kind: ScopeSnapshot['kind'], own: Row[]): unknown =>
+    scopes.push({ name, kind, rows: rows.push(own) - 1 });
   if (options.past) {
-    const uncaptured = {
-      name: CUT_ROW_NAME,
-      value: "<not captured> the history does not keep the prelude's names",
-      type: '',
-    };
-    const hasPrelude = site.scope.activation.module.preludeNames.size > 0;
     const position = { name: 'statements back', value: String(options.past.statementsBack), type: 'int' };
-    scopes.push({ name: 'Python', kind: 'python', rows: rows.push(hasPrelude ? [uncaptured] : []) - 1 });
-    scopes.push({ name: 'Past (read-only)', kind: 'history', rows: rows.push([position]) - 1 });
+    addScope('Python', 'python', site.scope.activation.module.preludeNames.size > 0 ? [UNCAPTURED_PRELUDE] : []);
+    addScope('Past (read-only)', 'history', [position]);
   }
-  if (options.previousLocals) {
-    scopes.push({ name: 'Changes', kind: 'changes', rows: rows.push(changed(locals, options.previousLocals)) - 1 });
-  }
-  return { snapshot: { frames, rows }, locals, owners, texts: maker.texts, maker };
+  if (options.previousLocals) addScope('Changes', 'changes', changed(locals, options.previousLocals));
+  return { snapshot: { frames, rows }, locals, owners, maker };
 }
 
 function frameAt({ scope: { activation }, at }: Site, scopes: ScopeSnapshot[]): FrameSnapshot {

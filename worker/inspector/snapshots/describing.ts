@@ -1,10 +1,10 @@
-import { Capture } from '../interpreter/captures';
-import type { RowQuery } from '../protocol/snapshot';
-import { type Bridge, INSPECTOR_THREAD } from '../python/bridge';
-import type { Description, DescriptionBudget } from '../python/operations';
-import { Float, PyObject, scalarText, typeName, type Value } from '../python/values';
-import { budgets } from './budgets';
-import { PastObject } from './history/past';
+import { Capture } from '../../interpreter/captures';
+import type { RowQuery } from '../../protocol/snapshot';
+import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
+import type { Description, DescriptionBudget } from '../../python/operations';
+import { Float, PyObject, scalarText, typeName, type Value } from '../../python/values';
+import { budgets } from '../budgets';
+import { PastObject } from '../history/past';
 
 /** What can be shown: the program's values, and our own records about model calls. */
 export type Shown = Value | Capture | readonly Shown[] | { readonly [name: string]: Shown | undefined };

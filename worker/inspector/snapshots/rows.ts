@@ -1,10 +1,10 @@
 /** Turns descriptions into the rows that leave the worker: redacted by name, masked, and only then cut. */
-import { type Secrets, VALUE_MARKER } from '../../base/secrets';
-import { isSensitiveName } from '../../base/sensitive-names';
-import { maskedText, TRUNCATED } from '../protocol/shown-text';
-import { CUT_ROW_NAME, type Row } from '../protocol/snapshot';
-import type { PyObject } from '../python/values';
-import { budgets } from './budgets';
+import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
+import { isSensitiveName } from '../../../base/sensitive-names';
+import { maskedText, TRUNCATED } from '../../protocol/shown-text';
+import { CUT_ROW_NAME, type Row } from '../../protocol/snapshot';
+import type { PyObject } from '../../python/values';
+import { budgets } from '../budgets';
 import type { Described } from './describing';
 
 /** What is left of each string once a stop has used up its characters. */

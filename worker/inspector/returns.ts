@@ -1,7 +1,7 @@
 /** The result of a procedure that a step has left. */
-import { type Activation, type Site, stackOf } from '../../interpreter/scope';
-import type { Row } from '../../protocol/snapshot';
-import type { Value } from '../../python/values';
+import { type Activation, type Site, stackOf } from '../interpreter/scope';
+import type { Row } from '../protocol/snapshot';
+import type { Value } from '../python/values';
 
 export interface Returned {
   /** The procedure's. */

@@ -1,0 +1,55 @@
+/** Where a lane stops without a breakpoint: at the entry, after a step, or for a pause. */
+import type { Site } from '../interpreter/scope';
+import type { Movement } from '../protocol/messages';
+import { ReturnWatch } from './returns';
+
+/** The lane stops at its next statement that is no deeper than `maxDepth`. */
+export interface Goal {
+  reason: 'entry' | 'step' | 'pause';
+  maxDepth: number;
+}
+
+/** How deep a statement may be to end a movement that starts at `depth`. */
+export function depthLimit(movement: Movement, depth: number): number {
+  const limits = {
+    stepIn: Infinity,
+    stepBack: Infinity,
+    next: depth,
+    stepOut: depth - 1,
+    continue: -1,
+    reverseContinue: -1,
+  };
+  return limits[movement];
+}
+
+/** Of one lane. */
+export class Stepping {
+  goal: Goal | undefined = undefined;
+  /** While it steps. */
+  returns: ReturnWatch | undefined = undefined;
+
+  stopAtNext(reason: Goal['reason']): void {
+    this.goal = { reason, maxDepth: Infinity };
+  }
+
+  /** The lane goes on from a stop. `maxDepth` is that of `depthLimit`. */
+  leave(site: Site, maxDepth: number): void {
+    const isStep = maxDepth >= 0;
+    this.returns = isStep ? new ReturnWatch(site) : undefined;
+    if (isStep) this.goal = { reason: 'step', maxDepth };
+  }
+
+  /** Undefined unless the goal is reached at this statement. */
+  reasonAt({ lane, scope }: Site): Goal['reason'] | undefined {
+    const { goal } = this;
+    if (!goal || scope.activation.depth > goal.maxDepth) return undefined;
+    return goal.reason === 'entry' && lane.run.isBeforeEntry ? undefined : goal.reason;
+  }
+
+  /** A step that outlives its job goes on in the lane that queued the job, instead of letting the program run away. */
+  handOver(heir: Stepping | undefined): void {
+    if (this.goal?.reason !== 'step') return;
+    if (heir && !heir.goal) heir.stopAtNext('step');
+    this.goal = undefined;
+  }
+}
