@@ -13,6 +13,8 @@ export class Journey {
   /** The moment on show; undefined in the present. */
   private moment: Moment | undefined;
   private statementsBack = 0;
+  /** Kept, since other lanes may push a moment out of the log while it is on show, and its values with it. */
+  private rebuilt: { moment: Moment; site: Site } | undefined;
   private readonly strand: number;
   /** The present comes before the moment of this number. */
   private readonly end: number;
@@ -68,7 +70,9 @@ export class Journey {
   }
 
   private siteOf(moment: Moment): Site {
-    return siteAt(moment, this.log.versions, this.present.lane);
+    if (this.rebuilt?.moment !== moment)
+      this.rebuilt = { moment, site: siteAt(moment, this.log.versions, this.present.lane) };
+    return this.rebuilt.site;
   }
 
   private neighbour(number: number, direction: 1 | -1, end: number): Moment | undefined {
