@@ -65,7 +65,9 @@ export class Listener {
     const { command, afterResponse } = exchange;
     if (OWNERS_REQUESTS.includes(command)) throw notWhenAttached(command);
     if (command === 'disconnect') afterResponse(() => this.detach(guest));
-    const endsProgram = command === 'terminate' || (command === 'disconnect' && isSet(exchange, 'terminateDebuggee'));
+    const endsProgram =
+      command === 'terminate' ||
+      (command === 'disconnect' && isSet(exchange, 'terminateDebuggee') && !isSet(exchange, 'restart'));
     if (endsProgram) return this.session.debuggee.terminate(ENDED_BY_GUEST).then(() => undefined);
     if (command === 'disconnect') return undefined;
     if (command === 'configurationDone' && isSet(guest.exchange, 'stopOnEntry')) this.session.controls.pause(MAIN_LANE);

@@ -16,7 +16,6 @@ const initializeArguments = z.object({
 /** Our front ends add these fields, so they are not among those that users write. */
 const launchArguments = z.extend(launchSchema, { kediDiagnostics: flag, kediTerminal: flag });
 
-/** A client that restarts this way starts a new adapter, so `restart` changes nothing here. */
 const endArguments = z.object({ restart: flag, terminateDebuggee: flag });
 
 const restartArguments = z.object({ arguments: z.optional(launchSchema), kediReuseAnswers: flag });
@@ -69,8 +68,9 @@ export const lifecycleRequests: Handlers = {
     return undefined;
   }),
 
-  disconnect: handler(endArguments, async (session, { terminateDebuggee }, { afterResponse }) => {
-    await session.windDown(terminateDebuggee);
+  disconnect: handler(endArguments, async (session, { restart, terminateDebuggee }, { afterResponse }) => {
+    // VS Code's Restart asks to end even an attached program, which nobody could then start again.
+    await session.windDown(terminateDebuggee && !restart);
     afterResponse(() => void session.close());
     return undefined;
   }),
