@@ -9,6 +9,8 @@ import { realPath } from '../run/source-file';
 /** How this client counts and spells. Behind it, lines and columns count from 1 and a file is its real path. */
 export class Dialect {
   supportsProgress = false;
+  /** It shows the program's waits in a way of its own, and gets them as events of ours in place of progress. */
+  wantsWaits = false;
   /** It marks syntax errors in its editor, and gets them as `kediDiagnostics` events too. */
   wantsDiagnostics = false;
   /** Where a relative path starts. */
@@ -24,6 +26,7 @@ export class Dialect {
     this.firstColumn = client.columnsStartAt1 === false ? 0 : 1;
     this.usesUris = client.pathFormat === 'uri';
     this.supportsProgress = client.supportsProgressReporting === true;
+    this.wantsWaits = false;
   }
 
   /** Relative paths start at `cwd` from now on, and the files under it are spelled as it is. */

@@ -16,7 +16,7 @@ export class Announcer {
       case 'laneExited':
         return lanes.exited(event.lane);
       case 'waitStarted':
-        return progress.start(`wait-${event.id}`, secrets.mask(event.title));
+        return progress.startWait(`wait-${event.id}`, secrets.mask(event.title));
       case 'waitEnded':
         return progress.end(`wait-${event.id}`);
       case 'call':

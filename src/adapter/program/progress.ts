@@ -4,7 +4,8 @@ import type { Dialect } from '../dialect';
 
 /** The waits that the client is showing. Each one that starts also ends, at the latest with the run. */
 export class Progress {
-  private readonly open = new Set<string>();
+  /** By id: the event that will end it. */
+  private readonly open = new Map<string, 'progressEnd' | 'kediWaitEnd'>();
 
   constructor(
     private readonly clients: Clients,
@@ -14,16 +15,24 @@ export class Progress {
   /** `title` is already masked. */
   start(progressId: string, title: string): void {
     if (!this.dialect.supportsProgress) return;
-    this.open.add(progressId);
+    this.open.set(progressId, 'progressEnd');
     this.clients.event<DebugProtocol.ProgressStartEvent>('progressStart', { progressId, title });
   }
 
+  /** A wait of the program's own, which can last as long as a stop does. */
+  startWait(progressId: string, title: string): void {
+    if (!this.dialect.wantsWaits) return this.start(progressId, title);
+    this.open.set(progressId, 'kediWaitEnd');
+    this.clients.event<DebugProtocol.ProgressStartEvent>('kediWaitStart', { progressId, title });
+  }
+
   end(progressId: string): void {
-    if (!this.open.delete(progressId)) return;
-    this.clients.event<DebugProtocol.ProgressEndEvent>('progressEnd', { progressId });
+    const event = this.open.get(progressId);
+    this.open.delete(progressId);
+    if (event) this.clients.event<DebugProtocol.ProgressEndEvent>(event, { progressId });
   }
 
   endAll(): void {
-    for (const progressId of this.open) this.end(progressId);
+    for (const progressId of this.open.keys()) this.end(progressId);
   }
 }

@@ -1,4 +1,4 @@
-/** Our own request, for front ends that show the run's model calls. It works in any state of the session. */
+/** Our own requests, for front ends that show the run's model calls and its waits. They work in any state of the session. */
 import * as z from 'zod/mini';
 import type { ModelCallsBody } from '../../../worker/protocol/call-feed';
 import { page } from '../stops/paging';
@@ -23,5 +23,10 @@ export const modelCallRequests: Handlers = {
         : [feed.details(id)];
     if (subscribe !== undefined) feed.subscription = subscribe ? (details ? 'details' : 'summary') : undefined;
     return { calls, total: forgotten + kept.length, stops: stops ? feed.stopsOf(lanes.stopped) : undefined };
+  }),
+
+  kediWaits: handler(z.object({}), ({ dialect }) => {
+    dialect.wantsWaits = true;
+    return undefined;
   }),
 };
