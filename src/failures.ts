@@ -124,7 +124,7 @@ export const alreadyListening = (): Failure => new Failure(2201, 'This session i
 export const noListener = (port: number): Failure =>
   new Failure(
     2202,
-    `No program of yours is listening on port ${port}; start one with "kedi-debugger run --listen ${port} FILE".`,
+    `No program of yours is listening on port ${port}; start one with "kedi-debugger run FILE --listen ${port}".`,
   );
 
 export const tokenNeeded = (): Failure =>

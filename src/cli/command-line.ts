@@ -30,6 +30,19 @@ function parsePort(text: string): number {
   throw new InvalidArgumentError('A port is a number up to 65535.');
 }
 
+/**
+ * Takes a command's options out of the words that follow its file, up to a `--`, and gives the program's. Unlike
+ * commander's own pass, this leaves `--help` and unknown options to the program.
+ */
+function takeOwnOptions(command: Command, words: string[], argv: string[]): string[] {
+  const separator = argv.indexOf('--');
+  const literal = separator < 0 ? [] : argv.slice(separator + 1);
+  if (literal.length >= words.length) return words;
+  const mixed = separator < 0 ? words : words.slice(0, -literal.length || undefined).filter((word) => word !== '--');
+  const { operands, unknown } = command.passThroughOptions(false).parseOptions(mixed);
+  return [...operands, ...unknown, ...literal];
+}
+
 /** Runs the command in `argv`, the words after the program's name, and sets the exit code. `worker` is for its program. */
 export async function runCommandLine(argv: string[], worker?: WorkerProcess): Promise<void> {
   const cli = new Command(name)
@@ -44,13 +57,6 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
   // The adapter would say so too, but in terms of a launch configuration.
   const requireFile = (path: string): void => {
     if (!statOf(path)?.isFile()) cli.error(`error: there is no file ${asTextLine(path)}`);
-  };
-
-  // Passed on to the program, a --replay would let requests out, and a --record would lose their answers.
-  const refuseStrayRecording = (args: string[]): void => {
-    const stray = args.map((word) => word.split('=')[0]).find((word) => word === '--record' || word === '--replay');
-    if (!stray || argv.includes('--')) return;
-    cli.error(`error: put ${stray} before the file; if it is the program's own option, put -- before the file`);
   };
 
   const addProgramCommand = (
@@ -69,10 +75,11 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
       .addOption(
         new Option('--replay <file>', 'answer model requests only from a recording, with no key').conflicts('record'),
       )
-      .action(async (program: string, args: string[], options: ProgramOptions) => {
-        const { python, record, replay } = options;
+      .action(async (program: string, words: string[], _: unknown, self: Command) => {
         requireFile(program);
-        refuseStrayRecording(args);
+        const args = takeOwnOptions(self, words, argv);
+        const options = self.opts<ProgramOptions>();
+        const { python, record, replay } = options;
         const config: LaunchArguments = {
           program,
           args,
@@ -101,7 +108,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     .addOption(new Option('--eval', 'debug the @eval suites').conflicts('test'))
     .addHelpText('after', '\nThe program waits before its first statement. Type "help" there for the commands.');
 
-  // These take their options after the file too.
+  // These refuse an unknown option, which is more likely a slip than the program's.
   addProgramCommand('test', "run a program's @test cases", plainRun, (options) => ({
     test: options.case ?? true,
   })).option('--case <name>', 'run only this one, as procedure::case');

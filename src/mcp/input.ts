@@ -83,7 +83,7 @@ const ownFields = z.strictObject({
     anyObject(),
     'launch, attach: further fields for another adapter, such as {"justMyCode": false}.',
   ),
-  port: field(from(1), 'attach: the port of a program started with "kedi-debugger run --listen PORT FILE".'),
+  port: field(from(1), 'attach: the port of a program started with "kedi-debugger run FILE --listen PORT".'),
   breakpoints: field(
     z.array(lineRow),
     'launch, attach, restart, set_breakpoints: replaces the breakpoints of the files named. [] clears all files.',

@@ -19,7 +19,7 @@ const PROGRAM = lines(
 );
 
 async function listeningRun(...options: string[]) {
-  const run = new CommandLine(PROGRAM, ['run', '--listen', '0', ...options, 'main.kedi'], { API_KEY: KEY });
+  const run = new CommandLine(PROGRAM, ['run', 'main.kedi', '--listen', '0', ...options], { API_KEY: KEY });
   const port = await run.port();
   const tokenFile = join(run.project.home, '.kedi', 'debugger', 'tokens', String(port));
   return { run, port, tokenFile, feed: (line: string) => run.process.stdin.write(`${line}\n`) };
@@ -143,7 +143,7 @@ test('a port that is taken, or that no run listens on, is refused with the way o
   await session.initialize();
   for (const token of [undefined, 'left by a killed run'])
     await expect(session.request('attach', { port, token })).rejects.toThrow(
-      `"kedi-debugger run --listen ${port} FILE"`,
+      `"kedi-debugger run FILE --listen ${port}"`,
     );
   // The session is still free to launch.
   await launch(session.client, { program: project.path(), stopOnEntry: false }, () => session.setBreakpoints([]));

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { version } from '../../package.json';
-import { CommandLine, commandLine, lines } from '../support';
+import { CommandLine, commandLine, lines, Project } from '../support';
 
 describe('usage', () => {
   test('--version and --help answer on stdout', async () => {
@@ -32,20 +32,25 @@ describe('run', () => {
     expect(await commandLine(program, ['run', 'main.kedi'])).toEqual({ exitCode: 7, stdout: 'out\n', stderr: 'err\n' });
   });
 
-  test('everything after the file goes to the program, which runs in the current directory', async () => {
+  test('every other word after the file goes to the program, which runs in the current directory', async () => {
     const files = { 'a b/é.kedi': lines('> show: `dict(args)`', '= `open("here.txt").read()`'), 'here.txt': 'found' };
     const { stdout } = await commandLine(files, ['run', 'a b/é.kedi', '--two-words', '$x y', '--help', '--version']);
     expect(stdout).toBe("{'two_words': '$x y', 'help': True, 'version': True}\nfound\n");
   });
 
-  test('a --replay after the file runs nothing, unless -- says that it is the program’s', async () => {
-    const words = ['main.kedi', '--replay', 'calls.jsonl'];
-    expect(await commandLine('= `args.replay`', ['run', ...words])).toEqual({
-      exitCode: 1,
-      stdout: '',
-      stderr: expect.stringContaining('put --replay before the file'),
+  test.each([
+    ['main.kedi a --x 1 --record calls.jsonl b', "['a', '--x', '1', 'b']", true],
+    ['main.kedi --x --record=calls.jsonl -- --wait -- c', "['--x', '--wait', '--', 'c']", true],
+    ['main.kedi --record calls.jsonl --', '[]', true],
+    ['main.kedi -- --record calls.jsonl', "['--record', 'calls.jsonl']", false],
+    ['-- main.kedi --record calls.jsonl', "['--record', 'calls.jsonl']", false],
+  ])('our options count after the file too, up to a --: %s', async (words, given, isOurs) => {
+    const project = new Project('= `__import__("sys").argv[1:]`');
+    expect(await commandLine(project, ['run', ...words.split(' ')])).toMatchObject({
+      exitCode: 0,
+      stdout: `${given}\n`,
     });
-    expect((await commandLine('= `args.replay`', ['run', '--', ...words])).stdout).toBe('calls.jsonl\n');
+    expect(existsSync(project.path('calls.jsonl'))).toBe(isOurs);
   });
 
   test.each([
