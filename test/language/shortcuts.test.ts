@@ -1,7 +1,7 @@
 /** Simple fragments run in the worker from their second time on. Nothing but the speed may show it. */
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { debug, lines, run } from '../support';
+import { debug, lines, type Outcome, run } from '../support';
 
 const F = '```';
 const OFF = { KEDI_DEBUGGER_SHORTCUTS: '0' };
@@ -79,6 +79,25 @@ const referee = (fragments: string[], rows: string[][]) => [
   F,
 ];
 
+/** Every expression and statement meets every row. The first row is CPython's, as each fragment's first run is. */
+function trial(expressions: string[], statements: string[], rows: string[][]): string {
+  const bodies = [
+    ...expressions.map((each) => [`  = \`${each}\``]),
+    ...statements.map((each) => [`  \`${each}\``, '  = `a`']),
+  ];
+  return lines(
+    ...referee([...expressions.map((each) => `a = ${each}`), ...statements], rows),
+    ...bodies.flatMap((body, at) => [`@f${at}(a: Any, b: Any, c: Any) -> Any:`, ...body]),
+    `\`judge([${bodies.map((_, at) => `f${at}`).join(', ')}])\``,
+  );
+}
+
+/** Of a trial in which nothing differed. */
+function tripsOf(outcome: Outcome): number {
+  expect(outcome).toEqual({ exitCode: 0, stdout: expect.stringMatching(/^trips \d+\n$/), stderr: '' });
+  return Number(outcome.stdout.slice('trips '.length));
+}
+
 test('a simple fragment gives what CPython gives, for any operands, and many such runs make no trip', async () => {
   const expressions = fc.sample(expression, { seed: 11, numRuns: 220 });
   const statements = fc.sample(statement, { seed: 12, numRuns: 60 });
@@ -88,22 +107,34 @@ test('a simple fragment gives what CPython gives, for any operands, and many suc
     ['"ab"', '"a"', '0'],
     [nan, nan, nan],
   ].concat(fc.sample(fc.tuple(operand, operand, operand), { seed: 13, numRuns: 27 }));
-  const bodies = [
-    ...expressions.map((each) => [`  = \`${each}\``]),
-    ...statements.map((each) => [`  \`${each}\``, '  = `a`']),
+  const program = trial(expressions, statements, rows);
+  const [on, off] = (await Promise.all([run(program), run(program, { env: OFF })])).map(tripsOf);
+  expect(off).toBeGreaterThanOrEqual((expressions.length + statements.length) * rows.length);
+  expect(on).toBeLessThan(off * 0.7);
+});
+
+test('a simple fragment gives what CPython gives where JavaScript would not, which chance seldom finds', async () => {
+  const operators = ['+', '-', '*', '/', '//', '%', '**'];
+  const expressions = [
+    ...[...operators, '<', '<=', '>', '>=', '==', 'in'].map((each) => `a ${each} b`),
+    ...['a * c / 1', '-c / 1', 'a[c]', 'a[1]', '[a] == (a,)', '(a + b)[1] == b'],
   ];
-  const program = lines(
-    ...referee([...expressions.map((each) => `a = ${each}`), ...statements], rows),
-    ...bodies.flatMap((body, at) => [`@f${at}(a: Any, b: Any, c: Any) -> Any:`, ...body]),
-    `\`judge([${bodies.map((_, at) => `f${at}`).join(', ')}])\``,
-  );
-  const [on, off] = await Promise.all([run(program), run(program, { env: OFF })]);
-  const trips = [on, off].map((outcome) => {
-    expect(outcome).toEqual({ exitCode: 0, stdout: expect.stringMatching(/^trips \d+\n$/), stderr: '' });
-    return Number(outcome.stdout.slice('trips '.length));
-  });
-  expect(trips[1]).toBeGreaterThanOrEqual(bodies.length * rows.length);
-  expect(trips[0]).toBeLessThan(trips[1] * 0.7);
+  // Fewer than the misses in a row that end a fragment's shortcut.
+  const rows = [
+    ['7', '2', '1'],
+    ['-7', '2', '0'],
+    ['2', '-3', '0'],
+    ['0.0', '-2.0', '0'],
+    ['-6.0', '3', '0'],
+    ['0.3', '0.01', '0'],
+    ['-1', '1e999', '0'],
+    ['1e999', '2', '0'],
+    ['True', 'True', '0'],
+    ['"\\uffff"', '"😀"', '0'],
+    ['"😀ab"', '"\\ude00"', '2'],
+  ];
+  const statements = [...operators.map((each) => `a ${each}= b`), 'a *= b - 1', 'unbound = a'];
+  tripsOf(await run(trial(expressions, statements, rows)));
 });
 
 test('a range that the worker counts through has the items that Python gives it', async () => {
