@@ -6,22 +6,12 @@ import { cp, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/p
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import manifest from '../extensions/vscode/manifest.json';
-import modelCalls from '../extensions/vscode/src/model-calls/contributes.json';
 import project from '../package.json';
 import { jsonSchemaOf } from '../src/launch/json-schema';
 
 const root = join(import.meta.dirname, '..');
 const source = join(root, 'extensions', 'vscode');
 const webview = join(source, 'src', 'model-calls', 'webview');
-
-/** Lists are joined and objects are merged, at every depth. */
-function merged(first: unknown, second: unknown): unknown {
-  if (Array.isArray(first) && Array.isArray(second)) return first.concat(second);
-  if (typeof first !== 'object' || typeof second !== 'object') return second;
-  const result: Record<string, unknown> = { ...first };
-  for (const [key, value] of Object.entries({ ...second })) result[key] = merged(result[key], value);
-  return result;
-}
 
 async function writeManifest(stage: string): Promise<void> {
   const attributesOf = (request: 'launch' | 'attach'): object => {
@@ -32,9 +22,8 @@ async function writeManifest(stage: string): Promise<void> {
     ...entry,
     configurationAttributes: { launch: attributesOf('launch'), attach: attributesOf('attach') },
   }));
-  const contributes = merged({ ...manifest.contributes, debuggers }, modelCalls);
   const { version, description } = project;
-  const whole = { ...manifest, version, description, contributes };
+  const whole = { ...manifest, version, description, contributes: { ...manifest.contributes, debuggers } };
   await writeFile(join(stage, 'package.json'), JSON.stringify(whole, null, 2));
 }
 

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { lines, MODEL_KEY, ModelServer, Project } from '../support';
-import { VsCode } from './support/vscode';
+import { launchJson, VsCode } from './support/vscode';
 
 const MARKUP = '<img src=x onerror="document.title=1"><b>Sorry</b>';
 const PROGRAM = lines(
@@ -20,7 +20,6 @@ const PROGRAM = lines(
 );
 const SETTINGS = {
   'debug.internalConsoleOptions': 'neverOpen',
-  'remote.autoForwardPorts': false,
   'workbench.colorCustomizations': { 'debugView.valueChangedHighlight': '#569cd633' },
 };
 const MANY = lines('> model: openai:small', '> loop [n]: `range(1000)`:', '  [word] << Say word <n>.');
@@ -37,15 +36,9 @@ test('the Model Calls view follows a run, changes a call, and restarts with its 
     { expect: ['Say word'], text: 'Word.', status: 200 },
   );
   const project = new Project({ 'support.kedi': PROGRAM, 'many.kedi': MANY });
-  const configuration = {
-    type: 'kedi',
-    request: 'launch',
-    name: 'Support',
-    stopOnEntry: false,
-    program: '${file}',
-    env: model.env,
-  };
-  project.write({ '.vscode/launch.json': JSON.stringify({ version: '0.2.0', configurations: [configuration] }) });
+  project.write(
+    launchJson({ request: 'launch', name: 'Support', stopOnEntry: false, program: '${file}', env: model.env }),
+  );
   const code = await VsCode.open(project, { settings: SETTINGS });
   const view = code.webview;
   const row = (id: number, facts = '') => view.getByRole('option', { name: new RegExp(`^Call ${id},.*${facts}`) });
@@ -57,7 +50,6 @@ test('the Model Calls view follows a run, changes a call, and restarts with its 
     await code.press('Control+Enter');
   };
 
-  await code.command('Notifications: Toggle Do Not Disturb Mode');
   await code.openFile('support.kedi');
   await code.toggleBreakpoint(11);
   await code.toggleBreakpoint(13);
@@ -102,6 +94,9 @@ test('the Model Calls view follows a run, changes a call, and restarts with its 
   await code.click('.debug-call-stack .monaco-list-row', '<model>');
   await code.click('.debug-variables .monaco-list-row[aria-expanded="false"]', 'model_input');
   await code.see('.debug-variables .monaco-list-row', 'rendered_input');
+  // The main lane's wait is in the status bar, where it covers nothing.
+  const wait = await code.see('.statusbar-item', 'Waiting for [reply]');
+  expect(await code.page.locator('.notification-toast').count()).toBe(0);
   await code.screenshot('model-calls-dark');
   await code.useTheme('light');
   await edit('prompt', ' ');
@@ -129,6 +124,7 @@ test('the Model Calls view follows a run, changes a call, and restarts with its 
   await code.toggleFilter('After model result');
   await code.press('F5');
   await code.stoppedAt(13);
+  await wait.waitFor({ state: 'hidden' });
 
   // The command saves the edited prompt, and only that one is sent again.
   await code.goToLine(11);

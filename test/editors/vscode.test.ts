@@ -3,7 +3,7 @@ import { chmodSync, existsSync, readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { lines, MODEL_KEY, ModelServer, Project, PYTHON } from '../support';
 import { CommandLine } from '../support/command-line';
-import { VsCode } from './support/vscode';
+import { type LaunchEntry, launchJson, VsCode } from './support/vscode';
 
 const TRIP = lines(
   '# Plans a trip with one model call.',
@@ -31,6 +31,12 @@ const SUITE = lines(
   '    `assert double(500) == 1000`',
 );
 
+const ASK = lines('[name] = `input("Name? ")`', '= Hello <name> <`__import__("os").environ["OPENAI_API_KEY"]`>');
+
+const SERVICE =
+  lines('> model: openai:gpt-4o-mini', '>> The capital of Norway is [capital].', '[answer] = `input(capital + "? ")`') +
+  ASK;
+
 const VARIABLE = '.debug-variables .monaco-list-row';
 const CONSOLE = '.repl .monaco-list-row';
 const NOTICE = '.notification-list-item';
@@ -45,10 +51,15 @@ function extension(publisher: string, name: string, manifest: object, code = '')
 }
 
 test('from F5 with no launch.json to Stop, and each way to start or refuse a run', async () => {
-  const model = await ModelServer.start({ expect: ['Portugal'], fields: { capital: 'Lisbon' } });
+  const model = await ModelServer.start(
+    { expect: ['Portugal'], fields: { capital: 'Lisbon' } },
+    { expect: ['Norway'], fields: { capital: 'Oslo' } },
+  );
   const project = new Project({
     'trip.kedi': TRIP,
     'double.kedi': SUITE,
+    'ask.kedi': ASK,
+    'service.kedi': SERVICE,
     'broken.kedi': lines('[a] = 1', '> shw: <a>'),
     'tools/where.kedi': lines('= `"In " + __import__("os").getcwd() + " by " + __import__("os").environ["BY"]`'),
     '.env': lines(...Object.entries(model.env).map(([name, value]) => `${name}=${value}`)),
@@ -66,6 +77,10 @@ test('from F5 with no launch.json to Stop, and each way to start or refuse a run
   for (const by of ['ours', 'theirs']) chmodSync(project.path(`../${by}`), 0o755);
   const code = await VsCode.open(project, { settings: { 'kedi.lsp.usePythonExtension': true } });
   const { page } = code;
+  const useEntry = async (entry: LaunchEntry) => {
+    project.write(launchJson(entry));
+    await code.see('.start-debug-action-item', entry.name);
+  };
 
   // Stop on entry, then at a breakpoint.
   await code.openFile('trip.kedi');
@@ -105,10 +120,12 @@ test('from F5 with no launch.json to Stop, and each way to start or refuse a run
   await code.toggleFilter('After model result');
   await code.press('F5');
   await code.see('.debug-call-stack', 'model_input');
+  // F5 goes to the selected lane, and does nothing while that is still the running one.
+  await code.see('.debug-call-stack .monaco-list-row.selected', '<model>');
   expect(model.requests).toEqual([]);
   await code.press('F5');
   await code.see('.debug-call-stack', 'model_result');
-  expect(model.problems).toEqual([]);
+  expect(model.requests).toHaveLength(1);
 
   // Restart, and stop.
   await code.click('.debug-toolbar [aria-label^="Restart ("]');
@@ -179,21 +196,14 @@ test('from F5 with no launch.json to Stop, and each way to start or refuse a run
   expect(code.debuggerProcesses()).toEqual([]);
 
   // An entry of launch.json runs with its own fields.
-  const entry = { type: 'kedi', request: 'launch', name: 'Mine', program: '${file}', cwd: 'tools', stopOnEntry: false };
-  project.write({ '.vscode/launch.json': JSON.stringify({ version: '0.2.0', configurations: [entry] }) });
-  await code.see('.start-debug-action-item', 'Mine');
+  const entry = { request: 'launch', name: 'Mine', program: '${file}', cwd: 'tools', stopOnEntry: false };
+  await useEntry(entry);
   await code.openFile('where.kedi', 'tools');
   await code.press('F5');
   await code.see(CONSOLE, `In ${project.path('tools')} by ours`);
   await code.ended();
 
   // In the integrated terminal a program reads input, and its key stays masked.
-  const ask = lines('[name] = `input("Name? ")`', '= Hello <name> <`__import__("os").environ["OPENAI_API_KEY"]`>');
-  const useEntry = async (fields: { name: string; [field: string]: unknown }) => {
-    const configurations = [{ type: 'kedi', ...fields }];
-    project.write({ '.vscode/launch.json': JSON.stringify({ version: '0.2.0', configurations }), 'ask.kedi': ask });
-    await code.see('.start-debug-action-item', fields.name);
-  };
   await useEntry({ ...entry, name: 'Asking', program: 'ask.kedi', cwd: '.', console: 'integratedTerminal' });
   await code.press('F5');
   await code.see('.xterm-rows', /Name\?/);
@@ -202,16 +212,27 @@ test('from F5 with no launch.json to Stop, and each way to start or refuse a run
   await code.see('.xterm-rows', /Hello\sAda\s\[REDACTED\]/);
   await code.ended();
 
-  // A run that listens is attached to, and goes on once the editor has left.
-  const listening = new CommandLine(project, ['run', '--listen', '0', '--wait', 'ask.kedi']);
+  // Attaching shows the calls that a run has made already. Restart attaches again, and the run outlives the editor.
+  const listening = new CommandLine(project, ['run', '--listen', '0', 'service.kedi']);
   const port = await listening.port();
+  await listening.printed(/Oslo\?/);
   await useEntry({ request: 'attach', name: 'Joining', port, stopOnEntry: true });
   await code.command('Debug: Start Debugging');
-  await code.stoppedAt(1);
+  await code.command('Kedi: Show Model Calls');
+  await code.webview.locator('section[aria-label="Answer"]', { hasText: 'Oslo' }).waitFor();
+  listening.process.stdin.write('Yes\n');
+  await code.stoppedAt(3);
+  await code.see('.view-line', /capital\s=\sOslo/);
+  expect(await page.locator('.debug-toolbar [aria-label*="Reusing Answers"]').count()).toBe(0);
+  const [firstAdapter] = code.debuggerProcesses();
+  await code.click('.debug-toolbar [aria-label^="Restart ("]');
+  await listening.printed(/Name\?/);
+  await expect.poll(() => code.debuggerProcesses().some((pid) => pid !== firstAdapter), { timeout: 30_000 }).toBe(true);
   await code.click('.debug-toolbar [aria-label^="Disconnect"]');
   await code.ended();
   listening.process.stdin.end('Bo\n');
-  expect(await listening.finished()).toMatchObject({ exitCode: 0, stdout: 'Name? Hello Bo [REDACTED]\n' });
+  expect(await listening.finished()).toMatchObject({ exitCode: 0, stdout: 'Oslo? Name? Hello Bo [REDACTED]\n' });
+  expect(model.problems).toEqual([]);
   await useEntry(entry);
   await code.openFile('where.kedi', 'tools');
 

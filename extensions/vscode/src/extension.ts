@@ -1,4 +1,4 @@
-/** The extension finds the adapter and fills in launch fields. All debugging logic is the adapter's. */
+/** The extension starts the adapter, fills in launch fields and shows what it reports. All debugging logic is the adapter's. */
 import * as vscode from 'vscode';
 import { registerAdapter, rivalExtension } from './adapter';
 import { registerLaunchDefaults } from './launch';
@@ -6,18 +6,22 @@ import { registerLenses } from './lenses';
 import { registerModelCalls } from './model-calls';
 import { registerProblems } from './problems';
 import { registerPythonPicker } from './python';
+import { registerRestart } from './restart';
 import { registerValues } from './values';
+import { registerWaits } from './waits';
 
 export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(registerPythonPicker());
   if (warnedOfRival(context)) return;
-  registerModelCalls(context);
   const debugging: vscode.Disposable = vscode.Disposable.from(
     registerAdapter(context),
     registerLaunchDefaults(),
     registerProblems(),
     registerLenses(),
     registerValues(),
+    registerModelCalls(context),
+    registerWaits(),
+    registerRestart(),
     // One may arrive later: when it is installed, or when the workspace is trusted.
     vscode.extensions.onDidChange(() => {
       if (warnedOfRival(context)) debugging.dispose();

@@ -2,6 +2,7 @@
 import { isAbsolute, resolve } from 'node:path';
 import * as vscode from 'vscode';
 import { DEBUG_TYPE, UNTRUSTED } from './adapter';
+import { showError } from './notices';
 import { configuredPython } from './python';
 
 /** As the user wrote it: the adapter does the validation. */
@@ -24,8 +25,7 @@ export function registerLaunchDefaults(): vscode.Disposable {
 
 /** VS Code cancels a launch that resolves to undefined. */
 function cancel(message: string): undefined {
-  // A notification makes a link of any Markdown, which a file's name may hold.
-  void vscode.window.showErrorMessage(message.replaceAll('](', '] ('));
+  showError(message);
   return undefined;
 }
 

@@ -1,6 +1,7 @@
 /** Which Python the editor's settings ask for. When they ask for none, the adapter chooses. */
 import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
+import { showError } from './notices';
 
 const SETTING = 'kedi.debugger.python';
 
@@ -50,7 +51,7 @@ async function askForPython(): Promise<string | undefined> {
 async function askPythonExtension(): Promise<string | undefined> {
   const resource = vscode.window.activeTextEditor?.document.uri ?? vscode.workspace.workspaceFolders?.[0]?.uri;
   const python = await pythonExtensionChoice(resource);
-  if (!python) void vscode.window.showErrorMessage('The Python extension is missing, or has no interpreter selected.');
+  if (!python) showError('The Python extension is missing, or has no interpreter selected.');
   return python;
 }
 

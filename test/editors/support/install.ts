@@ -4,6 +4,7 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
 export const EDITORS_CACHE = join(import.meta.dirname, '..', '..', '..', '.cache', 'editors');
+export const SCREENSHOTS = join(EDITORS_CACHE, 'screenshots');
 
 const NEEDS = {
   'code-server': { conda: ['code-server=4.114.0'], debian: ['chromium', 'fonts-dejavu-core', 'iproute2'] },

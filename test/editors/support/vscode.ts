@@ -4,14 +4,15 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
 import { chromium, type FrameLocator, type Locator, type Page } from 'playwright-core';
-import { expect, onTestFailed, onTestFinished } from 'vitest';
+import { expect, onTestFailed, onTestFinished, vi } from 'vitest';
 import { isRunning } from '../../support/processes';
 import { type Environment, type Project, ROOT } from '../../support/project';
-import { ensureEditor } from './install';
+import { ensureEditor, SCREENSHOTS } from './install';
 
 const execute = promisify(execFile);
 const PATIENCE_MS = 30_000;
-const SCREENSHOTS = join(ROOT, '.cache', 'screenshots');
+const ATTEMPT_MS = 10_000;
+const CHOICE = '.quick-input-list .monaco-list-row .label-name';
 const BROWSER_FLAGS = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((x) => `--disable-${x}`);
 const SETTINGS = {
   // The terminal's text is then in the page.
@@ -35,6 +36,13 @@ export interface VsCodeOptions {
   env?: Environment;
   /** Keeps workspace trust on, so that the folder opens untrusted. */
   asksForTrust?: boolean;
+}
+
+export type LaunchEntry = { name: string; [field: string]: unknown };
+
+/** The file of a project whose one launch entry is this. */
+export function launchJson(entry: LaunchEntry): Record<string, string> {
+  return { '.vscode/launch.json': JSON.stringify({ version: '0.2.0', configurations: [{ type: 'kedi', ...entry }] }) };
 }
 
 export class VsCode {
@@ -78,13 +86,17 @@ export class VsCode {
 
   /** Types into Quick Open, and takes the first row that shows `label`. */
   private async quickOpen(typed: string, label: string | RegExp): Promise<void> {
-    await this.press('F1');
-    await (await this.see('.quick-input-box input')).fill(typed);
-    await this.pick(label);
+    const briefly = { timeout: ATTEMPT_MS };
+    // Quick Open closes when something else takes the focus, as the editor does at a stop.
+    await vi.waitFor(async () => {
+      await this.press('F1');
+      await this.page.locator('.quick-input-box input').fill(typed, briefly);
+      await this.page.locator(CHOICE, { hasText: label }).filter({ visible: true }).first().click(briefly);
+    }, PATIENCE_MS);
   }
 
   pick(label: string | RegExp): Promise<void> {
-    return this.click('.quick-input-list .monaco-list-row .label-name', label);
+    return this.click(CHOICE, label);
   }
 
   /** Runs a command by the end of its title in the palette. */
@@ -127,7 +139,7 @@ export class VsCode {
 
   /** The processes that run from the installed extension: the adapter, its worker and their Python. */
   debuggerProcesses(): number[] {
-    return processesWith('cmdline', join(this.project.home, 'extensions', 'kedi-debugger'));
+    return processesNaming(join(this.project.home, 'extensions', 'kedi-debugger'));
   }
 
   /** Waits until the session is over and has left no process. */
@@ -141,16 +153,16 @@ export class VsCode {
     await this.see(`.monaco-workbench.${colorScheme === 'dark' ? 'vs-dark' : 'vs'}`);
   }
 
-  /** Writes .cache/screenshots/NAME.png. */
+  /** Writes .cache/editors/screenshots/NAME.png. */
   async screenshot(name: string): Promise<void> {
     await this.page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
   }
 }
 
-function processesWith(file: 'cmdline' | 'environ', text: string): number[] {
+function processesNaming(text: string): number[] {
   const holdsText = (pid: number) => {
     try {
-      return readFileSync(`/proc/${pid}/${file}`, 'utf8').includes(text);
+      return readFileSync(`/proc/${pid}/cmdline`, 'utf8').includes(text);
     } catch {
       return false;
     }

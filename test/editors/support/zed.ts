@@ -5,7 +5,7 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'nod
 import { dirname, join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
 import { type Project, ROOT } from '../../support';
-import { EDITORS_CACHE, ensureEditor } from './install';
+import { EDITORS_CACHE, ensureEditor, SCREENSHOTS } from './install';
 import { KEY_WAIT, PATIENCE } from './relay';
 
 const SOURCE = join(ROOT, 'extensions', 'zed');
@@ -126,9 +126,8 @@ export class Zed {
   }
 
   screenshot(name: string): void {
-    const folder = join(EDITORS_CACHE, 'screenshots');
-    mkdirSync(folder, { recursive: true });
-    this.x('import', '-window', 'root', join(folder, `${name}.png`));
+    mkdirSync(SCREENSHOTS, { recursive: true });
+    this.x('import', '-window', 'root', join(SCREENSHOTS, `${name}.png`));
   }
 
   /** Compares the two ends of a row of pixels that starts inside the picker's place and ends beside it. */

@@ -1,20 +1,24 @@
-/** The Model Calls view, and the command that restarts with the session's answers. */
+/** Keeps the Model Calls view on the newest session, or on the one that the user has turned to. */
 import * as vscode from 'vscode';
+import { DEBUG_TYPE } from '../adapter';
 import { ModelCallsView } from './view';
 import { WatchedSession } from './watched-session';
 
 const VIEW = 'kediDebugger.modelCalls';
 
-export function registerModelCalls(context: vscode.ExtensionContext): void {
+export function registerModelCalls(context: vscode.ExtensionContext): vscode.Disposable {
   const view = new ModelCallsView(vscode.Uri.joinPath(context.extensionUri, 'dist'));
   const sessions = new Map<string, WatchedSession>();
-  // The panel gains its tab only in a window that has to do with Kedi.
-  const offered = vscode.commands.executeCommand('setContext', 'kediDebugger.isActive', true);
+  // The panel has the tab only in a window that has to do with Kedi.
+  const offerTab = (isOffered: boolean): Thenable<unknown> =>
+    vscode.commands.executeCommand('setContext', 'kediDebugger.isActive', isOffered);
+  const offered = offerTab(true);
 
-  context.subscriptions.push(
+  return vscode.Disposable.from(
+    new vscode.Disposable(() => offerTab(false)),
     // A hidden page is kept, and with it an edit that has not been applied.
     vscode.window.registerWebviewViewProvider(VIEW, view, { webviewOptions: { retainContextWhenHidden: true } }),
-    vscode.debug.registerDebugAdapterTrackerFactory('kedi', {
+    vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
       createDebugAdapterTracker(session) {
         const watched = new WatchedSession(session, view.changed.bind(view));
         sessions.set(session.id, watched);
@@ -31,19 +35,5 @@ export function registerModelCalls(context: vscode.ExtensionContext): void {
       await offered;
       await vscode.commands.executeCommand(`${VIEW}.focus`);
     }),
-    vscode.commands.registerCommand('kediDebugger.restartReusingAnswers', restartReusingAnswers),
   );
-}
-
-async function restartReusingAnswers(): Promise<void> {
-  const session = vscode.debug.activeDebugSession;
-  try {
-    if (session?.type !== 'kedi') throw new Error('No Kedi session is running, and answers go with their session.');
-    // As the editor's own Restart does: the program runs from its files.
-    if (vscode.workspace.getConfiguration('debug').get('saveBeforeStart') !== 'none') await vscode.workspace.saveAll();
-    await session.customRequest('restart', { kediReuseAnswers: true });
-  } catch (error) {
-    // A notification would make a link of any Markdown in the message, which may quote the program.
-    void vscode.window.showErrorMessage((error as Error).message.replaceAll('](', '] ('));
-  }
 }

@@ -1,7 +1,7 @@
 /** Follows one debug session's model calls, from the adapter's own messages and so in their order. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import type * as vscode from 'vscode';
-import type { ModelCallsBody } from '../../../../worker/protocol/call-feed';
+import type { ModelCallsArguments, ModelCallsBody } from '../../../../worker/protocol/call-feed';
 import { MAIN_LANE } from '../../../../worker/protocol/messages';
 import { CallStore } from './call-store';
 import type { CallDetails, CallStop, Field } from './messages';
@@ -27,7 +27,7 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
   private ended: number | undefined;
 
   constructor(
-    readonly session: vscode.DebugSession,
+    private readonly session: vscode.DebugSession,
     private readonly changed: (watched: WatchedSession, id?: number) => void,
   ) {}
 
@@ -43,22 +43,14 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
     const { event, command = '', success } = message;
     if (event === 'initialized') void this.ask({ subscribe: true, details: true });
     else if (event === 'kediModelCall') this.adopt((message.body as { call: CallDetails }).call);
-    else if (event === 'terminated' || (event === 'thread' && isMainLaneExit(message.body))) this.onWillStopSession();
+    else if (event === 'terminated' || (event === 'thread' && isMainLaneExit(message.body))) this.end();
     else if (event === 'stopped' || MOVEMENTS.has(command)) void this.refreshStops();
     else if (command === 'restart' && success) this.startOver();
+    else if (command === 'attach' && success) void this.catchUp();
   }
 
   onWillStopSession(): void {
-    this.ended ??= performance.now();
-    this.stops = [];
-    for (const id of this.calls.ids) {
-      const state = this.calls.summary(id)?.state;
-      const call = (state === 'queued' || state === 'running') && this.calls.details(id);
-      if (!call) continue;
-      this.calls.update({ ...call, state: 'unfinished' });
-      this.changed(this, id);
-    }
-    this.changed(this);
+    this.end();
   }
 
   /** Rejects with a message fit for the user. */
@@ -83,8 +75,34 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
     this.changed(this, call.id);
   }
 
+  /** Fetches the calls that were made before we attached. Whatever an event has brought meanwhile is as new. */
+  private async catchUp(): Promise<void> {
+    for (const { id } of (await this.ask({}))?.calls ?? []) {
+      const [call] = (await this.ask({ id }))?.calls ?? [];
+      if (this.isOver) return;
+      if (call && !this.calls.summary(id)) this.adopt(call);
+    }
+  }
+
+  private end(): void {
+    this.ended ??= performance.now();
+    this.stops = [];
+    for (const id of this.calls.ids) {
+      const state = this.calls.summary(id)?.state;
+      const call = (state === 'queued' || state === 'running') && this.calls.details(id);
+      if (!call) continue;
+      this.calls.update({ ...call, state: 'unfinished' });
+      this.changed(this, id);
+    }
+    this.changed(this);
+  }
+
   private startOver(): void {
-    Object.assign(this, { run: ++runs, calls: new CallStore(), stops: [], began: Infinity, ended: undefined });
+    this.run = ++runs;
+    this.calls = new CallStore();
+    this.stops = [];
+    this.began = Infinity;
+    this.ended = undefined;
     this.changed(this);
   }
 
@@ -93,8 +111,8 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
     this.changed(this);
   }
 
-  /** This request fails only when the session has gone. */
-  private ask(args: object): Promise<ModelCallsBody | undefined> {
+  /** This request fails only when the session, or the call, has gone. */
+  private ask(args: ModelCallsArguments): Promise<ModelCallsBody | undefined> {
     return this.request<{ body: ModelCallsBody }>('kediModelCalls', args).catch(() => undefined);
   }
 
