@@ -194,7 +194,7 @@ test('a statement has no value, even where a variable has the name of its keywor
 test('map runs that add to one total lose nothing while the others are busy with long loops', async () => {
   const program = lines(
     '[total: int] = `0`',
-    '> loop [i]: `range(16)`:',
+    '> loop [i]: `range(64)`:',
     '  [x: int] = `i`',
     '> map:',
     '  > loop [j]: `range(5000)`:',
@@ -203,5 +203,5 @@ test('map runs that add to one total lose nothing while the others are busy with
     '  `total += abs(x)`',
     '> show: <total>',
   );
-  expect((await run(program)).stdout).toBe('120\n');
+  expect((await run(program)).stdout).toBe('2016\n');
 });
