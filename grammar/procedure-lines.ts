@@ -3,11 +3,13 @@ import type { Procedure, Program, Statement } from './tree';
 
 /** Every procedure of a file, nested ones included, each before those inside it. */
 export function proceduresOf(program: Program): Procedure[] {
-  const within = (statement: Statement): Procedure[] => [
-    ...(statement.kind === 'procedure' ? [statement] : []),
-    ...innerStatements(statement).flatMap(within),
-  ];
-  return program.statements.flatMap(within);
+  const found: Procedure[] = [];
+  const visit = (statement: Statement): void => {
+    if (statement.kind === 'procedure') found.push(statement);
+    innerStatements(statement).forEach(visit);
+  };
+  program.statements.forEach(visit);
+  return found;
 }
 
 /** The procedures in whose bodies a statement starts on this line, innermost first. */

@@ -49,3 +49,10 @@ test.each<[string, string | Record<string, string>, RegExp]>([
 ])('%s is an error that says so', async (_, files, message) => {
   expect(await run(files)).toEqual({ exitCode: 1, stdout: '', stderr: expect.stringMatching(message) });
 });
+
+test('a name from a fence that is not the prelude is explained by where the fence stands', async () => {
+  const { stderr } = await run(lines('[net: int] = `1`', '```', 'def vat(n): return n', '```', '= `vat(net)`'));
+  expect(stderr).toContain(
+    "NameError: name 'vat' is not defined (the fence on line 2 defines it, but only the prelude's",
+  );
+});

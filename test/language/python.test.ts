@@ -214,3 +214,23 @@ describe('embedded Python', () => {
     expect(stdout).toBe('released\n');
   });
 });
+
+test('map runs that are slow to work out a total from its own value lose no update', async () => {
+  const { stdout } = await run(
+    lines(
+      '```',
+      'import time',
+      'def slowly(n): return time.sleep(0.04) or n',
+      '```',
+      '[a: int] = `0`',
+      '[b: int] = `0`',
+      '> loop [i]: `range(1, 5)`:',
+      '  [n: int] = `i`',
+      '> map:',
+      '  `a += slowly(n)`',
+      '  [b] := `b + slowly(n)`',
+      '= <a> <b>',
+    ),
+  );
+  expect(stdout).toBe('10 10\n');
+});

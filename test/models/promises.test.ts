@@ -56,3 +56,27 @@ test('a job whose input failed is never sent, others go on, and the result is no
 test('a bad KEDI_PARALLEL fails the launch', async () => {
   expect((await ask(['> show: hi'], [], { KEDI_PARALLEL: '-2' })).stderr).toContain('KEDI_PARALLEL must be');
 });
+
+test('an update in a map waits for its capture before it reads the total, however late the answer', async () => {
+  const model = await ModelServer.start(
+    ...[1, 2].map((n) => ({ expect: [`item ${n}`], fields: { score: n }, hold: true })),
+  );
+  const program = lines(
+    '[total: int] = `0`',
+    '> loop [i]: `range(1, 4)`:',
+    '  [n: int] = `i`',
+    '> map:',
+    '  > if: `n < 3`:',
+    '    >> The score of item <n> is [score: int].',
+    '    `total += score`',
+    '  > else:',
+    '    `total += 100`',
+    '    > show: not held up',
+    '= `total`',
+  );
+  const session = await debug(program, { model: 'openai:m', env: model.env });
+  await session.printed('not held up');
+  await model.request(1);
+  for (const request of model.requests) request.release();
+  expect((await session.finished()).stdout).toBe('not held up\n103\n');
+});

@@ -1,7 +1,7 @@
 import { basename } from 'node:path';
 import type { Secrets } from '../../base/secrets';
 import type { KediError } from '../errors';
-import { reportOf } from '../interpreter/failures';
+import { tracebackOf } from '../interpreter/failures';
 import type { Lane } from '../interpreter/lanes';
 import type { Hold, Listener } from '../interpreter/listener';
 import type { Run } from '../interpreter/run';
@@ -156,7 +156,7 @@ export class Inspector extends Reporter implements Listener, StopHost, CallStopH
   exception(site: Site, error: KediError, isFromPython: boolean): Hold {
     if (!this.breakpoints.filters.includes('exceptions')) return undefined;
     const mask = (text: string): string => maskedText(this.secrets, text, budgets.modelStringChars);
-    const exception = { type: mask(error.type), message: mask(error.message), report: mask(reportOf(error)) };
+    const exception = { type: mask(error.type), message: mask(error.message), traceback: mask(tracebackOf(error)) };
     const stopAt = (place: Site): Hold => this.stop(place, { reason: 'exception', boundary: 'exception', exception });
     return isFromPython ? failedSite(site, error).then(stopAt) : stopAt(site);
   }

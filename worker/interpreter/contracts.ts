@@ -2,7 +2,7 @@
 import type { Annotation, Python, TypeArgument } from '../../grammar/tree';
 import { KediError } from '../errors';
 import { Float, PyObject, typeName, type Value } from '../python/values';
-import { runFragment } from './fragments';
+import { runFragment } from './python/fragments';
 import type { Module, Site } from './scope';
 
 export interface Contract {

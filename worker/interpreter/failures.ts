@@ -1,5 +1,6 @@
 /** Gives an error its place, and writes the report of one. */
 import { asKediError, type KediError, type PythonFrame } from '../errors';
+import { explainStrayFence } from './python/prelude';
 import { type Site, stackOf } from './scope';
 
 const REPORTED_FRAMES = 40;
@@ -27,6 +28,7 @@ export async function raiseAt(site: Site, thrown: unknown): Promise<never> {
     throw error;
   }
   const known = traces.get(error) ?? traces.get(error.cause as KediError);
+  if (!known) explainStrayFence(site, error);
   const trace = known ?? { site, python: new Map<Site, PythonFrame[]>(), isAnnounced: false };
   traces.set(error, trace);
   if (error.pythonFrames.length > 0) trace.python.set(site, error.pythonFrames.splice(0));
@@ -47,12 +49,16 @@ export async function atSite<Result>(site: Site, step: () => Promise<Result>): P
   }
 }
 
-/** The stack, outermost first, then the error's class and message. `fallback` places an error that has no place. */
+/** The traceback, then the error's class and message. `fallback` places an error that has no place. */
 export function reportOf(error: KediError, fallback?: Site): string {
+  return `${tracebackOf(error, fallback)}${error.type}${error.message && ': '}${error.message}\n`;
+}
+
+/** The stack, outermost first. */
+export function tracebackOf(error: KediError, fallback?: Site): string {
   const trace = traces.get(error);
   const site = trace?.site ?? fallback;
-  const summary = `${error.type}${error.message && ': '}${error.message}\n`;
-  if (!site) return summary;
+  if (!site) return '';
 
   const frames: (PythonFrame & { column?: number })[] = [];
   for (const each of stackOf(site).reverse()) {
@@ -81,5 +87,5 @@ export function reportOf(error: KediError, fallback?: Site): string {
   const outer = frames.slice(0, REPORTED_FRAMES / 2).map(describe);
   const inner = frames.slice(REPORTED_FRAMES / 2 + hidden).map(describe);
   const gap = hidden > 0 ? [`  ... ${hidden} more frames ...\n`] : [];
-  return ['Traceback (most recent call last):\n', ...outer, ...gap, ...inner, summary].join('');
+  return ['Traceback (most recent call last):\n', ...outer, ...gap, ...inner].join('');
 }

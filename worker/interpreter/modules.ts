@@ -4,7 +4,7 @@ import { KediError } from '../errors';
 import type { SourceFile } from '../protocol/messages';
 import { INITIAL_CONFIGURATION } from './directives/configuration';
 import { atSite } from './failures';
-import { runPrelude } from './fragments';
+import { runPrelude } from './python/prelude';
 import type { Lane } from './lanes';
 import { findModule } from './module-search';
 import { defineProcedure, defineType } from './procedures';

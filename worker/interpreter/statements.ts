@@ -9,7 +9,7 @@ import { contractFor, TEXT, validate } from './contracts';
 import { executeFor, executeIf, executeWhile } from './control-flow';
 import { executeDirective } from './directives/directives';
 import { raiseAt } from './failures';
-import { runFragment } from './fragments';
+import { runFragment } from './python/fragments';
 import type { Lane } from './lanes';
 import type { Hold } from './listener';
 import { bindImport, passDefinition } from './modules';
@@ -145,7 +145,7 @@ function executeRebinding(site: Site, statement: tree.Assign | tree.Fragment): E
 }
 
 function executeInTurn(site: Site, statement: tree.Assign | tree.Fragment): Promise<void> {
-  return inTurn(site.lane, () => executeRebinding(site, statement));
+  return inTurn(site, statement, () => executeRebinding(site, statement));
 }
 
 const fenceExpressions = new WeakMap<tree.Python, tree.Python>();

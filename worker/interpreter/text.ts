@@ -4,7 +4,7 @@ import { KediError } from '../errors';
 import type { Eventually } from '../eventually';
 import { Float, PyObject, scalarText, type Value } from '../python/values';
 import { Capture } from './captures';
-import { runFragment } from './fragments';
+import { runFragment } from './python/fragments';
 import { callProcedure } from './procedures';
 import type { Site } from './scope';
 import { lookUp, unknownName } from './variables';

@@ -82,8 +82,8 @@ export interface Stop {
   call?: number;
   /** Present when the stop shows a statement of the lane's history, and not where the lane really stands. */
   past?: { statementsBack: number; isStart: boolean };
-  /** Masked. `report` is the whole error as a failed run prints it. */
-  exception?: { type: string; message: string; report: string };
+  /** Masked. */
+  exception?: { type: string; message: string; traceback: string };
   snapshot: Snapshot;
 }
 

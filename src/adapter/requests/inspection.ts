@@ -101,8 +101,8 @@ export const inspectionRequests: Handlers = {
     ({ lanes }, { threadId }): BodyOf<DebugProtocol.ExceptionInfoResponse> => {
       const { exception } = lanes.stopOf(threadId);
       if (!exception) throw noException(threadId);
-      const { type, message, report } = exception;
-      const details = { typeName: type, message, stackTrace: report };
+      const { type, message, traceback } = exception;
+      const details = { typeName: type, message, stackTrace: traceback };
       return { exceptionId: type, description: message, breakMode: 'always', details };
     },
   ),

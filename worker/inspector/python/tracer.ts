@@ -1,6 +1,6 @@
 import type { Lane } from '../../interpreter/lanes';
 import type { Hold } from '../../interpreter/listener';
-import { pythonSite } from '../../interpreter/python-frames';
+import { pythonSite } from '../../interpreter/python/frames';
 import type { Run } from '../../interpreter/run';
 import { type Site, stackOf } from '../../interpreter/scope';
 import type { PythonPlace } from '../../python/operations';

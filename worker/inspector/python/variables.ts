@@ -1,6 +1,6 @@
 /** Fills the scopes of Python frames, which stay empty until somebody looks. */
 import type { KediError } from '../../errors';
-import { frameNumbers, pythonSite } from '../../interpreter/python-frames';
+import { frameNumbers, pythonSite } from '../../interpreter/python/frames';
 import { Binding, type Site, stackOf } from '../../interpreter/scope';
 import { INSPECTOR_THREAD } from '../../python/bridge';
 import { budgets } from '../budgets';

@@ -3,7 +3,7 @@ import type * as tree from '../../../grammar/tree';
 import type { Amounts, Dimension } from '../../models/agent/budgets';
 import { HOOK_EVENTS, type HookEvent } from '../../models/agent/handlers';
 import type { Policy } from '../../models/agent/tool';
-import { runFragment } from '../fragments';
+import { runFragment } from '../python/fragments';
 import type { Scope, Site } from '../scope';
 import type { Configuration } from './configuration';
 import { type BlockDirective, fieldsOf, requireCallable, switchOf, wordOf } from './values';

@@ -3,7 +3,7 @@ import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
 import type { Json } from '../../models/request';
 import { Float, PyObject, type Value } from '../../python/values';
-import { runFragment } from '../fragments';
+import { runFragment } from '../python/fragments';
 import type { Site } from '../scope';
 
 export type BlockDirective = Extract<tree.Directive, { fields: unknown }>;

@@ -3,7 +3,7 @@ import type { TestCase } from '../../../grammar/test-cases';
 import { KediError } from '../../errors';
 import type { PyObject } from '../../python/values';
 import { atSite } from '../failures';
-import { runFragment } from '../fragments';
+import { runFragment } from '../python/fragments';
 import type { Site } from '../scope';
 import { declare } from '../variables';
 import { summaryOf, type Trials } from './trials';

@@ -88,12 +88,12 @@ def validate(contract: Contract, value: object) -> dict[str, object]:
 
 
 def _plain_copy(annotation: Any, value: Any) -> object:
-    """What Pydantic would give for a list or dict of exactly the scalars that are asked for, without its slow import."""
+    """What Pydantic would give for a list or dict of exactly the scalars asked for, without its slow import."""
     if type(annotation) is not GenericAlias or type(value) is not annotation.__origin__:
         return None
     if type(value) is not list and type(value) is not dict:
         return None
-    copy = value.copy()
+    copy: Any = value.copy()
     columns = [copy] if type(copy) is list else [copy.keys(), copy.values()]
     kinds = annotation.__args__
     is_exact = len(kinds) == len(columns) and all(kind in PLAIN_ITEMS for kind in kinds)

@@ -18,6 +18,7 @@ NUMBERS = {id(int), id(float)}
 def keep_history(budget: dict[str, int]) -> None:
     """From now on, every object that the worker gets or that a fragment uses comes with a copy."""
     count, chars = budget["children"], budget["shownChars"]
+    latest: tuple[list[object] | None, str] = None, ""
 
     def copy(value: Any) -> str:
         # A list of like scalars, which loops so often build, is copied with no Python code run for each item.
@@ -39,7 +40,7 @@ def keep_history(budget: dict[str, int]) -> None:
         """A pass tends to read one record in several fragments. While it holds the same scalars, one copy serves."""
         nonlocal latest
         parts, (before, text) = [*value, *value.values()], latest
-        if len(parts) == len(before) and all(map(is_, parts, before)):
+        if before is not None and len(parts) == len(before) and all(map(is_, parts, before)):
             return text
         text = described(value)
         if all(id(type(part)) in wire.FIXED_TYPES and getsizeof(part) <= chars for part in parts):
@@ -48,7 +49,5 @@ def keep_history(budget: dict[str, int]) -> None:
 
     def described(value: object) -> str:
         return wire.encode(Describer(budget, holds_objects=False).tree(value))
-
-    latest: tuple[list[object], str] = [], described({})
 
     wire.History.copy = copy

@@ -1,6 +1,6 @@
 /** Python frames as sites, so that one stack holds both languages and whatever reads a site reads them too. */
-import type { PythonPlace } from '../python/operations';
-import { Activation, Binding, Scope, type Site } from './scope';
+import type { PythonPlace } from '../../python/operations';
+import { Activation, Binding, Scope, type Site } from '../scope';
 
 const FENCE_FRAME = '<python>';
 

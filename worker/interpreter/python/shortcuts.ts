@@ -4,12 +4,12 @@
  * The evaluator has no effects, so at the first doubt it gives up and CPython runs the whole fragment. Every error is
  * therefore CPython's own.
  */
-import type { SimpleFragment } from '../../grammar/expression-tree';
-import { evaluate } from '../expressions/evaluate';
-import { type Operand, Unevaluable, type World } from '../expressions/operands';
-import { Float, SHORT_TEXT_CHARS, type Value } from '../python/values';
-import { Capture } from './captures';
-import type { Scope } from './scope';
+import type { SimpleFragment } from '../../../grammar/expression-tree';
+import { evaluate } from '../../expressions/evaluate';
+import { type Operand, Unevaluable, type World } from '../../expressions/operands';
+import { Float, SHORT_TEXT_CHARS, type Value } from '../../python/values';
+import { Capture } from '../captures';
+import type { Scope } from '../scope';
 
 /** After this many failures in a row, trying costs more than it saves. */
 const MAX_MISSES = 16;

@@ -1,10 +1,10 @@
 /** The items of a binder loop. */
-import type { Python } from '../../grammar/tree';
-import type { Eventually } from '../eventually';
-import type { RangeBounds } from '../python/operations';
-import type { Value } from '../python/values';
+import type { Python } from '../../../grammar/tree';
+import type { Eventually } from '../../eventually';
+import type { RangeBounds } from '../../python/operations';
+import type { Value } from '../../python/values';
 import { runFragment } from './fragments';
-import type { Site } from './scope';
+import type { Site } from '../scope';
 
 export interface LoopItems {
   /** Undefined at the end. */

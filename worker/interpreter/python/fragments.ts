@@ -1,0 +1,76 @@
+/** Runs embedded Python, in one round trip at most, and writes back the variables that it rebinds. */
+import type { Python } from '../../../grammar/tree';
+import { andThen, type Eventually } from '../../eventually';
+import type { FragmentPurpose } from '../../python/operations';
+import { Float, PyObject, type Value } from '../../python/values';
+import { Capture } from '../captures';
+import type { Binding, Site } from '../scope';
+import { type Change, rebind, rebindAll } from '../variables';
+import { gather } from './globals';
+import { definitionOf, type Plan, planOf } from './plans';
+import { Shortcut } from './shortcuts';
+
+export function runFragment(site: Site, python: Python, purpose: FragmentPurpose): Eventually<Value> {
+  const plan = planOf(site, python, purpose);
+  if (plan.isCompiled && plan.shortcut === undefined) {
+    // Only now, when CPython has accepted its syntax and given its warnings.
+    plan.shortcut = null;
+    const parsed = site.lane.run.host.parseFragment(python.source, purpose === 'effect').then((fragment) => {
+      plan.shortcut = fragment && new Shortcut(fragment);
+    });
+    // A lane that waited here could outstay its turn, and then overwrite what the next one assigned.
+    if (!site.lane.hasTurn) return parsed.then(() => runFragment(site, python, purpose));
+  }
+  const value = plan.shortcut?.take(site.scope);
+  if (value === undefined) return runInPython(site, python, purpose, plan);
+  const target = plan.shortcut?.fragment.target;
+  if (target === undefined) return value;
+  const binding = site.scope.find(target) as Binding;
+  return isSameValue(value, binding.value) ? null : andThen(rebind(site, target, binding, value), () => null);
+}
+
+async function runInPython(site: Site, python: Python, purpose: FragmentPurpose, plan: Plan): Promise<Value> {
+  const { lane, scope } = site;
+  const { borrowedNames } = lane.run;
+  const mentioned = borrowedNames.length > 0 ? [...new Set([...plan.names, ...borrowedNames])] : plan.names;
+  const { names, values, bindings, hasPromises } = await gather(
+    site,
+    plan.seesEverything ? scope.visibleNames() : mentioned,
+  );
+  const { path } = scope.activation.module.source;
+  lane.run.listener?.fragmentStarted();
+  const reply = await lane.python(
+    'run',
+    plan.number,
+    plan.isCompiled ? null : [path, ...definitionOf(python, purpose)],
+    purpose,
+    names,
+    values,
+    bindings.length,
+    hasPromises,
+  );
+  plan.isCompiled = true;
+
+  const changes: Change[] = [];
+  for (let at = 1; at < reply.length; at += 2) {
+    const [index, value] = [reply[at] as number, reply[at + 1] as Value];
+    if (index < 0) adoptCopy(site, bindings[~index] as Binding, values[~index], value as string);
+    else if (!isSameValue(value, values[index]))
+      changes.push([names[index] as string, bindings[index] as Binding, value]);
+  }
+  if (changes.length > 0) await rebindAll(site, changes);
+  return reply[0] as Value;
+}
+
+/** Rebinding a variable to an equal small value changes nothing, whether or not Python made a new object for it. */
+function isSameValue(value: Value, before: unknown): boolean {
+  const old = before instanceof Capture ? before.value : before;
+  return value instanceof Float && old instanceof Float ? Object.is(value.value, old.value) : value === old;
+}
+
+function adoptCopy(site: Site, binding: Binding, sent: unknown, copy: string): void {
+  if (!(sent instanceof PyObject)) return;
+  // An unchanged object keeps its earlier string, which the history then holds once.
+  if (sent.copy !== copy) sent.copy = copy;
+  site.lane.run.listener?.changed(site, binding);
+}

@@ -1,0 +1,48 @@
+/** The names that a fragment gets, in the form in which they cross to the kernel. */
+import type { PromiseTag } from '../../python/operations';
+import { SHORT_TEXT_CHARS, type Value } from '../../python/values';
+import { Capture } from '../captures';
+import { callableOf } from '../procedures';
+import type { Binding, Site } from '../scope';
+
+interface Globals {
+  /** Variables first, then types and procedures. */
+  names: string[];
+  values: (Value | PromiseTag)[];
+  bindings: Binding[];
+  hasPromises: boolean;
+}
+
+/** Those of `wanted` that mean something at `site`. */
+export async function gather(site: Site, wanted: string[]): Promise<Globals> {
+  const { lane, scope } = site;
+  const globals: Globals = { names: [], values: [], bindings: [], hasPromises: false };
+  const others: string[] = [];
+  for (const name of wanted) {
+    const binding = scope.find(name);
+    if (!binding) {
+      others.push(name);
+      continue;
+    }
+    let value: Value | Capture | PromiseTag = binding.value;
+    if (value instanceof Capture) {
+      globals.hasPromises ||= value.state !== 'filled';
+      value = value.state === 'filled' ? value.value : { $p: lane.run.python.lend(value) };
+    }
+    if (typeof value === 'string' && value.length > SHORT_TEXT_CHARS) {
+      if (binding.kept?.text !== value) binding.kept = { text: value, object: await lane.python('keep', value) };
+      value = binding.kept.object;
+    }
+    globals.names.push(name);
+    globals.values.push(value);
+    globals.bindings.push(binding);
+  }
+  for (const name of others) {
+    const procedure = scope.activation.findProcedure(name);
+    const value = procedure ? await callableOf(lane, procedure) : scope.activation.findType(name);
+    if (!value) continue;
+    globals.names.push(name);
+    globals.values.push(value);
+  }
+  return globals;
+}
