@@ -35,6 +35,8 @@ export type PastValue = Scalar | Copy | Captured;
 export class Trail {
   newest = -1;
   settled: PastValue | undefined = undefined;
+  /** `settled` shows at the moments after this one. */
+  since = -1;
 
   constructor(
     readonly name: string,
@@ -61,6 +63,12 @@ export class Versions {
   private olders = slots<number>(FIRST_CAPACITY);
 
   add(trail: Trail, value: PastValue, after: number): void {
+    // Most variables hold one number all their life, which weighs nothing and needs no place in the ring.
+    if (typeof value === 'number' && trail.newest < 0 && trail.settled === undefined) {
+      trail.settled = value;
+      trail.since = after;
+      return;
+    }
     if (this.next - this.first === this.capacity) this.grow();
     const slot = this.slotOf(this.next);
     this.values[slot] = value;
@@ -76,7 +84,7 @@ export class Versions {
     for (let number = trail.newest; number >= this.first; number = this.olders[this.slotOf(number)] as number) {
       if ((this.afters[this.slotOf(number)] as number) < moment) return this.values[this.slotOf(number)];
     }
-    return trail.settled;
+    return trail.since < moment ? trail.settled : undefined;
   }
 
   /** For when no moment before this one is kept. */
