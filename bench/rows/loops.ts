@@ -43,7 +43,7 @@ function timeRun(contender: Contender, { program, breakpoints, total }: Run): Pr
 function besideDebugpy(name: string, measures: string, run: Run, target?: Row['target']): Comparison {
   return {
     rows: { [name]: { measures, target } },
-    maxRounds: 3,
+    maxRounds: run.program === 'builtin_calls' ? 3 : undefined,
     sides: againstDebugpy(async (contender) => ({ [name]: await timeRun(contender, run) })),
   };
 }
