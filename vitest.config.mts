@@ -9,6 +9,8 @@ export default defineConfig({
     isolate: false,
     // The default leaves a core idle, though a test mostly waits for the adapter.
     maxWorkers: '100%',
+    // The tests of providers send from their own process, which lacks the worker's --no-warnings.
+    execArgv: ['--disable-warning=UNDICI-EHPA'],
     testTimeout: 30_000,
     hookTimeout: 30_000,
   },

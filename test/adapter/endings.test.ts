@@ -1,11 +1,10 @@
 import { describe, expect, test } from 'vitest';
-import { debug, debugToStop, lines, run, Session } from '../support';
-import { isAlive, python, transcript, TRIPLE } from './support';
+import { debug, debugToStop, isRunning, lines, prelude, run, Session, transcript, TRIPLE } from '../support';
 
 /** Blocks in Python, with a child that ignores a polite request to end. `pids` are the worker, Python and that child. */
 async function blockedSession({ ownSession = true } = {}): Promise<{ session: Session; pids: number[] }> {
   const session = await debug(
-    python(
+    prelude(
       'import os, subprocess, sys, time',
       'code = "import signal, time; signal.signal(signal.SIGTERM, signal.SIG_IGN); print(flush=True); time.sleep(60)"',
       `child = subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, start_new_session=${Number(ownSession)})`,
@@ -37,7 +36,7 @@ describe('a run that ends by itself', () => {
     ['sys.exit()', 0, ''],
     ['sys.exit("why")', 1, 'why\n'],
   ])('by %s has the exit code %i', async (call, exitCode, stderr) => {
-    const program = python('import sys') + lines(`\`${call}\``, '> show: unreached');
+    const program = prelude('import sys') + lines(`\`${call}\``, '> show: unreached');
     expect(await run(program, { noDebug: false })).toEqual({ exitCode, stdout: '', stderr });
   });
 });
@@ -50,7 +49,7 @@ describe('a run that is ended from outside', () => {
     const from = session.log.length;
     await session.request('terminate', { restart: true });
     expect(transcript(session, from)).toEqual(['thread', 'exited', 'terminated', 'terminate()']);
-    expect(pids.filter(isAlive)).toEqual([]);
+    expect(pids.filter(isRunning)).toEqual([]);
     expect(session.output('stderr')).toBe('');
   });
 
@@ -70,13 +69,13 @@ describe('a run that is ended from outside', () => {
     const { session, pids } = await blockedSession();
     end(session);
     expect(await session.adapter.exited).toBe(status);
-    expect(pids.filter(isAlive)).toEqual([]);
+    expect(pids.filter(isRunning)).toEqual([]);
   });
 
   test('by SIGKILL to the adapter leaves no process, since the worker notices', async () => {
     const { session, pids } = await blockedSession();
     session.adapter.process.kill('SIGKILL');
-    await expect.poll(() => pids.filter(isAlive), { timeout: 5000 }).toEqual([]);
+    await expect.poll(() => pids.filter(isRunning), { timeout: 5000 }).toEqual([]);
   });
 
   test('by the death of its worker says so, ends once and leaves no process', async () => {
@@ -88,7 +87,7 @@ describe('a run that is ended from outside', () => {
     });
     await session.close();
     expect(transcript(session).slice(-5)).toEqual(['output', 'thread', 'exited', 'terminated', 'disconnect()']);
-    expect(pids.filter(isAlive)).toEqual([]);
+    expect(pids.filter(isRunning)).toEqual([]);
   });
 
   test.each([

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { debugToStop, lines } from '../support';
-import { TRIPLE } from './support';
+import { debugToStop, lines, TRIPLE } from '../support';
 
 test('frames and variables come in pages, by kind', async () => {
   const program = lines('[items: list] = `list("abcde")`') + TRIPLE;

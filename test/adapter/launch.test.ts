@@ -1,8 +1,7 @@
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { debug, lines, Project, PYTHON, run, Session } from '../support';
-import { python, refusal, TRIPLE } from './support';
+import { debug, lines, prelude, Project, PYTHON, refusal, run, Session, TRIPLE } from '../support';
 
 test('a failed launch names the field, quotes no value of env, and leaves the session usable', async () => {
   const session = new Session({ 'main.kedi': TRIPLE, 'notes.txt': '', 'folder.kedi/file': '' });
@@ -57,7 +56,7 @@ test('a program that cannot be read or parsed fails the launch, at its place', a
 });
 
 test('program resolves against cwd, cwd defaults to its directory, and ~ expands in both', async () => {
-  const where = python('import os', 'print(os.getcwd(), end="")');
+  const where = prelude('import os', 'print(os.getcwd(), end="")');
   const project = new Project({ 'a/b/where.kedi': where });
   mkdirSync(join(project.home, 'work'));
   writeFileSync(join(project.home, 'where.kedi'), where);
@@ -69,7 +68,7 @@ test('program resolves against cwd, cwd defaults to its directory, and ~ expands
 test('args reach the program untouched, env lies over the inherited environment, and python beats KEDI_PYTHON', async () => {
   const names = ['KEPT', 'REPLACED', 'REMOVED', 'EMPTY', 'PYTHON_DOTENV_DISABLED'];
   const program =
-    python('import os') +
+    prelude('import os') +
     lines(
       '> show: `args.two_words`',
       '> show: `args.flag`',

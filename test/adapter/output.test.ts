@@ -4,12 +4,11 @@ import { expect, test } from 'vitest';
 import { Secrets } from '../../base/secrets';
 import { Timeline } from '../../src/run/timeline';
 import { drainMarker } from '../../worker/protocol/messages';
-import { debug, lines, run } from '../support';
-import { python } from './support';
+import { debug, lines, prelude, run } from '../support';
 
 test('shown text, prints, raw writes and children keep their order, and all precede the stop', async () => {
   const program =
-    python('import os, subprocess, sys') +
+    prelude('import os, subprocess, sys') +
     lines(
       '> show: one',
       '`print("two", end=" ")`',
@@ -26,7 +25,7 @@ test('shown text, prints, raw writes and children keep their order, and all prec
 });
 
 test('output is decoded and masked across writes, and a held tail leaves at the end', async () => {
-  const program = python(
+  const program = prelude(
     'import os',
     'for byte in "çay 日本 ".encode() + b"\\xff " + os.environ["MY_TOKEN"].encode() + b" old-canary hunt":',
     '    os.write(1, bytes([byte]))',
@@ -36,7 +35,7 @@ test('output is decoded and masked across writes, and a held tail leaves at the 
 });
 
 test('a client that stops reading holds the program up, and loses nothing', async () => {
-  const program = python(
+  const program = prelude(
     'import os, select, sys',
     'written = 0',
     'while written < 2 ** 26 and select.select([], [1], [], 0.3)[1]:',

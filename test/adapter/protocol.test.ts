@@ -2,8 +2,7 @@ import { symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
-import { debugToStop, lines, Project, Session } from '../support';
-import { refusal, transcript, TRIPLE } from './support';
+import { debugToStop, lines, Project, refusal, Session, transcript, TRIPLE } from '../support';
 
 test('initialize comes first and once, announces what works, and is followed by initialized', async () => {
   const session = new Session();

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ask, calls, DONE, F, procedure, toolResults } from './support';
+import { ask, calls, DONE, FENCE, procedure, toolResults } from '../support';
 
 const BURN = [...procedure('burn(logs: int = `1`)'), '  > show: burning <logs>', '  = warm'];
 
@@ -24,14 +24,14 @@ test('a policy governs only risky tools that the model calls, and its denials ar
 test('a handler gets a read-only request with the reason, may be async, and its edit is validated', async () => {
   const outcome = await ask(
     [
-      F,
+      FENCE,
       'from kedi import ApprovalDecision',
       'answers = iter([ApprovalDecision.deny("too hot"), ApprovalDecision.edit({"logs": "x"}), ApprovalDecision.allow(), True])',
       'async def judge(request):',
       '    try: request.arguments["logs"] = 0',
       '    except TypeError: print(request.risk, dict(request.arguments), request.reason, request.tool_reason_enabled)',
       '    return next(answers)',
-      F,
+      FENCE,
       ...BURN,
       '> use: burn',
       '> settings:',
@@ -53,7 +53,7 @@ test('a handler gets a read-only request with the reason, may be async, and its 
 test('tool hooks run in order around approval and the body, and see each edit', async () => {
   const { stdout, stderr } = await ask(
     [
-      F,
+      FENCE,
       'from kedi import PreToolUseDecision',
       'seen = []',
       'def double(event): return PreToolUseDecision.edit({"logs": event.arguments["logs"] * 2})',
@@ -61,7 +61,7 @@ test('tool hooks run in order around approval and the body, and see each edit', 
       '    seen.append(event.sequence)',
       '    extra = [getattr(event, name) for name in ("result", "error_type") if hasattr(event, name)]',
       '    print(event.event, event.tool_name, event.origin, event.arguments["logs"], *extra)',
-      F,
+      FENCE,
       ...procedure('burn(logs: int) -> list[int]'),
       '  = `[[logs], None][logs // 4] or int("x")`',
       '> use: burn',

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { debug, lines, ModelServer } from '../support';
-import { boss, kid, task } from './subagents-support';
-import { ask, calls, DONE, F, toolResults } from './support';
+import { boss, kid, task } from '../subagents/support';
+import { ask, calls, debug, DONE, FENCE, lines, ModelServer, toolResults } from '../support';
 
 const TOOLS = ['@owned():', '  = mine', '@loose():', '  = yours'];
 const load = (id: string) => calls('load_capability', { id });
@@ -47,7 +46,7 @@ test('deferred capabilities load one level at a time, for one call, and parents 
   ];
   const outcome = await ask(
     [
-      ...[F, 'from kedi import ApprovalDecision', F],
+      ...[FENCE, 'from kedi import ApprovalDecision', FENCE],
       ...TOOLS,
       '> capability: inner:',
       '  > defer: true',
@@ -115,7 +114,7 @@ test('a result past the artifact threshold is sent whole, and the console says s
   const session = await debug(program, { model: 'openai:m', env: model.env });
   expect((await session.finished()).exitCode).toBe(0);
   expect(session.output('console').match(/tool \w+ reached.*sent whole/g)).toEqual([expect.stringContaining('owned')]);
-  expect(toolResults({ bodies: model.requests.map(({ body }) => body) })).toEqual(['mine', 'yours']);
+  expect(toolResults(model)).toEqual(['mine', 'yours']);
 });
 
 const capability = (...members: string[]) => ['> capability: c:', ...members.map((row) => `  ${row}`), '> use: c'];

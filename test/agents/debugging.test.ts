@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { debug, lines, ModelServer, type Turn } from '../support';
-import { calls, DONE } from './support';
+import { calls, debugWithModel, DONE, lines } from '../support';
 
 const PROGRAM = lines(
   '@guard(request: ApprovalRequest) -> ApprovalDecision:',
@@ -14,14 +13,12 @@ const PROGRAM = lines(
   '> show: <reply>',
 );
 
-async function start(turns: Turn[], options: object, program = PROGRAM) {
-  const model = await ModelServer.start(...turns);
-  return { model, session: await debug(program, { model: 'openai:m', env: model.env, ...options }) };
-}
-
 test('by default a tool is only observed: its breakpoint is reported once, and its calls are listed', async () => {
   const turns = [calls('share', { n: 0 }), calls('share', { n: 4 }), DONE];
-  const { session } = await start(turns, { breakpoints: [4], filters: ['exceptions', 'model_result'] });
+  const { session } = await debugWithModel(PROGRAM, turns, {
+    breakpoints: [4],
+    filters: ['exceptions', 'model_result'],
+  });
   const stop = await session.stopped();
   expect(stop.stack).toEqual(['<model>:8', '<program>:8']);
   expect(session.output('console').match(/main\.kedi:4 was passed/g)).toHaveLength(1);
@@ -39,7 +36,9 @@ test('by default a tool is only observed: its breakpoint is reported once, and i
 });
 
 test('with the filter on, a tool stops with its arguments, and it and its handler can be stepped', async () => {
-  const { session, model } = await start([calls('share', { n: 4 }), DONE], { filters: ['tool_call'] });
+  const { session, model } = await debugWithModel(PROGRAM, [calls('share', { n: 4 }), DONE], {
+    filters: ['tool_call'],
+  });
   let stop = await session.stopped();
   expect([stop.stack, await stop.locals()]).toEqual([['share:3', '<model>:8', '<program>:8'], { n: '4' }]);
   const visited = [];
@@ -53,7 +52,7 @@ test('with the filter on, a tool stops with its arguments, and it and its handle
 });
 
 test('a tool error that escapes stops once, at its own line', async () => {
-  const { session } = await start([calls('share', { n: 1 })], {});
+  const { session } = await debugWithModel(PROGRAM, [calls('share', { n: 1 })]);
   const stops = await session.walk('continue');
   expect(stops.map(({ reason, stack }) => [reason, ...stack])).toEqual([
     ['exception', 'share:4', '<model>:8', '<program>:8'],
@@ -62,7 +61,10 @@ test('a tool error that escapes stops once, at its own line', async () => {
 });
 
 test('debugging approves nothing, and the console names the directive that would', async () => {
-  const { session } = await start([calls('share', { n: 4 }), DONE], {}, PROGRAM.replace('> approval: `guard`', ''));
+  const { session } = await debugWithModel(PROGRAM.replace('> approval: `guard`', ''), [
+    calls('share', { n: 4 }),
+    DONE,
+  ]);
   await session.finished();
   expect(session.output('console')).toMatch(/share was denied.*> approval: allow/);
 });
@@ -80,7 +82,7 @@ test('model_input is the prompt before hooks and request the one after, and inpu
     '  user_prompt_submit: `lambda event: __import__("kedi").UserPromptSubmitDecision.edit("edited")`',
     '[reply] << written',
   );
-  const { session } = await start([calls('listen'), DONE], { filters: ['model_result'] }, program);
+  const { session } = await debugWithModel(program, [calls('listen'), DONE], { filters: ['model_result'] });
   const stop = await session.stopped();
   expect((await stop.scope('model_input')).rendered_input).toBe('written');
   expect((await stop.scope('request')).prompt).toBe('edited');

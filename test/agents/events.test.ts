@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { ask, calls, DONE, F, procedure, toolResults } from './support';
+import { ask, calls, DONE, FENCE, procedure, toolResults } from '../support';
 
-const IMPORTS = [F, 'from kedi import ApprovalDecision, PreToolUseDecision, UserPromptSubmitDecision', F];
+const IMPORTS = [FENCE, 'from kedi import ApprovalDecision, PreToolUseDecision, UserPromptSubmitDecision', FENCE];
 
 test('events and requests have all their fields, under the name and description that the tool block gives', async () => {
   const outcome = await ask(

@@ -3,11 +3,9 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { SSEServerTransport } from '@modelcontextprotocol/sdk/server/sse.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
-import { onTestFinished } from 'vitest';
 import { z } from 'zod';
+import { listen } from '../support';
 
 function mirrorServer(): McpServer {
   const server = new McpServer({ name: 'mirror', version: '1' });
@@ -42,8 +40,6 @@ export async function serveHttp() {
         await open((streamable = new StreamableHTTPServerTransport({ sessionIdGenerator: randomUUID })));
       return streamable.handleRequest(request, response);
     })();
-  }).listen(0, '127.0.0.1');
-  await once(http, 'listening');
-  onTestFinished(() => http.close().closeAllConnections());
-  return { origin: `http://127.0.0.1:${(http.address() as AddressInfo).port}`, seen };
+  });
+  return { origin: await listen(http), seen };
 }

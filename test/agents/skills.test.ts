@@ -1,8 +1,7 @@
 import { mkdirSync, symlinkSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { limits } from '../../base/limits';
-import { lines, ModelServer, Project, run, type Turn } from '../support';
-import { calls, DONE, toolResults } from './support';
+import { calls, DONE, lines, ModelServer, Project, run, toolResults, type Turn } from '../support';
 
 const read = (name: unknown) => calls('read_skill', { skill_name: name });
 const block = (...fields: string[]) => [
@@ -21,7 +20,7 @@ async function runIn(project: Project, program: string[], turns: Turn[]) {
     env: { ...model.env, KEDI_PARALLEL: '0' },
   });
   expect(stderr).toBe('');
-  const bodies = model.requests.map(({ body }) => body);
+  const { bodies } = model;
   return { bodies, listed: bodies.map(({ messages }) => /Skills: (.*?)\./.exec(JSON.stringify(messages))?.[1]) };
 }
 

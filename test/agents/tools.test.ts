@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { ask, calls, DONE, F, procedure, toolResults } from './support';
+import { ask, calls, DONE, FENCE, procedure, toolResults } from '../support';
 
 test('a tool is described by its signature and docstring, for procedures and Python functions alike', async () => {
   const outcome = await ask(
     [
-      F,
+      FENCE,
       'from kedi import tool',
       '@tool(risk="read_only")',
       'async def add(a: int, b: int = 1) -> int:',
@@ -14,7 +14,7 @@ test('a tool is described by its signature and docstring, for procedures and Pyt
       '    :returns: The sum.',
       '    """',
       '    return a + b',
-      F,
+      FENCE,
       '~Port(name, depth: float)',
       '@tide(port: Port, days: int = `2`) -> list[Port]:',
       '  ###',
@@ -130,13 +130,13 @@ test('budgets follow the running nesting, count retries, and only narrow', async
       '  >> go',
       '> budget:',
       '  request_limit: 3',
-      F,
+      FENCE,
       'from kedi import RunBudgetExceeded',
       'try:',
       '    for _ in range(3): spend()',
       'except RunBudgetExceeded as error:',
       '    print(error.dimension, error.limit, error.consumed, error.scope_depth)',
-      F,
+      FENCE,
     ],
     [{ status: 500 }, DONE, DONE, DONE],
   );

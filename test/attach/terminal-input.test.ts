@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { calls, DONE, procedure } from '../agents/support';
+import { calls, debug, DONE, lines, MODEL_KEY, ModelServer, procedure, Session } from '../support';
 import { commandLine } from '../support/command-line';
-import { debug, lines, MODEL_KEY, ModelServer, Session } from '../support';
 import { Pty } from '../support/pty';
 
 const PROGRAM = lines(

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { SYMBOL } from '../debugging/programs';
-import { debugToStop, lines, ModelServer, Project } from '../support';
+import { debugToStop, lines, ModelServer, Project, SYMBOL } from '../support';
 import { setterAt } from './support';
 
 test("answers in the model's place need no request and no key", async () => {

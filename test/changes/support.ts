@@ -1,5 +1,4 @@
-import type { Session } from '../support';
-import type { Stop } from '../support/stop';
+import { type Session, type Stop } from '../support';
 
 /** Sets a row of a scope, and gives the value that the response shows. */
 export function setterAt(session: Session, stop: Stop, scopeName = 'Locals', frame = 0) {

@@ -1,8 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { unquoted } from '../../worker/inspector/changes/literals';
-import { FENCE } from '../debugging/programs';
-import { debugToStop, lines } from '../support';
+import { debugToStop, FENCE, lines } from '../support';
 import { setterAt } from './support';
 
 const SECRET = 'sk-loopback-77aa41c09be35d12';

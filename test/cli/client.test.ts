@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { encodeFrame } from '../../src/adapter/framing';
 import { DapClient } from '../../src/client/client';
 import { spawnAdapter } from '../../src/client/spawn';
-import { hasDapSchema, schemaViolation } from '../support/dap-schema';
+import { schemaViolation } from '../support/dap-schema';
 
 /** A client whose adapter is the test itself. */
 function connect() {
@@ -46,7 +46,7 @@ test('a garbled frame, or a command that cannot start, fails the requests with t
   await expect(spawnAdapter('./no-such-adapter', []).client.request('threads')).rejects.toThrow('ENOENT');
 });
 
-test.runIf(hasDapSchema)('the harness tells a message that breaks the protocol’s schema from one that keeps it', () => {
+test('the harness tells a message that breaks the protocol’s schema from one that keeps it', () => {
   const stopped = { seq: 1, type: 'event', event: 'stopped' };
   expect(schemaViolation({ ...stopped, body: { reason: 'step', threadId: 1 } })).toBeUndefined();
   expect(schemaViolation({ ...stopped, body: { threadId: 1 } })).toContain('reason');

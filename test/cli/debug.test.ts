@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { SYMBOL, TRIPLE } from '../debugging/programs';
-import { CommandLine, commandLine, type Files, lines, ModelServer } from '../support';
+import { CommandLine, commandLine, type Files, lines, ModelServer, SYMBOL, TRIPLE } from '../support';
 
 /** The session from its first stop on, which leaves out the adapter's remark on the Python that it chose. */
 async function converse(files: Files, commands: string[], env = {}) {

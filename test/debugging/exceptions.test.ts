@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { debug, debugToStop, lines } from '../support';
-import { FENCE } from './programs';
+import { debug, debugToStop, FENCE, lines } from '../support';
 
 const SHARE = ['@share(total: int, people: int) -> int:', '  = `total // people`'];
 const FAILING = lines(...SHARE, '@split(total: int) -> int:', '  = `share(total, 0)`', '> show: <split(`12`)>');

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { debug, debugToStop } from '../support';
-import { TRIPLE } from './programs';
+import { debug, debugToStop, TRIPLE } from '../support';
 
 test('a program with no model runs to its end, with no key or network', async () => {
   const session = await debug(TRIPLE);

@@ -1,7 +1,7 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { debug, debugToStop, lines, ModelServer, type Session, type Stop } from '../support';
+import { debug, debugToStop, FENCE, lines, ModelServer, type Session, type Stop } from '../support';
 
 const PROGRAM = lines(
   '@square(n: int) -> int:',
@@ -155,7 +155,7 @@ test('with history off, a step back stays in place and says why', async () => {
 });
 
 test('a variable that the past did not have yet is missing, not cut off', async () => {
-  const program = lines('```', 'RATE = 2', '```', '[total] = one', '> show: end');
+  const program = lines(FENCE, 'RATE = 2', FENCE, '[total] = one', '> show: end');
   const past = await (await debugToStop(program, { breakpoints: [5] })).stop.back();
   await expect(past.watch('total')).rejects.toThrow(/total is not available in this frame\. If it is the prelude's/);
 });

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
-import { debug, debugToStop, lines, ModelServer, type Stop } from '../support';
+import { debug, debugToStop, lines, MODEL, ModelServer, type Stop } from '../support';
 
-const MODEL = '> model: openai:small';
 const PAIR = lines(MODEL, '>> Cows say [cow].', '>> Ducks say [duck].', '> show: <cow>', '> show: <duck>');
 const COW = { expect: ['Cows'], fields: { cow: 'moo' } };
 const DUCK = { expect: ['Ducks'], fields: { duck: 'quack' } };

@@ -1,7 +1,5 @@
 import { expect, test } from 'vitest';
-import { debug, debugToStop, lines, MODEL_KEY, ModelServer, valuesOf } from '../support';
-
-const MODEL = '> model: openai:small';
+import { debug, debugToStop, lines, MODEL, MODEL_KEY, ModelServer, valuesOf } from '../support';
 
 test('the Model calls scope lists the calls as they stood at the stop, and values lead to theirs', async () => {
   const model = await ModelServer.start(
@@ -160,12 +158,9 @@ test('a long text is copied whole, and neither known secrets nor sensitive captu
   const filters = ['model_rejected', 'model_result'];
   const session = await debug(program, { breakpoints: [6], filters, env: { ...model.env, KEDI_PARALLEL: '0' } });
   await session.request('kediModelCalls', { subscribe: true });
-  const openAll = async (rows) => {
-    for (const row of rows) if (row.variablesReference) await openAll(await session.children(row));
-  };
   let stop = await session.stopped();
-  for (; stop.line < 6; stop = await stop.continue()) await openAll(await stop.scopes());
-  await openAll(await stop.scopes());
+  for (; stop.line < 6; stop = await stop.continue()) await session.descendants(await stop.scopes());
+  await session.descendants(await stop.scopes());
 
   const answer = (await session.children(await stop.evaluate('$call1'))).find(({ name }) => name === 'answer')!;
   expect(answer.value).toMatch(/<truncated>$/);

@@ -1,6 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { debug, debugToStop, ModelServer } from '../support';
-import { SYMBOL } from './programs';
+import { debug, debugToStop, ModelServer, SYMBOL } from '../support';
 
 const BOTH = ['model_input', 'model_result'];
 const GOLD = { expect: ['The chemical symbol for gold is'], fields: { symbol: 'Au' } };

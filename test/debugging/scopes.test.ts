@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { debugToStop, lines } from '../support';
-import { FENCE, TRIPLE } from './programs';
+import { debugToStop, FENCE, lines, TRIPLE } from '../support';
 
 const NESTED = lines(
   FENCE,

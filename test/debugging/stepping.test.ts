@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import type { Movement } from '../../src/client/protocol';
-import { debug, debugToStop, type Files, lines } from '../support';
-import { FENCE, TRIPLE, WAIT_FOR_GO } from './programs';
+import { debug, debugToStop, FENCE, type Files, lines, TRIPLE, WAIT_FOR_GO } from '../support';
 
 /** The stops from the entry to a clean end. */
 async function walk(files: Files, movement: Movement) {

@@ -6,9 +6,9 @@ import { expect, test } from 'vitest';
 import { isWindows } from '../../base/platform';
 import { readDotenv } from '../../src/launch/dotenv-file';
 import { programEnvironment } from '../../src/launch/environment';
-import { Project, ROOT } from '../support';
+import { Project } from '../support';
 
-const cases = JSON.parse(readFileSync(join(ROOT, 'test/conformance/dotenv.json'), 'utf8'));
+const cases = JSON.parse(readFileSync(join(import.meta.dirname, 'dotenv-cases.json'), 'utf8'));
 
 function read(file: string | Uint8Array, inherited = {}, project = new Project()) {
   const own = process.env;

@@ -2,7 +2,8 @@ import { expect, test } from 'vitest';
 import { limits } from '../../base/limits';
 import { formatDiagnostics } from '../../grammar/diagnostics';
 import { parse } from '../../grammar/parse';
-import { errorsOf, fence, statementsOf } from './support';
+import { FENCE } from '../support';
+import { errorsOf, statementsOf } from './support';
 
 /** Each program has exactly one error, on the line marked `!`. `¶` is a line break. */
 const refused = [
@@ -27,8 +28,8 @@ const refused = [
   ['!> show:', 'text is missing'],
   ['![x] = ``', 'no Python'],
   ['![x] = `a¶[y] = `b`¶> show: `c`', 'backtick is never closed'],
-  [`![x] = ${fence}python¶a = [1]¶${fence}`, 'Nothing may follow'],
-  [`!${fence}¶a = 1`, 'fence is never closed'],
+  [`![x] = ${FENCE}python¶a = [1]¶${FENCE}`, 'Nothing may follow'],
+  [`!${FENCE}¶a = 1`, 'fence is never closed'],
   ['!> show: a\rb', 'carriage return'],
   ['!>\0 \0', 'NUL'],
   // Statements

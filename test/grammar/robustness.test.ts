@@ -6,12 +6,13 @@ import { parse } from '../../grammar/parse';
 import { KediParser } from '../../grammar/parser/parser';
 import { stoppableLines } from '../../grammar/stoppable-lines';
 import { WatchParser } from '../../grammar/watch-path';
-import { errorsOf, fence, programOf, samples } from './support';
+import { FENCE } from '../support';
+import { errorsOf, programOf, samples } from './support';
 
 const runs = { seed: 7, numRuns: 2000 };
 const piece = fc.constantFrom(
   ...'<>[]()`#=~@,:\\|/"\'* \t\n\nafé😀',
-  ...['>>', '<<', ':=', '->', '###', fence, '\\\n', '\n  ', '<a>', '[a]', '`a`', '@f():', 'constructor', '__proto__'],
+  ...['>>', '<<', ':=', '->', '###', FENCE, '\\\n', '\n  ', '<a>', '[a]', '`a`', '@f():', 'constructor', '__proto__'],
   ...[...directives.keys()].map((word) => `\n> ${word}:`),
 );
 const edited = fc
@@ -73,13 +74,13 @@ test.each([
   ['a line of quotes', `@f(${'\\"'.repeat(1_000_000)}):\n  = a`, 1],
   ['an open backtick', `[a] = \`b\n${'[a] = b\n'.repeat(50_000)}`, 1],
   ['an open bracket', `~T(\n${'a,\n'.repeat(50_000)}`, 1],
-  ['an open fence', `${fence}\n${'a\n'.repeat(50_000)}`, 1],
+  ['an open fence', `${FENCE}\n${'a\n'.repeat(50_000)}`, 1],
   ['an open comment', `###\n${'a\n'.repeat(50_000)}`, 1],
-])('%s', (_, source, errors) => expect(errorsOf(source)).toHaveLength(errors));
+])('a source with %s is read to its end', (_, source, errors) => expect(errorsOf(source)).toHaveLength(errors));
 
 test.each([
   ['a string of 8 MB', `a = "${'b'.repeat(8_000_000)}"`],
   ['an open string full of quotes', `a = "${'\\"'.repeat(1_000_000)}`],
 ])('in a fence, a run can stop at %s and after it', (_, statement) => {
-  expect([...stoppableLines(programOf(`${fence}\n${statement}\nc = 1\n${fence}`)).keys()]).toEqual([1, 2, 3]);
+  expect([...stoppableLines(programOf(`${FENCE}\n${statement}\nc = 1\n${FENCE}`)).keys()]).toEqual([1, 2, 3]);
 });

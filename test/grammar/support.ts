@@ -3,8 +3,6 @@ import { join } from 'node:path';
 import { expect } from 'vitest';
 import { parse } from '../../grammar/parse';
 
-export const fence = '```';
-
 export const samples = Object.fromEntries(
   readdirSync(join(import.meta.dirname, 'programs')).map((name) => [
     name,

@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { stoppableLines } from '../../grammar/stoppable-lines';
-import { fence, programOf, samples, statementsOf } from './support';
+import { FENCE } from '../support';
+import { programOf, samples, statementsOf } from './support';
 
 const literal = (text) => ({ kind: 'literal', text });
 const text = (...segments) => ({
@@ -48,7 +49,7 @@ describe('Python', () => {
   });
 
   test('a fence is dedented and knows its lines', () => {
-    const [procedure] = statementsOf('@f():', `  = ${fence} # note`, '    if a:', '', '      return "###"', fence);
+    const [procedure] = statementsOf('@f():', `  = ${FENCE} # note`, '    if a:', '', '      return "###"', FENCE);
     expect(procedure.body[0].value).toEqual({
       ...python('if a:\n\n  return "###"'),
       form: 'fence',
@@ -64,7 +65,7 @@ describe('Python', () => {
     ['@f():\n  = a\n', false],
     ['[a] = ', false],
   ])('after %j, a fence is the prelude: %s', (before, isPrelude) => {
-    const { prelude, statements } = programOf(`${before}${fence}\nimport os\n${fence}`);
+    const { prelude, statements } = programOf(`${before}${FENCE}\nimport os\n${FENCE}`);
     expect(prelude?.python.source).toBe(isPrelude ? 'import os' : undefined);
     expect(JSON.stringify(statements).includes('import os')).toBe(!isPrelude);
   });
@@ -88,7 +89,7 @@ describe('statements', () => {
     expect(statementsOf(...source)).toMatchObject([{ docstring: 'Doc' }, { otherwise: [{ line: 11 }] }]);
   });
 
-  test('bindings and returns', () => {
+  test('each form of binding, and a return, is a kind of statement with its target and value', () => {
     expect(statementsOf('[ n : int ]=`1`', '[n] := a [b]', '[o: Order] << See <<n>>', '= <n>')).toMatchObject([
       { kind: 'init', line: 1, column: 1, target: { name: 'n', type: typeName('int') }, value: python('1') },
       { kind: 'assign', name: 'n', value: text('a ', { kind: 'target', name: 'b' }) },
@@ -185,7 +186,7 @@ describe('prompts', () => {
 });
 
 describe('agents, modules and suites', () => {
-  test('configuration', () => {
+  test('a directive keeps its word and its value, fields, names or text', () => {
     expect(programOf(samples['agents.kedi']).statements).toMatchObject([
       { kind: 'directive', word: 'adapter', value: raw('pydantic') },
       { word: 'effort', value: raw('low') },
@@ -217,7 +218,7 @@ describe('agents, modules and suites', () => {
     );
   });
 
-  test('profiles and tasks', () => {
+  test('a profile or capability holds members, and a task statement names its handle', () => {
     expect(programOf(samples['tasks.kedi']).statements).toMatchObject([
       { kind: 'profile', docstring: 'Reviews restaurants.', members: [{ word: 'model' }, { kind: 'output' }] },
       { members: [{ kind: 'subagent', name: 'critic' }, { count: 2 }, { kind: 'workflow', name: 'dynamic' }] },
@@ -234,7 +235,7 @@ describe('agents, modules and suites', () => {
     });
   });
 
-  test('imports, exports, procedures, suites and packages', () => {
+  test('exports, suites and a package stand apart from the statements of a file', () => {
     expect(programOf(samples['suites.kedi'])).toMatchObject({
       exports: [{ names: [{ name: 'plural' }] }],
       statements: [
@@ -274,7 +275,7 @@ test('a run can stop at statements, but not at their further lines, members, too
   const stops = (source) => [...stoppableLines(programOf(source)).keys()];
   expect(stops(samples['tasks.kedi'])).toEqual([1, 8, 13, 14, 16, 18, 20, 21, 23, 24]);
   expect(stops(samples['suites.kedi'])).toEqual([1, 6, 8, 17, 18, 19, 21, 22, 27, 31, 33, 35, 36]);
-  const flow = `${fence}\na\n${fence}\n> if: \`a\`:\n  >> b\n  c\n> else:\n  > loop [i]: \`d\`:\n    \`e\`\n  > map:\n    \`f\``;
+  const flow = `${FENCE}\na\n${FENCE}\n> if: \`a\`:\n  >> b\n  c\n> else:\n  > loop [i]: \`d\`:\n    \`e\`\n  > map:\n    \`f\``;
   expect(stops(flow)).toEqual([1, 2, 4, 5, 8, 9, 11]);
   expect(stoppableLines(programOf(flow)).get(11)).toEqual({ line: 11, column: 5 });
 });

@@ -1,15 +1,13 @@
 import { expect, test } from 'vitest';
-import { lines, Project, run } from '../support';
-
-const F = '```';
+import { FENCE, lines, Project, run } from '../support';
 
 test('a report shows Kedi and Python frames in order, each with its place and source line', async () => {
   const project = new Project(
     lines(
-      F,
+      FENCE,
       'def share(n):',
       '    return 12 // n',
-      F,
+      FENCE,
       '@split(n: int) -> int:',
       '  = `share(n)`',
       '> show: <split(`0`)>',
@@ -33,7 +31,7 @@ test('a report shows Kedi and Python frames in order, each with its place and so
 
 test.each<[string, string | Record<string, string>, RegExp]>([
   ['a misspelt name', lines('[topic] = tides', '> show: <topci>'), /:2:1[^]*did you mean 'topic'/],
-  ['a Python syntax error in a fence', lines('[a] = x', F, 'b = 1', 'if b', F), /:4:1[^]*SyntaxError/],
+  ['a Python syntax error in a fence', lines('[a] = x', FENCE, 'b = 1', 'if b', FENCE), /:4:1[^]*SyntaxError/],
   ['an unknown type', '[a: Colour] = red', /TypeError: unknown type.*Colour/],
   ['a refused bare type', '[a: Sequence[int]] = `[1]`', /TypeError: 'Sequence' cannot be written bare/],
   ['a wrong item', '[a: list[int]] = `[1, "2"]`', /a must be list\[int\], but got list \(1: /],
@@ -51,7 +49,7 @@ test.each<[string, string | Record<string, string>, RegExp]>([
 });
 
 test('a name from a fence that is not the prelude is explained by where the fence stands', async () => {
-  const { stderr } = await run(lines('[net: int] = `1`', '```', 'def vat(n): return n', '```', '= `vat(net)`'));
+  const { stderr } = await run(lines('[net: int] = `1`', FENCE, 'def vat(n): return n', FENCE, '= `vat(net)`'));
   expect(stderr).toContain(
     "NameError: name 'vat' is not defined (the fence on line 2 defines it, but only the prelude's",
   );

@@ -1,9 +1,8 @@
 /** Simple fragments run in the worker from their second time on. Nothing but the speed may show it. */
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { debug, lines, type Outcome, run } from '../support';
+import { debug, FENCE, joined, lines, type Outcome, run } from '../support';
 
-const F = '```';
 const OFF = { KEDI_DEBUGGER_SHORTCUTS: '0' };
 
 const literal = fc.oneof(
@@ -18,8 +17,6 @@ const operand = fc.oneof(
   { weight: 9, arbitrary: literal.filter((each) => !each.includes('\\ud8')) },
   fc.constantFrom('float("nan")', '"\\ud83d"', '"x" * 2000', '(1,)', '2**70', 'Odd(3)'),
 );
-const joined = (...parts: (fc.Arbitrary<string> | string)[]) =>
-  fc.tuple(...parts.map((part) => (typeof part === 'string' ? fc.constant(part) : part))).map((all) => all.join(' '));
 const operator = fc.constantFrom('+', '-', '/', '//', '%');
 const leaf = fc.oneof({ weight: 3, arbitrary: fc.constantFrom('a', 'b', 'c') }, literal);
 /** A text times a number, or a power of any size, could fill the memory. */
@@ -54,7 +51,7 @@ const statement = fc.oneof(
 
 /** Calls each procedure with each row of operands, and holds the outcome against Python's own. */
 const referee = (fragments: string[], rows: string[][]) => [
-  F,
+  FENCE,
   'import sys, warnings',
   'warnings.simplefilter("ignore")',
   'class Odd(int):',
@@ -76,7 +73,7 @@ const referee = (fragments: string[], rows: string[][]) => [
   '      ours, theirs = outcome(lambda: procedure(*row)), outcome(lambda: own(source, *row))',
   '      if ours != theirs: print(ascii(source), ascii(row)[:200], ours[:80], theirs[:80])',
   '  print("trips", len(trips))',
-  F,
+  FENCE,
 ];
 
 /** Every expression and statement meets every row. The first row is CPython's, as each fragment's first run is. */

@@ -1,15 +1,14 @@
 import { expect, test } from 'vitest';
-import { lines } from '../support';
-import { ask, F, texts } from './support';
+import { ask, FENCE, lines, texts } from '../support';
 
 test('types, descriptions and constraints travel in the schema alone, and answers are read leniently', async () => {
   const { stdout, stderr, bodies, users } = await ask(
     [
-      F,
+      FENCE,
       'from typing import Annotated',
       'from kedi import Constraints',
       'Stars = Annotated[int, "out of five", Constraints(le=5)]',
-      F,
+      FENCE,
       '~Stay(nights: Annotated[int, "whole nights"], from_day: date, note: str = `"none"`)',
       '>> It was [stay: Stay], for [stars: list[Stars]] and [_price: float].',
       '',

@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { lines } from '../support';
-import { ask, F, texts } from './support';
+import { ask, debugWithModel, FENCE, lines, messagesOf, texts } from '../support';
 
 test('directives hold for their block, procedures keep those of their definition, and profiles merge in order', async () => {
   const { bodies, systems, stderr } = await ask(
@@ -53,7 +52,7 @@ test('directives hold for their block, procedures keep those of their definition
 });
 
 test('history runs in statement order, keeps only accepted turns, and has a past for each model', async () => {
-  const { users, stderr } = await ask(
+  const { model, session } = await debugWithModel(
     [
       '> history: enabled',
       '>> a [x]',
@@ -64,17 +63,22 @@ test('history runs in statement order, keeps only accepted turns, and has a past
       '  > history: disabled',
       '  >> c',
       '>> d',
+      '> show: all queued',
     ],
     [
-      { expect: ['a [x]'], text: 'bad', delayMs: 30 },
+      { expect: ['a [x]'], text: 'bad', hold: true },
       { expect: ['a [x]', 'rejected'], fields: { x: 'good' } },
       ...texts('1', '2', '3').map((turn) => ({ ...turn, absent: ['rejected'] })),
     ],
-    { KEDI_PARALLEL: '1' },
+    { noDebug: true },
   );
+  // The later calls have their chance to overtake the first.
+  await Promise.all([session.printed('all queued'), model.request(1)]);
+  for (const request of model.requests) request.release();
+  const { stderr } = await session.finished();
   expect(stderr).toBe('');
   expect(
-    users
+    messagesOf('user', model.bodies)
       .filter((sent) => /^[bcd]$/.test(sent.at(-1)!))
       .map((sent) => sent.map((text) => text.slice(-5)))
       .sort(),
@@ -84,9 +88,9 @@ test('history runs in statement order, keeps only accepted turns, and has a past
 test('a history processor trims the past when its condition holds', async () => {
   const { users, stderr } = await ask(
     [
-      F,
+      FENCE,
       'async def is_long(state): return state.estimated_tokens > 0',
-      F,
+      FENCE,
       '@recent(ctx: Any) -> list[Any]:',
       '  = `ctx.keep_recent_groups(1)`',
       '> history:',

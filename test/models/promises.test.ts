@@ -1,6 +1,5 @@
 import { expect, test } from 'vitest';
-import { debug, lines, ModelServer } from '../support';
-import { ask, F } from './support';
+import { ask, debug, FENCE, lines, ModelServer } from '../support';
 
 test('a loop starts its calls at once, no more than KEDI_PARALLEL at a time', async () => {
   const model = await ModelServer.start(
@@ -26,13 +25,13 @@ test('Python waits only for the names it reads, and a raw promise must be forced
   const model = await ModelServer.start({ text: 'late', hold: true });
   const program = lines(
     '[word] << slow',
-    F,
+    FENCE,
     'import kedi',
     'raw = globals().get("word")',
     'try: raw + "!"',
     'except kedi.KediPromiseLeak: print("leak", word if False else "unread")',
     'print(kedi.force(raw), globals()["word"], word, kedi.force(1))',
-    F,
+    FENCE,
   );
   const session = await debug(program, { model: 'openai:m', env: model.env });
   await session.printed('leak unread');

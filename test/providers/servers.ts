@@ -1,13 +1,12 @@
 /** A loopback server that speaks each provider's wire format, chosen by the request's path. */
-import { once } from 'node:events';
-import { createServer, type IncomingHttpHeaders, type Server } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { createServer, type IncomingHttpHeaders } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { parse, stringify } from 'lossless-json';
 import { onTestFinished, vi } from 'vitest';
 import { PROVIDERS } from '../../base/providers';
 import { sendRequest } from '../../worker/models/providers/transport';
 import type { ModelRequest, Wire } from '../../worker/models/request';
+import { listen } from '../support';
 
 export const KEY = 'loopback-key-7d41c0a9e2';
 
@@ -68,13 +67,6 @@ const FORMATS = {
     };
   },
 };
-
-/** Serves until the test ends, and gives the origin. */
-export async function listen(server: Server): Promise<string> {
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
-}
 
 /** Points every provider of this process at one new server, which answers by the scripts in turn and repeats the last. */
 export async function serve(...scripts: Script[]) {

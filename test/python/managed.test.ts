@@ -1,13 +1,11 @@
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { dirname, delimiter, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
-import { pythonIn } from '../../base/platform';
+import { expect, test } from 'vitest';
+import { isWindows, pythonIn } from '../../base/platform';
 import { ensureWheels } from '../../scripts/venv';
-import { commandLine, debug, lines, Project, PYTHON, Session } from '../support';
-import { expectAllGone, isRunning } from '../support/processes';
+import { commandLine, debug, expectAllGone, isRunning, lines, listen, Project, PYTHON, Session } from '../support';
 import { NEEDS_EMAIL, WHERE } from './support';
 
 const OFFLINE = { KEDI_PYTHON: undefined, PIP_NO_INDEX: '1', PATH: dirname(PYTHON) + delimiter + process.env.PATH };
@@ -28,10 +26,8 @@ function processesNaming(text: string): number[] {
 
 /** A session whose set-up has reached pip, which waits on an index that never answers. */
 async function stuckInPip(project: Project) {
-  const index = createServer().listen(0, '127.0.0.1');
-  onTestFinished(() => void index.close().closeAllConnections());
-  await once(index, 'listening');
-  const PIP_INDEX_URL = `http://127.0.0.1:${(index.address() as AddressInfo).port}/simple`;
+  const index = createServer();
+  const PIP_INDEX_URL = `${await listen(index)}/simple`;
   const session = new Session(project, { inheritedEnv: { ...OFFLINE, PIP_NO_INDEX: undefined, PIP_INDEX_URL } });
   session.launch().catch(() => 'The test ends it first.');
   await once(index, 'request');
@@ -126,7 +122,7 @@ test.each(['another owner', 'a link'])('a folder with %s is left as it is, and p
   expect(readdirSync(real)).toEqual(['.kedi-editor-owner']);
 });
 
-test.skipIf(process.platform === 'win32')(
+test.skipIf(isWindows)(
   'with no Python at all, the obstacle is told once, and the last line says what to do',
   async () => {
     const { exitCode, stderr } = await commandLine(WHERE, ['run', 'main.kedi'], {

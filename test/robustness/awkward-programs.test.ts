@@ -1,10 +1,8 @@
 import { expect, test } from 'vitest';
-import { type Files, lines, run } from '../support';
+import { isWindows } from '../../base/platform';
+import { fenced, type Files, lines, run } from '../support';
 
-const F = '```';
 const DOUBLE = ['@double(n: int) -> int:', '  = `n * 2`'];
-const fence = (...rows: string[]) => [F, ...rows, F];
-const isWindows = process.platform === 'win32';
 
 async function expectOutput(files: Files, stdout: string) {
   expect(await run(files, { noDebug: false })).toEqual({ exitCode: 0, stdout, stderr: '' });
@@ -25,7 +23,7 @@ test('a buffered stream in place of stdout keeps its order with show', () =>
 test('a flood arrives whole, and invalid UTF-8 is replaced', async () => {
   const { stdout, exitCode } = await run(
     lines(
-      ...fence('import os', 'print("é" * 3_000_000)', 'os.write(1, b"a\\xff\\xfeb\\n")', 'print("\\ud800")'),
+      ...fenced('import os', 'print("é" * 3_000_000)', 'os.write(1, b"a\\xff\\xfeb\\n")', 'print("\\ud800")'),
       '= end',
     ),
   );
@@ -36,14 +34,14 @@ test('a flood arrives whole, and invalid UTF-8 is replaced', async () => {
 test.skipIf(isWindows)('a forked child ends with its fragment, and a pool can run prelude functions', () =>
   expectOutput(
     lines(
-      ...fence(
+      ...fenced(
         'import multiprocessing, os, warnings',
         'warnings.simplefilter("ignore")',
         'def square(n): return n * n',
       ),
-      ...fence('if os.fork(): os.wait()', 'else: print("child")'),
+      ...fenced('if os.fork(): os.wait()', 'else: print("child")'),
       '> show: once',
-      ...fence('with multiprocessing.get_context("fork").Pool(2) as pool:', '    print(pool.map(square, [2, 3]))'),
+      ...fenced('with multiprocessing.get_context("fork").Pool(2) as pool:', '    print(pool.map(square, [2, 3]))'),
     ),
     'child\nonce\n[4, 9]\n',
   ),
@@ -53,7 +51,7 @@ test('threads call procedures, also after the last statement', () =>
   expectOutput(
     lines(
       ...DOUBLE,
-      ...fence(
+      ...fenced(
         'import atexit, threading',
         'from concurrent.futures import ThreadPoolExecutor',
         'with ThreadPoolExecutor(4) as pool:',
@@ -70,18 +68,18 @@ test('threads call procedures, also after the last statement', () =>
 test('asyncio, sqlite3 and signal work across fragments and procedures, and stdin is at its end', () =>
   expectOutput(
     lines(
-      ...fence('import asyncio, signal, sqlite3, sys', 'db = sqlite3.connect(":memory:")'),
+      ...fenced('import asyncio, signal, sqlite3, sys', 'db = sqlite3.connect(":memory:")'),
       ...DOUBLE,
       '@ask(n: int) -> int:',
       '  = `db.execute("select ? + 1", (n,)).fetchone()[0]`',
-      ...fence(
+      ...fenced(
         'async def main():',
         '    return ask(await asyncio.to_thread(double, 2))',
         'print(asyncio.run(main()))',
         'signal.signal(signal.SIGINT, lambda *_: print("caught", double(3)))',
       ),
       '`signal.raise_signal(signal.SIGINT)`',
-      ...fence('try: input()', 'except EOFError: print("eof", repr(sys.stdin.read()))'),
+      ...fenced('try: input()', 'except EOFError: print("eof", repr(sys.stdin.read()))'),
     ),
     "5\ncaught 6\neof ''\n",
   ));
@@ -89,7 +87,7 @@ test('asyncio, sqlite3 and signal work across fragments and procedures, and stdi
 test("a project's json.py and types.py break nothing, while its helper.py is found", () =>
   expectOutput(
     {
-      'main.kedi': lines(...fence('import helper'), '~Pair(a: int)', '> show: <`[helper.ANSWER, Pair(1).a]`>'),
+      'main.kedi': lines(...fenced('import helper'), '~Pair(a: int)', '> show: <`[helper.ANSWER, Pair(1).a]`>'),
       'helper.py': 'ANSWER = 42',
       'json.py': 'raise SystemExit("not this json")',
       'types.py': 'raise SystemExit("not these types")',

@@ -1,15 +1,14 @@
 import { describe, expect, test } from 'vitest';
-import { debug, lines, type Session } from '../support';
-import { expectAllGone } from '../support/processes';
+import { isWindows } from '../../base/platform';
+import { debug, expectAllGone, FENCE, lines, type Session } from '../support';
 
-const F = '```';
 /** Prints the ids of Python, of the worker, and of a child that would sleep for a minute. */
 const PRELUDE = [
-  F,
+  FENCE,
   'import ctypes, os, signal, subprocess, sys',
   'child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(60)"])',
   'print(os.getpid(), os.getppid(), child.pid)',
-  F,
+  FENCE,
 ];
 
 async function expectCleanEnd(session: Session, exitCode: number, message: RegExp) {
@@ -21,7 +20,7 @@ async function expectCleanEnd(session: Session, exitCode: number, message: RegEx
   expect([session.events('exited').length, session.events('terminated').length]).toEqual([1, 1]);
 }
 
-describe.skipIf(process.platform === 'win32')('a fault ends in a message, one exit and no process', () => {
+describe.skipIf(isWindows)('a fault ends in a message, one exit and no process', () => {
   test.each([
     ['Python segfaults', 'ctypes.string_at(0)', 1, /main\.kedi:6:1[^]*Python was ended by the signal SIGSEGV/],
     ['Python calls os._exit', 'os._exit(3)', 3, /main\.kedi:6:1[^]*Python exited with code 3/],

@@ -1,9 +1,19 @@
-import { once } from 'node:events';
 import { createServer } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import fc from 'fast-check';
-import { expect, onTestFinished, test } from 'vitest';
-import { commandLine, debug, debugToStop, lines, ModelServer, run, type Session, type Stop } from '../support';
+import { expect, test } from 'vitest';
+import {
+  commandLine,
+  debug,
+  debugToStop,
+  FENCE,
+  lines,
+  listen,
+  ModelServer,
+  run,
+  type Session,
+  type Stop,
+  stringsIn,
+} from '../support';
 
 const TELLING_CHARS = 6;
 const random = (alphabet: string) => fc.string({ unit: fc.constantFrom(...alphabet), minLength: 30, maxLength: 60 });
@@ -16,9 +26,6 @@ const plantings = fc.record({
   cut: fc.integer({ min: 7, max: 23 }),
 });
 
-const stringsIn = (value: unknown): string[] =>
-  typeof value === 'string' ? [value] : Object.values(value ?? {}).flatMap(stringsIn);
-
 function expectNoPartOf(secrets: string[], text: string) {
   const parts = secrets.flatMap((secret) => [...secret].map((_, at) => secret.slice(at, at + TELLING_CHARS)));
   const leaked = parts.filter((part) => part.trim().length === TELLING_CHARS && text.includes(part));
@@ -30,13 +37,9 @@ const everythingFrom = (session: Session) =>
 
 /** Asks for all that a client can see at a stop. */
 async function lookAround(session: Session, stop: Stop) {
-  const expand = async (parent: { variablesReference: number }) => {
-    for (const child of parent.variablesReference ? await session.children(parent) : []) {
-      if (child.evaluateName) await session.send('evaluate', { expression: child.evaluateName, context: 'clipboard' });
-      await expand(child);
-    }
-  };
-  for (const scope of await stop.scopes()) await expand(scope);
+  for (const { evaluateName } of await session.descendants(await stop.scopes())) {
+    if (evaluateName) await session.send('evaluate', { expression: evaluateName, context: 'clipboard' });
+  }
   await session.request('threads');
   await session.send('exceptionInfo', { threadId: stop.threadId });
   await session.send('source', { source: stop.frames[0].source, sourceReference: 0 });
@@ -44,9 +47,7 @@ async function lookAround(session: Session, stop: Stop) {
 
 async function failingProvider(message: string) {
   const server = createServer((_, response) => response.writeHead(401).end(JSON.stringify({ error: { message } })));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => server.close().closeAllConnections());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
+  return `${await listen(server)}/v1`;
 }
 
 test.for(fc.sample(plantings, { seed: 83, numRuns: 3 }))(
@@ -56,7 +57,7 @@ test.for(fc.sample(plantings, { seed: 83, numRuns: 3 }))(
     const model = await ModelServer.start({ fields: { reply: `${word} ${awkward}` } });
     const refusing = await failingProvider(`Bad key ${word}: ${JSON.stringify(awkward)}`);
     const program = lines(
-      '```',
+      FENCE,
       'import json, os, sys, time, traceback, pydantic',
       `os.environ['LATE_KEY'] = '${[...added].reverse().join('')}'[::-1]`,
       "all_of = [os.environ[name] for name in ('A_KEY', 'B_KEY', 'C_KEY', 'LATE_KEY')]",
@@ -71,7 +72,7 @@ test.for(fc.sample(plantings, { seed: 83, numRuns: 3 }))(
       "        try: pydantic.TypeAdapter(int).validate_python(each + '-' * 40 + each)",
       '        except ValueError: traceback.print_exc()',
       `    os.environ['OPENAI_BASE_URL'] = '${refusing}'`,
-      '```',
+      FENCE,
       `@${word}():`,
       `  = \`${' '.repeat(190 - cut)}int('${word}')\``,
       '>> Repeat <`all_of`> as [reply].',

@@ -59,7 +59,7 @@ test('too many secrets, or too long, hide everything', () => {
   expect(new Secrets(many(256, 256)).mask('hello')).toBe('hello');
 });
 
-test('sensitive names, and the counts of tokens that are not', () => {
+test('the name of a credential is sensitive, and that of a count of tokens is not', () => {
   const hidden = words(`key Auth headers environ environment my_Pass-word dsn token tokens access_token refreshToken
     input_tokens_api_key token_usage_secret token_details write_tokens new_tokens ${'n'.repeat(513)}`);
   const shown = words(`keys author input_tokens cache_creation_input_tokens input_audio_tokens prompt_tokens_details
@@ -67,7 +67,7 @@ test('sensitive names, and the counts of tokens that are not', () => {
   expect([...hidden, ...shown].filter(isSensitiveName)).toEqual(hidden);
 });
 
-test('which variables hold a secret', () => {
+test("a key and a URL's password are secrets, but a number, switch or name beside a like word is none", () => {
   const harmless = { GIT_AUTHOR_NAME: 'Ann', KEYTIMEOUT: '20', MAX_TOKENS: '4096', USE_AUTH: 'true', A_KEY: '' };
   const found = secretsIn({ ...harmless, STRIPE_KEY: 'one', CACHE: 'redis://me@corp:p%40ss@host/0' });
   expect(found.map(({ value }) => value)).toEqual(['one', 'p%40ss', 'p@ss']);

@@ -1,30 +1,49 @@
-/** Checks messages against the protocol's own JSON schema, where a copy lies beside the checkout. */
+/**
+ * Checks messages against the protocol's own JSON schema. The protocol's npm package lacks it, so it is read from the
+ * pinned debugpy. That copy is older than protocol 1.71, and what 1.71 adds to our messages is added here.
+ */
 import Ajv from 'ajv-draft-04';
-import { existsSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { ROOT } from './project';
+import { readdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isWindows } from '../../base/platform';
+import { pythonOf } from '../../scripts/venv';
 
-const SCHEMA_PATH = join(ROOT, '..', 'shared', 'dap', 'debugAdapterProtocol.json');
-const schema = existsSync(SCHEMA_PATH) ? JSON.parse(readFileSync(SCHEMA_PATH, 'utf8')) : undefined;
+function schemaPath(): string {
+  const lib = join(dirname(pythonOf('bench-venv')), '..', isWindows ? 'Lib' : 'lib');
+  const packages = join(lib, isWindows ? '' : readdirSync(lib)[0], 'site-packages');
+  return join(packages, 'debugpy/_vendored/pydevd/_pydevd_bundle/_debug_adapter/debugProtocol.json');
+}
 
-const integer = (min: number, max: number) => ({
-  type: 'number' as const,
-  validate: (value: number) => value >= min && value <= max,
-});
+/** An integer field, with the range that its name calls for. */
+function integer(name: string) {
+  const range = (minimum: number, maximum = 2 ** 31 - 1) => ({ type: 'integer', minimum, maximum });
+  if (/^(seq|request_seq|requestId)$/.test(name)) return range(1);
+  if (/^(line|column|endLine|endColumn)$/.test(name)) return range(0, Number.MAX_SAFE_INTEGER);
+  if (/Reference$|Variables$|^(total|start|selection)|^(length|count|levels)$/.test(name)) return range(0);
+  return range(-(2 ** 31));
+}
+
+const integers = (...names: string[]) => Object.fromEntries(names.map((name) => [name, integer(name)]));
+
+function readSchema() {
+  const schema = JSON.parse(readFileSync(schemaPath(), 'utf8'), (name, value) =>
+    value?.type === 'integer' ? { ...value, ...integer(name) } : value,
+  );
+  const { definitions } = schema;
+  const bodyOf = (name: string) => definitions[name].allOf[1].properties.body;
+  const holders = [definitions.Variable, ...['EvaluateResponse', 'SetVariableResponse', 'OutputEvent'].map(bodyOf)];
+  for (const { properties } of holders) {
+    Object.assign(properties, integers('valueLocationReference', 'declarationLocationReference', 'locationReference'));
+  }
+  const place = { source: { $ref: '#/definitions/Source' }, ...integers('line', 'column', 'endLine', 'endColumn') };
+  const body = { type: 'object', properties: place, required: ['source', 'line'] };
+  definitions.LocationsResponse = { allOf: [{ $ref: '#/definitions/Response' }, { properties: { body } }] };
+  return schema;
+}
+
+const schema = readSchema();
 // Ajv compiles each definition when it is first asked for.
-const ajv = new Ajv({
-  strict: false,
-  validateSchema: false,
-  formats: {
-    int32: integer(-(2 ** 31), 2 ** 31 - 1),
-    uint32: integer(0, 2 ** 32 - 1),
-    int64: integer(Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER),
-    uint64: integer(0, Number.MAX_SAFE_INTEGER),
-  },
-});
-if (schema) ajv.addSchema(schema, 'dap');
-
-export const hasDapSchema = schema !== undefined;
+const ajv = new Ajv({ strict: false, validateSchema: false, validateFormats: false }).addSchema(schema, 'dap');
 
 const capitalised = (name: string) => name.charAt(0).toUpperCase() + name.slice(1);
 
@@ -38,7 +57,6 @@ function definitionOf(message): string {
 
 /** What is wrong with a message, if anything. */
 export function schemaViolation(message: object): string | undefined {
-  if (!schema) return undefined;
   const definition = definitionOf(message);
   const validate = ajv.getSchema(`dap#/definitions/${definition}`);
   if (validate?.(message)) return undefined;

@@ -2,6 +2,6 @@ import { ensureVenv } from '../../scripts/venv';
 
 export function setup(): void {
   ensureVenv('venv');
-  // The one with debugpy.
+  // The one with debugpy, and so with the protocol's schema.
   ensureVenv('bench-venv');
 }

@@ -1,6 +1,14 @@
+export { joined } from './arbitraries';
 export { CommandLine, commandLine } from './command-line';
-export { MODEL_KEY, ModelServer, type Turn } from './model-server';
-export { ENTRY, type Files, lines, Project, PYTHON, ROOT } from './project';
+export { listen } from './loopback';
+export { ask, calls, debugWithModel, DONE, messagesOf, texts, toolResults } from './model-programs';
+export { MODEL_KEY, ModelServer, stringsIn, type Turn } from './model-server';
+export { expectAllGone, isRunning } from './processes';
+export { MODEL, SYMBOL, TRIPLE, WAIT_FOR_GO, WITH_MODULE } from './programs';
+export { ENTRY, type Files, Project, PYTHON, ROOT } from './project';
+export { refusal, transcript } from './protocol';
 export { Pty } from './pty';
-export { debug, debugToStop, type LaunchOptions, type Outcome, run, Session } from './session';
+export { debug, debugToStop, type Outcome, run, Session } from './session';
+export { FENCE, fenced, lines, prelude, procedure } from './source';
 export { Stop, valuesOf } from './stop';
+export { stopWithValues } from './stop-with-values';

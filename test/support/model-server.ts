@@ -1,10 +1,9 @@
 /** A scripted stand-in for OpenAI's Chat Completions endpoint, on loopback. */
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
-import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { setTimeout as delay } from 'node:timers/promises';
-import { onTestFinished } from 'vitest';
+import { listen } from './loopback';
 
 export const MODEL_KEY = 'sk-loopback-5f1c9e27b04d8a63';
 
@@ -22,6 +21,7 @@ export interface Turn {
   status?: number;
   /** Keeps the answer back until the test calls `release` on the request. */
   hold?: boolean;
+  /** Latency, for varying the order in which calls end. To wait for something, use `hold`. */
   delayMs?: number;
   /** Replaces the reported usage; null reports none. */
   usage?: object | null;
@@ -63,10 +63,7 @@ export class ModelServer {
   /** Serves until the test ends. */
   static async start(...turns: Turn[]): Promise<ModelServer> {
     const model = new ModelServer(turns.map((turn) => ({ ...turn })));
-    const { server } = model;
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    model.env.OPENAI_BASE_URL = `http://127.0.0.1:${(server.address() as AddressInfo).port}/v1`;
-    onTestFinished(() => server.close().closeAllConnections());
+    model.env.OPENAI_BASE_URL = `${await listen(model.server)}/v1`;
     return model;
   }
 
@@ -74,6 +71,10 @@ export class ModelServer {
   async request(index = 0): Promise<ModelRequest> {
     while (this.requests.length <= index) await once(this.server, 'recorded');
     return this.requests[index];
+  }
+
+  get bodies(): ModelRequest['body'][] {
+    return this.requests.map(({ body }) => body);
   }
 
   /** Requests that no turn fitted, and turns that no request used. */
@@ -96,7 +97,8 @@ export class ModelServer {
   }
 }
 
-function stringsIn(value: unknown): string[] {
+/** Every string in a JSON value, at any depth. */
+export function stringsIn(value: unknown): string[] {
   if (typeof value === 'string') return [value];
   return Object.values(value ?? {}).flatMap(stringsIn);
 }

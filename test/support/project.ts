@@ -55,8 +55,3 @@ export class Project {
     };
   }
 }
-
-/** A source text from its lines, which keeps line numbers easy to count and backticks free of escapes. */
-export function lines(...rows: string[]): string {
-  return rows.map((row) => `${row}\n`).join('');
-}

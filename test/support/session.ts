@@ -134,6 +134,16 @@ export class Session {
     return (await this.request('variables', { variablesReference })).variables;
   }
 
+  /** Every row under these, at any depth. */
+  async descendants(parents: { variablesReference: number }[]): Promise<Dap.Variable[]> {
+    const rows: Dap.Variable[] = [];
+    for (const parent of parents.filter(({ variablesReference }) => variablesReference)) {
+      const children = await this.children(parent);
+      rows.push(...children, ...(await this.descendants(children)));
+    }
+    return rows;
+  }
+
   /** The bodies of the events of this name so far. */
   events<E extends EventName>(name: E): BodyOf<E>[] {
     return this.log.filter((message) => (message as Dap.Event).event === name).map(({ body }) => body);

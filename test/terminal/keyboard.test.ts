@@ -1,7 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { calls, DONE } from '../agents/support';
-import { TRIPLE, WAIT_FOR_GO } from '../debugging/programs';
-import { CommandLine, lines, ModelServer, Pty } from '../support';
+import { calls, CommandLine, DONE, lines, ModelServer, Pty, TRIPLE, WAIT_FOR_GO } from '../support';
 
 const DEBUG = ['debug', 'main.kedi'];
 const COLOUR = /\x1b\[\d+m/;

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { debugToStop, lines, valuesOf } from '../support';
-import { FENCE, stopWithValues } from '../debugging/programs';
+import { isWindows } from '../../base/platform';
+import { debugToStop, FENCE, lines, stopWithValues, valuesOf } from '../support';
 
 test('what lies past the snapshot is paged, watched and completed, masked like the rest', async () => {
   const { session, stop } = await stopWithValues(
@@ -87,7 +87,7 @@ test('a crowded scope is read on, a value is frozen once read, and the past says
   expect((await past.expand('early'))['<snapshot>']).toContain('not captured');
 });
 
-test.skipIf(process.platform === 'win32')('a read that waits for Python can be cancelled', async () => {
+test.skipIf(isWindows)('a read that waits for Python can be cancelled', async () => {
   const { session, stop } = await stopWithValues({ pid: 'os.getpid()', many: 'list(range(999))' }, ['import os']);
   const pid = Number(await stop.watch('pid'));
   process.kill(pid, 'SIGSTOP');

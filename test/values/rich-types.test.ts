@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { stopWithValues } from '../debugging/programs';
+import { stopWithValues } from '../support';
 
 /** `trap` gives a subclass whose every hook, and whose metaclass's, reports itself once the program is armed. */
 const PRELUDE = `

@@ -1,8 +1,7 @@
 /** What the adapter does for the extension's sake. */
 import { expect, test } from 'vitest';
 import { launch } from '../../src/client/launch';
-import { lines, ModelServer, run, Session } from '../support';
-import { CommandLine } from '../support/command-line';
+import { CommandLine, lines, ModelServer, run, Session } from '../support';
 
 test("the variable that makes Electron act as Node does not reach the program, unless the launch's env sets it", async () => {
   const program = lines('= `__import__("os").environ.get("ELECTRON_RUN_AS_NODE", "unset")`');

@@ -7,7 +7,7 @@ import oniguruma from 'vscode-oniguruma';
 import textmate from 'vscode-textmate';
 import kedi from '../../extensions/vscode/kedi.tmLanguage.json';
 import { parse } from '../../grammar/parse';
-import { ROOT } from '../support/project';
+import { ROOT } from '../support';
 
 /** Stands in for the editor's grammar, with a rule that would run past the end of its fragment if it could. */
 const python = { scopeName: 'source.python', patterns: [{ name: 'string.python', begin: '"', end: '"' }] };

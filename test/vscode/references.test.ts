@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { referenceAt, referencesInFrame, scanLines } from '../../extensions/vscode/src/references';
+import { FENCE } from '../support';
 
 const pathsIn = (...lines: string[]) => scanLines(lines).flatMap(({ references }) => references.map((r) => r.path));
 
@@ -15,7 +16,7 @@ test.each([
 });
 
 test('a fence holds Python, and a block comment holds nothing', () => {
-  expect(pathsIn('###', '<a>', '###', '[b] = ```', 'return c  # d', '```', 'e <f>')).toEqual(['b', 'c', 'f']);
+  expect(pathsIn('###', '<a>', '###', '[b] = ```', 'return c  # d', FENCE, 'e <f>')).toEqual(['b', 'c', 'f']);
 });
 
 test('a hover reads a path as far as the step under the pointer', () => {

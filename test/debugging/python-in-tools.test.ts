@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest';
+import { calls, debugWithModel, DONE, lines } from '../support';
+
+const PROGRAM = lines(
+  '@share(n: int) -> int:',
+  '  = ```',
+  '  each = 12 // n',
+  '  return each',
+  '  ```',
+  '> use: share',
+  '> approval: allow',
+  '[reply] << go',
+);
+
+test.each([
+  [[], []],
+  [['tool_call'], ['share:1', '<python>:4']],
+])('with the filters %j, a tool’s Python stops at %j', async (filters, expected) => {
+  const { session } = await debugWithModel(PROGRAM, [calls('share', { n: 4 }), DONE], { breakpoints: [4], filters });
+  const seen = [];
+  for (let stop; (stop = await session.stoppedOrEnded()); await stop.resume()) seen.push(stop.stack[0]);
+  expect(seen).toEqual(expected);
+  expect(session.output('console').includes('main.kedi:4 was passed')).toBe(filters.length === 0);
+});
