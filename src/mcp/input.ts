@@ -4,39 +4,9 @@ import { limits } from '../../base/limits';
 import { jsonSchemaOf } from '../launch/json-schema';
 import { launchSchema } from '../launch/schema';
 import { checkSchema, describeProblem } from '../schema-check';
-
-export const ACTIONS = [
-  'launch',
-  'attach',
-  'set_breakpoints',
-  'set_function_breakpoints',
-  'set_data_breakpoints',
-  'set_exception_breakpoints',
-  'continue',
-  'next',
-  'step_in',
-  'step_out',
-  'step_back',
-  'pause',
-  'threads',
-  'stack_trace',
-  'scopes',
-  'variables',
-  'evaluate',
-  'set_variable',
-  'source',
-  'loaded_sources',
-  'modules',
-  'completions',
-  'model_calls',
-  'output',
-  'status',
-  'sessions',
-  'restart',
-  'terminate',
-  'custom_request',
-] as const;
-export type ActionName = (typeof ACTIONS)[number];
+import { ACTIONS, fieldsOf } from './action-fields';
+import { isObject } from './adapters/fields';
+import { refuseOtherFields } from './field-names';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
 
@@ -123,11 +93,33 @@ export type Input = z.output<typeof ownFields> & {
 const isLaunchField = (name: string): boolean =>
   Object.hasOwn(launchSchema.shape, name) && !Object.hasOwn(ownFields.shape, name);
 
+const ROWS = { breakpoints: lineRow, functions: namedRow, filters: filterRow, watch: namedRow };
+
+/** Some models fill in every field of the schema, with a blank where they have nothing to say. */
+const isBlank = (value: unknown): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
+
+/** Gives the fields that the action reads, and throws if another one says anything. */
+function entriesFor({ action: named, ...given }: Record<string, unknown>): [string, unknown][] {
+  const { action } = checked(z.pick(ownFields, { action: true }), { action: named });
+  const known = fieldsOf(action);
+  const isFiller = ([name, value]: [string, unknown]): boolean =>
+    value === null ||
+    (!known.includes(name) && (Object.hasOwn(ownFields.shape, name) || isLaunchField(name)) && isBlank(value));
+  const fields = Object.fromEntries(Object.entries(given).filter((entry) => !isFiller(entry)));
+  refuseOtherFields(`The action ${action}`, Object.keys(fields), known);
+  for (const [list, { shape }] of Object.entries(ROWS)) {
+    for (const row of [fields[list]].flat().filter(isObject)) {
+      refuseOtherFields(`A row of "${list}"`, Object.keys(row), Object.keys(shape));
+    }
+  }
+  return Object.entries({ action, ...fields });
+}
+
 /** Throws a sentence that names the field at fault. */
 export function parseInput(given: Record<string, unknown> = {}): Input {
-  // Models write null for a field that they leave out, and a bare name for a row.
-  const entries = Object.entries(given).filter(([, value]) => value !== null);
+  const entries = entriesFor(given);
   const own = Object.fromEntries(entries.filter(([name]) => !isLaunchField(name)));
+  // Models write a bare name for a row.
   for (const list of ['functions', 'filters', 'watch']) {
     const rows = own[list];
     if (Array.isArray(rows)) own[list] = rows.map((row: unknown) => (typeof row === 'string' ? { name: row } : row));

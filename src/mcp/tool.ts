@@ -1,13 +1,14 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { limits } from '../../base/limits';
 import { messageOf } from '../failures';
+import type { ActionName } from './action-fields';
 import type { Action, Call } from './actions/action';
 import { breakpointActions } from './actions/breakpoints';
 import { listingActions } from './actions/listings';
 import { modelCallActions } from './actions/model-calls';
 import { runningActions } from './actions/running';
 import { valueActions } from './actions/values';
-import { type ActionName, DEFAULT_TIMEOUT_MS, inputJsonSchema, parseInput } from './input';
+import { DEFAULT_TIMEOUT_MS, inputJsonSchema, parseInput } from './input';
 import type { Session } from './session';
 import type { Sessions } from './sessions';
 import { headOf } from './text';

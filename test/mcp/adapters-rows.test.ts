@@ -74,7 +74,8 @@ test('a bad row or file is refused with its cause, and rows never come from the 
   expect(await refused(row({ command: 'dlv dap' }))).toMatch(/Row 1 of .*"command" must be a list/);
   expect(await refused(row({ transport: 'pipe' }))).toContain('"transport" must be "stdio" or "tcp_dial_in"');
   expect(await refused(row({ transport: 'tcp_dial_in' }))).toContain('"command" must hold ${DAP_ADDR}');
-  expect(await refused(row({ defaults: {} }))).toContain('has the unknown field "defaults"');
+  expect(await refused(row({ defaults: {} }))).toContain('has no field "defaults" (did you mean "launch"?)');
+  expect(await refusal('launch', { program: 'Main' })).toContain('launch.json entry goes in "configuration"');
   expect(await refused(row({ extensions: ['x'] }))).toContain('"extensions[0]" must look like ".go"');
   expect(await refused(row({ command: ['no-such-adapter'] }))).toContain('no-such-adapter was not found');
   expect(await refused(dialling('no-such-adapter'))).toContain('no-such-adapter was not found');

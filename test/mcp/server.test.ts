@@ -6,7 +6,6 @@ import { expectAllGone } from '../support/processes';
 import { connectAgent } from './support';
 
 const F = '```';
-
 const shop = (divisor: number | string) =>
   lines(
     '@discount(gross: int, percent: int) -> int:',
@@ -84,8 +83,8 @@ test('breakpoints of each kind, steps and looking need no ids, and what is cut o
   expect(await refusal('next')).toBe('There is no session; start one with launch.');
   expect(await refusal('launch')).toBe('The action launch needs "program" or "configuration".');
   expect(await refusal('launch', { program: 'main.kedi', args: 'x' })).toBe('"args" must be a list.');
-  expect(await refusal('launch', { program: 'main.kedi', lines: [1] })).toBe(
-    'The input has the unknown field "lines".',
+  expect(await refusal('launch', { program: 'main.kedi', lines: [1] })).toContain(
+    'The action launch has no field "lines" (did you mean "breakpoints"?). It takes session, timeoutMs, program,',
   );
   expect(await refusal('launch', { program: 'gone.kedi' })).toContain(project.path('gone.kedi'));
   expect(await debug('sessions')).toBe('No sessions.');

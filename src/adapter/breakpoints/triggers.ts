@@ -81,9 +81,11 @@ export function dataBreakpointOn(
     (scope) => (!rows || scope.rows === rows) && scope.rows.some((row) => row.name === name),
   );
   const source = sources.peek(frame.path);
-  if (depth < 0 || !('program' in source) || !source.program.variableNames.includes(name)) {
+  const isVariable = 'program' in source && source.program.variableNames.includes(name);
+  if (!isVariable || (depth < 0 && rows)) {
     return { dataId: null, description: 'Only a whole Kedi variable can have a data breakpoint.' };
   }
+  if (depth < 0) return { dataId: null, description: 'It has no value in this frame; stop where it has one first.' };
   const around = scopes[depth]?.kind === 'globals' ? [] : proceduresAround(source.program, frame.line);
   const procedure = around[depth]?.name ?? '';
   return {

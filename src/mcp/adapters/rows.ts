@@ -4,6 +4,7 @@ import * as z from 'zod/mini';
 import type { LaunchArguments } from '../../client/protocol';
 import { kediHome, resolvePath } from '../../launch/paths';
 import type { OutputListener, StartedAdapter } from '../adapter';
+import { refuseOtherFields } from '../field-names';
 import { anyObject, checked, isObject, readSettingsFile } from './fields';
 import { startForeign, surroundingsOf } from './foreign';
 import { type Choice, extensionOf } from './kinds';
@@ -68,7 +69,11 @@ function withDefaults(given: LaunchArguments, defaults: Record<string, unknown>)
 async function findRow({ type, program = '' }: Choice, path: string): Promise<Row> {
   const rows = (await readSettingsFile(path)) ?? [];
   if (!Array.isArray(rows)) throw new Error(`${path} must hold a list of rows, as [{"id": ...}].`);
-  const check = (row: unknown, index: number): Row => checked(rowSchema, row, `Row ${index + 1} of ${path}`);
+  const check = (row: unknown, index: number): Row => {
+    const subject = `Row ${index + 1} of ${path}`;
+    if (isObject(row)) refuseOtherFields(subject, Object.keys(row), Object.keys(rowSchema.shape));
+    return checked(rowSchema, row, subject);
+  };
   const extension = extensionOf(program);
   const index = rows.findIndex((row) => {
     if (!isObject(row)) return false;
@@ -89,5 +94,7 @@ async function findRow({ type, program = '' }: Choice, path: string): Promise<Ro
   }
   const wanted = type === undefined ? `is for ${basename(program)}` : `has the id "${type}"`;
   const advice = `Give "type" as one of ${ids.join(', ')}, or add a row to ${path}.`;
-  throw new Error([`No debug adapter ${wanted}. ${advice}`, ...problems].join('\n'));
+  const mayBeEntry = type === undefined && !extension;
+  const entryHint = mayBeEntry ? ' The name of a launch.json entry goes in "configuration".' : '';
+  throw new Error([`No debug adapter ${wanted}. ${advice}${entryHint}`, ...problems].join('\n'));
 }
