@@ -68,7 +68,7 @@ export class CallRows {
   }
 }
 
-export class CallRow implements ShownRow {
+class CallRow implements ShownRow {
   readonly type = 'model call';
   private madeChildren: ShownRow[] | undefined;
   private madeOrigin: ShownRow | undefined;

@@ -45,7 +45,7 @@ export function pagerOf(rows: Row[]): Pager | undefined {
 }
 
 /** All the children of one container or scope. */
-export class Pager {
+class Pager {
   readonly size: number;
   readonly firstPageRows: number;
   /** Undefined where a running lane shortened the container before it was read. */

@@ -18,7 +18,7 @@ export async function dataOf(site: Site, setting: tree.Setting): Promise<Json> {
   return /^-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : text;
 }
 
-export async function jsonOf(site: Site, value: Value): Promise<Json> {
+async function jsonOf(site: Site, value: Value): Promise<Json> {
   if (value instanceof PyObject) return JSON.parse(await site.lane.python('toJson', value)) as Json;
   return value instanceof Float ? value.value : value;
 }
