@@ -50,13 +50,18 @@ export async function endProcessTree(pid: number, marker: string, graceMs: numbe
   const groups = new Set([pid]);
   const survivors = async (): Promise<ProcessEntry[]> => findTree(groups, await listProcesses(marker));
   let left = await survivors();
-  if (graceMs > 0) {
-    signalTree(groups, left, 'SIGTERM');
+  const waitForTheirEnd = async (): Promise<void> => {
     const deadline = performance.now() + graceMs;
     do await delay(POLL_MS);
     while ((left = await survivors()).length > 0 && performance.now() < deadline);
+  };
+  if (graceMs > 0) {
+    signalTree(groups, left, 'SIGTERM');
+    await waitForTheirEnd();
   }
   signalTree(groups, left, 'SIGKILL');
+  // Even a killed process lives until the system next runs it.
+  if (graceMs > 0 && left.length > 0) await waitForTheirEnd();
 }
 
 interface ProcessEntry {
