@@ -19,6 +19,7 @@ function officialAccepts(sources) {
   return JSON.parse(execFileSync(python, [script], { input: JSON.stringify(sources), maxBuffer: Infinity }).toString());
 }
 
+/** Bundled, since tsx would load the grammar as CommonJS, and Chevrotain comes only as ES modules. */
 async function loadOurParser() {
   const outfile = join(cache, 'ours.mjs');
   await build({ entryPoints: [join(root, 'grammar', 'parse.ts')], outfile, bundle: true, format: 'esm' });

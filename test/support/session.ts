@@ -48,7 +48,6 @@ export class Session {
   /** Every message from the adapter, in order. */
   readonly log: (Dap.Response | Dap.Event)[] = [];
   adapterStderr = '';
-  capabilities: Dap.Capabilities = {};
   private readonly halts: Mailbox<EventOf<'stopped' | 'terminated'>>;
 
   constructor(files: Files | Project = {}, { inheritedEnv }: AdapterOptions = {}) {
@@ -69,8 +68,8 @@ export class Session {
     });
   }
 
-  async initialize(fields?: Partial<Dap.InitializeRequestArguments>): Promise<Dap.Capabilities> {
-    return (this.capabilities = await initialize(this.client, fields));
+  initialize(fields?: Partial<Dap.InitializeRequestArguments>): Promise<Dap.Capabilities> {
+    return initialize(this.client, fields);
   }
 
   /** From `initialize` to `configurationDone`. Rejects with the adapter's message if the launch fails. */
