@@ -27,7 +27,7 @@ function expectDebugsExample(specifier: string): void {
     input: lines('break 18', 'continue', 'print items[1].cents', 'continue'),
     encoding: 'utf8',
   });
-  expect(output).toMatch(/receipt.kedi:18 \(breakpoint\)[^]*int = 35\n[^]*Total: 6.30\n.*exited with code 0/);
+  expect(output).toMatch(/receipt.kedi:18 \(breakpoint 1\)[^]*int = 35\n[^]*Total: 6.30\n.*exited with code 0/);
 }
 
 test("installed from npm pack's tarball, npx kedi-debugger debugs an example", () => {
