@@ -80,6 +80,3 @@ export type EventName = keyof Events;
 export type BodyOf<E extends EventName> = Events[E];
 /** A union that narrows on `event`. */
 export type EventOf<E extends EventName> = { [Name in E]: { event: Name; body: Events[Name] } }[E];
-
-/** The requests that let a stopped thread move. */
-export type Movement = 'continue' | 'next' | 'stepIn' | 'stepOut' | 'stepBack' | 'reverseContinue';

@@ -1,9 +1,10 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { EventEmitter, once } from 'node:events';
+import { isBackward, type Movement } from '../../worker/protocol/movements';
 import { Breakpoints } from './breakpoints';
 import { type DapClient, RequestFailed } from './client';
 import { initialize, launch } from './launch';
-import type { BodyOf, LaunchArguments, Movement } from './protocol';
+import type { BodyOf, LaunchArguments } from './protocol';
 
 export interface Stop extends BodyOf<'stopped'> {
   threadId: number;
@@ -129,7 +130,7 @@ export class Target {
     const singleThread = this.capabilities.supportsSingleThreadExecutionRequests === true;
     const others = [...this.stopped].filter(([id, body]) => id !== threadId && this.taken.has(body));
     await this.resume(threadId, movement, singleThread);
-    if (!singleThread || movement === 'stepBack' || movement === 'reverseContinue') return;
+    if (!singleThread || isBackward(movement)) return;
     await Promise.all(others.map(([id]) => this.resume(id, 'continue', true)));
   }
 

@@ -1,7 +1,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { limits } from '../../base/limits';
+import type { Movement } from '../../worker/protocol/movements';
 import { shortPath } from '../client/places';
-import type { Movement } from '../client/protocol';
 import { type Stop, Target } from '../client/target';
 import type { OutputListener, OutputStream, StartedAdapter } from './adapter';
 import { startAdapter } from './adapters/start';

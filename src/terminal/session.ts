@@ -59,7 +59,9 @@ export class Session {
   }
 
   look(stop: Stop | undefined, depth = 0): void {
-    Object.assign(this, { stop, depth, listed: undefined, more: undefined });
+    this.stop = stop;
+    this.depth = depth;
+    this.listed = this.more = undefined;
     if (stop?.frames.length) this.lastPath = placeOf(this.frame).path;
   }
 

@@ -1,6 +1,7 @@
 import type { Secrets } from '../../base/secrets';
 import type { Site } from '../interpreter/scope';
-import type { Movement, Stop } from '../protocol/messages';
+import type { Stop } from '../protocol/messages';
+import { isBackward, type Movement } from '../protocol/movements';
 import { maskedText } from '../protocol/shown-text';
 import type { Row, RowQuery, Snapshot } from '../protocol/snapshot';
 import { INSPECTOR_THREAD } from '../python/bridge';
@@ -61,15 +62,15 @@ export class StoppedLane {
       const movement = await this.show(view);
       await this.changing;
       const maxDepth = depthLimit(movement, journey.depth);
-      const isBackward = movement === 'stepBack' || movement === 'reverseContinue';
-      if (!isBackward && !journey.isInPast) return maxDepth;
+      const goesBack = isBackward(movement);
+      if (!goesBack && !journey.isInPast) return maxDepth;
 
       const wasInPast = journey.isInPast;
-      const arrival = await (isBackward ? journey.back(movement) : journey.forward(movement));
-      if (isBackward) this.explain(arrival, wasInPast);
+      const arrival = await (goesBack ? journey.back(movement) : journey.forward(movement));
+      if (goesBack) this.explain(arrival, wasInPast);
       if (arrival) view = { ...arrival, boundary: 'statement' };
       // Only a plain statement is passed on the way back: an error or a model's boundary is seen again.
-      else if (isBackward || cause.boundary !== 'statement') view = { ...cause, site };
+      else if (goesBack || cause.boundary !== 'statement') view = { ...cause, site };
       else {
         const { path } = site.scope.activation.module.source;
         const breakpointIds = await this.host.breakpoints.heldAt(path, site.at.line, () => site);

@@ -4,6 +4,7 @@ import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LineBreakpoint, Triggers } from './breakpoints';
 import type { CallRecord, KeptAnswer } from './calls';
 import type { ChangeRequest, ChangeResult } from './changes';
+import type { Movement } from './movements';
 import type { Row, RowQuery, Snapshot } from './snapshot';
 
 export const MAIN_LANE = 1;
@@ -71,7 +72,6 @@ export type LoadResult =
 
 export type ModelBoundary = 'model_input' | 'model_result' | 'model_rejected';
 export type Filter = 'exceptions' | 'tool_call' | ModelBoundary;
-export type Movement = 'continue' | 'next' | 'stepIn' | 'stepOut' | 'stepBack' | 'reverseContinue';
 
 export interface Stop {
   lane: number;

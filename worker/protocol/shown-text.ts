@@ -25,9 +25,14 @@ export function redactedAnswer(answer: string, captures: readonly string[]): str
   if (captures.some(isSensitiveName)) return VALUE_MARKER;
   if (![...answer.matchAll(JSON_STRING)].some(([, key = '', colon]) => colon && isSensitiveName(key))) return answer;
   try {
-    return JSON.stringify(JSON.parse(answer), (key, value: unknown) => (isSensitiveName(key) ? VALUE_MARKER : value));
+    return redactedJson(JSON.parse(answer));
   } catch {
     // In broken JSON there is no telling where the field's value ends.
     return VALUE_MARKER;
   }
+}
+
+/** Data as JSON, without the values of its sensitive names. Known secrets are still to be masked. */
+export function redactedJson(data: unknown): string {
+  return JSON.stringify(data, (name, value: unknown) => (isSensitiveName(name) ? VALUE_MARKER : value));
 }

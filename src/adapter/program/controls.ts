@@ -1,5 +1,6 @@
 import type { ChangeRequest, ChangeResult } from '../../../worker/protocol/changes';
-import { MAIN_LANE, type Movement } from '../../../worker/protocol/messages';
+import { MAIN_LANE } from '../../../worker/protocol/messages';
+import { isBackward, type Movement } from '../../../worker/protocol/movements';
 import type { Row, RowQuery } from '../../../worker/protocol/snapshot';
 import * as failures from '../../failures';
 import type { Run } from '../../run/run';
@@ -38,8 +39,7 @@ export class Controls {
     const { lanes } = this.session;
     this.requireProgram();
     const { isPast } = lanes.stopOf(lane);
-    const runsNothing =
-      movement === 'stepBack' || movement === 'reverseContinue' || (isPast && movement !== 'continue');
+    const runsNothing = isBackward(movement) || (isPast && movement !== 'continue');
     this.requireUnchangedSources();
     const movesAll = !alone && !runsNothing;
     const others = movesAll ? lanes.stopped.filter((other) => other !== lane) : [];

@@ -1,9 +1,7 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { limits } from '../../../base/limits';
-import { isSensitiveName } from '../../../base/sensitive-names';
-import { VALUE_MARKER } from '../../../base/secrets';
 import type { ApprovalRequest } from '../../../worker/protocol/messages';
-import { maskedText } from '../../../worker/protocol/shown-text';
+import { maskedText, redactedJson } from '../../../worker/protocol/shown-text';
 import type { LaunchFields } from '../../launch/schema';
 import type { Visit } from '../attach/door';
 import type { Connection } from '../connection';
@@ -81,8 +79,7 @@ export class Terminal {
   }
 
   private questionAbout({ tool, risk, arguments: given }: ApprovalRequest): string {
-    const shown = JSON.stringify(given, (name, value: unknown) => (isSensitiveName(name) ? VALUE_MARKER : value));
-    const call = maskedText(this.session.secrets, `${tool} with ${shown}`, limits.approvalChars);
+    const call = maskedText(this.session.secrets, `${tool} with ${redactedJson(given)}`, limits.approvalChars);
     return `The model wants to run the ${risk} tool ${call}\nAllow it? [y]es, [a]lways in this run, [N]o: `;
   }
 }

@@ -1,7 +1,7 @@
 /** The requests that move and halt lanes. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
-import type { Movement } from '../../../worker/protocol/messages';
+import type { Movement } from '../../../worker/protocol/movements';
 import { handler, type Handler, type Handlers } from './handler';
 
 const movementArguments = z.object({ threadId: z.int(), singleThread: z._default(z.boolean(), false) });

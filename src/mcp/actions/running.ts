@@ -1,7 +1,7 @@
 /** The actions that start, move and end a program. */
 import { VALUE_MARKER } from '../../../base/secrets';
+import { isBackward, isMovement, type Movement } from '../../../worker/protocol/movements';
 import { RequestFailed } from '../../client/client';
-import type { Movement } from '../../client/protocol';
 import { messageOf } from '../../failures';
 import { required } from '../input';
 import { planOf } from '../plan';
@@ -9,15 +9,6 @@ import { newOutput, report } from '../report';
 import { textPage } from '../text';
 import { LATE, within } from '../waiting';
 import type { Action, Call } from './action';
-
-const MOVEMENTS: string[] = [
-  'continue',
-  'next',
-  'stepIn',
-  'stepOut',
-  'stepBack',
-  'reverseContinue',
-] satisfies Movement[];
 
 /** Waits for `request` and then for a stop or the end, under one deadline. */
 async function settle({ session, timeoutMs, signal }: Call, request?: Promise<unknown>): Promise<string[]> {
@@ -76,9 +67,9 @@ async function customRequest(call: Call): Promise<string[]> {
   const { threadId, expression, name } = input.arguments ?? {};
   // These go the usual way, or the session would think that the program still stands where it was.
   if (command === 'restart' || command === 'pause') throw new Error(`Use the action ${command}.`);
-  if (MOVEMENTS.includes(command)) {
-    if (command === 'stepBack' || command === 'reverseContinue') session.require('supportsStepBack', command);
-    return move(call, command as Movement, typeof threadId === 'number' ? threadId : input.threadId);
+  if (isMovement(command)) {
+    if (isBackward(command)) session.require('supportsStepBack', command);
+    return move(call, command, typeof threadId === 'number' ? threadId : input.threadId);
   }
   const response = await within(session.target.client.send(command, input.arguments), timeoutMs, signal);
   if (response === LATE) return [`The request is still running after ${timeoutMs} ms; nothing was killed.`];

@@ -1,4 +1,4 @@
-import type { Movement } from '../../client/protocol';
+import type { Movement } from '../../../worker/protocol/movements';
 import type { Stop } from '../../client/target';
 import type { Line } from '../line';
 import type { Session } from '../session';

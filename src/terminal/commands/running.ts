@@ -1,4 +1,4 @@
-import type { Movement } from '../../client/protocol';
+import { isBackward, type Movement } from '../../../worker/protocol/movements';
 import type { Stop } from '../../client/target';
 import type { Session } from '../session';
 import { readSite } from './breakpoints';
@@ -12,7 +12,7 @@ async function move(session: Session, movement: Movement): Promise<Wait> {
   const { threadId, description = '' } = session.liveStop;
   await session.target.move(threadId, movement);
   if (movement === 'continue') return { passes: (stop) => (isWithdrawn(session, stop) ? 'continue' : undefined) };
-  const runsNothing = movement === 'stepBack' || movement === 'reverseContinue' || description.startsWith('past');
+  const runsNothing = isBackward(movement) || description.startsWith('past');
   return { stepping: { lane: threadId, runsNothing } };
 }
 

@@ -1,5 +1,6 @@
 import type { Site } from '../../interpreter/scope';
-import type { Movement, Stop } from '../../protocol/messages';
+import type { Stop } from '../../protocol/messages';
+import type { Movement } from '../../protocol/movements';
 import type { Breakpoints } from '../breakpoints/breakpoints';
 import { depthLimit } from '../stepping';
 import type { HistoryLog, Moment } from './log';

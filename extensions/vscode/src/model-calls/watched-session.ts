@@ -3,10 +3,10 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import type * as vscode from 'vscode';
 import type { ModelCallsArguments, ModelCallsBody } from '../../../../worker/protocol/call-feed';
 import { MAIN_LANE } from '../../../../worker/protocol/messages';
+import { isMovement } from '../../../../worker/protocol/movements';
 import { CallStore } from './call-store';
 import type { CallDetails, CallStop, Field } from './messages';
 
-const MOVEMENTS = new Set(['continue', 'next', 'stepIn', 'stepOut', 'stepBack', 'reverseContinue']);
 const ROWS: Record<Field, string> = { prompt: 'rendered_input', answer: 'answer' };
 
 let runs = 0;
@@ -44,7 +44,7 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
     if (event === 'initialized') void this.ask({ subscribe: true, details: true });
     else if (event === 'kediModelCall') this.adopt((message.body as { call: CallDetails }).call);
     else if (event === 'terminated' || (event === 'thread' && isMainLaneExit(message.body))) this.end();
-    else if (event === 'stopped' || MOVEMENTS.has(command)) void this.refreshStops();
+    else if (event === 'stopped' || isMovement(command)) void this.refreshStops();
     else if (command === 'restart' && success) this.startOver();
     else if (command === 'attach' && success) void this.catchUp();
   }
