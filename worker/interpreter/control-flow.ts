@@ -25,7 +25,7 @@ export async function executeWhile(site: Site, { condition, body }: tree.While):
     if (passes === limits.loopPasses) {
       throw new KediError('LoopIterationLimitError', `the condition is still true after ${passes} passes`);
     }
-    const outcome = await executeBlock(site.lane, site.scope.block(), body);
+    const outcome = await executeBlock(site.lane, site.scope.block(passes + 1), body);
     if (outcome) return outcome;
     site.lane.site = site;
   }
@@ -48,11 +48,11 @@ export async function executeFor(site: Site, { binder, iterable, body, map }: tr
   const passes: Scope[] = [];
   const items = await itemsOf(site, iterable);
   try {
-    for (; ; lane.site = site) {
+    for (let count = 1; ; count++, lane.site = site) {
       const next = items.next();
       const item = next instanceof Promise ? await next : next;
       if (item === undefined) break;
-      const scope = site.scope.block();
+      const scope = site.scope.block(count);
       declare(scope, binder, item);
       if (map) passes.push(scope);
       const pass = executeBlock(lane, scope, body);

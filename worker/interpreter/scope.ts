@@ -108,11 +108,13 @@ export class Scope {
     readonly activation: Activation,
     /** Replaced by each directive of this block. */
     public configuration: Configuration,
+    /** Which pass of a loop, or row of a dataset, this is the scope of, from 1. Otherwise 0. */
+    readonly pass = 0,
   ) {}
 
   /** The scope of a branch or of a loop's pass. */
-  block(): Scope {
-    return new Scope(this, this.activation, this.configuration);
+  block(pass = 0): Scope {
+    return new Scope(this, this.activation, this.configuration, pass);
   }
 
   find(name: string): Binding | undefined {

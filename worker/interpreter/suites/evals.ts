@@ -58,7 +58,7 @@ async function score(trials: Trials, name: string, metric: Metric, rows: (Datase
   let total = 0;
   const remarks: string[] = [];
   for (const [at, row] of rows.entries()) {
-    const site = siteIn(trials, trials.frame(name), metric.body);
+    const site = siteIn(trials, trials.frame(name, at + 1), metric.body);
     const verdict = await trials.attempt(`Row ${at + 1} of ${name}`, () => {
       if (row && metric.dataset) declare(site.scope, metric.dataset, row[0]);
       if (row?.length === 2) declare(site.scope, 'expected', row[1]);

@@ -16,9 +16,9 @@ export class Trials {
   ) {}
 
   /** A fresh frame that sees what the file defines. */
-  frame(name: string): Scope {
+  frame(name: string, row = 0): Scope {
     const { activation, configuration } = this.top;
-    return new Scope(this.top, new Activation(name, activation.module, activation, undefined), configuration);
+    return new Scope(this.top, new Activation(name, activation.module, activation, undefined), configuration, row);
   }
 
   /** Waits for the model calls that `work` queued. One that failed fails it, even if nothing read the answer. */
