@@ -1,3 +1,4 @@
+import type { CallRecord } from '../protocol/calls';
 import type { Loan } from '../python/bridge';
 import type { Value } from '../python/values';
 import type { Lane } from './lanes';
@@ -14,7 +15,7 @@ export class Capture implements Loan {
     readonly name: string,
     /** The statement that made the call. */
     readonly origin: Site,
-    readonly callId: number,
+    private readonly record: CallRecord,
     outcome: Promise<Value>,
   ) {
     this.filled = outcome.then((value) => {
@@ -22,6 +23,15 @@ export class Capture implements Loan {
       return (this.value = value);
     });
     this.filled.catch(() => (this.state = 'failed'));
+  }
+
+  get callId(): number {
+    return this.record.id;
+  }
+
+  /** A stop at the call's error comes before the promise is rejected. */
+  get shownState(): Capture['state'] {
+    return this.record.state === 'failed' ? 'failed' : this.state;
   }
 
   read(lane: Lane): Promise<Value> {

@@ -44,7 +44,7 @@ export class Describer {
 
   describe(value: Shown): Described {
     if (value instanceof Capture) {
-      const promise = { type: 'promise', text: `<promise: ${value.state}>` };
+      const promise = { type: 'promise', text: `<promise: ${value.shownState}>` };
       return Object.assign(value.state === 'filled' ? this.describe(value.value) : promise, { capture: value });
     }
     if (value instanceof PastObject) return value.described((scalar) => this.describe(scalar));

@@ -10,7 +10,7 @@ import { refuseDynamicWorkflow } from '../subagents/members';
 import { perform, type Question } from './perform';
 
 export interface StartedCall {
-  id: number;
+  record: CallRecord;
   values: Promise<Value[]>;
 }
 
@@ -75,5 +75,5 @@ function start(origin: Site, question: Question, schedule: Schedule): StartedCal
   const takesTurn = configuration.history.enabled && lane.transactions === 0;
   const values = takesTurn ? run.conversation.join((earlier) => schedule(earlier, work)) : schedule(undefined, work);
   values.catch(fail).catch(() => undefined);
-  return { id: record.id, values };
+  return { record, values };
 }

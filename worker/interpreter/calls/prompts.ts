@@ -55,14 +55,14 @@ export async function judgeClaim(site: Site, claim: tree.Text): Promise<boolean>
 /** Binds each gap to a promise. In sequential mode the call ends, or fails, before anything is bound. */
 async function ask(site: Site, question: Question, gaps: Gap[]): Promise<void> {
   const isQueued = site.lane.run.lanes.width > 0 && site.lane.transactions === 0;
-  const { id, values } = (isQueued ? queueCall : callNow)(site, question);
+  const { record, values } = (isQueued ? queueCall : callNow)(site, question);
   if (!isQueued) await values;
   const previous = gaps.map(([name]) => site.scope.variables.get(name)?.value);
   const captures = gaps.map(([name, contract], at) => {
     const capture = new Capture(
       name,
       site,
-      id,
+      record,
       values.then((all) => all[at] ?? null),
     );
     declare(site.scope, name, capture, contract === TEXT ? undefined : contract);
