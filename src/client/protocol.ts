@@ -27,7 +27,7 @@ interface Requests {
   stackTrace: [Dap.StackTraceArguments, Dap.StackTraceResponse['body']];
   scopes: [Dap.ScopesArguments, Dap.ScopesResponse['body']];
   variables: [Dap.VariablesArguments, Dap.VariablesResponse['body']];
-  setVariable: [Dap.SetVariableArguments, Dap.SetVariableResponse['body']];
+  setVariable: [Dap.SetVariableArguments & { kediLiteral?: boolean }, Dap.SetVariableResponse['body']];
   evaluate: [Dap.EvaluateArguments, Dap.EvaluateResponse['body']];
   completions: [Dap.CompletionsArguments, Dap.CompletionsResponse['body']];
   cancel: [Dap.CancelArguments | undefined, undefined];

@@ -96,6 +96,57 @@ test("inside a fence, Python's locals are refused and the Kedi frame's variables
   expect((await stop.finish()).stdout).toBe('1\n[2]\n');
 });
 
+test('Python that is running goes on with the value that was set, in its own invocation alone', async () => {
+  const program = lines(
+    '[total: int] = `1`',
+    '[undone: int] = `1`',
+    '[later: int] = `1`',
+    '@bump():',
+    '  [later] := `later + 1`',
+    '@count(n: int) -> int:',
+    '  [seen: int] = `0`',
+    '  > if: `n > 0`:',
+    '    = `count(n - 1) + n`',
+    `  ${FENCE}`,
+    '  print(n, total, later)',
+    '  total += 1',
+    '  undone = 1',
+    '  bump()',
+    `  ${FENCE}`,
+    '  = `n`',
+    '> show: `count(1)`',
+    '> show: <total> <undone> <later>',
+  );
+  const { session, stop } = await debugToStop(program, { breakpoints: [11] });
+  for (const name of ['total', 'undone', 'later']) await setterAt(session, stop, 'Globals')(name, '50');
+  await setterAt(session, stop, 'Locals', 1)('n', '7');
+  await setterAt(session, stop, 'Locals', 2)('n', '100');
+  expect([await stop.watch('total'), await stop.watch('n')]).toEqual(['50', '7']);
+  expect((await stop.finish()).stdout).toBe('7 50 50\n107\n51 1 51\n');
+});
+
+test('an edited string stays a string, unless the client says that it sends a literal', async () => {
+  const program = lines(
+    ...['zip', 'word', 'fresh'].map((name) => `[${name}] = 12345`),
+    '[maybe: str | None] = `"a"`',
+    '[poem] = `"1\\n2"`',
+    '> show: `repr([zip, word, fresh, maybe, poem])`',
+  );
+  const { session, stop } = await debugToStop(program, { breakpoints: [6] });
+  const set = setterAt(session, stop);
+  await set('zip', '12346');
+  await set('word', 'two words');
+  await set('maybe', 'None');
+  await expect(set('poem', '123')).rejects.toThrow('line breaks');
+  await set('poem', '"1\\n3"');
+  const [{ variablesReference }] = await stop.scopes();
+  await session.request('setVariable', { variablesReference, name: 'fresh', value: '"5"', kediLiteral: true });
+  await expect(
+    session.request('setVariable', { variablesReference, name: 'fresh', value: 'five', kediLiteral: true }),
+  ).rejects.toThrow('must be a Python literal');
+  expect((await stop.finish()).stdout).toBe("['12346', 'two words', '5', None, '1\\n3']\n");
+});
+
 test('a variable past the first page can be set, and earlier references still read on', async () => {
   const many = Array.from({ length: 300 }, (_, at) => `[v${at}] = old`);
   const program = lines('[big: Any] = `list(range(5000))`', ...many, '> show: <v299>');

@@ -9,6 +9,8 @@ export interface ChangeRequest {
   name: string;
   /** As the user typed it. */
   text: string;
+  /** The text is no edit of what was shown, so it is a literal even where it replaces a string. */
+  isLiteral?: boolean;
 }
 
 export interface ChangeResult {

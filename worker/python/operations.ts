@@ -82,7 +82,10 @@ export interface Operations {
     values: (Value | PromiseTag)[],
     variableCount: number,
     hasPromises: boolean,
+    running: number,
   ): Value[];
+  /** False if that fragment is not running. */
+  replaceVariable(running: number, index: number, value: Value): boolean;
   runPrelude(
     path: string,
     line: number,

@@ -18,10 +18,13 @@ const setVariableArguments = z.object({
   value: z.string(),
   /** From an extension, whose change the editor's own views know nothing of. */
   kediInvalidate: flag,
+  /** From a front end where the value is typed afresh, and not edited. */
+  kediLiteral: flag,
 });
 
 export const changeRequests: Handlers = {
-  setVariable: handler(setVariableArguments, async (session, { variablesReference, name, value, kediInvalidate }) => {
+  setVariable: handler(setVariableArguments, async (session, args) => {
+    const { variablesReference, name, value, kediInvalidate, kediLiteral } = args;
     const { lanes, controls, calls, clients, secrets } = session;
     const container = lanes.container(variablesReference);
     const { frame } = container;
@@ -30,7 +33,7 @@ export const changeRequests: Handlers = {
     const scope = frame.scopes.findIndex(({ rows }) => container.kind === 'scope' && rows === container.rows);
     if (scope < 0) throw cannotSet("Only a scope's own rows can be set. Set the whole variable, or the whole answer.");
 
-    const request = { frame: view.frames.indexOf(frame), scope, name, text: value };
+    const request = { frame: view.frames.indexOf(frame), scope, name, text: value, isLiteral: kediLiteral };
     const { snapshot, call, overriddenCall } = await controls.setValue(view.lane, request);
     if (call) calls.update(call);
     if (overriddenCall !== undefined) calls.noteOverride(overriddenCall, name);

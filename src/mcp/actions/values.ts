@@ -58,7 +58,12 @@ async function setVariable(call: Call): Promise<string[]> {
   const { session, input } = call;
   const [name, value] = [required(input, 'name'), required(input, 'value')];
   const variablesReference = await containerOf(call, name);
-  const set = await session.target.client.request('setVariable', { variablesReference, name, value });
+  const set = await session.target.client.request('setVariable', {
+    variablesReference,
+    name,
+    value,
+    kediLiteral: true,
+  });
   return [variableLine(session, { ...set, name, variablesReference: set.variablesReference ?? 0 })];
 }
 

@@ -60,7 +60,12 @@ export async function set(session: Session, argument: string): Promise<Line[]> {
     await session.evaluate(name);
     throw new Error(`"${name}" cannot be set.`);
   }
-  await target.client.request('setVariable', { variablesReference: scope.variablesReference, name, value });
+  await target.client.request('setVariable', {
+    variablesReference: scope.variablesReference,
+    name,
+    value,
+    kediLiteral: true,
+  });
   return [];
 }
 

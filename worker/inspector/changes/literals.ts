@@ -11,6 +11,7 @@ const INTEGER = /^[+-]?(?:0|[1-9]\d{0,14})$/;
 const DECIMAL = /^[+-]?(?:(?:\d+\.\d*|\.\d+)(?:e[+-]?\d+)?|\d+e[+-]?\d+)$/i;
 const ESCAPE = /\\(?:[\\'"nrt]|x[\da-fA-F]{2}|u[\da-fA-F]{4})/g;
 const QUOTED = /^(?:'[^'\\\r\n]*'|"[^"\\\r\n]*")$/;
+const LINE_BREAK = /[\r\n]/;
 const CONTROLS: Record<string, string> = { n: '\n', r: '\r', t: '\t' };
 
 /** Plain scalars and strings are read here, so that a program without Python does not start it. */
@@ -40,4 +41,13 @@ export function unquoted(text: string): string | undefined {
 /** A prompt or an answer. Where the text that it replaces stands in quotes, the typed quotes are text as well. */
 export function plainText(typed: string, replaced = ''): string {
   return /^(["']).*\1$/s.test(replaced.trim()) ? typed : (unquoted(typed) ?? typed);
+}
+
+/** A string is shown without quotes, so an edit of it is text. An editor's one-line box drops its line breaks. */
+export function editedText(typed: string, replaced: string): string {
+  const text = plainText(typed, replaced);
+  if (!LINE_BREAK.test(replaced) || LINE_BREAK.test(typed)) return text;
+  const content = unquoted(typed);
+  if (content !== undefined) return content;
+  throw new Error('This text has line breaks, which would be lost. Type it in quotes, with \\n for each.');
 }

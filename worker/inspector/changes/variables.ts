@@ -1,24 +1,32 @@
 /** Sets a variable of a stopped lane. */
 import { Capture } from '../../interpreter/captures';
 import { validate, validatorOf } from '../../interpreter/contracts';
-import type { Scope, Site } from '../../interpreter/scope';
+import { replaceCopies } from '../../interpreter/python/running';
+import type { Binding, Scope, Site } from '../../interpreter/scope';
 import type { ChangeRequest, ChangeResult } from '../../protocol/changes';
+import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
+import { PyObject } from '../../python/values';
 import type { HistoryLog } from '../history/log';
-import { literalValue } from './literals';
+import { readPythonVariables } from '../python/variables';
+import { editedText, literalValue } from './literals';
 
 /** `site` is where the lane stands, and `scope` the innermost block behind the scope on show. */
 export async function setVariable(
   site: Site,
   scope: Scope,
-  { name, text }: ChangeRequest,
+  { name, text, isLiteral }: ChangeRequest,
   history: HistoryLog,
 ): Promise<Pick<ChangeResult, 'overriddenCall'>> {
   const owner = scope.chain().find(({ variables }) => variables.has(name));
   const binding = owner?.activation === scope.activation ? owner.variables.get(name) : undefined;
   if (!binding) throw new Error(`'${name}' is not a variable of this scope.`);
 
-  let value = await literalValue(site.lane.run.python, text);
+  const { python } = site.lane.run;
   const contract = binding.contract ?? binding.annotation;
+  // An annotation other than `str` may allow None, which could not be set in any other way.
+  const meansNone = text === 'None' && contract && contract.written !== 'str';
+  const edited = isLiteral || meansNone ? undefined : await textIn(python, binding);
+  let value = edited === undefined ? await literalValue(python, text) : editedText(text, edited);
   if (contract) {
     if (!contract.exact && (await site.lane.python('runsProgramCode', await validatorOf(site, contract))))
       throw new Error(`${name} cannot be set: checking it as ${contract.written} would run the program's own code.`);
@@ -29,5 +37,13 @@ export async function setVariable(
   const overriddenCall = binding.value instanceof Capture ? binding.value.callId : undefined;
   binding.value = value;
   history.changed(binding, site.at.line);
+  await replaceCopies(python, binding, value);
+  await readPythonVariables(site);
   return { overriddenCall };
+}
+
+async function textIn(python: Bridge, { value: bound }: Binding): Promise<string | undefined> {
+  const value = bound instanceof Capture ? bound.value : bound;
+  if (value instanceof PyObject && value.type === 'str') return python.ask(INSPECTOR_THREAD, 'textForm', value);
+  return typeof value === 'string' ? value : undefined;
 }

@@ -8,6 +8,7 @@ import type { Binding, Site } from '../scope';
 import { type Change, rebind, rebindAll } from '../variables';
 import { gather } from './globals';
 import { definitionOf, type Plan, planOf } from './plans';
+import { beginFragment, endFragment } from './running';
 import { Shortcut } from './shortcuts';
 
 export function runFragment(site: Site, python: Python, purpose: FragmentPurpose): Eventually<Value> {
@@ -39,7 +40,8 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
   );
   const { path } = scope.activation.module.source;
   lane.run.listener?.fragmentStarted();
-  const reply = await lane.python(
+  const running = beginFragment(bindings, values);
+  const replying = lane.python(
     'run',
     plan.number,
     plan.isCompiled ? null : [path, ...definitionOf(python, purpose)],
@@ -48,7 +50,9 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
     values,
     bindings.length,
     hasPromises,
+    running,
   );
+  const reply = await replying.finally(() => endFragment(running));
   plan.isCompiled = true;
 
   const changes: Change[] = [];

@@ -76,6 +76,8 @@ class Fragment:
 
 _files: dict[str, File] = {}
 _fragments: dict[int, Fragment] = {}
+#: The globals of each fragment that is running, and the names and values that it was given.
+_running: dict[int, tuple[dict[str, Any], list[str], list[object]]] = {}
 
 
 def file_at(path: str) -> File:
@@ -101,6 +103,7 @@ def run(
     values: list[object],
     variable_count: int,
     has_promises: bool,
+    running: int,
 ) -> list[object]:
     """Gives the result, then the index and new value of each rebound variable. Variables come first in `names`.
 
@@ -122,6 +125,7 @@ def run(
     lane = lanes.this_thread.lane
     assert lane
     outer, lane.variables = lane.variables, scope
+    _running[running] = (scope, names, values)
     try:
         if Breakpoints.ever_traced:
             lanes.Tracing.settle(code)
@@ -131,6 +135,7 @@ def run(
         reply = [export(result) if purpose == "value" else _result_for(purpose, result, scope)]
     finally:
         lane.variables = outer
+        del _running[running]
 
     require_own_arguments(scope)
     for at in range(variable_count):
@@ -140,6 +145,16 @@ def run(
         elif History.copy and id(type(value)) not in FIXED_TYPES:
             reply += (~at, History.copy(value))
     return reply
+
+
+def replace_variable(running: int, at: int, value: object) -> bool:
+    """The fragment goes on as if it had been given this value, so that alone is not reported as a rebinding."""
+    given = _running.get(running)
+    if given is None:
+        return False
+    scope, names, values = given
+    scope[names[at]] = values[at] = value
+    return True
 
 
 def require_own_arguments(scope: dict[str, Any]) -> None:
