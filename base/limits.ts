@@ -30,6 +30,8 @@ export const limits = {
   pathChars: 4096,
   /** A recording of model calls, which is read whole. */
   recordingBytes: 256 * 1024 * 1024,
+  /** A provider's reply to one request. The longest answers of today's models take a few MiB. */
+  replyBytes: 64 * 1024 * 1024,
   watchChars: 256,
   /** A breakpoint's condition or log message. */
   conditionChars: 1024,

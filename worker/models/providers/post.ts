@@ -1,4 +1,6 @@
 /** The HTTP exchange itself. */
+import type { Readable } from 'node:stream';
+import { limits } from '../../../base/limits';
 import { prepareNetwork } from '../network';
 import { RequestFailure, type Wire } from '../request';
 import { httpFailure, networkFailure } from './failure';
@@ -32,7 +34,7 @@ export async function post(posting: Posting): Promise<string> {
     const target = { origin: url.origin, path: url.pathname + url.search, headersTimeout: 0, bodyTimeout: 0 };
     const response = await network.request({ ...target, method: 'POST', headers, body, signal: stop.signal });
     wire.status = response.statusCode;
-    wire.answer = await response.body.text();
+    wire.answer = await textWithinLimit(model, response.body);
     if (wire.status >= 300) throw httpFailure(model, response, wire.answer);
     return wire.answer;
   } catch (error) {
@@ -42,4 +44,18 @@ export async function post(posting: Posting): Promise<string> {
     clearTimeout(timer);
     signal?.removeEventListener('abort', cancel);
   }
+}
+
+/** Leaving the loop closes the connection. The failure has no status, so the request is not paid for again. */
+async function textWithinLimit(model: string, body: Readable): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body as AsyncIterable<Buffer>) {
+    size += chunk.length;
+    if (size > limits.replyBytes) {
+      throw new RequestFailure(`${model} sent a reply larger than the limit of ${limits.replyBytes / 2 ** 20} MiB`);
+    }
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
 }
