@@ -29,6 +29,7 @@ const BUNDLES = {
   ajv: 'ajv/dist/2020.js',
   diff: 'diff',
   'lossless-json': 'lossless-json',
+  jsonc: 'jsonc-parser',
   'file-lock': 'proper-lockfile',
 };
 

@@ -16,6 +16,8 @@ export class KediError extends Error {
   exitCode?: number;
   /** The names of its Python class and all of its bases, once Python has seen it. */
   classes?: string[];
+  /** The id of the model call that failed with it first. */
+  call?: number;
   /** What Python finds on the exception. */
   attributes?: Record<string, string | number>;
 

@@ -38,6 +38,11 @@ export class Execution {
       earlyKernel,
       configuration: [request.source.path, request.args, programOptions(request.args), limits.pythonMessageBytes],
       readInput: request.terminal?.relaysInput ? () => this.terminal.readInput() : undefined,
+      dotenv: { ...request.dotenv, file: request.envFile },
+      dotenvRead: (variables) => {
+        this.addSecrets(variables);
+        return supervisor.catchUp();
+      },
       environmentChanged: (name, value) => this.adoptVariable(name, value),
       died: (exit) => this.end(this.reportDeath(exit)),
     });

@@ -35,7 +35,8 @@ interface Requests {
   /** Lets a debugger attach to the launched program. Port 0 takes a free one. */
   kediListen: [{ port: number }, { port: number }];
   kediModelCalls: [ModelCallsArguments | undefined, ModelCallsBody];
-  exceptionInfo: [Dap.ExceptionInfoArguments, Dap.ExceptionInfoResponse['body']];
+  /** `kediCall` is the id of the model call whose failure the error is. */
+  exceptionInfo: [Dap.ExceptionInfoArguments, Dap.ExceptionInfoResponse['body'] & { kediCall?: number }];
   source: [Dap.SourceArguments, Dap.SourceResponse['body']];
   loadedSources: [undefined, Dap.LoadedSourcesResponse['body']];
   modules: [Dap.ModulesArguments | undefined, Dap.ModulesResponse['body']];

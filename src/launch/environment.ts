@@ -1,6 +1,7 @@
 import { limits } from '../../base/limits';
 import { environmentName } from '../../base/platform';
 import { secretsIn } from '../../base/sensitive-names';
+import type { DotenvRules } from '../../worker/protocol/messages';
 import { badDotenv, dotenvTooLarge } from '../failures';
 import { findDotenv, readDotenv } from './dotenv-file';
 
@@ -14,6 +15,7 @@ export interface Environment {
   secrets: string[];
   /** The `.env` that was read. */
   file?: string;
+  dotenv: DotenvRules;
 }
 
 const SWITCH = 'PYTHON_DOTENV_DISABLED';
@@ -30,13 +32,16 @@ export async function programEnvironment(launchEnv: Variables, cwd: string): Pro
   for (const [name, value] of [...Object.entries(inherited), ...Object.entries(launchEnv)]) {
     given.set(environmentName(name), value ?? undefined);
   }
-  const file = SWITCHED_OFF.test(given.get(SWITCH) ?? '') ? undefined : findDotenv(cwd);
+  const isOff = SWITCHED_OFF.test(given.get(SWITCH) ?? '');
+  const file = isOff ? undefined : findDotenv(cwd);
   const assigned = file === undefined ? [] : await assignmentsIn(file, given);
-  // A later load_dotenv() must neither bring back a removed name nor pull in another file's keys.
+  // A bare load_dotenv(), in a child process too, must neither bring back a removed name nor pull in another file.
   const merged: Layer = new Map([...assigned, ...given, [SWITCH, '1']]);
   const set = [...merged].filter((entry): entry is [string, string] => entry[1] !== undefined);
   const layers = [process.env, launchEnv, ...assigned.map(([name, value]) => ({ [name]: value }))];
-  return { variables: Object.fromEntries(set), secrets: layers.flatMap(secretValues), file };
+  const launched = Object.keys(launchEnv).map((name) => environmentName(name));
+  const dotenv = { isOff, launched, removed: launched.filter((name) => given.get(name) === undefined) };
+  return { variables: Object.fromEntries(set), secrets: layers.flatMap(secretValues), file, dotenv };
 }
 
 export function secretValues(variables: Variables): string[] {

@@ -1,4 +1,5 @@
 import { dirname } from 'node:path';
+import { DEFAULT_WORDS } from '../../base/prompt-words';
 import type { Secrets } from '../../base/secrets';
 import type { RunRequest } from '../../worker/protocol/messages';
 import {
@@ -36,9 +37,11 @@ export async function planLaunch(fields: LaunchFields, secrets: Secrets): Promis
     args: fields.args,
     env,
     envFile: environment.file,
+    dotenv: environment.dotenv,
     secrets: environment.secrets,
     model: firstSet(fields.model, env.KEDI_ADAPTER_MODEL, env.MODEL_NAME),
     adapter: firstSet(adapter, env.KEDI_ADAPTER),
+    words: await wordsOf(fields, place.cwd),
     recording: recordingOf(fields, place.cwd),
     suites: suitesOf(fields),
     globals: globalsOf(fields, place.cwd),
@@ -54,6 +57,11 @@ function locate(fields: LaunchFields): { program: string; cwd: string } {
   if (!statOf(program)?.isFile()) throw programNotFound(program);
   if (!isKediFile(program)) throw notKediProgram(program);
   return { program, cwd: cwd ?? dirname(program) };
+}
+
+async function wordsOf({ promptWords }: LaunchFields, cwd: string): Promise<LaunchPlan['words']> {
+  if (promptWords === undefined) return DEFAULT_WORDS;
+  return (await import('./words-file')).readWordsFile(resolvePath(promptWords, cwd));
 }
 
 function recordingOf({ record, replay }: LaunchFields, cwd: string): LaunchPlan['recording'] {

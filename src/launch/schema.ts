@@ -27,6 +27,10 @@ export const launchSchema = z.object({
   model: field(z.optional(word), 'The default model. It overrides KEDI_ADAPTER_MODEL and MODEL_NAME.'),
   adapter: field(z.optional(word), 'The default model framework. It overrides KEDI_ADAPTER.'),
   kediAdapter: field(z.optional(word), 'The same as "adapter", for editors that keep that field for themselves.'),
+  promptWords: field(
+    z.optional(word),
+    'A JSON file of the words to put around templates and claims, in place of the debugger\'s own. A relative path starts at "cwd".',
+  ),
   record: field(
     z.optional(word),
     'A recording to answer model requests from. What it lacks is sent and appended. A relative path starts at "cwd".',

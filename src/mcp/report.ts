@@ -1,5 +1,6 @@
 /** The reply of every action that lets the program run: where it stands now, and what it wrote on the way. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { callWithId } from '../client/model-calls';
 import { linesBetween } from '../client/places';
 import type { Stop } from '../client/target';
 import { localsAmong } from '../client/variables';
@@ -95,7 +96,11 @@ async function exceptionLines(session: Session, stop: Stop): Promise<string[]> {
     ? await client.request('exceptionInfo', { threadId })
     : undefined;
   const parts = info ? [info.exceptionId, info.description] : [text, description];
-  return [brief(session, parts.filter(Boolean).join(': '), LONG_TEXT_CHARS)];
+  const error = brief(session, parts.filter(Boolean).join(': '), LONG_TEXT_CHARS);
+  const call = info?.kediCall === undefined ? undefined : await callWithId(client, info.kediCall);
+  if (!call) return [error];
+  const prompt = call.prompt ? [indented(`prompt: ${brief(session, call.prompt, LONG_TEXT_CHARS)}`)] : [];
+  return [error, `Model call ${call.id} failed; model_calls with callId=${call.id} gives all of it.`, ...prompt];
 }
 
 async function sourceLines(session: Session, { source, line }: Dap.StackFrame): Promise<string[]> {

@@ -157,7 +157,8 @@ export class Inspector extends Reporter implements Listener, StopHost, CallStopH
   exception(site: Site, error: KediError, isFromPython: boolean): Hold {
     if (!this.breakpoints.filters.includes('exceptions')) return undefined;
     const mask = (text: string): string => maskedText(this.secrets, text, budgets.modelStringChars);
-    const exception = { type: mask(error.type), message: mask(error.message), traceback: mask(tracebackOf(error)) };
+    const { type, message, call } = error;
+    const exception = { type: mask(type), message: mask(message), traceback: mask(tracebackOf(error)), call };
     const stopAt = (place: Site): Hold => this.stop(place, { reason: 'exception', boundary: 'exception', exception });
     return isFromPython ? failedSite(site, error).then(stopAt) : stopAt(site);
   }

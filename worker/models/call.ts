@@ -130,7 +130,8 @@ export class ModelCall {
       }
       if ('values' in verdict) return this.accept(kept(), { text: reply.text, ...verdict }, reply.messages);
       await this.reject(verdict.problems, repairs++ < REPAIRS);
-      const repair: Message[] = [...reply.messages, { role: 'user', content: repairMessage(verdict.problems) }];
+      const content = repairMessage(verdict.problems, plan.format.repair);
+      const repair: Message[] = [...reply.messages, { role: 'user', content }];
       for (const message of repair) rejected.add(message);
       turn.push(...repair);
     }

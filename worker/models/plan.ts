@@ -13,6 +13,8 @@ export type Verdict = { values: Value[] } | { problems: string[] };
 export interface AnswerFormat {
   /** Absent for plain text. */
   schema?: JsonSchema;
+  /** The run's words for sending a rejected answer back. */
+  repair?: string;
   judge(text: string): Verdict | Promise<Verdict>;
 }
 

@@ -18,14 +18,21 @@ const NOTIFICATIONS = [
   'report',
 ];
 
+/** What the channel itself serves at each end. */
+export interface Peer {
+  /** Settles once the other end has had every earlier call. */
+  catchUp(): Promise<void>;
+}
+
 export type Channel<Remote extends object, Local extends object> = BirpcReturn<Remote, Local>;
 
 /** Serves `local` to the other process and gives its functions. Calls arrive in the order they were made. */
 export function openChannel<Remote extends object, Local extends object>(
   endpoint: Endpoint,
-  local: Local,
+  local: Omit<Local, keyof Peer>,
 ): Channel<Remote, Local> {
-  return createBirpc<Remote, Local>(local, {
+  const served = { ...local, catchUp: () => Promise.resolve() };
+  return createBirpc<Remote, Local>(served as Local, {
     // A send fails only when the other process is gone, which its owner learns from the exit or the disconnect.
     post: (message: object) => void endpoint.send?.(message, () => undefined),
     on: (listener) => void endpoint.on('message', listener),

@@ -1,9 +1,11 @@
 /** The calls between the supervisor and the worker. Lines and columns count from 1. */
+import type { PromptWords } from '../../base/prompt-words';
 import type { SimpleFragment } from '../../grammar/expression-tree';
 import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LineBreakpoint, Triggers } from './breakpoints';
 import type { CallRecord, KeptAnswer } from './calls';
 import type { ChangeRequest, ChangeResult } from './changes';
+import type { Peer } from './channel';
 import type { Movement } from './movements';
 import type { Row, RowQuery, Snapshot } from './snapshot';
 
@@ -28,6 +30,15 @@ export interface ProcedureCall {
   arguments: Record<string, unknown>;
 }
 
+/** What the launch has settled, which the program's own `load_dotenv` must respect. */
+export interface DotenvRules {
+  /** The user has turned such files off. */
+  isOff: boolean;
+  /** The names in the launch's `env`, and those of them that it removes. */
+  launched: string[];
+  removed: string[];
+}
+
 export interface RunRequest {
   source: SourceFile;
   args: string[];
@@ -36,11 +47,13 @@ export interface RunRequest {
   env: Record<string, string>;
   /** The `.env` that went into `env`, if one was found. */
   envFile?: string;
+  dotenv: DotenvRules;
   /** Every known secret, including those that `env` no longer holds. */
   secrets: string[];
   /** The default model and framework, where the launch or the environment names them. */
   model?: string;
   adapter?: string;
+  words: PromptWords;
   /** An absolute path. `record` sends and appends what the file lacks; `replay` contacts nothing. */
   recording?: { mode: 'record' | 'replay'; path: string };
   /** From earlier runs of the session. A `recording` takes their place. */
@@ -82,8 +95,8 @@ export interface Stop {
   call?: number;
   /** Present when the stop shows a statement of the lane's history, and not where the lane really stands. */
   past?: { statementsBack: number; isStart: boolean };
-  /** Masked. */
-  exception?: { type: string; message: string; traceback: string };
+  /** Masked. `call` is the id of the model call whose failure it is. */
+  exception?: { type: string; message: string; traceback: string; call?: number };
   snapshot: Snapshot;
 }
 
@@ -148,7 +161,7 @@ export interface WorkerApi {
   readRows(lane: number, reference: number, query: RowQuery): Promise<Row[]>;
 }
 
-export interface SupervisorApi {
+export interface SupervisorApi extends Peer {
   /** Freezes and parses the file at an absolute path. */
   loadSource(path: string): Promise<LoadResult>;
   /** Null unless the worker's own evaluator could run it. */

@@ -23,6 +23,9 @@ export interface BridgeHost {
   configuration: Parameters<Operations['configure']>;
   /** Stands in for Python's standard input. Null is its end. */
   readInput?: () => Promise<string | null>;
+  dotenv: Parameters<Operations['adaptDotenv']>[1];
+  /** python-dotenv has read these. The program waits, so that it cannot print a secret before that is masked. */
+  dotenvRead(variables: Record<string, Value>): Promise<void>;
   environmentChanged(name: string, value: string | null): void;
   /** Python ended while the program still ran. No request is answered after this. */
   died(exit: KernelExit): void;
@@ -127,10 +130,16 @@ export class Bridge {
         kernel.write('main', JSON.stringify([MAIN_LANE, ...message]));
       });
     await setUp('configure', ...this.host.configuration);
+    await setUp('adaptDotenv', this.lend({ call: (_, read) => this.hearDotenv(read) }), this.host.dotenv);
     if (this.host.readInput) await setUp('relayInput', this.lend({ call: this.host.readInput }));
     if (this.historyBudget) await setUp('keepHistory', this.historyBudget);
     for (let sent; this.tracing && sent !== this.tracing;) await setUp('trace', ...(sent = this.tracing));
     this.kernel = kernel;
+  }
+
+  private async hearDotenv([variables]: Value[]): Promise<null> {
+    await this.host.dotenvRead(JSON.parse(variables as string) as Record<string, Value>);
+    return null;
   }
 
   private send(thread: number, message: unknown): void {

@@ -1,6 +1,7 @@
 /** What the kernel can be asked. `lib/kedi_kernel/operations.py` maps each name to its function. */
 import type { WatchStep } from '../../grammar/watch-path';
 import type { Attachment } from '../models/media';
+import type { DotenvRules } from '../protocol/messages';
 import type { RowQuery } from '../protocol/snapshot';
 import type { Float, PyObject, Value } from './values';
 
@@ -69,6 +70,8 @@ export interface Operations {
   configure(program: string, words: string[], options: [string, string | true][], maxMessageBytes: number): null;
   /** From now on `sys.stdin` reads by calling this loan. */
   relayInput(loan: number): null;
+  /** python-dotenv calls the loan with the variables of each file that it reads, as JSON text. */
+  adaptDotenv(loan: number, rules: DotenvRules & { file?: string }): null;
   release(handles: number[]): null;
   keep(text: string): PyObject;
   str(value: Value): string;

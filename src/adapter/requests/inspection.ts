@@ -98,12 +98,12 @@ export const inspectionRequests: Handlers = {
 
   exceptionInfo: handler(
     z.object({ threadId: z.int() }),
-    ({ lanes }, { threadId }): BodyOf<DebugProtocol.ExceptionInfoResponse> => {
+    ({ lanes }, { threadId }): BodyOf<DebugProtocol.ExceptionInfoResponse> & { kediCall?: number } => {
       const { exception } = lanes.stopOf(threadId);
       if (!exception) throw noException(threadId);
-      const { type, message, traceback } = exception;
+      const { type, message, traceback, call } = exception;
       const details = { typeName: type, message, stackTrace: traceback };
-      return { exceptionId: type, description: message, breakMode: 'always', details };
+      return { exceptionId: type, description: message, breakMode: 'always', details, kediCall: call };
     },
   ),
 

@@ -28,7 +28,18 @@ const debugpyFields = z.extend(address, {
 type Fields = z.output<typeof debugpyFields>;
 
 /** debugpy would ignore these, and a program meant to be replayed would then call its models. */
-const KEDI_FIELDS = ['record', 'replay', 'test', 'eval', 'call', 'globals', 'model', 'adapter', 'kediAdapter'];
+const KEDI_FIELDS = [
+  'record',
+  'replay',
+  'test',
+  'eval',
+  'call',
+  'globals',
+  'model',
+  'adapter',
+  'kediAdapter',
+  'promptWords',
+];
 
 const SETTINGS = {
   // On a pipe, Python would hold its output back, and on Windows encode it in a legacy code page.

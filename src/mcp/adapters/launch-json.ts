@@ -6,7 +6,8 @@ import { launchJsonPlatform } from '../../../base/platform';
 import type { LaunchArguments } from '../../client/protocol';
 import { resolvePath } from '../../launch/paths';
 import { programFields } from './env-file';
-import { anyObject, checked, isObject, readSettingsFile } from './fields';
+import { readSettingsFile } from '../../settings-file';
+import { anyObject, checked, isObject } from './fields';
 import { builtInFor } from './kinds';
 
 const PLATFORMS = ['linux', 'osx', 'windows'];

@@ -58,11 +58,23 @@ async function callStop({ target, stop }: Session): Promise<CallStop | undefined
   return stops?.find(({ threadId }) => threadId === stop?.threadId);
 }
 
-/** Of the call at which this lane stands, or else of the latest that has such a text. */
+/** The call whose error this lane is stopped at, or the last to fail in a run that has failed. */
+async function failedCall({ target, stop }: Session, all: CallDetails[]): Promise<number | undefined> {
+  if (target.hasEnded) {
+    const wasMade = ({ state, startedMs }: CallDetails): boolean => state === 'failed' && startedMs !== undefined;
+    return target.exitCode ? all.findLast(wasMade)?.id : undefined;
+  }
+  if (stop?.reason !== 'exception') return undefined;
+  return (await target.client.request('exceptionInfo', { threadId: stop.threadId })).kediCall;
+}
+
+/** Of the call at which this lane stands or has failed, or else of the latest that has such a text. */
 async function show(session: Session, part: 'prompt' | 'answer'): Promise<Line[]> {
   const { calls: all } = await session.target.client.request('kediModelCalls');
-  const hasText = ({ state }: CallDetails): boolean => (part === 'prompt' ? state !== 'queued' : state === 'done');
-  const id = (await callStop(session))?.id ?? (all.findLast(hasText) ?? all.at(-1))?.id;
+  const hasText = ({ state, startedMs }: CallDetails): boolean =>
+    part === 'prompt' ? startedMs !== undefined : state === 'done';
+  const id =
+    (await callStop(session))?.id ?? (await failedCall(session, all)) ?? (all.findLast(hasText) ?? all.at(-1))?.id;
   if (id === undefined) return [NO_CALLS];
   const call = await requireCall(session, id);
   const text = part === 'prompt' ? call.prompt : (call.answer ?? call.attempts?.at(-1)?.answer);

@@ -2,7 +2,6 @@ import { unsupported } from '../../errors';
 import type { McpConnection, McpServer } from '../../models/agent/mcp';
 import { openSkills } from '../../models/agent/skills';
 import type { Tool } from '../../models/agent/tool';
-import { TOOL_RULES } from '../../models/prompting';
 import type { Configuration } from '../directives/configuration';
 import type { Site } from '../scope';
 import { type Contribution, contributionsOf, Offer, type Subagent } from './contributions';
@@ -50,7 +49,8 @@ export async function openToolbox(configuration: Configuration, { lane }: Site):
     const active = firesHooks ? contributions : contributions.map((each) => ({ ...each, hooks: [] }));
     const { tools, subagents, instructions } = new Offer(active.map((each) => ({ ...each, tools: toolsOf(each) })));
     const hasTools = tools.length + servers.size > 0;
-    const guidance = [...instructions, ...(hasTools ? [TOOL_RULES] : []), ...(skills ? [skills.guidance] : [])];
+    const { toolRules } = lane.run.request.words;
+    const guidance = [...instructions, ...(hasTools ? [toolRules] : []), ...(skills ? [skills.guidance] : [])];
     return { tools, subagents, guidance, servers: [...servers.values()], close };
   } catch (error) {
     await close();

@@ -1,7 +1,6 @@
 /** The schema for what a call asks, and the lenient check of its answer. Plain scalars need no Python for either. */
 import { isRecord, parseJson } from '../../models/json';
 import type { AnswerFormat, Verdict } from '../../models/plan';
-import { GAPS_DESCRIPTION } from '../../models/prompting';
 import type { JsonSchema } from '../../models/request';
 import { Float, type Value } from '../../python/values';
 import { type Contract, validatorOf } from '../contracts';
@@ -16,7 +15,8 @@ export const TEXT_FORMAT: AnswerFormat = { judge: (text) => ({ values: [text] })
 
 export async function templateFormat(site: Site, gaps: Gap[]): Promise<AnswerFormat> {
   const format = await objectFormat(site, gaps);
-  return { ...format, schema: { ...format.schema, description: GAPS_DESCRIPTION } };
+  const description = site.lane.run.request.words.schemaDescription;
+  return description ? { ...format, schema: { ...format.schema, description } } : format;
 }
 
 /** The type itself where it is an object, and otherwise an object that wraps it. */
@@ -26,7 +26,11 @@ export async function valueFormat(site: Site, contract: Contract): Promise<Answe
     const validator = await validatorOf(site, contract);
     const schema = JSON.parse(await site.lane.python('schemaOf', validator)) as JsonSchema;
     if (schema.type === 'object')
-      return { schema, judge: (text) => site.lane.python('judgeAnswer', validator, text, null) };
+      return {
+        schema,
+        repair: repairAt(site),
+        judge: (text) => site.lane.python('judgeAnswer', validator, text, null),
+      };
   }
   return objectFormat(site, [[WRAPPER, contract]]);
 }
@@ -37,15 +41,24 @@ async function objectFormat(site: Site, gaps: Gap[]): Promise<AnswerFormat> {
     site.lane.python('judgeAnswer', (await answerType(site, gaps))[0], text, names);
   const scalars = gaps.map(([name, contract]) => [name, scalarOf(contract)] as const);
   if (scalars.some(([, type]) => !type))
-    return { schema: JSON.parse((await answerType(site, gaps))[1]) as JsonSchema, judge: judgeInPython };
+    return {
+      schema: JSON.parse((await answerType(site, gaps))[1]) as JsonSchema,
+      repair: repairAt(site),
+      judge: judgeInPython,
+    };
   return {
     schema: {
       type: 'object',
       properties: Object.fromEntries(scalars.map(([name, type]) => [name, { type }])),
       required: names,
     },
+    repair: repairAt(site),
     judge: (text) => judgeScalars(scalars, text) ?? judgeInPython(text),
   };
+}
+
+function repairAt({ lane }: Site): string {
+  return lane.run.request.words.repair;
 }
 
 function scalarOf({ exact }: Contract): string | undefined {

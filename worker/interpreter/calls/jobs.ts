@@ -54,9 +54,11 @@ function announce(
     tools: [],
   };
   run.listener?.callChanged(record);
-  const fail = (error: unknown): never => {
+  const fail = (thrown: unknown): never => {
+    const error = asKediError(thrown);
+    error.call ??= record.id;
     if (record.state !== 'failed')
-      run.listener?.callChanged(Object.assign(record, { state: 'failed', error: asKediError(error).message }));
+      run.listener?.callChanged(Object.assign(record, { state: 'failed', error: error.message }));
     throw error;
   };
   return { record, fail };

@@ -1,12 +1,12 @@
 /** The statements that ask a model: `>>`, `<<` and claims. */
 import type * as tree from '../../../grammar/tree';
-import { CLAIM_LABEL, FILLING_RULES, JUDGING_RULES, templateLabel } from '../../models/prompting';
+import { surroundingsOf } from '../../models/prompting';
 import { Capture } from '../captures';
 import { type Contract, TEXT } from '../contracts';
 import type { Site } from '../scope';
 import { declare } from '../variables';
 import { type Gap, templateFormat, TEXT_FORMAT, valueFormat } from './answer-formats';
-import { draft, gapOf } from './drafts';
+import { type Draft, draft, gapOf } from './drafts';
 import { callNow, queueCall } from './jobs';
 import type { Question } from './perform';
 
@@ -16,15 +16,15 @@ export async function executePrompt(site: Site, { text }: tree.Prompt): Promise<
   const drafted = await draft(site, text);
   const { gaps } = drafted;
   const captures = gaps.map(([name]) => name);
+  const { words } = site.lane.run.request;
   const question: Question =
     gaps.length === 0
       ? { kind: 'raw', draft: drafted, captures, format: () => TEXT_FORMAT }
       : {
           kind: 'template',
-          draft: drafted,
+          ...surrounded(drafted, words.template, captures),
           captures,
-          label: templateLabel(captures),
-          firstRules: FILLING_RULES,
+          firstRules: words.templateRules,
           format: (job) => templateFormat(job, gaps),
         };
   await ask(site, question, gaps);
@@ -40,16 +40,21 @@ export async function executeInvoke(site: Site, { target, text }: tree.Invoke): 
 
 export async function judgeClaim(site: Site, claim: tree.Text): Promise<boolean> {
   const drafted = await draft(site, claim);
+  const { words } = site.lane.run.request;
   const format: Question['format'] = (job) => valueFormat(job, BOOLEAN);
   const { values } = callNow(site, {
     kind: 'claim',
-    draft: drafted,
+    ...surrounded(drafted, words.claim),
     captures: [],
-    label: CLAIM_LABEL,
-    lastRules: JUDGING_RULES,
+    lastRules: words.claimRules,
     format,
   });
   return (await values)[0] === true;
+}
+
+function surrounded(drafted: Draft, pattern: string, gaps?: string[]): Pick<Question, 'label' | 'draft'> {
+  const [label, ending] = surroundingsOf(pattern, gaps);
+  return { label, draft: { ...drafted, parts: [...drafted.parts, ending] } };
 }
 
 /** Binds each gap to a promise. In sequential mode the call ends, or fails, before anything is bound. */

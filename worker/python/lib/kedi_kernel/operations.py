@@ -4,7 +4,19 @@ from __future__ import annotations
 
 import sys
 
-from . import contracts, copies, describe, fragments, iteration, procedures, shapes, tracing, tracing_frames, wire
+from . import (
+    contracts,
+    copies,
+    describe,
+    env_files,
+    fragments,
+    iteration,
+    procedures,
+    shapes,
+    tracing,
+    tracing_frames,
+    wire,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -41,6 +53,7 @@ OPERATIONS: dict[str, Operation] = {
     "defineProcedure": procedures.define_procedure,
     "defineRecord": on_first_use("records", "define_record"),
     "textForm": on_first_use("text_form", "text_form"),
+    "adaptDotenv": env_files.adapt_dotenv,
     "relayInput": on_first_use("terminal", "relay_input"),
     "fromJson": on_first_use("injection", "from_json"),
     "publicNames": on_first_use("injection", "public_names"),
