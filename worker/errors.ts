@@ -18,6 +18,10 @@ export class KediError extends Error {
   classes?: string[];
   /** The id of the model call that failed with it first. */
   call?: number;
+  /** Errors that share this have one cause, wherever they are raised, and are reported as one. */
+  commonCause?: string;
+  /** Adds to the message what is too slow to work out for an error that nobody sees. */
+  elaborate?: () => void;
   /** What Python finds on the exception. */
   attributes?: Record<string, string | number>;
 

@@ -1,6 +1,8 @@
 /** Gives an error its place, and writes the report of one. */
 import { asKediError, type KediError, type PythonFrame } from '../errors';
+import { counted } from '../protocol/call-words';
 import { explainStrayFence } from './python/prelude';
+import { countFailure, repeatsOf } from './repeats';
 import { type Site, stackOf } from './scope';
 
 const REPORTED_FRAMES = 40;
@@ -34,9 +36,21 @@ export async function raiseAt(site: Site, thrown: unknown): Promise<never> {
   if (error.pythonFrames.length > 0) trace.python.set(site, error.pythonFrames.splice(0));
   if (!trace.isAnnounced && site.lane.transactions === 0 && error.exitCode === undefined) {
     trace.isAnnounced = true;
-    await site.lane.run.listener?.exception(trace.site, error, trace.python.size === 1 && trace.python.has(trace.site));
+    await announce(site, error, trace);
   }
   throw error;
+}
+
+/** Of the jobs that fail in one way, only the first is announced. */
+async function announce({ lane }: Site, error: KediError, { site, python }: Trace): Promise<void> {
+  const frame = python.get(site)?.at(-1);
+  const place = [site.scope.activation.module.source.path, site.at.line, frame?.path, frame?.line].join(':');
+  const repeats = countFailure({ ...site, lane }, place, error);
+  // The failure of a task may cancel the others, and with them the one that is stopped.
+  if (repeats && repeats.count > 1) return lane.signal && repeats.hold;
+  const hold = lane.run.listener?.exception(site, error, python.size === 1 && python.has(site));
+  if (repeats) repeats.hold = hold;
+  return hold;
 }
 
 /** Runs a step of loading, or a job, as part of the statement at `site`. */
@@ -49,9 +63,12 @@ export async function atSite<Result>(site: Site, step: () => Promise<Result>): P
   }
 }
 
-/** The traceback, then the error's class and message. `fallback` places an error that has no place. */
+/** The traceback, the error's class and message, and how many failed alike. `fallback` places an error that has no place. */
 export function reportOf(error: KediError, fallback?: Site): string {
-  return `${tracebackOf(error, fallback)}${error.type}${error.message && ': '}${error.message}\n`;
+  error.elaborate?.();
+  const repeats = repeatsOf(error);
+  const count = repeats > 0 ? `${counted(repeats, 'more job')} failed in the same way.\n` : '';
+  return `${tracebackOf(error, fallback)}${error.type}${error.message && ': '}${error.message}\n${count}`;
 }
 
 /** The stack, outermost first. */

@@ -3,6 +3,7 @@ import { asKediError } from '../errors';
 import { callOneProcedure, injectGlobals } from './entry';
 import { atSite, reportOf } from './failures';
 import { openModule, runModule } from './modules';
+import { distinct } from './repeats';
 import type { Run } from './run';
 import { pythonText } from './text';
 
@@ -27,7 +28,8 @@ export async function runProgram(run: Run): Promise<number> {
   } catch (thrown) {
     const error = asKediError(thrown);
     await run.roster.dismiss();
-    const others = (await run.lanes.finishJobs()).filter((failure) => failure !== thrown).map(asKediError);
+    const failures = (await run.lanes.finishJobs()).filter((failure) => failure !== thrown).map(asKediError);
+    const others = distinct([error, ...failures]).slice(1);
     for (const other of others) run.host.writeError(`A model call failed as well:\n${reportOf(other)}\n`);
     if (error.exitCode === undefined) run.host.writeError(reportOf(error));
     else if (error.message) run.host.writeError(`${error.message}\n`);

@@ -15,13 +15,15 @@ export async function runSuites(run: Run, top: Scope, choice: SuiteChoice): Prom
 
   const { program } = run.request.source;
   const trials = new Trials(run, top);
-  if (choice.kind === 'eval')
-    return runEvals(
-      trials,
-      program.suites.filter((suite) => suite.kind === 'eval'),
-    );
-  return runTests(
-    trials,
-    testCases(program).filter(({ name }) => name === (choice.only ?? name)),
-  );
+  const exitCode = await (choice.kind === 'eval'
+    ? runEvals(
+        trials,
+        program.suites.filter((suite) => suite.kind === 'eval'),
+      )
+    : runTests(
+        trials,
+        testCases(program).filter(({ name }) => name === (choice.only ?? name)),
+      ));
+  trials.reportCounts();
+  return exitCode;
 }

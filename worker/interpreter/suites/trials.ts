@@ -1,6 +1,8 @@
 /** What cases, datasets and metrics have in common: a frame of their own, and a failure that ends only them. */
 import { asKediError, type KediError } from '../../errors';
+import { counted } from '../../protocol/call-words';
 import { reportOf } from '../failures';
+import { distinct, repeatsOf } from '../repeats';
 import type { Run } from '../run';
 import { Activation, Scope } from '../scope';
 
@@ -9,6 +11,8 @@ export type Verdict<Result> = { result: Result; error?: undefined } | { error: K
 export class Trials {
   /** The failures of model calls that an earlier trial has answered for. */
   private readonly charged = new Set<unknown>();
+  /** For each common cause that has been reported, the failures that it has led to in later trials. */
+  private readonly unreported = new Map<string, { type: string; count: number }>();
 
   constructor(
     readonly run: Run,
@@ -30,8 +34,22 @@ export class Trials {
     for (const failure of calls) this.charged.add(failure);
     if (own.status === 'fulfilled' && calls.length === 0) return { result: own.value };
     const failures = [...new Set<unknown>(own.status === 'rejected' ? [own.reason, ...calls] : calls)];
-    for (const failure of failures) this.run.host.writeError(`${title} failed:\n${reportOf(asKediError(failure))}\n`);
+    for (const error of distinct(failures.map(asKediError))) this.report(title, error);
     return { error: asKediError(failures[0]) };
+  }
+
+  /** After the last trial. */
+  reportCounts(): void {
+    for (const { type, count } of this.unreported.values())
+      if (count > 0) this.run.host.writeError(`${counted(count, 'more job')} failed with the same ${type}.\n`);
+  }
+
+  private report(title: string, error: KediError): void {
+    const { commonCause, type } = error;
+    const earlier = commonCause === undefined ? undefined : this.unreported.get(commonCause);
+    if (earlier) return void (earlier.count += 1 + repeatsOf(error));
+    if (commonCause !== undefined) this.unreported.set(commonCause, { type, count: 0 });
+    this.run.host.writeError(`${title} failed:\n${reportOf(error)}\n`);
   }
 }
 
