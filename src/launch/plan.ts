@@ -13,6 +13,7 @@ import {
 } from '../failures';
 import { statOf } from '../run/source-file';
 import { programEnvironment, secretValues } from './environment';
+import { hashSeedFor } from './hash-seed';
 import { isKediFile, resolvePath } from './paths';
 import type { LaunchFields } from './schema';
 
@@ -30,6 +31,9 @@ export async function planLaunch(fields: LaunchFields, secrets: Secrets): Promis
   const environment = await programEnvironment(fields.env, place.cwd);
   secrets.add(environment.secrets);
   const env = environment.variables;
+  const recording = recordingOf(fields, place.cwd);
+  const hashSeed = env.PYTHONHASHSEED || hashSeedFor(recording, !fields.noDebug);
+  if (hashSeed) env.PYTHONHASHSEED = hashSeed;
   // Zed's own field "adapter" names the debugger, and "kedi" is no model framework.
   const adapter = fields.kediAdapter ?? (fields.adapter === 'kedi' ? undefined : fields.adapter);
   return {
@@ -42,7 +46,7 @@ export async function planLaunch(fields: LaunchFields, secrets: Secrets): Promis
     model: firstSet(fields.model, env.KEDI_ADAPTER_MODEL, env.MODEL_NAME),
     adapter: firstSet(adapter, env.KEDI_ADAPTER),
     words: await wordsOf(fields, place.cwd),
-    recording: recordingOf(fields, place.cwd),
+    recording,
     suites: suitesOf(fields),
     globals: globalsOf(fields, place.cwd),
     python: fields.python,
