@@ -26,9 +26,33 @@ export function environmentName(name: string, platform: NodeJS.Platform = proces
  */
 export const processTreeOptions = { detached: !isWindows, windowsHide: true } as const;
 
+/** Whether a process can open `/dev/stdout` when that is a socket. Windows has no such name. */
+export const opensSocketsByName = process.platform !== 'linux';
+
+/**
+ * Whether a signal that we got is taken to be for our whole job, children included, as a terminal's Ctrl-C or hang-up
+ * is. Node does not say who sent it, so this goes by whether we lead a process group or are in a terminal's foreground.
+ */
+export async function reachesWholeJob(signal: NodeJS.Signals): Promise<boolean> {
+  if (isWindows || signal === 'SIGTERM') return false;
+  const fields = process.platform === 'linux' ? statFields('self') : undefined;
+  const [group, foreground] = fields
+    ? [fields[GROUP_FIELD], fields[FOREGROUND_FIELD]]
+    : (await ps('-o', 'pgid=,tpgid=', '-p', String(process.pid)).catch(() => '')).trim().split(/\s+/);
+  return Number(group) === process.pid || group === foreground;
+}
+
+/**
+ * Sends a signal to a child, or to all in our process group. We must have a listener for it. On Windows nothing is
+ * sent: a console gives Ctrl-C to each of its processes, and any other signal would kill.
+ */
+export function relaySignal(signal: NodeJS.Signals, pid: number | 'group'): void {
+  if (!isWindows) process.kill(pid === 'group' ? 0 : pid, signal);
+}
+
 const POLL_MS = 10;
 /** In `/proc/PID/stat`, from 0 and without the command's name. */
-const START_TIME_FIELD = 20;
+const [GROUP_FIELD, FOREGROUND_FIELD, START_TIME_FIELD] = [3, 6, 20];
 
 /**
  * The name of a variable for the environment of a process that `endProcessTree` will end. Each tree has a name of its
@@ -62,6 +86,13 @@ export async function endProcessTree(pid: number, marker: string, graceMs: numbe
   signalTree(groups, left, 'SIGKILL');
   // Even a killed process lives until the system next runs it.
   if (graceMs > 0 && left.length > 0) await waitForTheirEnd();
+}
+
+/** Waits, for at most `patienceMs`, until a process is the last of its tree. */
+export async function awaitDescendants(pid: number, marker: string, patienceMs: number): Promise<void> {
+  const groups = new Set([pid]);
+  const deadline = performance.now() + patienceMs;
+  while (findTree(groups, await listProcesses(marker)).length > 1 && performance.now() < deadline) await delay(POLL_MS);
 }
 
 interface ProcessEntry {
@@ -108,21 +139,27 @@ async function listProcesses(marker: string): Promise<ProcessEntry[]> {
   }
 }
 
+async function ps(...options: string[]): Promise<string> {
+  return (await promisify(execFile)('/bin/ps', options)).stdout;
+}
+
 async function listFromPs(): Promise<ProcessEntry[]> {
-  const { stdout } = await promisify(execFile)('/bin/ps', ['-A', '-o', 'pid=,state=,ppid=,pgid=']);
-  return stdout.split('\n').flatMap((line) => livingEntry(line.trim().split(/\s+/)) ?? []);
+  const table = await ps('-A', '-o', 'pid=,state=,ppid=,pgid=');
+  return table.split('\n').flatMap((line) => livingEntry(line.trim().split(/\s+/)) ?? []);
+}
+
+/** The command's name, in brackets, is the only field that may hold spaces. */
+function statFields(pid: string): string[] {
+  return readProc(pid, 'stat')
+    .replace(/ \(.*\)/s, '')
+    .split(' ');
 }
 
 function listFromProc(marker: string): ProcessEntry[] {
-  // The command's name, in brackets, is the only field that may hold spaces.
-  const fieldsOf = (pid: string): string[] =>
-    readProc(pid, 'stat')
-      .replace(/ \(.*\)/s, '')
-      .split(' ');
-  const ownStart = Number(fieldsOf('self')[START_TIME_FIELD]);
+  const ownStart = Number(statFields('self')[START_TIME_FIELD]);
   const pids = readdirSync('/proc').filter((name) => /^\d+$/.test(name));
   return pids.flatMap((pid) => {
-    const fields = fieldsOf(pid);
+    const fields = statFields(pid);
     const entry = livingEntry(fields);
     // A process older than this one is no descendant, so its environment is not read.
     if (!entry || Number(fields[START_TIME_FIELD]) < ownStart) return [];

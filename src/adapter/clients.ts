@@ -7,6 +7,10 @@ export class Clients extends Set<Connection> {
     for (const connection of this) connection.event(name, body);
   }
 
+  except(connection: Connection): Clients {
+    return new Clients([...this].filter((each) => each !== connection));
+  }
+
   output(category: 'stdout' | 'stderr' | 'console', masked: string, data?: unknown): void {
     this.event<DebugProtocol.OutputEvent>('output', { category, output: masked, data });
   }

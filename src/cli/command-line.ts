@@ -6,6 +6,7 @@ import { asTextLine } from '../client/plain-text';
 import { statOf } from '../run/source-file';
 import type { WorkerProcess } from '../run/worker-process';
 import { withLocalAdapter } from './local-adapter';
+import { UNMASKED_OPTION } from './program-output';
 import type { Listening } from './run';
 
 const PYTHON_OPTION = ['--python <python>', 'the Python for embedded code: a path, a command, or "managed"'] as const;
@@ -20,6 +21,7 @@ interface ProgramOptions extends PythonOption, Listening {
   case?: string;
   test?: string;
   eval?: boolean;
+  maskStdout?: boolean;
 }
 
 const plainRun = async (options: Listening): Promise<FrontEnd> => (await import('./run')).runProgram(options);
@@ -90,12 +92,14 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
           ...suitesOf?.(options),
         };
         if (options.wait && options.listen === undefined) cli.error('error: --wait needs --listen');
-        process.exitCode = await withLocalAdapter(config, await load(options), worker);
+        const stdout = command !== 'run' ? 'report' : options.maskStdout ? 'data' : 'unmasked data';
+        process.exitCode = await withLocalAdapter(config, await load(options), worker, stdout);
       });
 
   addProgramCommand('run', 'run a program', plainRun)
     .option('--listen <port>', 'let a debugger attach on this port, or with 0 on any free one', parsePort)
     .option('--wait', 'with --listen: start only once a debugger has attached')
+    .option(UNMASKED_OPTION, 'leave secrets in standard output that goes to a pipe or a terminal')
     .passThroughOptions();
   addProgramCommand(
     'debug',

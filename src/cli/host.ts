@@ -3,6 +3,7 @@ import type { AdapterLink } from '../client/client';
 import type { Host } from '../client/front-end';
 import { isSetUpOutput } from '../python/set-up-output';
 import { asTextBlock } from '../client/plain-text';
+import type { PlainRunSignals } from './plain-run-signals';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Not in `constants.signals` on Windows. */
@@ -13,9 +14,14 @@ const exitCodeFor = (signal: number): number => 128 + signal;
 
 /**
  * Runs a front end on this process's streams, and gives the exit code. A signal, or a reader that has closed our
- * output, cuts it short and ends this process. However it ends, the program's processes are ended first.
+ * output, cuts it short and ends this process. However it ends, the program's processes are ended first. In a plain
+ * run, `signals` offers each signal to the program before that.
  */
-export async function hostFrontEnd(link: AdapterLink, frontEnd: (host: Host) => Promise<number>): Promise<number> {
+export async function hostFrontEnd(
+  link: AdapterLink,
+  frontEnd: (host: Host) => Promise<number>,
+  signals?: PlainRunSignals,
+): Promise<number> {
   const { client, fromAdapter } = link;
   const over = new AbortController();
 
@@ -31,10 +37,12 @@ export async function hostFrontEnd(link: AdapterLink, frontEnd: (host: Host) => 
   });
 
   let interruptedWith: number | undefined;
-  const interrupted = interruption(over.signal).then((exitCode) => (interruptedWith = exitCode));
+  const interrupted = interruption(over.signal, signals).then((exitCode) => (interruptedWith = exitCode));
 
   try {
-    return await Promise.race([frontEnd({ client, write, signal: over.signal }), interrupted]);
+    const exitCode = await Promise.race([frontEnd({ client, write, signal: over.signal }), interrupted]);
+    if (signals?.hasCome && exitCode > exitCodeFor(0)) interruptedWith = exitCode;
+    return exitCode;
   } catch (error) {
     write('stderr', `${asTextBlock((error as Error).message.trimEnd())}\n`);
     return 1;
@@ -42,22 +50,30 @@ export async function hostFrontEnd(link: AdapterLink, frontEnd: (host: Host) => 
     over.abort();
     await link.end();
     // Output that nobody reads would keep the process alive.
-    if (interruptedWith !== undefined) process.exit(interruptedWith);
+    if (interruptedWith !== undefined) {
+      if (signals?.hasCome) await signals.flush();
+      process.exit(interruptedWith);
+    }
   }
 }
 
-/** Gives the exit code for the first signal or broken output. Once `over` aborts, signals act as usual again. */
-function interruption(over: AbortSignal): Promise<number> {
+/** Gives the exit code for a signal or broken output that ends us. Once `over` aborts, signals act as usual again. */
+function interruption(over: AbortSignal, signals?: PlainRunSignals): Promise<number> {
   return new Promise((resolve, reject) => {
     for (const signal of ENDING_SIGNALS) {
-      const listener = (): void => resolve(exitCodeFor(constants.signals[signal]));
+      const end = (): void => resolve(exitCodeFor(constants.signals[signal]));
+      const listener = signals ? (): void => void signals.offer(signal).then((isTaken) => isTaken || end()) : end;
       process.on(signal, listener);
       over.addEventListener('abort', () => process.off(signal, listener));
     }
     for (const stream of [process.stdout, process.stderr]) {
-      stream.on('error', (error: NodeJS.ErrnoException) =>
-        error.code === 'EPIPE' ? resolve(exitCodeFor(SIGPIPE)) : reject(error),
-      );
+      stream.on('error', (error: NodeJS.ErrnoException) => {
+        const isReaderGone = error.code === 'EPIPE' || error.code === 'EIO';
+        // The same Ctrl-C or hang-up takes our reader away, which must not cut the program's clean-up short.
+        if (isReaderGone && signals?.hasCome) return;
+        if (error.code === 'EPIPE') resolve(exitCodeFor(SIGPIPE));
+        else reject(error);
+      });
     }
   });
 }

@@ -1,5 +1,6 @@
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
-import { endProcessTree, newTreeMarker, processTreeOptions } from '../../base/platform';
+import type { EventEmitter } from 'node:events';
+import { awaitDescendants, endProcessTree, newTreeMarker, processTreeOptions } from '../../base/platform';
 
 /** A descendant that escaped the tree may hold the pipes open for ever. */
 const PIPES_CLOSE_MS = 200;
@@ -16,7 +17,8 @@ export class ProcessTree {
   /** `start` spawns the process with these options, and with a variable named `marker` in its environment. */
   constructor(start: (options: SpawnOptions, marker: string) => ChildProcess) {
     this.child = start(processTreeOptions, this.marker);
-    this.closed = new Promise((resolve) => this.child.once('close', resolve));
+    const parts = [this.child, this.child.stdout, this.child.stderr].filter((part) => !!part);
+    this.closed = Promise.all(parts.map((part: EventEmitter) => new Promise((done) => part.once('close', done))));
     this.exited = new Promise((resolve) => {
       this.child.once('exit', (code, signal) => resolve(signal ? `signal ${signal}` : `exit code ${code}`));
       this.child.on('error', (error) => resolve(error.message));
@@ -32,6 +34,11 @@ export class ProcessTree {
   /** Resolves once the tree has ended and the pipes have given all that they held. The first call decides the grace. */
   end(graceMs = 0): Promise<void> {
     return (this.ending ??= this.endTree(graceMs));
+  }
+
+  /** Resolves once the process has no descendant left, or after `patienceMs`. */
+  async outliveDescendants(patienceMs: number): Promise<void> {
+    if (this.child.pid !== undefined) await awaitDescendants(this.child.pid, this.marker, patienceMs);
   }
 
   private async endTree(graceMs: number): Promise<void> {

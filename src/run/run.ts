@@ -1,5 +1,5 @@
 import { limits } from '../../base/limits';
-import type { Secrets } from '../../base/secrets';
+import { MaskedStream, type Secrets } from '../../base/secrets';
 import { simpleFragment } from '../../grammar/simple-fragment';
 import { type Channel, openChannel } from '../../worker/protocol/channel';
 import type {
@@ -16,6 +16,8 @@ import type { WorkerProcess } from './worker-process';
 
 /** How long a program that is told to stop has for its own clean-up. */
 const GRACE_MS = 500;
+/** How long children that shared the program's signal may go on with their own clean-up after its end. */
+const CHILDREN_GRACE_MS = 2000;
 
 export type RunEvent = Exclude<ProgramEvent, { kind: 'ended' | 'input' }>;
 
@@ -51,13 +53,24 @@ export class Run {
   private readonly over = new AbortController();
   private choosingPython: Promise<PythonChoice> | undefined;
   private readyTimer: NodeJS.Timeout | undefined;
+  private readonly slowReaders = new Set<'client' | 'direct'>();
+  private areChildrenSignalled = false;
 
   constructor(
     private readonly process: WorkerProcess,
     private readonly host: RunHost,
   ) {
     this.ended = new Promise((resolve) => (this.resolveEnded = resolve));
-    this.timeline = new Timeline(this.nonce, host.secrets, { output: host.output, event: (event) => this.hear(event) });
+    this.timeline = new Timeline(this.nonce, host.secrets, {
+      output: host.output,
+      bytes: (stream, bytes) => process.directOutput?.write(stream, bytes),
+      event: (event) => this.hear(event),
+    });
+    process.directOutput?.open(
+      () => new MaskedStream(host.secrets),
+      (isHeld) => this.holdOutput(isHeld, 'direct'),
+    );
+    process.passSignal = (signal, toChildren) => this.passSignal(signal, toChildren);
     this.worker = openChannel<WorkerApi, SupervisorApi>(process.child, {
       loadSource: host.loadSource,
       parseFragment: (source, isStatement) => Promise.resolve(simpleFragment(source, isStatement) ?? null),
@@ -78,6 +91,8 @@ export class Run {
   /** When this rejects, the run has ended. */
   async prepare(request: Omit<RunRequest, 'nonce' | 'terminal'>, hasTerminal: boolean): Promise<void> {
     const terminal = hasTerminal ? { relaysInput: !this.process.sharesInput } : undefined;
+    // Beside direct output, only a debugger that attaches reads the events.
+    this.timeline.makesText = !this.process.directOutput || request.debug !== undefined;
     this.isPreparing = true;
     this.startReadyTimer();
     try {
@@ -96,13 +111,27 @@ export class Run {
   }
 
   /** While its output is held, a program that writes blocks, so a slow client costs time and not memory. */
-  holdOutput(hold: boolean): void {
-    for (const stream of STREAMS) this.process.child[stream]?.[hold && !this.ending ? 'pause' : 'resume']();
+  holdOutput(hold: boolean, reader: 'client' | 'direct' = 'client'): void {
+    this.slowReaders[hold ? 'add' : 'delete'](reader);
+    const isHeld = this.slowReaders.size > 0 && !this.ending;
+    for (const stream of STREAMS) this.process.child[stream]?.[isHeld ? 'pause' : 'resume']();
+  }
+
+  private async passSignal(signal: NodeJS.Signals, toChildren: boolean): Promise<boolean> {
+    if (this.ending) return false;
+    this.areChildrenSignalled = toChildren;
+    // The call fails if the run ends first, which then has an exit code of its own.
+    return this.worker.signal(signal, toChildren).catch(() => true);
+  }
+
+  private async finishInOrder(ending: Ending): Promise<void> {
+    if (this.areChildrenSignalled) await this.process.outliveDescendants(CHILDREN_GRACE_MS);
+    this.finish(ending);
   }
 
   private hear(event: ProgramEvent): void {
     if (this.ending) return;
-    if (event.kind === 'ended') this.finish({ exitCode: event.exitCode, snapshot: event.snapshot });
+    if (event.kind === 'ended') void this.finishInOrder({ exitCode: event.exitCode, snapshot: event.snapshot });
     else if (event.kind === 'input') void this.supplyInput(event.approval);
     else this.host.event(event);
   }
@@ -135,6 +164,7 @@ export class Run {
     void this.worker.$rejectPendingCalls(({ reject }) => reject(ending.failure ?? sessionEnded()));
     void Promise.allSettled([this.process.end(graceMs), this.choosingPython]).then(() => {
       this.timeline.end();
+      this.process.directOutput?.end();
       this.resolveEnded(ending);
     });
   }

@@ -1,3 +1,4 @@
+import { StringDecoder } from 'node:string_decoder';
 import { MaskedStream, OUTPUT_MARKER, type Secrets } from '../../base/secrets';
 import { drainMarker, followsOutput, type WorkerEvent } from '../../worker/protocol/messages';
 import { MarkedPipe } from './marked-pipe';
@@ -11,11 +12,16 @@ export type ProgramEvent = Exclude<WorkerEvent, { kind: 'output' | 'secrets' }>;
 export interface TimelineListener {
   /** Masked, and never empty. */
   output(category: StreamName | 'console', text: string): void;
+  /** The same two streams as they were written, not masked. */
+  bytes?(stream: StreamName, bytes: Buffer): void;
   event(event: ProgramEvent): void;
 }
 
 /** Puts the worker's two pipes and its events, which arrive apart, back into the order in which they happened. */
 export class Timeline {
+  /** Off while the listener needs the two streams only as `bytes`. */
+  makesText = true;
+  private readonly decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
   private readonly pipes: Record<StreamName, MarkedPipe>;
   private readonly masks: Record<StreamName, MaskedStream>;
   private readonly events: Exclude<WorkerEvent, { kind: 'secrets' }>[] = [];
@@ -26,7 +32,7 @@ export class Timeline {
     private readonly listener: TimelineListener,
   ) {
     const pipe = (stream: StreamName): MarkedPipe =>
-      new MarkedPipe(drainMarker(nonce), (text) => this.print(stream, text));
+      new MarkedPipe(drainMarker(nonce), (bytes) => this.print(stream, bytes));
     this.pipes = { stdout: pipe('stdout'), stderr: pipe('stderr') };
     this.masks = { stdout: new MaskedStream(secrets), stderr: new MaskedStream(secrets) };
   }
@@ -47,7 +53,7 @@ export class Timeline {
   end(): void {
     for (const stream of STREAMS) {
       this.pipes[stream].end();
-      this.emit(stream, this.masks[stream].end());
+      this.emit(stream, this.masks[stream].write(this.decoders[stream].end()) + this.masks[stream].end());
     }
   }
 
@@ -58,13 +64,15 @@ export class Timeline {
       this.events.shift();
       if (event.kind !== 'output') this.listener.event(event);
       else if (event.category === 'console') this.emit('console', this.secrets.mask(event.text, OUTPUT_MARKER));
-      else this.print(event.category, event.text);
+      else this.print(event.category, Buffer.from(event.text));
       if (isMarked) for (const stream of STREAMS) this.pipes[stream].passMarker();
     }
   }
 
-  private print(stream: StreamName, text: string): void {
-    if (text) this.emit(stream, this.masks[stream].write(text));
+  private print(stream: StreamName, bytes: Buffer): void {
+    if (bytes.length === 0) return;
+    this.listener.bytes?.(stream, bytes);
+    if (this.makesText) this.emit(stream, this.masks[stream].write(this.decoders[stream].write(bytes)));
   }
 
   private emit(category: StreamName | 'console', text: string): void {

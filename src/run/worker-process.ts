@@ -1,18 +1,42 @@
 import { spawn } from 'node:child_process';
+import { closeSync } from 'node:fs';
+import { Socket } from 'node:net';
 import { join } from 'node:path';
+import type { MaskedStream } from '../../base/secrets';
+import { outputPipes } from './output-pipes';
 import { ProcessTree } from './process-tree';
+import type { StreamName } from './timeline';
+
+/** Takes a program's output as bytes, which DAP cannot carry. */
+export interface DirectOutput {
+  /** `hold` makes the program wait for a slow reader. */
+  open(newMask: () => MaskedStream, hold: (isHeld: boolean) => void): void;
+  /** Not masked. */
+  write(stream: StreamName, bytes: Buffer): void;
+  end(): void;
+}
 
 /** The worker as a process. */
 export class WorkerProcess extends ProcessTree {
+  /** Set before the launch of a plain run. The session's owner then gets none of the program's output as events. */
+  directOutput?: DirectOutput;
+  /** Gives a signal to the program, once one runs here. False when it has no Python to take it. */
+  passSignal: (signal: NodeJS.Signals, toChildren: boolean) => Promise<boolean> = () => Promise.resolve(false);
+
   /** With `sharesInput`, the program reads this process's standard input. Otherwise its own is empty. */
   constructor(readonly sharesInput = false) {
-    super((options, marker) =>
-      spawn(process.execPath, ['--no-warnings', join(import.meta.dirname, 'worker.cjs'), marker], {
+    super((options, marker) => {
+      const pipes = outputPipes(marker);
+      const child = spawn(process.execPath, ['--no-warnings', join(import.meta.dirname, 'worker.cjs'), marker], {
         ...options,
         // The worker reads extra certificates when a model call needs them, and so starts sooner.
         env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, [marker]: '1' },
-        stdio: [sharesInput ? 'inherit' : 'ignore', 'pipe', 'pipe', 'ipc'],
-      }),
-    );
+        stdio: [sharesInput ? 'inherit' : 'ignore', pipes?.[0].writing ?? 'pipe', pipes?.[1].writing ?? 'pipe', 'ipc'],
+      });
+      if (!pipes) return child;
+      for (const { writing } of pipes) closeSync(writing);
+      const [stdout, stderr] = pipes.map(({ reading }) => new Socket({ fd: reading, writable: false }));
+      return Object.assign(child, { stdout, stderr });
+    });
   }
 }

@@ -145,6 +145,8 @@ export interface WorkerApi {
   /** Adopts the run and starts Python if the program has any. Rejects with a message fit for the user. */
   prepare(run: RunRequest): Promise<void>;
   start(): void;
+  /** Gives a signal to the program's Python. False when none runs: the program is then over, and waits to be ended. */
+  signal(signal: NodeJS.Signals, toChildren: boolean): Promise<boolean>;
   /** After `prepare`. Replaces the breakpoints of one real path; each line is one that can stop. */
   setBreakpoints(path: string, breakpoints: LineBreakpoint[]): void;
   setFilters(filters: Filter[], triggers: Triggers): void;

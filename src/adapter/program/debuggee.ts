@@ -156,7 +156,10 @@ export class Debuggee {
       loadSource: (path) => Promise.resolve(loadSource(session, path)),
       choosePython: (signal) => choosePythonAloud(plan, session, signal),
       readInput: (approval) => session.terminal.read(approval),
-      output: (category, text) => session.announcer.output(category, text),
+      output: (category, text) =>
+        worker.directOutput && category !== 'console'
+          ? session.clients.except(session.owner).output(category, text)
+          : session.announcer.output(category, text),
       event: (event) => session.announcer.announce(event),
     });
   }

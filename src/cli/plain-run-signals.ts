@@ -1,0 +1,44 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { reachesWholeJob } from '../../base/platform';
+import type { WorkerProcess } from '../run/worker-process';
+import type { ProgramOutput } from './program-output';
+
+/**
+ * One event often brings a signal twice: `npx` and `timeout` pass on what our process group gets anyway. The program
+ * hears of it only after this long, so whatever is sent in answer to the program counts as a second signal.
+ */
+const ECHO_MS = 40;
+
+/** The signals of a plain run. The first is the program's, and the second ends it by force. */
+export class PlainRunSignals {
+  private state: 'none' | 'echoing' | 'passed' | 'forced' = 'none';
+
+  constructor(
+    private readonly worker: WorkerProcess,
+    private readonly output: ProgramOutput,
+  ) {}
+
+  get hasCome(): boolean {
+    return this.state !== 'none';
+  }
+
+  /** Says whether the program deals with the signal. If not, the run is to end now. */
+  async offer(signal: NodeJS.Signals): Promise<boolean> {
+    if (this.state === 'echoing') return true;
+    if (this.state !== 'none') {
+      this.state = 'forced';
+      void this.worker.end();
+      return false;
+    }
+    this.state = 'echoing';
+    this.output.makeRoom();
+    const [toChildren] = await Promise.all([reachesWholeJob(signal), delay(ECHO_MS)]);
+    this.state = 'passed';
+    return this.worker.passSignal(signal, toChildren);
+  }
+
+  /** Gives the readers what the program wrote on its way out. */
+  async flush(): Promise<void> {
+    if (this.state !== 'forced') await this.output.flush();
+  }
+}
