@@ -18,6 +18,7 @@ interface PythonOption {
 interface ProgramOptions extends PythonOption, Listening {
   record?: string;
   replay?: string;
+  promptWords?: string;
   case?: string;
   test?: string;
   eval?: boolean;
@@ -77,17 +78,19 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
       .addOption(
         new Option('--replay <file>', 'answer model requests only from a recording, with no key').conflicts('record'),
       )
+      .option('--prompt-words <file>', 'take the words around templates and claims from a JSON file')
       .action(async (program: string, words: string[], _: unknown, self: Command) => {
         requireFile(program);
         const args = takeOwnOptions(self, words, argv);
         const options = self.opts<ProgramOptions>();
-        const { python, record, replay } = options;
+        const { python, record, replay, promptWords } = options;
         const config: LaunchArguments = {
           program,
           args,
           python,
           record,
           replay,
+          promptWords,
           cwd: process.cwd(),
           ...suitesOf?.(options),
         };

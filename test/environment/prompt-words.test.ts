@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { connectAgent } from '../mcp/support';
-import { lines, messagesOf, ModelServer, Project, run } from '../support';
+import { commandLine, lines, messagesOf, ModelServer, Project, run } from '../support';
 
 const PROGRAM = lines(
   '[odd] = `"$& {gaps} {text}"`',
@@ -78,4 +78,11 @@ test("an agent's launch takes the file, and a bad one is refused with its cause"
   project.write({ 'words.json': '{"toolRules": "Use tools."}' });
   expect(await agent.debug('launch', launch)).toContain('exit code 0');
   expect(messagesOf('system', model.bodies)).toEqual([['Use tools.']]);
+});
+
+test('the command line takes the file too', async () => {
+  const model = await ModelServer.start({ fields: { word: 'hi' } });
+  const files = { 'main.kedi': '> model: openai:m\n>> Say [word].\n', 'words.json': '{"template": "{text} Now."}' };
+  await commandLine(files, ['run', 'main.kedi', '--prompt-words', 'words.json'], { env: model.env });
+  expect(messagesOf('user', model.bodies)).toEqual([['Say [word]. Now.']]);
 });
