@@ -9,6 +9,8 @@ import { Capture } from './captures';
 import { runFragment } from './python/fragments';
 import { itemsOf } from './python/iteration';
 import type { Scope, Site } from './scope';
+import { asBody } from './sharing/access';
+import { forecastOf } from './sharing/uses';
 import { Slots } from './slots';
 import { executeBlock, type Outcome } from './statements';
 import { declare, refuseReserved } from './variables';
@@ -70,14 +72,17 @@ async function executeMap(site: Site, passes: Scope[], body: tree.Statement[]): 
   const { lane } = site;
   const { lanes } = lane.run;
   let results: PromiseSettledResult<Outcome>[] = [];
-  if (lanes.width === 0 || lane.transactions > 0) {
+  if (lanes.width === 0 || lane.transactions > 0 || !passes[0]) {
     for (const scope of passes) results.push(...(await Promise.allSettled([executeBlock(lane, scope, body)])));
   } else {
+    const forecast = await forecastOf(site, body, [...passes[0].variables.keys()]);
     const slots = new Slots(lanes.width);
     const runs = passes.map(async (scope) => {
       const values = [...scope.variables.values()].map(({ value }) => value);
       await Promise.allSettled(values.filter((value) => value instanceof Capture).map(({ filled }) => filled));
-      return lanes.spawn('kedi-map', site, slots, async (job) => executeBlock(job.lane, scope, body));
+      return lanes.spawn('kedi-map', site, slots, (job) =>
+        asBody(job, forecast, forecast.all, () => executeBlock(job.lane, scope, body)),
+      );
     });
     results = await lane.wait('Waiting for the map stage', Promise.allSettled(runs));
   }

@@ -3,6 +3,7 @@ import { MAIN_LANE } from '../protocol/messages';
 import type { Operations } from '../python/operations';
 import type { Run } from './run';
 import type { Site } from './scope';
+import type { Section } from './sharing/sections';
 import { Slots } from './slots';
 import type { Child } from './subagents/child';
 
@@ -17,7 +18,12 @@ export class Lane {
   site?: Site;
   /** The slots of which its job holds one. */
   slots?: Slots;
-  hasTurn = false;
+  /** The innermost one that it is in, or that its owner was in. */
+  section: Section | undefined = undefined;
+  /** The lane that waits for this one's map body, `process` block or Python thread. */
+  owner?: Lane;
+  /** How often it, or a lane that works for it, is waiting for another lane's work. */
+  waits = 0;
   /** The model calls that it is in the middle of. Within one, further calls run on this lane, one at a time. */
   transactions = 0;
   /** The hooks that it is running. */
@@ -31,6 +37,7 @@ export class Lane {
     readonly run: Run,
     readonly id: number,
     readonly name: string,
+    readonly kind?: LaneKind,
   ) {
     this.thread = id;
   }
@@ -56,11 +63,35 @@ export class Lane {
     const ended = this.run.listener?.waitStarted(this, title);
     this.slots?.give();
     try {
-      return await work;
+      return await this.waitQuietly(work);
     } finally {
       ended?.();
       await this.slots?.take();
     }
+  }
+
+  async waitQuietly<Result>(work: Promise<Result>): Promise<Result> {
+    const waiting = this.andOwners();
+    for (const lane of waiting) lane.waits++;
+    this.run.sections.resumeWaits();
+    try {
+      return await work;
+    } finally {
+      for (const lane of waiting) lane.waits--;
+    }
+  }
+
+  workFor(owner: Lane | undefined): void {
+    this.owner = owner;
+    this.section = owner?.section;
+  }
+
+  worksFor(other: Lane): boolean {
+    return this === other || this.owner?.worksFor(other) === true;
+  }
+
+  private andOwners(): Lane[] {
+    return [this, ...(this.owner?.andOwners() ?? [])];
   }
 }
 
@@ -78,6 +109,7 @@ export class Lanes {
   /** In the order in which the jobs were queued. */
   private readonly failures = new Map<number, unknown>();
   private jobCount = 0;
+  private lanesApart = 0;
 
   constructor(
     private readonly run: Run,
@@ -89,10 +121,16 @@ export class Lanes {
     this.byThread.set(MAIN_LANE, this.main);
   }
 
+  /** Whether a model call or a subagent is under way beside the lanes that started it. */
+  get hasJobs(): boolean {
+    return this.jobs.size + this.lanesApart > 0;
+  }
+
   /** Queues a model call that starts once `inputs` have settled. The run does not end before it has. */
   queue<Result>(origin: Site, inputs: Promise<unknown>, work: (site: Site) => Promise<Result>): Promise<Result> {
     const order = this.jobCount++;
-    const job = inputs.then(() => this.spawn('kedi-llm', origin, this.modelSlots, work));
+    const context = this.run.python.contextOf(origin.lane.thread);
+    const job = inputs.then(() => this.spawn('kedi-llm', origin, this.modelSlots, work, context));
     const settled = job.catch((error: unknown) => void this.failures.set(order, error));
     this.jobs.add(settled);
     void settled.then(() => this.jobs.delete(settled));
@@ -105,11 +143,14 @@ export class Lanes {
     origin: Site,
     slots: Slots,
     work: (site: Site) => Promise<Result>,
+    context = this.run.python.contextOf(origin.lane.thread),
   ): Promise<Result> {
     await slots.take();
     try {
       return await this.withLane(kind, async (lane) => {
-        lane.slots = kind === 'kedi-llm' ? slots : undefined;
+        if (kind === 'kedi-llm') lane.slots = slots;
+        else lane.workFor(origin.lane);
+        this.run.python.enterContext(lane.thread, context);
         try {
           return await work({ ...origin, lane });
         } finally {
@@ -134,6 +175,8 @@ export class Lanes {
     lane.signal = signal;
     lane.thread = this.spareThreads.pop() ?? lane.id;
     this.byThread.set(lane.thread, lane);
+    this.run.python.enterContext(lane.thread, this.run.python.contextOf(origin.lane.thread));
+    this.lanesApart++;
     listener?.laneStarted(lane);
     const exit = (): void => {
       listener?.jobEnded(lane, origin);
@@ -145,6 +188,7 @@ export class Lanes {
     } finally {
       signal.removeEventListener('abort', exit);
       if (!signal.aborted) exit();
+      this.lanesApart--;
       this.spareThreads.push(lane.thread);
     }
   }
@@ -155,6 +199,7 @@ export class Lanes {
     if (known) return work(known);
     return this.withLane('python-thread', async (lane) => {
       this.byThread.set((lane.thread = thread), lane);
+      lane.workFor(this.byThread.get(this.run.python.starterOf(thread)));
       try {
         return await work(lane);
       } finally {
@@ -179,7 +224,7 @@ export class Lanes {
     this.pools.set(kind, pool);
     let lane = pool.idle.pop();
     if (!lane) {
-      lane = new Lane(this.run, ++this.count, `${kind}_${pool.made++}`);
+      lane = new Lane(this.run, ++this.count, `${kind}_${pool.made++}`, kind);
       this.byThread.set(lane.thread, lane);
       this.run.listener?.laneStarted(lane);
     }
@@ -187,6 +232,7 @@ export class Lanes {
       return await work(lane);
     } finally {
       lane.site = undefined;
+      lane.workFor(undefined);
       pool.idle.push(lane);
     }
   }

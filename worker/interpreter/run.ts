@@ -7,6 +7,7 @@ import { Conversation } from './calls/conversation';
 import { Lanes } from './lanes';
 import type { Listener } from './listener';
 import type { Module } from './scope';
+import { Sections } from './sharing/sections';
 import { Roster } from './subagents/roster';
 
 /** The outside world, as a run sees it. */
@@ -38,6 +39,7 @@ export class Run {
   listener?: Listener;
   recording?: Pick<Recording, 'answer'>;
   readonly conversation = new Conversation();
+  readonly sections = new Sections((text) => this.host.writeError(text));
   readonly roster = new Roster();
   readonly clock = new Clock();
   private readonly notes = new Set<string>();

@@ -15,15 +15,13 @@ import type { Hold } from './listener';
 import { bindImport, passDefinition } from './modules';
 import { defineProcedure, defineType } from './procedures';
 import type { Scope, Site } from './scope';
+import { asStatement, needsOwnSection } from './sharing/access';
 import { executeAwait, executeSend, executeTask, executeTaskGroup } from './subagents/tasks';
 import { evaluate, pythonText } from './text';
-import { inTurn, needsTurn } from './turns';
 import { ownerOf, rebind, store } from './variables';
 
 /** A lane that never waits lets the event loop run this often, so that `pause` and the other lanes get through. */
 const STATEMENTS_PER_BREATH = 4096;
-/** Many jobs run between two breaths, and must not keep a lane from Python's reply until its turn has run out. */
-const JOB_STATEMENTS_PER_BREATH = 32;
 
 /** A return on its way out of the blocks around it. */
 export type Outcome = { value: Value } | undefined;
@@ -51,9 +49,8 @@ async function finishBlock(
 
 function executeStatement(lane: Lane, scope: Scope, statement: tree.Statement): Eventually<Outcome | void> {
   const site: Site = (lane.site = { lane, scope, at: statement });
-  const count = ++lane.run.statementCount;
-  const mustBreathe =
-    count % JOB_STATEMENTS_PER_BREATH === 0 && (lane !== lane.run.lanes.main || count % STATEMENTS_PER_BREATH === 0);
+  lane.section?.reach(site, statement);
+  const mustBreathe = ++lane.run.statementCount % STATEMENTS_PER_BREATH === 0;
   const hold = mustBreathe ? breathe(site, statement) : announce(site, statement);
   return hold ? executeAfter(hold, site, statement) : executeAt(site, statement);
 }
@@ -90,7 +87,7 @@ function execute(site: Site, statement: tree.Statement): Eventually<Outcome | vo
       return initialise(site, statement);
     case 'assign':
     case 'fragment':
-      return needsTurn(site.lane) ? executeInTurn(site, statement) : executeRebinding(site, statement);
+      return needsOwnSection(site.lane) ? executeInSection(site, statement) : executeRebinding(site, statement);
     case 'return':
       return andThen(evaluate(site, returnedExpression(statement)), (value) => ({ value }));
     case 'show':
@@ -144,8 +141,8 @@ function executeRebinding(site: Site, statement: tree.Assign | tree.Fragment): E
   return andThen(evaluate(site, expression), (value) => rebind(site, name, ownerOf(site, name), value));
 }
 
-function executeInTurn(site: Site, statement: tree.Assign | tree.Fragment): Promise<void> {
-  return inTurn(site, statement, () => executeRebinding(site, statement));
+function executeInSection(site: Site, statement: tree.Assign | tree.Fragment): Promise<void> {
+  return asStatement(site, statement, () => executeRebinding(site, statement));
 }
 
 const fenceExpressions = new WeakMap<tree.Python, tree.Python>();

@@ -6,6 +6,7 @@ import type { Capture } from './captures';
 import { type Contract, validate } from './contracts';
 import type { Hold } from './listener';
 import { Binding, type Scope, type Site } from './scope';
+import { readInOrder } from './sharing/access';
 
 /** Gives the variable that it replaces, if the scope had one of that name. */
 export function declare(scope: Scope, name: string, value: Value | Capture, contract?: Contract): Binding | undefined {
@@ -39,6 +40,7 @@ export type Change = [name: string, binding: Binding, value: Value];
 
 /** Gives a variable a new value, which must meet its contract. */
 export function rebind(site: Site, name: string, binding: Binding, value: Value): Hold {
+  if (site.lane.section) return rebindAll(site, [[name, binding, value]]);
   const checked = binding.contract ? validate(site, binding.contract, value, name) : value;
   if (checked instanceof Promise) return checked.then((valid) => commit(site, name, binding, valid));
   return commit(site, name, binding, checked);
@@ -55,6 +57,11 @@ export async function rebindAll(site: Site, changes: Change[]): Promise<void> {
     const [name, { contract }, value] = change;
     if (contract) change[2] = await validate(site, contract, value, name);
   }
+  const { section } = site.lane;
+  if (section) {
+    for (const [name, binding] of changes) await section.waitFor(site, name, binding, 'write');
+    for (const [name, binding] of changes) section.noteUse(site, name, binding, 'write');
+  }
   const previous = changes.map(([, binding, value]) => replace(site, binding, value));
   for (const [at, [name]] of changes.entries()) await site.lane.run.listener?.stored(site, name, previous[at]);
 }
@@ -69,7 +76,7 @@ function replace(site: Site, binding: Binding, value: Value): Binding['value'] {
 /** What `<name>` stands for: a variable, or else a name of the prelude. */
 export async function lookUp(site: Site, name: string): Promise<Value | Capture> {
   const binding = site.scope.find(name);
-  if (binding) return binding.value;
+  if (binding) return site.lane.section ? readInOrder(site, name, binding) : binding.value;
   const { source, preludeNames } = site.scope.activation.module;
   const [value] = source.program.prelude ? await site.lane.python('preludeValue', source.path, name) : [];
   if (value !== undefined) return value;

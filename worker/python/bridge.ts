@@ -5,7 +5,7 @@ import { Failures, type KernelFailure } from './failures';
 import { Handles } from './handles';
 import { type KernelExit, KernelProcess } from './kernel-process';
 import type { DescriptionBudget, Operations } from './operations';
-import type { Value } from './values';
+import type { PyObject, Value } from './values';
 
 /** The kernel thread that answers while every lane is busy. It runs none of the program's code. */
 export const INSPECTOR_THREAD = 0;
@@ -41,7 +41,8 @@ interface Request {
 type Incoming =
   | [thread: number, kind: 'return', result: unknown]
   | [thread: number, kind: 'raise', failure: KernelFailure]
-  | [thread: number, kind: 'call', loan: number, values: Value[]]
+  | [thread: number, kind: 'call', loan: number, values: Value[], starter: number]
+  | [thread: number, kind: 'context', context: PyObject]
   | [thread: 0, kind: 'note', what: 'returned', loan: number]
   | [thread: 0, kind: 'note', what: 'environment', name: string, value: string | null];
 
@@ -58,6 +59,10 @@ export class Bridge {
   private readonly requests = new Map<number, Request[]>();
   private readonly loans = new Map<number, Loan>();
   private loanCount = 0;
+  /** By thread: its context variables, once it has any. */
+  private readonly contexts = new Map<number, PyObject | undefined>();
+  /** By thread of the program's own, while it calls: the thread that it works for. */
+  private readonly starters = new Map<number, number>();
   private readonly handles = new Handles();
   private readonly failures = new Failures();
 
@@ -96,6 +101,21 @@ export class Bridge {
   trace(...settings: Parameters<Operations['trace']>): Promise<unknown> | undefined {
     this.tracing = settings;
     return this.kernel && this.ask(INSPECTOR_THREAD, 'trace', ...settings);
+  }
+
+  contextOf(thread: number): PyObject | undefined {
+    return this.contexts.get(thread);
+  }
+
+  /** An idle thread goes on with a copy of these context variables. */
+  enterContext(thread: number, context: PyObject | undefined): void {
+    if (this.contexts.get(thread) === context) return;
+    this.contexts.set(thread, context);
+    this.send(thread, [thread, 'context', context ?? null]);
+  }
+
+  starterOf(thread: number): number {
+    return this.starters.get(thread) ?? MAIN_LANE;
   }
 
   /** Keeps `loan` until the Python object that is made for this number is gone. */
@@ -152,7 +172,8 @@ export class Bridge {
   }
 
   private receive(message: Incoming): void {
-    if (message[1] === 'call') return void this.answerCall(message[0], message[2], message[3]);
+    if (message[1] === 'call') return void this.answerCall(message[0], message[2], message[3], message[4]);
+    if (message[1] === 'context') return void this.contexts.set(message[0], message[2]);
     if (message[1] === 'note') {
       if (message[2] === 'returned') this.loans.delete(message[3]);
       else this.host.environmentChanged(message[3], message[4]);
@@ -167,7 +188,9 @@ export class Bridge {
     else request?.reject(this.failures.fromPython(message[2]));
   }
 
-  private async answerCall(thread: number, loan: number, values: Value[]): Promise<void> {
+  private async answerCall(thread: number, loan: number, values: Value[], starter: number): Promise<void> {
+    const isVisit = thread < 0 && !this.starters.has(thread);
+    if (isVisit) this.starters.set(thread, starter);
     let sent: unknown;
     try {
       sent = [thread, 'return', await this.loans.get(loan)?.call(thread, values)];
@@ -176,6 +199,7 @@ export class Bridge {
       sent = [thread, 'raise', this.failures.toPython(error)];
       this.send(thread, sent);
     }
+    if (isVisit) for (const known of [this.starters, this.contexts]) known.delete(thread);
     const enclosing = this.requests.get(thread)?.at(-1);
     if (enclosing) enclosing.sent = sent;
   }

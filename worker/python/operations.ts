@@ -5,9 +5,23 @@ import type { DotenvRules } from '../protocol/messages';
 import type { RowQuery } from '../protocol/snapshot';
 import type { Float, PyObject, Value } from './values';
 
-/** Stands for a capture that is not filled in yet, by the number of its loan. */
-export interface PromiseTag {
-  $p: number;
+/** By the number of its loan: a capture that is not filled in yet, or a shared variable that is read on demand. */
+export type PromiseTag = { $p: number } | { $d: number };
+
+/** The global names that some Python uses. */
+export interface PythonNames {
+  reads: string[];
+  writes: string[];
+  attributes: string[];
+  /** The names that it calls, and whether it calls something that has no global name. */
+  callees: string[];
+  callsUnknown: boolean;
+  /** Read by a function or class that it defines, or named in a string that a library will look up. */
+  captured: string[];
+  /** It may reach any global through a string. */
+  reflects: boolean;
+  /** It could not wait for a variable where it reads it, as while it holds a lock. */
+  cannotWait: boolean;
 }
 
 export type FragmentForm = 'expression' | 'statements' | 'function';
@@ -97,6 +111,9 @@ export interface Operations {
     values: (Value | PromiseTag)[],
     variableNames: string[],
   ): { names: string[]; borrowed: string[] };
+  namesOfFragment(source: string): PythonNames;
+  /** For each top-level statement, the names that lead to its code, and what that code uses. */
+  namesOfPrelude(source: string): [defined: string[], PythonNames][];
   preludeValue(path: string, name: string): [Value] | [];
   shareFile(ownerPath: string, path: string): null;
   namesAtFailure(exception: Value, path: string, given: string[]): [name: string, value: Value][];

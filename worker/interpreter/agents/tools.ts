@@ -24,6 +24,7 @@ export async function toolNamed(site: Site, name: string): Promise<Tool | undefi
 async function procedureTool({ lane }: Site, procedure: Procedure): Promise<Tool> {
   const { node, scope } = procedure;
   const definition = { lane, scope, at: node };
+  lane.run.sections.expectsTools = true;
   const types: Value[] = [];
   for (const { type } of node.parameters)
     types.push(await validatorOf(definition, type ? await contractFor(definition, type) : TEXT));

@@ -24,7 +24,7 @@ export function queueCall(origin: Site, question: Question): StartedCall {
 
 export function callNow(site: Site, question: Question): StartedCall {
   return start(site, question, async (earlier, work) => {
-    await earlier;
+    if (earlier) await site.lane.waitQuietly(earlier);
     return work(site);
   });
 }

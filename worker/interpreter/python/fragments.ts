@@ -5,6 +5,7 @@ import type { FragmentPurpose } from '../../python/operations';
 import { Float, PyObject, type Value } from '../../python/values';
 import { Capture } from '../captures';
 import type { Binding, Site } from '../scope';
+import { deferReads, readFreely } from '../sharing/access';
 import { type Change, rebind, rebindAll } from '../variables';
 import { gather } from './globals';
 import { definitionOf, type Plan, planOf } from './plans';
@@ -16,13 +17,13 @@ export function runFragment(site: Site, python: Python, purpose: FragmentPurpose
   if (plan.isCompiled && plan.shortcut === undefined) {
     // Only now, when CPython has accepted its syntax and given its warnings.
     plan.shortcut = null;
-    const parsed = site.lane.run.host.parseFragment(python.source, purpose === 'effect').then((fragment) => {
+    return site.lane.run.host.parseFragment(python.source, purpose === 'effect').then((fragment) => {
       plan.shortcut = fragment && new Shortcut(fragment);
+      return runFragment(site, python, purpose);
     });
-    // A lane that waited here could outstay its turn, and then overwrite what the next one assigned.
-    if (!site.lane.hasTurn) return parsed.then(() => runFragment(site, python, purpose));
   }
-  const value = plan.shortcut?.take(site.scope);
+  const { section } = site.lane;
+  const value = section && !readFreely(site, section, plan.names) ? undefined : plan.shortcut?.take(site.scope);
   if (value === undefined) return runInPython(site, python, purpose, plan);
   const target = plan.shortcut?.fragment.target;
   if (target === undefined) return value;
@@ -34,10 +35,14 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
   const { lane, scope } = site;
   const { borrowedNames } = lane.run;
   const mentioned = borrowedNames.length > 0 ? [...new Set([...plan.names, ...borrowedNames])] : plan.names;
-  const { names, values, bindings, hasPromises } = await gather(
-    site,
-    plan.seesEverything ? scope.visibleNames() : mentioned,
-  );
+  const wanted = plan.seesEverything ? scope.visibleNames() : mentioned;
+  // Nothing in a simple fragment is slow, and a generator would read only after its statement.
+  const atOnce = Boolean(plan.shortcut) || purpose === 'iteration';
+  const deferred =
+    lane.section && !readFreely(site, lane.section, wanted)
+      ? await deferReads(site, lane.section, python, wanted, atOnce)
+      : undefined;
+  const { names, values, bindings, hasPromises } = await gather(site, wanted, deferred);
   const { path } = scope.activation.module.source;
   lane.run.listener?.fragmentStarted();
   const running = beginFragment(bindings, values);
@@ -72,7 +77,8 @@ function isSameValue(value: Value, before: unknown): boolean {
   return value instanceof Float && old instanceof Float ? Object.is(value.value, old.value) : value === old;
 }
 
-function adoptCopy(site: Site, binding: Binding, sent: unknown, copy: string): void {
+function adoptCopy(site: Site, binding: Binding, given: unknown, copy: string): void {
+  const sent = Object.hasOwn(given ?? {}, '$d') ? binding.value : given;
   if (!(sent instanceof PyObject)) return;
   // An unchanged object keeps its earlier string, which the history then holds once.
   if (sent.copy !== copy) sent.copy = copy;

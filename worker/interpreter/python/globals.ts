@@ -1,4 +1,5 @@
 /** The names that a fragment gets, in the form in which they cross to the kernel. */
+import type { Loan } from '../../python/bridge';
 import type { PromiseTag } from '../../python/operations';
 import { SHORT_TEXT_CHARS, type Value } from '../../python/values';
 import { Capture } from '../captures';
@@ -13,8 +14,8 @@ interface Globals {
   hasPromises: boolean;
 }
 
-/** Those of `wanted` that mean something at `site`. */
-export async function gather(site: Site, wanted: string[]): Promise<Globals> {
+/** Those of `wanted` that mean something at `site`. Python asks for the `deferred` ones when it reads them. */
+export async function gather(site: Site, wanted: string[], deferred?: Map<Binding, Loan>): Promise<Globals> {
   const { lane, scope } = site;
   const globals: Globals = { names: [], values: [], bindings: [], hasPromises: false };
   const others: string[] = [];
@@ -25,7 +26,11 @@ export async function gather(site: Site, wanted: string[]): Promise<Globals> {
       continue;
     }
     let value: Value | Capture | PromiseTag = binding.value;
-    if (value instanceof Capture) {
+    const read = deferred?.get(binding);
+    if (read) {
+      globals.hasPromises = true;
+      value = { $d: lane.run.python.lend(read) };
+    } else if (value instanceof Capture) {
       globals.hasPromises ||= value.state !== 'filled';
       value = value.state === 'filled' ? value.value : { $p: lane.run.python.lend(value) };
     }

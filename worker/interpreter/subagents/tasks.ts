@@ -9,6 +9,8 @@ import type { Gap } from '../calls/answer-formats';
 import { draft, renderDraft } from '../calls/drafts';
 import { annotationText, validatorOf } from '../contracts';
 import { Activation, Scope, type Site } from '../scope';
+import { asBody } from '../sharing/access';
+import { type Forecast, forecastOf, union } from '../sharing/uses';
 import { executeBlock } from '../statements';
 import { declare, lookUp, refuseReserved, store } from '../variables';
 import { Child } from './child';
@@ -81,12 +83,19 @@ export async function executeTaskGroup(site: Site, { arms }: tree.TaskGroup): Pr
   const stopper = new AbortController();
   const signal = AbortSignal.any([stopper.signal, ...(lane.signal ? [lane.signal] : [])]);
   const failures: unknown[] = [];
-  const runs = arms.map(({ await: waiting, process = [] }) =>
+  const forecasts: Forecast[] = [];
+  for (const arm of arms) forecasts.push(await forecastOf(site, [arm.await, ...(arm.process ?? [])]));
+  const shared = union(forecasts.map(({ all }) => all));
+  const runs = arms.map(({ await: waiting, process = [] }, at) =>
     lane.run.lanes
       .apart(`process ${waiting.handle}`, site, signal, async (arm) => {
         Object.assign(arm, { child: lane.child, transactions: lane.transactions, hookDepth: lane.hookDepth });
+        arm.workFor(lane);
         const frame = new Activation('<process>', scope.activation.module, scope.activation, site);
-        return executeBlock(arm, new Scope(scope, frame, scope.configuration), [waiting, ...process]);
+        const own = new Scope(scope, frame, scope.configuration);
+        return asBody({ ...site, lane: arm, scope: own }, forecasts[at] as Forecast, shared, () =>
+          executeBlock(arm, own, [waiting, ...process]),
+        );
       })
       .catch((error: unknown) => {
         failures.push(error);

@@ -10,7 +10,7 @@ from . import lanes
 from .compiling import Source, code_within, local_names
 from .contracts import ANNOTATION_NAMES, Contract, supply_annotation_names
 from .iteration import Iteration, bounds_of
-from .promises import WaitingGlobals
+from .promises import Deferred, WaitingGlobals
 from .tracing_code import Breakpoints, register
 from .wire import FIXED_TYPES, History, export, hold
 
@@ -139,8 +139,13 @@ def run(
 
     require_own_arguments(scope)
     for at in range(variable_count):
-        value = scope.get(names[at], values[at])
-        if value is not values[at]:
+        given = values[at]
+        value = scope.get(names[at], given)
+        if type(given) is Deferred:
+            if value is given:
+                continue
+            given = given.read
+        if value is not given:
             reply += (at, export(value))
         elif History.copy and id(type(value)) not in FIXED_TYPES:
             reply += (~at, History.copy(value))

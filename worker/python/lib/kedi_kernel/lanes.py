@@ -9,12 +9,13 @@ from __future__ import annotations
 import os
 import sys
 import threading
+from _contextvars import Context, copy_context
 from _queue import SimpleQueue
 from itertools import count
 
 from . import failures, tracing_threads
 from .tracing_code import Breakpoints
-from .wire import require_stack_room
+from .wire import hold, require_stack_room
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +48,10 @@ class Lane:
         #: The globals of the innermost fragment that is running.
         self.variables: dict[str, Any] | None = None
         self.callbacks = 0
+        #: Its context variables, as the worker last heard of them.
+        self.context = Context()
+        #: For a thread of the program's own, the lane that it works for.
+        self.starter = MAIN
         #: What a signal handler raised between two requests. The next request raises it.
         self.interruption: BaseException | None = None
 
@@ -83,9 +88,19 @@ class Lane:
         if _state.forked:
             os._exit(0)
         try:
+            if self.number != INSPECTOR and self._has_new_context():
+                self.channel.send([self.number, "context", hold(self.context)])
             self.channel.send([self.number, *message])
         except ConnectionError:
             end_tree()
+
+    def _has_new_context(self) -> bool:
+        """The lanes that this one starts inherit its context variables."""
+        known, self.context = self.context, copy_context()
+        try:
+            return known != self.context
+        except Exception:  # A value's own comparison.
+            return True
 
     def call_worker(self, loan: int, arguments: list[object]) -> Any:
         if self.callbacks >= _state.deepest_callbacks:
@@ -94,7 +109,7 @@ class Lane:
         require_stack_room()
         self.callbacks += 1
         try:
-            self.send("call", loan, arguments)
+            self.send("call", loan, arguments, self.starter)
             _, outcome, content = self.serve()
         finally:
             self.callbacks -= 1
@@ -114,6 +129,9 @@ class _State:
 
 class _Thread(threading.local):
     lane: Lane | None = None
+    #: On a thread of the program's own, what `starter_here` gave where it was set to work.
+    starter: tuple[Lane, dict[str, Any] | None] | None = None
+    is_submitting = False
 
 
 _state = _State()
@@ -143,7 +161,9 @@ def call_worker(loan: int, arguments: list[object]) -> Any:
         raise RuntimeError("a forked process cannot call Kedi procedures or wait for captures; use threads instead")
     if this_thread.lane:
         return this_thread.lane.call_worker(loan, arguments)
+    starter, _ = starter_here()
     lane = this_thread.lane = _open_lane(next(_visitors))
+    lane.starter = starter.number
     try:
         return lane.call_worker(loan, arguments)
     finally:
@@ -155,9 +175,17 @@ def is_forked() -> bool:
     return _state.forked
 
 
+def starter_here() -> tuple[Lane, dict[str, Any] | None]:
+    """The lane that this thread works for, and the globals of the fragment that set it to work."""
+    if lane := this_thread.lane:
+        return lane, lane.variables
+    return this_thread.starter or (_state.main, None)
+
+
 def calling_variables() -> dict[str, Any]:
-    """The globals of the fragment on whose behalf this thread runs. The program's own threads follow the main lane."""
-    return (this_thread.lane or _state.main).variables or {}
+    """The globals of the fragment on whose behalf this thread runs. One that no fragment started follows its lane."""
+    lane, variables = starter_here()
+    return variables or lane.variables or {}
 
 
 def flush_output() -> None:
@@ -195,10 +223,14 @@ def _route() -> None:
 
 
 def _serve_lane(lane: Lane) -> None:
+    from . import threads  # noqa: F401 - With one lane, every thread works for that one.
+
     this_thread.lane = lane
     tracing_threads.note_lane_thread()
     thread_idents[lane.number] = threading.get_ident()
-    lane.serve()
+    while True:
+        _, _, inherited = lane.context.copy().run(lane.serve)
+        lane.context = inherited or Context()
 
 
 def _start_thread(name: str, target: Callable[..., None], *arguments: object) -> None:

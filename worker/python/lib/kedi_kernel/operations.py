@@ -52,6 +52,8 @@ OPERATIONS: dict[str, Operation] = {
     "validate": contracts.validate,
     "defineProcedure": procedures.define_procedure,
     "defineRecord": on_first_use("records", "define_record"),
+    "namesOfFragment": on_first_use("names", "of_fragment"),
+    "namesOfPrelude": on_first_use("names", "of_prelude"),
     "textForm": on_first_use("text_form", "text_form"),
     "adaptDotenv": env_files.adapt_dotenv,
     "relayInput": on_first_use("terminal", "relay_input"),

@@ -72,6 +72,17 @@ def resolve(value: Any) -> Any:
     return value._value[0]
 
 
+class Deferred:
+    """A variable that other lanes rebind too. The worker gives its value when it is first read, in this lane's turn."""
+
+    __slots__ = ("loan", "read")
+
+    def __init__(self, loan: int) -> None:
+        self.loan = wire.Loan(loan)
+        #: What the variable was when it was read.
+        self.read: object = Deferred
+
+
 class WaitingGlobals(dict[str, object]):
     """Globals in which reading a name waits for its capture, while `get` and `items` give the raw promise."""
 
@@ -80,7 +91,12 @@ class WaitingGlobals(dict[str, object]):
 
     def __getitem__(self, name: str) -> Any:
         value = super().__getitem__(name)
+        if type(value) is Deferred:
+            read = lanes.call_worker(value.loan.number, [])
+            if super().__getitem__(name) is value:  # Another of the program's threads may have come first.
+                self[name] = value.read = read
+            return super().__getitem__(name)
         return resolve(value) if type(value) is KediPromise and name in self.variables else value
 
 
-wire.revivers["$p"] = KediPromise
+wire.revivers.update({"$p": KediPromise, "$d": Deferred})

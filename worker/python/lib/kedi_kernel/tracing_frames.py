@@ -8,6 +8,7 @@ from types import FunctionType
 
 from . import fragments, lanes
 from .contracts import ANNOTATION_NAMES
+from .promises import Deferred
 from .tracing_code import own_code
 from .wire import export
 
@@ -88,5 +89,10 @@ def _variables(frame: FrameType) -> list[list[object]]:
 
 
 def _is_supplied(name: str, value: object) -> bool:
-    """Procedures and the names of annotations are in a fence's globals without being its variables."""
+    """Procedures and the names of annotations are in a fence's globals without being its variables.
+
+    A shared variable that it has not read yet shows in the Kedi scope around it.
+    """
+    if type(value) is Deferred:
+        return True
     return name in ANNOTATION_NAMES or (type(value) is FunctionType and value.__code__.co_filename == "<kedi>")

@@ -1,0 +1,262 @@
+/**
+ * Foresees which variables some statements may read and rebind, through every procedure and prelude function that
+ * they can reach. It errs towards too many, which costs overlap. What it misses, `Section` catches when it happens.
+ */
+import type * as tree from '../../../grammar/tree';
+import type { PythonNames } from '../../python/operations';
+import { PyObject } from '../../python/values';
+import type { Binding, Module, Procedure, Scope, Site } from '../scope';
+
+export type Access = 'read' | 'write';
+/** A variable that is both read and rebound has `write`. */
+export type Uses = Map<Binding, Access>;
+
+/** What a section may use: in all, and from each statement of its own to its end. */
+export interface Forecast {
+  all: Uses;
+  from: Map<tree.Statement, Uses>;
+}
+
+/** The scope around the code, and the names that the code has declared since: variables, and procedures with theirs. */
+interface Place {
+  scope: Scope;
+  locals: Map<string, [tree.Procedure, Place] | null>;
+}
+
+const FUNCTION_TYPES = ['function', 'method', 'partial'];
+
+/** `own` are variables of the scope in which the statements will run, which no other section shares. */
+export async function forecastOf(site: Site, statements: tree.Statement[], own: string[] = []): Promise<Forecast> {
+  const direct = new Map<tree.Statement, Uses>();
+  await walk(statements, placeIn(site.scope, own), async (statement, place) => {
+    const search = new Search(site);
+    await search.statement(statement, place);
+    direct.set(statement, search.uses);
+  });
+
+  const from = new Map<tree.Statement, Uses>();
+  const rest = (block: tree.Statement[], after: Uses): Uses =>
+    block.reduceRight((later, statement) => {
+      const inner = blocksOf(statement);
+      const uses = union([later, direct.get(statement) as Uses, ...inner.map((each) => rest(each, later))]);
+      // What a loop's pass has behind it comes again.
+      if (statement.kind === 'for' || statement.kind === 'while') for (const each of inner) rest(each, uses);
+      from.set(statement, uses);
+      return uses;
+    }, after);
+  return { all: rest(statements, new Map()), from };
+}
+
+export async function usesOfProcedure(site: Site, procedure: Procedure): Promise<Uses> {
+  const search = new Search(site);
+  await search.procedure(procedure.node, placeIn(procedure.scope));
+  return search.uses;
+}
+
+/** Without what the procedures that it calls use. */
+export async function usesOfStatement(site: Site, statement: tree.Statement): Promise<Uses> {
+  const search = new Search(site, false);
+  await search.statement(statement, placeIn(site.scope));
+  return search.uses;
+}
+
+/** The variables that a fragment may read, and those of them that it must be given before it starts. */
+export async function readsOfFragment(site: Site, python: tree.Python): Promise<{ all: Uses; early: Uses }> {
+  const [own, called] = [new Search(site, false), new Search(site)];
+  await own.python(python, placeIn(site.scope));
+  const captured = (await namesOf(site, python)).captured.map((name) => site.scope.find(name));
+  for (const [node, place] of own.procedures) await called.procedure(node, place);
+  const all: Uses = new Map([...own.reads].map((binding) => [binding, 'read']));
+  // A fragment, and a function that it leaves behind, see a variable as it was at the fragment's start.
+  const isEarly = (binding: Binding): boolean =>
+    own.cannotWait || captured.includes(binding) || called.uses.get(binding) === 'write';
+  return { all, early: new Map([...all].filter(([binding]) => isEarly(binding))) };
+}
+
+export function union(parts: Uses[]): Uses {
+  const uses: Uses = new Map();
+  for (const part of parts) for (const [binding, access] of part) add(uses, binding, access);
+  return uses;
+}
+
+function add(uses: Uses, binding: Binding, access: Access): void {
+  if (access === 'write' || !uses.has(binding)) uses.set(binding, access);
+}
+
+function placeIn(scope: Scope, own: string[] = []): Place {
+  return { scope, locals: new Map(own.map((name) => [name, null])) };
+}
+
+/** Gathers what can be reached from the code that it is given. */
+class Search {
+  readonly uses: Uses = new Map();
+  readonly reads = new Set<Binding>();
+  readonly procedures = new Map<tree.Procedure, Place>();
+  /** Whether some of the Python could not wait for a variable at the point where it reads it. */
+  cannotWait = false;
+  private readonly seen = new Map<Place, Set<PythonNames>>();
+
+  constructor(
+    private readonly site: Site,
+    private readonly entersProcedures = true,
+  ) {}
+
+  /** Without its blocks. */
+  async statement(statement: tree.Statement, place: Place): Promise<void> {
+    if (statement.kind === 'assign') this.use(statement.name, 'write', place);
+    for (const part of expressionsIn(statement)) {
+      if (part.kind === 'python') await this.python(part, place);
+      else if (part.kind === 'call') await this.call(part.name, place);
+      else this.use(part.name, 'read', place);
+    }
+  }
+
+  async python(python: tree.Python, place: Place): Promise<void> {
+    await this.names(await namesOf(this.site, python), place);
+  }
+
+  async procedure(node: tree.Procedure, home: Place): Promise<void> {
+    if (this.procedures.has(node)) return;
+    this.procedures.set(node, home);
+    if (!this.entersProcedures || home.scope.activation.module.source.isLibrary) return;
+    const parameters = node.parameters.map(({ name }): [string, null] => [name, null]);
+    const place = { scope: home.scope, locals: new Map([...home.locals, ...parameters]) };
+    await walk(node.body, place, (statement, inner) => this.statement(statement, inner));
+  }
+
+  private use(name: string, access: Access, { scope, locals }: Place): void {
+    const binding = locals.has(name) ? undefined : scope.find(name);
+    if (!binding) return;
+    add(this.uses, binding, access);
+    if (access === 'read') this.reads.add(binding);
+  }
+
+  private async call(name: string, { scope, locals }: Place): Promise<void> {
+    const local = locals.get(name);
+    if (local) return this.procedure(...local);
+    const procedure = scope.activation.findProcedure(name);
+    if (procedure) await this.procedure(procedure.node, placeIn(procedure.scope));
+  }
+
+  /** A prelude function uses the variables of the fragment that calls it, so all of this stands at one place. */
+  private async names(names: PythonNames, place: Place): Promise<void> {
+    const seen = this.seen.get(place) ?? new Set();
+    if (seen.has(names)) return;
+    this.seen.set(place, seen.add(names));
+    this.cannotWait ||= names.cannotWait;
+    const { scope, locals } = place;
+    for (const name of names.writes) this.use(name, 'write', place);
+    for (const name of names.reflects ? scope.visibleNames() : names.reads) this.use(name, 'read', place);
+
+    const modules = [...this.site.lane.run.modules.values()].filter(({ source }) => !source.isLibrary);
+    const preludes = [];
+    for (const module of modules) preludes.push(await definitionsOf(this.site, module));
+    const defined = preludes.flatMap((definitions) => [...definitions.keys()]);
+    const holdsFunction = (name: string): boolean => {
+      if (defined.includes(name)) return false;
+      const value = locals.has(name) ? locals.get(name) : scope.find(name)?.value;
+      if (value instanceof PyObject && FUNCTION_TYPES.includes(value.type)) return true;
+      return names.callees.includes(name) && (locals.get(name) === null || scope.find(name) !== undefined);
+    };
+    const unnamed =
+      names.callsUnknown || names.reads.some(holdsFunction)
+        ? [...defined, ...scope.visibleNames()].filter((name) => modules.some((each) => passedIn(each).has(name)))
+        : [];
+    for (const name of [...names.reads, ...unnamed]) await this.call(name, place);
+    for (const name of [...names.reads, ...names.attributes, ...unnamed])
+      for (const reached of preludes.flatMap((definitions) => definitions.get(name) ?? []))
+        await this.names(reached, place);
+  }
+}
+
+/** Visits each statement, and those of its blocks, with the names that are declared by then. */
+async function walk(
+  statements: tree.Statement[],
+  place: Place,
+  visit: (statement: tree.Statement, place: Place) => Promise<void>,
+): Promise<void> {
+  for (const statement of statements) {
+    await visit(statement, { ...place });
+    // A map's body goes on in the scope of a pass.
+    let inner: Place | undefined;
+    for (const block of blocksOf(statement)) {
+      if (!inner || statement.kind !== 'for') inner = { scope: place.scope, locals: new Map(place.locals) };
+      if (statement.kind === 'for') inner.locals.set(statement.binder, null);
+      await walk(block, inner, visit);
+    }
+    if (statement.kind === 'procedure') place.locals.set(statement.name, [statement, place]);
+    for (const name of declaredBy(statement)) place.locals.set(name, null);
+  }
+}
+
+function blocksOf(statement: tree.Statement): tree.Statement[][] {
+  switch (statement.kind) {
+    case 'if':
+      return [statement.body, statement.otherwise ?? []];
+    case 'while':
+      return [statement.body];
+    case 'for':
+      return [statement.body, statement.map?.body ?? []];
+    case 'taskGroup':
+      return statement.arms.map((arm) => [arm.await, ...(arm.process ?? [])]);
+    default:
+      return [];
+  }
+}
+
+function declaredBy(statement: tree.Statement): string[] {
+  switch (statement.kind) {
+    case 'init':
+    case 'invoke':
+      return [statement.target.name];
+    case 'prompt':
+      return statement.text.segments.flatMap((segment) => (segment.kind === 'target' ? [segment.name] : []));
+    case 'optimize':
+      return declaredBy(statement.prompt);
+    case 'task':
+      return [statement.handle];
+    case 'await':
+      return statement.result ? [statement.result] : [];
+    default:
+      return [];
+  }
+}
+
+const BLOCK_FIELDS = ['body', 'otherwise', 'map', 'arms'];
+
+/** Wherever they stand in a node, but not in its blocks. */
+function* expressionsIn(node: unknown): Generator<tree.Python | tree.Name | tree.Call> {
+  if (typeof node !== 'object' || node === null) return;
+  const part = node as tree.Segment;
+  if (part.kind === 'python' || part.kind === 'name' || part.kind === 'call') yield part;
+  for (const [field, child] of Object.entries(node)) if (!BLOCK_FIELDS.includes(field)) yield* expressionsIn(child);
+}
+
+const fragmentNames = new WeakMap<tree.Python, PythonNames>();
+const preludeDefinitions = new WeakMap<Module, Map<string, PythonNames[]>>();
+const passedNames = new WeakMap<Module, Set<string>>();
+
+async function namesOf({ lane }: Site, python: tree.Python): Promise<PythonNames> {
+  if (!fragmentNames.has(python)) fragmentNames.set(python, await lane.python('namesOfFragment', python.source));
+  return fragmentNames.get(python) as PythonNames;
+}
+
+/** By each name that leads to them. A prelude that has not run yet has none. */
+async function definitionsOf({ lane }: Site, module: Module): Promise<Map<string, PythonNames[]>> {
+  const { prelude } = module.source.program;
+  if (!prelude || module.preludeNames.size === 0) return new Map();
+  let definitions = preludeDefinitions.get(module);
+  if (!definitions) {
+    definitions = new Map();
+    for (const [defined, names] of await lane.python('namesOfPrelude', prelude.python.source))
+      for (const name of defined) definitions.set(name, [...(definitions.get(name) ?? []), names]);
+    preludeDefinitions.set(module, definitions);
+  }
+  return definitions;
+}
+
+/** The words that the file has other than before a parenthesis. A function among them may be called by another name. */
+function passedIn(module: Module): Set<string> {
+  if (!passedNames.has(module)) passedNames.set(module, new Set(module.source.text.match(/\b\w+\b(?! *\()/g)));
+  return passedNames.get(module) as Set<string>;
+}
