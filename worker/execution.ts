@@ -47,8 +47,8 @@ export class Execution {
       died: (exit) => this.end(this.reportDeath(exit)),
     });
     const host: Host = {
-      loadSource: (path) => supervisor.loadSource(path),
-      parseFragment: (source, isStatement) => supervisor.parseFragment(source, isStatement),
+      loadSource: (path) => this.run.arrivals.after(supervisor.loadSource(path)),
+      parseFragment: (source, isStatement) => this.run.arrivals.after(supervisor.parseFragment(source, isStatement)),
       write: (text) => writeAll(1, Buffer.from(text)),
       writeError: (text) => this.report({ kind: 'output', category: 'stderr', text }),
       writeNote: (text) => this.report({ kind: 'output', category: 'console', text }),
@@ -66,9 +66,11 @@ export class Execution {
     const { recording } = this.request;
     if (recording) {
       const { openRecording } = await import('./models/recording/recording');
-      this.run.recording = await openRecording(recording, this.secrets);
+      const opened = (this.run.recording = await openRecording(recording, this.secrets));
+      this.run.python.reportsWaits = !opened.isEmpty;
     } else if (this.request.debug) {
       this.run.recording = this.sessionAnswers();
+      this.run.python.reportsWaits = Boolean(this.request.reusedAnswers?.length);
     }
     if (this.request.source.program.usesPython || typeof this.request.globals === 'string')
       await this.run.python.start();
@@ -88,7 +90,7 @@ export class Execution {
       return new SessionAnswers(this.request.reusedAnswers ?? [], (answer) => this.report({ kind: 'answer', answer }));
     };
     let opened: ReturnType<typeof open> | undefined;
-    return { answer: async (request, live) => (await (opened ??= open())).answer(request, live) };
+    return { answer: async (...asked) => (await (opened ??= open())).answer(...asked) };
   }
 
   private end(exitCode: number, snapshot?: Extract<WorkerEvent, { kind: 'ended' }>['snapshot']): void {

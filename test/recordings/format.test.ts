@@ -7,6 +7,7 @@ import { limits } from '../../base/limits';
 import { spellingsOf } from '../../base/secret-spellings';
 import { Secrets } from '../../base/secrets';
 import { secretsIn } from '../../base/sensitive-names';
+import type { Asker } from '../../worker/models/recording/matching';
 import { openRecording } from '../../worker/models/recording/recording';
 import type { ModelRequest, Reply } from '../../worker/models/request';
 import { Project } from '../support';
@@ -18,10 +19,23 @@ const RUNS = { seed: 5, numRuns: 60 };
 
 afterEach(() => void vi.unstubAllEnvs());
 
-function open(mode: 'record' | 'replay', path: string, env: Record<string, string> = {}) {
+let calls = 0;
+/** Each request comes from a call that no recording knows, so it matches by its content and its occurrence. */
+const stranger = (): Asker => ({
+  address: `call${++calls}`,
+  liesAhead: () => false,
+  waitFor: async () => undefined,
+  during: () => undefined,
+});
+
+async function open(mode: 'record' | 'replay', path: string, env: Record<string, string> = {}) {
   vi.unstubAllEnvs();
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  return openRecording({ mode, path }, new Secrets(secretsIn(env).map(({ value }) => value)));
+  const recording = await openRecording({ mode, path }, new Secrets(secretsIn(env).map(({ value }) => value)));
+  return {
+    answer: (request: ModelRequest, live: () => Promise<Reply>, asker?: Partial<Asker>) =>
+      recording.answer(request, live, { ...stranger(), ...asker }),
+  };
 }
 
 const asking = (content: string, rest: Partial<ModelRequest> = {}): ModelRequest => ({
@@ -39,6 +53,9 @@ const reply = (text: string): Reply => ({
 });
 const saying = (text: string) => async () => reply(text);
 const offline = () => Promise.reject(new Error('A request was sent'));
+const oldEntry = (content: string, text: string) =>
+  `${JSON.stringify({ request: { model: 'openai:small', messages: [{ role: 'user', content }] }, occurrence: 1, reply: { model: 'openai:small', text } })}\n`;
+const oldRecording = (content: string, text: string) => HEADER + oldEntry(content, text);
 const newPath = () => new Project().path('new folder/calls.jsonl');
 
 test.each([
@@ -98,32 +115,38 @@ describe('matching', () => {
       { settings: { ...settings, seed: 2 } },
     ];
     for (const change of changes) {
-      const missed = recording.answer(asking('Hi', { settings, ...change }), offline);
+      const missed = (await open('replay', path)).answer(asking('Hi', { settings, ...change }), offline);
       await expect(missed).rejects.toThrow(new RegExp(`^\\+${Object.keys(change)[0]}`, 'm'));
     }
     const respelled = asking('Hi', { model: 'openai/small', settings: { top_p: 0.5, seed: 1 } });
     expect(await recording.answer(respelled, offline)).toEqual(reply('Ho'));
     await expect(recording.answer(respelled, offline)).rejects.toThrow(
-      'holds 1 answer to this request, but none for time 2',
+      'holds 1 answer to this request, but for another call than this one',
     );
   });
 
-  test('gives identical requests their own answers, however they finished and whichever failed', async () => {
+  test('gives identical requests their own answers, however they are asked or finish, and whichever failed', async () => {
     const path = newPath();
     const calls = fc.array(fc.record({ prompt: fc.constantFrom('a', 'b'), fails: fc.boolean() }), { maxLength: 8 });
     const property = fc.asyncProperty(calls, fc.scheduler(), async (asked, scheduler) => {
       rmSync(path, { force: true });
       const runAll = async (mode: 'record' | 'replay') => {
         const recording = await open(mode, path);
-        const answers = asked.map(({ prompt, fails }, index) => {
+        const starts = asked.map(() => scheduler.schedule(Promise.resolve()));
+        const waitFor = async () => void (await Promise.all(starts));
+        const answers = asked.map(async ({ prompt, fails }, index) => {
+          await starts[index];
           const live = () => scheduler.schedule(Promise.resolve()).then(fails ? offline : saying(`${index}`));
-          return recording.answer(asking(prompt), mode === 'record' ? live : offline).catch(() => 'failed');
+          return recording
+            .answer(asking(prompt), mode === 'record' ? live : offline, { address: `[face]@${index}`, waitFor })
+            .catch(() => 'failed');
         });
         return scheduler.waitFor(Promise.all(answers));
       };
       const recorded = await runAll('record');
       expect(recorded).toEqual(asked.map(({ fails }, index) => (fails ? 'failed' : reply(`${index}`))));
-      expect(await runAll('replay')).toEqual(recorded);
+      const replayed = await runAll('replay');
+      expect(replayed).toEqual(recorded);
     });
     await fc.assert(property, RUNS);
   });
@@ -185,12 +208,39 @@ describe('secrets', () => {
     expect(await recording.answer(asking('On tides'), offline)).toEqual(reply('Ho'));
   });
 
+  test('placeholders for what is no longer a secret are filled, beside one that cannot be', async () => {
+    const project = new Project({
+      'calls.jsonl': oldRecording('By {{env:SORT_BY}}, {{env:|other}}', '{{env:SORT_BY}}'),
+    });
+    vi.stubEnv('SORT_BY', 'name');
+    const secrets = new Secrets(['held-by-no-variable']);
+    const recording = await openRecording({ mode: 'record', path: project.path('calls.jsonl') }, secrets);
+    expect(await recording.answer(asking('By name, held-by-no-variable'), offline, stranger())).toEqual(reply('name'));
+  });
+
+  test.each(['OPENAI_API_KEY', 'GEMINI_API_KEY', 'MY_LLM_SECRET'])(
+    "a provider's real key is not put in the place of the dummy that %s held",
+    async (name) => {
+      const real = 'sk-real-Hq72LmZp40Xc91Tb';
+      const path = new Project({
+        'calls.jsonl': oldRecording('Say it.', `A {{env:${name}}}.`) + oldEntry(`A {{env:${name}}}?`, 'Yes.'),
+      }).path('calls.jsonl');
+      const keyed = await open('replay', path, { OPENAI_API_KEY: real, [name]: real });
+      await expect(keyed.answer(asking('Say it.'), offline)).rejects.toThrow(/line 2 .* now a provider's key/);
+      await expect(keyed.answer(asking('A test?'), offline)).rejects.toThrow(/line 3\. .* now a provider's key/);
+
+      const dummy = await open('replay', path, { [name]: 'test' });
+      expect(await dummy.answer(asking('Say it.'), offline)).toEqual(reply('A test.'));
+      expect(await dummy.answer(asking('A test?'), offline)).toEqual(reply('Yes.'));
+    },
+  );
+
   test('too many to track are refused, before anything is sent', async () => {
     const secrets = new Secrets();
     const options = { mode: 'record', path: newPath() } as const;
     const recording = await openRecording(options, secrets);
     secrets.add(Array.from({ length: 300 }, (_, index) => `secret-${index}`));
-    await expect(recording.answer(asking('Hi'), offline)).rejects.toThrow('too many secrets');
+    await expect(recording.answer(asking('Hi'), offline, stranger())).rejects.toThrow('too many secrets');
     await expect(openRecording(options, secrets)).rejects.toThrow('too many secrets');
   });
 });
@@ -201,14 +251,14 @@ describe('a file', () => {
     const first = await open('record', path);
     await first.answer(asking('one'), saying('1'));
     const kept = readFileSync(path).length;
-    await first.answer(asking('två'), saying('二'));
+    await first.answer(asking('två'), saying('二'), { address: 'second' });
     const whole = readFileSync(path);
 
     for (let size = kept; size < whole.length; size++) {
       writeFileSync(path, whole.subarray(0, size));
       const recording = await open('record', path);
       expect(await recording.answer(asking('one'), offline)).toEqual(reply('1'));
-      await recording.answer(asking('två'), saying('二'));
+      await recording.answer(asking('två'), saying('二'), { address: 'second' });
       expect(readFileSync(path, 'utf8')).toBe(whole.toString());
     }
   });

@@ -62,7 +62,7 @@ test('a kill loses only the call in flight, and identical requests keep their ow
 });
 
 test('a secret is stored as the name of its variable, and a replay puts back its value or says it is unset', async () => {
-  const model = await ModelServer.start({ text: `Use door-first-7731, not ${MODEL_KEY}` }, { text: 'door-first-7731' });
+  const model = await ModelServer.start({ text: 'Use door-first-7731' }, { text: `door-first-7731, not ${MODEL_KEY}` });
   const project = new Project({
     'main.kedi': lines(
       FENCE,
@@ -77,7 +77,7 @@ test('a secret is stored as the name of its variable, and a replay puts back its
   expect((await run(project, recording)).stdout).toBe('DOOR-FIRST-\n');
   await run(project, { ...recording, program: project.path('other.kedi') });
   const recorded = readFileSync(project.path('calls.jsonl'), 'utf8');
-  expect(recorded).toContain('Use {{env:DOOR_KEY}}, not {{env:OPENAI_API_KEY}}');
+  expect(recorded).toContain('{{env:DOOR_KEY}}, not {{env:OPENAI_API_KEY}}');
   expect(recorded).not.toMatch(/door-first|sk-loopback/);
 
   const rotated = await run(project, { replay: 'calls.jsonl', env: { ...model.env, DOOR_KEY: 'door-later-0042' } });

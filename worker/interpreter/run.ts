@@ -1,8 +1,10 @@
 import { Clock } from '../clock';
-import type { Recording } from '../models/recording/recording';
+import type { AnswerStore } from '../models/recording/matching';
 import type { ApprovalRequest, RunRequest, SupervisorApi } from '../protocol/messages';
 import type { Bridge } from '../python/bridge';
 import type { Value } from '../python/values';
+import { CallAddresses } from './address';
+import { Arrivals } from './calls/arrivals';
 import { Conversation } from './calls/conversation';
 import { Lanes } from './lanes';
 import type { Listener } from './listener';
@@ -37,7 +39,9 @@ export class Run {
   /** Whether the worker may run simple fragments itself. Off, a run shows what CPython alone would do. */
   readonly takesShortcuts: boolean;
   listener?: Listener;
-  recording?: Pick<Recording, 'answer'>;
+  recording?: AnswerStore;
+  readonly arrivals = new Arrivals(this);
+  readonly callAddresses = new CallAddresses();
   readonly conversation = new Conversation();
   readonly sections = new Sections((text) => this.host.writeError(text));
   readonly roster = new Roster();

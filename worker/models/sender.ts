@@ -3,12 +3,14 @@ import { asKediError } from '../errors';
 import type { AttemptRecord, CallRecord } from '../protocol/calls';
 import { withoutBytes } from './media';
 import type { CallPlan } from './plan';
-import type { Recording } from './recording/recording';
+import type { AnswerStore, Asker } from './recording/matching';
 import type { ModelRequest, Reply, Wire } from './request';
 import { sendPersistently } from './retries';
 
 export interface SenderHost {
-  recording?: Pick<Recording, 'answer'>;
+  recording?: AnswerStore;
+  /** The call as `recording` sees it, for a request that `signal` may abandon. */
+  asker(signal: AbortSignal | undefined): Asker;
   envFile?: string;
   /** Milliseconds since the run began. */
   now(): number;
@@ -46,7 +48,7 @@ export class Sender {
     const live = (): Promise<Reply> => sendPersistently(this.models, plan.retries, sendTo, signal);
 
     plan.agent.charge('request');
-    const reply = await (host.recording ? host.recording.answer(request, live) : live());
+    const reply = await (host.recording ? host.recording.answer(request, live, host.asker(signal)) : live());
     if (!wasSent()) this.addReplayed(reply);
     this.models = this.models.slice(Math.max(0, this.models.indexOf(reply.model)));
     record.model = this.model;
@@ -61,6 +63,7 @@ export class Sender {
   private async attempt(request: ModelRequest, signal: AbortSignal | undefined): Promise<Reply> {
     const { record, host } = this;
     const { sendRequest } = await import('./providers/transport');
+    host.recording?.requireWritable?.();
     const wire: Wire = {};
     const attempt: AttemptRecord = { model: request.model, source: 'live', startedMs: host.now(), durationMs: 0 };
     host.changed(Object.assign(record, { sentMs: attempt.startedMs }));

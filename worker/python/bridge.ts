@@ -1,6 +1,7 @@
 import { limits } from '../../base/limits';
 import { KediError } from '../errors';
 import { MAIN_LANE, type PythonChoice } from '../protocol/messages';
+import { Activity, type Wait } from './activity';
 import { Failures, type KernelFailure } from './failures';
 import { Handles } from './handles';
 import { type KernelExit, KernelProcess } from './kernel-process';
@@ -43,6 +44,7 @@ type Incoming =
   | [thread: number, kind: 'raise', failure: KernelFailure]
   | [thread: number, kind: 'call', loan: number, values: Value[], starter: number]
   | [thread: number, kind: 'context', context: PyObject]
+  | [thread: number, kind: 'wait', wait: Wait]
   | [thread: 0, kind: 'note', what: 'returned', loan: number]
   | [thread: 0, kind: 'note', what: 'environment', name: string, value: string | null];
 
@@ -51,6 +53,9 @@ type Incoming =
  * thread's owner asks again only after the answer, or from within a callback.
  */
 export class Bridge {
+  readonly activity = new Activity();
+  /** Whether `activity` hears when Python waits for another thread. Set it before the start. */
+  reportsWaits = false;
   private kernel?: KernelProcess;
   private starting?: Promise<void>;
   private closing = false;
@@ -69,7 +74,7 @@ export class Bridge {
   constructor(private readonly host: BridgeHost) {}
 
   start(): Promise<void> {
-    return (this.starting ??= this.launch());
+    return (this.starting ??= this.activity.during(this.launch()));
   }
 
   ask<Name extends keyof Operations>(
@@ -85,6 +90,7 @@ export class Bridge {
     return new Promise((resolve, reject) => {
       const sent = [thread, name, ...parameters];
       this.send(thread, sent);
+      this.activity.resumed(thread);
       const waiting = this.requests.get(thread);
       if (waiting) waiting.push({ resolve, reject, sent });
       else this.requests.set(thread, [{ resolve, reject, sent }]);
@@ -152,6 +158,7 @@ export class Bridge {
     await setUp('configure', ...this.host.configuration);
     await setUp('adaptDotenv', this.lend({ call: (_, read) => this.hearDotenv(read) }), this.host.dotenv);
     if (this.host.readInput) await setUp('relayInput', this.lend({ call: this.host.readInput }));
+    if (this.reportsWaits) await setUp('reportWaits');
     if (this.historyBudget) await setUp('keepHistory', this.historyBudget);
     for (let sent; this.tracing && sent !== this.tracing;) await setUp('trace', ...(sent = this.tracing));
     this.kernel = kernel;
@@ -179,7 +186,9 @@ export class Bridge {
       else this.host.environmentChanged(message[3], message[4]);
       return;
     }
+    if (message[1] === 'wait') return this.activity.waited(message[0], message[2]);
     const [thread] = message;
+    this.activity.paused(thread);
     const waiting = this.requests.get(thread);
     // Snapshots of several lanes queue up on the inspector's thread; on every other, requests nest.
     const request = thread === INSPECTOR_THREAD ? waiting?.shift() : waiting?.pop();
@@ -191,6 +200,7 @@ export class Bridge {
   private async answerCall(thread: number, loan: number, values: Value[], starter: number): Promise<void> {
     const isVisit = thread < 0 && !this.starters.has(thread);
     if (isVisit) this.starters.set(thread, starter);
+    this.activity.paused(thread);
     let sent: unknown;
     try {
       sent = [thread, 'return', await this.loans.get(loan)?.call(thread, values)];
@@ -202,5 +212,7 @@ export class Bridge {
     if (isVisit) for (const known of [this.starters, this.contexts]) known.delete(thread);
     const enclosing = this.requests.get(thread)?.at(-1);
     if (enclosing) enclosing.sent = sent;
+    if (enclosing) this.activity.resumed(thread);
+    else this.activity.left(thread);
   }
 }

@@ -84,6 +84,8 @@ export interface Operations {
   configure(program: string, words: string[], options: [string, string | true][], maxMessageBytes: number): null;
   /** From now on `sys.stdin` reads by calling this loan. */
   relayInput(loan: number): null;
+  /** From now on a lane's thread says when it sleeps or waits for a lock. */
+  reportWaits(): null;
   /** python-dotenv calls the loan with the variables of each file that it reads, as JSON text. */
   adaptDotenv(loan: number, rules: DotenvRules & { file?: string }): null;
   release(handles: number[]): null;

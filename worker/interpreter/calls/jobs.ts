@@ -38,15 +38,21 @@ export function callAsChild(site: Site, question: Question, circumstances: Circu
 type Schedule = (earlier: Promise<unknown> | undefined, work: (site: Site) => Promise<Value[]>) => Promise<Value[]>;
 
 function announce(
-  { lane: { run }, scope, at }: Site,
+  site: Site,
   question: Question,
   { configuration }: Circumstances,
 ): { record: CallRecord; fail: (error: unknown) => never } {
+  const {
+    lane: { run },
+    scope,
+    at,
+  } = site;
   const record: CallRecord = {
     id: ++run.callCount,
     kind: question.kind,
     path: scope.activation.module.source.path,
     line: at.line,
+    address: run.callAddresses.next(site),
     captures: question.captures,
     state: 'queued',
     model: configuration.model ?? run.request.model ?? DEFAULT_MODEL,

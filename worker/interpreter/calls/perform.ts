@@ -1,8 +1,10 @@
 /** Makes the model call for a question, under the record of its statement. */
+import type { Tool } from '../../models/agent/tool';
 import { type CallHost, ModelCall } from '../../models/call';
 import type { AnswerFormat, CallPlan } from '../../models/plan';
 import type { CallRecord } from '../../protocol/calls';
 import type { Value } from '../../python/values';
+import { addressBelow, liesAhead } from '../address';
 import { agentFor, type Circumstances, modelSite, runIdOf } from '../agents/supervision';
 import { openToolbox } from '../agents/toolbox';
 import { requestOptions } from '../directives/backends';
@@ -37,13 +39,17 @@ export async function perform(
   const { prompt, media, substitutions } = await renderDraft(site, question.draft, question.label ?? '');
   const format = await question.format(site);
   const inModel = modelSite(site);
+  addressBelow(inModel.scope.activation, record.address);
   const family = familyOf(inModel, circumstances, runIdOf(circumstances, record));
-  const toolbox = await openToolbox(configuration, site);
+  const toolbox = await run.arrivals.after(openToolbox(configuration, site));
+  const tools = toolbox.tools.map((tool): Tool =>
+    tool.origin === 'mcp' ? { ...tool, run: (...given) => run.arrivals.after(tool.run(...given)) } : tool,
+  );
   try {
     const agent = agentFor(
       inModel,
       circumstances,
-      () => [...toolbox.tools, ...(family?.tools(toolbox.subagents) ?? [])],
+      () => [...tools, ...(family?.tools(toolbox.subagents) ?? [])],
       record,
       adapter,
     );
@@ -67,22 +73,32 @@ export async function perform(
       agent,
       processHistory: historyProcessor(inModel, configuration.history, adapter),
     };
-    const call = new ModelCall(Object.assign(record, { lane: lane.name, substitutions }), plan, hostAt(site, inModel));
+    const call = new ModelCall(
+      Object.assign(record, { lane: lane.name, substitutions }),
+      plan,
+      hostAt(site, inModel, record),
+    );
     await call.run();
     if (past) run.conversation.pasts.set(past, call.history);
     if (child) child.history = call.history;
     return call.values;
   } finally {
     family?.close();
-    await toolbox.close();
+    await run.arrivals.after(toolbox.close());
   }
 }
 
-function hostAt(site: Site, inModel: Site): CallHost {
+function hostAt(site: Site, inModel: Site, { address }: CallRecord): CallHost {
   const { lane } = site;
   const { run } = lane;
   return {
     recording: run.recording,
+    asker: (signal) => ({
+      address,
+      liesAhead: (other) => liesAhead(other, site),
+      waitFor: (arrival) => run.arrivals.wait(arrival, signal),
+      during: () => run.arrivals.mainPlace(),
+    }),
     envFile: run.request.envFile,
     now: () => run.now(),
     reached: (boundary, call) => run.listener?.modelBoundary(inModel, boundary, call),

@@ -5,14 +5,15 @@ import { dirname } from 'node:path';
 import { limits } from '../../../base/limits';
 import { KediError } from '../../errors';
 import { parseJson } from '../json';
-import { type Entry, ENTRY_START, entrySchema, HEADER, headerSchema } from './format';
+import { type Entry, ENTRY_START, entrySchema, HEADER, headerLine, headerSchema } from './format';
 
 const OWNER_ONLY = 0o600;
 const NEWLINE = 0x0a;
 const SIZE_LIMIT = `${limits.recordingBytes / 2 ** 20} MiB`;
 
 export interface NumberedEntry extends Entry {
-  line: number;
+  /** Its line in the file. Each answer is appended as it arrives. */
+  order: number;
 }
 
 export interface Contents {
@@ -64,7 +65,7 @@ function parse(bytes: Buffer, path: string): Contents {
       if (field !== undefined) {
         throw refuse(`is damaged: line ${line} has no valid "${field || 'request'}". Mend or delete that line.`);
       }
-      contents.entries.push({ ...(value as Entry), line });
+      contents.entries.push({ ...(value as Entry), order: line });
     } else if (end === bytes.length && ENTRY_START.startsWith(text.slice(0, ENTRY_START.length))) {
       return { ...contents, tornAt: start, endsInNewline: true };
     } else {
@@ -92,14 +93,15 @@ export function openForAppending(path: string, contents: Contents | undefined): 
     if (contents?.endsInNewline === false) fs.appendFileSync(opened, '\n');
     // Another run may have begun the file since we looked for it.
     const needsHeader = contents ? !contents.hasHeader : fs.fstatSync(opened).size === 0;
-    if (needsHeader) fs.appendFileSync(opened, `${JSON.stringify(HEADER)}\n`);
+    if (needsHeader) fs.appendFileSync(opened, headerLine(process.env.PYTHONHASHSEED));
     return opened;
   });
 
-  return ({ request, occurrence, reply, usage }) =>
+  return ({ request, occurrence, address, during, reply, usage }) =>
     writing(() => {
-      const line = Buffer.from(`${JSON.stringify({ request, occurrence, reply, usage })}\n`);
-      const { size } = fs.fstatSync(descriptor);
+      const line = Buffer.from(`${JSON.stringify({ request, occurrence, address, during, reply, usage })}\n`);
+      const { size, nlink } = fs.fstatSync(descriptor);
+      if (nlink === 0) throw new Error('it has been deleted or replaced');
       if (size + line.length > limits.recordingBytes) throw new Error(`it would grow past ${SIZE_LIMIT}`);
       try {
         fs.appendFileSync(descriptor, line);

@@ -8,9 +8,15 @@ import * as z from 'zod/mini';
 import { splitModelId } from '../../../base/providers';
 import { withoutBytes } from '../media';
 import { CREDENTIAL_SETTINGS, type Json, type ModelRequest, plainAnswer, type Reply } from '../request';
+import type { Arrival, Identity } from './matching';
 
 export const HEADER = { format: 'kedi-recording', version: 1 } as const;
 export const headerSchema = z.object({ format: z.literal(HEADER.format), version: z.int().check(z.positive()) });
+
+/** Keeps the seed of Python's hashes, which a launch reads back. */
+export function headerLine(seed = ''): string {
+  return `${JSON.stringify({ ...HEADER, hashSeed: /^\d+$/.test(seed) ? Number(seed) : undefined })}\n`;
+}
 
 /** How a line starts as we write it, and so how a torn one does. */
 export const ENTRY_START = '{"request":';
@@ -21,6 +27,8 @@ const count = z.optional(z.number());
 export const entrySchema = z.object({
   request: z.object({ model: z.string(), messages: z.array(object) }),
   occurrence: z.int().check(z.positive()),
+  address: z.optional(z.string()),
+  during: z.optional(z.string()),
   reply: z.object({
     model: z.string(),
     text: z.string(),
@@ -32,10 +40,8 @@ export const entrySchema = z.object({
 
 export type Fields = Record<string, Json>;
 
-export interface Entry {
+export interface Entry extends Identity, Pick<Arrival, 'during'> {
   request: Fields;
-  /** Which of a run's identical requests this answers, from 1, in the order in which they were asked. */
-  occurrence: number;
   reply: Fields;
   usage?: Reply['usage'];
 }

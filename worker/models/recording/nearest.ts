@@ -2,6 +2,7 @@
 import { structuredPatch } from 'diff';
 import type { Json } from '../request';
 import type { Fields } from './format';
+import { PLACEHOLDER } from './placeholders';
 
 const MAX_DIFF_LINES = 60;
 const MAX_LINE_CHARS = 400;
@@ -17,6 +18,7 @@ export function nearestTo<Candidate extends { request: Fields }>(
     new Set(
       outline(fields)
         .join(' ')
+        .replace(PLACEHOLDER, ' ')
         .split(/[^\p{L}\p{N}]+/u),
     );
   const wanted = wordsOf(request);

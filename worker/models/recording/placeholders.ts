@@ -1,5 +1,6 @@
 /** Swaps known secrets for `{{env:NAME}}` on the way into a recording, and back on the way out. */
 import { unescape } from 'node:querystring';
+import { PROVIDERS } from '../../../base/providers';
 import { spellingsOf } from '../../../base/secret-spellings';
 import type { Secrets } from '../../../base/secrets';
 import { secretsIn } from '../../../base/sensitive-names';
@@ -7,7 +8,7 @@ import type { Json } from '../request';
 import type { Fields } from './format';
 
 const OPENING = '{{env:';
-const PLACEHOLDER = /\{\{env:([^{}]*)\}\}/g;
+export const PLACEHOLDER = /\{\{env:([^{}]*)\}\}/g;
 /** Stands for `OPENING` where the text really held it. */
 const LITERAL_OPENING = `${OPENING}}}`;
 /** Starts a text that stands for a number. */
@@ -43,11 +44,14 @@ export interface Restored {
 export class Placeholders {
   /** What goes in a placeholder, by the spelling that it stands for, longest first. */
   private readonly labels: Map<string, string>;
+  private readonly providerKeys: string[];
 
   constructor(
     private readonly secrets: Secrets,
     private readonly env: Record<string, string | undefined>,
   ) {
+    const keyNames = Object.values(PROVIDERS).flatMap(({ keyVariables }) => keyVariables);
+    this.providerKeys = realKeysIn(Object.fromEntries(keyNames.map((name) => [name, env[name]])));
     const held = secretsIn(env).sort((a, b) => (a.name < b.name ? -1 : 1));
     const labels = new Map<string, string>();
     const offer = (spelling: string | undefined, name: string, forms: string[]): void => {
@@ -68,26 +72,46 @@ export class Placeholders {
     });
   }
 
-  restore(stored: Fields): Restored {
+  /** `ownKey` is a provider key that the call has in its settings. */
+  restore(stored: Fields, ownKey?: unknown): Restored {
     const gaps = new Set<string>();
-    const fill = (placeholder: string, label: string): string => {
-      if (placeholder === LITERAL_OPENING) return OPENING;
-      const [encodedName = '', ...forms] = label.split('|');
-      const name = unescape(encodedName);
-      const value = Object.hasOwn(this.env, name) ? this.env[name] : undefined;
-      const text = value && inForms(value, forms);
-      if (text) return text;
-      if (name === '') gaps.add('a secret, or a piece of one, that no variable can put back');
-      else gaps.add(value ? `a form of ${name} that cannot be put back` : `the value of ${name}, which is unset`);
+    const keys = [...this.providerKeys, ...realKeysIn({ API_KEY: typeof ownKey === 'string' ? ownKey : undefined })];
+    const fields = filledIn(stored, (placeholder, label) => {
+      const filling = this.fillingOf(label, keys);
+      if ('text' in filling) return filling.text;
+      gaps.add(filling.gap);
       return placeholder;
-    };
-    const fields = mapFields(stored, (leaf) => {
-      if (typeof leaf === 'number') return leaf;
-      if (!leaf.startsWith(NUMBER)) return leaf.replace(PLACEHOLDER, fill);
-      const text = leaf.slice(NUMBER.length).replace(PLACEHOLDER, fill);
-      return Number.isFinite(Number(text)) ? Number(text) : text;
     });
     return { fields, gaps: [...gaps] };
+  }
+
+  /**
+   * A stored request as it would be stored now: a text may be secret that was not then, or no longer be, or be held by
+   * another variable too. A placeholder that cannot be filled stays.
+   */
+  hideAfresh(stored: Fields): Fields {
+    const { fields, gaps } = this.restore(stored);
+    if (gaps.length === 0) return this.hide(fields);
+    return filledIn(stored, (placeholder, label) => {
+      const filling = this.fillingOf(label, this.providerKeys);
+      return 'text' in filling ? this.hideText(filling.text) : placeholder;
+    });
+  }
+
+  /** A placeholder for a provider's key may stand for a dummy that was also an ordinary word. */
+  private fillingOf(label: string, keys: string[]): { text: string } | { gap: string } {
+    if (label === '') return { text: OPENING };
+    const [encodedName = '', ...forms] = label.split('|');
+    const name = unescape(encodedName);
+    if (name === '') return { gap: 'a secret, or a piece of one, that no variable can put back' };
+    const value = Object.hasOwn(this.env, name) ? this.env[name] : undefined;
+    if (!value) return { gap: `the value of ${name}, which is unset` };
+    if (keys.some((key) => value.includes(key))) {
+      const dummy = `if it was recorded with a dummy key, such as "test", set ${name} to that`;
+      return { gap: `the value of ${name}, which is now a provider's key and is never put back (${dummy})` };
+    }
+    const text = inForms(value, forms);
+    return text ? { text } : { gap: `a form of ${name} that cannot be put back` };
   }
 
   private hideText(text: string): string {
@@ -116,6 +140,20 @@ export class Placeholders {
     for (const pair of this.labels) if (span.startsWith(pair[0], at)) return pair;
     return undefined;
   }
+}
+
+/** Leaves out dummies. */
+function realKeysIn(keys: Record<string, string | undefined>): string[] {
+  return secretsIn(keys).map(({ value }) => value.trim() || value);
+}
+
+function filledIn(stored: Fields, fill: (placeholder: string, label: string) => string): Fields {
+  return mapFields(stored, (leaf) => {
+    if (typeof leaf === 'number') return leaf;
+    if (!leaf.startsWith(NUMBER)) return leaf.replace(PLACEHOLDER, fill);
+    const text = leaf.slice(NUMBER.length).replace(PLACEHOLDER, fill);
+    return Number.isFinite(Number(text)) ? Number(text) : NUMBER + text;
+  });
 }
 
 function inForms(value: string | undefined, forms: string[]): string | undefined {

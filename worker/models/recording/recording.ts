@@ -1,10 +1,12 @@
 /** Answers model requests from a file, by their content. `docs/recordings.md` has the rules and the format. */
 import type { Secrets } from '../../../base/secrets';
-import { KediError } from '../../errors';
+import { asKediError, KediError } from '../../errors';
+import { counted } from '../../protocol/call-words';
 import type { RunRequest } from '../../protocol/messages';
 import type { ModelRequest, Reply } from '../request';
 import { type NumberedEntry, openForAppending, readRecording, recordingError } from './file';
 import { type Entry, type Fields, keyOf, replyFrom, storedReply, storedRequest } from './format';
+import { type AnswerStore, type Asker, type Candidates, indexed, Matcher } from './matching';
 import { diffOf, nearestTo } from './nearest';
 import { Placeholders } from './placeholders';
 
@@ -26,13 +28,19 @@ export async function openRecording(
 interface View {
   environment: string;
   placeholders: Placeholders;
-  /** By the key of their request, then by occurrence. */
-  answers: Map<string, Map<number, NumberedEntry>>;
+  /** By the key of their request. */
+  answers: Map<string, Candidates<NumberedEntry>>;
 }
 
-export class Recording {
-  private readonly timesAsked = new Map<string, number>();
+const ADVICE = 'To send and add what is missing, use "record" in place of "replay".';
+
+export class Recording implements AnswerStore {
+  private readonly matcher = new Matcher<NumberedEntry>();
   private lastView?: View;
+  private added = 0;
+  private hasMissed = false;
+  /** Why the file takes no more answers. */
+  private writeFailure?: string;
 
   constructor(
     private readonly path: string,
@@ -43,33 +51,46 @@ export class Recording {
     private readonly append?: (entry: Entry) => void,
   ) {}
 
-  /**
-   * Identical requests are told apart by the order of these calls, so `live` must hold the retries and fallbacks.
-   * A failure is not stored, and its place in that order stays empty.
-   */
-  async answer(request: ModelRequest, live: () => Promise<Reply>): Promise<Reply> {
+  get isEmpty(): boolean {
+    return this.entries.length === 0;
+  }
+
+  async answer(request: ModelRequest, live: () => Promise<Reply>, asker: Asker): Promise<Reply> {
     const asked = storedRequest(request);
     const view = this.view();
     const hidden = view.placeholders.hide(asked);
     const key = keyOf(hidden);
-    const occurrence = (this.timesAsked.get(key) ?? 0) + 1;
-    this.timesAsked.set(key, occurrence);
-
-    const answers = view.answers.get(key);
-    const entry = answers?.get(occurrence);
-    if (entry) return this.replyIn(entry, view);
-    if (!this.append) throw answers ? this.missedRepeat(occurrence, answers.size) : this.missed(hidden, view);
+    const candidates = view.answers.get(key);
+    const match = await this.matcher.match(key, candidates, asker);
+    if (typeof match !== 'number') return this.replyIn(match, view, request);
+    if (!this.append) throw candidates ? this.missedRepeat(candidates.size) : this.missed(hidden, view);
 
     const reply = await live();
+    this.requireWritable();
     // More secrets may have become known during the wait.
     const { placeholders } = this.view();
-    this.append({
-      request: placeholders.hide(asked),
-      occurrence,
-      reply: placeholders.hide(storedReply(reply)),
-      usage: reply.usage,
-    });
+    try {
+      this.append({
+        request: placeholders.hide(asked),
+        occurrence: match,
+        address: asker.address,
+        during: asker.during(),
+        reply: placeholders.hide(storedReply(reply)),
+        usage: reply.usage,
+      });
+      this.added++;
+    } catch (error) {
+      this.writeFailure = asKediError(error).message;
+      this.requireWritable();
+    }
     return reply;
+  }
+
+  requireWritable(): void {
+    if (this.writeFailure === undefined) return;
+    const kept = `Until then it had kept ${counted(this.entries.length + this.added, 'answer')}, ${this.added} from this run`;
+    const error = recordingError(`${this.writeFailure}.\n${kept}. No request was sent after that.`);
+    throw Object.assign(error, { commonCause: 'unwritable recording' });
   }
 
   /** The program may change its variables as it runs, and with them what is secret. */
@@ -80,43 +101,42 @@ export class Recording {
     if (this.lastView?.environment === environment) return this.lastView;
 
     const placeholders = new Placeholders(this.secrets, env);
-    const answers: View['answers'] = new Map();
-    for (const entry of this.entries) {
-      // Hidden afresh, since a text may be secret now that was not then, or be held by another variable too.
-      const { fields, gaps } = placeholders.restore(entry.request);
-      const key = keyOf(gaps.length > 0 ? entry.request : placeholders.hide(fields));
-      const same = answers.get(key) ?? new Map<number, NumberedEntry>();
-      if (!same.has(entry.occurrence)) answers.set(key, same.set(entry.occurrence, entry));
-    }
+    const answers = indexed(this.entries.map((entry) => [keyOf(placeholders.hideAfresh(entry.request)), entry]));
     return (this.lastView = { environment, placeholders, answers });
   }
 
-  private replyIn({ reply, usage, line }: NumberedEntry, { placeholders }: View): Reply {
-    const { fields, gaps } = placeholders.restore(reply);
-    if (gaps.length > 0)
-      throw recordingError(`The answer on line ${line} of ${this.path} holds ${gaps.join(', and ')}.`);
-    return replyFrom(fields, usage);
+  private replyIn({ reply, usage, order }: NumberedEntry, { placeholders }: View, { settings }: ModelRequest): Reply {
+    const { fields, gaps } = placeholders.restore(reply, settings.api_key);
+    if (gaps.length === 0) return replyFrom(fields, usage);
+    const problem = `The answer on line ${order} of ${this.path} holds ${gaps.join(', and ')}.`;
+    throw recordingError(`${problem}\nWrite the text in the placeholder's place, or delete the line and record again.`);
   }
 
-  private missedRepeat(occurrence: number, held: number): KediError {
-    const answers = held === 1 ? '1 answer' : `${held} answers`;
-    return miss(`${this.path} holds ${answers} to this request, but none for time ${occurrence} that it is asked.`);
+  private missedRepeat(held: number): KediError {
+    const others = held === 1 ? 'another call' : 'other calls';
+    return miss(`${this.path} holds ${counted(held, 'answer')} to this request, but for ${others} than this one.`);
   }
 
+  /** Finding the nearest request reads them all, so a miss after the first does that only if it is shown. */
   private missed(request: Fields, { placeholders }: View): KediError {
-    const nearest = nearestTo(request, this.entries);
-    if (!nearest) return miss(`${this.path} holds no requests.`);
-    const gaps = placeholders.restore(nearest.request).gaps.map((gap) => ` It holds ${gap}.`);
-    const summary = `${this.path} does not hold this request. The nearest is on its line ${nearest.line}.`;
-    return miss(`${summary}${gaps.join('')}\n${diffOf(nearest.request, request)}`);
+    const problem = `${this.path} does not hold this request.`;
+    const error = miss(problem);
+    error.elaborate = () => {
+      error.elaborate = undefined;
+      const nearest = nearestTo(request, this.entries);
+      if (!nearest) return void (error.message = `${this.path} holds no requests.\n${ADVICE}`);
+      const gaps = placeholders.restore(nearest.request).gaps.map((gap) => ` It holds ${gap}.`);
+      const summary = `${problem} The nearest is on its line ${nearest.order}.${gaps.join('')}`;
+      error.message = `${summary}\n${diffOf(placeholders.hideAfresh(nearest.request), request)}\n${ADVICE}`;
+    };
+    if (!this.hasMissed) error.elaborate();
+    this.hasMissed = true;
+    return error;
   }
 }
 
 function miss(problem: string): KediError {
-  return new KediError(
-    'ReplayMissError',
-    `${problem}\nTo send and add what is missing, use "record" in place of "replay".`,
-  );
+  return Object.assign(new KediError('ReplayMissError', `${problem}\n${ADVICE}`), { commonCause: 'replay miss' });
 }
 
 function requireTracked(secrets: Secrets): void {

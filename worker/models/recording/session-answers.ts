@@ -2,32 +2,34 @@
 import type { KeptAnswer } from '../../protocol/calls';
 import type { ModelRequest, Reply } from '../request';
 import { type Entry, keyOf, replyFrom, storedReply, storedRequest } from './format';
+import { type AnswerStore, type Asker, type Candidates, indexed, Matcher } from './matching';
 
-export class SessionAnswers {
-  private readonly timesAsked = new Map<string, number>();
-  private readonly reusable: Map<string, string>;
+type Kept = Omit<Entry, 'request'> & { key: string };
+type Reusable = Kept & { order: number };
+
+export class SessionAnswers implements AnswerStore {
+  private readonly matcher = new Matcher<Reusable>();
+  private readonly reusable: Map<string, Candidates<Reusable>>;
 
   constructor(
+    /** In the order in which they arrived. */
     reusable: KeptAnswer[],
     private readonly keep: (answer: KeptAnswer) => void,
   ) {
-    this.reusable = new Map(reusable);
+    const answers = reusable.map(([, text], order) => ({ ...(JSON.parse(text) as Kept), order }));
+    this.reusable = indexed(answers.reverse().map((answer) => [answer.key, answer]));
   }
 
-  /** As `Recording.answer`, when that records. */
-  async answer(request: ModelRequest, live: () => Promise<Reply>): Promise<Reply> {
+  async answer(request: ModelRequest, live: () => Promise<Reply>, asker: Asker): Promise<Reply> {
     const key = keyOf(storedRequest(request));
-    const occurrence = (this.timesAsked.get(key) ?? 0) + 1;
-    this.timesAsked.set(key, occurrence);
-    const name = `${key} ${occurrence}`;
+    const match = await this.matcher.match(key, this.reusable.get(key), asker);
+    if (typeof match !== 'number') return replyFrom(match.reply, match.usage);
 
-    const kept = this.reusable.get(name);
-    if (kept !== undefined) {
-      const { reply, usage } = JSON.parse(kept) as Pick<Entry, 'reply' | 'usage'>;
-      return replyFrom(reply, usage);
-    }
     const reply = await live();
-    this.keep([name, JSON.stringify({ reply: storedReply(reply), usage: reply.usage })]);
+    const { address } = asker;
+    const { usage } = reply;
+    const kept: Kept = { key, occurrence: match, address, during: asker.during(), reply: storedReply(reply), usage };
+    this.keep([`${key} ${address}`, JSON.stringify(kept)]);
     return reply;
   }
 }

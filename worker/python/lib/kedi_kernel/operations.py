@@ -57,6 +57,7 @@ OPERATIONS: dict[str, Operation] = {
     "textForm": on_first_use("text_form", "text_form"),
     "adaptDotenv": env_files.adapt_dotenv,
     "relayInput": on_first_use("terminal", "relay_input"),
+    "reportWaits": on_first_use("waits", "report_waits"),
     "fromJson": on_first_use("injection", "from_json"),
     "publicNames": on_first_use("injection", "public_names"),
     # Suites

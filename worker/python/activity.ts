@@ -1,0 +1,75 @@
+/** Which of the kernel's threads are at work, and will come to an end of it without any other's help. */
+
+/** A thread that sleeps this often, while no answer is asked for or given, is polling for something. */
+const POLLING_SLEEPS = 10;
+
+/** No thread has this number. */
+const STARTER = Infinity;
+
+/** What a thread says of itself, once `reportWaits` has been asked. */
+export type Wait = 'blocked' | 'unblocked' | 'sleep';
+
+export class Activity {
+  /** Called when a thread starts or ceases to work. */
+  onChange?: () => void;
+  /** By thread: its requests that are unanswered, less its callbacks that are. */
+  private readonly open = new Map<number, number>();
+  private readonly blocked = new Set<number>();
+  private readonly sleeps = new Map<number, number>();
+  /** The threads of the program's own that are in a call to us. */
+  private readonly visitors = new Set<number>();
+
+  /** The thread has been sent a request, or the result of its callback. */
+  resumed(thread: number): void {
+    this.open.set(thread, (this.open.get(thread) ?? 0) + 1);
+    this.onChange?.();
+  }
+
+  /** The thread has answered, or called back. */
+  paused(thread: number): void {
+    const open = this.open.get(thread);
+    if (open === undefined) {
+      if (thread < 0) this.visitors.add(thread);
+    } else if (open > 1) this.open.set(thread, open - 1);
+    else this.open.delete(thread);
+    this.onChange?.();
+  }
+
+  /** A thread has the result of a callback that no request of ours led to. */
+  left(thread: number): void {
+    this.visitors.delete(thread);
+    this.onChange?.();
+  }
+
+  /** The kernel's start is work too. */
+  during(start: Promise<void>): Promise<void> {
+    this.resumed(STARTER);
+    return start.finally(() => this.paused(STARTER));
+  }
+
+  waited(thread: number, wait: Wait): void {
+    if (wait === 'sleep') this.sleeps.set(thread, (this.sleeps.get(thread) ?? 0) + 1);
+    else if (wait === 'blocked') this.blocked.add(thread);
+    else this.blocked.delete(thread);
+    this.onChange?.();
+  }
+
+  /** A thread that is still polling stays known for it. */
+  forgetSleeps(): void {
+    for (const [thread, count] of this.sleeps)
+      if (count < POLLING_SLEEPS || !this.isRunning(thread)) this.sleeps.delete(thread);
+  }
+
+  isRunning(thread: number): boolean {
+    return this.open.has(thread);
+  }
+
+  /** While the program's own threads call us, any lane may be waiting for them, in ways that we cannot see. */
+  busyThreads(): number[] {
+    const waits = (thread: number): boolean =>
+      this.blocked.has(thread) ||
+      (this.sleeps.get(thread) ?? 0) >= POLLING_SLEEPS ||
+      (thread > 0 && this.visitors.size > 0);
+    return [...this.open.keys()].filter((thread) => !waits(thread));
+  }
+}
