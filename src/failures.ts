@@ -54,12 +54,24 @@ export const cwdNotFound = (path: string): Failure =>
   new Failure(2003, `There is no directory at ${path}; check "cwd" in the launch configuration.`);
 
 /** The full report, with source lines and hints, goes to the console. */
+export class InvalidProgram extends Failure {
+  constructor(
+    message: string,
+    /** Of the first error. */
+    readonly place: { path: string; line: number; column: number },
+  ) {
+    super(2004, message);
+  }
+}
+
 export function invalidProgram(path: string, diagnostics: Diagnostic[]): Failure {
   const places = diagnostics
     .slice(0, 3)
     .map(({ line, column, message }) => `${path}:${line}:${column}: ${message.replace(/\.$/, '')}`);
   const more = diagnostics.length - places.length;
-  return new Failure(2004, `Cannot run the program: ${places.join('; ')}${more > 0 ? `; and ${more} more` : ''}.`);
+  const { line = 1, column = 1 } = diagnostics[0] ?? {};
+  const message = `Cannot run the program: ${places.join('; ')}${more > 0 ? `; and ${more} more` : ''}.`;
+  return new InvalidProgram(message, { path, line, column });
 }
 
 /** The worker words its own refusals. */
@@ -142,6 +154,9 @@ export const notWhenAttached = (command: string): Failure =>
 // Moving
 
 export const notLaunched = (): Failure => new Failure(3000, 'No program is running; launch one first.');
+
+export const notRunningThere = (expression: string): Failure =>
+  new Failure(3005, `"${expression}" has no value there: no frame of this stop is running that code.`);
 
 export const unknownLane = (id: number): Failure =>
   new Failure(3001, `There is no thread ${id}; the "threads" request lists those that exist.`);

@@ -13,6 +13,8 @@ export class Dialect {
   wantsWaits = false;
   /** It marks syntax errors in its editor, and gets them as `kediDiagnostics` events too. */
   wantsDiagnostics = false;
+  /** VS Code stops listening to a session whose `restart` fails, and can then neither end it nor start another. */
+  acceptsFailedRestart = true;
   /** Where a relative path starts. */
   private directory = '.';
   private firstLine = 1;
@@ -26,6 +28,7 @@ export class Dialect {
     this.firstColumn = client.columnsStartAt1 === false ? 0 : 1;
     this.usesUris = client.pathFormat === 'uri';
     this.supportsProgress = client.supportsProgressReporting === true;
+    this.acceptsFailedRestart = client.clientID !== 'vscode';
     this.wantsWaits = false;
   }
 

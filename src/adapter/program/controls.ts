@@ -36,7 +36,12 @@ export class Controls {
    * within its history. Says whether they did.
    */
   resume(lane: number, movement: Movement, alone: boolean): boolean {
-    const { lanes } = this.session;
+    const { lanes, debuggee } = this.session;
+    // The stop that shows a failed restart has no program behind it.
+    if (debuggee.isIdle && lanes.stopped.includes(lane) && !isBackward(movement)) {
+      void debuggee.terminate();
+      return true;
+    }
     this.requireProgram();
     const { isPast } = lanes.stopOf(lane);
     const runsNothing = isBackward(movement) || (isPast && movement !== 'continue');

@@ -19,12 +19,17 @@ type State = 'idle' | 'launching' | 'ready' | 'running' | 'ending' | 'ended';
 export class Debuggee {
   /** False after a launch with `noDebug`. */
   isDebugging = true;
+  /** Of the last launch that got so far. */
+  mainFile: string | undefined;
   private state: State = 'idle';
   private run: Run | undefined;
   /** Of the last launch, for a restart that brings none. */
   private fields: LaunchFields | undefined;
   /** Aborts the latest launch or restart, wherever it waits. */
   private launching = new AbortController();
+  /** Resolves when that is over, however it went. */
+  private launched: Promise<unknown> | undefined;
+  private waitingRestarts = 0;
   private isConfigured = false;
 
   constructor(
@@ -34,6 +39,10 @@ export class Debuggee {
 
   get isIdle(): boolean {
     return this.state === 'idle';
+  }
+
+  get isLaunching(): boolean {
+    return this.state === 'launching' || this.waitingRestarts > 0;
   }
 
   get isRunning(): boolean {
@@ -51,31 +60,29 @@ export class Debuggee {
 
   async launch(fields: LaunchFields): Promise<void> {
     if (!this.isIdle) throw this.isOver && !this.run ? failures.sessionEnded() : failures.alreadyLaunched();
-    await this.prepare(fields, false, this.beginLaunching());
+    await this.whileLaunching((signal) => this.prepare(fields, false, signal));
   }
 
   /**
    * Ends the run, with no `exited` or `terminated`, and launches again from the files and `.env` as they are now. If
-   * that fails the session stays open, for another restart.
+   * that fails the session stays open, for another restart. One that comes during a launch takes over before that
+   * program starts.
    */
   async restart(fields = this.fields, reusesAnswers = false): Promise<void> {
     if (!fields) throw failures.notLaunched();
-    if (this.state === 'launching') throw failures.alreadyLaunched();
+    while (this.state === 'launching') {
+      const { signal } = this.launching;
+      this.waitingRestarts++;
+      await this.launched;
+      this.waitingRestarts--;
+      signal.throwIfAborted();
+    }
     if (this.state === 'ending') throw failures.sessionEnded();
-    const { announcer, lanes, calls, sources, controls } = this.session;
     const hadEnded = this.state === 'ended';
-    const signal = this.beginLaunching();
-    this.earlyWorker ??= new WorkerProcess();
-    this.run?.stop();
-    await this.run?.ended;
-    signal.throwIfAborted();
-    this.run = undefined;
-    if (!hadEnded) announcer.runEnded();
-    lanes.reopen();
-    calls.clear();
-    sources.thaw();
-    controls.forgetPause();
-    await this.prepare(fields, reusesAnswers, signal);
+    await this.whileLaunching(async (signal) => {
+      await this.dropRun(hadEnded, signal);
+      await this.prepare(fields, reusesAnswers, signal);
+    });
   }
 
   /** For a session that attaches. Should it launch after all, it starts another worker. */
@@ -89,7 +96,7 @@ export class Debuggee {
   }
 
   startIfReady(): void {
-    if (this.state !== 'ready' || !this.isConfigured || !this.run || this.run.isOver) return;
+    if (this.state !== 'ready' || this.isLaunching || !this.isConfigured || !this.run || this.run.isOver) return;
     this.state = 'running';
     this.session.controls.sendConfiguration();
     void this.run.worker.start();
@@ -112,10 +119,26 @@ export class Debuggee {
     await this.session.terminal.closed;
   }
 
-  private beginLaunching(): AbortSignal {
+  private whileLaunching(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
     this.state = 'launching';
     this.launching = new AbortController();
-    return this.launching.signal;
+    const done = work(this.launching.signal);
+    this.launched = done.catch(() => undefined);
+    return done;
+  }
+
+  private async dropRun(hadEnded: boolean, signal: AbortSignal): Promise<void> {
+    const { announcer, lanes, calls, sources, controls } = this.session;
+    this.earlyWorker ??= new WorkerProcess();
+    this.run?.stop();
+    await this.run?.ended;
+    signal.throwIfAborted();
+    this.run = undefined;
+    if (!hadEnded) announcer.runEnded();
+    lanes.reopen();
+    calls.clear();
+    sources.thaw();
+    controls.forgetPause();
   }
 
   private async prepare(fields: LaunchFields, reusesAnswers: boolean, signal: AbortSignal): Promise<void> {
@@ -131,6 +154,7 @@ export class Debuggee {
       const hasTerminal = await session.terminal.open(fields.console, program.cwd, signal);
       signal.throwIfAborted();
       this.run = run;
+      this.mainFile = program.source.path;
       this.isDebugging = program.debug !== undefined;
       await run.prepare(program, hasTerminal);
       signal.throwIfAborted();

@@ -3,9 +3,11 @@ import * as z from 'zod/mini';
 import { alreadyInitialized, alreadyLaunched, notWhenAttached } from '../../failures';
 import { attachSchema, launchSchema, port } from '../../launch/schema';
 import { CAPABILITIES } from '../capabilities';
+import { showFailedRestart } from '../program/failed-restart';
 import { flag, handler, type Handlers } from './handler';
 
 const initializeArguments = z.object({
+  clientID: z.optional(z.string()),
   linesStartAt1: flag,
   columnsStartAt1: flag,
   pathFormat: z.optional(z.enum(['path', 'uri'])),
@@ -19,6 +21,12 @@ const launchArguments = z.extend(launchSchema, { kediDiagnostics: flag, kediTerm
 const endArguments = z.object({ restart: flag, terminateDebuggee: flag });
 
 const restartArguments = z.object({ arguments: z.optional(launchSchema), kediReuseAnswers: flag });
+
+const restart = handler(restartArguments, async ({ debuggee }, args, { afterResponse }) => {
+  await debuggee.restart(args.arguments, args.kediReuseAnswers);
+  afterResponse(() => debuggee.startIfReady());
+  return undefined;
+});
 
 export const lifecycleRequests: Handlers = {
   initialize: handler(initializeArguments, (session, client, { afterResponse }) => {
@@ -49,12 +57,16 @@ export const lifecycleRequests: Handlers = {
     return { port: await session.listen(args.port) };
   }),
 
-  restart: handler(restartArguments, async ({ debuggee, attachment }, args, { afterResponse }) => {
-    if (attachment.isBegun) throw notWhenAttached('restart');
-    await debuggee.restart(args.arguments, args.kediReuseAnswers);
-    afterResponse(() => debuggee.startIfReady());
+  restart: async (session, exchange) => {
+    if (session.attachment.isBegun) throw notWhenAttached('restart');
+    try {
+      await restart(session, exchange);
+    } catch (error) {
+      if (session.dialect.acceptsFailedRestart) throw error;
+      exchange.afterResponse(() => showFailedRestart(session, error));
+    }
     return undefined;
-  }),
+  },
 
   configurationDone: handler(z.object({}), ({ debuggee }, _, { afterResponse }) => {
     debuggee.finishConfiguration();
