@@ -1,4 +1,5 @@
 /** Finds where source lines name a value. Most words of a Kedi file are prose, which must show none. */
+import { lineOwners, type OwnedLine } from '../../../grammar/line-owners';
 
 export interface Reference {
   /** A watch path, as the source spells it. */
@@ -7,11 +8,8 @@ export interface Reference {
   column: number;
 }
 
-export interface ScannedLine {
+export interface ScannedLine extends OwnedLine {
   references: Reference[];
-  /** The index of the header of the procedure, suite or Python function whose frame runs this line, or -1. */
-  owner: number;
-  isHeader: boolean;
 }
 
 const NAME = String.raw`[\p{ID_Start}_]\p{ID_Continue}*`;
@@ -26,26 +24,11 @@ const KEYWORDS = new Set(
 );
 
 export function scanLines(lines: string[]): ScannedLine[] {
-  let mode: 'kedi' | 'fence' | 'comment' = 'kedi';
-  const headers: { index: number; width: number }[] = [];
-  return lines.map((line, index) => {
-    const code = line.trim();
-    const before = mode;
-    if (mode !== 'fence' && code === '###') mode = mode === 'kedi' ? 'comment' : 'kedi';
-    else if (mode === 'fence' && code.startsWith('```')) mode = 'kedi';
-    else if (mode === 'kedi' && /^[^#]*```$/.test(code)) mode = 'fence';
-    const isCode = before !== 'comment' && /^[^#)]/.test(code);
-    const width = line.slice(0, line.indexOf(code)).replaceAll('\t', '    ').length;
-    while (isCode && width <= (headers.at(-1)?.width ?? -1)) headers.pop();
-    const owner = headers.at(-1)?.index ?? -1;
-    const isHeader = isCode && (before === 'fence' ? /^(?:async\s+)?def\s/ : /^@/).test(code);
-    if (isHeader) headers.push({ index, width });
-    const references = !isCode
-      ? []
-      : before === 'fence'
-        ? inPython(line, 0)
-        : inKedi(line, isHeader ? PARAMETER : KEDI);
-    return { references, owner, isHeader };
+  return lineOwners(lines).map((owned, index) => {
+    const { language, isHeader } = owned;
+    const line = language ? (lines[index] as string) : '';
+    const references = language === 'python' ? inPython(line, 0) : inKedi(line, isHeader ? PARAMETER : KEDI);
+    return { ...owned, references };
   });
 }
 

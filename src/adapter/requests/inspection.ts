@@ -3,8 +3,11 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
 import { limits } from '../../../base/limits';
 import { noException, sourceNotLoaded } from '../../failures';
+import type { Session } from '../session';
 import { completionsOf } from '../stops/completions';
+import { frameUnder } from '../stops/hovers';
 import { page, whenRead } from '../stops/paging';
+import type { Frame } from '../stops/stop-view';
 import { expansionOf, scopesOf, variablesOf } from '../stops/variables';
 import { evaluateWatch } from '../stops/watches';
 import { handler, type Handlers, optionalCount, sourceArgument } from './handler';
@@ -24,6 +27,9 @@ const evaluateArguments = z.object({
   expression: z.string(),
   frameId: z.optional(z.int()),
   context: z.optional(z.string()),
+  source: z.optional(sourceArgument),
+  line: z.optional(z.int()),
+  column: z.optional(z.int()),
 });
 
 const completionsArguments = z.object({
@@ -32,6 +38,15 @@ const completionsArguments = z.object({
   line: z.optional(z.int()),
   frameId: z.optional(z.int()),
 });
+
+function frameToEvaluateIn({ lanes, dialect, sources }: Session, args: z.output<typeof evaluateArguments>): Frame {
+  const { expression, frameId, context, source, line, column } = args;
+  const selected = lanes.frame(frameId);
+  if (context !== 'hover' || !source?.path || line === undefined) return selected;
+  const path = dialect.pathIn(source.path);
+  const place = { path, line: dialect.lineIn(line), column: column === undefined ? column : dialect.columnIn(column) };
+  return frameUnder(selected, { expression, text: sources.textOf(path), ...place });
+}
 
 export const inspectionRequests: Handlers = {
   threads: handler(z.object({}), ({ lanes }): BodyOf<DebugProtocol.ThreadsResponse> => ({ threads: lanes.threads })),
@@ -59,8 +74,10 @@ export const inspectionRequests: Handlers = {
     return whenRead(controls, container.frame.view.lane, () => ({ variables: variablesOf(container, start, count) }));
   }),
 
-  evaluate: handler(evaluateArguments, ({ lanes, controls }, { expression, frameId, context }) => {
-    const frame = lanes.frame(frameId);
+  evaluate: handler(evaluateArguments, (session, args) => {
+    const { controls } = session;
+    const { expression, context } = args;
+    const frame = frameToEvaluateIn(session, args);
     return whenRead(controls, frame.view.lane, () => {
       const { row, path } = evaluateWatch(frame, expression);
       const body: BodyOf<DebugProtocol.EvaluateResponse> = { result: row.value, ...expansionOf(row, frame, path) };
