@@ -38,6 +38,11 @@ export class CallLog {
     return callIn({ calls: this.calls, forgotten: this.forgotten }, id);
   }
 
+  /** Those that are queued or running. */
+  get underWay(): KeptCall[] {
+    return [...this.unfinished].map(([id, brief]) => this.get(id) ?? brief);
+  }
+
   /** Costs the same however many calls there are. */
   freeze(): CallList {
     this.isShared = true;
@@ -48,7 +53,7 @@ export class CallLog {
     const { id, state } = call;
     const at = id - this.forgotten - 1;
     this.totals.replace(this.unfinished.get(id) ?? this.calls[at], call);
-    if (state === 'done' || state === 'failed') this.unfinished.delete(id);
+    if (state !== 'queued' && state !== 'running') this.unfinished.delete(id);
     else this.unfinished.set(id, withoutTexts(call));
     if (at < 0) return;
 

@@ -5,7 +5,7 @@ import type { AnswerSource, CallRecord } from '../../worker/protocol/calls';
 const NO_COST = { requests: 0, reports: 0, input_tokens: 0, output_tokens: 0, timeMs: 0 };
 
 export class CallTotals {
-  private readonly states: Record<CallRecord['state'], number> = { queued: 0, running: 0, done: 0, failed: 0 };
+  private readonly states = { queued: 0, running: 0, done: 0, failed: 0, unfinished: 0 };
   private readonly costs: Record<AnswerSource, typeof NO_COST> = { live: { ...NO_COST }, replayed: { ...NO_COST } };
 
   replace(previous: CallRecord | undefined, call: CallRecord): void {
@@ -16,9 +16,10 @@ export class CallTotals {
   /** One line, or undefined for a run without calls. Replayed requests stand apart, since nobody paid for them. */
   describe(): string | undefined {
     const { queued, running, done, failed } = this.states;
-    const total = queued + running + done + failed;
+    const unfinished = this.states.unfinished + queued + running;
+    const total = unfinished + done + failed;
     if (total === 0) return undefined;
-    const troubles = [failed && `${failed} failed`, queued + running && `${queued + running} unfinished`];
+    const troubles = [failed && `${failed} failed`, unfinished && `${unfinished} unfinished`];
     const calls = [counted(total, 'model call'), ...troubles.filter(Boolean)].join(', ');
     const costs = Object.entries(this.costs).filter(([, { requests }]) => requests > 0);
     const parts = costs.map(([source, cost]) => {

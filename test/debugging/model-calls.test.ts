@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { debug, debugToStop, lines, MODEL, MODEL_KEY, ModelServer, valuesOf } from '../support';
+import { debug, debugToStop, debugWithModel, lines, MODEL, MODEL_KEY, ModelServer, valuesOf } from '../support';
 
 test('the Model calls scope lists the calls as they stood at the stop, and values lead to theirs', async () => {
   const model = await ModelServer.start(
@@ -171,4 +171,21 @@ test('a long text is copied whole, and neither known secrets nor sensitive captu
   for (const id of [1, 2, 3]) await session.request('kediModelCalls', { id });
   await stop.finish();
   expect(JSON.stringify(session.log).match(new RegExp(`.{0,80}(hidden-|${MODEL_KEY})`, 'g'))).toBeNull();
+});
+
+test("at a call's error its captures have failed, and a call that the run leaves behind is unfinished", async () => {
+  const program = ['[slow] << Wait.', '>> Fail with [a] and [b].', '> show: <a>'];
+  const turns = [
+    { expect: ['Wait'], text: 'late', hold: true },
+    { expect: ['Fail'], status: 400 },
+  ];
+  const { model, session } = await debugWithModel(program, turns);
+  const stop = await session.stopped();
+  expect(await stop.locals()).toEqual({ slow: '<promise: pending>', a: '<promise: failed>', b: '<promise: failed>' });
+  await model.request(1);
+  await session.request('terminate');
+  expect((await session.request('kediModelCalls', {})).calls).toMatchObject([
+    { state: 'unfinished', spans: [{ outcome: 'unfinished' }] },
+    { state: 'failed', spans: [{ outcome: 'failed' }] },
+  ]);
 });

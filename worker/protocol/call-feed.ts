@@ -15,10 +15,10 @@ export interface Span {
   kind: 'request' | 'tool';
   /** The model's or the tool's. */
   name: string;
-  outcome: 'running' | 'done' | 'replayed' | 'rejected' | 'failed';
+  outcome: 'running' | 'done' | 'replayed' | 'rejected' | 'failed' | 'unfinished';
   /** Since the run began. */
   startedMs: number;
-  /** Absent while it runs. */
+  /** Absent unless it has ended. */
   durationMs?: number;
 }
 

@@ -56,7 +56,8 @@ export interface CallRecord {
   line: number;
   /** The variables that it fills in. */
   captures: string[];
-  state: 'queued' | 'running' | 'done' | 'failed';
+  /** It is `unfinished` if its run ended first. */
+  state: 'queued' | 'running' | 'done' | 'failed' | 'unfinished';
   model: string;
   /** This and the rest are known once it runs. */
   lane?: string;

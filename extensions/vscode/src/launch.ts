@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { DEBUG_TYPE, UNTRUSTED } from './adapter';
 import { showError } from './notices';
 import { configuredPython } from './python';
+import { saveSources } from './saving';
 
 /** As the user wrote it: the adapter does the validation. */
 interface Launch extends vscode.DebugConfiguration {
@@ -53,14 +54,12 @@ async function withDefaults(folder: Folder, given: Launch): Promise<Launch | und
 
 async function withSavedProgram(folder: Folder, launch: Launch): Promise<Launch | undefined> {
   // The adapter's own working directory is the editor's, which means nothing to the user.
-  const cwd = from(folder?.uri.fsPath, launch.cwd);
-  const program = from(cwd, launch.program);
-  const uri = typeof program === 'string' && vscode.Uri.file(program).toString();
-  const document = vscode.workspace.textDocuments.find((open) => open.uri.toString() === uri);
-  if (document?.isDirty && !(await document.save()))
-    return cancel(`${document.fileName} could not be saved, so it was not run.`);
-  return { ...launch, cwd };
+  const placed = { ...launch, cwd: from(folder?.uri.fsPath, launch.cwd) };
+  const problem = launch.request === 'attach' ? undefined : await saveSources(programOf(placed));
+  return problem ? cancel(problem) : placed;
 }
+
+export const programOf = ({ cwd, program }: Launch): unknown => from(cwd, program);
 
 /** A relative path made absolute. `~` and whatever is no path stay for the adapter. */
 function from(base: unknown, path: unknown): unknown {

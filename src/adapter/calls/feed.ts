@@ -45,9 +45,12 @@ export class CallFeed {
     const earlier = this.overrides.get(id) ?? [];
     this.overrides.set(id, [...earlier, { what: `variable ${variable}` }]);
     const call = this.log.get(id);
-    if (!call) return;
-    // Only the worker's changes name a boundary, and `update` adds all the overrides again.
-    this.update({ ...call, changes: call.changes?.filter(({ at }) => at) });
+    if (call) this.revise(call);
+  }
+
+  /** The run is over, so nothing is in flight any more. */
+  end(): void {
+    for (const call of this.log.underWay) this.revise({ ...call, state: 'unfinished' });
   }
 
   update(reported: CallRecord): void {
@@ -81,6 +84,11 @@ export class CallFeed {
     const call = this.log.get(id);
     if (!call) throw unknownCall(id);
     return this.withTexts(call);
+  }
+
+  private revise(call: KeptCall): void {
+    // Only the worker's changes name a boundary, and `update` adds all the overrides again.
+    this.update({ ...call, changes: call.changes?.filter(({ at }) => at) });
   }
 
   private withTexts(call: KeptCall): CallDetails {

@@ -3,14 +3,15 @@ import type { Span } from '../../../worker/protocol/call-feed';
 import type { AttemptRecord, CallRecord } from '../../../worker/protocol/calls';
 
 /** In the order in which they began. The names are not masked yet. */
-export function spansOf({ attempts, tools, sentMs, model }: CallRecord): Span[] {
+export function spansOf({ attempts, tools, sentMs, model, state }: CallRecord): Span[] {
+  const open = state === 'running' ? 'running' : 'unfinished';
   const spans: Span[] = [
     ...attempts.map((attempt) => spanOf('request', attempt.model, outcomeOf(attempt), attempt)),
     ...tools.map((tool) => {
       const ended = tool.error === undefined ? 'done' : 'failed';
-      return spanOf('tool', tool.name, tool.durationMs === undefined ? 'running' : ended, tool);
+      return spanOf('tool', tool.name, tool.durationMs === undefined ? open : ended, tool);
     }),
-    ...(sentMs === undefined ? [] : [spanOf('request', model, 'running', { startedMs: sentMs })]),
+    ...(sentMs === undefined ? [] : [spanOf('request', model, open, { startedMs: sentMs })]),
   ];
   return spans
     .sort((a, b) => a.startedMs - b.startedMs)

@@ -47,6 +47,7 @@ export class Announcer {
   /** Sums up a run's calls, and ends its waits and lanes. A restart says no more than this. */
   runEnded(last?: Snapshot): void {
     const { calls, progress, lanes } = this.session;
+    calls.end();
     const totals = calls.log.totals.describe();
     if (totals) this.say('console', totals);
     progress.endAll();

@@ -18,6 +18,7 @@ const MARKS = {
   request: { glyph: '█', style: 'green' },
   tool: { glyph: '▒', style: 'blue' },
   running: { glyph: '░', style: 'yellow' },
+  unfinished: { glyph: '?', style: 'gray' },
   rejected: { glyph: '!', style: 'yellow' },
   failed: { glyph: 'x', style: 'red' },
 } satisfies Record<string, { glyph: string; style: Style }>;

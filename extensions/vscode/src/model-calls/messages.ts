@@ -1,11 +1,8 @@
 /** What the extension and its webview say to each other. */
 import type * as feed from '../../../../worker/protocol/call-feed';
 
-/** A call is `unfinished` if its run ended first. */
-type Shown<Call extends feed.CallSummary> = Omit<Call, 'state'> & { state: Call['state'] | 'unfinished' };
-
-export type CallSummary = Shown<feed.CallSummary>;
-export type CallDetails = Shown<feed.CallDetails>;
+export type CallSummary = feed.CallSummary;
+export type CallDetails = feed.CallDetails;
 export type CallStop = feed.CallStop;
 
 export type Field = 'prompt' | 'answer';
@@ -24,7 +21,7 @@ export interface Update {
   isOver: boolean;
 }
 
-export type ToView = Update | { kind: 'details'; call: CallDetails } | { kind: 'edited'; problem?: string };
+export type ToView = Update | { kind: 'details'; call: CallDetails } | { kind: 'edited'; id: number; problem?: string };
 
 export type FromView =
   | { kind: 'ready' }

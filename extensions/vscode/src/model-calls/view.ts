@@ -1,6 +1,7 @@
 /** The extension's side of the Model Calls view: its page, and the messages both ways. */
 import * as vscode from 'vscode';
 import type { FromView, ToView } from './messages';
+import { movedLine } from './moved-line';
 import type { WatchedSession } from './watched-session';
 
 /** Changes are sent in batches, so a burst of calls costs the page one redraw. */
@@ -82,9 +83,9 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
         try {
           await this.shown?.edit(message.id, message.field, message.text);
           this.flush();
-          return this.post({ kind: 'edited' });
+          return this.post({ kind: 'edited', id: message.id });
         } catch (error) {
-          return this.post({ kind: 'edited', problem: (error as Error).message });
+          return this.post({ kind: 'edited', id: message.id, problem: (error as Error).message });
         }
     }
   }
@@ -97,9 +98,14 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
   private async reveal(id: number): Promise<void> {
     const call = this.shown?.calls.summary(id);
     if (!call?.source.path) return;
-    const selection = new vscode.Range(call.line - 1, 0, call.line - 1, 0);
+    const uri = vscode.Uri.file(call.source.path);
+    const ran = await this.shown?.texts.get(call.source.path);
+    // Opening it, below, tells the user of a file that has gone.
+    const document = await vscode.workspace.openTextDocument(uri).then(undefined, () => undefined);
+    const line = ran === undefined || !document ? call.line - 1 : movedLine(ran, document.getText(), call.line - 1);
+    const selection = new vscode.Range(line, 0, line, 0);
     const options: vscode.TextDocumentShowOptions = { selection, preserveFocus: true };
-    await vscode.commands.executeCommand('vscode.open', vscode.Uri.file(call.source.path), options);
+    await vscode.commands.executeCommand('vscode.open', uri, options);
   }
 
   private post(message: ToView): void {

@@ -11,7 +11,7 @@ const ROWS: Record<Field, string> = { prompt: 'rendered_input', answer: 'answer'
 
 let runs = 0;
 
-/** The only sign that a run is over when the restart that ended it fails. */
+/** A run that a restart ends has no `terminated`. */
 function isMainLaneExit(body: unknown): boolean {
   const { reason, threadId } = body as DebugProtocol.ThreadEvent['body'];
   return reason === 'exited' && threadId === MAIN_LANE;
@@ -22,6 +22,8 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
   run = ++runs;
   calls = new CallStore();
   stops: CallStop[] = [];
+  /** By path: the text that ran, to which the calls' lines refer. */
+  readonly texts = new Map<string, Promise<string | undefined>>();
   /** When the run began, on our clock. No report arrives before its own time, so the earliest estimate is best. */
   private began = Infinity;
   private ended: number | undefined;
@@ -71,8 +73,18 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
     if (call.startedMs !== undefined) {
       this.began = Math.min(this.began, performance.now() - Math.max(call.startedMs, ...ends));
     }
+    this.keepText(call.source);
     this.calls.update(call);
     this.changed(this, call.id);
+  }
+
+  private keepText(source: DebugProtocol.Source): void {
+    if (source.path === undefined || this.texts.has(source.path)) return;
+    const text = this.request<DebugProtocol.SourceResponse>('source', { source, sourceReference: 0 }).then(
+      ({ content }) => content,
+      () => undefined,
+    );
+    this.texts.set(source.path, text);
   }
 
   /** Fetches the calls that were made before we attached. Whatever an event has brought meanwhile is as new. */
@@ -84,6 +96,7 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
     }
   }
 
+  /** The adapter settles its calls when a run ends, but not when it dies or we detach. */
   private end(): void {
     this.ended ??= performance.now();
     this.stops = [];
@@ -91,7 +104,10 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
       const state = this.calls.summary(id)?.state;
       const call = (state === 'queued' || state === 'running') && this.calls.details(id);
       if (!call) continue;
-      this.calls.update({ ...call, state: 'unfinished' });
+      const spans = call.spans.map((span) =>
+        span.outcome === 'running' ? { ...span, outcome: 'unfinished' as const } : span,
+      );
+      this.calls.update({ ...call, state: 'unfinished', spans });
       this.changed(this, id);
     }
     this.changed(this);
@@ -100,6 +116,7 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
   private startOver(): void {
     this.run = ++runs;
     this.calls = new CallStore();
+    this.texts.clear();
     this.stops = [];
     this.began = Infinity;
     this.ended = undefined;

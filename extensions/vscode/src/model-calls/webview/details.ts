@@ -11,6 +11,8 @@ export class Details {
   private stop: CallStop | undefined;
   /** By call, so that a look at another call loses nothing typed. */
   private readonly editors = new Map<number, Editor>();
+  /** By call: a box that had been typed in when the program went on. */
+  private readonly unapplied = new Map<number, Editor>();
 
   private get editor(): Editor | undefined {
     return this.call && this.editors.get(this.call.id);
@@ -22,6 +24,7 @@ export class Details {
 
   clear(): void {
     this.editors.clear();
+    this.unapplied.clear();
     this.show(undefined, []);
   }
 
@@ -34,12 +37,18 @@ export class Details {
 
   /** Redraws only if this call is concerned, since that clears what the user has selected in its texts. */
   showStops(stops: CallStop[]): void {
+    for (const [id, editor] of this.editors) {
+      if (stops.some((stop) => stop.id === id && stop.boundary === editor.stop.boundary)) continue;
+      this.editors.delete(id);
+      if (editor.typed !== undefined) this.unapplied.set(id, editor);
+    }
     if (stops.find(({ id }) => id === this.call?.id)?.boundary !== this.stop?.boundary) this.show(this.call, stops);
   }
 
-  edited(problem: string | undefined): void {
-    if (problem === undefined) this.closeEditor();
-    else this.editor?.refuse(problem);
+  edited(id: number, problem: string | undefined): void {
+    if (problem !== undefined) return this.editors.get(id)?.refuse(problem);
+    this.unapplied.delete(id);
+    this.closeEditor(id);
   }
 
   private draw(): void {
@@ -61,42 +70,45 @@ export class Details {
     const original = changes?.find(({ what }) => what === 'prompt')?.original;
     const place = button(placeOf(call), `Go to ${placeOf(call)}`, () => post({ kind: 'reveal', id }));
     const isPlain = attempts.length === 1 && !attempts[0]?.errors && attempts[0]?.answer === answer;
+    const unapplied = this.unapplied.get(id);
     return [
       element('h2', {}, span('title', `Call ${id}: ${nameOf(call)}`), place),
       element('p', { className: 'facts' }, factsOf(call, this.stop).join(' · ')),
       dropped && element('p', {}, dropped),
       section('Error', error),
-      this.changeable(id, 'prompt', prompt, boundary === 'model_input', marked(prompt ?? '', substitutions)),
-      this.changeable(id, 'answer', answer, boundary !== undefined),
+      this.changeable('prompt', prompt, boundary === 'model_input', marked(prompt ?? '', substitutions)),
+      this.changeable('answer', answer, boundary !== undefined),
       section('Original prompt', original),
-      ...tools.map(toolSection),
+      unapplied && section(`Your ${unapplied.field}, not applied`, unapplied.typed),
+      ...tools.map((tool) => toolSection(tool, call.state)),
       ...(isPlain ? [] : attempts.map(attemptSection)),
       section('System message', system),
       section('Schema', schema && indented(schema)),
     ];
   }
 
-  private changeable(id: number, field: Field, text: string | undefined, canEdit: boolean, body?: Child[]): Child {
+  private changeable(field: Field, text: string | undefined, canEdit: boolean, body?: Child[]): Child {
     const title = field === 'prompt' ? 'Prompt' : 'Answer';
     if (this.editor?.field === field) return element('section', {}, element('h3', {}, title), this.editor.root);
-    const edit =
-      canEdit && !this.editor && button('Edit', `Edit ${field}`, () => this.openEditor(id, field, text ?? ''));
+    const edit = canEdit && !this.editor && button('Edit', `Edit ${field}`, () => this.openEditor(field, text ?? ''));
     if (text !== undefined) return section(title, text, { body, action: edit });
     const hint = element('p', { className: 'facts' }, 'None yet. Give one, and nothing is sent.');
     return edit && element('section', {}, element('h3', {}, span('title', title), edit), hint);
   }
 
-  private openEditor(id: number, field: Field, text: string): void {
-    const editor = new Editor(id, field, text, () => this.closeEditor());
-    this.editors.set(id, editor);
+  private openEditor(field: Field, text: string): void {
+    const { stop } = this;
+    if (!stop) return;
+    const editor = new Editor(stop, field, text, () => this.closeEditor(stop.id));
+    this.editors.set(stop.id, editor);
     this.draw();
     editor.box.focus();
     editor.root.scrollIntoView({ block: 'nearest' });
   }
 
-  private closeEditor(): void {
-    const field = this.editor?.field;
-    if (this.call) this.editors.delete(this.call.id);
+  private closeEditor(id: number): void {
+    const field = this.editors.get(id)?.field;
+    this.editors.delete(id);
     this.draw();
     this.focus(`Edit ${field}`);
   }
@@ -123,22 +135,18 @@ function section(title: string, text: string | undefined, { body, action, facts,
   );
 }
 
-function toolSection({
-  name,
-  arguments: given,
-  edits = [],
-  approval,
-  result,
-  error,
-  durationMs,
-}: ToolCallRecord): Child {
+function toolSection(
+  { name, arguments: given, edits = [], approval, result, error, durationMs }: ToolCallRecord,
+  state: CallDetails['state'],
+): Child {
   const lines = [
     `${name}(${JSON.stringify(given)})`,
     ...edits.map((edit) => `changed by ${edit.by} to ${JSON.stringify(edit.arguments)}`),
     ...(result === undefined ? [] : [`→ ${result}`]),
   ];
   const decision = approval?.decision !== 'not needed' && approval?.decision;
-  const facts = [durationMs === undefined ? 'running' : timeText(durationMs), decision, decision && approval?.reason];
+  const open = state === 'running' ? state : 'unfinished';
+  const facts = [durationMs === undefined ? open : timeText(durationMs), decision, decision && approval?.reason];
   return section(`Tool ${name}`, lines.join('\n'), { facts, problem: error });
 }
 

@@ -1,5 +1,5 @@
 /** The multi-line box in which a prompt or an answer is changed. */
-import type { Field } from '../messages';
+import type { CallStop, Field } from '../messages';
 import { button, element, post, span } from './page';
 
 export class Editor {
@@ -8,13 +8,14 @@ export class Editor {
   private readonly problem = element('p', { className: 'problem', role: 'alert' });
 
   constructor(
-    id: number,
+    /** The stop at which it was opened. It can be applied at no other. */
+    readonly stop: CallStop,
     readonly field: Field,
-    value: string,
+    private readonly value: string,
     cancel: () => void,
   ) {
     this.box = element('textarea', { value, ariaLabel: `New ${field}`, spellcheck: false, rows: 4 });
-    const apply = (): void => post({ kind: 'edit', id, field, text: this.box.value });
+    const apply = (): void => post({ kind: 'edit', id: stop.id, field, text: this.box.value });
     const actions = span(
       'actions',
       button('Apply', 'Apply (Ctrl+Enter)', apply, 'primary'),
@@ -28,6 +29,11 @@ export class Editor {
       event.stopPropagation();
       (applies ? apply : cancel)();
     };
+  }
+
+  /** Undefined until something has been typed. */
+  get typed(): string | undefined {
+    return this.box.value === this.value ? undefined : this.box.value;
   }
 
   /** The typed text stays. */

@@ -63,7 +63,7 @@ function adopt(update: Update): void {
 
 window.addEventListener('message', ({ data }: MessageEvent<ToView>) => {
   if (data.kind === 'update') adopt(data);
-  else if (data.kind === 'edited') details.edited(data.problem);
+  else if (data.kind === 'edited') details.edited(data.id, data.problem);
   else if (data.call.id === timeline.selected) {
     details.root.inert = false;
     details.show(data.call, last?.stops ?? []);
