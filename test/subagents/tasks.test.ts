@@ -139,3 +139,24 @@ test('> interrupt: abandons the request in flight and keeps tool results; > send
   expect((await session.finished()).stdout).toBe('UN\n');
   expect(model.requests[3].text).toMatch(/\bun\b[^]*Louder/);
 });
+
+test('process blocks that update one variable lose nothing, and a failure frees those that wait for it', async () => {
+  const group = (...handles: string[]) => [
+    ...handles.flatMap((handle) => task(handle, `${handle}?`)),
+    '> task_group:',
+    ...handles.flatMap((handle) => [
+      `  > await [r]: ${handle}`,
+      '  > process:',
+      '    [before: int] = `total`',
+      '    `__import__("time").sleep(0.03)`',
+      '    [total] := `before + int(r.task_summary)`',
+    ]),
+  ];
+  const { stdout, stderr } = await ask(
+    [...family(), '[total: int] = `0`', ...group('a', 'b', 'c'), '> show: <total>', ...group('d', 'e')],
+    Object.entries({ a: '1', b: '20', c: '300', d: 'x', e: 'y' }).map(([name, text]) => kid({ text }, `${name}?`)),
+    { KEDI_PARALLEL: '1' },
+  );
+  expect(stdout).toBe('321\n');
+  expect(stderr).toMatch(/updates 'total' here[^]*ValueError: invalid literal/);
+});
