@@ -160,7 +160,7 @@ export class Inspector extends Reporter implements Listener, StopHost, CallStopH
     const { type, message, call } = error;
     const exception = { type: mask(type), message: mask(message), traceback: mask(tracebackOf(error)), call };
     const stopAt = (place: Site): Hold => this.stop(place, { reason: 'exception', boundary: 'exception', exception });
-    return isFromPython ? failedSite(site, error).then(stopAt) : stopAt(site);
+    return isFromPython ? (this.run.python.inspect(() => failedSite(site, error).then(stopAt)) as Hold) : stopAt(site);
   }
 
   modelBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Hold {
@@ -194,8 +194,8 @@ export class Inspector extends Reporter implements Listener, StopHost, CallStopH
     stepping.goal = undefined;
     this.run.clock.hold();
     try {
-      await readPythonVariables(site);
-      stepping.leave(site, await stop.hold());
+      const maxDepth = await this.run.python.inspect(() => readPythonVariables(site).then(() => stop.hold()));
+      stepping.leave(site, maxDepth);
       await this.tracer.resume(site, stepping.goal);
     } finally {
       state.stop = undefined;

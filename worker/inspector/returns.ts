@@ -1,7 +1,8 @@
 /** The result of a procedure that a step has left. */
 import { type Activation, type Site, stackOf } from '../interpreter/scope';
 import type { Row } from '../protocol/snapshot';
-import type { Value } from '../python/values';
+import { drop, hold } from '../python/holds';
+import { PyObject, type Value } from '../python/values';
 
 export interface Returned {
   /** The procedure's. */
@@ -13,13 +14,23 @@ export interface Returned {
 export class ReturnWatch {
   private readonly underWay: Set<Activation>;
   private last?: { activation: Activation; value: Value };
+  private held: Value = null;
 
   constructor(from: Site) {
     this.underWay = new Set(stackOf(from).map(({ scope }) => scope.activation));
   }
 
   returned(activation: Activation, value: Value): void {
-    if (this.underWay.has(activation)) this.last = { activation, value };
+    if (!this.underWay.has(activation)) return;
+    this.end();
+    this.last = { activation, value };
+    // An instance may have a finalizer, which a step must not delay, so its copy is shown if it is gone by then.
+    if (value instanceof PyObject && (value.exact || value.copy === undefined)) this.held = hold(value);
+  }
+
+  end(): void {
+    drop(this.held);
+    this.held = null;
   }
 
   /** Only the Kedi frame that got the result shows it, or the Python that this frame runs. */

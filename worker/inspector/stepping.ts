@@ -35,6 +35,7 @@ export class Stepping {
   /** The lane goes on from a stop. `maxDepth` is that of `depthLimit`. */
   leave(site: Site, maxDepth: number): void {
     const isStep = maxDepth >= 0;
+    this.returns?.end();
     this.returns = isStep ? new ReturnWatch(site) : undefined;
     if (isStep) this.goal = { reason: 'step', maxDepth };
   }
@@ -48,6 +49,7 @@ export class Stepping {
 
   /** A step that outlives its job goes on in the lane that queued the job, instead of letting the program run away. */
   handOver(heir: Stepping | undefined): void {
+    this.returns?.end();
     if (this.goal?.reason !== 'step') return;
     if (heir && !heir.goal) heir.stopAtNext('step');
     this.goal = undefined;

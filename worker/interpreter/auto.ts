@@ -1,8 +1,10 @@
 /** `> auto:`, which runs the body that Kedi once generated into the file's cache. */
 import { basename } from 'node:path';
 import { KediError, unsupported } from '../errors';
-import { Activation, Module, Scope, type Site } from './scope';
+import { endInvocation } from './lifetimes';
+import { Activation, type Binding, Module, Scope, type Site } from './scope';
 import { executeBlock, type Outcome } from './statements';
+import { declare } from './variables';
 
 const caches = new WeakMap<Module, Promise<Module | undefined>>();
 
@@ -26,8 +28,17 @@ export async function executeAuto(site: Site): Promise<Outcome> {
   const own = scope.chain().filter((each) => each.activation === activation);
   const frame = new Activation(name, cache, activation.enclosing, site);
   const inner = new Scope(own.at(-1)?.parent, frame, scope.configuration);
-  for (const { variables } of own.reverse()) variables.forEach((binding, key) => inner.variables.set(key, binding));
-  return { value: (await executeBlock(lane, inner, cached.body))?.value ?? null };
+  for (const { variables } of own.reverse()) {
+    for (const [key, { peek, contract, annotation }] of variables) {
+      declare(inner, key, peek, contract);
+      (inner.variables.get(key) as Binding).annotation = annotation;
+    }
+  }
+  try {
+    return { value: (await executeBlock(lane, inner, cached.body))?.value ?? null };
+  } finally {
+    endInvocation(inner);
+  }
 }
 
 async function loadCache({ lane, scope }: Site, path: string): Promise<Module | undefined> {

@@ -71,7 +71,7 @@ function asUnknownType(error: unknown): never {
 /** Undefined for a name that still has its built-in meaning. */
 function meaningOf({ scope }: Site, name: string): unknown {
   const binding = scope.find(name);
-  if (binding) return binding.value;
+  if (binding) return binding.peek;
   const { activation } = scope;
   return activation.findType(name) ?? (activation.module.preludeNames.has(name) ? activation.module : undefined);
 }

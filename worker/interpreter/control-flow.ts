@@ -3,9 +3,12 @@ import { limits } from '../../base/limits';
 import type * as tree from '../../grammar/tree';
 import { KediError } from '../errors';
 import { andThen, type Eventually } from '../eventually';
+import { dropException } from '../python/failures';
+import { drop } from '../python/holds';
 import { typeName, type Value } from '../python/values';
 import { judgeClaim } from './calls/prompts';
 import { Capture } from './captures';
+import { endScope, inScope } from './lifetimes';
 import { runFragment } from './python/fragments';
 import { itemsOf } from './python/iteration';
 import type { Scope, Site } from './scope';
@@ -18,7 +21,7 @@ import { declare, refuseReserved } from './variables';
 export function executeIf(site: Site, { condition, body, otherwise }: tree.If): Eventually<Outcome> {
   return andThen(holds(site, condition), (isTrue) => {
     const chosen = isTrue ? body : otherwise;
-    return chosen && executeBlock(site.lane, site.scope.block(), chosen);
+    return chosen && inScope(site.scope.block(), (scope) => executeBlock(site.lane, scope, chosen));
   });
 }
 
@@ -27,7 +30,7 @@ export async function executeWhile(site: Site, { condition, body }: tree.While):
     if (passes === limits.loopPasses) {
       throw new KediError('LoopIterationLimitError', `the condition is still true after ${passes} passes`);
     }
-    const outcome = await executeBlock(site.lane, site.scope.block(passes + 1), body);
+    const outcome = await inScope(site.scope.block(passes + 1), (scope) => executeBlock(site.lane, scope, body));
     if (outcome) return outcome;
     site.lane.site = site;
   }
@@ -41,30 +44,49 @@ export function holds(site: Site, condition: tree.Expression): Eventually<boolea
 
 function requireBool(value: Value): boolean {
   if (typeof value === 'boolean') return value;
+  drop(value);
   throw new KediError('TypeError', `a condition must be a bool, but got ${typeName(value)}; wrap it in bool(...)`);
 }
 
-export async function executeFor(site: Site, { binder, iterable, body, map }: tree.For): Promise<Outcome> {
+export async function executeFor(site: Site, loop: tree.For): Promise<Outcome> {
+  const passes: Scope[] = [];
+  try {
+    const outcome = await executePasses(site, loop, passes);
+    if (outcome || !loop.map) return outcome;
+    // Or else a finalizer would run on a body's thread, where sqlite3 refuses to close this thread's connection.
+    await site.lane.run.python.releaseOn(site.lane.thread);
+    return await executeMap(site, passes, loop.map.body);
+  } finally {
+    passes.forEach(endScope);
+  }
+}
+
+/** If a map stage follows, each pass's scope lasts for it, and goes into `passes`. */
+async function executePasses(site: Site, { binder, iterable, body, map }: tree.For, passes: Scope[]): Promise<Outcome> {
   const { lane } = site;
   refuseReserved(binder);
-  const passes: Scope[] = [];
   const items = await itemsOf(site, iterable);
+  let scope: Scope | undefined;
   try {
     for (let count = 1; ; count++, lane.site = site) {
       const next = items.next();
       const item = next instanceof Promise ? await next : next;
       if (item === undefined) break;
-      const scope = site.scope.block(count);
+      scope = site.scope.block(count);
       declare(scope, binder, item);
-      if (map) passes.push(scope);
+      drop(item);
       const pass = executeBlock(lane, scope, body);
       const outcome = pass instanceof Promise ? await pass : pass;
       if (outcome) return outcome;
+      if (map) passes.push(scope);
+      else endScope(scope);
+      scope = undefined;
     }
   } finally {
+    if (scope) endScope(scope);
     await items.close?.();
   }
-  return map && executeMap(site, passes, map.body);
+  return undefined;
 }
 
 /** Every run of the body ends before the earliest failure is raised, or else the earliest return takes effect. */
@@ -73,22 +95,26 @@ async function executeMap(site: Site, passes: Scope[], body: tree.Statement[]): 
   const { lanes } = lane.run;
   let results: PromiseSettledResult<Outcome>[] = [];
   if (lanes.width === 0 || lane.transactions > 0 || !passes[0]) {
-    for (const scope of passes) results.push(...(await Promise.allSettled([executeBlock(lane, scope, body)])));
+    for (const scope of passes)
+      results.push(...(await Promise.allSettled([inScope(scope, () => executeBlock(lane, scope, body))])));
   } else {
     const forecast = await forecastOf(site, body, [...passes[0].variables.keys()]);
     const slots = new Slots(lanes.width);
     const runs = passes.map(async (scope) => {
-      const values = [...scope.variables.values()].map(({ value }) => value);
+      const values = [...scope.variables.values()].map(({ peek }) => peek);
       await Promise.allSettled(values.filter((value) => value instanceof Capture).map(({ filled }) => filled));
       return lanes.spawn('kedi-map', site, slots, (job) =>
-        asBody(job, forecast, forecast.all, () => executeBlock(job.lane, scope, body)),
+        asBody(job, forecast, forecast.all, () => inScope(scope, () => executeBlock(job.lane, scope, body))),
       );
     });
     results = await lane.wait('Waiting for the map stage', Promise.allSettled(runs));
   }
-  const outcomes = results.map((result) => {
-    if (result.status === 'rejected') throw result.reason;
-    return result.value;
-  });
-  return outcomes.find((outcome) => outcome !== undefined);
+  const failure = results.find((result) => result.status === 'rejected');
+  const outcomes = results.map((result) => (result.status === 'fulfilled' ? result.value : undefined));
+  const returned = failure ? undefined : outcomes.find((outcome) => outcome !== undefined);
+  for (const outcome of outcomes) if (outcome !== returned) drop(outcome?.value);
+  for (const result of results)
+    if (result.status === 'rejected' && result.reason !== failure?.reason) dropException(result.reason);
+  if (failure) throw failure.reason;
+  return returned;
 }

@@ -2,12 +2,14 @@
 import { limits } from '../../base/limits';
 import type * as tree from '../../grammar/tree';
 import { KediError } from '../errors';
+import { drop, hold } from '../python/holds';
 import type { PythonPlace } from '../python/operations';
 import type { PyObject, Value } from '../python/values';
 import { configurationForCall } from './directives/configuration';
 import { annotationText, contractFor, TEXT, validate, validatorOf } from './contracts';
 import { runFragment } from './python/fragments';
 import type { Lane } from './lanes';
+import { endInvocation, nestedAround, NestedProcedures } from './lifetimes';
 import { pythonSite } from './python/frames';
 import { Activation, type Binding, type Procedure, Scope, type Site } from './scope';
 import { executeBlock } from './statements';
@@ -17,7 +19,12 @@ export async function defineProcedure(site: Site, node: tree.Procedure): Promise
   const defaults: Value[] = [];
   for (const slot of node.parameters) if (slot.default) defaults.push(await runFragment(site, slot.default, 'value'));
   const procedure: Procedure = { kind: 'procedure', node, scope: site.scope, defaults };
-  (site.scope.activation.procedures ??= new Map()).set(node.name, procedure);
+  const { activation, parent } = site.scope;
+  const replaced = activation.procedures?.get(node.name);
+  (activation.procedures ??= new Map()).set(node.name, procedure);
+  if (parent) {
+    (activation.nested ??= new NestedProcedures(activation)).add(procedure, replaced, site.lane.run.borrowedNames);
+  }
   return procedure;
 }
 
@@ -32,7 +39,10 @@ export async function defineType(site: Site, node: tree.TypeDefinition): Promise
   return type;
 }
 
-/** A wrong argument or result is the caller's error, so both are checked outside the new frame. */
+/**
+ * Takes over the caller's holds on the arguments. A wrong argument or result is the caller's error, so both are checked
+ * outside the new frame.
+ */
 export async function callProcedure(
   caller: Site,
   procedure: Procedure,
@@ -46,32 +56,49 @@ export async function callProcedure(
     home.activation,
     through.length > 0 ? pythonSite(caller, through) : caller,
   );
-  if (activation.nesting > limits.callDepth) {
-    throw new KediError('RecursionError', `procedure calls nest more than ${limits.callDepth} deep`);
-  }
-  const values = withDefaults(procedure, given);
+  activation.procedure = procedure;
   const definition: Site = { lane: caller.lane, scope: home, at: node };
   const configuration = configurationForCall(procedure.configuration ?? home.configuration, caller.scope.configuration);
   const scope = new Scope(home, activation, configuration);
-  for (const [at, { name, type }] of node.parameters.entries()) {
-    const contract = type ? await contractFor(definition, type) : TEXT;
-    declare(scope, name, await validate(caller, contract, values[at] as Value, `argument '${name}' of ${node.name}`));
-    if (type) (scope.variables.get(name) as Binding).annotation = contract;
-  }
-  // Awaiting first unwinds Node's own stack, which is too small for the deepest recursion that we allow.
-  const resultContract = await (node.returns && contractFor(definition, node.returns));
-
+  const neighbours = nestedAround(procedure);
+  let unbound = given;
+  let result: Value = null;
+  neighbours?.enter(procedure);
   try {
-    const result = (await executeBlock(caller.lane, scope, node.body))?.value ?? null;
+    if (activation.nesting > limits.callDepth) {
+      throw new KediError('RecursionError', `procedure calls nest more than ${limits.callDepth} deep`);
+    }
+    const values = withDefaults(procedure, given);
+    for (const [at, { name, type }] of node.parameters.entries()) {
+      const contract = type ? await contractFor(definition, type) : TEXT;
+      const value = await validate(caller, contract, values[at] as Value, `argument '${name}' of ${node.name}`);
+      declare(scope, name, value);
+      if (value !== values[at]) drop(value);
+      if (type) (scope.variables.get(name) as Binding).annotation = contract;
+    }
+    dropArguments(procedure, given);
+    unbound = [];
+    // Awaiting first unwinds Node's own stack, which is too small for the deepest recursion that we allow.
+    const resultContract = await (node.returns && contractFor(definition, node.returns));
+
+    result = (await executeBlock(caller.lane, scope, node.body))?.value ?? null;
     const isEmpty = !resultContract && result === null;
     const value = isEmpty ? '' : await validate(caller, resultContract ?? TEXT, result, `the result of ${node.name}`);
+    if (value === result) result = null;
     caller.lane.run.listener?.returned(caller.lane, activation, value);
     return value;
   } finally {
     caller.lane.site = caller;
-    // Each of these and its Python function hold one another across the bridge, where no collector sees the cycle.
-    activation.procedures?.forEach((inner) => delete inner.callable);
+    dropArguments(procedure, unbound);
+    endInvocation(scope);
+    drop(result);
+    neighbours?.leave(procedure);
   }
+}
+
+/** A default that a caller passes on is still the procedure's. */
+function dropArguments({ defaults }: Procedure, given: Value[]): void {
+  for (const value of given) if (typeof value === 'object' && !defaults.includes(value)) drop(value);
 }
 
 function withDefaults({ node: { name, parameters }, defaults }: Procedure, given: Value[]): Value[] {
@@ -83,12 +110,23 @@ function withDefaults({ node: { name, parameters }, defaults }: Procedure, given
   throw new KediError('TypeError', `${name} takes ${range}${parameters.length} ${noun}, but got ${given.length}`);
 }
 
-/** The procedure as Python sees it. */
-export function callableOf(lane: Lane, procedure: Procedure): Promise<PyObject> {
-  if (procedure.callable) return procedure.callable;
+/** The procedure as Python sees it, with a hold. */
+export async function callableOf(lane: Pick<Lane, 'run' | 'python'>, procedure: Procedure): Promise<PyObject> {
+  const making = (procedure.callable ??= makeCallable(lane, procedure));
+  if (!(making instanceof Promise)) return hold(making);
+  const made = await making;
+  if (procedure.callable === making) procedure.callable = made;
+  return hold(made);
+}
+
+function makeCallable(lane: Pick<Lane, 'run' | 'python'>, procedure: Procedure): Promise<PyObject> {
   const { node, scope, defaults } = procedure;
   const { lanes, python } = lane.run;
+  const neighbours = nestedAround(procedure);
+  neighbours?.use(procedure, 1);
   const loan = python.lend({
+    handsOver: true,
+    returned: () => neighbours?.use(procedure, -1),
     call: (thread, [places, ...values]) =>
       lanes.onThread(thread, (caller) =>
         callProcedure(
@@ -102,12 +140,5 @@ export function callableOf(lane: Lane, procedure: Procedure): Promise<PyObject> 
   const annotations = [...node.parameters, { name: 'return', type: node.returns }].map(
     ({ name, type }): [string, string] => [name, type ? annotationText(type) : 'str'],
   );
-  return (procedure.callable = lane.python(
-    'defineProcedure',
-    loan,
-    node.name,
-    node.docstring ?? null,
-    annotations,
-    defaults,
-  ));
+  return lane.python('defineProcedure', loan, node.name, node.docstring ?? null, annotations, defaults);
 }

@@ -2,19 +2,28 @@
 import type * as tree from '../../grammar/tree';
 import type { Amounts } from '../models/agent/budgets';
 import type { SourceFile } from '../protocol/messages';
+import { drop, hold } from '../python/holds';
 import type { PyObject, Value } from '../python/values';
 import type { Capture } from './captures';
 import type { Configuration } from './directives/configuration';
 import type { Contract } from './contracts';
 import type { Lane } from './lanes';
+import type { Closure, NestedProcedures } from './lifetimes';
 import type { Listener } from './listener';
 
 export const PROGRAM_FRAME = '<program>';
 export const MODEL_FRAME = '<model>';
 
 export class Binding {
-  /** Starts as null, or V8 would lay it out as a small integer, and rebuild every binding at the first large one. */
-  value: Value | Capture = null;
+  /**
+   * The value without a hold on it, for a reader that neither keeps it nor minds if it is released meanwhile.
+   * Starts as null, or V8 would lay it out as a small integer, and rebuild every binding at the first large one.
+   */
+  peek: Value | Capture = null;
+  /** False once its scope has ended, and for the variables that the debugger makes up to show. */
+  private isHolding = false;
+  private readers = 0;
+  private isOver = false;
   /** A parameter's, which binds the caller and the debugger but not a later `:=`. */
   annotation: Contract | undefined = undefined;
   /** The kernel's copy of a long text, so that it is sent once. */
@@ -27,7 +36,43 @@ export class Binding {
     /** What a later `:=` or write-back must satisfy. */
     public contract?: Contract,
   ) {
-    this.value = value;
+    this.peek = value;
+  }
+
+  /** Comes with a hold, as `python/holds.ts` explains. */
+  get value(): Value | Capture {
+    return hold(this.peek);
+  }
+
+  set value(value: Value | Capture) {
+    this.dropValue();
+    this.peek = value;
+    this.takeHold();
+  }
+
+  takeHold(): void {
+    this.isHolding = typeof hold(this.peek) === 'object';
+  }
+
+  /** For when its scope has no more use for it. */
+  letGo(): void {
+    if (this.readers === 0) this.dropValue();
+    else this.isOver = true;
+  }
+
+  /** Keeps it for a reader that may come after that. Gives what to call when the reader is gone. */
+  reserve(): () => void {
+    this.readers++;
+    return () => {
+      if (--this.readers === 0 && this.isOver) this.dropValue();
+    };
+  }
+
+  private dropValue(): void {
+    if (this.isHolding) drop(this.peek);
+    this.isHolding = false;
+    if (this.kept) drop(this.kept.object);
+    this.kept = undefined;
   }
 }
 
@@ -40,7 +85,7 @@ export interface Procedure {
   configuration?: Configuration;
   defaults: Value[];
   /** The Python function that calls it, made on first use. */
-  callable?: Promise<PyObject>;
+  callable?: Promise<PyObject> | PyObject;
 }
 
 export interface Profile {
@@ -68,6 +113,10 @@ export class Module {
 export class Activation {
   procedures?: Map<string, Procedure>;
   types?: Map<string, PyObject>;
+  /** Absent until it defines a procedure that can end before the program does. */
+  nested?: NestedProcedures;
+  /** Of which it is a call. */
+  procedure?: Procedure;
   readonly depth: number;
   /** Its depth in Kedi frames alone. */
   readonly nesting: number;
@@ -102,6 +151,9 @@ export class Scope {
   declare profile?: tree.Profile;
   /** The listener's own. */
   note: unknown = undefined;
+  /** The procedures that were defined within it and can still be called. */
+  declare closures?: Set<Closure>;
+  hasEnded = false;
 
   constructor(
     readonly parent: Scope | undefined,

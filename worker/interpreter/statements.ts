@@ -2,6 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type * as tree from '../../grammar/tree';
 import { andThen, type Eventually } from '../eventually';
+import { using } from '../python/holds';
 import type { Value } from '../python/values';
 import { executeAuto } from './auto';
 import { executeInvoke, executePrompt } from './calls/prompts';
@@ -18,7 +19,7 @@ import type { Scope, Site } from './scope';
 import { asStatement, needsOwnSection } from './sharing/access';
 import { executeAwait, executeSend, executeTask, executeTaskGroup } from './subagents/tasks';
 import { evaluate, pythonText } from './text';
-import { ownerOf, rebind, store } from './variables';
+import { ownerOf, rebind, store, usingValid } from './variables';
 
 /** A lane that never waits lets the event loop run this often, so that `pause` and the other lanes get through. */
 const STATEMENTS_PER_BREATH = 4096;
@@ -127,18 +128,22 @@ function execute(site: Site, statement: tree.Statement): Eventually<Outcome | vo
 }
 
 function initialise(site: Site, { target: { name, type }, value: expression }: tree.Init): Eventually<void> {
-  return andThen(evaluate(site, expression), (value) =>
+  const keep = (value: Value): Eventually<void> =>
     andThen(type && contractFor(site, type), (contract) =>
-      andThen(validate(site, contract ?? TEXT, value, name), (checked) => store(site, name, checked, contract)),
-    ),
-  );
+      andThen(validate(site, contract ?? TEXT, value, name), (valid) =>
+        usingValid(value, valid, () => store(site, name, valid, contract)),
+      ),
+    );
+  return andThen(evaluate(site, expression), (value) => using(value, keep));
 }
 
 /** The statements that may read a variable and then rebind it. */
 function executeRebinding(site: Site, statement: tree.Assign | tree.Fragment): Eventually<void> {
   if (statement.kind === 'fragment') return andThen(runFragment(site, statement.python, 'effect'), () => undefined);
   const { name, value: expression } = statement;
-  return andThen(evaluate(site, expression), (value) => rebind(site, name, ownerOf(site, name), value));
+  return andThen(evaluate(site, expression), (value) =>
+    using(value, () => rebind(site, name, ownerOf(site, name), value)),
+  );
 }
 
 function executeInSection(site: Site, statement: tree.Assign | tree.Fragment): Promise<void> {
@@ -159,7 +164,8 @@ function returnedExpression({ value }: tree.Return): tree.Expression {
 }
 
 async function show(site: Site, { value }: tree.Show): Promise<void> {
-  site.lane.run.host.write(`${await pythonText(site, await evaluate(site, value))}\n`);
+  const text = await using(await evaluate(site, value), (shown) => pythonText(site, shown));
+  site.lane.run.host.write(`${text}\n`);
 }
 
 async function define(site: Site, node: tree.Procedure | tree.TypeDefinition | tree.Profile): Promise<void> {

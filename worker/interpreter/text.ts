@@ -2,6 +2,7 @@
 import type * as tree from '../../grammar/tree';
 import { KediError } from '../errors';
 import type { Eventually } from '../eventually';
+import { drop, using } from '../python/holds';
 import { Float, PyObject, scalarText, type Value } from '../python/values';
 import { Capture } from './captures';
 import { runFragment } from './python/fragments';
@@ -16,12 +17,13 @@ export function evaluate(site: Site, expression: tree.Expression): Eventually<Va
 export async function render(site: Site, text: tree.Text): Promise<string> {
   let rendered = '';
   for (const segment of text.segments) {
-    rendered += segment.kind === 'literal' ? segment.text : await textForm(site, await substitute(site, segment));
+    if (segment.kind === 'literal') rendered += segment.text;
+    else rendered += await using(await substitute(site, segment), (found) => textForm(site, found));
   }
   return rendered;
 }
 
-/** The value behind a segment, without waiting for a capture. */
+/** The value behind a segment, with a hold on it. Does not wait for a capture. */
 export async function substitute(site: Site, segment: Exclude<tree.Segment, tree.Literal>): Promise<Value | Capture> {
   switch (segment.kind) {
     case 'name':
@@ -42,10 +44,16 @@ export async function substitute(site: Site, segment: Exclude<tree.Segment, tree
 
 async function call(site: Site, { name, arguments: expressions }: tree.Call): Promise<Value> {
   const values: Value[] = [];
-  for (const expression of expressions) values.push(await evaluate(site, expression));
+  try {
+    for (const expression of expressions) values.push(await evaluate(site, expression));
+  } catch (error) {
+    values.forEach(drop);
+    throw error;
+  }
   const { activation } = site.scope;
   const procedure = activation.findProcedure(name);
   if (procedure) return callProcedure(site, procedure, values);
+  values.forEach(drop);
   if (!activation.module.preludeNames.has(name)) throw unknownName('procedure', name, site.scope.visibleNames());
   throw new KediError('KeyError', `'${name}' is Python, not a procedure; call it in backticks, as <\`${name}(...)\`>`);
 }

@@ -1,6 +1,7 @@
 /** Creating, assigning and reading variables. */
 import { nearestName } from '../../base/nearest-name';
 import { GLOBALS_HINT, KediError } from '../errors';
+import { drop, hold, using } from '../python/holds';
 import type { Value } from '../python/values';
 import type { Capture } from './captures';
 import { type Contract, validate } from './contracts';
@@ -8,11 +9,13 @@ import type { Hold } from './listener';
 import { Binding, type Scope, type Site } from './scope';
 import { readInOrder } from './sharing/access';
 
-/** Gives the variable that it replaces, if the scope had one of that name. */
+/** Gives the variable that it replaces, if the scope had one of that name. The new one takes a hold of its own. */
 export function declare(scope: Scope, name: string, value: Value | Capture, contract?: Contract): Binding | undefined {
   refuseReserved(name);
   const binding = new Binding(value, contract);
   const replaced = scope.variables.get(name);
+  binding.takeHold();
+  replaced?.letGo();
   scope.variables.set(name, binding);
   scope.activation.module.listener?.declared(scope, name, binding, replaced);
   return replaced;
@@ -21,7 +24,7 @@ export function declare(scope: Scope, name: string, value: Value | Capture, cont
 /** Declares the variable that a statement names, as opposed to a parameter, a loop's variable or an import. */
 export function store(site: Site, name: string, value: Value | Capture, contract?: Contract): Hold {
   const replaced = declare(site.scope, name, value, contract);
-  return site.lane.run.listener?.stored(site, name, replaced?.value);
+  return site.lane.run.listener?.stored(site, name, replaced?.peek);
 }
 
 export function refuseReserved(name: string): void {
@@ -40,10 +43,15 @@ export type Change = [name: string, binding: Binding, value: Value];
 
 /** Gives a variable a new value, which must meet its contract. */
 export function rebind(site: Site, name: string, binding: Binding, value: Value): Hold {
-  if (site.lane.section) return rebindAll(site, [[name, binding, value]]);
+  if (site.lane.section) return rebindAll(site, [[name, binding, hold(value)]]);
   const checked = binding.contract ? validate(site, binding.contract, value, name) : value;
-  if (checked instanceof Promise) return checked.then((valid) => commit(site, name, binding, valid));
-  return commit(site, name, binding, checked);
+  if (!(checked instanceof Promise)) return commit(site, name, binding, checked);
+  return checked.then((valid) => usingValid(value, valid, () => commit(site, name, binding, valid)));
+}
+
+/** Validation may have made a new object, which comes with a hold. That is dropped after `work`. */
+export function usingValid(value: Value, valid: Value, work: () => Hold): Hold {
+  return valid === value ? work() : (using(valid, work) as Hold);
 }
 
 function commit(site: Site, name: string, binding: Binding, value: Value): Hold {
@@ -51,23 +59,33 @@ function commit(site: Site, name: string, binding: Binding, value: Value): Hold 
   return site.lane.run.listener?.stored(site, name, previous);
 }
 
-/** Validates every value before it stores any, and stores them all before the listener can stop at one. */
+/**
+ * Validates every value before it stores any, and stores them all before the listener can stop at one. Takes over the
+ * caller's holds on them.
+ */
 export async function rebindAll(site: Site, changes: Change[]): Promise<void> {
-  for (const change of changes) {
-    const [name, { contract }, value] = change;
-    if (contract) change[2] = await validate(site, contract, value, name);
+  const held = changes.map(([, , value]) => value);
+  let previous: Binding['value'][];
+  try {
+    for (const change of changes) {
+      const [name, { contract }, value] = change;
+      if (contract) change[2] = await validate(site, contract, value, name);
+      if (change[2] !== value) held.push(change[2]);
+    }
+    const { section } = site.lane;
+    if (section) {
+      for (const [name, binding] of changes) await section.waitFor(site, name, binding, 'write');
+      for (const [name, binding] of changes) section.noteUse(site, name, binding, 'write');
+    }
+    previous = changes.map(([, binding, value]) => replace(site, binding, value));
+  } finally {
+    held.forEach(drop);
   }
-  const { section } = site.lane;
-  if (section) {
-    for (const [name, binding] of changes) await section.waitFor(site, name, binding, 'write');
-    for (const [name, binding] of changes) section.noteUse(site, name, binding, 'write');
-  }
-  const previous = changes.map(([, binding, value]) => replace(site, binding, value));
   for (const [at, [name]] of changes.entries()) await site.lane.run.listener?.stored(site, name, previous[at]);
 }
 
 function replace(site: Site, binding: Binding, value: Value): Binding['value'] {
-  const previous = binding.value;
+  const previous = binding.peek;
   binding.value = value;
   site.lane.run.listener?.changed(site, binding);
   return previous;

@@ -1,20 +1,30 @@
 import { limits } from '../../base/limits';
 import { KediError } from '../errors';
+import type { Eventually } from '../eventually';
 import { MAIN_LANE, type PythonChoice } from '../protocol/messages';
 import { Activity, type Wait } from './activity';
-import { Failures, type KernelFailure } from './failures';
+import { dropException, Failures, type KernelFailure } from './failures';
 import { Handles } from './handles';
+import { drop } from './holds';
 import { type KernelExit, KernelProcess } from './kernel-process';
 import type { DescriptionBudget, Operations } from './operations';
+import { Releases } from './releases';
 import type { PyObject, Value } from './values';
 
 /** The kernel thread that answers while every lane is busy. It runs none of the program's code. */
 export const INSPECTOR_THREAD = 0;
 
+/** As in `kedi_kernel/releasing.py`. */
+const NEXT_BATCH = 0;
+
 /** Something of the worker's that Python can call: a procedure, or the wait for a capture. */
 export interface Loan {
   /** `thread` is the kernel thread that calls. It is negative for one that the program started itself. */
   call(thread: number, values: Value[]): Promise<Value>;
+  /** Whether a call's result comes with a hold, which is dropped as Python takes it. */
+  readonly handsOver?: boolean;
+  /** Python has let go of it. */
+  returned?(): void;
 }
 
 export interface BridgeHost {
@@ -35,8 +45,6 @@ export interface BridgeHost {
 interface Request {
   resolve(result: never): void;
   reject(error: Error): void;
-  /** The last message, whose handles must outlive its way to the kernel. */
-  sent: unknown;
 }
 
 type Incoming =
@@ -62,13 +70,14 @@ export class Bridge {
   private historyBudget?: DescriptionBudget;
   private tracing?: Parameters<Operations['trace']>;
   private readonly requests = new Map<number, Request[]>();
-  private readonly loans = new Map<number, Loan>();
+  private readonly loans = new Map<number, Loan>([[NEXT_BATCH, { call: () => Promise.resolve(null) }]]);
   private loanCount = 0;
   /** By thread: its context variables, once it has any. */
   private readonly contexts = new Map<number, PyObject | undefined>();
   /** By thread of the program's own, while it calls: the thread that it works for. */
   private readonly starters = new Map<number, number>();
   private readonly handles = new Handles();
+  private readonly releases = new Releases(this.handles);
   private readonly failures = new Failures();
 
   constructor(private readonly host: BridgeHost) {}
@@ -83,18 +92,23 @@ export class Bridge {
     ...parameters: Parameters<Operations[Name]>
   ): Promise<ReturnType<Operations[Name]>> {
     if (!this.kernel) return this.start().then(() => this.ask(thread, name, ...parameters));
-    // Releasing can run the program's finalizers, so it takes a lane's turn.
-    const unused = thread === INSPECTOR_THREAD ? undefined : this.handles.takeUnused();
-    if (unused) return this.ask(thread, 'release', unused).then(() => this.ask(thread, name, ...parameters));
-
     return new Promise((resolve, reject) => {
-      const sent = [thread, name, ...parameters];
-      this.send(thread, sent);
+      this.send(thread, [thread, name, ...parameters], true);
       this.activity.resumed(thread);
       const waiting = this.requests.get(thread);
-      if (waiting) waiting.push({ resolve, reject, sent });
-      else this.requests.set(thread, [{ resolve, reject, sent }]);
+      if (waiting) waiting.push({ resolve, reject });
+      else this.requests.set(thread, [{ resolve, reject }]);
     });
+  }
+
+  /** Releases on this thread, and now, what would otherwise ride on the next message to any thread. */
+  releaseOn(thread: number): Promise<unknown> | undefined {
+    return this.handles.hasUnused ? this.ask(thread, 'release', []) : undefined;
+  }
+
+  /** For the debugger, whose objects must not outlast its look at them. */
+  inspect<Result>(work: () => Eventually<Result>): Eventually<Result> {
+    return this.releases.inspect(work);
   }
 
   /** Has the kernel copy objects as they pass, from its start or from now on. */
@@ -117,7 +131,8 @@ export class Bridge {
   enterContext(thread: number, context: PyObject | undefined): void {
     if (this.contexts.get(thread) === context) return;
     this.contexts.set(thread, context);
-    this.send(thread, [thread, 'context', context ?? null]);
+    // It gets no answer, so a finalizer could not call back from it.
+    this.write(thread, JSON.stringify([thread, 'context', context ?? null]));
   }
 
   starterOf(thread: number): number {
@@ -137,7 +152,7 @@ export class Bridge {
   /** Lets Python end as a script does: it joins the program's threads, runs `atexit` and flushes open files. */
   async close(): Promise<KernelExit | undefined> {
     this.closing = true;
-    this.send(MAIN_LANE, [MAIN_LANE, 'exit']);
+    this.send(MAIN_LANE, [MAIN_LANE, 'exit'], false);
     return this.kernel?.exited;
   }
 
@@ -146,13 +161,13 @@ export class Bridge {
     const chosen = this.host.choosePython();
     chosen.catch(() => 'It was the same choice.');
     const kernel = this.host.earlyKernel ?? new KernelProcess(await chosen);
-    kernel.onLine = (line) => this.receive(this.handles.revive(JSON.parse(line)) as Incoming);
+    kernel.onLine = (line) => this.receive(JSON.parse(line) as Incoming);
     await kernel.ready;
     void kernel.exited.then((exit) => this.closing || this.host.died(exit));
     // No lane may ask before these are done, so they go past `ask`.
     const setUp = (...message: unknown[]): Promise<unknown> =>
       new Promise((resolve, reject) => {
-        this.requests.set(MAIN_LANE, [{ resolve, reject, sent: null }]);
+        this.requests.set(MAIN_LANE, [{ resolve, reject }]);
         kernel.write('main', JSON.stringify([MAIN_LANE, ...message]));
       });
     await setUp('configure', ...this.host.configuration);
@@ -169,20 +184,31 @@ export class Bridge {
     return null;
   }
 
-  private send(thread: number, message: unknown): void {
-    const line = JSON.stringify(message);
+  /** `handOver` drops the holds that go to Python with the message. */
+  private send(thread: number, message: unknown, willAnswer: boolean, handOver?: () => void): void {
+    const [line, named] = this.handles.encode(message);
     if (line.length > limits.pythonMessageBytes) {
       const limit = `${limits.pythonMessageBytes >> 20} MiB`;
       throw new KediError('ValueError', `this text is too large to hand to Python: the limit is ${limit}`);
     }
+    handOver?.();
+    // Releasing can run the program's finalizers, which the inspector's thread must not.
+    const whole = thread === INSPECTOR_THREAD ? line : this.releases.addTo(line, thread);
+    this.releases.sent(thread, named, willAnswer);
+    this.write(thread, whole);
+  }
+
+  private write(thread: number, line: string): void {
     this.kernel?.write(thread === MAIN_LANE ? 'main' : 'side', line);
   }
 
   private receive(message: Incoming): void {
+    this.handles.revive(message, message[0] === INSPECTOR_THREAD ? this.releases.inspectorObjects : undefined);
+    if (message[1] === 'call' || message[1] === 'return' || message[1] === 'raise') this.releases.heardFrom(message[0]);
     if (message[1] === 'call') return void this.answerCall(message[0], message[2], message[3], message[4]);
     if (message[1] === 'context') return void this.contexts.set(message[0], message[2]);
     if (message[1] === 'note') {
-      if (message[2] === 'returned') this.loans.delete(message[3]);
+      if (message[2] === 'returned') this.takeBack(message[3]);
       else this.host.environmentChanged(message[3], message[4]);
       return;
     }
@@ -197,22 +223,26 @@ export class Bridge {
     else request?.reject(this.failures.fromPython(message[2]));
   }
 
-  private async answerCall(thread: number, loan: number, values: Value[], starter: number): Promise<void> {
+  private takeBack(number: number): void {
+    this.loans.get(number)?.returned?.();
+    this.loans.delete(number);
+  }
+
+  private async answerCall(thread: number, number: number, values: Value[], starter: number): Promise<void> {
     const isVisit = thread < 0 && !this.starters.has(thread);
     if (isVisit) this.starters.set(thread, starter);
     this.activity.paused(thread);
-    let sent: unknown;
+    const loan = this.loans.get(number);
+    // A thread of the program's own says nothing after its outermost call.
+    const willAnswer = this.requests.has(thread);
     try {
-      sent = [thread, 'return', await this.loans.get(loan)?.call(thread, values)];
-      this.send(thread, sent);
+      const result = await loan?.call(thread, values);
+      this.send(thread, [thread, 'return', result], willAnswer, () => drop(loan?.handsOver && result));
     } catch (error) {
-      sent = [thread, 'raise', this.failures.toPython(error)];
-      this.send(thread, sent);
+      this.send(thread, [thread, 'raise', this.failures.toPython(error)], willAnswer, () => dropException(error));
     }
     if (isVisit) for (const known of [this.starters, this.contexts]) known.delete(thread);
-    const enclosing = this.requests.get(thread)?.at(-1);
-    if (enclosing) enclosing.sent = sent;
-    if (enclosing) this.activity.resumed(thread);
+    if (this.requests.get(thread)?.length) this.activity.resumed(thread);
     else this.activity.left(thread);
   }
 }

@@ -1,5 +1,6 @@
 import { installCommand } from '../../base/python-packages';
 import { asKediError, GLOBALS_HINT, KediError, type PythonFrame } from '../errors';
+import { drop } from './holds';
 import type { PyObject } from './values';
 
 /** An error is known again while it unwinds, so only the latest few are remembered. */
@@ -32,6 +33,7 @@ export class Failures {
 
   fromPython(failure: KernelFailure): KediError {
     const error = this.raised.get(failure.number ?? 0) ?? new KediError(failure.type, explain(failure));
+    drop(error.exception);
     error.exception = failure.exception;
     error.classes = failure.classes;
     error.pythonFrames = failure.frames;
@@ -45,4 +47,18 @@ function explain({ type, message, missingModule }: KernelFailure): string {
   if (!missingModule) return message;
   const { name, python, hasPip } = missingModule;
   return `${message}. If it is a package of that name, install it with: ${installCommand(python, hasPip, name)}`;
+}
+
+/** The errors that may be raised again, as a failed call's is in everything that reads its captures. */
+const lasting = new WeakSet<object>();
+
+export function keepException(thrown: unknown): void {
+  if (thrown instanceof KediError) lasting.add(thrown);
+}
+
+/** For an error that has been handled or handed to Python. Its exception holds the frames that it passed through. */
+export function dropException(thrown: unknown): void {
+  if (!(thrown instanceof KediError) || lasting.has(thrown)) return;
+  drop(thrown.exception);
+  thrown.exception = undefined;
 }

@@ -1,5 +1,5 @@
 import { runInNewContext } from 'node:vm';
-import { Float, PyObject } from './values';
+import { Float, type ObjectOwner, PyObject } from './values';
 
 const MIN_COLLECTION_INTERVAL_MS = 200;
 /** Forced collections take at most about one part in this many of the run. */
@@ -8,42 +8,75 @@ const COLLECTION_COST_RATIO = 40;
 type HandleTag = Pick<PyObject, 'type' | 'exact' | 'copy'> & { $h: number };
 
 /**
- * Turns the kernel's tags into values, and finds the handles that nothing holds any more.
+ * Turns the kernel's tags into values and back, and finds the handles that nothing holds any more.
  *
- * A handle is small here however large its object is there, so V8 sees no reason to collect. While handles are being
- * made we ask it to, which bounds Python's garbage by what the program can allocate in one interval.
+ * Most are found by their count of holds. The rest are left to V8, which sees no reason to collect, since a handle is
+ * small here however large its object is there. So while handles are being made we ask it to.
  */
-export class Handles {
-  private unused: number[] = [];
-  private readonly registry = new FinalizationRegistry<number>((handle) => this.unused.push(handle));
+export class Handles implements ObjectOwner {
+  /** In the order in which they lost their last hold. */
+  private dropped: PyObject[] = [];
+  private collected: number[] = [];
+  private inMessage: PyObject[] = [];
+  /** Made since the last collection. Most are released by then, and never need the registry, which is slow. */
+  private readonly young = new Set<PyObject>();
+  private readonly registry = new FinalizationRegistry<number>((handle) => this.collected.push(handle));
   private intervalMs = MIN_COLLECTION_INTERVAL_MS;
   private collector?: () => void;
   private collection?: NodeJS.Timeout;
 
-  /** Replaces the tags within `message`, in place. */
-  revive(message: unknown): unknown {
+  get hasUnused(): boolean {
+    return this.dropped.length > 0 || this.collected.length > 0;
+  }
+
+  /** Replaces the tags within `message`, in place, and adds the objects to `made`. */
+  revive(message: unknown, made?: PyObject[]): unknown {
     if (typeof message !== 'object' || message === null) return message;
     if (Array.isArray(message)) {
-      for (let at = 0; at < message.length; at++) message[at] = this.revive(message[at]);
+      for (let at = 0; at < message.length; at++) message[at] = this.revive(message[at], made);
       return message;
     }
     const record = message as Record<string, unknown>;
     if (typeof record.$f === 'string') return Float.parse(record.$f);
-    if (typeof record.$h === 'number') return this.adopt(record as unknown as HandleTag);
-    for (const key in record) record[key] = this.revive(record[key]);
+    if (typeof record.$h === 'number') return this.adopt(record as unknown as HandleTag, made);
+    for (const key in record) record[key] = this.revive(record[key], made);
     return record;
   }
 
-  takeUnused(): number[] | undefined {
-    if (this.unused.length === 0) return undefined;
-    const taken = this.unused;
-    this.unused = [];
+  /** Gives the message as JSON, and the objects that it names. */
+  encode(message: unknown): [line: string, named: PyObject[]] {
+    const named = (this.inMessage = []);
+    const line = JSON.stringify(message);
+    this.inMessage = [];
+    return [line, named];
+  }
+
+  /** The caller must have the kernel release them. */
+  takeUnused(): number[] {
+    const taken = this.collected;
+    for (const object of this.dropped) {
+      if (object.holds > 0 || object.isReleased) continue;
+      object.isReleased = true;
+      this.young.delete(object);
+      taken.push(object.handle);
+    }
+    this.dropped = [];
+    this.collected = [];
     return taken;
   }
 
-  private adopt({ $h: handle, type, exact, copy }: HandleTag): PyObject {
-    const object = new PyObject(handle, type, exact, copy);
-    this.registry.register(object, handle);
+  unheld(object: PyObject): void {
+    this.dropped.push(object);
+  }
+
+  mentioned(object: PyObject): void {
+    this.inMessage.push(object);
+  }
+
+  private adopt({ $h: handle, type, exact, copy }: HandleTag, made?: PyObject[]): PyObject {
+    const object = new PyObject(handle, type, exact, copy, this);
+    made?.push(object);
+    this.young.add(object);
     this.collection ??= setTimeout(() => void this.collect(), this.intervalMs).unref();
     return object;
   }
@@ -56,6 +89,8 @@ export class Handles {
       this.collector = runInNewContext('gc') as () => void;
       setFlagsFromString('--no-expose-gc');
     }
+    for (const object of this.young) this.registry.register(object, object.handle);
+    this.young.clear();
     const started = performance.now();
     this.collector();
     this.intervalMs = Math.max(MIN_COLLECTION_INTERVAL_MS, (performance.now() - started) * COLLECTION_COST_RATIO);

@@ -143,7 +143,7 @@ export interface Operations {
   processHistory(processor: Value, condition: Value, turnsJson: string, facts: object): string | null;
   describeTool(callable: Value, parameterTypes: Value[] | null): [signature: PyObject, factsJson: string];
   checkArguments(signature: Value, json: string): { arguments: [string, Value][] } | { problems: string[] };
-  runTool(signature: Value, json: string): Value;
+  runTool(callable: Value, signature: Value, json: string): Value;
   callHandler(handler: Value, decisionClass: string | null, fieldsJson: string, natives: object): string | null;
   handlersIn(value: Value): PyObject[];
   makeRecord(name: string, fields: [name: string, value: Value][]): PyObject;

@@ -1,3 +1,5 @@
+import { Counted } from './holds';
+
 /** A Python value as the worker holds it. A `number` is always an `int`, so `1`, `1.0` and `True` stay apart. */
 export type Value = null | boolean | number | string | Float | PyObject;
 
@@ -32,8 +34,18 @@ export class Float {
   }
 }
 
-/** An object that lives in the kernel, and is released there some time after this one is collected. */
-export class PyObject {
+/** Is told what becomes of the objects that it made. */
+export interface ObjectOwner {
+  unheld(object: PyObject): void;
+  /** It is being written into a message. */
+  mentioned(object: PyObject): void;
+}
+
+/** An object that lives in the kernel until its last hold is dropped, or else until this one is collected. */
+export class PyObject extends Counted {
+  /** Only what looks at values without holding them, as the debugger does, can find this set. */
+  isReleased = false;
+
   constructor(
     readonly handle: number,
     readonly type: string,
@@ -41,9 +53,18 @@ export class PyObject {
     readonly exact: boolean,
     /** For the history: how it looked when it last left a fragment, as `kedi_kernel/copies.py` writes it. */
     public copy?: string,
-  ) {}
+    private readonly owner?: ObjectOwner,
+  ) {
+    super();
+  }
+
+  unheld(): void {
+    this.owner?.unheld(this);
+  }
 
   toJSON(): unknown {
+    if (this.isReleased) throw new Error(`the program has released this ${this.type}`);
+    this.owner?.mentioned(this);
     return { $h: this.handle };
   }
 }

@@ -69,7 +69,7 @@ export class Judge {
   ): Eventually<Hit> {
     for (let at = from; at < breakpoints.length; at++) {
       const breakpoint = breakpoints[at] as Breakpoint;
-      const stops = this.stops(breakpoint, site, scopesAt);
+      const stops = site.lane.run.python.inspect(() => this.stops(breakpoint, site, scopesAt));
       if (stops instanceof Promise) {
         return stops.then((does) =>
           this.hitFrom(breakpoints, site, scopesAt, at + 1, does ? [...(ids ?? []), breakpoint.id] : ids),

@@ -34,7 +34,7 @@ export async function setVariable(
       throw new Error(`${name} must be ${contract.written}, but got str`);
     value = await validate(site, contract, value, name);
   }
-  const overriddenCall = binding.value instanceof Capture ? binding.value.callId : undefined;
+  const overriddenCall = binding.peek instanceof Capture ? binding.peek.callId : undefined;
   binding.value = value;
   history.changed(binding, site.at.line);
   await replaceCopies(python, binding, value);
@@ -42,7 +42,7 @@ export async function setVariable(
   return { overriddenCall };
 }
 
-async function textIn(python: Bridge, { value: bound }: Binding): Promise<string | undefined> {
+async function textIn(python: Bridge, { peek: bound }: Binding): Promise<string | undefined> {
   const value = bound instanceof Capture ? bound.value : bound;
   if (value instanceof PyObject && value.type === 'str') return python.ask(INSPECTOR_THREAD, 'textForm', value);
   return typeof value === 'string' ? value : undefined;

@@ -106,7 +106,7 @@ export class HistoryLog {
     const outline = outlineOf(scope);
     binding.note = replaced?.note ?? (outline.latest = new Trail(name, outline.latest));
     this.changed(binding);
-    if (binding.value instanceof Capture) this.followCapture(scope, name, binding, binding.value);
+    if (binding.peek instanceof Capture) this.followCapture(scope, name, binding, binding.peek);
   }
 
   /** `line` is where an object was last copied, if not at the latest statement. */
@@ -114,7 +114,7 @@ export class HistoryLog {
     const trail = binding.note as Trail | undefined;
     if (!trail) return;
     const { versions } = this;
-    versions.add(trail, this.pastValueOf(binding.value, line), this.next - 1);
+    versions.add(trail, this.pastValueOf(binding.peek, line), this.next - 1);
     while (versions.chars > budgets.historyChars && this.first < this.next - 1) {
       this.outlines[this.first++ % RING_SIZE] = undefined;
       versions.settleBefore(this.first);
@@ -122,7 +122,7 @@ export class HistoryLog {
   }
 
   private followCapture(scope: Scope, name: string, binding: Binding, capture: Capture): void {
-    const settled = (): void => void (scope.variables.get(name)?.value === capture && this.changed(binding));
+    const settled = (): void => void (scope.variables.get(name)?.peek === capture && this.changed(binding));
     if (capture.state === 'pending') capture.filled.then(settled, settled);
   }
 

@@ -29,6 +29,11 @@ export class PastObject extends PyObject {
   }
 }
 
+/** An object that the program has let go of, in a scope that has ended: by its last copy, if the history took one. */
+export function releasedObject({ type, copy }: PyObject): Described {
+  return copy === undefined ? { type, text: '<released>' } : descriptionOf(copy);
+}
+
 /** `kedi_kernel/copies.py` writes a list of like scalars in a short form. */
 function descriptionOf(json: string): Description {
   const copy = JSON.parse(json) as Description | [size: number, type: string, items: string | string[]];

@@ -36,7 +36,9 @@ export class PythonTracer {
   ) {
     this.loan = run.python.lend({
       call: (thread, [places, line]) =>
-        run.lanes.onThread(thread, (lane) => this.reached(lane, places as unknown as PythonPlace[], line)),
+        run.lanes.onThread(thread, async (lane) =>
+          run.python.inspect(() => this.reached(lane, places as unknown as PythonPlace[], line)),
+        ),
     });
   }
 

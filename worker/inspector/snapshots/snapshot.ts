@@ -3,7 +3,9 @@ import type { Secrets } from '../../../base/secrets';
 import { MODEL_FRAME, type Scope, type Site, stackOf } from '../../interpreter/scope';
 import type { Stop } from '../../protocol/messages';
 import { CUT_ROW_NAME, type FrameSnapshot, type Row, type ScopeSnapshot, type Snapshot } from '../../protocol/snapshot';
+import { PyObject } from '../../python/values';
 import { budgets } from '../budgets';
+import { releasedObject } from '../history/past';
 import { withReturnRow, type Returned } from '../returns';
 import { type Described, Describer, type Entry, type Shown } from './describing';
 import type { ModelScopes } from './model-scopes';
@@ -37,7 +39,7 @@ const UNCAPTURED_PRELUDE: Row = {
 };
 
 export async function takeSnapshot(site: Site, secrets: Secrets, options: SnapshotOptions): Promise<TakenSnapshot> {
-  const table = new ScopeTable(new Describer(site.lane.run.python, secrets.longest));
+  const table = new ScopeTable(new ReleasedDescriber(site.lane.run.python, secrets.longest));
   const stack = stackOf(site);
   const frames = stack.slice(0, budgets.frames).map((each) => frameAt(each, table.scopesAt(each.scope)));
   const beyond = stack[budgets.frames];
@@ -71,6 +73,12 @@ export async function takeSnapshot(site: Site, secrets: Secrets, options: Snapsh
   }
   if (options.previousLocals) addScope('Changes', 'changes', changed(locals, options.previousLocals));
   return { snapshot: { frames, rows }, locals, owners, maker };
+}
+
+class ReleasedDescriber extends Describer {
+  override describe(value: Shown): Described {
+    return value instanceof PyObject && value.isReleased ? releasedObject(value) : super.describe(value);
+  }
 }
 
 function frameAt({ scope: { activation }, at }: Site, scopes: ScopeSnapshot[]): FrameSnapshot {
@@ -148,7 +156,7 @@ class ScopeTable {
     const leftOut: Entry[] = [];
     for (const { variables } of blocks) {
       const own: typeof children = [];
-      for (const [name, { value }] of variables) {
+      for (const [name, { peek: value }] of variables) {
         if (seen.has(name)) continue;
         if (seen.size >= budgets.rows) leftOut.push([name, 'name', value]);
         else own.push([name, 'name', this.describer.describe(value)]);

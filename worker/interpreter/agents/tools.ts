@@ -1,10 +1,12 @@
 /** `> use:` of a procedure or a Python function. */
 import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
-import { pythonTool, type ToolOptions } from '../../models/agent/python-tool';
+import { pythonTool, type ToolOptions, type WithFunction } from '../../models/agent/python-tool';
 import { RISKS, type Tool } from '../../models/agent/tool';
+import { using } from '../../python/holds';
 import { PyObject, type Value } from '../../python/values';
 import { contractFor, TEXT, validatorOf } from '../contracts';
+import { nestedAround } from '../lifetimes';
 import { callableOf } from '../procedures';
 import type { Procedure, Site } from '../scope';
 
@@ -18,19 +20,28 @@ export async function toolNamed(site: Site, name: string): Promise<Tool | undefi
     scope.find(name)?.value ??
     (preludeNames.has(name) ? (await lane.python('preludeValue', source.path, name))[0] : null);
   if (!(value instanceof PyObject) || !(await lane.python('isCallable', value))) return undefined;
-  return pythonTool(lane.python.bind(lane), value, null, { name });
+  return pythonTool(lane.python.bind(lane), (_, use) => use(value), null, { name });
 }
 
 async function procedureTool({ lane }: Site, procedure: Procedure): Promise<Tool> {
   const { node, scope } = procedure;
   const definition = { lane, scope, at: node };
   lane.run.sections.expectsTools = true;
+  const neighbours = nestedAround(procedure);
+  neighbours?.offerAsTool(procedure);
   const types: Value[] = [];
   for (const { type } of node.parameters)
     types.push(await validatorOf(definition, type ? await contractFor(definition, type) : TEXT));
   const place = { path: scope.activation.module.source.path, line: node.line, column: node.column };
   const options = { name: node.name, place, ...optionsOf(node.tool?.fields ?? []) };
-  const tool = await pythonTool(lane.python.bind(lane), await callableOf(lane, procedure), types, options);
+  // The tool does not keep the function, which would keep a nested procedure's variables for good.
+  const withFunction: WithFunction = async (python, use) =>
+    using(await callableOf({ run: lane.run, python }, procedure), use);
+  const tool = await pythonTool(lane.python.bind(lane), withFunction, types, options);
+  tool.reserve = () => {
+    neighbours?.enter(procedure);
+    return () => neighbours?.leave(procedure);
+  };
   return scope.activation.module.source.isLibrary ? asBuiltIn(tool) : tool;
 }
 

@@ -3,6 +3,7 @@ import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
 import type { Attachment } from '../../models/media';
 import { attachmentsElement } from '../../models/prompting';
+import { drop } from '../../python/holds';
 import { PyObject, type Value } from '../../python/values';
 import { Capture } from '../captures';
 import { contractFor, TEXT } from '../contracts';
@@ -25,6 +26,7 @@ type Part = string | { inserted: string | Capture } | { id: string; attached: Co
 export interface Draft {
   parts: Part[];
   gaps: Gap[];
+  /** Held until the draft has been rendered, which is done once. */
   inputs: Capture[];
 }
 
@@ -47,19 +49,30 @@ export async function draft(site: Site, text: tree.Text): Promise<Draft> {
       const found = await substitute(site, segment);
       const value = found instanceof Capture && found.state === 'filled' ? found.value : found;
       if (value instanceof Capture) inputs.push(value);
-      if (segment.kind !== 'reference') {
-        parts.push({ inserted: value instanceof Capture ? value : await textForm(site, value) });
-        continue;
+      try {
+        parts.push(await partFor(site, segment, value, results));
+      } finally {
+        if (!(value instanceof Capture)) drop(found);
       }
-      const { kind, name } = segment.value;
-      if (kind === 'call') results.set(name, (results.get(name) ?? 0) + 1);
-      const id = kind === 'call' ? `${name}_result_${results.get(name)}` : name;
-      const attached = value instanceof Capture ? value : await contentOf(site, value, id);
-      if (!(attached instanceof Capture)) for (const each of attached.media) requireWithinLimit(site, each);
-      parts.push({ id, attached });
     }
   }
   return { parts, gaps, inputs };
+}
+
+/** `results` counts the references so far to each procedure's result. */
+async function partFor(
+  site: Site,
+  segment: tree.Segment,
+  value: Value | Capture,
+  results: Map<string, number>,
+): Promise<Part> {
+  if (segment.kind !== 'reference') return { inserted: value instanceof Capture ? value : await textForm(site, value) };
+  const { kind, name } = segment.value;
+  if (kind === 'call') results.set(name, (results.get(name) ?? 0) + 1);
+  const id = kind === 'call' ? `${name}_result_${results.get(name)}` : name;
+  const attached = value instanceof Capture ? value : await contentOf(site, value, id);
+  if (!(attached instanceof Capture)) for (const each of attached.media) requireWithinLimit(site, each);
+  return { id, attached };
 }
 
 export async function gapOf(site: Site, { name, type }: tree.Target): Promise<Gap> {
@@ -68,7 +81,7 @@ export async function gapOf(site: Site, { name, type }: tree.Target): Promise<Ga
 }
 
 /** The user message: the attachments, `label`, then the text. */
-export async function renderDraft(site: Site, { parts }: Draft, label: string): Promise<Rendering> {
+export async function renderDraft(site: Site, { parts, inputs }: Draft, label: string): Promise<Rendering> {
   const attachments: Attachment[] = [];
   const spans: Rendering['substitutions'] = [];
   let text = '';
@@ -82,6 +95,7 @@ export async function renderDraft(site: Site, { parts }: Draft, label: string): 
       text += attach(attachments, content);
     }
   }
+  inputs.splice(0).forEach(drop);
   // Media comes first, so that no document's text can pass for its element.
   const media = attachments.filter(({ native }) => native);
   const opening = attachmentsElement([...media, ...attachments.filter(({ native }) => !native)]) + label;

@@ -78,10 +78,12 @@ function start(origin: Site, question: Question, schedule: Schedule): StartedCal
   refuseDynamicWorkflow(configuration);
   const { record, fail } = announce(origin, question, circumstances);
   const work = (site: Site): Promise<Value[]> =>
-    atSite(site, () => perform(site, question, circumstances, record).catch(fail));
+    atSite(site, () => perform(site, question, circumstances, record).finally(endReservations).catch(fail));
+  const reservations = configuration.tools.map((tool) => tool.reserve?.());
+  const endReservations = (): void => reservations.splice(0).forEach((end) => end?.());
   // A call made from within another cannot wait for that one's turn to end.
   const takesTurn = configuration.history.enabled && lane.transactions === 0;
   const values = takesTurn ? run.conversation.join((earlier) => schedule(earlier, work)) : schedule(undefined, work);
-  values.catch(fail).catch(() => undefined);
+  values.catch(fail).catch(endReservations);
   return { record, values };
 }

@@ -1,6 +1,7 @@
 /** The statements that ask a model: `>>`, `<<` and claims. */
 import type * as tree from '../../../grammar/tree';
 import { surroundingsOf } from '../../models/prompting';
+import { drop } from '../../python/holds';
 import { Capture } from '../captures';
 import { type Contract, TEXT } from '../contracts';
 import type { Site } from '../scope';
@@ -62,7 +63,7 @@ async function ask(site: Site, question: Question, gaps: Gap[]): Promise<void> {
   const isQueued = site.lane.run.lanes.width > 0 && site.lane.transactions === 0;
   const { record, values } = (isQueued ? queueCall : callNow)(site, question);
   if (!isQueued) await values;
-  const previous = gaps.map(([name]) => site.scope.variables.get(name)?.value);
+  const previous = gaps.map(([name]) => site.scope.variables.get(name)?.peek);
   const captures = gaps.map(([name, contract], at) => {
     const capture = new Capture(
       name,
@@ -71,6 +72,7 @@ async function ask(site: Site, question: Question, gaps: Gap[]): Promise<void> {
       values.then((all) => all[at] ?? null),
     );
     declare(site.scope, name, capture, contract === TEXT ? undefined : contract);
+    drop(capture);
     return capture.filled;
   });
   if (!isQueued) await Promise.all(captures);

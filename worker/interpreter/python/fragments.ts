@@ -1,6 +1,7 @@
 /** Runs embedded Python, in one round trip at most, and writes back the variables that it rebinds. */
 import type { Python } from '../../../grammar/tree';
 import { andThen, type Eventually } from '../../eventually';
+import { drop } from '../../python/holds';
 import type { FragmentPurpose } from '../../python/operations';
 import { Float, PyObject, type Value } from '../../python/values';
 import { Capture } from '../captures';
@@ -28,7 +29,7 @@ export function runFragment(site: Site, python: Python, purpose: FragmentPurpose
   const target = plan.shortcut?.fragment.target;
   if (target === undefined) return value;
   const binding = site.scope.find(target) as Binding;
-  return isSameValue(value, binding.value) ? null : andThen(rebind(site, target, binding, value), () => null);
+  return isSameValue(value, binding.peek) ? null : andThen(rebind(site, target, binding, value), () => null);
 }
 
 async function runInPython(site: Site, python: Python, purpose: FragmentPurpose, plan: Plan): Promise<Value> {
@@ -42,7 +43,7 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
     lane.section && !readFreely(site, lane.section, wanted)
       ? await deferReads(site, lane.section, python, wanted, atOnce)
       : undefined;
-  const { names, values, bindings, hasPromises } = await gather(site, wanted, deferred);
+  const { names, values, bindings, hasPromises, held } = await gather(site, wanted, deferred);
   const { path } = scope.activation.module.source;
   lane.run.listener?.fragmentStarted();
   const running = beginFragment(bindings, values);
@@ -57,6 +58,7 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
     hasPromises,
     running,
   );
+  held.forEach(drop); // The request holds them from here on.
   const reply = await replying.finally(() => endFragment(running));
   plan.isCompiled = true;
 
@@ -67,7 +69,12 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
     else if (!isSameValue(value, values[index]))
       changes.push([names[index] as string, bindings[index] as Binding, value]);
   }
-  if (changes.length > 0) await rebindAll(site, changes);
+  if (changes.length > 0) {
+    await rebindAll(site, changes).catch((error: unknown) => {
+      drop(reply[0]);
+      throw error;
+    });
+  }
   return reply[0] as Value;
 }
 
@@ -78,7 +85,7 @@ function isSameValue(value: Value, before: unknown): boolean {
 }
 
 function adoptCopy(site: Site, binding: Binding, given: unknown, copy: string): void {
-  const sent = Object.hasOwn(given ?? {}, '$d') ? binding.value : given;
+  const sent = Object.hasOwn(given ?? {}, '$d') ? binding.peek : given;
   if (!(sent instanceof PyObject)) return;
   // An unchanged object keeps its earlier string, which the history then holds once.
   if (sent.copy !== copy) sent.copy = copy;

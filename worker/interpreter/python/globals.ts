@@ -1,5 +1,6 @@
 /** The names that a fragment gets, in the form in which they cross to the kernel. */
 import type { Loan } from '../../python/bridge';
+import { drop, hold } from '../../python/holds';
 import type { PromiseTag } from '../../python/operations';
 import { SHORT_TEXT_CHARS, type Value } from '../../python/values';
 import { Capture } from '../captures';
@@ -12,12 +13,14 @@ interface Globals {
   values: (Value | PromiseTag)[];
   bindings: Binding[];
   hasPromises: boolean;
+  /** What the caller now has a hold on. */
+  held: unknown[];
 }
 
 /** Those of `wanted` that mean something at `site`. Python asks for the `deferred` ones when it reads them. */
 export async function gather(site: Site, wanted: string[], deferred?: Map<Binding, Loan>): Promise<Globals> {
   const { lane, scope } = site;
-  const globals: Globals = { names: [], values: [], bindings: [], hasPromises: false };
+  const globals: Globals = { names: [], values: [], bindings: [], hasPromises: false, held: [] };
   const others: string[] = [];
   for (const name of wanted) {
     const binding = scope.find(name);
@@ -26,17 +29,22 @@ export async function gather(site: Site, wanted: string[], deferred?: Map<Bindin
       continue;
     }
     let value: Value | Capture | PromiseTag = binding.value;
+    globals.held.push(value);
     const read = deferred?.get(binding);
     if (read) {
       globals.hasPromises = true;
       value = { $d: lane.run.python.lend(read) };
     } else if (value instanceof Capture) {
       globals.hasPromises ||= value.state !== 'filled';
-      value = value.state === 'filled' ? value.value : { $p: lane.run.python.lend(value) };
+      value = value.state === 'filled' ? value.value : { $p: lane.run.python.lend(hold(value)) };
     }
     if (typeof value === 'string' && value.length > SHORT_TEXT_CHARS) {
-      if (binding.kept?.text !== value) binding.kept = { text: value, object: await lane.python('keep', value) };
-      value = binding.kept.object;
+      if (binding.kept?.text !== value) {
+        const object = await lane.python('keep', value);
+        drop(binding.kept?.object);
+        binding.kept = { text: value, object };
+      }
+      globals.held.push((value = hold(binding.kept.object)));
     }
     globals.names.push(name);
     globals.values.push(value);
@@ -46,6 +54,7 @@ export async function gather(site: Site, wanted: string[], deferred?: Map<Bindin
     const procedure = scope.activation.findProcedure(name);
     const value = procedure ? await callableOf(lane, procedure) : scope.activation.findType(name);
     if (!value) continue;
+    if (procedure) globals.held.push(value);
     globals.names.push(name);
     globals.values.push(value);
   }

@@ -1,6 +1,7 @@
 /** The items of a binder loop. */
 import type { Python } from '../../../grammar/tree';
 import type { Eventually } from '../../eventually';
+import { using } from '../../python/holds';
 import type { RangeBounds } from '../../python/operations';
 import type { Value } from '../../python/values';
 import { runFragment } from './fragments';
@@ -19,7 +20,7 @@ export async function itemsOf(site: Site, iterable: Python): Promise<LoopItems> 
   if (Array.isArray(iteration)) return counting(...iteration);
   return {
     next: async () => (await lane.python('next', iteration))[0],
-    close: () => lane.python('close', iteration),
+    close: () => using(iteration, () => lane.python('close', iteration)),
   };
 }
 

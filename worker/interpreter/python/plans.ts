@@ -45,6 +45,11 @@ function makePlan(site: Site, python: Python, purpose: FragmentPurpose): Plan {
   return plan;
 }
 
+/** Every word of the text that could be a variable's name. Null if it could read others too. */
+export function namesIn(text: string): Set<string> | null {
+  return REFLECTION.test(text) ? null : new Set(text.match(IDENTIFIER));
+}
+
 const reflectingPreludes = new WeakMap<Python, boolean>();
 
 /** A prelude function that looks at its caller's frame could find any variable there. */

@@ -48,7 +48,7 @@ export class Shortcut implements World {
   }
 
   read(name: string): Operand {
-    const bound = this.scope?.find(name)?.value;
+    const bound = this.scope?.find(name)?.peek;
     if (isSmall(bound)) return bound;
     return bound instanceof Capture && bound.state === 'filled' && isSmall(bound.value) ? bound.value : this.operate();
   }

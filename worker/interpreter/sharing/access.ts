@@ -2,6 +2,7 @@
 import type * as tree from '../../../grammar/tree';
 import type { Eventually } from '../../eventually';
 import type { Loan } from '../../python/bridge';
+import { drop, hold, using } from '../../python/holds';
 import type { Value } from '../../python/values';
 import { Capture } from '../captures';
 import type { Lane } from '../lanes';
@@ -92,7 +93,7 @@ export async function deferReads(
   const { all, early } = await readsOfFragment(site, python);
   const read = async (reader: Site, name: string, binding: Binding): Promise<Binding['value']> => {
     // Later sections would wait for these answers too. A failure is for the fragment to raise, if it reads that one.
-    for (const { value } of section.isInOrder ? [] : all.keys())
+    for (const { peek: value } of section.isInOrder ? [] : all.keys())
       if (value instanceof Capture) await value.read(reader.lane).catch(() => undefined);
     return readInOrder(reader, name, binding);
   };
@@ -100,15 +101,15 @@ export async function deferReads(
     const binding = site.scope.find(name);
     if (!binding || !section.orders(binding)) continue;
     if ((atOnce ? all : early).has(binding)) {
-      await read(site, name, binding);
+      drop(await read(site, name, binding));
       continue;
     }
     const call = (thread: number): Promise<Value> =>
       site.lane.run.lanes.onThread(thread, async (lane) => {
         const value = await read({ ...site, lane }, name, binding);
-        return value instanceof Capture ? value.read(lane) : value;
+        return value instanceof Capture ? using(value, () => value.read(lane).then(hold)) : value;
       });
-    deferred.set(binding, { call });
+    deferred.set(binding, { call, handsOver: true, returned: binding.reserve() });
   }
   return deferred;
 }

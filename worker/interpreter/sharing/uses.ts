@@ -154,7 +154,7 @@ class Search {
     const defined = preludes.flatMap((definitions) => [...definitions.keys()]);
     const holdsFunction = (name: string): boolean => {
       if (defined.includes(name)) return false;
-      const value = locals.has(name) ? locals.get(name) : scope.find(name)?.value;
+      const value = locals.has(name) ? locals.get(name) : scope.find(name)?.peek;
       if (value instanceof PyObject && FUNCTION_TYPES.includes(value.type)) return true;
       return names.callees.includes(name) && (locals.get(name) === null || scope.find(name) !== undefined);
     };

@@ -1,6 +1,7 @@
 /** The statements of tasks: `> task`, `> await`, `> task_group:`, `> send:` and `> interrupt:`. */
 import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
+import { andFinally } from '../../eventually';
 import { INSPECTOR_THREAD } from '../../python/bridge';
 import { PyObject, type Value } from '../../python/values';
 import { subagentNamed } from '../agents/contributions';
@@ -8,6 +9,7 @@ import { circumstancesAt } from '../agents/supervision';
 import type { Gap } from '../calls/answer-formats';
 import { draft, renderDraft } from '../calls/drafts';
 import { annotationText, validatorOf } from '../contracts';
+import { endInvocation } from '../lifetimes';
 import { Activation, Scope, type Site } from '../scope';
 import { asBody } from '../sharing/access';
 import { type Forecast, forecastOf, union } from '../sharing/uses';
@@ -94,7 +96,7 @@ export async function executeTaskGroup(site: Site, { arms }: tree.TaskGroup): Pr
         const frame = new Activation('<process>', scope.activation.module, scope.activation, site);
         const own = new Scope(scope, frame, scope.configuration);
         return asBody({ ...site, lane: arm, scope: own }, forecasts[at] as Forecast, shared, () =>
-          executeBlock(arm, own, [waiting, ...process]),
+          andFinally(own, () => executeBlock(arm, own, [waiting, ...process]), endInvocation),
         );
       })
       .catch((error: unknown) => {

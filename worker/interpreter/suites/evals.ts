@@ -1,6 +1,7 @@
 /** Scores each `@eval` suite's metric over its dataset. */
 import type { EvalSuite, Position, Return } from '../../../grammar/tree';
 import { KediError } from '../../errors';
+import { drop, using } from '../../python/holds';
 import type { DatasetRow } from '../../python/operations';
 import type { Value } from '../../python/values';
 import { atSite } from '../failures';
@@ -50,7 +51,9 @@ function planOf({ name, metric, datasets }: EvalSuite): {
 
 function readRows(trials: Trials, name: string, body: Return): Promise<Verdict<DatasetRow[]>> {
   const site = siteIn(trials, trials.frame(name), body);
-  return trials.attempt(name, () => returned(site, body, (value) => site.lane.python('datasetRows', value)));
+  return trials.attempt(name, site.scope, () =>
+    returned(site, body, (value) => site.lane.python('datasetRows', value)),
+  );
 }
 
 /** The mean, then the rows' feedback. A metric without a dataset has one row, which binds nothing. */
@@ -59,9 +62,10 @@ async function score(trials: Trials, name: string, metric: Metric, rows: (Datase
   const remarks: string[] = [];
   for (const [at, row] of rows.entries()) {
     const site = siteIn(trials, trials.frame(name, at + 1), metric.body);
-    const verdict = await trials.attempt(`Row ${at + 1} of ${name}`, () => {
+    const verdict = await trials.attempt(`Row ${at + 1} of ${name}`, site.scope, () => {
       if (row && metric.dataset) declare(site.scope, metric.dataset, row[0]);
       if (row?.length === 2) declare(site.scope, 'expected', row[1]);
+      row?.forEach(drop);
       return returned(site, metric.body, (value) => site.lane.python('scoreOf', value));
     });
     if (!verdict.error) total += verdict.result[0].value;
@@ -75,7 +79,7 @@ async function score(trials: Trials, name: string, metric: Metric, rows: (Datase
 /** Runs a return and interprets its value, so that an unfit value is an error on the same line. */
 async function returned<Result>(site: Site, body: Return, read: (value: Value) => Promise<Result>): Promise<Result> {
   const outcome = await executeBlock(site.lane, site.scope, [body]);
-  return atSite(site, () => read(outcome?.value ?? null));
+  return atSite(site, () => using(outcome?.value ?? null, read));
 }
 
 function siteIn({ run }: Trials, scope: Scope, at: Position): Site {

@@ -1,6 +1,7 @@
 /** Runs the cases of `@test` suites against one loaded program. */
 import type { TestCase } from '../../../grammar/test-cases';
 import { KediError } from '../../errors';
+import { drop } from '../../python/holds';
 import type { PyObject } from '../../python/values';
 import { atSite } from '../failures';
 import { runFragment } from '../python/fragments';
@@ -15,7 +16,7 @@ export async function runTests(trials: Trials, cases: TestCase[]): Promise<numbe
   let report = 'Tests:\n';
   for (const { name, body } of cases) {
     const site = { lane: lanes.main, scope: trials.frame(name), at: body };
-    const { error } = await trials.attempt(name, () => atSite(site, () => runCase(site, body)));
+    const { error } = await trials.attempt(name, site.scope, () => atSite(site, () => runCase(site, body)));
     if (error) exitCode = 1;
     report += `- ${name}: ${error ? `FAIL: ${summaryOf(error)}` : 'OK'}\n`;
   }
@@ -39,5 +40,6 @@ async function adoptVariables({ lane, scope }: Site, exception: PyObject): Promi
   const { path } = scope.activation.module.source;
   for (const [name, value] of await lane.python('namesAtFailure', exception, path, scope.visibleNames())) {
     declare(scope, name, value);
+    drop(value);
   }
 }

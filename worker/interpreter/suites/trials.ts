@@ -1,7 +1,9 @@
 /** What cases, datasets and metrics have in common: a frame of their own, and a failure that ends only them. */
 import { asKediError, type KediError } from '../../errors';
 import { counted } from '../../protocol/call-words';
+import { dropException } from '../../python/failures';
 import { reportOf } from '../failures';
+import { endInvocation } from '../lifetimes';
 import { distinct, repeatsOf } from '../repeats';
 import type { Run } from '../run';
 import { Activation, Scope } from '../scope';
@@ -25,16 +27,21 @@ export class Trials {
     return new Scope(this.top, new Activation(name, activation.module, activation, undefined), configuration, row);
   }
 
-  /** Waits for the model calls that `work` queued. One that failed fails it, even if nothing read the answer. */
-  async attempt<Result>(title: string, work: () => Promise<Result>): Promise<Verdict<Result>> {
+  /**
+   * Runs `work` in `frame`, which then ends, and waits for the model calls that it queued. One that failed fails it,
+   * even if nothing read the answer.
+   */
+  async attempt<Result>(title: string, frame: Scope, work: () => Promise<Result>): Promise<Verdict<Result>> {
     const { roster } = this.run;
     const [own] = await Promise.allSettled([work().then((result) => roster.requireAwaited().then(() => result))]);
     await roster.dismiss();
+    endInvocation(frame);
     const calls = (await this.run.lanes.finishJobs()).filter((failure) => !this.charged.has(failure));
     for (const failure of calls) this.charged.add(failure);
     if (own.status === 'fulfilled' && calls.length === 0) return { result: own.value };
     const failures = [...new Set<unknown>(own.status === 'rejected' ? [own.reason, ...calls] : calls)];
     for (const error of distinct(failures.map(asKediError))) this.report(title, error);
+    failures.forEach(dropException);
     return { error: asKediError(failures[0]) };
   }
 

@@ -5,6 +5,9 @@ import type { AskPython, Tool } from './tool';
 
 export type ToolOptions = Partial<Pick<Tool, 'name' | 'description' | 'risk' | 'retries' | 'retryOn' | 'place'>>;
 
+/** Lends the tool's Python function to `use`. */
+export type WithFunction = <Result>(python: AskPython, use: (callable: Value) => Promise<Result>) => Promise<Result>;
+
 interface Facts {
   parameters: JsonSchema & { properties: Record<string, JsonSchema> };
   docstring: string;
@@ -15,11 +18,11 @@ interface Facts {
 /** `parameterTypes` are a procedure's validators; a Python function has annotations of its own. */
 export async function pythonTool(
   python: AskPython,
-  callable: Value,
+  withFunction: WithFunction,
   parameterTypes: Value[] | null,
   given: ToolOptions & { name: string },
 ): Promise<Tool> {
-  const [signature, json] = await python('describeTool', callable, parameterTypes);
+  const [signature, json] = await withFunction(python, (callable) => python('describeTool', callable, parameterTypes));
   const { parameters, docstring, returns, options } = JSON.parse(json) as Facts;
   const { summary, notes } = readDocstring(docstring);
   for (const [name, note] of notes) {
@@ -37,7 +40,7 @@ export async function pythonTool(
       const outcome = await ask('checkArguments', signature, text);
       return 'problems' in outcome ? outcome : { values: outcome.arguments };
     },
-    run: ({ text }, ask) => ask('runTool', signature, text),
+    run: ({ text }, ask) => withFunction(ask, (callable) => ask('runTool', callable, signature, text)),
   };
 }
 

@@ -1,5 +1,7 @@
 import { asKediError } from '../../errors';
 import type { ToolCallRecord } from '../../protocol/calls';
+import { dropException } from '../../python/failures';
+import { drop, using } from '../../python/holds';
 import { Float, PyObject, type Value } from '../../python/values';
 import type { Json, ToolRequest } from '../request';
 import type { Agent } from './agent';
@@ -50,6 +52,7 @@ export class ToolCall {
       if (thrown instanceof Correction) return { text: thrown.message, outcome: 'failed' };
       throw error;
     } finally {
+      this.replaceArguments({ text: '', data: {} });
       record.durationMs = host.runningTime() - began;
       host.toolChanged(record);
     }
@@ -61,7 +64,7 @@ export class ToolCall {
     if (denial) throw new Correction(`A hook denied this call: ${denial.reason ?? 'it gave no reason'}`);
     const { decision, reason } = await this.seekApproval(tool);
     if (decision === 'denied') return { text: `This call was denied: ${reason}.`, outcome: 'unapproved' };
-    const text = await this.deliver(tool, await this.runBody(tool));
+    const text = await using(await this.runBody(tool), (result) => this.deliver(tool, result));
     if (Buffer.byteLength(text) >= (tool.artifactBytes ?? Infinity)) {
       this.agent.host.note(
         `A result of the tool ${tool.name} reached the artifact threshold of ${tool.artifactBytes} bytes. It was sent whole, where Kedi would store it and send a preview.`,
@@ -83,11 +86,8 @@ export class ToolCall {
       const data = (record.arguments = parseArguments(written));
       const hasReason = agent.takesReason(tool) && 'reason' in data;
       if (hasReason) this.reason = data.reason ?? null;
-      this.arguments = await checkArguments(
-        tool,
-        hasReason ? await withoutReason(written) : written,
-        agent.host.python,
-      );
+      const text = hasReason ? await withoutReason(written) : written;
+      this.replaceArguments(await checkArguments(tool, text, agent.host.python));
       return tool;
     } finally {
       agent.host.toolChanged(record);
@@ -97,7 +97,12 @@ export class ToolCall {
 
   private async edit(tool: Tool, by: 'hook' | 'approval', { edited, editedJson }: Decision): Promise<void> {
     (this.record.edits ??= []).push({ by, arguments: edited });
-    this.arguments = await checkArguments(tool, editedJson, this.agent.host.python);
+    this.replaceArguments(await checkArguments(tool, editedJson, this.agent.host.python));
+  }
+
+  private replaceArguments(next: ToolArguments): void {
+    for (const [, value] of this.arguments.values ?? []) drop(value);
+    this.arguments = next;
   }
 
   private async seekApproval(tool: Tool): Promise<Approval> {
@@ -146,11 +151,15 @@ export class ToolCall {
         const error = asKediError(thrown);
         if (error.type === 'RunBudgetExceeded') throw error;
         const retryOn = tool.retryOn?.length ? tool.retryOn : ['Exception'];
-        if (this.attempts <= (tool.retries ?? 0) && error.isAny(retryOn)) continue;
+        if (this.attempts <= (tool.retries ?? 0) && error.isAny(retryOn)) {
+          dropException(error);
+          continue;
+        }
         const duration_seconds = new Float((agent.host.runningTime() - began) / 1000);
         const natives = { duration_seconds, error: error.exception ?? null };
         await this.fire('post_tool_use_failure', tool, { data: failureData(error), natives });
         if (!error.isAny(CORRECTABLE)) throw error;
+        dropException(error);
         throw new Correction(`${error.type}: ${error.message.slice(0, SHOWN_ERROR_CHARS)}`);
       }
     }

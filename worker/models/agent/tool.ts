@@ -42,10 +42,12 @@ export interface Tool extends ToolDefinition {
   artifactBytes?: number;
   /** Where its definition stands, for the stack. */
   place?: { path: string; line: number; column: number };
+  /** Keeps what the tool needs for a model call that may outlast its scope. Gives what to call at that call's end. */
+  reserve?(): () => void;
   check(text: string, python: AskPython): Promise<{ values?: ToolArguments['values'] } | { problems: string[] }>;
   /**
    * The model is sent a string as it is, and any other value as JSON. Throws a `ValueError`, `LookupError` or `OSError`
-   * to tell the model, and anything else to fail the call.
+   * to tell the model, and anything else to fail the call. The caller drops a hold on the result.
    */
   run(given: ToolArguments, python: AskPython): Promise<Value>;
 }

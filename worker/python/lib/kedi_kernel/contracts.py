@@ -120,7 +120,8 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
     except PydanticUserError as error:
         if error.code != "type-adapter-config-unused":
             raise
-        return TypeAdapter(annotation)
+    # Pydantic reads its caller's locals. With the error among them, a cycle would keep every frame of this thread.
+    return TypeAdapter(annotation)
 
 
 def with_descriptions(annotation: Any) -> Any:

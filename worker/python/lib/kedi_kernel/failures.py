@@ -51,7 +51,7 @@ def describe_failure(error: BaseException) -> dict[str, object]:
 
 def exception_for(failure: dict[str, Any]) -> BaseException:
     """What Python sees when a procedure or a capture fails: the original exception, where there was one."""
-    error: BaseException | None = failure.get("exception")
+    error: BaseException | None = failure.pop("exception", None)  # Its traceback will hold `failure`.
     if error is None:
         name, message = failure["type"], failure["message"]
         builtin = getattr(builtins, name, None)

@@ -6,7 +6,7 @@ import builtins
 import sys
 from types import CodeType, ModuleType
 
-from . import lanes
+from . import lanes, leftovers
 from .compiling import Source, code_within, local_names
 from .contracts import ANNOTATION_NAMES, Contract, supply_annotation_names
 from .iteration import Iteration, bounds_of
@@ -62,6 +62,8 @@ class Fragment:
         self.variants: dict[tuple[str, ...], CodeType] = {(): self.code}
         self.annotation_names = annotation_names_in(self.code)
         self.is_fence = is_fence
+        #: Whether it makes functions, classes or generators, which can keep its globals after it has run.
+        self.has_inner_code = any(isinstance(constant, CodeType) for constant in self.code.co_consts)
         if is_fence:
             register(self.code, self.source)
 
@@ -149,6 +151,8 @@ def run(
             reply += (at, export(value))
         elif History.copy and id(type(value)) not in FIXED_TYPES:
             reply += (~at, History.copy(value))
+    if fragment.has_inner_code or purpose == "iteration":
+        leftovers.discard(scope, code, fragment.file.globals)
     return reply
 
 
@@ -190,6 +194,7 @@ def run_prelude(
         from .borrowing import borrow_from_callers
 
         code, borrowed = borrow_from_callers(source, code, file.globals, set(variable_names))
+    leftovers.borrowed_names.update(borrowed)
     register(code, source, file.globals)
     if Breakpoints.ever_traced:
         lanes.Tracing.settle(code)

@@ -13,7 +13,7 @@ from _contextvars import Context, copy_context
 from _queue import SimpleQueue
 from itertools import count
 
-from . import failures, tracing_threads
+from . import failures, releasing, tracing_threads
 from .tracing_code import Breakpoints
 from .wire import hold, require_stack_room
 
@@ -48,6 +48,8 @@ class Lane:
         #: The globals of the innermost fragment that is running.
         self.variables: dict[str, Any] | None = None
         self.callbacks = 0
+        #: The batch of handles that it is releasing, for which other lanes may be waiting.
+        self.batch = 0
         #: Its context variables, as the worker last heard of them.
         self.context = Context()
         #: For a thread of the program's own, the lane that it works for.
@@ -65,9 +67,31 @@ class Lane:
                 continue
             if message is None:
                 end_tree()
+            if message[1] == "releasing":
+                message = self.release(*message[2:])
             if message[1] not in operations:
                 return message
             self.answer(message)
+
+    def release(self, handles: list[int], batch: int, message: Message) -> Message:
+        """Gives the message that the handles came with. Without handles, `batch` is only one to wait for."""
+        try:
+            self.batch = batch if handles else 0
+            if self.number > 0:
+                releasing.wait_for(batch - 1 if handles else batch)
+            if Breakpoints.ever_traced:
+                Tracing.settle()
+            if releasing.release(handles):
+                self.call_worker(releasing.NEXT_BATCH, [])
+        except BaseException as error:
+            self.interruption = error
+        self.finish_batch()
+        return message
+
+    def finish_batch(self) -> None:
+        if self.batch:
+            releasing.finish(self.batch)
+            self.batch = 0
 
     def answer(self, request: Message) -> None:
         try:
@@ -76,10 +100,13 @@ class Lane:
                 raise interruption
             if Breakpoints.ever_traced and self.number != INSPECTOR and request[1] != "run":  # That settles later.
                 Tracing.settle()
-            self.send("return", operations[request[1]](*request[2:]))
+            result = operations[request[1]](*request[2:])
+            request.clear()  # A thread that waits must hold none of the program's objects.
+            self.send("return", result)
         except BaseException as error:
             if _state.forked:
                 failures.end_forked_child(error)
+            request.clear()
             self.send("raise", failures.describe_failure(error))
 
     def send(self, *message: object) -> None:
@@ -107,6 +134,7 @@ class Lane:
             _state.deepest_callbacks += 1
             sys.setrecursionlimit(sys.getrecursionlimit() + FRAMES_PER_CALLBACK)
         require_stack_room()
+        self.finish_batch()  # A finalizer that stops, or calls a procedure, must block no other lane.
         self.callbacks += 1
         try:
             self.send("call", loan, arguments, self.starter)
@@ -219,6 +247,7 @@ def _route() -> None:
         if number not in _inboxes:
             _start_thread(f"kedi-lane-{number}", _serve_lane, _open_lane(number))
         _inboxes[number].put(message)
+        del message
     end_tree()
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 
-from . import tracing_frames, wire
+from . import releasing, tracing_frames, wire
 
 
 def define_procedure(
@@ -14,15 +14,19 @@ def define_procedure(
 
     `annotations` pairs each parameter, and last `return`, with its type as it was written.
     """
-    loan = wire.Loan(loan_number)
+    loan = releasing.ProcedureLoan(loan_number)
 
-    def call(*arguments: object) -> object:
-        return tracing_frames.call_from_frames(loan.number, [wire.export(argument) for argument in arguments])
+    def call(exported: list[object], *_: None) -> object:
+        return tracing_frames.call_from_frames(loan.number, exported)
 
     parameters = tuple(parameter for parameter, _ in annotations[:-1])
     # Compiled under other names, since Kedi's may be Python keywords.
-    slots = ", ".join(f"_{at}" for at in range(len(parameters)))
-    function = eval(compile(f"lambda {slots}: call({slots})", "<kedi>", "eval"), {"call": call, "__name__": "kedi"})
+    slots, exports, clearings = (
+        ", ".join(form.format(f"_{at}") for at in range(len(parameters))) for form in ("{}", "export({})", "{} := None")
+    )
+    # The function lets go of its arguments, so that they last only as long as the procedure's variables.
+    code = compile(f"lambda {slots}: call([{exports}], {clearings})", "<kedi>", "eval")
+    function = eval(code, {"call": call, "export": wire.export, "__name__": "kedi"})
     function.__code__ = function.__code__.replace(co_varnames=parameters, co_name=name, co_qualname=name)
     function.__name__ = function.__qualname__ = name
     function.__doc__ = docstring

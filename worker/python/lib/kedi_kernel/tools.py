@@ -26,7 +26,6 @@ class Signature:
 
         from typing_extensions import TypedDict
 
-        self.function = function
         self.declared = signature(function, eval_str=parameter_types is None)
         named = [
             each
@@ -84,8 +83,8 @@ def check_arguments(signature: Signature, text: str) -> dict[str, object]:
     return {"arguments": [[name, export(value)] for name, value in {**signature.defaults, **given}.items()]}
 
 
-def run_tool(signature: Signature, text: str) -> object:
-    return export(finished(signature.function(**signature.arguments(text))))
+def run_tool(function: Callable[..., object], signature: Signature, text: str) -> object:
+    return export(finished(function(**signature.arguments(text))))
 
 
 def call_handler(

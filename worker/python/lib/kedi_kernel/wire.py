@@ -81,8 +81,9 @@ def export(value: Any) -> object:
 
 
 def release(handles: list[int]) -> None:
+    """The worker's collector may name a handle that has been released already."""
     for handle in handles:
-        del _objects[handle]
+        _objects.pop(handle, None)
 
 
 def _revive(record: dict[str, Any]) -> object:
