@@ -6,6 +6,9 @@ import { pathTooLong } from '../failures';
 import { resolvePath } from '../launch/paths';
 import { realPath } from '../run/source-file';
 
+/** In a remote window, VS Code leaves the source of a hover as its own URI for the file. */
+const REMOTE_ORIGIN = /^vscode-remote:\/\/[^/]*/;
+
 /** How this client counts and spells. Behind it, lines and columns count from 1 and a file is its real path. */
 export class Dialect {
   supportsProgress = false;
@@ -56,7 +59,7 @@ export class Dialect {
 
   /** The real path behind a path or URI. Its spelling is kept, and its directory's for the files beside it. */
   pathIn(given: string): string {
-    const spelled = resolvePath(given, this.directory);
+    const spelled = resolvePath(given.replace(REMOTE_ORIGIN, 'file://'), this.directory);
     if (spelled.length > limits.pathChars) throw pathTooLong();
     const real = realPath(spelled);
     this.spellings.set(realPath(dirname(spelled)), dirname(spelled)).set(real, spelled);

@@ -1,3 +1,4 @@
+import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { debugToStop, FENCE, lines } from '../support';
 
@@ -34,6 +35,9 @@ test('a hover reads a name as its own line does, whichever frame is selected', a
     const places = [hover('main.kedi', 7, 2, frame), hover('main.kedi', 10, 8, frame), hover('lib.kedi', 3, 6, frame)];
     expect(await Promise.all([...places, hover('lib.kedi', 1, 2, frame)])).toEqual(['1', '2', '3', 'module']);
   }
+  const path = `vscode-remote://ssh-remote%2Bbox${pathToFileURL(session.project.path()).pathname}`;
+  const remote = { expression: 'n', context: 'hover', frameId: frames[0].id, source: { path }, line: 7 };
+  expect((await session.request('evaluate', remote)).result).toBe('1');
   await expect(hover('main.kedi', 9, 6)).rejects.toThrow('no value there');
   await expect(hover('main.kedi', 4, 12)).rejects.toThrow('no value there');
   await expect(hover('other.kedi', 1, 2)).rejects.toThrow('no value there');
