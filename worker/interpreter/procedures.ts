@@ -12,6 +12,7 @@ import type { Lane } from './lanes';
 import { endInvocation, nestedAround, NestedProcedures } from './lifetimes';
 import { pythonSite } from './python/frames';
 import { Activation, type Binding, type Procedure, Scope, type Site } from './scope';
+import { asTool } from './sharing/access';
 import { executeBlock } from './statements';
 import { declare } from './variables';
 
@@ -128,14 +129,11 @@ function makeCallable(lane: Pick<Lane, 'run' | 'python'>, procedure: Procedure):
     handsOver: true,
     returned: () => neighbours?.use(procedure, -1),
     call: (thread, [places, ...values]) =>
-      lanes.onThread(thread, (caller) =>
-        callProcedure(
-          caller.site ?? { lane: caller, scope, at: node },
-          procedure,
-          values,
-          places as unknown as PythonPlace[],
-        ),
-      ),
+      lanes.onThread(thread, (caller) => {
+        const site = caller.site ?? { lane: caller, scope, at: node };
+        const call = (): Promise<Value> => callProcedure(site, procedure, values, places as unknown as PythonPlace[]);
+        return caller.transactions > 0 ? asTool(site, procedure, call) : call();
+      }),
   });
   const annotations = [...node.parameters, { name: 'return', type: node.returns }].map(
     ({ name, type }): [string, string] => [name, type ? annotationText(type) : 'str'],
