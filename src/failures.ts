@@ -103,6 +103,9 @@ export const badCall = (problem: string): Failure =>
 export const globalsNotFound = (path: string): Failure =>
   new Failure(2031, `There is no Python file at ${path}; check "globals" in the launch configuration.`);
 
+export const badWordsFile = (problem: string): Failure =>
+  new Failure(2032, `${problem}; "promptWords" (--prompt-words) takes a JSON file that holds an object of texts.`);
+
 export const testAndEval = (): Failure => new Failure(2060, 'A launch takes "test" or "eval", but not both.');
 
 export const noSuites = (path: string, kind: string): Failure => new Failure(2061, `${path} has no @${kind} suite.`);

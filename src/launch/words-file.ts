@@ -1,15 +1,12 @@
 /** The launch's `promptWords`: a JSON file that replaces some of the words around a program's text. */
 import * as z from 'zod/mini';
 import { DEFAULT_WORDS, GAPS_SLOT, PROBLEMS_SLOT, type PromptWords, TEXT_SLOT } from '../../base/prompt-words';
-import { Failure, messageOf } from '../failures';
+import { badWordsFile, messageOf } from '../failures';
 import { checkSchema, describeProblem } from '../schema-check';
 import { readSettingsFile } from '../settings-file';
 
 const SLOTS = [TEXT_SLOT, GAPS_SLOT, PROBLEMS_SLOT];
 const NAMES = Object.keys(DEFAULT_WORDS);
-
-const badWordsFile = (problem: string): Failure =>
-  new Failure(2032, `${problem}; "promptWords" (--prompt-words) takes a JSON file that holds an object of texts.`);
 
 /** A text may use the slots that its default uses. Other braces are text, as in an example of JSON. */
 function textSchema(usual: string): z.ZodMiniType<string> {
