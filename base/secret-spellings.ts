@@ -16,7 +16,14 @@ export function spellingsOf(secret: string): string[] {
   // An error that quotes a JSON body, or a repr, escapes it a second time.
   const twice = [...once].flatMap((text) => [jsonOf(text), ...withEitherQuote(reprOf(text, UNPRINTABLE))]);
   const inKedi = secret.replace(/[\\<>[\]#`]/g, '\\$&');
-  return [...once, ...twice, inKedi, encodeURIComponent(secret.toWellFormed())];
+  return [...once, ...twice, inKedi, ...urlFormsOf(secret.toWellFormed())];
+}
+
+/** As JavaScript writes it, and Python's `quote`, with and without its safe `/`, and `quote_plus`. */
+function urlFormsOf(secret: string): string[] {
+  const component = encodeURIComponent(secret);
+  const quoted = component.replace(/[!'()*]/g, (character) => `%${hex(character, 2).toUpperCase()}`);
+  return [component, encodeURI(secret), quoted, quoted.replaceAll('%2F', '/'), quoted.replaceAll('%20', '+')];
 }
 
 const UNPRINTABLE = /(?! )[\p{C}\p{Z}]/gu;

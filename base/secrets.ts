@@ -1,22 +1,22 @@
 /**
  * The one masker. Values, output, errors, sources and recordings all leave through it.
  *
- * Matching is literal. Every occurrence of every spelling is found first, and spans that overlap or touch are then
- * covered as one, so no tail of a secret shows and a marker is never matched again.
+ * Every spelling of a known secret and every credential's shape is found first, and spans that overlap or touch are
+ * then covered as one, so no tail of a secret shows and a marker is never matched again.
  */
+import { openShapeFrom, shapeContextFrom, shapesIn, type Span } from './credential-shapes';
 import { CUT_END_REACH, CutEnds, spellingsOf } from './secret-spellings';
 
 export const VALUE_MARKER = '<redacted>';
 export const OUTPUT_MARKER = '[REDACTED]';
 
-const MAX_SECRETS = 256;
-const MAX_SECRET_CHARS = 8192;
-const MAX_TOTAL_CHARS = 65_536;
+const MAX_SECRETS = 10_000;
+const MAX_TOTAL_CHARS = 4 * 1024 * 1024;
+/** This much of its start is enough to recognise a secret that a cut has shortened. */
+const TELLING_CHARS = 256;
 /** A shorter secret is masked only as a whole word. */
 const MIN_SUBSTRING_CHARS = 4;
 const INDEXED_CHARS = 8;
-
-export type Span = [start: number, end: number];
 
 export class Secrets {
   private readonly values = new Set<string>();
@@ -27,8 +27,8 @@ export class Secrets {
   private totalChars = 0;
   /** Too much to track: all text is hidden instead. */
   private overflowed = false;
-  /** The length of the longest match. Cut a text this far past a limit, and masking still sees whole secrets. */
-  longest = 0;
+  /** Cut a text this far past a limit, and masking still recognises every secret that starts before the limit. */
+  readonly longest = TELLING_CHARS;
   /** Whether a number's text could hold a secret. */
   mayBeNumber = false;
 
@@ -43,13 +43,11 @@ export class Secrets {
       this.values.add(value);
       this.totalChars += value.length;
       this.mayBeNumber ||= /^[\d.e+-]+$/.test(value);
-      this.overflowed ||=
-        this.values.size > MAX_SECRETS || value.length > MAX_SECRET_CHARS || this.totalChars > MAX_TOTAL_CHARS;
+      this.overflowed ||= this.values.size > MAX_SECRETS || this.totalChars > MAX_TOTAL_CHARS;
     }
     if (this.overflowed || added.length === 0) return added;
     this.index = this.knownCutEnds = undefined;
     this.spellings = [...new Set([...this.spellings, ...added.flatMap(spellingsOf)])];
-    this.longest = this.spellings.reduce((most, { length }) => Math.max(most, length), CUT_END_REACH);
     return added;
   }
 
@@ -74,6 +72,16 @@ export class Secrets {
 
   /** The stretches of `text` to hide that start from `from` and before `until`, in order and apart from each other. */
   find(text: string, from = 0, until = text.length): Span[] {
+    const known = this.findKnown(text, from, until);
+    const shapes = shapesIn(text);
+    if (shapes.length === 0) return known;
+    // A shape shows only after its first characters, which a stream may have let go.
+    const within = shapes.filter(([start, end]) => end > from && start < until);
+    return merge([...known, ...within.map(([start, end]): Span => [Math.max(from, start), end])]);
+  }
+
+  /** As `find`, without the credentials that are known only by their shape. */
+  findKnown(text: string, from = 0, until = text.length): Span[] {
     if (this.overflowed) return from < until ? [[from, until]] : [];
     if (this.spellings.length === 0) return [];
     const found: Span[] = [];
@@ -81,11 +89,21 @@ export class Secrets {
     for (const span of cutEnds) if (span[0] >= from && span[0] < until) found.push(span);
 
     const { pattern, byStart } = (this.index ??= indexOf(this.spellings));
+    // A long secret that repeats itself would be compared again at each of its periods.
+    let last = { spelling: '', end: 0 };
     pattern.lastIndex = from;
     for (let match; (match = pattern.exec(text)) && match.index < until; pattern.lastIndex = match.index + 1) {
       const at = match.index;
-      const spelling = byStart.get(text.charAt(at))?.find((each) => occursAt(text, each, at));
-      if (spelling) found.push([at, at + spelling.length]);
+      for (let size = INDEXED_CHARS; size > 0; size--) {
+        const repeated = last.end - at > TELLING_CHARS && last.spelling;
+        const spelling = byStart
+          .get(text.slice(at, at + size))
+          ?.find((each) => each !== repeated && occursAt(text, each, at));
+        if (!spelling) continue;
+        const end = Math.min(at + spelling.length, text.length);
+        found.push([at, end]);
+        if (end > last.end) last = { spelling, end };
+      }
     }
     return merge(found);
   }
@@ -93,14 +111,14 @@ export class Secrets {
   /** Where the tail of `text` starts, `from` or later, that more text could turn into a secret or show to be none. */
   undecidedFrom(text: string, from: number): number {
     if (this.overflowed) return text.length;
-    let undecided = text.length;
+    let undecided = Math.max(from, openShapeFrom(text));
     for (const spelling of this.spellings) {
       // A short secret is undecided even when whole, since the next character may continue the word.
       const isShort = spelling.length < MIN_SUBSTRING_CHARS;
       const first = spelling.charAt(0);
       const earliest = Math.max(from, text.length - spelling.length + (isShort ? 0 : 1));
       for (let at = text.indexOf(first, earliest); at >= 0 && at < undecided; at = text.indexOf(first, at + 1)) {
-        if (spelling.startsWith(text.slice(at)) && !(isShort && isWordy(text[at - 1]))) undecided = at;
+        if (endsWithin(text, spelling, at) && !(isShort && isWordy(text[at - 1]))) undecided = at;
       }
     }
     const offset = Math.max(0, text.length - 2 * CUT_END_REACH);
@@ -130,7 +148,7 @@ export class Secrets {
 
 /** Masks text that arrives in pieces, holding back only a tail that could begin a secret. */
 export class MaskedStream {
-  /** The last characters that left, which tell whether what follows starts a word or comes after an ellipsis. */
+  /** The last characters that left, which tell whether what follows starts a word, ends a cut or continues a shape. */
   private before = '';
   private held = '';
   /** How much of `held` belongs to a secret whose marker has already left; undefined when none reaches it. */
@@ -158,7 +176,7 @@ export class MaskedStream {
     const continues = this.covered !== undefined && !this.secrets.hidesEverything;
     const lastEnd = spans.at(-1)?.[1] ?? -1;
     this.covered = lastEnd >= until ? lastEnd - until : undefined;
-    this.before = text.slice(Math.max(0, until - '...'.length), until);
+    this.before = text.slice(shapeContextFrom(text.slice(0, until)), until);
     return cover(text.slice(start, until), shifted, (_, index) => (index === 0 && continues ? '' : OUTPUT_MARKER));
   }
 }
@@ -166,25 +184,31 @@ export class MaskedStream {
 /** One pass of `pattern` finds where any spelling may start, however many there are. */
 interface Index {
   pattern: RegExp;
-  /** The spellings by their first character, longest first. */
+  /** The spellings by their first characters, longest first. */
   byStart: Map<string, string[]>;
 }
 
 function indexOf(spellings: string[]): Index {
-  const starts = new Set(spellings.map((each) => each.slice(0, INDEXED_CHARS).replace(/[\\^$.*+?()[\]{}|]/g, '\\$&')));
   const byStart = new Map<string, string[]>();
   for (const spelling of spellings.toSorted((a, b) => b.length - a.length)) {
-    if (!byStart.get(spelling.charAt(0))?.push(spelling)) byStart.set(spelling.charAt(0), [spelling]);
+    const start = spelling.slice(0, INDEXED_CHARS);
+    if (!byStart.get(start)?.push(spelling)) byStart.set(start, [spelling]);
   }
-  return { pattern: new RegExp([...starts].join('|'), 'g'), byStart };
+  const starts = [...byStart.keys()].map((start) => start.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
+  return { pattern: new RegExp(starts.join('|'), 'g'), byStart };
 }
 
 function occursAt(text: string, spelling: string, at: number): boolean {
-  if (!text.startsWith(spelling, at)) return false;
+  if (!text.startsWith(spelling, at)) return text.length - at >= TELLING_CHARS && endsWithin(text, spelling, at);
   return spelling.length >= MIN_SUBSTRING_CHARS || !(isWordy(text[at - 1]) || isWordy(text[at + spelling.length]));
 }
 
-function cover(text: string, spans: Span[], replacement: (secret: string, index: number) => string): string {
+/** Whether the text from `at` to its end is a start of the spelling. Its last character rules most places out. */
+function endsWithin(text: string, spelling: string, at: number): boolean {
+  return spelling[text.length - 1 - at] === text.at(-1) && spelling.startsWith(text.slice(at));
+}
+
+export function cover(text: string, spans: Span[], replacement: (secret: string, index: number) => string): string {
   let result = '';
   let at = 0;
   for (const [index, [start, end]] of spans.entries()) {

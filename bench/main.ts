@@ -9,10 +9,11 @@ import { HISTORY } from './rows/history';
 import { INTERFACES } from './rows/interfaces';
 import { LAUNCHING } from './rows/launching';
 import { LOOPS } from './rows/loops';
+import { MASKING } from './rows/masking';
 import { MODELS } from './rows/models';
 import { STEPPING } from './rows/stepping';
 
-const COMPARISONS = [LAUNCHING, STEPPING, LOOPS, FEATURES, HISTORY, MODELS, INTERFACES, FOOTPRINT].flat();
+const COMPARISONS = [LAUNCHING, STEPPING, LOOPS, FEATURES, HISTORY, MODELS, INTERFACES, MASKING, FOOTPRINT].flat();
 
 function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);

@@ -31,6 +31,7 @@ const BUNDLES = {
   'lossless-json': 'lossless-json',
   jsonc: 'jsonc-parser',
   'file-lock': 'proper-lockfile',
+  secretlint: '@secretlint/secretlint-rule-preset-recommend',
 };
 
 const options = {
@@ -43,6 +44,8 @@ const options = {
   supported: { 'dynamic-import': false },
   // Its main file loads its parts in a way that no bundler can follow.
   alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  // Secretlint's reader of .p12 files, which no rule in use loads, and which is most of that package.
+  external: ['./index-BDnqZat0.js'],
   minify: true,
   logLevel: 'warning',
 };

@@ -1,6 +1,6 @@
 import { limits } from '../base/limits';
 import { Secrets } from '../base/secrets';
-import { secretsIn } from '../base/sensitive-names';
+import { secretsIn } from '../base/environment-secrets';
 import { KediError } from './errors';
 import { Inspector } from './inspector/inspector';
 import { reportOf } from './interpreter/failures';
@@ -116,7 +116,6 @@ export class Execution {
     const added = this.secrets.add(secretsIn(Object.fromEntries(texts)).map(({ value }) => value));
     if (added.length === 0) return;
     this.report({ kind: 'secrets', added });
-    this.inspector?.secretsChanged();
   }
 
   private report(event: WorkerEvent): void {

@@ -1,6 +1,6 @@
 import { limits } from '../../base/limits';
 import { environmentName } from '../../base/platform';
-import { secretsIn } from '../../base/sensitive-names';
+import { secretsIn } from '../../base/environment-secrets';
 import type { DotenvRules } from '../../worker/protocol/messages';
 import { badDotenv, dotenvTooLarge } from '../failures';
 import { findDotenv, readDotenv } from './dotenv-file';

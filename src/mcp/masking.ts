@@ -1,16 +1,21 @@
-import { MaskedStream, type Secrets, VALUE_MARKER } from '../../base/secrets';
-import { isSensitiveName } from '../../base/sensitive-names';
+import { hiddenFields, PRINTED } from '../../base/printed-fields';
+import { cover, MaskedStream, type Secrets, VALUE_MARKER } from '../../base/secrets';
+import { type Sensitivity, sensitivityOf } from '../../base/sensitivity';
+import { redactedData } from '../../worker/protocol/shown-text';
 import type { OutputListener, OutputStream } from './adapter';
 
-/** In a printed container or object, what stands before a value: `'name': `, `name=` or `Name: `. */
-const LABEL = /(?<![\w-])([\w-]+)['"]?(?:: ?|=)/g;
-/** A quoted text or a bracketed group, either of which the adapter may have cut short, or else a bare word. */
-const LABELLED_VALUE = /b?'(?:[^'\\]|\\.)*'?|b?"(?:[^"\\]|\\.)*"?|[^\s,'"()[\]{}]*[([{].*|[^\s,)\]}]+/sy;
+interface Printed {
+  value: string;
+  variablesReference?: number;
+}
+
 const PATH = /^\s*[\p{L}_][\p{L}\p{N}_]*(?:\.[\p{L}\p{N}_]+|\[[^\]]*\])*\s*$/u;
 
 /** Hides secrets in what another adapter says. With no `secrets` it changes nothing, since ours masks for itself. */
 export class Masking {
   private readonly streams = new Map<OutputStream, MaskedStream>();
+  /** By reference, the sensitivity of each container's name, which passes to its entries. */
+  private readonly containers = new Map<number, Sensitivity>();
 
   constructor(private readonly secrets?: Secrets) {}
 
@@ -23,50 +28,45 @@ export class Masking {
     return this.secrets?.blank(text) ?? text;
   }
 
-  /** Whether an expression is a name or a path, such as `config["password"]`, with a sensitive part. */
-  hidesPath(name: string): boolean {
-    if (!this.secrets) return false;
-    // An index that is not quoted, as in `rows[key]`, does not name the value.
-    return (
-      PATH.test(name) &&
-      name
-        .replace(/\[[^'"\]]*\]/g, '')
-        .split(/[.[]/)
-        .some(isSensitiveName)
-    );
+  /** The result of an expression, judged by its parts if it is a name or a path such as `config["password"]`. */
+  result<Row extends Printed>(expression: string, row: Row): Row {
+    return this.judged(row, sensitivityOfPath(expression));
   }
 
-  hidesRow(name: string): boolean {
-    return this.secrets !== undefined && isSensitiveName(name);
+  /** A row of the container or scope with the reference `parent`. */
+  row<Row extends Printed & { name: string }>(row: Row, parent = 0): Row {
+    return this.judged(row, sensitivityOf(row.name.replace(/^\[(\d+)\]$/, '$1'), this.containers.get(parent)));
   }
 
-  /** Other adapters print a container with its contents, so entries with sensitive names are hidden there too. */
-  value(printed: string): string {
+  /** Other adapters print a container with its contents, so what names hide is hidden there too. */
+  value(printed: string, sensitivity?: Sensitivity): string {
     if (!this.secrets) return printed;
     const text = this.secrets.mask(printed);
-    let shown = '';
-    let at = 0;
-    for (const { 0: label, 1: name = '', index } of text.matchAll(LABEL)) {
-      if (index < at || !isSensitiveName(name)) continue;
-      LABELLED_VALUE.lastIndex = index + label.length;
-      if (!LABELLED_VALUE.test(text)) continue;
-      shown += text.slice(at, index + label.length) + VALUE_MARKER;
-      at = LABELLED_VALUE.lastIndex;
-    }
-    return shown + text.slice(at);
+    return cover(text, hiddenFields(text, PRINTED, sensitivity), () => VALUE_MARKER);
   }
 
-  /** Any body as JSON. Each text is masked before it is escaped. */
-  json(body: unknown): string {
+  /** The body of the response to any request, as JSON. Each text is masked before it is escaped. */
+  json(body: unknown, { expression, name, variablesReference }: Record<string, unknown> = {}): string {
     if (!this.secrets) return JSON.stringify(body);
-    const masked = JSON.stringify(body, (key, value: unknown) => {
-      if (this.hidesRow(key)) return VALUE_MARKER;
-      if (typeof value === 'string') return key === 'value' || key === 'result' ? this.value(value) : this.text(value);
-      const row = value as { name?: unknown; value?: unknown } | null;
-      const isHidden = typeof row?.name === 'string' && row.value !== undefined && this.hidesRow(row.name);
-      return isHidden ? { name: row.name, value: VALUE_MARKER, variablesReference: 0 } : value;
+    const path = [expression, name].find((each) => typeof each === 'string') ?? '';
+    const masked = JSON.stringify(redactedData(body), (key, value: unknown) => {
+      if (typeof value === 'string') {
+        return key === 'value' || key === 'result' ? this.value(value, sensitivityOfPath(path)) : this.text(value);
+      }
+      const row = value as (Printed & { name: string }) | null;
+      const isRow = typeof row?.name === 'string' && typeof row.value === 'string';
+      return isRow ? this.row(row, Number(variablesReference)) : value;
     });
     return this.text(masked);
+  }
+
+  private judged<Row extends Printed>(row: Row, sensitivity: Sensitivity): Row {
+    if (!this.secrets) return row;
+    const { variablesReference = 0 } = row;
+    if (variablesReference > 0) this.containers.set(variablesReference, sensitivity);
+    const value = this.value(row.value, sensitivity);
+    const isHidden = sensitivity === 'strong' && (variablesReference > 0 || value.includes(VALUE_MARKER));
+    return isHidden ? { ...row, value: VALUE_MARKER, variablesReference: 0 } : { ...row, value };
   }
 
   /** The part of the output that may leave now. A tail that could begin a secret is held back. */
@@ -82,4 +82,11 @@ export class Masking {
     for (const [stream, masked] of this.streams) listener(stream, masked.end());
     this.streams.clear();
   }
+}
+
+function sensitivityOfPath(expression: string): Sensitivity {
+  if (!PATH.test(expression)) return 'none';
+  // An index that is not quoted, as in `rows[key]`, does not name the value.
+  const names = expression.replace(/\[[^'"\]]*\]/g, '.0').split(/[.[]/);
+  return names.reduce<Sensitivity>((outer, name) => sensitivityOf(name, outer), 'none');
 }

@@ -65,15 +65,13 @@ export const isBareString = (session: Session, { type, value }: Row): boolean =>
   session.isKedi && type === 'str' && value !== VALUE_MARKER;
 
 function valueText(session: Session, row: Row, maxChars: number): string {
-  const text = cut(session.masking.value(row.value), maxChars, 'cut; evaluate gives more');
+  const text = cut(row.value, maxChars, 'cut; evaluate gives more');
   return asTextLine(isBareString(session, row) ? JSON.stringify(text) : text);
 }
 
-/** `name: type = value [ref N]`, without a type that the value shows. */
+/** `name: type = value [ref N]` for a masked row, without a type that the value shows. */
 export function variableLine(session: Session, row: Row, maxChars = VALUE_CHARS): string {
-  const name = brief(session, row.name);
-  if (session.masking.hidesRow(row.name)) return `${name} = ${VALUE_MARKER}`;
-  return name + afterName(session, row, maxChars);
+  return brief(session, row.name) + afterName(session, row, maxChars);
 }
 
 export function afterName(session: Session, row: Row, maxChars = VALUE_CHARS): string {
@@ -94,7 +92,10 @@ async function childrenOf(
   const paging = session.isKedi ? { start, count: count + 1 } : {};
   const variables = await rowsOf(session.target.client, { variablesReference }, paging);
   const rows = session.isKedi ? variables : variables.filter(({ name }) => !DEBUGPY_GROUPS.includes(name)).slice(start);
-  return { rows: rows.slice(0, count), hasMore: rows.length > count };
+  return {
+    rows: rows.slice(0, count).map((row) => session.masking.row(row, variablesReference)),
+    hasMore: rows.length > count,
+  };
 }
 
 export interface Listing extends Paging {

@@ -56,7 +56,7 @@ test('expressions reach large values, run none of their code and read no secret'
     'rows = [{"id": n} for n in range(200000)]',
     'numbers = set(range(1000))',
     'long = "x" * 100000 + "end"',
-    'login = {"user": "ann", "token": "abc"}',
+    'login = {"user": "ann", "token": "Zu41xq7Lm02"}',
     'plain = os.environ["MY_SECRET"]',
     'sentence = "it is " + plain',
     FENCE,

@@ -62,15 +62,15 @@ test('a capture shows without being read, and keeps the value that the program r
   const model = await ModelServer.start(
     { expect: ['city'], fields: { name: 'Oslo', parks: ['Frogner'] } },
     { expect: ['doomed'], status: 400 },
-    { expect: ['guard'], fields: { token: 'hidden' } },
+    { expect: ['guard'], fields: { secret: 'hidden' } },
   );
   const program = lines(
     MODEL,
     '~City(name: str, parks: list[str])',
     '[city: City] << A city.',
     '>> The doomed [lost].',
-    '>> The guard wants [token].',
-    '[x: Any] = `globals().get("token")`',
+    '>> The guard wants [secret].',
+    '[x: Any] = `globals().get("secret")`',
     '> show: queued',
     '`city.parks.append("Ekeberg")`',
     '> show: end',

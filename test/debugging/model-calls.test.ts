@@ -143,15 +143,15 @@ test('a long text is copied whole, and neither known secrets nor sensitive captu
   const long = `${'word '.repeat(5000)}${MODEL_KEY} end`;
   const model = await ModelServer.start(
     { expect: ['Ramble'], text: long },
-    { expect: ['door'], fields: { token: ['hidden-1'] } },
-    { expect: ['door'], fields: { token: 'hidden-2' } },
+    { expect: ['door'], fields: { secret: ['hidden-1'] } },
+    { expect: ['door'], fields: { secret: 'hidden-2' } },
     { expect: ['account'], fields: { user: 'ada', password: 'hidden-3' } },
   );
   const program = lines(
     MODEL,
     '~Account(user: str, password: str)',
     '[story] << Ramble.',
-    '>> The door opens to [token].',
+    '>> The door opens to [secret].',
     '[account: Account] << Make an account.',
     '> show: end',
   );
@@ -166,7 +166,7 @@ test('a long text is copied whole, and neither known secrets nor sensitive captu
   expect(answer.value).toMatch(/<truncated>$/);
   const copied = await stop.evaluate(answer.evaluateName!, { context: 'clipboard' });
   expect(copied.result).toBe(long.replace(MODEL_KEY, '<redacted>'));
-  expect(await stop.evaluate('token')).toMatchObject({ result: '<redacted>', variablesReference: 0 });
+  expect(await stop.evaluate('secret')).toMatchObject({ result: '<redacted>', variablesReference: 0 });
   expect(await stop.watch('$call3.answer')).toBe('{"user":"ada","password":"<redacted>"}');
   for (const id of [1, 2, 3]) await session.request('kediModelCalls', { id });
   await stop.finish();

@@ -54,15 +54,26 @@ test("another adapter's values hide known secrets and sensitive entries, in rows
   );
   expect(masking.value(`Login(api_key='cut sho`)).toBe('Login(api_key=<redacted>');
   expect(masking.value(`main.Login {Secret: "x", Tries: 3}`)).toBe('main.Login {Secret: <redacted>, Tries: 3}');
-  expect(masking.value(`{'n': 1, 'credentials': ['a', 'b']}`)).toBe(`{'n': 1, 'credentials': <redacted>`);
+  expect(masking.value(`{'credentials': ['a', 'b'], 'key': 'city'}`)).toBe(
+    `{'credentials': <redacted>, 'key': 'city'}`,
+  );
+  const tokens = masking.row({ name: 'tokens', value: `['fox', 'Zu41xq7Lm02']`, variablesReference: 7 });
+  expect(tokens).toMatchObject({ value: `['fox', <redacted>]`, variablesReference: 7 });
+  expect(masking.row({ name: '1', value: `'Zu41xq7Lm02'` }, 7).value).toBe('<redacted>');
   const paths = ['password', 'login.api_key', 'login["secret"][0]', 'rows[key]', 'len(rows)'];
-  expect(paths.map((path) => masking.hidesPath(path))).toEqual([true, true, true, false, false]);
+  expect(paths.map((path) => masking.result(path, { value: `'a'` }).value === '<redacted>')).toEqual([
+    true,
+    true,
+    true,
+    false,
+    false,
+  ]);
   const variables = [
-    { name: 'token', value: 'abc', variablesReference: 4 },
+    { name: 'secret', value: 'abc', variablesReference: 4 },
     { name: 'text', value: 'is sk-"known"-1234' },
   ];
   expect(JSON.parse(masking.json({ variables })).variables).toEqual([
-    { name: 'token', value: '<redacted>', variablesReference: 0 },
+    { name: 'secret', value: '<redacted>', variablesReference: 0 },
     { name: 'text', value: 'is <redacted>' },
   ]);
 });

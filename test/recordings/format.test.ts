@@ -6,7 +6,7 @@ import { afterEach, describe, expect, test, vi } from 'vitest';
 import { limits } from '../../base/limits';
 import { spellingsOf } from '../../base/secret-spellings';
 import { Secrets } from '../../base/secrets';
-import { secretsIn } from '../../base/sensitive-names';
+import { secretsIn } from '../../base/environment-secrets';
 import type { Asker } from '../../worker/models/recording/matching';
 import { openRecording } from '../../worker/models/recording/recording';
 import type { ModelRequest, Reply } from '../../worker/models/request';
@@ -239,7 +239,7 @@ describe('secrets', () => {
     const secrets = new Secrets();
     const options = { mode: 'record', path: newPath() } as const;
     const recording = await openRecording(options, secrets);
-    secrets.add(Array.from({ length: 300 }, (_, index) => `secret-${index}`));
+    secrets.add(Array.from({ length: 10_001 }, (_, index) => `secret-${index}`));
     await expect(recording.answer(asking('Hi'), offline, stranger())).rejects.toThrow('too many secrets');
     await expect(openRecording(options, secrets)).rejects.toThrow('too many secrets');
   });

@@ -110,21 +110,72 @@ test.for(fc.sample(plantings, { seed: 83, numRuns: 3 }))(
 test('names hide values at any depth, and each place has its marker', async () => {
   const program = lines(
     '[password] = plain',
-    "[data: dict] = `{'usage': {'input_tokens': 3, 'tokens': [1]}, b'key': 1, 73519: 'pin 73519'}`",
+    "[data: dict] = `{'usage': {'input_tokens': 3, 'secret': [1]}, b'api_key': 1, 73519: 'pin 73519'}`",
     '> show: 73519 4096',
   );
   const env = { PIN_SECRET: '73519', MAX_TOKENS: '4096' };
   const { session, stop } = await debugToStop(program, { breakpoints: [3], env });
   expect(await stop.watch('password')).toBe('<redacted>');
-  expect(await stop.expand('data["usage"]')).toEqual({ input_tokens: '3', tokens: '<redacted>' });
-  expect(await stop.expand('data')).toMatchObject({ "b'key'": '<redacted>', '<redacted>': 'pin <redacted>' });
+  expect(await stop.expand('data["usage"]')).toEqual({ input_tokens: '3', secret: '<redacted>' });
+  expect(await stop.expand('data')).toMatchObject({ "b'api_key'": '<redacted>', '<redacted>': 'pin <redacted>' });
   const { content } = await session.request('source', { source: stop.frames[0].source, sourceReference: 0 });
   expect(content).toBe(program.replaceAll('73519', '*****'));
   expect((await stop.finish()).stdout).toBe('[REDACTED] 4096\n');
 });
 
-test('a secret too long to track hides all output', async () => {
-  expect((await run('> show: hello\n', { env: { A_KEY: 'z'.repeat(8193) } })).stdout).toBe('[REDACTED]');
+test('settings and a long secret leave other output alone, and credentials of any origin do not show', async () => {
+  const env = { SORT_KEY: 'name', TOKEN_TTL: '60', SSO_TOKEN: 'e7Kq'.repeat(2300), API_KEYS: 'Zu11aa7Kq2,Zu22bb8Jp3' };
+  const program = lines(
+    FENCE,
+    'import os',
+    'print("name,60", os.environ["SSO_TOKEN"], os.environ["API_KEYS"].split(",")[1], "ghp_" + "a1B" * 12)',
+    'for line in ["-----BEGIN " + "PRIVATE KEY-----", "MIIE" * 16, "abc=", "-----END PRIVATE KEY-----"]: print(line, flush=True)',
+    FENCE,
+  );
+  expect((await run(program, { env })).stdout).toBe(
+    lines(
+      'name,60 [REDACTED] [REDACTED] [REDACTED]',
+      '-----BEGIN PRIVATE KEY-----',
+      '[REDACTED]',
+      '[REDACTED]',
+      '-----END PRIVATE KEY-----',
+    ),
+  );
+});
+
+test('a weak name hides only what could be a credential, in variables, watches, conditions and logpoints', async () => {
+  const program = lines(
+    '[n_tokens: int] = `4096`',
+    '[key] = city',
+    '[token] = Zu41xq7Lm02Rr9',
+    '[tokens: Any] = `["fox", token] + ["red"] * 300 + [token]`',
+    '[headers: Any] = `{"Accept": "text/plain", "X-Trace": "4bf92f3577b34da6", "Authorization": "abc"}`',
+    '> show: end',
+  );
+  const logMessage = '{key} {token} {tokens[0]} {tokens[1]} {len(tokens)} {headers} {tokens}';
+  const breakpoints = [
+    { line: 6, logMessage },
+    { line: 6, condition: 'key == "city" and n_tokens > 9 and "fox" in tokens' },
+  ];
+  const { session, stop } = await debugToStop(program, { breakpoints });
+  expect(session.output('console')).toContain(
+    'city <redacted> fox <redacted> 303 {Accept: "text/plain", X-Trace: "4bf92f3577b34da6", Authorization: <redacted>} ["fox", <redacted>, "red"',
+  );
+  expect(session.output('console')).not.toContain('cannot be evaluated');
+  expect(await stop.locals()).toMatchObject({ n_tokens: '4096', key: 'city', token: '<redacted>' });
+  expect([await stop.watch('tokens[301]'), await stop.watch('tokens[302]')]).toEqual(['red', '<redacted>']);
+  expect(JSON.stringify(session.log)).not.toContain('Zu41');
+});
+
+test('one hidden capture hides only itself, in the answer and in the HTTP exchange', async () => {
+  const model = await ModelServer.start({ fields: { city: 'Oslo', token_estimate: 12, password: 'open sesame' } });
+  const program = lines('>> In [city], [token_estimate: int] and [password].', '> show: <city>');
+  const session = await debug(program, { env: model.env, model: 'openai:test', filters: ['model_result'] });
+  const stop = await session.stopped();
+  expect(await stop.watch('$call1.answer')).toBe('{"city":"Oslo","token_estimate":12,"password":"<redacted>"}');
+  expect(await stop.watch('attempts[0].answer')).toContain('Oslo');
+  await lookAround(session, stop);
+  expect(everythingFrom(session)).not.toContain('sesame');
 });
 
 test.for([

@@ -1,10 +1,8 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { MaskedStream, OUTPUT_MARKER, Secrets } from '../../base/secrets';
-import { isSensitiveName, secretsIn } from '../../base/sensitive-names';
 
 const KEY = 'sk-9fQ2xLm7Vb4Rt8Zc1Kp6Wd3';
-const words = (text: string) => text.split(/\s+/);
 
 /** Secrets from a tiny alphabet, so that they overlap, and a text in pieces made of their parts. */
 const scenes = fc
@@ -39,6 +37,7 @@ test.for([
   [['x'], 'x max x_1 (x)', '<redacted> max x_1 (<redacted>)'],
   [['p"é\'\\q'], String.raw`p\"\u00e9'\\q p"é\'\\q p"\xc3\xa9\'\\q`, '<redacted> <redacted> <redacted>'],
   [['first line\n  second line'], '\tfirst line\r\nsecond line', '\t<redacted>\r\n<redacted>'],
+  [['a b/c!(d)'], 'a%20b/c%21%28d%29 a+b%2Fc%21%28d%29 a%20b%2Fc%21%28d%29', '<redacted> <redacted> <redacted>'],
   [[`${KEY}\n`], KEY, '<redacted>'],
   [[KEY], `'${KEY.slice(0, 9)}...${KEY.slice(-9)}'`, "'<redacted>...<redacted>'"],
 ] as [string[], string, string][])('%j is masked in %j', ([values, text, masked]) => {
@@ -51,24 +50,11 @@ test('only what could begin a secret is held back', () => {
   expect(stream.end()).toBe('sk-');
 });
 
-test('too many secrets, or too long, hide everything', () => {
-  const many = (count: number, size: number) => Array.from({ length: count }, (_, at) => `${at}`.padEnd(size, 'z'));
-  for (const values of [many(257, 9), many(1, 8193), many(9, 8000)]) {
-    expect(new Secrets(values).mask('hello')).toBe('<redacted>');
-  }
-  expect(new Secrets(many(256, 256)).mask('hello')).toBe('hello');
-});
-
-test('the name of a credential is sensitive, and that of a count of tokens is not', () => {
-  const hidden = words(`key Auth headers environ environment my_Pass-word dsn token tokens access_token refreshToken
-    input_tokens_api_key token_usage_secret token_details write_tokens new_tokens ${'n'.repeat(513)}`);
-  const shown = words(`keys author input_tokens cache_creation_input_tokens input_audio_tokens prompt_tokens_details
-    total_tokens_limit max_output_tokens token_usage token_count tokens_remaining promptTokenCount thoughtsTokenCount`);
-  expect([...hidden, ...shown].filter(isSensitiveName)).toEqual(hidden);
-});
-
-test("a key and a URL's password are secrets, but a number, switch or name beside a like word is none", () => {
-  const harmless = { GIT_AUTHOR_NAME: 'Ann', KEYTIMEOUT: '20', MAX_TOKENS: '4096', USE_AUTH: 'true', A_KEY: '' };
-  const found = secretsIn({ ...harmless, STRIPE_KEY: 'one', CACHE: 'redis://me@corp:p%40ss@host/0' });
-  expect(found.map(({ value }) => value)).toEqual(['one', 'p%40ss', 'p@ss']);
+test('long secrets and thousands of them hide only themselves, and only past the limit is everything hidden', () => {
+  const many = (count: number) => Array.from({ length: count }, (_, at) => `${at.toString(36)}:`.padEnd(12, 'z'));
+  const long = 'e7Kq'.repeat(50_000);
+  const secrets = new Secrets([long, ...many(9000)]);
+  expect(secrets.mask(`hello ${long} 5a:zzzzzzzzz.`)).toBe('hello <redacted> <redacted>.');
+  expect(secrets.clip(`hello ${long}`, 20)).toBe('hello <redacted>');
+  expect(new Secrets(many(10_001)).mask('hello')).toBe('<redacted>');
 });

@@ -42,7 +42,12 @@ function areEqualItems(left: Items, right: Items, world: World): boolean {
 export function contains(container: Operand, item: Operand, world: World): boolean {
   if (typeof container === 'string' && typeof item === 'string' && item.isWellFormed()) return container.includes(item);
   if (!(container instanceof Items)) return world.operate('in', item, container) === true;
-  if ((container.keys ?? container.values).some((each) => areEqual(item, world.admit(each, null), world))) return true;
+  if (
+    (container.keys ?? container.values).some((each) =>
+      areEqual(item, world.admit(each, null, container.keys ? null : container), world),
+    )
+  )
+    return true;
   requireWhole(container);
   return false;
 }
@@ -52,7 +57,7 @@ export function childOf(operation: 'item' | 'field', container: Operand, key: Op
   const index = typeof key === 'number' || typeof key === 'boolean' ? Number(key) : undefined;
   const character = typeof container === 'string' && index !== undefined && charactersOf(container).at(index);
   if (character) return character;
-  if (!(container instanceof Items)) return world.admit(world.operate(operation, container, key), key);
+  if (!(container instanceof Items)) return world.admit(world.operate(operation, container, key), key, container);
 
   const { type, keys, values, size } = container;
   if (!keys && (index === undefined || type.endsWith('set'))) {
@@ -64,6 +69,6 @@ export function childOf(operation: 'item' | 'field', container: Operand, key: Op
   throw new Unevaluable(keys ? `KeyError: this ${type} has no such key` : `IndexError: ${type} index out of range`);
 }
 
-function itemAt({ keys, values }: Items, at: number, world: World): Operand {
-  return world.admit(values[at] as Operand, keys?.[at] ?? at);
+function itemAt(items: Items, at: number, world: World): Operand {
+  return world.admit(items.values[at] as Operand, items.keys?.[at] ?? at, items);
 }

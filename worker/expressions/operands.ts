@@ -28,7 +28,7 @@ export interface World {
   /** For an operand that lives in the kernel, a result that is not certain here, and every error of Python's. */
   operate(operation: Operation, left: Operand, right?: Operand): Operand;
   /** Sees each item that is taken from a container, and gives what the expression may know of it. */
-  admit(value: Operand, key: Operand): Operand;
+  admit(value: Operand, key: Operand, container: Operand): Operand;
 }
 
 export function typeOf(operand: Operand): string {

@@ -6,7 +6,7 @@ import type { Operand, Operation, World } from './operands';
 export interface SlowWorld {
   read(name: string): Eventually<Operand>;
   operate(operation: Operation, left: Operand, right?: Operand): Eventually<Operand>;
-  admit(value: Operand, key: Operand): Eventually<Operand>;
+  admit(value: Operand, key: Operand, container: Operand): Eventually<Operand>;
 }
 
 const WAITING = new Error('An answer is on its way.');
@@ -39,8 +39,8 @@ export class Replay implements World {
     return this.take(this.isReplaying ? null : this.world.operate(operation, left, right));
   }
 
-  admit(value: Operand, key: Operand): Operand {
-    return this.take(this.isReplaying ? null : this.world.admit(value, key));
+  admit(value: Operand, key: Operand, container: Operand): Operand {
+    return this.take(this.isReplaying ? null : this.world.admit(value, key, container));
   }
 
   private get isReplaying(): boolean {

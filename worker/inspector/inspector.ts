@@ -55,12 +55,7 @@ export class Inspector extends Reporter implements Listener, StopHost, CallStopH
     this.history = new HistoryLog(run.request.debug?.history === true, () => descriptionBudget(secrets.longest).chars);
     this.tracer = new PythonTracer(run, this);
     this.breakpoints.onChange = (path) => this.tracer.breakpointsChanged(path);
-    this.secretsChanged();
-  }
-
-  /** The history's copies of long texts must reach past the longest secret. */
-  secretsChanged(): void {
-    if (this.history.isOn) this.run.python.keepHistory(descriptionBudget(this.secrets.longest));
+    if (this.history.isOn) run.python.keepHistory(descriptionBudget(secrets.longest));
   }
 
   resume(lane: number, movement: Movement, others: number[]): void {

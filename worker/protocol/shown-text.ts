@@ -1,6 +1,8 @@
 /** How a text is made fit to show, by the worker in a snapshot and by the supervisor in the list of calls. */
-import { type Secrets, VALUE_MARKER } from '../../base/secrets';
-import { isSensitiveName } from '../../base/sensitive-names';
+import type { Span } from '../../base/credential-shapes';
+import { hiddenFields, JSON_TEXT } from '../../base/printed-fields';
+import { cover, type Secrets, VALUE_MARKER } from '../../base/secrets';
+import { hides, type Sensitivity, sensitivityOf, stronger } from '../../base/sensitivity';
 
 export const TRUNCATED = '<truncated>';
 
@@ -11,28 +13,39 @@ export const textBudgets = {
   wholeTextChars: 4 * 1024 * 1024,
 } as const;
 
-/** A JSON string, and the colon that makes it a key. An open one runs to the end, which keeps the scan linear. */
-const JSON_STRING = /"([^"\\]*(?:\\.?[^"\\]*)*)(?:"(\s*:)?|$)/gs;
-
 export function maskedText(secrets: Secrets, text: string, maxChars: number): string {
   const isCut = text.length > maxChars;
   const masked = isCut ? secrets.clip(text, maxChars).replace(/[\ud800-\udbff]$/, '') + TRUNCATED : secrets.mask(text);
   return masked.isWellFormed() ? masked : masked.replace(/\p{Cs}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`);
 }
 
-/** A model's raw answer, without what its captures would hide by name. Known secrets are still to be masked. */
-export function redactedAnswer(answer: string, captures: readonly string[]): string {
-  if (captures.some(isSensitiveName)) return VALUE_MARKER;
-  if (![...answer.matchAll(JSON_STRING)].some(([, key = '', colon]) => colon && isSensitiveName(key))) return answer;
-  try {
-    return redactedJson(JSON.parse(answer));
-  } catch {
-    // In broken JSON there is no telling where the field's value ends.
-    return VALUE_MARKER;
-  }
+/** The parts of a model's raw answer that its fields and captures hide by name. */
+export function hiddenInAnswer(answer: string, captures: readonly string[]): Span[] {
+  // Where no field is named after a capture, the whole answer stands for them.
+  const isLabelled = captures.some((name) => answer.includes(`"${name}"`));
+  const own = isLabelled ? 'none' : captures.map((name) => sensitivityOf(name)).reduce(stronger, 'none');
+  if (hides(own, answer.trim())) return [[0, answer.length]];
+  return hiddenFields(answer, JSON_TEXT, own);
 }
 
-/** Data as JSON, without the values of its sensitive names. Known secrets are still to be masked. */
+/** Known secrets are still to be masked. */
+export function redactedAnswer(answer: string, captures: readonly string[]): string {
+  const spans = hiddenInAnswer(answer, captures);
+  const isJson = spans.length > 0 && /[[{]/.test(answer);
+  return cover(answer, spans, (part) => (isJson && part !== answer ? `"${VALUE_MARKER}"` : VALUE_MARKER));
+}
+
+/** A copy of plain data, without the values that their names hide. Known secrets are still to be masked. */
+export function redactedData(data: unknown, sensitivity: Sensitivity = 'none'): unknown {
+  if (hides(sensitivity, data)) return VALUE_MARKER;
+  if (typeof data !== 'object' || data === null) return data;
+  if (Array.isArray(data)) return data.map((item) => redactedData(item, sensitivityOf('', sensitivity)));
+  const entries = Object.entries(data).filter(([, value]) => value !== undefined);
+  return Object.fromEntries(
+    entries.map(([name, value]) => [name, redactedData(value, sensitivityOf(name, sensitivity))]),
+  );
+}
+
 export function redactedJson(data: unknown): string {
-  return JSON.stringify(data, (name, value: unknown) => (isSensitiveName(name) ? VALUE_MARKER : value));
+  return JSON.stringify(redactedData(data));
 }

@@ -1,9 +1,7 @@
 /** What may be shown of a call, as plain data. Known secrets are masked later, by whatever shows it. */
-import { VALUE_MARKER } from '../../../base/secrets';
-import { isSensitiveName } from '../../../base/sensitive-names';
 import type { CallMeasures } from '../../../worker/protocol/call-feed';
 import { totalUsage } from '../../../worker/protocol/calls';
-import { redactedAnswer } from '../../../worker/protocol/shown-text';
+import { redactedAnswer, redactedData } from '../../../worker/protocol/shown-text';
 import type { KeptCall } from '../../run/call-log';
 
 /** What a call's summary shows, or what only serves to draw it. */
@@ -58,11 +56,11 @@ export function contentOf(call: KeptCall): Record<string, unknown> {
     error,
   };
   const others = Object.entries(call).filter(([name]) => !(name in known) && !NOT_CONTENT.has(name));
-  return { ...known, ...Object.fromEntries(others) };
+  // A schema names fields and holds none of their values.
+  return { ...(redactedData({ ...known, ...Object.fromEntries(others) }) as object), ...(schema && { schema }) };
 }
 
-/** The entries of a list or an object. One with a sensitive name has lost its value. */
+/** The entries of a list or an object that have a value. */
 export function visibleEntries(data: object): [name: string, value: unknown][] {
-  const entries = Object.entries(data).filter(([, value]) => value !== undefined);
-  return entries.map(([name, value]: [string, unknown]) => [name, isSensitiveName(name) ? VALUE_MARKER : value]);
+  return Object.entries(data).filter(([, value]) => value !== undefined);
 }

@@ -1,5 +1,4 @@
 /** The actions that start, move and end a program. */
-import { VALUE_MARKER } from '../../../base/secrets';
 import { isBackward, isMovement, type Movement } from '../../../worker/protocol/movements';
 import { RequestFailed } from '../../client/client';
 import { messageOf } from '../../failures';
@@ -64,7 +63,7 @@ async function terminate({ session, sessions, input }: Call): Promise<string[]> 
 async function customRequest(call: Call): Promise<string[]> {
   const { session, input, timeoutMs, signal } = call;
   const command = required(input, 'command');
-  const { threadId, expression, name } = input.arguments ?? {};
+  const { threadId } = input.arguments ?? {};
   // These go the usual way, or the session would think that the program still stands where it was.
   if (command === 'restart' || command === 'pause') throw new Error(`Use the action ${command}.`);
   if (isMovement(command)) {
@@ -74,9 +73,9 @@ async function customRequest(call: Call): Promise<string[]> {
   const response = await within(session.target.client.send(command, input.arguments), timeoutMs, signal);
   if (response === LATE) return [`The request is still running after ${timeoutMs} ms; nothing was killed.`];
   if (!response.success) throw new RequestFailed(response);
-  if ([expression, name].some((path) => typeof path === 'string' && session.masking.hidesPath(path)))
-    return [VALUE_MARKER];
-  return response.body == null ? ['Done.'] : textPage(session.masking.json(response.body), input.start);
+  return response.body == null
+    ? ['Done.']
+    : textPage(session.masking.json(response.body, input.arguments), input.start);
 }
 
 export const runningActions = {

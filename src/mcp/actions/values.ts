@@ -1,6 +1,5 @@
 /** The actions that read and change values. None needs an id from an earlier reply. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { VALUE_MARKER } from '../../../base/secrets';
 import { completions, evaluate, scopeHolding, scopeNamed } from '../../client/variables';
 import { required } from '../input';
 import { boundaryScopes } from '../report';
@@ -35,12 +34,12 @@ async function showValue(call: Call): Promise<string[]> {
   const expression = required(input, 'expression');
   // Ours gives the whole of a long text only for copying.
   const context = session.isKedi ? 'clipboard' : 'repl';
-  const row = await evaluate(session.target.client, expression, await session.frame(input), context);
+  const result = await evaluate(session.target.client, expression, await session.frame(input), context);
+  const row = session.masking.result(expression, result);
   const name = brief(session, expression);
-  if (session.masking.hidesPath(expression)) return [`${name} = ${VALUE_MARKER}`];
   const hasChildren = row.variablesReference > 0;
   if (row.value.length > ONE_LINE_CHARS && (!hasChildren || isBareString(session, row))) {
-    return [`${name} =`, ...textPage(session.masking.value(row.value), input.start)];
+    return [`${name} =`, ...textPage(row.value, input.start)];
   }
   const children = hasChildren ? await childLines(session, row.variablesReference, input) : [];
   return [name + afterName(session, row, ONE_LINE_CHARS), ...children.map(indented)];
@@ -64,7 +63,8 @@ async function setVariable(call: Call): Promise<string[]> {
     value,
     kediLiteral: true,
   });
-  return [variableLine(session, { ...set, name, variablesReference: set.variablesReference ?? 0 })];
+  const row = { ...set, name, variablesReference: set.variablesReference ?? 0 };
+  return [variableLine(session, session.masking.row(row, variablesReference))];
 }
 
 async function scopes(call: Call): Promise<string[]> {

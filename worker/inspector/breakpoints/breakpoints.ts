@@ -1,11 +1,11 @@
-import { VALUE_MARKER } from '../../../base/secrets';
-import { isSensitiveName } from '../../../base/sensitive-names';
+import { sensitivityOf } from '../../../base/sensitivity';
 import { proceduresOf } from '../../../grammar/procedure-lines';
 import { andThen, type Eventually } from '../../eventually';
 import type { Run } from '../../interpreter/run';
 import type { Binding, Site } from '../../interpreter/scope';
 import type { Breakpoint, LineBreakpoint, Triggers } from '../../protocol/breakpoints';
 import type { Filter } from '../../protocol/messages';
+import { Renamed } from '../snapshots/describing';
 import type { ModelScopes } from '../snapshots/model-scopes';
 import { type Hit, Judge, type JudgeHost, type ScopesAt } from './judge';
 import { preview } from './log';
@@ -96,13 +96,12 @@ export class Breakpoints {
       (each) => each.name === name && each.procedure === procedure && each.path === activation.module.source.path,
     );
     if (watching.length === 0) return undefined;
-    const values = isSensitiveName(name)
-      ? { old: VALUE_MARKER, new: VALUE_MARKER }
-      : { old: previous ?? null, new: owner.variables.get(name)?.value ?? null };
+    const named = (value: Binding['value'] = null): Renamed => new Renamed(value, sensitivityOf(name));
+    const values = { old: named(previous), new: named(owner.variables.get(name)?.value) };
     const scopes = { assignment: { variable: name, ...values } };
     const breakpointIds = await this.hitWith(watching, site, scopes);
     if (!breakpointIds) return undefined;
-    const shown = (value: Binding['value']): Promise<string> => preview(value, this.run.python, this.host.secrets);
+    const shown = (value: Renamed): Promise<string> => preview(value, this.run.python, this.host.secrets);
     const before = previous === undefined ? 'was created as' : `changed from ${await shown(values.old)} to`;
     this.host.say(`${name} ${before} ${await shown(values.new)}`);
     return { breakpointIds, scopes };

@@ -3,24 +3,25 @@ import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
 import type { Expression, LogMessage } from '../../../grammar/expression-tree';
 import { evaluate } from '../../expressions/evaluate';
 import { Items, type Operand } from '../../expressions/operands';
-import { Replay, type SlowWorld } from '../../expressions/waiting';
+import { Replay } from '../../expressions/waiting';
 import type { Row } from '../../protocol/snapshot';
 import type { Bridge } from '../../python/bridge';
 import { PyObject, scalarText } from '../../python/values';
 import { budgets } from '../budgets';
-import { Describer, type Shown } from '../snapshots/describing';
+import { Describer, Renamed, type Shown } from '../snapshots/describing';
 import { RowMaker } from '../snapshots/rows';
-import { REDACTED } from './world';
+import { REDACTED, type SiteWorld } from './world';
 
 export async function logText(
   message: LogMessage,
-  world: SlowWorld,
+  world: SiteWorld,
   python: Bridge,
   secrets: Secrets,
 ): Promise<string> {
   async function valueText(expression: Expression): Promise<string> {
     try {
-      return await preview(shownOf(await new Replay(world).run((each) => evaluate(expression, each))), python, secrets);
+      const value = await new Replay(world).run((each) => evaluate(expression, each));
+      return await preview(shownOf(value, world), python, secrets);
     } catch (error) {
       return error === REDACTED ? VALUE_MARKER : `<${(error as Error).message}>`;
     }
@@ -47,11 +48,13 @@ function rowText({ value, children, indexed }: Row): string {
   return indexed ? `[${items.join(', ')}]` : `{${items.join(', ')}}`;
 }
 
-function shownOf(operand: Operand): Shown {
+function shownOf(operand: Operand, world: SiteWorld): Shown {
   if (operand instanceof Error) return operand === REDACTED ? VALUE_MARKER : `<${operand.message}>`;
-  if (!(operand instanceof Items)) return operand;
-  const values = operand.values.map(shownOf);
+  const sensitivity = world.sensitivityOf(operand);
+  if (!(operand instanceof Items)) return new Renamed(operand, sensitivity);
+  const values = operand.values.map((each) => shownOf(each, world));
   const nameOf = (key: Operand): string =>
     key instanceof Items || key instanceof PyObject || key instanceof Error ? '?' : scalarText(key);
-  return operand.keys ? Object.fromEntries(operand.keys.map((key, at) => [nameOf(key), values[at]])) : values;
+  const entries = operand.keys?.map((key, at): [string, Shown | undefined] => [nameOf(key), values[at]]);
+  return new Renamed(entries ? Object.fromEntries(entries) : values, sensitivity);
 }

@@ -1,6 +1,6 @@
 /** What a condition or a log message can read: the names of the variables view, redacted and masked as they are there. */
 import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
-import { isSensitiveName } from '../../../base/sensitive-names';
+import { hides, type Sensitivity, sensitivityOf, stronger } from '../../../base/sensitivity';
 import { andThen, type Eventually } from '../../eventually';
 import { Items, type Operand, type Operation, Unevaluable, type World } from '../../expressions/operands';
 import type { SlowWorld } from '../../expressions/waiting';
@@ -10,20 +10,20 @@ import { INSPECTOR_THREAD } from '../../python/bridge';
 import { Float, PyObject } from '../../python/values';
 import { budgets } from '../budgets';
 import { PastObject } from '../history/past';
-import { type Described, Describer, type Shown } from '../snapshots/describing';
+import { type Described, Describer, Renamed, type Shown } from '../snapshots/describing';
 import type { ModelScopes } from '../snapshots/model-scopes';
 
 export const REDACTED = new Unevaluable('it reads a redacted value');
 const NOT_SCALAR = new Unevaluable('it needs more than plain variables');
 
 /** The names in expressions are few, and each is judged on every pass. */
-const sensitivity = new Map<string, boolean>();
+const sensitivities = new Map<string, Sensitivity>();
 /** A long text never changes, so it is fetched once. */
 const longTexts = new WeakMap<PyObject, Promise<string>>();
 
-function isHidden(name: string): boolean {
-  let verdict = sensitivity.get(name);
-  if (verdict === undefined) sensitivity.set(name, (verdict = isSensitiveName(name)));
+function ofName(name: string): Sensitivity {
+  let verdict = sensitivities.get(name);
+  if (verdict === undefined) sensitivities.set(name, (verdict = sensitivityOf(name)));
   return verdict;
 }
 
@@ -41,7 +41,7 @@ export class ScalarWorld implements World {
         : typeof value === 'string'
           ? value !== VALUE_MARKER && this.secrets.find(value).length === 0
           : typeof value === 'boolean' || value === null;
-    return isShown && !isHidden(name) ? (value as Operand) : this.operate();
+    return isShown && !hides(ofName(name), value) ? (value as Operand) : this.operate();
   }
 
   operate(): never {
@@ -54,6 +54,9 @@ export class ScalarWorld implements World {
 }
 
 export class SiteWorld implements SlowWorld {
+  /** The containers that were reached by a sensitive name, which passes to their entries. */
+  private containers?: Map<Operand, Sensitivity>;
+
   constructor(
     private readonly site: Site,
     private readonly secrets: Secrets,
@@ -62,13 +65,20 @@ export class SiteWorld implements SlowWorld {
   ) {}
 
   read(name: string): Eventually<Operand> {
-    if (isHidden(name)) throw REDACTED;
     const binding = this.site.scope.find(name);
-    return binding ? this.admit(this.operandOf(binding.value), null) : this.readBeyondVariables(name);
+    return binding ? this.admitAs(this.operandOf(binding.value), ofName(name)) : this.readBeyondVariables(name);
   }
 
-  admit(value: Operand, key: Operand): Eventually<Operand> {
-    if (typeof key === 'string' && isSensitiveName(key)) throw REDACTED;
+  admit(value: Operand, key: Operand, container: Operand): Eventually<Operand> {
+    return this.admitAs(value, sensitivityOf(typeof key === 'string' ? key : '', this.sensitivityOf(container)));
+  }
+
+  sensitivityOf(container: Operand): Sensitivity {
+    return this.containers?.get(container) ?? 'none';
+  }
+
+  private admitAs(given: Operand, sensitivity: Sensitivity): Eventually<Operand> {
+    const value = this.guarded(given, sensitivity);
     if (typeof value === 'string') {
       const masked = this.secrets.mask(value);
       if (masked === VALUE_MARKER) throw REDACTED;
@@ -90,8 +100,18 @@ export class SiteWorld implements SlowWorld {
     return value instanceof PyObject && value.exact && value.type === 'str' ? this.textOf(value) : value;
   }
 
+  /** The value, or `REDACTED` if a name of this sensitivity hides it. */
+  private guarded(value: Operand, sensitivity: Sensitivity): Operand {
+    if (hides(sensitivity, value)) return REDACTED;
+    if (sensitivity !== 'none' && (value instanceof Items || value instanceof PyObject)) {
+      (this.containers ??= new Map()).set(value, stronger(sensitivity, this.sensitivityOf(value)));
+    }
+    return value;
+  }
+
   private admitObject(object: PyObject): Eventually<Operand> {
-    if (object.type === 'str') return this.textOf(object).then((text) => this.admit(text, null));
+    if (object.type === 'str')
+      return this.textOf(object).then((text) => this.admitAs(text, this.sensitivityOf(object)));
     if (object.type !== 'int' || !this.secrets.mayBeNumber) return object;
     return this.textOf(object).then((digits) =>
       this.secrets.mask(digits) === digits ? object : Promise.reject(REDACTED),
@@ -112,19 +132,20 @@ export class SiteWorld implements SlowWorld {
     if (preludeNames.has(name)) {
       if (!this.scopesAt) throw new Unevaluable("the history does not keep the prelude's names");
       const found = this.site.lane.run.python.ask(INSPECTOR_THREAD, 'preludeValue', source.path, name);
-      return andThen(found, ([value]) => (value === undefined ? unknown() : this.admit(value, null)));
+      return andThen(found, ([value]) => (value === undefined ? unknown() : this.admitAs(value, ofName(name))));
     }
     const scopes = Object.values(this.scopesAt?.(this.site) ?? {});
     const shown = scopes.find((scope) => scope && Object.hasOwn(scope, name))?.[name];
-    return shown === undefined ? unknown() : this.admit(this.operandOf(shown), null);
+    return shown === undefined ? unknown() : this.admitAs(this.operandOf(shown), ofName(name));
   }
 
   private operandOf(shown: Shown): Operand {
     if (typeof shown === 'number') return Number.isInteger(shown) ? shown : new Float(shown);
     if (typeof shown !== 'object' || shown === null || shown instanceof Float) return shown;
+    if (shown instanceof Renamed) return this.guarded(this.operandOf(shown.value), shown.sensitivity);
     if (shown instanceof Capture) {
-      if (isHidden(shown.name)) return REDACTED;
-      return shown.state === 'filled' ? this.operandOf(shown.value) : unfilled(`<promise: ${shown.state}>`);
+      const value = shown.state === 'filled' ? this.operandOf(shown.value) : unfilled(`<promise: ${shown.state}>`);
+      return this.guarded(value, ofName(shown.name));
     }
     if (shown instanceof PastObject) return copied(new Describer(this.site.lane.run.python, 0).describe(shown));
     return shown instanceof PyObject ? shown : this.itemsOf(shown);
@@ -154,7 +175,7 @@ function unfilled(shown: string): Unevaluable {
 
 /** A value of the past, from its description. */
 function copied({ type, text, whole, size, children = [], indexed, capture }: Described): Operand {
-  if (capture && isHidden(capture.name)) return REDACTED;
+  if (capture && hides(ofName(capture.name), type === 'str' ? text : {})) return REDACTED;
   if (size !== undefined) {
     const values = children.map(([, , child]) => copied(child));
     const keys = children.map(([name, access]) => (access === 'index' ? Number(name) : name));

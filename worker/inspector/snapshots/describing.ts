@@ -1,3 +1,4 @@
+import type { Sensitivity } from '../../../base/sensitivity';
 import { Capture } from '../../interpreter/captures';
 import type { RowQuery } from '../../protocol/snapshot';
 import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
@@ -7,9 +8,19 @@ import { budgets } from '../budgets';
 import { PastObject } from '../history/past';
 
 /** What can be shown: the program's values, and our own records about model calls. */
-export type Shown = Value | Capture | readonly Shown[] | { readonly [name: string]: Shown | undefined };
+export type Shown = Value | Capture | Renamed | readonly Shown[] | { readonly [name: string]: Shown | undefined };
+
+/** A value that is shown under another name than its own, and hidden as it would be under its own. */
+export class Renamed {
+  constructor(
+    readonly value: Shown,
+    readonly sensitivity: Sensitivity,
+  ) {}
+}
 
 export interface Described extends Description {
+  /** That of the name which a renamed value had. */
+  sensitivity?: Sensitivity;
   /** The capture that the value came from, whatever it is called now. */
   capture?: { name: string; callId: number };
   /** For an object of the past that may have changed since it was copied. */
@@ -47,6 +58,7 @@ export class Describer {
       const promise = { type: 'promise', text: `<promise: ${value.shownState}>` };
       return Object.assign(value.state === 'filled' ? this.describe(value.value) : promise, { capture: value });
     }
+    if (value instanceof Renamed) return Object.assign(this.describe(value.value), { sensitivity: value.sensitivity });
     if (value instanceof PastObject) return value.described((scalar) => this.describe(scalar));
     if (value instanceof PyObject) {
       const description = { type: value.type };

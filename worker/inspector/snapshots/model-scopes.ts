@@ -1,12 +1,12 @@
 /** The scopes that show a model call at each of its boundaries. */
-import { VALUE_MARKER } from '../../../base/secrets';
-import { isSensitiveName } from '../../../base/sensitive-names';
+import { Secrets, VALUE_MARKER } from '../../../base/secrets';
+import { sensitivityOf } from '../../../base/sensitivity';
 import type { ModelCall } from '../../models/call';
 import { CREDENTIAL_SETTINGS, type Json, type Wire } from '../../models/request';
 import { totalUsage } from '../../protocol/calls';
 import type { ModelBoundary } from '../../protocol/messages';
-import { redactedAnswer } from '../../protocol/shown-text';
-import type { Shown } from './describing';
+import { hiddenInAnswer, redactedAnswer } from '../../protocol/shown-text';
+import { Renamed, type Shown } from './describing';
 
 /** By name. */
 export type ModelScopes = Record<string, Record<string, Shown | undefined> | undefined>;
@@ -29,12 +29,15 @@ export function modelScopes(call: ModelCall, boundary: ModelBoundary): ModelScop
 
   const { attempts, captures, model, prompt = null } = record;
   const answers = attempts.map(({ answer }) => answer && redactedAnswer(answer, captures));
-  const firstHidden = attempts.findIndex(({ answer }, at) => answer !== answers[at]);
-  // Such an answer is also inside the provider's own wrapping, and a repair sends it back.
-  const wireOf = (at: number): Wire | undefined =>
-    firstHidden < 0 || at < firstHidden
-      ? wires[at]
-      : { ...wires[at], ...(at > firstHidden && wires[at]?.body && { body: VALUE_MARKER }), answer: VALUE_MARKER };
+  const hidden = attempts.map(({ answer = '' }) =>
+    hiddenInAnswer(answer, captures).map((span) => answer.slice(...span).replace(/^"|"$/g, '')),
+  );
+  // What an answer hides is also inside the provider's own wrapping, and a repair sends it back.
+  const wireOf = (at: number): Wire => ({
+    ...wires[at],
+    body: without(wires[at]?.body, hidden.slice(0, at).flat()),
+    answer: without(wires[at]?.answer, hidden[at] ?? []),
+  });
   const request = {
     prompt,
     instructions: plan.system ?? null,
@@ -55,10 +58,18 @@ export function modelScopes(call: ModelCall, boundary: ModelBoundary): ModelScop
   return {
     model_input: input,
     model_result: {
-      result: record.kind === 'raw' && captures.some(isSensitiveName) ? VALUE_MARKER : result,
+      result:
+        record.kind === 'raw' && result !== undefined ? new Renamed(result, sensitivityOf(captures[0] ?? '')) : result,
       answer: given,
     },
     request,
     usage,
   };
+}
+
+/** A part that cannot be found is written in some other way, and then the whole text is hidden. */
+function without(text: string | undefined, parts: string[]): string | undefined {
+  if (text === undefined || parts.length === 0) return text;
+  const isFound = parts.every((part) => new Secrets([part]).findKnown(text).length > 0);
+  return isFound ? new Secrets(parts).mask(text) : VALUE_MARKER;
 }

@@ -1,6 +1,6 @@
 /** Turns descriptions into the rows that leave the worker: redacted by name, masked, and only then cut. */
 import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
-import { isSensitiveName } from '../../../base/sensitive-names';
+import { hides, type Sensitivity, sensitivityOf, stronger } from '../../../base/sensitivity';
 import { maskedText, TRUNCATED } from '../../protocol/shown-text';
 import { CUT_ROW_NAME, type Row } from '../../protocol/snapshot';
 import type { PyObject } from '../../python/values';
@@ -14,9 +14,16 @@ const BYTES_PREFIX = /^b(?=['"])/;
 /** Never reused, so that a late request cannot read another stop's container. */
 let lastCut = 0;
 
+/** Where a container's rows go on. */
+interface Cut {
+  container: Described;
+  stringChars: number;
+  sensitivity: Sensitivity;
+}
+
 export class RowMaker {
   /** The containers that lost entries, by `Rest.reference`. */
-  readonly cuts = new Map<number, { container: Described; stringChars: number }>();
+  readonly cuts = new Map<number, Cut>();
   /** The long strings behind the rows' references, which count from 1. */
   readonly texts: (string | PyObject)[] = [];
   private charsLeft: number = budgets.stopChars;
@@ -28,38 +35,43 @@ export class RowMaker {
   ) {}
 
   /** The children of a container, which may be a scope. */
-  rowsOf(container: Described, stringChars: number = budgets.stringChars): Row[] {
+  rowsOf(container: Described, stringChars: number = budgets.stringChars, sensitivity: Sensitivity = 'none'): Row[] {
     const { size = 0, tooDeep, source, leftOut } = container;
-    const rows = this.childRows(container, stringChars);
+    const rows = this.childRows(container, stringChars, sensitivity);
     if (rows.length >= size) return rows;
     const mark = tooDeep ? '<truncated: depth>' : TRUNCATED;
     if (!this.canReadMore || !(source ?? leftOut)) {
       return [...rows, cutRow(`${mark} ${size - rows.length} more did not fit in the snapshot, and were not captured`)];
     }
-    this.cuts.set(++lastCut, { container, stringChars });
+    this.cuts.set(++lastCut, { container, stringChars, sensitivity });
     return [...rows, { ...cutRow(`${mark} ${size - rows.length} more`), rest: { reference: lastCut, size } }];
   }
 
   /** Children that were read later, with a budget of their own. */
-  pageOf(page: Pick<Described, 'children' | 'indexed'>, stringChars: number): Row[] {
+  pageOf({ container, stringChars, sensitivity }: Cut, children: Described['children']): Row[] {
     this.charsLeft = budgets.stopChars;
-    return this.childRows(page, stringChars);
+    return this.childRows({ indexed: container.indexed, children }, stringChars, sensitivity);
   }
 
-  private childRows({ children = [], indexed }: Pick<Described, 'children' | 'indexed'>, stringChars: number): Row[] {
+  private childRows(
+    { children = [], indexed }: Pick<Described, 'children' | 'indexed'>,
+    stringChars: number,
+    outer: Sensitivity,
+  ): Row[] {
     return children.map(([key, access, child]) => {
       // A position is ours, but a key is the program's, even one that is a number.
       const name = indexed ? key : this.text(key, budgets.stringChars);
-      return { name, access: (name === key && access) || undefined, ...this.content(key, child, stringChars) };
+      const sensitivity = sensitivityOf(indexed ? '' : key.replace(BYTES_PREFIX, ''), outer);
+      return { name, access: (name === key && access) || undefined, ...this.content(child, stringChars, sensitivity) };
     });
   }
 
-  private content(key: string, described: Described, stringChars: number): Omit<Row, 'name' | 'access'> {
+  private content(described: Described, stringChars: number, byKey: Sensitivity): Omit<Row, 'name' | 'access'> {
     const value = described.promised ?? described;
     const type = this.secrets.mask(value.type);
     const row: Omit<Row, 'name' | 'access'> = { value: VALUE_MARKER, type };
-    const names = [key.replace(BYTES_PREFIX, ''), described.capture?.name, value.capture?.name];
-    if (names.some((each) => each && isSensitiveName(each))) return row;
+    const sensitivity = withOwnName(value, withOwnName(described, byKey));
+    if (sensitivity !== 'none' && hides(sensitivity, judged(value))) return row;
     row.call = value.capture?.callId;
 
     if (value.text !== undefined && value.size === undefined) {
@@ -76,7 +88,7 @@ export class RowMaker {
     if (value.size === undefined) return { ...row, value: `<opaque ${type} ...>` };
     const unit = `${value.record ? 'field' : 'item'}${value.size === 1 ? '' : 's'}`;
     const cut = (value.children?.length ?? 0) < value.size || undefined;
-    const children = this.rowsOf(value, stringChars);
+    const children = this.rowsOf(value, stringChars, sensitivity);
     const taken = value.takenAtLine === undefined ? '' : ` as of line ${value.takenAtLine}`;
     const summary =
       value.text === undefined ? `${type} (${value.size} ${unit})${taken}` : this.text(value.text, budgets.stringChars);
@@ -86,6 +98,22 @@ export class RowMaker {
   private text(text: string, maxChars: number): string {
     return maskedText(this.secrets, text, maxChars);
   }
+}
+
+function withOwnName({ capture, sensitivity }: Described, byKey: Sensitivity): Sensitivity {
+  const named = capture ? stronger(byKey, sensitivityOf(capture.name)) : byKey;
+  return sensitivity ? stronger(named, sensitivity) : named;
+}
+
+/** A value as `hides` takes it. */
+function judged(value: Described): unknown {
+  const { type, text = '' } = value;
+  if (type === 'NoneType' || type === 'bool') return null;
+  if (type === 'str') return text;
+  if (type !== 'bytes') return value;
+  // Random bytes are mostly escapes, and are judged as their hex would be.
+  const inner = text.slice("b'".length, -1);
+  return inner.split('\\x', 9).length > 8 ? Buffer.from(inner).toString('hex') : inner;
 }
 
 function cutRow(why: string): Row {

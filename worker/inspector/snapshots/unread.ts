@@ -16,5 +16,5 @@ export async function readRows(
   const describer = new Describer(python, secrets.longest);
   const children = await describer.describeChildren(cut.container, query);
   await describer.complete();
-  return maker.pageOf({ indexed: cut.container.indexed, children }, cut.stringChars);
+  return maker.pageOf(cut, children);
 }

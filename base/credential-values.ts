@@ -1,0 +1,92 @@
+/** Whether a text, taken alone, could be a credential. Names decide how much of a likeness is enough. */
+
+const MIN_CHARS = 8;
+/** Enough of a long text to judge it by. */
+const JUDGED_CHARS = 512;
+
+/** What local servers are given for a key. Like the next, these are in lower case and without punctuation. */
+const LOCAL_KEYS = new Set(
+  'ollama lmstudio vllm llamacpp localai empty dummy notneeded notrequired notused nokey nokeyrequired sknokeyrequired'.split(
+    ' ',
+  ),
+);
+/** What tests are given for a key, and what stands in a `.env` file until one is filled in. */
+const STAND_INS = new Set(
+  'test fake mock dummy placeholder local localhost any anything unused ignored na your'.split(' '),
+);
+const SWITCHES = new Set(['', '0', '1', 'true', 'false', 'none', 'null']);
+const MEASURE = /^[+-]?\d[\d_,]{0,17}(?:\.\d+)? ?(?:%|[a-z]{1,2}|secs?|mins?|(?:second|minute|hour|day|week)s?)?$/i;
+const FILE = /^(?:~|\.\.?|[A-Za-z]:|[\\/][^\\/]+)[\\/]|^[\w./\\-]+\.[a-z][a-z\d]{1,4}$/;
+const ADDRESS = /^[a-z][\w+.-]*:\/\/|^[\w.+-]+@[\w-]+\.[a-z.]+$/i;
+const DATE = /(?<!\d)(?:19|20)\d\d-?[01]\d-?[0-3]\d(?:T[\d:.]+Z?)?(?!\d)/g;
+const SCHEME = /^(?:bearer|basic|token|bot|api-?key|key|digest) +(?=\S+$)/i;
+/** The words of a name in any style of capitals. */
+const LETTERS = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
+/** Three letters or more that could be spoken, or one of the two-letter words that names use. */
+const WORDLIKE = /^(?:(?=.*[aeiouy])(?!.*(?:[^aeiouy]{5}|q[^u]|j[^aeiou]))...+|a[st]|by|db|i[dfns]|o[fnr]|to|up)$/i;
+
+const squeezed = (text: string): string =>
+  text
+    .slice(0, JUDGED_CHARS)
+    .toLowerCase()
+    .replace(/[ ./_-]/g, '');
+
+export const isLocalKey = (text: string): boolean => LOCAL_KEYS.has(squeezed(text));
+
+export function isDummyKey(text: string): boolean {
+  const word = squeezed(text).replace(/^sk|(?:api)?key(?:here)?$/g, '');
+  return isLocalKey(text) || STAND_INS.has(word) || word.replaceAll('x', '') === '';
+}
+
+/** Nothing, or on or off. */
+export const isSwitch = (text: string): boolean => text.length <= 'false'.length && SWITCHES.has(text.toLowerCase());
+/** A count or a duration. */
+export const isMeasure = (text: string): boolean => MEASURE.test(text);
+
+/** Base64 has slashes too, so a path has no long random part. */
+export function isPlace(text: string): boolean {
+  if (!['/', '\\', '.'].some((sign) => text.includes(sign))) return false;
+  return ADDRESS.test(text) || (FILE.test(text) && !text.match(/[A-Za-z\d+]{12,}/g)?.some(isRandomRun));
+}
+
+/** What follows `Bearer` or a like word in a header, if the text is of that form. */
+export function afterScheme(text: string): string | undefined {
+  const scheme = SCHEME.exec(text);
+  return scheme ? text.slice(scheme[0].length) : undefined;
+}
+
+/** Whether some part of a text is neither words nor a number. */
+export function looksRandom(text: string): boolean {
+  const start = text.slice(0, JUDGED_CHARS).replace(DATE, '');
+  return start.match(/[A-Za-z\d]{8,}/g)?.some(isRandomRun) ?? false;
+}
+
+function isRandomRun(run: string): boolean {
+  const numbers = run.match(/\d+/g)?.length ?? 0;
+  if (!/[a-z]/i.test(run)) return run.length >= 20;
+  if (numbers >= 2) return true;
+  const odd = oddPiecesOf(run);
+  return odd.length + numbers >= 3 || (/[^aeiouy\d]{6}/i.test(odd.join('a')) && !/^(.)\1+$/.test(run));
+}
+
+const oddPiecesOf = (text: string): string[] => (text.match(LETTERS) ?? []).filter((piece) => !WORDLIKE.test(piece));
+
+/** False for prose, a word, an identifier, a number, a date, a path and an address. */
+export function couldBeCredential(whole: string): boolean {
+  const trimmed = whole.slice(0, JUDGED_CHARS).trim();
+  const token = afterScheme(trimmed);
+  if (token !== undefined && /^bearer/i.test(trimmed)) return !isDummyKey(token) && !/^tokens?$/i.test(token);
+  // A cookie header, or a list of keys, has a space after each separator.
+  const text = (token ?? trimmed).replace(/([;,]) /g, '$1');
+  if (text.length < MIN_CHARS || /[^!-~]/.test(text) || isDummyKey(text) || isPlace(text)) return false;
+  // Base64 may be cut into short runs by its own signs.
+  if (looksRandom(text) || (/^(?=.*[a-z][A-Z])[\w+/=-]{20,}$/.test(text) && oddPiecesOf(text).length >= 5)) return true;
+  const undated = text.replace(DATE, '');
+  if (!/[a-z]/i.test(undated) || /[()[\]{}<>\\]/.test(text)) return false;
+  return (
+    /^sk[-_]|-(?:secret|token)|^(?:secret|token)-/i.test(text) ||
+    (/\d/.test(text) && /[!@#$%^&*]/.test(text)) ||
+    (undated.length >= 12 && /\d{5}|[a-z]{3}\d{3}/i.test(undated)) ||
+    /^(?:[a-z\d]{24,}|[A-Z\d]{24,}|[A-Za-z\d+/]{14,}=+)$/.test(undated)
+  );
+}
