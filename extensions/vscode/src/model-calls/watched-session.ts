@@ -80,7 +80,9 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
 
   private keepText(source: DebugProtocol.Source): void {
     if (source.path === undefined || this.texts.has(source.path)) return;
-    const text = this.request<DebugProtocol.SourceResponse>('source', { source, sourceReference: 0 }).then(
+    // The adapter goes by the path. Without a reference, a remote window would make that a URI of the user's machine.
+    const args = { source: { ...source, sourceReference: 1 }, sourceReference: 1 };
+    const text = this.request<DebugProtocol.SourceResponse>('source', args).then(
       ({ content }) => content,
       () => undefined,
     );
