@@ -1,9 +1,10 @@
-// Bundles the supervisor and the worker into dist/bundle, beside a copy of the Python that the worker starts.
+// Bundles the supervisor and the worker into dist/bundle, with their Python and the licences of what they hold.
 import { build } from 'esbuild';
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { cp, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { LICENCES_FILE, licencesOf } from './licences.js';
 
 const root = join(import.meta.dirname, '..');
 const outdir = join(root, 'dist', 'bundle');
@@ -47,6 +48,7 @@ const options = {
   // Secretlint's reader of .p12 files, which no rule in use loads, and which is most of that package.
   external: ['./index-BDnqZat0.js'],
   minify: true,
+  metafile: true,
   logLevel: 'warning',
 };
 
@@ -73,7 +75,7 @@ async function replaceFile(name, text) {
 }
 
 async function bundle(name, module) {
-  const { outputFiles } = await build({
+  const { outputFiles, metafile } = await build({
     ...options,
     entryPoints: [module],
     define: { 'import.meta.dirname': '__dirname' },
@@ -84,6 +86,7 @@ async function bundle(name, module) {
   const file = `${name}-${createHash('sha256').update(code).digest('hex').slice(0, 12)}.js`;
   await replaceFile(file, code);
   await replaceFile(`${name}.cjs`, `require('./code-cache.cjs').startBundle('${file}', module, require);\n`);
+  return metafile;
 }
 
 // --keep leaves the last build in place for sessions that are using it.
@@ -96,7 +99,8 @@ await cp(join(root, 'worker', 'python', 'lib'), join(outdir, 'python'), {
 });
 const loader = await build({ ...options, entryPoints: ['base/code-cache.ts'], write: false });
 await replaceFile('code-cache.cjs', loader.outputFiles[0].text);
-await Promise.all(Object.entries(BUNDLES).map(([name, module]) => bundle(name, module)));
+const metafiles = await Promise.all(Object.entries(BUNDLES).map(([name, module]) => bundle(name, module)));
+await replaceFile(LICENCES_FILE, licencesOf(root, [loader.metafile, ...metafiles]));
 
 // One real run fills the code caches that every launch needs, and shows that the build works.
 execFileSync(process.execPath, ['kedi-debugger', 'run', 'scripts/warm-up.kedi'], {

@@ -8,6 +8,7 @@ import { join, resolve } from 'node:path';
 import manifest from '../extensions/vscode/manifest.json';
 import project from '../package.json';
 import { jsonSchemaOf } from '../src/launch/json-schema';
+import { LICENCES_FILE, licencesOf } from './licences.js';
 
 const root = join(import.meta.dirname, '..');
 const source = join(root, 'extensions', 'vscode');
@@ -41,9 +42,17 @@ async function copyAdapter(stage: string): Promise<void> {
   }
 }
 
+/** Also writes the licences of the whole package: the adapter's, and those of what is bundled here. */
 async function bundleExtension(stage: string): Promise<void> {
-  const options = { bundle: true, minifyWhitespace: true, minifySyntax: true, logLevel: 'warning' } as const;
-  await build({
+  const options = {
+    absWorkingDir: root,
+    bundle: true,
+    metafile: true,
+    minifyWhitespace: true,
+    minifySyntax: true,
+    logLevel: 'warning',
+  } as const;
+  const extension = await build({
     ...options,
     entryPoints: [join(source, 'src', 'extension.ts')],
     outfile: join(stage, 'dist', 'extension.cjs'),
@@ -51,12 +60,14 @@ async function bundleExtension(stage: string): Promise<void> {
     target: 'node20',
     external: ['vscode'],
   });
-  await build({
+  const view = await build({
     ...options,
     entryPoints: ['main.ts', 'style.css'].map((name) => ({ in: join(webview, name), out: 'model-calls' })),
     outdir: join(stage, 'dist'),
     target: 'es2022',
   });
+  const ofAdapter = await readFile(join(root, 'dist', 'bundle', LICENCES_FILE), 'utf8');
+  await writeFile(join(stage, LICENCES_FILE), licencesOf(root, [extension.metafile, view.metafile], ofAdapter));
 }
 
 const target = resolve(process.argv[2] ?? join(root, 'dist', 'kedi-debugger.vsix'));

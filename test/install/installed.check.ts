@@ -1,5 +1,5 @@
 import { execFileSync, execSync } from 'node:child_process';
-import { cpSync, existsSync, readdirSync, symlinkSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
@@ -20,6 +20,8 @@ function expectDebugsExample(specifier: string): void {
   const project = new Project({ 'package.json': JSON.stringify({ dependencies: { 'kedi-debugger': specifier } }) });
   execSync('npm install --prefer-offline --no-audit --no-fund', { cwd: project.dir });
   expect(readdirSync(project.path('node_modules')).filter((name) => !name.startsWith('.'))).toEqual(['kedi-debugger']);
+  const licences = project.path('node_modules/kedi-debugger/dist/bundle/THIRD-PARTY-LICENSES.txt');
+  expect(readFileSync(licences, 'utf8')).toMatch(/^undici .* \(MIT\)$/m);
 
   const output = execSync('npx --offline kedi-debugger debug node_modules/kedi-debugger/examples/receipt.kedi', {
     cwd: project.dir,
@@ -45,4 +47,13 @@ test('installed from a git URL, npx kedi-debugger debugs an example', () => {
   const settings = ['user.name=Test', 'user.email=test@example.com', 'commit.gpgsign=false'];
   git(copy, ...settings.flatMap((setting) => ['-c', setting]), 'commit', '--quiet', '--message', 'Copy');
   expectDebugsExample(`git+${pathToFileURL(copy).href}`);
+});
+
+test("the .vsix carries the licences of the adapter's packages", () => {
+  const project = new Project();
+  execSync(`npm run --silent package:vscode -- "${project.path('a.vsix')}"`, { cwd: ROOT });
+  execFileSync(PYTHON, ['-m', 'zipfile', '--extract', 'a.vsix', '.'], { cwd: project.dir });
+  expect(readFileSync(project.path('extension/THIRD-PARTY-LICENSES.txt'), 'utf8')).toContain(
+    readFileSync(join(ROOT, 'dist/bundle/THIRD-PARTY-LICENSES.txt'), 'utf8'),
+  );
 });
