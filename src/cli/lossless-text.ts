@@ -1,6 +1,7 @@
 /**
  * Any bytes as text, and back again. As with Python's `surrogateescape`, a byte that is not part of valid UTF-8 stands
- * as a lone surrogate, which valid UTF-8 never gives.
+ * as a lone surrogate, which valid UTF-8 never gives. Node has no such codec, and a call of its own for each character of
+ * binary data is several times slower than these loops.
  */
 import { isUtf8 } from 'node:buffer';
 
@@ -31,8 +32,9 @@ export function encode(text: string): Buffer {
   let size = 0;
   for (let at = 0; at < text.length; at++) {
     const point = text.codePointAt(at) as number;
-    if (point < 0x80 || (point & ~0xff) === ESCAPE_BASE) bytes[size++] = point & 0xff;
-    else size += bytes.write(String.fromCodePoint(point), size);
+    const length = (point & ~0xff) === ESCAPE_BASE ? 1 : lengthOf(point);
+    bytes[size++] = length === 1 ? point : (0xf00 >> length) | (point >> (6 * length - 6));
+    for (let left = length - 1; left > 0; left--) bytes[size++] = 0x80 | ((point >> (6 * left - 6)) & 0x3f);
     if (point > 0xffff) at++;
   }
   return bytes.subarray(0, size);
@@ -40,20 +42,38 @@ export function encode(text: string): Buffer {
 
 function decode(bytes: Buffer): string {
   if (isUtf8(bytes)) return bytes.toString();
-  const units = Buffer.allocUnsafe(2 * bytes.length);
+  const units = new Uint16Array(bytes.length);
   let size = 0;
   for (let at = 0; at < bytes.length;) {
     const first = bytes[at] as number;
-    const end = at + lengthAfter(first);
-    if (first >= 0xc0 && ((bytes[at + 1] ?? 0) & 0xc0) === 0x80 && isUtf8(bytes.subarray(at, end))) {
-      size += units.write(bytes.toString('utf8', at, end), size, 'utf16le');
-      at = end;
-    } else {
-      size = units.writeUInt16LE(first < 0x80 ? first : ESCAPE_BASE + first, size);
-      at++;
+    const point = first < 0xc0 ? undefined : characterAt(bytes, at);
+    at += point === undefined ? 1 : lengthAfter(first);
+    if (point === undefined) units[size++] = first < 0x80 ? first : ESCAPE_BASE + first;
+    else if (point <= 0xffff) units[size++] = point;
+    else {
+      units[size++] = 0xd800 + ((point - 0x10000) >> 10);
+      units[size++] = 0xdc00 + (point & 0x3ff);
     }
   }
-  return units.toString('utf16le', 0, size);
+  return Buffer.from(units.buffer, 0, 2 * size).toString('utf16le');
+}
+
+/** The character of several bytes that starts here, if it is whole and valid. */
+function characterAt(bytes: Buffer, at: number): number | undefined {
+  const first = bytes[at] as number;
+  const length = lengthAfter(first);
+  let point = first & (0xff >> length);
+  for (let next = at + 1; next < at + length; next++) {
+    const byte = bytes[next] ?? 0;
+    if ((byte & 0xc0) !== 0x80) return undefined;
+    point = (point << 6) | (byte & 0x3f);
+  }
+  const isSurrogate = point >= 0xd800 && point <= 0xdfff;
+  return point > 0x10ffff || isSurrogate || lengthOf(point) !== length ? undefined : point;
+}
+
+function lengthOf(point: number): number {
+  return point < 0x80 ? 1 : point < 0x800 ? 2 : point < 0x10000 ? 3 : 4;
 }
 
 /** How many bytes a character has that starts with this one. */

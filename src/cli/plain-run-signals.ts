@@ -1,3 +1,4 @@
+import { closeSync, fstatSync } from 'node:fs';
 import { setTimeout as delay } from 'node:timers/promises';
 import { reachesWholeJob } from '../../base/platform';
 import type { WorkerProcess } from '../run/worker-process';
@@ -24,6 +25,7 @@ export class PlainRunSignals {
 
   /** Says whether the program deals with the signal. If not, the run is to end now. */
   async offer(signal: NodeJS.Signals): Promise<boolean> {
+    if (signal === 'SIGHUP' && !process.listeners('exit').includes(leaveTerminal)) process.on('exit', leaveTerminal);
     if (this.state === 'echoing') return true;
     if (this.state !== 'none') {
       this.state = 'forced';
@@ -41,4 +43,9 @@ export class PlainRunSignals {
   async flush(): Promise<void> {
     if (this.state !== 'forced') await this.output.flush();
   }
+}
+
+/** As it exits, Node restores the settings of a terminal that is still open, and aborts if that has hung up. */
+function leaveTerminal(): void {
+  for (const descriptor of [0, 1, 2]) if (fstatSync(descriptor).isCharacterDevice()) closeSync(descriptor);
 }
