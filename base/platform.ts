@@ -43,11 +43,18 @@ export async function reachesWholeJob(signal: NodeJS.Signals): Promise<boolean> 
 }
 
 /**
- * Sends a signal to a child, or to all in our process group. We must have a listener for it. On Windows nothing is
+ * Sends a signal to a child, or to all others in our process group. On Windows nothing is
  * sent: a console gives Ctrl-C to each of its processes, and any other signal would kill.
  */
 export function relaySignal(signal: NodeJS.Signals, pid: number | 'group'): void {
-  if (!isWindows) process.kill(pid === 'group' ? 0 : pid, signal);
+  if (isWindows) return;
+  if (pid === 'group') process.on(signal, () => undefined);
+  process.kill(pid === 'group' ? 0 : pid, signal);
+}
+
+/** For a process that shares a Windows console with the one that is to deal with Ctrl-C. */
+export function surviveConsoleInterrupt(): void {
+  if (isWindows) process.on('SIGINT', () => undefined);
 }
 
 const POLL_MS = 10;

@@ -1,4 +1,6 @@
+import { constants } from 'node:os';
 import { limits } from '../base/limits';
+import { relaySignal, surviveConsoleInterrupt } from '../base/platform';
 import { Secrets } from '../base/secrets';
 import { secretsIn } from '../base/environment-secrets';
 import { KediError } from './errors';
@@ -20,7 +22,9 @@ export class Execution {
   private readonly run: Run;
   private readonly secrets: Secrets;
   private readonly marker: Buffer;
+  private hasStarted = false;
   private ended = false;
+  private passedSignal?: NodeJS.Signals;
 
   constructor(
     private readonly request: RunRequest,
@@ -33,10 +37,16 @@ export class Execution {
     this.secrets = new Secrets(request.secrets);
     this.marker = drainMarker(request.nonce);
 
-    const python = new Bridge({
+    const python: Bridge = new Bridge({
       choosePython: () => supervisor.choosePython(),
       earlyKernel,
-      configuration: [request.source.path, request.args, programOptions(request.args), limits.pythonMessageBytes],
+      configuration: () => [
+        request.source.path,
+        request.args,
+        programOptions(request.args),
+        limits.pythonMessageBytes,
+        python.lend(this.run.interrupts),
+      ],
       readInput: request.terminal?.relaysInput ? () => this.terminal.readInput() : undefined,
       dotenv: { ...request.dotenv, file: request.envFile },
       dotenvRead: (variables) => {
@@ -49,7 +59,9 @@ export class Execution {
     const host: Host = {
       loadSource: (path) => this.run.arrivals.after(supervisor.loadSource(path)),
       parseFragment: (source, isStatement) => this.run.arrivals.after(supervisor.parseFragment(source, isStatement)),
-      write: (text) => writeAll(1, Buffer.from(text)),
+      write: (text) => {
+        if (!this.ended) writeAll(1, Buffer.from(text));
+      },
       writeError: (text) => this.report({ kind: 'output', category: 'stderr', text }),
       writeNote: (text) => this.report({ kind: 'output', category: 'console', text }),
       approve: async (call) => request.terminal && this.terminal.approve(call),
@@ -76,7 +88,22 @@ export class Execution {
       await this.run.python.start();
   }
 
+  /** Says whether there is a Python to take the signal. */
+  passSignal(signal: NodeJS.Signals, toChildren: boolean): boolean {
+    const { pid } = this.run.python;
+    if (!this.hasStarted || pid === undefined) {
+      this.run.interrupts.holdRequests();
+      return false;
+    }
+    this.passedSignal = signal;
+    relaySignal(signal, toChildren ? 'group' : pid);
+    this.run.interrupts.checkSoon();
+    return true;
+  }
+
   async start(): Promise<void> {
+    this.hasStarted = true;
+    if (this.request.terminal?.relaysInput === false) surviveConsoleInterrupt();
     const exitCode = await runProgram(this.run);
     const snapshot = await this.inspector?.lastSnapshot();
     const exit = await this.run.python.close();
@@ -100,6 +127,10 @@ export class Execution {
 
   /** Gives the run's exit code. */
   private reportDeath({ code, signal }: KernelExit): number {
+    if (this.passedSignal) this.run.interrupts.holdRequests();
+    // The signal's default action, or a handler's `os._exit`.
+    if (this.passedSignal && (!signal || signal === this.passedSignal))
+      return code ?? 128 + constants.signals[this.passedSignal];
     const how = signal ? `was ended by the signal ${signal}` : `exited with code ${code}`;
     const error = new KediError('PythonExited', `Python ${how} before the program had finished`);
     this.run.host.writeError(reportOf(error, this.run.lanes.main.site));

@@ -36,7 +36,7 @@ const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process,
     return execution.prepare();
   },
   start: () => void execution?.start(),
-  signal: () => Promise.resolve(false),
+  signal: (signal, toChildren) => Promise.resolve(execution?.passSignal(signal, toChildren) ?? false),
   supplyInput: (text) => execution?.terminal.supply(text),
   setBreakpoints: (path, breakpoints) => inspector().breakpoints.replace(path, breakpoints),
   setFilters: (filters, triggers) => inspector().breakpoints.setFilters(filters, triggers),

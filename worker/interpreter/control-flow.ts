@@ -95,8 +95,11 @@ async function executeMap(site: Site, passes: Scope[], body: tree.Statement[]): 
   const { lanes } = lane.run;
   let results: PromiseSettledResult<Outcome>[] = [];
   if (lanes.width === 0 || lane.transactions > 0 || !passes[0]) {
-    for (const scope of passes)
-      results.push(...(await Promise.allSettled([inScope(scope, () => executeBlock(lane, scope, body))])));
+    for (const scope of passes) {
+      const [result] = await Promise.allSettled([inScope(scope, () => executeBlock(lane, scope, body))]);
+      if (result.status === 'rejected' && lane.run.interrupts.isInterrupt(result.reason)) throw result.reason;
+      results.push(result);
+    }
   } else {
     const forecast = await forecastOf(site, body, [...passes[0].variables.keys()]);
     const slots = new Slots(lanes.width);

@@ -75,7 +75,7 @@ export class Lane {
     for (const lane of waiting) lane.waits++;
     this.run.sections.resumeWaits();
     try {
-      return await work;
+      return await this.run.interrupts.during(this, work);
     } finally {
       for (const lane of waiting) lane.waits--;
     }
@@ -145,9 +145,12 @@ export class Lanes {
     work: (site: Site) => Promise<Result>,
     context = this.run.python.contextOf(origin.lane.thread),
   ): Promise<Result> {
+    const { interrupts } = this.run;
     await slots.take();
     try {
+      if (interrupts.halted) throw interrupts.halted;
       return await this.withLane(kind, async (lane) => {
+        if (kind === 'kedi-map') lane.signal = interrupts.signalOfStage(origin);
         if (kind === 'kedi-llm') lane.slots = slots;
         else lane.workFor(origin.lane);
         this.run.python.enterContext(lane.thread, context);
@@ -214,8 +217,14 @@ export class Lanes {
 
   /** Waits for every queued job, and gives their errors in the order of their statements. */
   async finishJobs(): Promise<unknown[]> {
-    while (this.jobs.size > 0) await Promise.all(this.jobs);
+    do await this.run.interrupts.during(this.main, Promise.all(this.jobs));
+    while (this.jobs.size > 0);
     return [...new Set([...this.failures].sort(([a], [b]) => a - b).map(([, error]) => error))];
+  }
+
+  /** Ends each lane at its next statement, except the main one and those of the program's own threads. */
+  cancelJobs(reason: Error): void {
+    for (const lane of this.byThread.values()) if (lane.thread > MAIN_LANE) lane.signal = AbortSignal.abort(reason);
   }
 
   /** Lanes are reused, so that a thousand calls show as a few threads. */

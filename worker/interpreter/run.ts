@@ -6,6 +6,7 @@ import type { Value } from '../python/values';
 import { CallAddresses } from './address';
 import { Arrivals } from './calls/arrivals';
 import { Conversation } from './calls/conversation';
+import { Interrupts } from './interrupts';
 import { Lanes } from './lanes';
 import type { Listener } from './listener';
 import type { Module } from './scope';
@@ -44,6 +45,7 @@ export class Run {
   readonly callAddresses = new CallAddresses();
   readonly conversation = new Conversation();
   readonly sections = new Sections((text) => this.host.writeError(text));
+  readonly interrupts: Interrupts = new Interrupts(this);
   readonly roster = new Roster();
   readonly clock = new Clock();
   private readonly notes = new Set<string>();

@@ -75,7 +75,11 @@ async function executeAfter(hold: Promise<void>, site: Site, statement: tree.Sta
 function executeAt(site: Site, statement: tree.Statement): Eventually<Outcome | void> {
   site.lane.signal?.throwIfAborted();
   try {
-    const outcome = execute(site, statement);
+    const { interrupts, lanes } = site.lane.run;
+    const outcome =
+      interrupts.isPending && site.lane === lanes.main
+        ? interrupts.raisePending().then(() => execute(site, statement))
+        : execute(site, statement);
     return outcome instanceof Promise ? outcome.catch((error: unknown) => raiseAt(site, error)) : outcome;
   } catch (error) {
     return raiseAt(site, error);

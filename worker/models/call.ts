@@ -174,7 +174,7 @@ export class ModelCall {
     const messages = [...this.history.flat(), ...turn];
     const request = { model, system, messages, schema: format.schema, tools: agent.definitions, effort, settings };
     requireRoom(request, plan.contextLimit);
-    return sender.send(request, signal);
+    return agent.host.interruptibly(signal, (either) => sender.send(request, either));
   }
 
   /** Shows every attempt, where there is more to say than `reason`. */

@@ -31,7 +31,7 @@ export interface BridgeHost {
   choosePython(): Promise<PythonChoice>;
   /** One that was started ahead of need, in the Python that `choosePython` will give. */
   earlyKernel?: KernelProcess;
-  configuration: Parameters<Operations['configure']>;
+  configuration(): [...Parameters<Operations['configure']>, signalLoan: number];
   /** Stands in for Python's standard input. Null is its end. */
   readInput?: () => Promise<string | null>;
   dotenv: Parameters<Operations['adaptDotenv']>[1];
@@ -81,6 +81,11 @@ export class Bridge {
   private readonly failures = new Failures();
 
   constructor(private readonly host: BridgeHost) {}
+
+  /** Undefined until Python is ready. */
+  get pid(): number | undefined {
+    return this.kernel?.pid;
+  }
 
   start(): Promise<void> {
     return (this.starting ??= this.activity.during(this.launch()));
@@ -170,7 +175,7 @@ export class Bridge {
         this.requests.set(MAIN_LANE, [{ resolve, reject }]);
         kernel.write('main', JSON.stringify([MAIN_LANE, ...message]));
       });
-    await setUp('configure', ...this.host.configuration);
+    await setUp('configure', ...this.host.configuration());
     await setUp('adaptDotenv', this.lend({ call: (_, read) => this.hearDotenv(read) }), this.host.dotenv);
     if (this.host.readInput) await setUp('relayInput', this.lend({ call: this.host.readInput }));
     if (this.reportsWaits) await setUp('reportWaits');

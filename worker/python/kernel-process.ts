@@ -39,6 +39,10 @@ export class KernelProcess {
     this.ready.catch(() => 'Nobody may come to need it.');
   }
 
+  get pid(): number | undefined {
+    return this.child.pid;
+  }
+
   /** The main thread has a channel to itself, and all the others share the side one. */
   write(channel: 'main' | 'side', line: string): void {
     (this.child.stdio.at(channel === 'main' ? MAIN_IN : SIDE_IN) as Writable).write(`${line}\n`);

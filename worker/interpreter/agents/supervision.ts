@@ -85,8 +85,9 @@ export function agentFor(
       },
       askPerson: (call) => {
         run.clock.hold();
-        return run.host.approve(call).finally(() => run.clock.release());
+        return run.interrupts.during(site.lane, run.host.approve(call)).finally(() => run.clock.release());
       },
+      interruptibly: (signal, send) => run.interrupts.request(site.lane, signal, send),
       note: (text) => run.note(text),
       now: () => run.now(),
       runningTime: () => run.clock.now(),

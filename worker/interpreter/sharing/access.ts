@@ -94,7 +94,10 @@ export async function deferReads(
   const read = async (reader: Site, name: string, binding: Binding): Promise<Binding['value']> => {
     // Later sections would wait for these answers too. A failure is for the fragment to raise, if it reads that one.
     for (const { peek: value } of section.isInOrder ? [] : all.keys())
-      if (value instanceof Capture) await value.read(reader.lane).catch(() => undefined);
+      if (value instanceof Capture)
+        await value.read(reader.lane).catch((error: unknown) => {
+          if (value.state !== 'failed') throw error;
+        });
     return readInOrder(reader, name, binding);
   };
   for (const name of names) {

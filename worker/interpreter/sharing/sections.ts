@@ -176,9 +176,10 @@ export class Section {
     const { signal, run } = lane;
     signal?.throwIfAborted();
     const ended = run.listener?.waitStarted(lane, `Waiting for its turn at [${name}]`);
-    await new Promise<void>((resolve) => {
-      const resume = (): void => {
-        waits.delete(wait);
+    let resume!: () => void;
+    const turn = new Promise<void>((resolve) => {
+      resume = (): void => {
+        if (!waits.delete(wait)) return;
         this.waitCount--;
         signal?.removeEventListener('abort', resume);
         resolve();
@@ -189,7 +190,12 @@ export class Section {
       signal?.addEventListener('abort', resume);
       this.sections.resumeWaits();
     });
-    ended?.();
+    try {
+      await run.interrupts.during(lane, turn);
+    } finally {
+      resume();
+      ended?.();
+    }
     signal?.throwIfAborted();
   }
 }

@@ -34,6 +34,7 @@ export class Trials {
   async attempt<Result>(title: string, frame: Scope, work: () => Promise<Result>): Promise<Verdict<Result>> {
     const { roster } = this.run;
     const [own] = await Promise.allSettled([work().then((result) => roster.requireAwaited().then(() => result))]);
+    if (own.status === 'rejected' && this.run.interrupts.isInterrupt(own.reason)) throw own.reason;
     await roster.dismiss();
     endInvocation(frame);
     const calls = (await this.run.lanes.finishJobs()).filter((failure) => !this.charged.has(failure));

@@ -35,6 +35,11 @@ export interface AgentHost {
   toolChanged(record: ToolCallRecord): void;
   /** Whether a person allows a call that no policy decides. Undefined when nobody is there to ask. */
   askPerson(call: ApprovalRequest): Promise<boolean | undefined>;
+  /** Makes a request with a signal that aborts with the given one, and when the run is interrupted. */
+  interruptibly<Result>(
+    signal: AbortSignal | undefined,
+    send: (signal: AbortSignal) => Promise<Result>,
+  ): Promise<Result>;
   /** Tells the user something, once. */
   note(text: string): void;
   /** Milliseconds since the run began, and a clock that leaves out the time spent stopped. */

@@ -6,7 +6,7 @@ import io
 import os
 import sys
 
-from . import fragments, lanes, tracing, wire
+from . import fragments, lanes, signals, tracing, wire
 from .operations import OPERATIONS
 
 # The descriptors that the worker opens for us. Each goes one way, since Windows cannot read and write a pipe at once.
@@ -15,8 +15,9 @@ MAIN_IN, MAIN_OUT, SIDE_IN, SIDE_OUT, STDOUT, STDERR = range(3, 9)
 
 def main() -> None:
     adopt_output()
+    signals.guard_handlers()
     report_environment_changes()
-    lanes.operations.update(OPERATIONS, configure=configure)
+    lanes.operations.update(OPERATIONS, configure=configure, raisePending=signals.raise_pending, interruptLanes=signals.interrupt_lanes)
     lanes.Tracing.settle = tracing.settle
     lanes.serve(wire.Channel(MAIN_IN, MAIN_OUT), wire.Channel(SIDE_IN, SIDE_OUT))
 
@@ -50,9 +51,10 @@ def report_environment_changes() -> None:
     vars(os).update(putenv=putenv, unsetenv=unsetenv)
 
 
-def configure(program: str, words: list[str], options: list[list[object]], max_message_bytes: int) -> None:
+def configure(program: str, words: list[str], options: list[list[object]], max_message_bytes: int, signal_loan: int) -> None:
     sys.argv = [program, *words]
     fragments.program_arguments.update((str(name), value) for name, value in options)
+    signals.State.loan = signal_loan
     wire.Channel.max_message_bytes = max_message_bytes
     # Behind the standard library, so that a json.py beside the program breaks neither us nor the packages it uses.
     packages = (at for at, entry in enumerate(sys.path) if entry.endswith(("site-packages", "dist-packages")))
