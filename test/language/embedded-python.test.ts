@@ -193,24 +193,6 @@ describe('embedded Python', () => {
     );
     expect([stdout, stderr]).toEqual(['900 bottom\n', '']);
   });
-
-  test('an object is released once no variable holds it', async () => {
-    const { stdout } = await run(
-      lines(
-        FENCE,
-        'freed = []',
-        'class Heavy:',
-        '    def __del__(self): freed.append(1)',
-        FENCE,
-        '@churn():',
-        '  > loop [_]: `iter(lambda: bool(freed), True)`:',
-        '    [heavy: Any] = `Heavy()`',
-        '  = released',
-        '= <churn()>',
-      ),
-    );
-    expect(stdout).toBe('released\n');
-  });
 });
 
 test('map runs that are slow to work out a total from its own value lose no update', async () => {

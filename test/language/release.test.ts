@@ -1,9 +1,23 @@
 import { execFileSync } from 'node:child_process';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { ask, calls, debug, debugToStop, debugWithModel, DONE, fenced, lines, MODEL, PYTHON, run } from '../support';
+import {
+  ask,
+  calls,
+  commandLine,
+  debug,
+  debugToStop,
+  debugWithModel,
+  DONE,
+  fenced,
+  lines,
+  MODEL,
+  PYTHON,
+  run,
+} from '../support';
 
 const NOISY = [
+  'from concurrent.futures import ThreadPoolExecutor',
   'class N:',
   '    def __init__(self, name): self.name = str(name); print("+" + self.name)',
   '    def __del__(self): print("-" + self.name)',
@@ -80,6 +94,45 @@ const CASES: [name: string, body: string[], printed: string][] = [
     ['[a: Any] = `N(1)`', ...fenced('def one(): return a', 'def two(): return one()', 'b = N(2)', 'two()'), '`mark()`'],
     '+1 +2 -2 . -1',
   ],
+  [
+    'broken',
+    ['[a: Any] = `N(1)`', ...fenced('def one(): return a', 'def two(): return one()', 'fail(two())')],
+    '+1 -1',
+  ],
+  [
+    'generator',
+    ['[a: Any] = `N(1)`', ...fenced('rows = (a for _ in "ab")', 'next(rows)'), '`a = None`', '`mark()`'],
+    '+1 -1 .',
+  ],
+  [
+    'threaded',
+    [
+      '@take(a: Any) -> Any:',
+      '  = `N(2)`',
+      '`with ThreadPoolExecutor() as pool: pool.submit(lambda: take(N(1)) and None)`',
+      '`mark()`',
+    ],
+    '+1 +2 -1 -2 .',
+  ],
+  [
+    'deferred',
+    [
+      '@gather() -> Any:',
+      '  [shared: Any] = `None`',
+      '  [readers: Any] = `[]`',
+      '  > loop [i]: `[1]`:',
+      '    `pass`',
+      '  > map:',
+      '    [shared] := `N(1)`',
+      '    `readers.append(lambda: shared.name)`',
+      '  = `readers`',
+      '[kept: Any] = `gather()`',
+      '`mark(kept[0]())`',
+      '[kept] := `None`',
+      '`mark()`',
+    ],
+    '+1 1 -1 .',
+  ],
 ];
 const ALL_CASES = noisy(
   ...CASES.flatMap(([name, body]) => [`@${name}():`, ...body.map((row) => `  ${row}`)]),
@@ -98,6 +151,42 @@ test('the history, steps and stops at errors change nothing of that', async () =
   const session = await debug(ALL_CASES, { breakpoints: { 'main.kedi': stops }, filters: ['exceptions'] });
   expect((await session.walk('next')).length).toBeGreaterThan(40);
   expect(sections(session.output())).toEqual(ALL_PRINTED);
+});
+
+test('nor do steps through Python, conditions and stops that look at the objects', async () => {
+  const program = noisy(
+    '@work():',
+    '  [a: Any] = `[N(1)] * 300`',
+    ...fenced('b = N(2)', 'mark(a[0].name)').map((row) => `  ${row}`),
+    '  [a] := `None`',
+    '  `mark()`',
+    '`work(); mark("end")`',
+  );
+  const [start, last] = [NOISY.length + 4, NOISY.length + 9];
+  const breakpoints = { 'main.kedi': [start, { line: last, condition: 'a[0].name == "1"' }] };
+  const session = await debug(program, { breakpoints, history: false });
+  expect((await session.walk('stepIn')).length).toBeGreaterThan(8);
+  expect(words(session.output())).toBe('+1 +2 1 -2 -1 . end');
+});
+
+test('a test case and a metric let go before the next one runs', async () => {
+  const program = noisy(
+    '@work():',
+    '  = done',
+    '@test: work:',
+    '  > case: failing:',
+    '    `kept = N(1); fail()`',
+    '  > case: next:',
+    '    `mark()`',
+    '@eval: work:',
+    '  > data: rows:',
+    '    = `[N(1), N(2)]`',
+    '  > metric: seen(rows):',
+    '    = `mark(rows.name) or 1`',
+  );
+  const printed = async (word: string) => words((await commandLine(program, [word, 'main.kedi'])).stdout);
+  expect(await printed('test')).toMatch(/^\+1 -1 \. Tests:/);
+  expect(await printed('eval')).toMatch(/^\+1 \+2 1 -1 2 /);
 });
 
 test('files are flushed, locks freed, descriptors closed and buffers given back', async () => {

@@ -97,7 +97,7 @@ export class Breakpoints {
     );
     if (watching.length === 0) return undefined;
     const named = (value: Binding['value'] = null): Renamed => new Renamed(value, sensitivityOf(name));
-    const values = { old: named(previous), new: named(owner.variables.get(name)?.value) };
+    const values = { old: named(previous), new: named(owner.variables.get(name)?.peek) };
     const scopes = { assignment: { variable: name, ...values } };
     const breakpointIds = await this.hitWith(watching, site, scopes);
     if (!breakpointIds) return undefined;

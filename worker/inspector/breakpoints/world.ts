@@ -9,7 +9,7 @@ import type { Scope, Site } from '../../interpreter/scope';
 import { INSPECTOR_THREAD } from '../../python/bridge';
 import { Float, PyObject } from '../../python/values';
 import { budgets } from '../budgets';
-import { PastObject } from '../history/past';
+import { PastObject, releasedObject } from '../history/past';
 import { type Described, Describer, Renamed, type Shown } from '../snapshots/describing';
 import type { ModelScopes } from '../snapshots/model-scopes';
 
@@ -34,7 +34,7 @@ export class ScalarWorld implements World {
   constructor(private readonly secrets: Secrets) {}
 
   read(name: string): Operand {
-    const value = this.scope?.find(name)?.value;
+    const value = this.scope?.find(name)?.peek;
     const isShown =
       typeof value === 'number' || value instanceof Float
         ? !this.secrets.mayBeNumber
@@ -66,7 +66,7 @@ export class SiteWorld implements SlowWorld {
 
   read(name: string): Eventually<Operand> {
     const binding = this.site.scope.find(name);
-    return binding ? this.admitAs(this.operandOf(binding.value), ofName(name)) : this.readBeyondVariables(name);
+    return binding ? this.admitAs(this.operandOf(binding.peek), ofName(name)) : this.readBeyondVariables(name);
   }
 
   admit(value: Operand, key: Operand, container: Operand): Eventually<Operand> {
@@ -148,6 +148,7 @@ export class SiteWorld implements SlowWorld {
       return this.guarded(value, ofName(shown.name));
     }
     if (shown instanceof PastObject) return copied(new Describer(this.site.lane.run.python, 0).describe(shown));
+    if (shown instanceof PyObject && shown.isReleased) return copied(releasedObject(shown));
     return shown instanceof PyObject ? shown : this.itemsOf(shown);
   }
 

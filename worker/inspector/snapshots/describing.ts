@@ -5,7 +5,7 @@ import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
 import type { Description, DescriptionBudget } from '../../python/operations';
 import { Float, PyObject, scalarText, typeName, type Value } from '../../python/values';
 import { budgets } from '../budgets';
-import { PastObject } from '../history/past';
+import { PastObject, releasedObject } from '../history/past';
 
 /** What can be shown: the program's values, and our own records about model calls. */
 export type Shown = Value | Capture | Renamed | readonly Shown[] | { readonly [name: string]: Shown | undefined };
@@ -107,6 +107,11 @@ export class Describer {
       const { objects } = this;
       const preludes = this.preludes.splice(0);
       this.objects = new Map();
+      for (const [object, targets] of objects) {
+        if (!object.isReleased) continue;
+        for (const target of targets) Object.assign(target, releasedObject(object));
+        objects.delete(object);
+      }
       const budget = descriptionBudget(this.margin);
       const paths = preludes.map(([path]) => path);
       const described = await this.python.ask(INSPECTOR_THREAD, 'describe', [...objects.keys()], paths, budget);

@@ -3,9 +3,7 @@ import type { Secrets } from '../../../base/secrets';
 import { MODEL_FRAME, type Scope, type Site, stackOf } from '../../interpreter/scope';
 import type { Stop } from '../../protocol/messages';
 import { CUT_ROW_NAME, type FrameSnapshot, type Row, type ScopeSnapshot, type Snapshot } from '../../protocol/snapshot';
-import { PyObject } from '../../python/values';
 import { budgets } from '../budgets';
-import { releasedObject } from '../history/past';
 import { withReturnRow, type Returned } from '../returns';
 import { type Described, Describer, type Entry, type Shown } from './describing';
 import type { ModelScopes } from './model-scopes';
@@ -39,7 +37,7 @@ const UNCAPTURED_PRELUDE: Row = {
 };
 
 export async function takeSnapshot(site: Site, secrets: Secrets, options: SnapshotOptions): Promise<TakenSnapshot> {
-  const table = new ScopeTable(new ReleasedDescriber(site.lane.run.python, secrets.longest));
+  const table = new ScopeTable(new Describer(site.lane.run.python, secrets.longest));
   const stack = stackOf(site);
   const frames = stack.slice(0, budgets.frames).map((each) => frameAt(each, table.scopesAt(each.scope)));
   const beyond = stack[budgets.frames];
@@ -73,12 +71,6 @@ export async function takeSnapshot(site: Site, secrets: Secrets, options: Snapsh
   }
   if (options.previousLocals) addScope('Changes', 'changes', changed(locals, options.previousLocals));
   return { snapshot: { frames, rows }, locals, owners, maker };
-}
-
-class ReleasedDescriber extends Describer {
-  override describe(value: Shown): Described {
-    return value instanceof PyObject && value.isReleased ? releasedObject(value) : super.describe(value);
-  }
 }
 
 function frameAt({ scope: { activation }, at }: Site, scopes: ScopeSnapshot[]): FrameSnapshot {

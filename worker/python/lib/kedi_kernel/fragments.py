@@ -135,6 +135,12 @@ def run(
         if fragment.lacks_value:
             result = ""
         reply = [export(result) if purpose == "value" else _result_for(purpose, result, scope)]
+    except BaseException:
+        if fragment.has_inner_code:
+            # The traceback keeps this frame for as long as anyone can look at the fragment's variables.
+            _with_traceback = leftovers.Later(scope, code, fragment.file.globals)
+            del scope
+        raise
     finally:
         lane.variables = outer
         del _running[running]

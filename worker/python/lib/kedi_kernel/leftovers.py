@@ -7,14 +7,14 @@ makes a cycle with it, which would keep every variable until Python's next colle
 from __future__ import annotations
 
 from functools import cache
-from sys import getrefcount
+from sys import getrefcount, is_finalizing
 from types import CodeType, FunctionType
 
 from .compiling import code_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from typing import Any
 
 #: Code with one of these names may read any global.
@@ -36,6 +36,18 @@ def discard(scope: dict[str, Any], code: CodeType, shared: dict[str, Any]) -> No
     # Each is held by the globals, by the list and by the call that counts.
     if getrefcount(scope) == _OWN_REFERENCES + len(functions) and set(map(getrefcount, functions)) == {3}:
         scope.clear()
+
+
+class Later:
+    """Calls `discard` when it is freed."""
+
+    def __init__(self, scope: dict[str, Any], code: CodeType, shared: dict[str, Any]) -> None:
+        self.scope, self.code, self.shared = scope, code, shared
+
+    def __del__(self, is_finalizing: Callable[[], bool] = is_finalizing) -> None:
+        scope = vars(self).pop("scope")
+        if not is_finalizing():
+            discard(scope, self.code, self.shared)
 
 
 def _functions_of(scope: dict[str, Any]) -> list[FunctionType]:

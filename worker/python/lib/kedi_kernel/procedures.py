@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import builtins
 
-from . import releasing, tracing_frames, wire
+from . import tracing_frames, wire
 
 
 def define_procedure(
@@ -14,7 +14,7 @@ def define_procedure(
 
     `annotations` pairs each parameter, and last `return`, with its type as it was written.
     """
-    loan = releasing.ProcedureLoan(loan_number)
+    loan = wire.Loan(loan_number)
 
     def call(exported: list[object], *_: None) -> object:
         return tracing_frames.call_from_frames(loan.number, exported)

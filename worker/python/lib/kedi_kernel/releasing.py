@@ -10,28 +10,17 @@ from threading import Condition
 
 from . import wire
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 #: The loan that does nothing, so that its answer can bring the next batch.
 NEXT_BATCH = 0
 
 
 class _State:
-    procedures_freed = 0
     #: Every batch up to this one is over.
     over = 0
 
 
 _over_early: set[int] = set()
 _progress = Condition()
-
-
-class ProcedureLoan(wire.Loan):
-    def __del__(self, note: Callable[[wire.Message], None] = wire.notes.append, state: type[_State] = _State) -> None:
-        note(["returned", self.number])
-        state.procedures_freed += 1
 
 
 def wait_for(batch: int) -> None:
@@ -41,10 +30,10 @@ def wait_for(batch: int) -> None:
 
 
 def release(handles: list[int]) -> bool:
-    """Whether a nested procedure went with them, whose variables the worker can let go of only once it knows."""
-    before = _State.procedures_freed
+    """Whether a loan went with them, such as a nested procedure, whose variables the worker has yet to let go of."""
+    before = wire.Loan.returned
     wire.release(handles)
-    return _State.procedures_freed != before
+    return wire.Loan.returned != before
 
 
 def finish(batch: int) -> None:

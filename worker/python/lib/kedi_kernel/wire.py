@@ -47,11 +47,15 @@ class History:
 class Loan:
     """Something of the worker's, which it keeps for as long as this object lives."""
 
+    #: How many have been given back.
+    returned = 0
+
     def __init__(self, number: int) -> None:
         self.number = number
 
     def __del__(self, note: Callable[[Message], None] = notes.append) -> None:
         note(["returned", self.number])
+        type(self).returned += 1
 
 
 def hold(value: object) -> Wire:
