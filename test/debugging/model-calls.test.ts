@@ -29,7 +29,7 @@ test('the Model calls scope lists the calls as they stood at the stop, and value
   );
   expect(second.value).toMatch(/^main\.kedi:5, .*(queued|running)$/);
   const content = valuesOf(await session.children(first));
-  expect(Object.keys(content)).toEqual(['system', 'prompt', 'schema', 'answer', 'attempts']);
+  expect(Object.keys(content)).toEqual(['system', 'prompt', 'schema', 'answer', 'attempts', 'address']);
   expect(content.system).toContain('Be brief.');
   expect(Object.keys(JSON.parse(content.schema).properties)).toEqual(['symbol', 'uses']);
   expect(await stop.expand('$call1.attempts[0]')).toMatchObject({ status: '200', answer: content.answer });

@@ -25,7 +25,7 @@ const stranger = (): Asker => ({
   address: `call${++calls}`,
   liesAhead: () => false,
   waitFor: async () => undefined,
-  during: () => undefined,
+  arrive: async () => undefined,
 });
 
 async function open(mode: 'record' | 'replay', path: string, env: Record<string, string> = {}) {
@@ -234,6 +234,21 @@ describe('secrets', () => {
       expect(await dummy.answer(asking('A test?'), offline)).toEqual(reply('Yes.'));
     },
   );
+
+  test("a credential's shape in an answer comes back: from the request if it was there, and else from the file", async () => {
+    const path = newPath();
+    const [first, later, invented] = ['a1B2c3', 'Z9y8X7', 'q4W5e6'].map(
+      (part) => `ghp_${part}Hq72LmZp40Xc91TbR5nVd83KsJ6uYw`,
+    );
+    const recording = await open('record', path);
+    await recording.answer(asking(`Use ${first}`), saying(`Used ${first}`));
+    await recording.answer(asking('Invent one'), saying(invented));
+    expect(readFileSync(path, 'utf8')).not.toContain(first);
+
+    const replay = await open('replay', path);
+    expect(await replay.answer(asking(`Use ${later}`), offline)).toEqual(reply(`Used ${later}`));
+    expect(await replay.answer(asking('Invent one'), offline)).toEqual(reply(invented));
+  });
 
   test('too many to track are refused, before anything is sent', async () => {
     const secrets = new Secrets();

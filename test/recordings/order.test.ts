@@ -34,6 +34,22 @@ test.each([
   expect(await run(project, { replay: 'calls.jsonl', env: model.env })).toEqual(recorded);
 });
 
+test('answers that arrive all at once, for lanes or for threads, are gathered as they first were', async () => {
+  const model = await echoModel();
+  const project = new Project(
+    lines(
+      ...[FENCE, 'from concurrent.futures import ThreadPoolExecutor', 'notes = []', FENCE],
+      ...['@gather(n: int):', '  [note] << Thread <n>.', '  `notes.append(note)`'],
+      ...['> loop [n]: `range(20)`:', '  [note] << Part <n>.', '> map:', '  `notes.append(note)`'],
+      '`list(ThreadPoolExecutor(4).map(gather, range(4)))`',
+      '> show: `notes`',
+    ),
+  );
+  const recorded = await run(project, { record: 'calls.jsonl', env: model.env });
+  expect(recorded.stdout.match(/\(\d+\)/g)).toHaveLength(24);
+  expect(await run(project, { replay: 'calls.jsonl', env: model.env })).toEqual(recorded);
+});
+
 test('an edit that drops an earlier call, or has it wait for a later one, does not hang', async () => {
   const model = await echoModel(lastFirst);
   const project = new Project(program(['`pass`'], [GATHER]));

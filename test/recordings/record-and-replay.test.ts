@@ -68,22 +68,25 @@ test('a secret is stored as the name of its variable, and a replay puts back its
       FENCE,
       'import os',
       FENCE,
-      '[said] << Try <`os.environ["DOOR_KEY"]`>',
+      '[said] << Try <`os.environ["DOOR_PASSWORD"]`>',
       '= <`said[4:15].upper()`>',
     ),
     'other.kedi': lines('[said] << What opens it?', '= <said>'),
   });
-  const recording = { record: 'calls.jsonl', env: { ...model.env, DOOR_KEY: 'door-first-7731' } };
+  const recording = { record: 'calls.jsonl', env: { ...model.env, DOOR_PASSWORD: 'door-first-7731' } };
   expect((await run(project, recording)).stdout).toBe('DOOR-FIRST-\n');
   await run(project, { ...recording, program: project.path('other.kedi') });
   const recorded = readFileSync(project.path('calls.jsonl'), 'utf8');
-  expect(recorded).toContain('{{env:DOOR_KEY}}, not {{env:OPENAI_API_KEY}}');
+  expect(recorded).toContain('{{env:DOOR_PASSWORD}}, not {{env:OPENAI_API_KEY}}');
   expect(recorded).not.toMatch(/door-first|sk-loopback/);
 
-  const rotated = await run(project, { replay: 'calls.jsonl', env: { ...model.env, DOOR_KEY: 'door-later-0042' } });
+  const rotated = await run(project, {
+    replay: 'calls.jsonl',
+    env: { ...model.env, DOOR_PASSWORD: 'door-later-0042' },
+  });
   expect(rotated.stdout).toBe('DOOR-LATER-\n');
   const unset = await run(project, { replay: 'calls.jsonl', env: keyless(model), program: project.path('other.kedi') });
-  expect(unset).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('DOOR_KEY, which is unset') });
+  expect(unset).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('DOOR_PASSWORD, which is unset') });
   expect(model.requests).toHaveLength(2);
 });
 

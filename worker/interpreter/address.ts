@@ -173,9 +173,3 @@ function digest(text: string): string {
   for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
   return (hash >>> 0).toString(36).padStart(7, '0');
 }
-
-declare module '../protocol/calls' {
-  interface CallRecord {
-    address: string;
-  }
-}

@@ -54,6 +54,8 @@ export interface CallRecord {
   kind: 'template' | 'raw' | 'claim' | 'subagent';
   path: string;
   line: number;
+  /** Its statement, the calls above it and their loop passes. Unique in a run, and the same in the next. */
+  address: string;
   /** The variables that it fills in. */
   captures: string[];
   /** It is `unfinished` if its run ended first. */

@@ -18,9 +18,17 @@ export class Activity {
   private readonly sleeps = new Map<number, number>();
   /** The threads of the program's own that are in a call to us. */
   private readonly visitors = new Set<number>();
+  /** Those that a survey has found in the program's code, until we next hear from them. */
+  private readonly slow = new Set<number>();
+  hasHadVisitors = false;
+
+  get visitorCount(): number {
+    return this.visitors.size;
+  }
 
   /** The thread has been sent a request, or the result of its callback. */
   resumed(thread: number): void {
+    this.slow.delete(thread);
     this.open.set(thread, (this.open.get(thread) ?? 0) + 1);
     this.onChange?.();
   }
@@ -28,9 +36,11 @@ export class Activity {
   /** The thread has answered, or called back. */
   paused(thread: number): void {
     const open = this.open.get(thread);
-    if (open === undefined) {
-      if (thread < 0) this.visitors.add(thread);
-    } else if (open > 1) this.open.set(thread, open - 1);
+    this.slow.delete(thread);
+    if (open === undefined && thread < 0) {
+      this.visitors.add(thread);
+      this.hasHadVisitors = true;
+    } else if (open && open > 1) this.open.set(thread, open - 1);
     else this.open.delete(thread);
     this.onChange?.();
   }
@@ -58,6 +68,16 @@ export class Activity {
   forgetSleeps(): void {
     for (const [thread, count] of this.sleeps)
       if (count < POLLING_SLEEPS || !this.isRunning(thread)) this.sleeps.delete(thread);
+  }
+
+  /** Gives the kernel's count of visitors. */
+  surveyed([slow, visitors]: [number[], number]): number {
+    for (const thread of slow) this.slow.add(thread);
+    return visitors;
+  }
+
+  hasQuickWork(): boolean {
+    return this.busyThreads().some((thread) => !this.slow.has(thread));
   }
 
   isRunning(thread: number): boolean {

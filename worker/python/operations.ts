@@ -86,6 +86,8 @@ export interface Operations {
   relayInput(loan: number): null;
   /** From now on a lane's thread says when it sleeps or waits for a lock. */
   reportWaits(): null;
+  /** The threads that are in the program's own code, and how many of the program's own are in a call to us. */
+  survey(): [slow: number[], visitors: number];
   /** python-dotenv calls the loan with the variables of each file that it reads, as JSON text. */
   adaptDotenv(loan: number, rules: DotenvRules & { file?: string }): null;
   release(handles: number[]): null;

@@ -1,89 +1,126 @@
 /**
- * Lets stored answers arrive in the order in which they first did. Each is held until the run can do nothing more
- * without an answer, and then the earliest of those that have been asked for goes. So all that one answer sets off is
- * over before the next comes, and nothing waits for a call that is never made, or for a lane that is stopped.
+ * Gives a run the answers that it records or reuses one at a time, so that the order in which they arrived is also the
+ * order of what they set off, in this run and in a replay.
+ *
+ * A stored answer is held until the run can do nothing more without one, and then the earliest that has been asked for
+ * goes. So nothing waits for a call that is never made, or for a lane that is stopped. A live answer waits only for the
+ * quick work that is under way, which Python would not overlap anyway.
  */
+import { setImmediate } from 'node:timers/promises';
 import type { Arrival } from '../../models/recording/matching';
+import { INSPECTOR_THREAD } from '../../python/bridge';
 import { addressOf } from '../address';
 import type { Run } from '../run';
+
+/** Live answers all go on when the run has not come to rest within this many looks, or statements. */
+const PATIENCE = { looks: 1000, statements: 2000 };
 
 interface Held extends Arrival {
   release(): void;
 }
 
 export class Arrivals {
-  private readonly held = new Set<Held>();
+  private readonly stored = new Set<Held>();
+  /** In the order of their arrival. */
+  private readonly live: ((during: string | undefined) => void)[] = [];
   /** Work that is neither a statement nor Python, and needs no answer. */
-  private chores = 0;
+  private readonly chores = { quick: 0, slow: 0 };
   private isLooking = false;
 
   constructor(private readonly run: Run) {}
 
+  /** Resolves when a stored answer is due. */
+  waitFor({ order, during }: Arrival, signal: AbortSignal | undefined): Promise<void> {
+    signal?.throwIfAborted();
+    return new Promise((resolve, reject) => {
+      const release = (): void => {
+        signal?.removeEventListener('abort', release);
+        this.stored.delete(held);
+        if (signal?.aborted) reject(signal.reason as Error);
+        else resolve();
+      };
+      const held: Held = { order, during, release };
+      signal?.addEventListener('abort', release);
+      this.stored.add(held);
+      this.run.python.activity.forgetSleeps();
+      void this.look();
+    });
+  }
+
+  /** Resolves when a live answer may go on, with its `during`. */
+  arrive(): Promise<string | undefined> {
+    return new Promise((resolve) => {
+      this.live.push(resolve);
+      void this.look();
+    });
+  }
+
+  /** No stored answer arrives until `work` is done, nor a live one if the work is quick. */
+  async after<Result>(work: Promise<Result>, pace: 'quick' | 'slow' = 'quick'): Promise<Result> {
+    this.chores[pace]++;
+    try {
+      return await work;
+    } finally {
+      this.chores[pace]--;
+      void this.look();
+    }
+  }
+
+  /** Releases answers for as long as it can. Whatever ends the work that it finds calls it again. */
+  private async look(): Promise<void> {
+    if (this.isLooking || this.stored.size + this.live.length === 0) return;
+    const { run, live } = this;
+    const { activity } = run.python;
+    activity.onChange ??= () => void this.look();
+    this.isLooking = true;
+    for (let looks = 0, since = run.statementCount; this.stored.size + live.length > 0;) {
+      const isStill = await this.isStill();
+      if (this.chores.quick > 0) break;
+      if (isStill && this.isStoredDue()) this.releaseEarliest();
+      else if (live.length === 0) {
+        if (isStill) break;
+      } else if (isStill && !activity.hasQuickWork()) live.shift()?.(this.mainPlace());
+      else if (++looks < PATIENCE.looks && run.statementCount - since < PATIENCE.statements) continue;
+      else for (const release of live.splice(0)) release(this.mainPlace());
+      [looks, since] = [0, run.statementCount];
+    }
+    this.isLooking = false;
+  }
+
+  /** Whether no lane is running statements, and no thread of the program's own is on its way to or from a call. */
+  private async isStill(): Promise<boolean> {
+    const { python, statementCount } = this.run;
+    const { activity } = python;
+    let visitors: number | undefined;
+    if (activity.hasHadVisitors || (this.live.length > 0 && activity.hasQuickWork()))
+      visitors = activity.surveyed(await python.ask(INSPECTOR_THREAD, 'survey'));
+    // A lane that never waits still runs statements in each round of the event loop.
+    await setImmediate();
+    await setImmediate();
+    return this.run.statementCount === statementCount && (visitors ?? activity.visitorCount) === activity.visitorCount;
+  }
+
+  /** The main lane's Python is not waited for where an answer first arrived in the middle of it. */
+  private isStoredDue(): boolean {
+    const { python, lanes } = this.run;
+    const busy = python.activity.busyThreads();
+    if (this.stored.size === 0 || this.chores.slow > 0 || busy.some((thread) => thread !== lanes.main.thread))
+      return false;
+    if (busy.length === 0) return true;
+    const places = [...this.stored].flatMap(({ during }) => during ?? []);
+    return places.length > 0 && places.includes(this.mainPlace() ?? '');
+  }
+
   /** Where the main lane is, if it is running Python. */
-  mainPlace(): string | undefined {
+  private mainPlace(): string | undefined {
     const { main } = this.run.lanes;
     return main.site && this.run.python.activity.isRunning(main.thread) ? addressOf(main.site) : undefined;
   }
 
-  wait({ order, during }: Arrival, signal: AbortSignal | undefined): Promise<void> {
-    signal?.throwIfAborted();
-    const { activity } = this.run.python;
-    return new Promise((resolve, reject) => {
-      const leave = (): void => {
-        signal?.removeEventListener('abort', leave);
-        this.held.delete(held);
-        if (signal?.aborted) reject(signal.reason as Error);
-        else resolve();
-      };
-      const held: Held = { order, during, release: leave };
-      signal?.addEventListener('abort', leave);
-      this.held.add(held);
-      activity.onChange ??= () => this.look();
-      activity.forgetSleeps();
-      this.look();
-    });
-  }
-
-  /** No stored answer arrives until `work` is done. */
-  async after<Result>(work: Promise<Result>): Promise<Result> {
-    this.chores++;
-    try {
-      return await work;
-    } finally {
-      this.chores--;
-      this.look();
-    }
-  }
-
-  /** A lane that is running statements runs some in each round of the event loop, so two rounds without any are rest. */
-  private look(): void {
-    if (this.isLooking || this.held.size === 0) return;
-    this.isLooking = true;
-    setImmediate(() => {
-      const { statementCount } = this.run;
-      setImmediate(() => {
-        this.isLooking = false;
-        if (this.run.statementCount !== statementCount) this.look();
-        else if (this.isAtRest()) this.releaseEarliest();
-      });
-    });
-  }
-
-  /** The main lane's Python is not waited for where an answer first arrived in the middle of it. */
-  private isAtRest(): boolean {
-    const { python, lanes } = this.run;
-    const busy = python.activity.busyThreads();
-    if (this.chores > 0 || busy.some((thread) => thread !== lanes.main.thread)) return false;
-    if (busy.length === 0) return true;
-    const places = [...this.held].flatMap(({ during }) => during ?? []);
-    return places.length > 0 && places.includes(this.mainPlace() ?? '');
-  }
-
   private releaseEarliest(): void {
     let earliest: Held | undefined;
-    for (const held of this.held) if (!earliest || held.order < earliest.order) earliest = held;
+    for (const held of this.stored) if (!earliest || held.order < earliest.order) earliest = held;
     earliest?.release();
     this.run.python.activity.forgetSleeps();
-    this.look();
   }
 }

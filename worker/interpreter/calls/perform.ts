@@ -41,9 +41,9 @@ export async function perform(
   const inModel = modelSite(site);
   addressBelow(inModel.scope.activation, record.address);
   const family = familyOf(inModel, circumstances, runIdOf(circumstances, record));
-  const toolbox = await run.arrivals.after(openToolbox(configuration, site));
+  const toolbox = await run.arrivals.after(openToolbox(configuration, site), 'slow');
   const tools = toolbox.tools.map((tool): Tool =>
-    tool.origin === 'mcp' ? { ...tool, run: (...given) => run.arrivals.after(tool.run(...given)) } : tool,
+    tool.origin === 'mcp' ? { ...tool, run: (...given) => run.arrivals.after(tool.run(...given), 'slow') } : tool,
   );
   try {
     const agent = agentFor(
@@ -84,7 +84,7 @@ export async function perform(
     return call.values;
   } finally {
     family?.close();
-    await run.arrivals.after(toolbox.close());
+    await run.arrivals.after(toolbox.close(), 'slow');
   }
 }
 
@@ -96,8 +96,8 @@ function hostAt(site: Site, inModel: Site, { address }: CallRecord): CallHost {
     asker: (signal) => ({
       address,
       liesAhead: (other) => liesAhead(other, site),
-      waitFor: (arrival) => run.arrivals.wait(arrival, signal),
-      during: () => run.arrivals.mainPlace(),
+      waitFor: (arrival) => run.arrivals.waitFor(arrival, signal),
+      arrive: () => run.arrivals.arrive(),
     }),
     envFile: run.request.envFile,
     now: () => run.now(),

@@ -24,8 +24,8 @@ export interface Asker {
   liesAhead(address: string): boolean;
   /** Resolves when an answer that first arrived so is due. */
   waitFor(arrival: Arrival): Promise<void>;
-  /** The `during` of an answer that arrives now. */
-  during(): string | undefined;
+  /** Resolves when a live answer may go on, with its `during`. That is the moment to store it. */
+  arrive(): Promise<string | undefined>;
 }
 
 /** A recording, or the answers that outlive a restart. */

@@ -15,6 +15,8 @@ const LITERAL_OPENING = `${OPENING}}}`;
 const NUMBER = `${OPENING}|number}}`;
 /** A piece or a spelling that no form makes. It can be matched, but not put back. */
 const OTHER = 'other';
+/** With a number from 1: that one of the request's credentials that are known only by their shape. */
+const ASKED = 'asked';
 
 const inJson = (text: string): string => JSON.stringify(text).slice(1, -1);
 const passwordIn = (url: string): string | undefined => /:\/\/[^\s/:]*:([^\s/]+)@/.exec(url)?.[1];
@@ -64,20 +66,22 @@ export class Placeholders {
     this.labels = new Map([...labels].sort(([a], [b]) => b.length - a.length));
   }
 
-  hide(fields: Fields): Fields {
+  /** `request` is given for an answer, in which what only looks like a credential is the model's own or the request's. */
+  hide(fields: Fields, request?: Fields): Fields {
+    const asked = request && this.shapesIn(request);
     return mapFields(fields, (leaf) => {
-      const hidden = this.hideText(String(leaf));
+      const hidden = this.hideText(String(leaf), asked);
       if (typeof leaf === 'string') return hidden;
       return hidden === String(leaf) ? leaf : NUMBER + hidden;
     });
   }
 
-  /** `ownKey` is a provider key that the call has in its settings. */
-  restore(stored: Fields, ownKey?: unknown): Restored {
+  /** For an answer, `request` is what is asked now, and `ownKey` a provider key in the call's settings. */
+  restore(stored: Fields, request: Fields = {}, ownKey?: unknown): Restored {
     const gaps = new Set<string>();
     const keys = [...this.providerKeys, ...realKeysIn({ API_KEY: typeof ownKey === 'string' ? ownKey : undefined })];
     const fields = filledIn(stored, (placeholder, label) => {
-      const filling = this.fillingOf(label, keys);
+      const filling = this.fillingOf(label, keys, () => this.shapesIn(request));
       if ('text' in filling) return filling.text;
       gaps.add(filling.gap);
       return placeholder;
@@ -93,16 +97,18 @@ export class Placeholders {
     const { fields, gaps } = this.restore(stored);
     if (gaps.length === 0) return this.hide(fields);
     return filledIn(stored, (placeholder, label) => {
-      const filling = this.fillingOf(label, this.providerKeys);
+      const filling = this.fillingOf(label, this.providerKeys, () => []);
       return 'text' in filling ? this.hideText(filling.text) : placeholder;
     });
   }
 
   /** A placeholder for a provider's key may stand for a dummy that was also an ordinary word. */
-  private fillingOf(label: string, keys: string[]): { text: string } | { gap: string } {
+  private fillingOf(label: string, keys: string[], asked: () => string[]): { text: string } | { gap: string } {
     if (label === '') return { text: OPENING };
     const [encodedName = '', ...forms] = label.split('|');
     const name = unescape(encodedName);
+    const echoed = name === '' && forms[0] === ASKED && inForms(asked()[Number(forms[1]) - 1], forms.slice(2));
+    if (echoed) return { text: echoed };
     if (name === '') return { gap: 'a secret, or a piece of one, that no variable can put back' };
     const value = Object.hasOwn(this.env, name) ? this.env[name] : undefined;
     if (!value) return { gap: `the value of ${name}, which is unset` };
@@ -114,12 +120,24 @@ export class Placeholders {
     return text ? { text } : { gap: `a form of ${name} that cannot be put back` };
   }
 
-  private hideText(text: string): string {
+  /** The credentials in a request that no variable holds, in order. */
+  private shapesIn(request: Fields): string[] {
+    const found = new Set<string>();
+    mapFields(request, (leaf) => {
+      const text = String(leaf);
+      for (const span of this.secrets.find(text)) found.add(text.slice(...span));
+      return leaf;
+    });
+    return [...found].filter((text) => this.secrets.findKnown(text).length === 0);
+  }
+
+  private hideText(text: string, asked?: string[]): string {
     const literal = (from: number, to?: number): string => text.slice(from, to).replaceAll(OPENING, LITERAL_OPENING);
     let result = '';
     let at = 0;
-    for (const [start, end] of this.secrets.find(text)) {
-      result += literal(at, start) + this.placeholdersFor(text.slice(start, end));
+    for (const [start, end] of asked?.length === 0 ? this.secrets.findKnown(text) : this.secrets.find(text)) {
+      const span = text.slice(start, end);
+      result += literal(at, start) + (echoOf(span, asked ?? []) ?? this.placeholdersFor(span));
       at = end;
     }
     return result + literal(at);
@@ -140,6 +158,14 @@ export class Placeholders {
     for (const pair of this.labels) if (span.startsWith(pair[0], at)) return pair;
     return undefined;
   }
+}
+
+function echoOf(span: string, asked: string[]): string | undefined {
+  for (const forms of [[], ['json']]) {
+    const index = asked.findIndex((each) => inForms(each, forms) === span);
+    if (index >= 0) return `${OPENING}${['', ASKED, index + 1, ...forms].join('|')}}}`;
+  }
+  return undefined;
 }
 
 /** Leaves out dummies. */

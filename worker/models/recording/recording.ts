@@ -62,10 +62,11 @@ export class Recording implements AnswerStore {
     const key = keyOf(hidden);
     const candidates = view.answers.get(key);
     const match = await this.matcher.match(key, candidates, asker);
-    if (typeof match !== 'number') return this.replyIn(match, view, request);
+    if (typeof match !== 'number') return this.replyIn(match, view, asked, request.settings.api_key);
     if (!this.append) throw candidates ? this.missedRepeat(candidates.size) : this.missed(hidden, view);
 
     const reply = await live();
+    const during = await asker.arrive();
     this.requireWritable();
     // More secrets may have become known during the wait.
     const { placeholders } = this.view();
@@ -74,8 +75,8 @@ export class Recording implements AnswerStore {
         request: placeholders.hide(asked),
         occurrence: match,
         address: asker.address,
-        during: asker.during(),
-        reply: placeholders.hide(storedReply(reply)),
+        during,
+        reply: placeholders.hide(storedReply(reply), asked),
         usage: reply.usage,
       });
       this.added++;
@@ -105,8 +106,13 @@ export class Recording implements AnswerStore {
     return (this.lastView = { environment, placeholders, answers });
   }
 
-  private replyIn({ reply, usage, order }: NumberedEntry, { placeholders }: View, { settings }: ModelRequest): Reply {
-    const { fields, gaps } = placeholders.restore(reply, settings.api_key);
+  private replyIn(
+    { reply, usage, order }: NumberedEntry,
+    { placeholders }: View,
+    asked: Fields,
+    ownKey: unknown,
+  ): Reply {
+    const { fields, gaps } = placeholders.restore(reply, asked, ownKey);
     if (gaps.length === 0) return replyFrom(fields, usage);
     const problem = `The answer on line ${order} of ${this.path} holds ${gaps.join(', and ')}.`;
     throw recordingError(`${problem}\nWrite the text in the placeholder's place, or delete the line and record again.`);

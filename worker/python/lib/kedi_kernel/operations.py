@@ -58,6 +58,7 @@ OPERATIONS: dict[str, Operation] = {
     "adaptDotenv": env_files.adapt_dotenv,
     "relayInput": on_first_use("terminal", "relay_input"),
     "reportWaits": on_first_use("waits", "report_waits"),
+    "survey": on_first_use("survey", "survey"),
     "fromJson": on_first_use("injection", "from_json"),
     "publicNames": on_first_use("injection", "public_names"),
     # Suites
