@@ -18,10 +18,11 @@ const ANY_SHAPE = /[\w.+/-]{20}|=\S{8}|:\/\/|Bearer |Authorization: |-BEGIN /;
 /** A key is a long word with a short prefix. Only those go to the rule set. */
 const LONG_WORD = /(?<![\w.+/=-])[\w.+/=-]{20}[\w.+/=-]*/g;
 const PREFIXED = /(?<![A-Za-z\d])(?:[A-Za-z]{2,10}[_.-][\w.+/-]{16}|eyJ|AIza|ya29|r8_|A[KS]IA)/;
+/** Most long words are names or paths in lower case with short parts, which a UUID also has, or a package's hash. */
+const ORDINARY_WORD = /^(?:[a-z\d]{1,12}(?![a-z\d])|[_./=-]){1,256}$|^sha\d+-/;
 /** Prefixes of keys that the rules lack, or know at one length only. What follows must be long and random. */
 const OTHER_PREFIXES = String.raw`AIza|ya29\.|hv[sbr]\.|(?:sk|glpat|xai|pplx|nvapi|tvly|tskey)-|pypi-AgE|hooks\.slack\.com/services/\w+/\w+/|(?:[sr]k_live|[sr]k_test|whsec|gsk|hf|r8|ntn|dckr_pat|glsa|figd)_`;
 const OTHER_KEY = new RegExp(String.raw`(?<![A-Za-z\d])(?:${OTHER_PREFIXES})([\w-]{20,})`, 'g');
-const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/;
 const JWT_OR_AWS_KEY =
   /(?<![A-Za-z\d])(?:eyJ[\w-]{8,1024}(?:\.{1,2}[\w-]{8,}){1,4}|A[KS]IA[A-Z2-7]{16}(?![A-Za-z\d]))/g;
 /** The start of a key at the end of a stream, which is held until the word is whole. */
@@ -42,9 +43,22 @@ const FULL_LINE_CHARS = 40;
 /** Between two lines of a key there may be a log's prefix, quotes or the block's own headers. */
 const MAX_GAP_CHARS = 160;
 
+/** Each stop shows mostly the texts that the last one did, so short ones that held nothing are remembered. */
+const cleared = new Set<string>();
+const MAX_CLEARED = 8192;
+const MAX_CLEARED_CHARS = 512;
+
 /** In no order, and they may overlap. */
 export function shapesIn(text: string): Span[] {
-  if (text.length < MIN_CHARS || !ANY_SHAPE.test(text)) return [];
+  const isShort = text.length <= MAX_CLEARED_CHARS;
+  if (text.length < MIN_CHARS || (isShort && cleared.has(text)) || !ANY_SHAPE.test(text)) return [];
+  const spans = search(text);
+  if (cleared.size >= MAX_CLEARED) cleared.clear();
+  if (isShort && spans.length === 0) cleared.add(text);
+  return spans;
+}
+
+function search(text: string): Span[] {
   const spans = keysIn(text);
   const add = (pattern: RegExp, isCredential: (match: RegExpExecArray) => boolean): void => {
     for (const match of matches(pattern, text)) if (isCredential(match)) spans.push(lastGroupOf(match));
@@ -94,16 +108,17 @@ export function shapeContextFrom(text: string): number {
 const announces = (name: string): boolean => ['strong', 'likely'].includes(sensitivityOf(name));
 
 function keysIn(text: string): Span[] {
-  const words = matches(LONG_WORD, text).flatMap(({ 0: word, index }) => {
+  const words: { word: string; start: number }[] = [];
+  for (const { 0: whole, index } of matches(LONG_WORD, text)) {
     // In a repr or in JSON, the letter of `\n` touches the word.
-    const skipped = text[index - 1] === '\\' && /^[nrt]/.test(word) ? 1 : 0;
-    const own = word.slice(skipped);
-    return PREFIXED.test(own) && looksKeyLike(own) ? [{ word: own, start: index + skipped }] : [];
-  });
+    const skipped = text[index - 1] === '\\' && /^[nrt]/.test(whole) ? 1 : 0;
+    const word = whole.slice(skipped);
+    if (PREFIXED.test(word) && !ORDINARY_WORD.test(word)) words.push({ word, start: index + skipped });
+  }
   if (words.length === 0) return [];
   const joined = words.map(({ word }) => word).join('\n');
   const others = [
-    ...matches(OTHER_KEY, joined).filter(([, body = '']) => looksRandom(body) && !UUID.test(body)),
+    ...matches(OTHER_KEY, joined).filter(([, body = '']) => looksRandom(body)),
     ...matches(JWT_OR_AWS_KEY, joined),
   ];
   const found = [
@@ -123,9 +138,6 @@ function keysIn(text: string): Span[] {
 /** Spares most programs the loading of the rules. */
 const mayHoldKey = (words: string): boolean =>
   /[A-Za-z\d]{20}/.test(words) || (words.match(/[A-Za-z\d]{13,}/g)?.some(looksRandom) ?? false);
-
-/** Rules out identifiers and paths in lower case, which are most of the long words in code. */
-const looksKeyLike = (word: string): boolean => /[A-Z\d]|[a-z]{20}/.test(word);
 
 /** The lines of the private key after a header, and whether more of them may follow the text. */
 function readBlock(text: string, header: RegExpExecArray): { lines: Span[]; isOpen: boolean } {

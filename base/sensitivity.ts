@@ -59,7 +59,7 @@ const isFact = (words: string[]): boolean => FACTS.has(words.at(-1) ?? '') || QU
 
 /** For a variable, or for an entry of a container whose own sensitivity is `outer`. A position is a name of digits. */
 export function sensitivityOf(name: string, outer: Sensitivity = 'none'): Sensitivity {
-  const own = HAS_STEM.test(name) ? byWords(wordsOf(name)) : 'none';
+  const own = HAS_STEM.test(name) ? byName(name.slice(-JUDGED_CHARS)) : 'none';
   if (outer === 'none' || outer === 'strong') return stronger(own, outer);
   if (/^-?\d*$/.test(name)) return outer === 'mixed' ? 'weak' : outer;
   return own !== 'none' || outer === 'mixed' || isFact(wordsOf(name)) ? own : 'weak';
@@ -71,6 +71,17 @@ export function sensitivityOfSetting(name: string): Sensitivity {
   if (own !== 'weak') return own;
   const words = wordsOf(name);
   return SETTINGS.has(words[headOf(words)] ?? '') ? 'likely' : own;
+}
+
+/** The same few names come up at every stop, and on every pass of a condition. */
+const judged = new Map<string, Sensitivity>();
+const MAX_JUDGED = 4096;
+
+function byName(name: string): Sensitivity {
+  if (judged.size >= MAX_JUDGED) judged.clear();
+  let sensitivity = judged.get(name);
+  if (sensitivity === undefined) judged.set(name, (sensitivity = byWords(wordsOf(name))));
+  return sensitivity;
 }
 
 function byWords(words: string[]): Sensitivity {
