@@ -92,12 +92,12 @@ export class Execution {
   passSignal(signal: NodeJS.Signals, toChildren: boolean): boolean {
     const { pid } = this.run.python;
     if (!this.hasStarted || pid === undefined) {
-      this.run.interrupts.holdRequests();
+      this.run.interrupts.abandon();
       return false;
     }
     this.passedSignal = signal;
     relaySignal(signal, toChildren ? 'group' : pid);
-    this.run.interrupts.checkSoon();
+    this.run.interrupts.signalled();
     return true;
   }
 
@@ -127,7 +127,7 @@ export class Execution {
 
   /** Gives the run's exit code. */
   private reportDeath({ code, signal }: KernelExit): number {
-    if (this.passedSignal) this.run.interrupts.holdRequests();
+    if (this.passedSignal) this.run.interrupts.abandon();
     // The signal's default action, or a handler's `os._exit`.
     if (this.passedSignal && (!signal || signal === this.passedSignal))
       return code ?? 128 + constants.signals[this.passedSignal];

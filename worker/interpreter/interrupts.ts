@@ -30,8 +30,7 @@ export class Interrupts implements Loan {
   private wakeMain?: () => void;
   /** From a signal until the program is seen to carry on, no request is sent. */
   private undecided?: { decided: Promise<void>; decide: () => void };
-  /** A handler is running while the main lane goes on, whose progress then says nothing. */
-  private isHandlerApart = false;
+  private isAbandoned = false;
   /** Set once an interrupt has gone uncaught. No job starts after that. */
   halted?: KediError;
   private readonly requests = new Set<AbortController>();
@@ -42,21 +41,29 @@ export class Interrupts implements Loan {
   /** The kernel's news of a handler. */
   call(_: number, [news]: Value[]): Promise<Value> {
     if (news === 'pending') this.checkSoon();
-    else if (news === 'handled') this.release();
-    else this.holdRequests();
-    this.isHandlerApart = news === 'arrived apart';
+    else this.release();
     return Promise.resolve(null);
   }
 
-  /** Also for a signal just sent: one that comes as the main thread begins to wait does not wake it. */
-  checkSoon(): void {
+  /** A signal has been sent to Python. If it came as the main thread began to wait, only the check wakes that. */
+  signalled(): void {
+    this.wasSignalled = true;
+    this.holdRequests();
+    this.checkSoon();
+  }
+
+  /** No Python is left to decide, and the process is about to be ended. */
+  abandon(): void {
+    this.isAbandoned = true;
+    this.holdRequests();
+  }
+
+  private checkSoon(): void {
     this.isPending = true;
     this.wakeMain?.();
   }
 
-  /** For a signal whose outcome is open, or whose handler has ended Python. */
-  holdRequests(): void {
-    this.wasSignalled = this.isHandlerApart = true;
+  private holdRequests(): void {
     let decide!: () => void;
     this.undecided ??= { decided: new Promise((resolve) => (decide = resolve)), decide };
   }
@@ -82,7 +89,7 @@ export class Interrupts implements Loan {
     try {
       do {
         while (this.isPending) await this.raisePending();
-        if (!this.isHandlerApart) this.release();
+        this.release();
         await Promise.race([over, new Promise<void>((resolve) => (this.wakeMain = resolve))]);
       } while (!wait.isOver);
       if (this.isPending) await this.raisePending();
@@ -155,6 +162,7 @@ export class Interrupts implements Loan {
   }
 
   private release(): void {
+    if (this.isAbandoned) return;
     this.undecided?.decide();
     this.undecided = undefined;
   }

@@ -38,8 +38,6 @@ class Guard:
             self.handler(number, frame)
             return
         may_raise, lane = _may_raise_in(frame), lanes.this_thread.lane
-        if number in ENDING_SIGNALS:
-            _tell("arrived" if may_raise else "arrived apart")
         try:
             if not may_raise:
                 # The main channel is in use, so procedures are called as from one of the program's threads.
