@@ -14,7 +14,21 @@ const LOCAL_KEYS = new Set(
 const STAND_INS = new Set(
   'test fake mock dummy placeholder local localhost any anything unused ignored na your'.split(' '),
 );
-const SWITCHES = new Set(['', '0', '1', 'true', 'false', 'none', 'null']);
+const SWITCHES = new Set([
+  '',
+  '0',
+  '1',
+  'true',
+  'false',
+  'yes',
+  'no',
+  'on',
+  'off',
+  'enabled',
+  'disabled',
+  'none',
+  'null',
+]);
 const MEASURE = /^[+-]?\d[\d_,]{0,17}(?:\.\d+)? ?(?:%|[a-z]{1,2}|secs?|mins?|(?:second|minute|hour|day|week)s?)?$/i;
 const FILE = /^(?:~|\.\.?|[A-Za-z]:|[\\/][^\\/]+)[\\/]|^[\w./\\-]+\.[a-z][a-z\d]{1,4}$/;
 const ADDRESS = /^[a-z][\w+.-]*:\/\/|^[\w.+-]+@[\w-]+\.[a-z.]+$/i;
@@ -39,7 +53,7 @@ export function isDummyKey(text: string): boolean {
 }
 
 /** Nothing, or on or off. */
-export const isSwitch = (text: string): boolean => text.length <= 'false'.length && SWITCHES.has(text.toLowerCase());
+export const isSwitch = (text: string): boolean => text.length <= 'disabled'.length && SWITCHES.has(text.toLowerCase());
 /** A count or a duration. */
 export const isMeasure = (text: string): boolean => MEASURE.test(text);
 

@@ -19,7 +19,7 @@ const MIN_DOUBTFUL_CHARS = 6;
 /** The known secrets among environment variables, each with the name of the variable that holds it. */
 export function secretsIn(env: Record<string, string | undefined>): { name: string; value: string }[] {
   return Object.entries(env).flatMap(([name, value = '']) => {
-    const secrets = new Set([...secretsOf(value, sensitivityOfSetting(name)), ...webhookKeys(name, value)]);
+    const secrets = new Set([...secretsOf(value, sensitivityOfSetting(name, value)), ...webhookKeys(name, value)]);
     return [...secrets].filter((secret) => !isSwitch(secret)).map((secret) => ({ name, value: secret }));
   });
 }
@@ -46,12 +46,13 @@ function isSecret(value: string, sensitivity: Sensitivity): boolean {
   return value.length >= MIN_DOUBTFUL_CHARS && !isPlace(value) && !/^[<[].*[>\]]$/.test(value);
 }
 
-/** The keys of a list, the word after `Bearer`, and the halves of `user:password`. */
+/** The keys of a list, the word after `Bearer`, and the second half of `user:password`. */
 function partsOf(value: string, sensitivity: Sensitivity): string[] {
   if (/^[\w-]*$/.test(value)) return [];
   const members = value.split(/[,;]/).map((member) => member.trim());
   const isList = members.every((member) => member.length >= MIN_DOUBTFUL_CHARS && hides(sensitivity, member));
   const pieces = value.split(/[\s,;:|"'[\]]+|=(?=[^=])/).filter(couldBeCredential);
+  pieces.push(...(/^[\w.@-]+:([^\s/]{6,})$/.exec(value)?.slice(1) ?? []));
   return [...(isList ? members : []), ...members.flatMap((member) => afterScheme(member) ?? []), ...pieces].filter(
     (part) => part !== value.trim(),
   );

@@ -15,7 +15,7 @@ export const JSON_TEXT: Notation = { label: String.raw`"([^"\\\n]{1,128})"\s*:\s
 /** `'name': `, `name=` or `Name: `, as Python, Go and others print a container or an object. */
 export const PRINTED: Notation = {
   label: String.raw`(?:b?['"])?(?<![\w-])([\w-]+)['"]?(?:: ?|=)(?!//)`,
-  text: String.raw`b?(?:${DOUBLE_QUOTED}|${DOUBLE_QUOTED.replaceAll('"', "'")})`,
+  text: String.raw`[b*]?(?:${DOUBLE_QUOTED}|${DOUBLE_QUOTED.replaceAll('"', "'")})`,
 };
 
 /** In order and apart. `own` is the sensitivity of the name that the whole text has. */
@@ -49,6 +49,8 @@ export function hiddenFields(data: string, notation: Notation, own: Sensitivity 
       } else if (/^[)\]}]$/.test(token)) {
         const closed = open.pop();
         if (closed?.sensitivity === 'strong' && open.at(-1)?.sensitivity !== 'strong') {
+          // Those were the brackets of a Go type, as in `[]uint8 len: 2, cap: 2, [7,9]`, whose value has no clear end.
+          if (notation === PRINTED && /[\w*]/.test(data.charAt(tokens.lastIndex))) tokens.lastIndex = data.length;
           spans.push([closed.start, tokens.lastIndex]);
         }
       } else if (outer !== 'strong' && hides(current, valueOf(token))) spans.push([index, tokens.lastIndex]);
@@ -68,5 +70,5 @@ export function hiddenFields(data: string, notation: Notation, own: Sensitivity 
 }
 
 function valueOf(token: string): string | null {
-  return /^(?:None|null|nil|true|false)$/i.test(token) ? null : token.replace(/^b?['"]|['"]$/g, '');
+  return /^(?:None|null|nil|true|false)$/i.test(token) ? null : token.replace(/^[b*]?['"]|['"]$/g, '');
 }

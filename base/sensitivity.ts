@@ -39,6 +39,7 @@ const ORDINARY = setOf(`
 /** As the last word, these name a fact about a secret. */
 const FACTS = setOf(`
   count counts len length size limit limits budget usage used estimate ttl timeout expiry expires expiration age at
+  lifetime duration interval
   seconds ms minutes hours days attempts retries id ids name names type kind file path dir url uri endpoint host port
   header field label var env prefix pattern regex format policy rule rules hint prompt message error strength status mode
   method provider scheme scope scopes version index enabled required valid user username email region arn algorithm`);
@@ -66,11 +67,15 @@ export function sensitivityOf(name: string, outer: Sensitivity = 'none'): Sensit
 }
 
 /** Settings are rarely about a model's tokens or a loop's passes, so `SHOP_TOKEN` and `SHOP_PASS` count for more. */
-export function sensitivityOfSetting(name: string): Sensitivity {
+export function sensitivityOfSetting(name: string, value = ''): Sensitivity {
   const own = sensitivityOf(name);
-  if (own !== 'weak') return own;
+  if (own !== 'weak' && own !== 'mixed') return own;
   const words = wordsOf(name);
-  return SETTINGS.has(words[headOf(words)] ?? '') ? 'likely' : own;
+  const head = words[headOf(words)] ?? '';
+  // `CONDA_DEFAULT_ENV` names an environment, and holds none.
+  if (own === 'mixed') return head.startsWith('env') ? 'none' : own;
+  if (!SETTINGS.has(head)) return own;
+  return /^\d{6,}$/.test(value) ? 'strong' : 'likely';
 }
 
 /** The same few names come up at every stop, and on every pass of a condition. */

@@ -57,6 +57,9 @@ test("another adapter's values hide known secrets and sensitive entries, in rows
   expect(masking.value(`{'credentials': ['a', 'b'], 'key': 'city'}`)).toBe(
     `{'credentials': <redacted>, 'key': 'city'}`,
   );
+  expect(masking.value(`{Password: *"ab", Secret: []uint8 len: 1, [7]}`)).toBe(
+    '{Password: <redacted>, Secret: <redacted>',
+  );
   const tokens = masking.row({ name: 'tokens', value: `['fox', 'Zu41xq7Lm02']`, variablesReference: 7 });
   expect(tokens).toMatchObject({ value: `['fox', <redacted>]`, variablesReference: 7 });
   expect(masking.row({ name: '1', value: `'Zu41xq7Lm02'` }, 7).value).toBe('<redacted>');

@@ -46,6 +46,7 @@ test('settings are no secrets', () => {
     SSH_AUTH_SOCK=/tmp/ssh-Xk29fLq81z/agent.41 GOOGLE_APPLICATION_CREDENTIALS=/etc/app/key.json AUTH_MODE=oauth2
     TOKEN_URL=https://example.com/token DATABASE_URL=sqlite:///app.db REPO=ssh://git@example.com/a.git ENVIRONMENT=production
     FEED=https://example.com/?sort_key=name&key=title&max_tokens=100 SECRET_NAME=billing API_KEY_HEADER=X-Api-Key
+    CONDA_DEFAULT_ENV=py311torch2 REQUIRE_PASSWORD=yes SHOP_AUTH=disabled API_TOKEN_LIFETIME=604800
     ACCESS_TOKEN_EXPIRE_MINUTES=30 REFRESH_TOKEN_LIFETIME=7d SECOND_PASS=review COOKIE_DOMAIN=example.com A_KEY=`;
   expect(secretsIn(Object.fromEntries(words(settings).map((pair) => pair.split(/=(.*)/))))).toEqual([]);
 });
@@ -53,6 +54,8 @@ test('settings are no secrets', () => {
 test.for([
   ['SHOP_PASS', 'hunter', 'hunter'],
   ['SHOP_KEY', 'correct-horse-battery-staple', 'correct-horse-battery-staple'],
+  ['SHOP_PASS', '481516', '481516'],
+  ['BASIC_AUTH', 'ann:hunter', 'hunter'],
   ['DB_PASS', '1234', '1234'],
   ['CACHE', 'redis://me@corp:p%40ss@host/0', 'p@ss', 'host/0'],
   ['FEED', `https://example.com/v1?api_key=${KEY}&page=2`, KEY, '&page=2'],

@@ -16,16 +16,8 @@ import type { ModelScopes } from '../snapshots/model-scopes';
 export const REDACTED = new Unevaluable('it reads a redacted value');
 const NOT_SCALAR = new Unevaluable('it needs more than plain variables');
 
-/** The names in expressions are few, and each is judged on every pass. */
-const sensitivities = new Map<string, Sensitivity>();
 /** A long text never changes, so it is fetched once. */
 const longTexts = new WeakMap<PyObject, Promise<string>>();
-
-function ofName(name: string): Sensitivity {
-  let verdict = sensitivities.get(name);
-  if (verdict === undefined) sensitivities.set(name, (verdict = sensitivityOf(name)));
-  return verdict;
-}
 
 /** Serves the usual condition, over plain variables, with no allocation. It gives up on whatever `SiteWorld` must judge. */
 export class ScalarWorld implements World {
@@ -41,7 +33,7 @@ export class ScalarWorld implements World {
         : typeof value === 'string'
           ? value !== VALUE_MARKER && this.secrets.find(value).length === 0
           : typeof value === 'boolean' || value === null;
-    return isShown && !hides(ofName(name), value) ? (value as Operand) : this.operate();
+    return isShown && !hides(sensitivityOf(name), value) ? (value as Operand) : this.operate();
   }
 
   operate(): never {
@@ -66,7 +58,7 @@ export class SiteWorld implements SlowWorld {
 
   read(name: string): Eventually<Operand> {
     const binding = this.site.scope.find(name);
-    return binding ? this.admitAs(this.operandOf(binding.peek), ofName(name)) : this.readBeyondVariables(name);
+    return binding ? this.admitAs(this.operandOf(binding.peek), sensitivityOf(name)) : this.readBeyondVariables(name);
   }
 
   admit(value: Operand, key: Operand, container: Operand): Eventually<Operand> {
@@ -132,11 +124,11 @@ export class SiteWorld implements SlowWorld {
     if (preludeNames.has(name)) {
       if (!this.scopesAt) throw new Unevaluable("the history does not keep the prelude's names");
       const found = this.site.lane.run.python.ask(INSPECTOR_THREAD, 'preludeValue', source.path, name);
-      return andThen(found, ([value]) => (value === undefined ? unknown() : this.admitAs(value, ofName(name))));
+      return andThen(found, ([value]) => (value === undefined ? unknown() : this.admitAs(value, sensitivityOf(name))));
     }
     const scopes = Object.values(this.scopesAt?.(this.site) ?? {});
     const shown = scopes.find((scope) => scope && Object.hasOwn(scope, name))?.[name];
-    return shown === undefined ? unknown() : this.admitAs(this.operandOf(shown), ofName(name));
+    return shown === undefined ? unknown() : this.admitAs(this.operandOf(shown), sensitivityOf(name));
   }
 
   private operandOf(shown: Shown): Operand {
@@ -145,7 +137,7 @@ export class SiteWorld implements SlowWorld {
     if (shown instanceof Renamed) return this.guarded(this.operandOf(shown.value), shown.sensitivity);
     if (shown instanceof Capture) {
       const value = shown.state === 'filled' ? this.operandOf(shown.value) : unfilled(`<promise: ${shown.state}>`);
-      return this.guarded(value, ofName(shown.name));
+      return this.guarded(value, sensitivityOf(shown.name));
     }
     if (shown instanceof PastObject) return copied(new Describer(this.site.lane.run.python, 0).describe(shown));
     if (shown instanceof PyObject && shown.isReleased) return copied(releasedObject(shown));
@@ -176,7 +168,7 @@ function unfilled(shown: string): Unevaluable {
 
 /** A value of the past, from its description. */
 function copied({ type, text, whole, size, children = [], indexed, capture }: Described): Operand {
-  if (capture && hides(ofName(capture.name), type === 'str' ? text : {})) return REDACTED;
+  if (capture && hides(sensitivityOf(capture.name), type === 'str' ? text : {})) return REDACTED;
   if (size !== undefined) {
     const values = children.map(([, , child]) => copied(child));
     const keys = children.map(([name, access]) => (access === 'index' ? Number(name) : name));

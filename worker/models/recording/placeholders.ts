@@ -3,7 +3,7 @@ import { unescape } from 'node:querystring';
 import { PROVIDERS } from '../../../base/providers';
 import { spellingsOf } from '../../../base/secret-spellings';
 import type { Secrets } from '../../../base/secrets';
-import { secretsIn } from '../../../base/sensitive-names';
+import { secretsIn } from '../../../base/environment-secrets';
 import type { Json } from '../request';
 import type { Fields } from './format';
 
