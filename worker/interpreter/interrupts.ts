@@ -10,13 +10,6 @@ import type { Lane } from './lanes';
 import type { Run } from './run';
 import type { Site } from './scope';
 
-declare module '../python/operations' {
-  interface Operations {
-    raisePending(): null;
-    interruptLanes(): null;
-  }
-}
-
 /** As a shell reports a Python that did not catch `KeyboardInterrupt`. */
 export const INTERRUPTED_EXIT_CODE = 130;
 /** A wait for other lanes' Python that lasts this long is explained. */

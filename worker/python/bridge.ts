@@ -31,7 +31,7 @@ export interface BridgeHost {
   choosePython(): Promise<PythonChoice>;
   /** One that was started ahead of need, in the Python that `choosePython` will give. */
   earlyKernel?: KernelProcess;
-  configuration(): [...Parameters<Operations['configure']>, signalLoan: number];
+  configuration(): Parameters<Operations['configure']>;
   /** Stands in for Python's standard input. Null is its end. */
   readInput?: () => Promise<string | null>;
   dotenv: Parameters<Operations['adaptDotenv']>[1];

@@ -81,7 +81,17 @@ export interface PythonPlace {
 export type DatasetRow = [input: Value] | [input: Value, expected: Value];
 
 export interface Operations {
-  configure(program: string, words: string[], options: [string, string | true][], maxMessageBytes: number): null;
+  configure(
+    program: string,
+    words: string[],
+    options: [string, string | true][],
+    maxMessageBytes: number,
+    signalLoan: number,
+  ): null;
+  /** Fails with what a signal handler raised outside the program's Python, unless that has met it since. */
+  raisePending(): null;
+  /** Raises `KeyboardInterrupt` on every other lane's thread that is busy, and waits until none is. */
+  interruptLanes(): null;
   /** From now on `sys.stdin` reads by calling this loan. */
   relayInput(loan: number): null;
   /** From now on a lane's thread says when it sleeps or waits for a lock. */

@@ -17,7 +17,9 @@ def main() -> None:
     adopt_output()
     signals.guard_handlers()
     report_environment_changes()
-    lanes.operations.update(OPERATIONS, configure=configure, raisePending=signals.raise_pending, interruptLanes=signals.interrupt_lanes)
+    lanes.operations.update(
+        OPERATIONS, configure=configure, raisePending=signals.raise_pending, interruptLanes=signals.interrupt_lanes
+    )
     lanes.Tracing.settle = tracing.settle
     lanes.serve(wire.Channel(MAIN_IN, MAIN_OUT), wire.Channel(SIDE_IN, SIDE_OUT))
 
@@ -51,7 +53,9 @@ def report_environment_changes() -> None:
     vars(os).update(putenv=putenv, unsetenv=unsetenv)
 
 
-def configure(program: str, words: list[str], options: list[list[object]], max_message_bytes: int, signal_loan: int) -> None:
+def configure(
+    program: str, words: list[str], options: list[list[object]], max_message_bytes: int, signal_loan: int
+) -> None:
     sys.argv = [program, *words]
     fragments.program_arguments.update((str(name), value) for name, value in options)
     signals.State.loan = signal_loan
