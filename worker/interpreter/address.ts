@@ -5,6 +5,7 @@
  * names a statement by its procedure, what it is, and a digest of its own words, and then gives the pass of each loop
  * around it. It holds no line, no file name, and nothing of the headers of the blocks around the statement.
  */
+import { innerStatements } from '../../grammar/stoppable-lines';
 import type * as tree from '../../grammar/tree';
 import type { Activation, Scope, Site } from './scope';
 
@@ -135,7 +136,7 @@ class StatementNames {
     this.counts.set(plain, count);
     this.names.set(statement, name);
     this.places.set(name, isProcedure ? undefined : index);
-    for (const inner of statementsWithin(statement)) {
+    for (const inner of innerStatements(statement)) {
       if (isProcedure) this.add(inner, `${owner}${statement.name}:`, undefined);
       else this.add(inner, owner, index);
     }
@@ -149,22 +150,6 @@ function labelOf(statement: tree.Statement): string {
     return `[${statement.text.segments.flatMap((each) => (each.kind === 'target' ? [each.name] : [])).join()}]`;
   if (statement.kind === 'assign') return `[${statement.name}]`;
   return 'name' in statement ? statement.name : statement.kind;
-}
-
-function statementsWithin(statement: tree.Statement): tree.Statement[] {
-  switch (statement.kind) {
-    case 'procedure':
-    case 'while':
-      return statement.body;
-    case 'if':
-      return [...statement.body, ...(statement.otherwise ?? [])];
-    case 'for':
-      return [...statement.body, ...(statement.map?.body ?? [])];
-    case 'taskGroup':
-      return statement.arms.flatMap((arm) => [arm.await, ...(arm.process ?? [])]);
-    default:
-      return [];
-  }
 }
 
 /** 32-bit FNV-1a over UTF-16 units. Recordings store it, so it may not change. */
