@@ -12,11 +12,13 @@ const MAX_HELD_CHARS = 16_384;
 /** How far before a credential the words that announce it may start. */
 const LEAD_CHARS = 128;
 
-/** One search clears most texts. */
+/** One search clears most short texts. */
 const ANY_SHAPE = /[\w.+/-]{20}|=\S{8}|:\/\/|Bearer |Authorization: |-BEGIN /;
 
 /** A key is a long word with a short prefix. Only those go to the rule set. */
-const LONG_WORD = /(?<![\w.+/=-])[\w.+/=-]{20}[\w.+/=-]*/g;
+const LONG_WORD_CHARS = 20;
+const IN_WORD = Uint8Array.from({ length: 128 }, (_, code) => Number(/[\w.+/=-]/.test(String.fromCharCode(code))));
+const MAY_BE_PREFIXED = /[_.-]|eyJ|AIza|ya29|A[KS]IA/;
 const PREFIXED = /(?<![A-Za-z\d])(?:[A-Za-z]{2,10}[_.-][\w.+/-]{16}|eyJ|AIza|ya29|r8_|A[KS]IA)/;
 /** Most long words are names or paths in lower case with short parts, which a UUID also has, or a package's hash. */
 const ORDINARY_WORD = /^(?:[a-z\d]{1,12}(?![a-z\d])|[_./=-]){1,256}$|^sha\d+-/;
@@ -31,10 +33,12 @@ const OPEN_KEY = new RegExp(
 );
 
 /** Each has the credential as its last group. At the end of a stream, each also matches one that has only begun. */
-const URL_PASSWORD = /:\/\/([^\s/:@"'<>]{0,128}):([^\s/@"'<>]*)(?:@|$)/g;
+const URL_PASSWORD = /:\/\/([^\s/:@"'<>]{0,128}):(?!\d{1,5}[?,])([^\s/@"'<>]*)(?:@|$)/g;
 const URL_TOKEN = /:\/\/([\w-]+)(?::[\w-]*)?(?:@|$)/g;
 const BEARER = /(?:Bearer|Authorization: (?:Basic|Token)) ([\w.+/=~-]*)/g;
-const ASSIGNED = new RegExp(`=(?<=${STEM}[\\w-]{0,24}=)(?<=([\\w-]{1,64})=)([\\w.+/%~!@#$^*-]*=*)`, 'gi');
+const VALUE_CHAR = String.raw`[\w.+/%~!@#$^*-]`;
+const ASSIGNED = new RegExp(
+ String.raw`=(?=${VALUE_CHAR}{8}|${VALUE_CHAR}*$)(?<=${STEM}[\w-]{0,24}=)(?<=([\w-]{1,64})=)(${VALUE_CHAR}*=*)`, 'gi');
 const PLACEHOLDER = /^(?:[$%{*[].*|pass(?:word|wd)?|pwd?|secret|x+|\.+|…|x-oauth-basic)$/i;
 
 const KEY_BLOCK = /-----BEGIN [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
@@ -51,7 +55,7 @@ const MAX_CLEARED_CHARS = 512;
 /** In no order, and they may overlap. */
 export function shapesIn(text: string): Span[] {
   const isShort = text.length <= MAX_CLEARED_CHARS;
-  if (text.length < MIN_CHARS || (isShort && cleared.has(text)) || !ANY_SHAPE.test(text)) return [];
+  if (text.length < MIN_CHARS || (isShort && (cleared.has(text) || !ANY_SHAPE.test(text)))) return [];
   const spans = search(text);
   if (cleared.size >= MAX_CLEARED) cleared.clear();
   if (isShort && spans.length === 0) cleared.add(text);
@@ -63,16 +67,17 @@ function search(text: string): Span[] {
   const add = (pattern: RegExp, isCredential: (match: RegExpExecArray) => boolean): void => {
     for (const match of matches(pattern, text)) if (isCredential(match)) spans.push(lastGroupOf(match));
   };
-  if (text.includes('://')) {
+  if (text.includes('@') && text.includes('://')) {
     add(
       URL_PASSWORD,
       ([all, user, word = '']) => all.endsWith('@') && ![user, ''].includes(word) && !PLACEHOLDER.test(word),
     );
     add(URL_TOKEN, ([all, user = '']) => all.endsWith('@') && user.length >= MIN_CHARS && looksRandom(user));
   }
-  add(BEARER, ([, word = '']) => couldBeCredential(word));
+  if (text.includes('Bearer ') || text.includes('Authorization: ')) add(BEARER, ([, word = '']) => couldBeCredential(word));
   // In code, what follows `password=` is an expression, so only a random word counts.
-  add(ASSIGNED, ([, name = '', word = '']) => announces(name) && looksRandom(word));
+  if (text.includes('=')) add(ASSIGNED, ([, name = '', word = '']) => announces(name) && looksRandom(word));
+  if (!text.includes('-BEGIN ')) return spans;
   for (const header of matches(KEY_BLOCK, text)) for (const line of readBlock(text, header).lines) spans.push(line);
   return spans;
 }
@@ -91,7 +96,7 @@ export function openShapeFrom(text: string): number {
       : tail.length;
   };
   const starts = [
-    OPEN_KEY.exec(tail)?.index ?? tail.length,
+    wordStart - offset + (OPEN_KEY.exec(text.slice(wordStart))?.index ?? text.length - wordStart),
     last(URL_PASSWORD, ([, , word = '']) => !/^\d{1,5}$/.test(word)),
     last(URL_TOKEN, ([, user = '']) => /[A-Z]|[a-z]\d|\d[a-z]/.test(user)),
     last(BEARER),
@@ -109,11 +114,12 @@ const announces = (name: string): boolean => ['strong', 'likely'].includes(sensi
 
 function keysIn(text: string): Span[] {
   const words: { word: string; start: number }[] = [];
-  for (const { 0: whole, index } of matches(LONG_WORD, text)) {
+  for (const [index, end] of longWordsIn(text)) {
+    const whole = text.slice(index, end);
     // In a repr or in JSON, the letter of `\n` touches the word.
     const skipped = text[index - 1] === '\\' && /^[nrt]/.test(whole) ? 1 : 0;
     const word = whole.slice(skipped);
-    if (PREFIXED.test(word) && !ORDINARY_WORD.test(word)) words.push({ word, start: index + skipped });
+    if (MAY_BE_PREFIXED.test(word) && !ORDINARY_WORD.test(word) && PREFIXED.test(word)) words.push({ word, start: index + skipped });
   }
   if (words.length === 0) return [];
   const joined = words.map(({ word }) => word).join('\n');
@@ -133,6 +139,25 @@ function keysIn(text: string): Span[] {
       for (; start > offset + entry.word.length; entry = words[++at] as typeof entry) offset += entry.word.length + 1;
       return [entry.start + start - offset, entry.start + Math.min(end - offset, entry.word.length)];
     });
+}
+
+/** Reads back from where a long word would end, and so skips most of a text. A pattern would try every character. */
+function longWordsIn(text: string): Span[] {
+  const isInWord = (at: number): boolean => {
+    const code = text.charCodeAt(at);
+    return code < IN_WORD.length && IN_WORD[code] === 1;
+  };
+  const words: Span[] = [];
+  for (let start = 0; start + LONG_WORD_CHARS <= text.length; ) {
+    let at = start + LONG_WORD_CHARS - 1;
+    while (at >= start && isInWord(at)) at--;
+    if (at < start) {
+      for (at = start + LONG_WORD_CHARS; at < text.length && isInWord(at); ) at++;
+      words.push([start, at]);
+    }
+    start = at + 1;
+  }
+  return words;
 }
 
 /** Spares most programs the loading of the rules. */

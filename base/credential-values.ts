@@ -29,7 +29,7 @@ const SWITCHES = new Set([
   'none',
   'null',
 ]);
-const MEASURE = /^[+-]?\d[\d_,]{0,17}(?:\.\d+)? ?(?:%|[a-z]{1,2}|secs?|mins?|(?:second|minute|hour|day|week)s?)?$/i;
+const MEASURE = /^[+-]?\d[\d_,]{0,17}(?:\.\d+)? ?(?:%|[smhdwyk]|[mun]s|[kmg]b|hrs?|secs?|mins?|(?:second|minute|hour|day|week)s?)?$/i;
 const FILE = /^(?:~|\.\.?|[A-Za-z]:|[\\/][^\\/]+)[\\/]|^[\w./\\-]+\.[a-z][a-z\d]{1,4}$/;
 const ADDRESS = /^[a-z][\w+.-]*:\/\/|^[\w.+-]+@[\w-]+\.[a-z.]+$/i;
 const DATE = /(?<!\d)(?:19|20)\d\d-?[01]\d-?[0-3]\d(?:T[\d:.]+Z?)?(?!\d)/g;
@@ -38,6 +38,20 @@ const SCHEME = /^(?:bearer|basic|token|bot|api-?key|key|digest) +(?=\S+$)/i;
 const LETTERS = /[A-Z]?[a-z]+|[A-Z]+(?![a-z])/g;
 /** Three letters or more that could be spoken, or one of the two-letter words that names use. */
 const WORDLIKE = /^(?:(?=.*[aeiouy])(?!.*(?:[^aeiouy]{5}|q[^u]|j[^aeiou]))...+|a[st]|by|db|i[dfns]|o[fnr]|to|up)$/i;
+
+/** Each letter, then those that often follow it in words. A random pair is listed about half of the time. */
+const FOLLOWERS = new Map(
+  `abcdfghijklmnprstuvwxyz baeijlorstuy cacehiklmorstuy dabdeilnorstuy eabcdefghiklmnopqrstuvwxyz faefilorstuy
+  gaeghilnorstu haeilmnortuy iabcdefgklmnoprstvxyz jaeiosu kaeilnostu lacdefilmnopstuvy mabdeilmopsuy
+  nacdefghiklmnopstuvyz oabcdfgiklmnoprstuvwx padehiloprstuy qu rabcdefgiklmnoprstuvwy sacdefhiklmnopqstuwy
+  tacdefhilmnoprstuwyz uabcdefgiklmnoprstz vaeio waehinors xaceipt yaeilmnopstu zaeiou`
+    .split(/\s+/)
+    .map((letters) => [letters.charAt(0), letters.slice(1)]),
+);
+const MIN_RARE_PAIRS = 4;
+/** Words, perhaps numbered, as columns, fields and classes are named, and lists of those. */
+const NAMES = /^(?:[\s_.,:;"'[\]{}]|\p{L}{1,24}(?!\p{L})|(?<=_)\d{1,2}(?!\w))*$/u;
+const TELLS_OF_SECRET = /secret|passw|change.?me|letmein|qwerty|(?:dev|my|super).?(?:key|token)/i;
 
 const squeezed = (text: string): string =>
   text
@@ -85,6 +99,28 @@ function isRandomRun(run: string): boolean {
 
 const oddPiecesOf = (text: string): string[] => (text.match(LETTERS) ?? []).filter((piece) => !WORDLIKE.test(piece));
 
+/** Whether many of its pairs of letters are rare in words. Words that are run together have one at most at each seam. */
+function isUnspeakable(text: string): boolean {
+  let [pairs, rare] = [0, 0];
+  for (const run of text.match(/[A-Za-z]{2,}/g) ?? []) {
+    const letters = run.toLowerCase();
+    for (let at = 0; at < run.length - 1; at++, pairs++) {
+      const [first, second] = [letters.charAt(at), letters.charAt(at + 1)];
+      const risesInCase = first === run[at] && second !== run[at + 1];
+      const isCommon = risesInCase ? /^[a-z]{2}|^[A-Z]{2}/.test(run.slice(at + 2)) : FOLLOWERS.get(first)?.includes(second);
+      if (!isCommon && first !== second) rare++;
+    }
+  }
+  // Names with signs in them are often made of abbreviations.
+  return rare >= Math.max(MIN_RARE_PAIRS, pairs / (/^[A-Za-z\d]*$/.test(text) ? 4 : 3));
+}
+
+/** Whether a setting called a key could be the key of a table, and so no credential. */
+export function readsAsName(whole: string): boolean {
+  const text = whole.slice(0, JUDGED_CHARS);
+  return NAMES.test(text) && !TELLS_OF_SECRET.test(text);
+}
+
 /** False for prose, a word, an identifier, a number, a date, a path and an address. */
 export function couldBeCredential(whole: string): boolean {
   const trimmed = whole.slice(0, JUDGED_CHARS).trim();
@@ -95,6 +131,7 @@ export function couldBeCredential(whole: string): boolean {
   if (text.length < MIN_CHARS || /[^!-~]/.test(text) || isDummyKey(text) || isPlace(text)) return false;
   // Base64 may be cut into short runs by its own signs.
   if (looksRandom(text) || (/^(?=.*[a-z][A-Z])[\w+/=-]{20,}$/.test(text) && oddPiecesOf(text).length >= 5)) return true;
+  if (isUnspeakable(text)) return true;
   const undated = text.replace(DATE, '');
   if (!/[a-z]/i.test(undated) || /[()[\]{}<>\\]/.test(text)) return false;
   return (

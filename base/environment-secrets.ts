@@ -3,7 +3,7 @@ import { unescape } from 'node:querystring';
 import { afterScheme, couldBeCredential, isDummyKey, isPlace, isSwitch, looksRandom } from './credential-values';
 import { hides, type Sensitivity, sensitivityOf, sensitivityOfSetting, STEM } from './sensitivity';
 
-const URL_USER = /:\/\/([^\s/:]*)(?::([^\s/]*))?@/g;
+const URL_USER = /:\/\/([^\s/:]*)(?::(?!\d{1,5}[?,])([^\s/]*))?@/g;
 /** `name=value` in a query, a connection string or a command line; `Name: value` in a header; `--name value`. */
 const LABEL = /(?<![\w.-])(?:([\w.-]+)(?: ?= ?|: )|--([\w-]+) +(?!-))/g;
 const HAS_PARAMETER = new RegExp(`${STEM}|sig|code`, 'i');
@@ -40,10 +40,11 @@ function isSecret(value: string, sensitivity: Sensitivity): boolean {
   // `SHOP_KEY` is more often a credential than a variable named `key` is.
   if (sensitivity === 'weak' && !isPlace(value) && (looksRandom(value) || UNLIKE_A_NAME.test(value))) return true;
   if (!hides(sensitivity, value)) return false;
-  if (sensitivity === 'strong')
-    return !isPlace(value) || !/[\\/]|\.(?:json|pem|key)$/.test(value) || value.includes('://');
+  // A password may have a dot or an at sign, so those alone do not make it a place.
+  const isLocation = isPlace(value) && /[\\/]|\.(?:json|pem|key|txt|csv)$/.test(value);
+  if (sensitivity === 'strong') return !isLocation || value.includes('://');
   if (sensitivity !== 'likely') return true;
-  return value.length >= MIN_DOUBTFUL_CHARS && !isPlace(value) && !/^[<[].*[>\]]$/.test(value);
+  return value.length >= MIN_DOUBTFUL_CHARS && !isLocation && !/^[<[].*[>\]]$/.test(value);
 }
 
 /** The keys of a list, the word after `Bearer`, and the second half of `user:password`. */

@@ -1,5 +1,5 @@
 /** Which values a name hides. A name is judged by its words, and a name that leaves doubt by its value too. */
-import { couldBeCredential, isLocalKey, isMeasure, isSwitch } from './credential-values';
+import { couldBeCredential, isLocalKey, isMeasure, isSwitch, readsAsName } from './credential-values';
 
 /**
  * - `strong` hides its value whole: `password`.
@@ -42,13 +42,22 @@ const FACTS = setOf(`
   lifetime duration interval
   seconds ms minutes hours days attempts retries id ids name names type kind file path dir url uri endpoint host port
   header field label var env prefix pattern regex format policy rule rules hint prompt message error strength status mode
-  method provider scheme scope scopes version index enabled required valid user username email region arn algorithm`);
+  method provider scheme scope scopes version index enabled required valid user username email region arn algorithm
+  backend source location issuer audience hasher encoding profile project subject`);
 /** As the first word, so do these. */
 const QUANTIFIERS = setOf('n num number max min total count has is use');
 /** As the last word, these leave it the same secret. So does a number. */
-const SAME = setOf('value str string text bytes raw json b base hex pem plain prod dev test staging old new');
+const SAME = setOf('value str string text bytes raw json b base hex pem plain prod dev test staging live old new backup');
 /** In the environment, these seldom end the name of anything but a credential. */
 const SETTINGS = setOf('token pass pwd pw pat auth');
+
+/** These end the name of a credential too, unless the value reads as a name, or the word before is one of the next. */
+const KEYS = setOf('key keys tokens creds jwt bearer');
+const KEYED = setOf(`
+  id name text label title field input output result join merge index order range date time dedup unique shard routing
+  project issue space queue lock state config s blob bucket file redis hot shortcut prefix meta`);
+/** Ordinary in a program, but some services name their credentials so: `COSMOS_PRIMARY_KEY`, `MAPSKEY`. */
+const SOMETIMES_GRANTS = /(?:(?:[Pp]rimary|[Hh]ash|[Mm]ap)_?[Kk]ey|(?:PRIMARY_|HASH_|MAP_|[A-Z])KEY|SALT|PEPPER)$/;
 
 const wordsOf = (name: string): string[] =>
   name
@@ -69,12 +78,16 @@ export function sensitivityOf(name: string, outer: Sensitivity = 'none'): Sensit
 /** Settings are rarely about a model's tokens or a loop's passes, so `SHOP_TOKEN` and `SHOP_PASS` count for more. */
 export function sensitivityOfSetting(name: string, value = ''): Sensitivity {
   const own = sensitivityOf(name);
+  if (own === 'none' && SOMETIMES_GRANTS.test(name)) return 'mixed';
   if (own !== 'weak' && own !== 'mixed') return own;
   const words = wordsOf(name);
-  const head = words[headOf(words)] ?? '';
+  const at = headOf(words);
+  const [before = '', head = ''] = [words.slice(0, at).findLast((word) => !(Number(word) >= 0)), words[at]];
   // `CONDA_DEFAULT_ENV` names an environment, and holds none.
   if (own === 'mixed') return head.startsWith('env') ? 'none' : own;
-  if (!SETTINGS.has(head)) return own;
+  // `TOKEN_GITHUB` and `SECRET_DOOR` put the words the other way round.
+  const isKey = KEYS.has(head) ? !KEYED.has(before) : at === 1 && (before === 'secret' || (before === 'token' && GRANTS.has(head)));
+  if (!SETTINGS.has(head) && !(isKey && !readsAsName(value) && !(head === 'tokens' && /^[\d\W]*$/.test(value)))) return own;
   return /^\d{6,}$/.test(value) ? 'strong' : 'likely';
 }
 

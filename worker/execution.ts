@@ -25,6 +25,8 @@ export class Execution {
   private hasStarted = false;
   private ended = false;
   private passedSignal?: NodeJS.Signals;
+  /** Settles once the supervisor, which masks the output, knows every secret that we do. */
+  private secretsShared = Promise.resolve();
 
   constructor(
     private readonly request: RunRequest,
@@ -46,12 +48,13 @@ export class Execution {
         programOptions(request.args),
         limits.pythonMessageBytes,
         python.lend(this.run.interrupts),
+        python.lend({ call: () => this.secretsShared.then(() => null) }),
       ],
       readInput: request.terminal?.relaysInput ? () => this.terminal.readInput() : undefined,
       dotenv: { ...request.dotenv, file: request.envFile },
       dotenvRead: (variables) => {
         this.addSecrets(variables);
-        return supervisor.catchUp();
+        return this.secretsShared;
       },
       environmentChanged: (name, value) => this.adoptVariable(name, value),
       died: (exit) => this.end(this.reportDeath(exit)),
@@ -147,6 +150,7 @@ export class Execution {
     const added = this.secrets.add(secretsIn(Object.fromEntries(texts)).map(({ value }) => value));
     if (added.length === 0) return;
     this.report({ kind: 'secrets', added });
+    this.secretsShared = this.supervisor.catchUp();
   }
 
   private report(event: WorkerEvent): void {

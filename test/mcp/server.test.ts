@@ -293,7 +293,7 @@ test('a secret of envFile is masked though the entry or the call replaces it', a
   const entry = { name: 'Run', type: 'kedi', program: 'main.kedi', envFile: 'dev.env', env: { A_KEY: 'hush-entry' } };
   const { debug } = await connectAgent({
     'main.kedi': lines('[text] = `open("dev.env").read()`', '`print(text)`', '`int(text)`'),
-    'dev.env': lines('A_KEY=hush-f1r5t9Qx', 'B_KEY=hush-s3c0nd7Z', 'REGION=north'),
+    'dev.env': lines('A_KEY=hush-first', 'B_KEY=hush-second', 'REGION=north'),
     '.vscode/launch.json': JSON.stringify({ configurations: [entry] }),
   });
   const stop = await debug('launch', { configuration: 'Run', env: { B_KEY: 'hush-call' }, stopOnEntry: false });

@@ -189,3 +189,23 @@ test.for([
   expect(stdout + stderr).toMatch(/\*{6}/);
   expectNoPartOf([secret], stdout + stderr);
 });
+
+test('a secret that Python sets is masked before the next line can print it', async () => {
+  const program = lines(
+    FENCE,
+    'import atexit, os, threading',
+    'def leak(n):',
+    '    os.environ["X_API_KEY"] = f"made-{n}-up"',
+    '    print(os.environ["X_API_KEY"])',
+    'for n in range(50): leak(n)',
+    'thread = threading.Thread(target=leak, args=[50]); thread.start(); thread.join()',
+    'atexit.register(leak, 51)',
+    'print("https://example.com:8443?email=ann@example.com")',
+    FENCE,
+  );
+  const masked = '[REDACTED]\n';
+  expect(await run(program)).toMatchObject({
+    exitCode: 0,
+    stdout: `${masked.repeat(51)}https://example.com:8443?email=ann@example.com\n${masked}`,
+  });
+});

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { expect, test } from 'vitest';
 import { secretsIn } from '../../base/environment-secrets';
 import { Secrets } from '../../base/secrets';
@@ -47,8 +48,32 @@ test('settings are no secrets', () => {
     TOKEN_URL=https://example.com/token DATABASE_URL=sqlite:///app.db REPO=ssh://git@example.com/a.git ENVIRONMENT=production
     FEED=https://example.com/?sort_key=name&key=title&max_tokens=100 SECRET_NAME=billing API_KEY_HEADER=X-Api-Key
     CONDA_DEFAULT_ENV=py311torch2 REQUIRE_PASSWORD=yes SHOP_AUTH=disabled API_TOKEN_LIFETIME=604800
-    ACCESS_TOKEN_EXPIRE_MINUTES=30 REFRESH_TOKEN_LIFETIME=7d SECOND_PASS=review COOKIE_DOMAIN=example.com A_KEY=`;
+    ACCESS_TOKEN_EXPIRE_MINUTES=30 REFRESH_TOKEN_LIFETIME=7d SECOND_PASS=review COOKIE_DOMAIN=example.com A_KEY=
+    PARTITION_KEY=customer_id CACHE_KEY_PREFIX=orders KEY_FILE=/a/b.pem SHOP_KEY=customerId TEXT_KEY=page-content
+    S3_KEY=reports/2024 ISSUE_KEY=PROJ-1234 SHOP_KEYS=["name","category"] CONTEXT_TOKENS=128000 TLS_KEY=server.key
+    KEY_VAULT=my-vault SECRETS_BACKEND=aws-ssm API_KEY_SOURCE=environment ACCESS_TOKEN_AUDIENCE=orders PRIMARY_KEY=order-id
+    SEARCH=https://example.com:8443?email=ann@example.com`;
   expect(secretsIn(Object.fromEntries(words(settings).map((pair) => pair.split(/=(.*)/))))).toEqual([]);
+});
+
+test('a key need not look random to be a secret of the environment', () => {
+  const pairs = words(`DOOR_KEY=door-first-7731 A_KEY=hush-first LITELLM_MASTER_KEY=sk-1234 SERVICE_TOKEN=dev-token-2024
+    STRIPE_KEY=not-for-your-eyes DOOR_KEY=hunter2 JWT_KEY=my_secret_key FLASK_KEY=changeme DOOR_KEY_2=48151623
+    TOKEN_GITHUB=dev-abc-1 SECRET_DOOR=open-sesame SHOP_TOKEN=abc123.def45 SHOP_TOKEN=1234567ab SHOP_PASS=ann@home.org
+    COSMOS_PRIMARY_KEY=${KEY} MAPSKEY=${KEY} HASH_SALT=${KEY}`);
+  const isSecret = (pair: string) => secretsIn(Object.fromEntries([pair.split('=')])).length > 0;
+  expect(pairs.filter((pair) => !isSecret(pair))).toEqual([]);
+});
+
+test.for([
+  ['abcdefghijklmnopqrstuvwxyz', 16, 0.93],
+  ['abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_', 16, 0.97],
+  ['abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789!@#$%^&*()', 32, 0.97],
+] as const)('a weak name hides random keys of %s', ([alphabet, length, share]) => {
+  const keys = Array.from({ length: 1000 }, (_, seed) =>
+    [...createHash('sha256').update(String(seed)).digest().subarray(0, length)].map((byte) => alphabet[byte % alphabet.length]).join(''),
+  );
+  expect(keys.filter((key) => hides('weak', key)).length / keys.length).toBeGreaterThan(share);
 });
 
 test.for([

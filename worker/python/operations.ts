@@ -87,6 +87,8 @@ export interface Operations {
     options: [string, string | true][],
     maxMessageBytes: number,
     signalLoan: number,
+    /** Called after a variable of the environment is set. It answers once the value's secrets are masked. */
+    maskingLoan: number,
   ): null;
   /** Fails with what a signal handler raised outside the program's Python, unless that has met it since. */
   raisePending(): null;

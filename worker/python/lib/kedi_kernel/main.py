@@ -16,7 +16,6 @@ MAIN_IN, MAIN_OUT, SIDE_IN, SIDE_OUT, STDOUT, STDERR = range(3, 9)
 def main() -> None:
     adopt_output()
     signals.guard_handlers()
-    report_environment_changes()
     lanes.operations.update(
         OPERATIONS, configure=configure, raisePending=signals.raise_pending, interruptLanes=signals.interrupt_lanes
     )
@@ -38,13 +37,17 @@ def adopt_output() -> None:
         setattr(sys, f"__{name}__", fresh)
 
 
-def report_environment_changes() -> None:
-    """A key that the program sets must reach its model calls, and the masker."""
+def report_environment_changes(loan: int) -> None:
+    """A key that the program sets must reach its model calls, and the masker before the program can print it."""
     put, unset = os.putenv, os.unsetenv
 
     def putenv(name: str | bytes, value: str | bytes, /) -> None:
         put(name, value)  # type: ignore[arg-type, unused-ignore]
         wire.notes.append(["environment", os.fsdecode(name), os.fsdecode(value)])
+        lane = lanes.this_thread.lane
+        # The inspector's thread reads the answers of the others, and cannot wait for one.
+        if not (lanes.is_forked() or sys.is_finalizing() or (lane and lane.number == lanes.INSPECTOR)):
+            lanes.call_worker(loan, [])
 
     def unsetenv(name: str | bytes, /) -> None:
         unset(name)  # type: ignore[arg-type, unused-ignore]
@@ -54,11 +57,17 @@ def report_environment_changes() -> None:
 
 
 def configure(
-    program: str, words: list[str], options: list[list[object]], max_message_bytes: int, signal_loan: int
+    program: str,
+    words: list[str],
+    options: list[list[object]],
+    max_message_bytes: int,
+    signal_loan: int,
+    masking_loan: int,
 ) -> None:
     sys.argv = [program, *words]
     fragments.program_arguments.update((str(name), value) for name, value in options)
     signals.State.loan = signal_loan
+    report_environment_changes(masking_loan)
     wire.Channel.max_message_bytes = max_message_bytes
     # Behind the standard library, so that a json.py beside the program breaks neither us nor the packages it uses.
     packages = (at for at, entry in enumerate(sys.path) if entry.endswith(("site-packages", "dist-packages")))
