@@ -13,7 +13,7 @@ const MAX_HELD_CHARS = 16_384;
 const LEAD_CHARS = 128;
 
 /** One search clears most short texts. */
-const ANY_SHAPE = /[\w.+/-]{20}|=\S{8}|:\/\/|Bearer |Authorization: |-BEGIN /;
+const ANY_SHAPE = /[\w.+/-]{20}|[=:] ?\S{8}|:\/\/|Bearer |Authorization: |-BEGIN /;
 
 /** A key is a long word with a short prefix. Only those go to the rule set. */
 const LONG_WORD_CHARS = 20;
@@ -37,8 +37,11 @@ const URL_PASSWORD = /:\/\/([^\s/:@"'<>]{0,128}):(?!\d{1,5}[?,])([^\s/@"'<>]*)(?
 const URL_TOKEN = /:\/\/([\w-]+)(?::[\w-]*)?(?:@|$)/g;
 const BEARER = /(?:Bearer|Authorization: (?:Basic|Token)) ([\w.+/=~-]*)/g;
 const VALUE_CHAR = String.raw`[\w.+/%~!@#$^*-]`;
+/** After `name=`, and after `"name": "` as JSON, a repr, YAML or a header has it. */
 const ASSIGNED = new RegExp(
- String.raw`=(?=${VALUE_CHAR}{8}|${VALUE_CHAR}*$)(?<=${STEM}[\w-]{0,24}=)(?<=([\w-]{1,64})=)(${VALUE_CHAR}*=*)`, 'gi');
+  String.raw`[=:](?= ?["']?(?:${VALUE_CHAR}{8}|${VALUE_CHAR}*$))(?<=([\w-]{2,64})["']? ?[=:])(?<=${STEM}[\w-]{0,24}["']? ?[=:]) ?["']?(${VALUE_CHAR}*=*)`,
+  'gi',
+);
 const PLACEHOLDER = /^(?:[$%{*[].*|pass(?:word|wd)?|pwd?|secret|x+|\.+|…|x-oauth-basic)$/i;
 
 const KEY_BLOCK = /-----BEGIN [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
@@ -74,9 +77,11 @@ function search(text: string): Span[] {
     );
     add(URL_TOKEN, ([all, user = '']) => all.endsWith('@') && user.length >= MIN_CHARS && looksRandom(user));
   }
-  if (text.includes('Bearer ') || text.includes('Authorization: ')) add(BEARER, ([, word = '']) => couldBeCredential(word));
+  if (text.includes('Bearer ') || text.includes('Authorization: '))
+    add(BEARER, ([, word = '']) => couldBeCredential(word));
   // In code, what follows `password=` is an expression, so only a random word counts.
-  if (text.includes('=')) add(ASSIGNED, ([, name = '', word = '']) => announces(name) && looksRandom(word));
+  if (text.includes('=') || text.includes(':'))
+    add(ASSIGNED, ([, name = '', word = '']) => announces(name) && looksRandom(word));
   if (!text.includes('-BEGIN ')) return spans;
   for (const header of matches(KEY_BLOCK, text)) for (const line of readBlock(text, header).lines) spans.push(line);
   return spans;
@@ -119,7 +124,8 @@ function keysIn(text: string): Span[] {
     // In a repr or in JSON, the letter of `\n` touches the word.
     const skipped = text[index - 1] === '\\' && /^[nrt]/.test(whole) ? 1 : 0;
     const word = whole.slice(skipped);
-    if (MAY_BE_PREFIXED.test(word) && !ORDINARY_WORD.test(word) && PREFIXED.test(word)) words.push({ word, start: index + skipped });
+    if (MAY_BE_PREFIXED.test(word) && !ORDINARY_WORD.test(word) && PREFIXED.test(word))
+      words.push({ word, start: index + skipped });
   }
   if (words.length === 0) return [];
   const joined = words.map(({ word }) => word).join('\n');
@@ -148,11 +154,11 @@ function longWordsIn(text: string): Span[] {
     return code < IN_WORD.length && IN_WORD[code] === 1;
   };
   const words: Span[] = [];
-  for (let start = 0; start + LONG_WORD_CHARS <= text.length; ) {
+  for (let start = 0; start + LONG_WORD_CHARS <= text.length;) {
     let at = start + LONG_WORD_CHARS - 1;
     while (at >= start && isInWord(at)) at--;
     if (at < start) {
-      for (at = start + LONG_WORD_CHARS; at < text.length && isInWord(at); ) at++;
+      for (at = start + LONG_WORD_CHARS; at < text.length && isInWord(at);) at++;
       words.push([start, at]);
     }
     start = at + 1;

@@ -29,7 +29,8 @@ const SWITCHES = new Set([
   'none',
   'null',
 ]);
-const MEASURE = /^[+-]?\d[\d_,]{0,17}(?:\.\d+)? ?(?:%|[smhdwyk]|[mun]s|[kmg]b|hrs?|secs?|mins?|(?:second|minute|hour|day|week)s?)?$/i;
+const MEASURE =
+  /^[+-]?\d[\d_,]{0,17}(?:\.\d+)? ?(?:%|[smhdwyk]|[mun]s|[kmg]b|hrs?|secs?|mins?|(?:second|minute|hour|day|week)s?)?$/i;
 const FILE = /^(?:~|\.\.?|[A-Za-z]:|[\\/][^\\/]+)[\\/]|^[\w./\\-]+\.[a-z][a-z\d]{1,4}$/;
 const ADDRESS = /^[a-z][\w+.-]*:\/\/|^[\w.+-]+@[\w-]+\.[a-z.]+$/i;
 const DATE = /(?<!\d)(?:19|20)\d\d-?[01]\d-?[0-3]\d(?:T[\d:.]+Z?)?(?!\d)/g;
@@ -107,7 +108,9 @@ function isUnspeakable(text: string): boolean {
     for (let at = 0; at < run.length - 1; at++, pairs++) {
       const [first, second] = [letters.charAt(at), letters.charAt(at + 1)];
       const risesInCase = first === run[at] && second !== run[at + 1];
-      const isCommon = risesInCase ? /^[a-z]{2}|^[A-Z]{2}/.test(run.slice(at + 2)) : FOLLOWERS.get(first)?.includes(second);
+      const isCommon = risesInCase
+        ? /^[a-z]{2}|^[A-Z]{2}/.test(run.slice(at + 2))
+        : FOLLOWERS.get(first)?.includes(second);
       if (!isCommon && first !== second) rare++;
     }
   }
@@ -137,7 +140,7 @@ export function couldBeCredential(whole: string): boolean {
   return (
     /^sk[-_]|-(?:secret|token)|^(?:secret|token)-/i.test(text) ||
     (/\d/.test(text) && /[!@#$%^&*]/.test(text)) ||
-    (undated.length >= 12 && /\d{5}|[a-z]{3}\d{3}/i.test(undated)) ||
+    (undated.length >= 12 && /(?<![:\d])\d{5}|[a-z]{3}\d{3}/i.test(undated)) ||
     /^(?:[a-z\d]{24,}|[A-Z\d]{24,}|[A-Za-z\d+/]{14,}=+)$/.test(undated)
   );
 }

@@ -47,7 +47,9 @@ const FACTS = setOf(`
 /** As the first word, so do these. */
 const QUANTIFIERS = setOf('n num number max min total count has is use');
 /** As the last word, these leave it the same secret. So does a number. */
-const SAME = setOf('value str string text bytes raw json b base hex pem plain prod dev test staging live old new backup');
+const SAME = setOf(
+  'value str string text bytes raw json b base hex pem plain prod dev test staging live old new backup',
+);
 /** In the environment, these seldom end the name of anything but a credential. */
 const SETTINGS = setOf('token pass pwd pw pat auth');
 
@@ -86,8 +88,11 @@ export function sensitivityOfSetting(name: string, value = ''): Sensitivity {
   // `CONDA_DEFAULT_ENV` names an environment, and holds none.
   if (own === 'mixed') return head.startsWith('env') ? 'none' : own;
   // `TOKEN_GITHUB` and `SECRET_DOOR` put the words the other way round.
-  const isKey = KEYS.has(head) ? !KEYED.has(before) : at === 1 && (before === 'secret' || (before === 'token' && GRANTS.has(head)));
-  if (!SETTINGS.has(head) && !(isKey && !readsAsName(value) && !(head === 'tokens' && /^[\d\W]*$/.test(value)))) return own;
+  const isKey = KEYS.has(head)
+    ? !KEYED.has(before)
+    : at === 1 && (before === 'secret' || (before === 'token' && GRANTS.has(head)));
+  if (!SETTINGS.has(head) && !(isKey && !readsAsName(value) && !(head === 'tokens' && /^[\d\W]*$/.test(value))))
+    return own;
   return /^\d{6,}$/.test(value) ? 'strong' : 'likely';
 }
 

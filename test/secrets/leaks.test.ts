@@ -209,3 +209,19 @@ test('a secret that Python sets is masked before the next line can print it', as
     stdout: `${masked.repeat(51)}https://example.com:8443?email=ann@example.com\n${masked}`,
   });
 });
+
+test('a random key is hidden beside its name in a pair, in JSON and in a printed dict', async () => {
+  const program = lines(
+    "[pair: Any] = `('x-api-key', 'Zu41xq' + '7Lm02Rr9')`",
+    "[columns: Any] = `('password', 'email')`",
+    '[body] = `__import__("json").dumps(dict([pair]))`',
+    '`print(dict([pair]), ": ".join(pair), {"api_key": "see the wiki"})`',
+  );
+  const { stop } = await debugToStop(program, { breakpoints: [4] });
+  expect(Object.values(await stop.expand('pair'))).toEqual(['x-api-key', '<redacted>']);
+  expect(Object.values(await stop.expand('columns'))).toEqual(['password', 'email']);
+  expect(await stop.watch('body')).toBe('{"x-api-key": "<redacted>"}');
+  expect((await stop.finish()).stdout).toBe(
+    "{'x-api-key': '[REDACTED]'} x-api-key: [REDACTED] {'api_key': 'see the wiki'}\n",
+  );
+});

@@ -31,7 +31,8 @@ test('a strong name hides any value, a weak one only a credential, and a like wo
 });
 
 test('words, identifiers, numbers, dates and places could not be credentials', () => {
-  const ordinary = words(`internationalization customer_shipping_address_line_2 getUserByIdOrName gpt-4o-mini user:1234
+  const ordinary =
+    words(`internationalization customer_shipping_address_line_2 getUserByIdOrName gpt-4o-mini user:1234 user:12345:profile
     claude-sonnet-4-5-20250929 2024-01-15T10:30:00Z 20240115T103000 1700000000000 data/2024/report-01.csv <|endoftext|> production
     https://example.com/a1b2c3d4e5 ada@example.com Content-Type ^[a-z]{2}\\d+$ İstanbul'dakiler 3600s address1 sha256sum`);
   const credentials = words(`${KEY} 9f86d081884c7d659a2feaa0c55ad015 550e8400-e29b-41d4-a716-446655440000 sk-live-canary
@@ -71,7 +72,9 @@ test.for([
   ['abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789!@#$%^&*()', 32, 0.97],
 ] as const)('a weak name hides random keys of %s', ([alphabet, length, share]) => {
   const keys = Array.from({ length: 1000 }, (_, seed) =>
-    [...createHash('sha256').update(String(seed)).digest().subarray(0, length)].map((byte) => alphabet[byte % alphabet.length]).join(''),
+    [...createHash('sha256').update(String(seed)).digest().subarray(0, length)]
+      .map((byte) => alphabet[byte % alphabet.length])
+      .join(''),
   );
   expect(keys.filter((key) => hides('weak', key)).length / keys.length).toBeGreaterThan(share);
 });

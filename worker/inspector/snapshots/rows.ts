@@ -58,10 +58,16 @@ export class RowMaker {
     stringChars: number,
     outer: Sensitivity,
   ): Row[] {
-    return children.map(([key, access, child]) => {
+    // In a pair, such as one of `headers.items()`, the first may name the second. It may not, so the name is weak.
+    const label = indexed && children.length === 2 ? children[0]?.[2].text : undefined;
+    const inPair = label && sensitivityOf(label) !== 'none' ? 'weak' : 'none';
+    return children.map(([key, access, child], at) => {
       // A position is ours, but a key is the program's, even one that is a number.
       const name = indexed ? key : this.text(key, budgets.stringChars);
-      const sensitivity = sensitivityOf(indexed ? '' : key.replace(BYTES_PREFIX, ''), outer);
+      const sensitivity = sensitivityOf(
+        indexed ? '' : key.replace(BYTES_PREFIX, ''),
+        at === 1 ? stronger(outer, inPair) : outer,
+      );
       return { name, access: (name === key && access) || undefined, ...this.content(child, stringChars, sensitivity) };
     });
   }
