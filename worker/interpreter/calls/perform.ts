@@ -42,14 +42,13 @@ export async function perform(
   addressBelow(inModel.scope.activation, record.address);
   const family = familyOf(inModel, circumstances, runIdOf(circumstances, record));
   const toolbox = await run.arrivals.after(openToolbox(configuration, site), 'slow');
-  const tools = toolbox.tools.map((tool): Tool =>
-    tool.origin === 'mcp' ? { ...tool, run: (...given) => run.arrivals.after(tool.run(...given), 'slow') } : tool,
-  );
+  const inOrderOfArrival = (tool: Tool): Tool =>
+    tool.origin === 'mcp' ? { ...tool, run: (...given) => run.arrivals.after(tool.run(...given), 'slow') } : tool;
   try {
     const agent = agentFor(
       inModel,
       circumstances,
-      () => [...tools, ...(family?.tools(toolbox.subagents) ?? [])],
+      () => [...toolbox.tools.map(inOrderOfArrival), ...(family?.tools(toolbox.subagents) ?? [])],
       record,
       adapter,
     );
