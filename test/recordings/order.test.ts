@@ -1,4 +1,5 @@
 /** Stored answers come in the order in which they arrived, and nothing waits for one that cannot come. */
+import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { calls, debugToStop, DONE, FENCE, lines, ModelServer, Project, run } from '../support';
 import { echoModel, lastFirst } from './support';
@@ -83,6 +84,37 @@ test('answers that came while the main lane ran Python do so again', async () =>
   );
   for (const mode of ['record', 'replay'])
     expect(await run(project, { [mode]: 'calls.jsonl', env: model.env })).toMatchObject({ stdout: 'done\n' });
+});
+
+test('lanes that overlapped, or waited unseen, do so again, also with a file of the first release', async () => {
+  const model = await echoModel(lastFirst);
+  const bodies = [
+    [FENCE, 'while n == 3 and len(notes) < 3: pass', FENCE, GATHER],
+    ['> loop: `n == 3 and len(notes) < 3`:', '  `pass`', GATHER],
+    // No body's Python ends until every answer has come.
+    [GATHER, FENCE, 'while len(notes) < 4: select.select([], [], [], 0.01)', FENCE],
+  ];
+  const finished = { exitCode: 0, stdout: expect.stringMatching(/^\d{4}\n$/) };
+  for (const body of bodies) {
+    const project = new Project(program(['`pass`'], body).replace('import queue', 'import select, queue'));
+    for (const mode of ['record', 'replay'])
+      expect(await run(project, { [mode]: 'calls.jsonl', env: model.env })).toMatchObject(finished);
+    const path = project.path('calls.jsonl');
+    writeFileSync(path, readFileSync(path, 'utf8').replace(/,"(address|during)":"[^"]*"|,"busy":\d+/g, ''));
+    expect(await run(project, { replay: 'calls.jsonl', env: model.env })).toMatchObject(finished);
+  }
+});
+
+test.skipIf(process.platform === 'win32')('a replay sees a file lock, and leaves `sleep` fit for a class', async () => {
+  const model = await echoModel(lastFirst);
+  const project = new Project(program(['`pass`'], [GATHER]));
+  await run(project, { record: 'calls.jsonl', env: model.env });
+  const body = [
+    ...['import fcntl, pickle', 'type("Clock", (), {"sleep": pickle.loads(pickle.dumps(time.sleep))})().sleep(0)'],
+    ...['with open("lock", "w") as file:', '    fcntl.flock(file, fcntl.LOCK_EX)', '    notes.append(ask(n))'],
+  ];
+  project.write(program(['`pass`'], [FENCE, ...body, FENCE]));
+  expect((await run(project, { replay: 'calls.jsonl', env: model.env })).stdout).toMatch(/^\d{4}\n$/);
 });
 
 test('a restart reuses answers in their order, and a stopped lane holds back no other', async () => {

@@ -80,6 +80,11 @@ export class Activity {
     return this.busyThreads().some((thread) => !this.slow.has(thread));
   }
 
+  /** Those that wait for another are among them. */
+  runningThreads(): number[] {
+    return [...this.open.keys()];
+  }
+
   isRunning(thread: number): boolean {
     return this.open.has(thread);
   }
@@ -90,6 +95,6 @@ export class Activity {
       this.blocked.has(thread) ||
       (this.sleeps.get(thread) ?? 0) >= POLLING_SLEEPS ||
       (thread > 0 && this.visitors.size > 0);
-    return [...this.open.keys()].filter((thread) => !waits(thread));
+    return this.runningThreads().filter((thread) => !waits(thread));
   }
 }

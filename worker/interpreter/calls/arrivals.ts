@@ -2,17 +2,18 @@
  * Gives a run the answers that it records or reuses one at a time, so that the order in which they arrived is also the
  * order of what they set off, in this run and in a replay.
  *
- * A stored answer is held until the run can do nothing more without one, and then the earliest that has been asked for
- * goes. So nothing waits for a call that is never made, or for a lane that is stopped. A live answer waits only for the
- * quick work that is under way, which Python would not overlap anyway.
+ * A live answer waits only for the quick work that is under way, which Python would not overlap anyway. So does a stored
+ * one whose turn has come, if no more lanes are at work than when it first arrived: they may be waiting for it. Any other
+ * is held until the run can do nothing more without one, and then the earliest that has been asked for goes. So nothing
+ * waits for a call that is never made, or for a lane that is stopped.
  */
 import { setImmediate } from 'node:timers/promises';
-import type { Arrival } from '../../models/recording/matching';
+import type { Arrival, Moment } from '../../models/recording/matching';
 import { INSPECTOR_THREAD } from '../../python/bridge';
 import { addressOf } from '../address';
 import type { Run } from '../run';
 
-/** Live answers all go on when the run has not come to rest within this many looks, or statements. */
+/** Answers that wait only for quick work go on when the run has not come to rest within this many looks, or statements. */
 const PATIENCE = { looks: 1000, statements: 2000 };
 
 interface Held extends Arrival {
@@ -22,7 +23,9 @@ interface Held extends Arrival {
 export class Arrivals {
   private readonly stored = new Set<Held>();
   /** In the order of their arrival. */
-  private readonly live: ((during: string | undefined) => void)[] = [];
+  private readonly live: ((moment: Moment) => void)[] = [];
+  /** The `order` of each stored answer that has gone. */
+  private readonly given = new Set<number>();
   /** Work that is neither a statement nor Python, and needs no answer. */
   private readonly chores = { quick: 0, slow: 0 };
   private isLooking = false;
@@ -30,16 +33,17 @@ export class Arrivals {
   constructor(private readonly run: Run) {}
 
   /** Resolves when a stored answer is due. */
-  waitFor({ order, during }: Arrival, signal: AbortSignal | undefined): Promise<void> {
+  waitFor({ order, address, during, busy }: Arrival, signal: AbortSignal | undefined): Promise<void> {
     signal?.throwIfAborted();
     return new Promise((resolve, reject) => {
       const release = (): void => {
         signal?.removeEventListener('abort', release);
         this.stored.delete(held);
+        this.given.add(order);
         if (signal?.aborted) reject(signal.reason as Error);
         else resolve();
       };
-      const held: Held = { order, during, release };
+      const held: Held = { order, address, during, busy, release };
       signal?.addEventListener('abort', release);
       this.stored.add(held);
       this.run.python.activity.forgetSleeps();
@@ -47,8 +51,8 @@ export class Arrivals {
     });
   }
 
-  /** Resolves when a live answer may go on, with its `during`. */
-  arrive(): Promise<string | undefined> {
+  /** Resolves when a live answer may go on. */
+  arrive(): Promise<Moment> {
     return new Promise((resolve) => {
       this.live.push(resolve);
       void this.look();
@@ -74,25 +78,32 @@ export class Arrivals {
     activity.onChange ??= () => void this.look();
     this.isLooking = true;
     for (let looks = 0, since = run.statementCount; this.stored.size + live.length > 0;) {
-      const isStill = await this.isStill();
+      const isStill = await this.isStill(live.length > 0 || this.allowance() > 0);
       if (this.chores.quick > 0) break;
-      if (isStill && this.isStoredDue()) this.releaseEarliest();
-      else if (live.length === 0) {
+      const allowance = this.allowance();
+      const isQuiet = isStill && !activity.hasQuickWork();
+      if ((isStill && this.isStoredDue()) || (isQuiet && this.busyCount() <= allowance && allowance > 0))
+        this.releaseEarliest();
+      else if (live.length === 0 && (isQuiet || allowance === 0)) {
         if (isStill) break;
-      } else if (isStill && !activity.hasQuickWork()) live.shift()?.(this.mainPlace());
+      } else if (isQuiet) live.shift()?.(this.moment(this.busyCount()));
       else if (++looks < PATIENCE.looks && run.statementCount - since < PATIENCE.statements) continue;
-      else for (const release of live.splice(0)) release(this.mainPlace());
+      else {
+        if (allowance > 0) this.releaseEarliest();
+        // A lane that runs statements is at work too.
+        for (const release of live.splice(0)) release(this.moment(this.busyCount() || 1));
+      }
       [looks, since] = [0, run.statementCount];
     }
     this.isLooking = false;
   }
 
   /** Whether no lane is running statements, and no thread of the program's own is on its way to or from a call. */
-  private async isStill(): Promise<boolean> {
+  private async isStill(tellsQuickFromSlow: boolean): Promise<boolean> {
     const { python, statementCount } = this.run;
     const { activity } = python;
     let visitors: number | undefined;
-    if (activity.hasHadVisitors || (this.live.length > 0 && activity.hasQuickWork()))
+    if (activity.hasHadVisitors || (tellsQuickFromSlow && activity.hasQuickWork()))
       visitors = activity.surveyed(await python.ask(INSPECTOR_THREAD, 'survey'));
     // A lane that never waits still runs statements in each round of the event loop.
     await setImmediate();
@@ -117,10 +128,32 @@ export class Arrivals {
     return main.site && this.run.python.activity.isRunning(main.thread) ? addressOf(main.site) : undefined;
   }
 
-  private releaseEarliest(): void {
+  private moment(busy: number): Moment {
+    return { during: this.mainPlace(), busy: busy || undefined };
+  }
+
+  private busyCount(): number {
+    const threads = this.run.python.activity.runningThreads();
+    return threads.filter((thread) => thread !== INSPECTOR_THREAD).length + this.chores.slow;
+  }
+
+  /** How many lanes may be at work when the earliest stored answer goes. */
+  private allowance(): number {
+    const earliest = this.earliest();
+    if (!earliest) return 0;
+    // The first release kept no moment, so any lane may have been waiting for this answer.
+    if (earliest.address === undefined) return Infinity;
+    return earliest.order === 0 || this.given.has(earliest.order - 1) ? (earliest.busy ?? 0) : 0;
+  }
+
+  private earliest(): Held | undefined {
     let earliest: Held | undefined;
     for (const held of this.stored) if (!earliest || held.order < earliest.order) earliest = held;
-    earliest?.release();
+    return earliest;
+  }
+
+  private releaseEarliest(): void {
+    this.earliest()?.release();
     this.run.python.activity.forgetSleeps();
   }
 }

@@ -12,8 +12,9 @@ const NEWLINE = 0x0a;
 const SIZE_LIMIT = `${limits.recordingBytes / 2 ** 20} MiB`;
 
 export interface NumberedEntry extends Entry {
-  /** Its line in the file. Each answer is appended as it arrives. */
+  /** Each answer is appended as it arrives. */
   order: number;
+  line: number;
 }
 
 export interface Contents {
@@ -65,7 +66,7 @@ function parse(bytes: Buffer, path: string): Contents {
       if (field !== undefined) {
         throw refuse(`is damaged: line ${line} has no valid "${field || 'request'}". Mend or delete that line.`);
       }
-      contents.entries.push({ ...(value as Entry), order: line });
+      contents.entries.push({ ...(value as Entry), order: contents.entries.length, line });
     } else if (end === bytes.length && ENTRY_START.startsWith(text.slice(0, ENTRY_START.length))) {
       return { ...contents, tornAt: start, endsInNewline: true };
     } else {
@@ -97,9 +98,9 @@ export function openForAppending(path: string, contents: Contents | undefined): 
     return opened;
   });
 
-  return ({ request, occurrence, address, during, reply, usage }) =>
+  return ({ request, occurrence, address, during, busy, reply, usage }) =>
     writing(() => {
-      const line = Buffer.from(`${JSON.stringify({ request, occurrence, address, during, reply, usage })}\n`);
+      const line = Buffer.from(`${JSON.stringify({ request, occurrence, address, during, busy, reply, usage })}\n`);
       const { size, nlink } = fs.fstatSync(descriptor);
       if (nlink === 0) throw new Error('it has been deleted or replaced');
       if (size + line.length > limits.recordingBytes) throw new Error(`it would grow past ${SIZE_LIMIT}`);

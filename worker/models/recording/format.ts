@@ -8,7 +8,7 @@ import * as z from 'zod/mini';
 import { splitModelId } from '../../../base/providers';
 import { withoutBytes } from '../media';
 import { CREDENTIAL_SETTINGS, type Json, type ModelRequest, plainAnswer, type Reply } from '../request';
-import type { Arrival, Identity } from './matching';
+import type { Identity, Moment } from './matching';
 
 export const HEADER = { format: 'kedi-recording', version: 1 } as const;
 export const headerSchema = z.object({ format: z.literal(HEADER.format), version: z.int().check(z.positive()) });
@@ -29,6 +29,7 @@ export const entrySchema = z.object({
   occurrence: z.int().check(z.positive()),
   address: z.optional(z.string()),
   during: z.optional(z.string()),
+  busy: count,
   reply: z.object({
     model: z.string(),
     text: z.string(),
@@ -40,7 +41,7 @@ export const entrySchema = z.object({
 
 export type Fields = Record<string, Json>;
 
-export interface Entry extends Identity, Pick<Arrival, 'during'> {
+export interface Entry extends Identity, Moment {
   request: Fields;
   reply: Fields;
   usage?: Reply['usage'];

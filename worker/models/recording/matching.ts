@@ -1,12 +1,17 @@
 /** Decides which stored answer a request gets, among those that were given to equal requests. */
 import type { ModelRequest, Reply } from '../request';
 
-/** When an answer first arrived. */
-export interface Arrival {
-  /** Lower for an earlier one. */
-  order: number;
+/** What the run was doing when an answer first arrived. */
+export interface Moment {
   /** The address of the statement whose Python the main lane was running. */
   during?: string;
+  /** How many lanes were at work, if any were. */
+  busy?: number;
+}
+
+export interface Arrival extends Moment, Pick<Identity, 'address'> {
+  /** How many of the stored answers arrived before this one. */
+  order: number;
 }
 
 /** What tells an answer from others to the same request. */
@@ -24,8 +29,8 @@ export interface Asker {
   liesAhead(address: string): boolean;
   /** Resolves when an answer that first arrived so is due. */
   waitFor(arrival: Arrival): Promise<void>;
-  /** Resolves when a live answer may go on, with its `during`. That is the moment to store it. */
-  arrive(): Promise<string | undefined>;
+  /** Resolves when a live answer may go on, which is when to store it. */
+  arrive(): Promise<Moment>;
 }
 
 /** A recording, or the answers that outlive a restart. */

@@ -66,7 +66,7 @@ export class Recording implements AnswerStore {
     if (!this.append) throw candidates ? this.missedRepeat(candidates.size) : this.missed(hidden, view);
 
     const reply = await live();
-    const during = await asker.arrive();
+    const moment = await asker.arrive();
     this.requireWritable();
     // More secrets may have become known during the wait.
     const { placeholders } = this.view();
@@ -75,7 +75,7 @@ export class Recording implements AnswerStore {
         request: placeholders.hide(asked),
         occurrence: match,
         address: asker.address,
-        during,
+        ...moment,
         reply: placeholders.hide(storedReply(reply), asked),
         usage: reply.usage,
       });
@@ -107,14 +107,14 @@ export class Recording implements AnswerStore {
   }
 
   private replyIn(
-    { reply, usage, order }: NumberedEntry,
+    { reply, usage, line }: NumberedEntry,
     { placeholders }: View,
     asked: Fields,
     ownKey: unknown,
   ): Reply {
     const { fields, gaps } = placeholders.restore(reply, asked, ownKey);
     if (gaps.length === 0) return replyFrom(fields, usage);
-    const problem = `The answer on line ${order} of ${this.path} holds ${gaps.join(', and ')}.`;
+    const problem = `The answer on line ${line} of ${this.path} holds ${gaps.join(', and ')}.`;
     throw recordingError(`${problem}\nWrite the text in the placeholder's place, or delete the line and record again.`);
   }
 
@@ -132,7 +132,7 @@ export class Recording implements AnswerStore {
       const nearest = nearestTo(request, this.entries);
       if (!nearest) return void (error.message = `${this.path} holds no requests.\n${ADVICE}`);
       const gaps = placeholders.restore(nearest.request).gaps.map((gap) => ` It holds ${gap}.`);
-      const summary = `${problem} The nearest is on its line ${nearest.order}.${gaps.join('')}`;
+      const summary = `${problem} The nearest is on its line ${nearest.line}.${gaps.join('')}`;
       error.message = `${summary}\n${diffOf(placeholders.hideAfresh(nearest.request), request)}\n${ADVICE}`;
     };
     if (!this.hasMissed) error.elaborate();

@@ -26,10 +26,10 @@ export class SessionAnswers implements AnswerStore {
     if (typeof match !== 'number') return replyFrom(match.reply, match.usage);
 
     const reply = await live();
-    const during = await asker.arrive();
+    const moment = await asker.arrive();
     const { address } = asker;
     const { usage } = reply;
-    const kept: Kept = { key, occurrence: match, address, during, reply: storedReply(reply), usage };
+    const kept: Kept = { key, occurrence: match, address, ...moment, reply: storedReply(reply), usage };
     this.keep([`${key} ${address}`, JSON.stringify(kept)]);
     return reply;
   }

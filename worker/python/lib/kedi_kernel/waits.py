@@ -68,15 +68,31 @@ class SimpleQueue(_queue.SimpleQueue):  # type: ignore[type-arg]
         return blocked_in(super().get, block, timeout) if block else super().get(block)
 
 
+class Reporting:
+    """Stands in for a built-in function. Like one, and unlike a `def`, it takes no `self` as a class's attribute."""
+
+    def __init__(self, real: Callable[..., Any], call: Callable[..., Any]) -> None:
+        self.__wrapped__, self._call = real, call
+        self.__module__, self.__name__, self.__qualname__ = real.__module__, real.__name__, real.__name__
+
+    def __call__(self, *arguments: object) -> Any:
+        return self._call(self.__wrapped__, *arguments)
+
+    def __reduce__(self) -> str:
+        return self.__name__
+
+
+def sleep_in(sleep: Callable[..., Any], *arguments: object) -> Any:
+    report("sleep")
+    return sleep(*arguments)
+
+
 def report_waits() -> None:
-    real_sleep = time.sleep
+    vars(time).update(sleep=Reporting(time.sleep, sleep_in))
+    if sys.platform != "win32":
+        import fcntl
 
-    def sleep(seconds: float, /) -> None:
-        report("sleep")
-        real_sleep(seconds)
-
-    sleep.__module__, sleep.__qualname__ = "time", "sleep"  # For pickle.
-    vars(time).update(sleep=sleep)
+        vars(fcntl).update(flock=Reporting(fcntl.flock, blocked_in))
     # Importing `queue` here could find a file of the program's.
     vars(sys.modules.get("queue", _queue)).update(SimpleQueue=SimpleQueue)
     # Without the one in C, `RLock` is built on the plain lock too.
