@@ -59,6 +59,17 @@ const CASES: [name: string, body: string[], printed: string][] = [
     ['> loop [i]: `[1]`:', '  [a: Any] = `N(1)`', '> map:', '  [b: Any] = `N(2)`', '`mark()`'],
     '+1 +2 -1 -2 .',
   ],
+  [
+    'caught',
+    [
+      '[a: Any] = `N(1)`',
+      '[last: Any] = `None`',
+      ...fenced('try: fail(a.name)', 'except ValueError as error: last = error'),
+      '`a = None`',
+      '`mark()`',
+    ],
+    '+1 -1 .',
+  ],
   ['nested', ['[a: Any] = `N(1)`', '@inner():', '  `mark(a.name)`', '`inner()`'], '+1 1 -1'],
   [
     'closure',

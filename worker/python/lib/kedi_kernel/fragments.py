@@ -157,8 +157,10 @@ def run(
             reply += (at, export(value))
         elif History.copy and id(type(value)) not in FIXED_TYPES:
             reply += (~at, History.copy(value))
-    if fragment.has_inner_code or purpose == "iteration":
-        leftovers.discard(scope, code, fragment.file.globals)
+    # An error that the fragment caught and kept leads to this frame, which must keep no variable alive.
+    values.clear()
+    result = given = value = None
+    leftovers.discard(scope, code, fragment.file.globals)
     return reply
 
 

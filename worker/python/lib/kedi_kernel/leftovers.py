@@ -1,7 +1,7 @@
 """Empties the globals that a fragment leaves behind, of all that its functions and generators cannot need.
 
-Those hold the whole dictionary, where a closure would hold only what it names. And a function that is stored there
-makes a cycle with it, which would keep every variable until Python's next collection.
+Those hold the whole dictionary, where a closure would hold only what it names, and so does the traceback of an error
+that it caught. One that is stored there makes a cycle, which would keep every variable until Python's next collection.
 """
 
 from __future__ import annotations
