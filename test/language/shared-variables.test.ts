@@ -3,10 +3,19 @@ import { describe, expect, test } from 'vitest';
 import { calls, debug, debugWithModel, DONE, fenced, lines, ModelServer, procedure, run } from '../support';
 
 const indented = (rows: string[]) => rows.map((row) => `  ${row}`);
-const mapOver = (items: string, ...body: string[]) => [`> loop [n]: \`${items}\`:`, '  `pass`', '> map:', ...indented(body)];
+const mapOver = (items: string, ...body: string[]) => [
+  `> loop [n]: \`${items}\`:`,
+  '  `pass`',
+  '> map:',
+  ...indented(body),
+];
 const counters = (...names: string[]) => names.map((name) => `[${name}: int] = \`0\``);
 /** `meet()` returns only once three lanes are in it, so a program that uses it ends only if they overlap there. */
-const MEETING = ['import threading', 'barrier = threading.Barrier(3)', 'def meet(value=0): return barrier.wait(20) * 0 + value'];
+const MEETING = [
+  'import threading',
+  'barrier = threading.Barrier(3)',
+  'def meet(value=0): return barrier.wait(20) * 0 + value',
+];
 
 describe('generated bodies', () => {
   const PRELUDE = fenced(
@@ -33,19 +42,37 @@ describe('generated bodies', () => {
     name.map((to) => [`\`${to} = n\``]),
     name.map((to) => [`\`exec("${to} = (${to} * 3 + slow(n, n)) % 1009")\``]),
     name.map((from) => [`[log] := <log><n>:<${from}>,`]),
-    fc.constantFrom(['`mix_a(n)`'], ['`mixer.mix_b(n)`'], ['`MIXERS["a"](n)`'], ['`mix_c(n)`'], ['[done] = <mix_c(`n`)>']),
+    fc.constantFrom(
+      ['`mix_a(n)`'],
+      ['`mixer.mix_b(n)`'],
+      ['`MIXERS["a"](n)`'],
+      ['`mix_c(n)`'],
+      ['[done] = <mix_c(`n`)>'],
+    ),
   );
   const step = fc.oneof(
     { arbitrary: simple, weight: 3 },
     {
       arbitrary: fc
         .tuple(name, simple, simple)
-        .map(([tested, yes, no]) => [`> if: \`(${tested} + n) % 2 == 0\`:`, ...indented(yes), '> else:', ...indented(no)]),
+        .map(([tested, yes, no]) => [
+          `> if: \`(${tested} + n) % 2 == 0\`:`,
+          ...indented(yes),
+          '> else:',
+          ...indented(no),
+        ]),
       weight: 1,
     },
     { arbitrary: simple.map((rows) => ['> loop [_]: `range(2)`:', ...indented(rows)]), weight: 1 },
   );
-  const ORDERS = [[1, 2, 3], [1, 3, 2], [2, 1, 3], [2, 3, 1], [3, 1, 2], [3, 2, 1]];
+  const ORDERS = [
+    [1, 2, 3],
+    [1, 3, 2],
+    [2, 1, 3],
+    [2, 3, 1],
+    [3, 1, 2],
+    [3, 2, 1],
+  ];
 
   test('give a result that some one-at-a-time order gives', async () => {
     const bodies = fc.sample(fc.array(step, { minLength: 1, maxLength: 4 }), { seed: 14, numRuns: 40 });
@@ -73,7 +100,12 @@ test('the largest item wins, nested maps lose nothing, and each variable is warn
     lines(
       ...counters('top', 'total'),
       ...mapOver('[90, 10, 20, 30, 40, 50]', '> if: `n > top`:', '  [top] := `n`'),
-      ...mapOver('range(20)', '[own: int] = `n`', '`own += 0`', ...mapOver('range(10)', '[before: int] = `total`', '[total] := `before + 1`')),
+      ...mapOver(
+        'range(20)',
+        '[own: int] = `n`',
+        '`own += 0`',
+        ...mapOver('range(10)', '[before: int] = `total`', '[total] := `before + 1`'),
+      ),
       '> show: <top> <total>',
     ),
   );
@@ -89,16 +121,25 @@ test('the largest item wins, nested maps lose nothing, and each variable is warn
 test('work overlaps before the first use, after the last, between two variables, and where nothing is rebound', async () => {
   const { stdout, stderr } = await run(
     lines(
-      ...fenced(...MEETING, 'def charge(n):', '    global a', '    meet()', '    a += n'),
+      ...fenced(
+        ...MEETING,
+        'def charge(n):',
+        '    global a',
+        '    meet()',
+        '    a += n',
+        'limit = threading.Semaphore(3)',
+      ),
       ...counters('a', 'b'),
       ...mapOver('range(3)', '`part = meet(n); a = a + part`'),
       ...mapOver('range(3)', '`charge(n)`'),
+      ...mapOver('range(3)', '`threading.Semaphore().acquire()`', '`meet(); a += 0`'),
+      ...mapOver('range(3)', ...fenced('with limit: part = meet(n)', 'a += part')),
       ...mapOver('range(3)', '`a += 1`', '`meet()`', '`b += 1`', '`meet()`'),
       ...mapOver('range(3)', '`a + meet(b)`'),
       '> show: <a> <b>',
     ),
   );
-  expect(stdout, stderr).toBe('9 3\n');
+  expect(stdout, stderr).toBe('12 3\n');
 });
 
 test("variables taken in opposite orders, or under the program's own lock, do not deadlock", async () => {
@@ -107,12 +148,75 @@ test("variables taken in opposite orders, or under the program's own lock, do no
     lines(
       ...fenced('import threading', 'lock = threading.Lock()'),
       ...counters('a', 'b'),
-      ...mapOver('range(40)', '> if: `n % 2 == 0`:', '  `a += 1`', '  `b += abs(1)`', '> else:', '  `b += 1`', '  `a += abs(1)`'),
+      ...mapOver(
+        'range(40)',
+        '> if: `n % 2 == 0`:',
+        '  `a += 1`',
+        '  `b += abs(1)`',
+        '> else:',
+        '  `b += 1`',
+        '  `a += abs(1)`',
+      ),
       ...mapOver('range(40)', ...locked, ...locked),
       '> show: <a> <b>',
     ),
   );
   expect(stdout).toBe('120 40\n');
+});
+
+test('nor does a lock that is held across a procedure call, or from one statement to another', async () => {
+  const twice = (...rows: string[]) => mapOver('range(10)', ...rows, '`time.sleep(0.005)`', ...rows);
+  const { stdout } = await run(
+    lines(
+      ...fenced(
+        'import threading, time',
+        'locks = {"a": threading.Lock()}',
+        'lock = locks["a"]',
+        'lock_for = locks.get',
+      ),
+      ...counters('a'),
+      '@bump():',
+      '  [a] := `a + 1`',
+      ...twice('`with lock: bump()`'),
+      ...twice('`with lock_for("a"): a += 1`'),
+      ...twice('`lock.acquire()`', '[a] := `a + 1`', '`lock.release()`'),
+      '> show: <a>',
+    ),
+  );
+  expect(stdout).toBe('60\n');
+});
+
+test('callbacks and closures keep their updates in order where they have no name', async () => {
+  const { stdout, stderr } = await run(
+    lines(
+      ...fenced(
+        'import time',
+        'class Bus:',
+        '    def __init__(self, to): self.to = to',
+        '    def send(self, n): self.to(n)',
+      ),
+      '@each(work: Any):',
+      ...indented(mapOver('range(10)', '`work(n)`')),
+      '@tally() -> Any:',
+      '  [total: int] = `0`',
+      '  @add(k: int) -> int:',
+      '    [total] := `total + (time.sleep(0.002) or k)`',
+      '    = `total`',
+      '  = `add`',
+      '@wrapped() -> int:',
+      '  [count: int] = `0`',
+      '  @bump():',
+      '    [count] := `count + (time.sleep(0.002) or 1)`',
+      '  `each(lambda _: bump())`',
+      '  = `count`',
+      '[sums: Any] = `[tally(), tally()]`',
+      '`for one in sums: each(one)`',
+      '[bus: Any] = `Bus(sums[1])`',
+      ...mapOver('range(10)', '`bus.send(n)`'),
+      '> show: `sums[0](0)` `sums[1](0)` `wrapped()`',
+    ),
+  );
+  expect(stdout, stderr).toBe('45 90 10\n');
 });
 
 test('a fragment, and a function that it makes, see a shared variable as it was when the fragment began', async () => {
@@ -137,7 +241,9 @@ test('an update that could not be foreseen fails with the variable and both line
     ),
   );
   expect(exitCode).toBe(1);
-  expect(stderr).toContain("'total' was read at main.kedi:11, and concurrent work has since rebound it at main.kedi:13");
+  expect(stderr).toContain(
+    "'total' was read at main.kedi:11, and concurrent work has since rebound it at main.kedi:13",
+  );
 });
 
 test('model calls overlap, and one in the middle of an update loses nothing however late it is', async () => {
@@ -148,7 +254,13 @@ test('model calls overlap, and one in the middle of an update loses nothing howe
   const { model, session } = await debugWithModel(
     [
       ...counters('total'),
-      ...mapOver('[1, 2, 3]', '>> Price <n> is [price: int].', '[before: int] = `total + price`', '>> Tax <n> is [tax: int].', '[total] := `before + tax`'),
+      ...mapOver(
+        '[1, 2, 3]',
+        '>> Price <n> is [price: int].',
+        '[before: int] = `total + price`',
+        '>> Tax <n> is [tax: int].',
+        '[total] := `before + tax`',
+      ),
       '> show: <total>',
     ],
     turns,
@@ -201,7 +313,12 @@ test('tools of concurrent calls, the lanes that wait for them, and threads lose 
       '@add(k: int):',
       '  [pooled] := `pooled + (time.sleep(0.002) or k)`',
       '> use: count',
-      ...mapOver('range(3)', '[reply] << Job <n>', '`used += len(reply) * 10`', '`list(ThreadPoolExecutor(3).map(add, range(5)))`'),
+      ...mapOver(
+        'range(3)',
+        '[reply] << Job <n>',
+        '`used += len(reply) * 10`',
+        '`list(ThreadPoolExecutor(3).map(add, range(5)))`',
+      ),
       '[last] << Job 3',
       '> loop [_]: `range(20)`:',
       '  `used += time.sleep(0.005) or 1000`',
@@ -210,6 +327,37 @@ test('tools of concurrent calls, the lanes that wait for them, and threads lose 
     { model: 'openai:m', env: model.env },
   );
   expect(stdout, stderr).toBe('done 20124 30\n');
+});
+
+test('a body may use a variable before and after a call whose tool rebinds it, but not keep a stale copy', async () => {
+  const turns = [0, 1, 2, 3, 4, 5, 6].flatMap((n) =>
+    [calls('count'), DONE].map((turn) => ({ ...turn, expect: [`Job ${n}`] })),
+  );
+  const model = await ModelServer.start(...turns);
+  const { stdout, stderr } = await run(
+    lines(
+      ...fenced('import threading', 'copied = threading.Event()', 'copied.set()'),
+      ...counters('used'),
+      ...procedure('count()', 'risk: read_only'),
+      '  `copied.wait(20)`',
+      '  `used += 1`',
+      '> use: count',
+      ...mapOver('range(3)', '> if: `used < 1000`:', '  [reply] << Job <n>', '  [used] := `used + len(reply)`'),
+      ...mapOver('range(3, 6)', '`used += 100`', '[reply] << Job <n>', '`used += len(reply)`'),
+      '> show: <used>',
+      '`copied.clear()`',
+      ...mapOver(
+        '[6]',
+        '[reply] << Job <n>',
+        '[old: int] = `used`',
+        '`copied.set(); len(reply)`',
+        '[used] := `old + 1`',
+      ),
+    ),
+    { model: 'openai:m', env: model.env },
+  );
+  expect(stdout, stderr).toBe('330\n');
+  expect(stderr).toContain('cannot be kept in order');
 });
 
 test("lanes inherit context variables, and a prelude function sees its caller's variables from other threads", async () => {
@@ -232,7 +380,11 @@ test("lanes inherit context variables, and a prelude function sees its caller's 
       '  = `str(1 / decimal.Decimal(3))`',
       '`user.set("ana"); decimal.setcontext(decimal.Context(prec=5))`',
       '[rows: Any] = `{}`',
-      ...mapOver('range(12)', '[rate: int] = `n`', '`rows[n] = user.get(), list(pool.map(scaled, [1, 2])) + on_thread(); user.set("own")`'),
+      ...mapOver(
+        'range(12)',
+        '[rate: int] = `n`',
+        '`rows[n] = user.get(), list(pool.map(scaled, [1, 2])) + on_thread(); user.set("own")`',
+      ),
       '> show: `all(row == ("ana", [n, 2 * n, 10 * n]) for n, row in rows.items())` `user.get()`',
       '> use: third',
       '[reply] << Divide.',

@@ -3,7 +3,7 @@ import { MAIN_LANE } from '../protocol/messages';
 import type { Operations } from '../python/operations';
 import type { Run } from './run';
 import type { Site } from './scope';
-import type { Section } from './sharing/sections';
+import type { Moment, Section } from './sharing/sections';
 import { Slots } from './slots';
 import type { Child } from './subagents/child';
 
@@ -20,6 +20,8 @@ export class Lane {
   slots?: Slots;
   /** The innermost one that it is in, or that its owner was in. */
   section: Section | undefined = undefined;
+  /** When, and in which section, the model call that it runs was made. */
+  madeAt?: Moment;
   /** The lane that waits for this one's map body, `process` block or Python thread. */
   owner?: Lane;
   /** How often it, or a lane that works for it, is waiting for another lane's work. */
@@ -130,7 +132,12 @@ export class Lanes {
   queue<Result>(origin: Site, inputs: Promise<unknown>, work: (site: Site) => Promise<Result>): Promise<Result> {
     const order = this.jobCount++;
     const context = this.run.python.contextOf(origin.lane.thread);
-    const job = inputs.then(() => this.spawn('kedi-llm', origin, this.modelSlots, work, context));
+    const madeAt = origin.lane.section?.now();
+    const start = (site: Site): Promise<Result> => {
+      site.lane.madeAt = madeAt;
+      return work(site);
+    };
+    const job = inputs.then(() => this.spawn('kedi-llm', origin, this.modelSlots, start, context));
     const settled = job.catch((error: unknown) => void this.failures.set(order, error));
     this.jobs.add(settled);
     void settled.then(() => this.jobs.delete(settled));
@@ -240,7 +247,7 @@ export class Lanes {
     try {
       return await work(lane);
     } finally {
-      lane.site = undefined;
+      lane.site = lane.madeAt = undefined;
       lane.workFor(undefined);
       pool.idle.push(lane);
     }

@@ -122,12 +122,17 @@ export async function callableOf(lane: Pick<Lane, 'run' | 'python'>, procedure: 
 
 function makeCallable(lane: Pick<Lane, 'run' | 'python'>, procedure: Procedure): Promise<PyObject> {
   const { node, scope, defaults } = procedure;
-  const { lanes, python } = lane.run;
+  const { lanes, python, sections } = lane.run;
   const neighbours = nestedAround(procedure);
   neighbours?.use(procedure, 1);
+  const given = { node, scope };
+  sections.givenToPython.add(given);
   const loan = python.lend({
     handsOver: true,
-    returned: () => neighbours?.use(procedure, -1),
+    returned: () => {
+      sections.givenToPython.delete(given);
+      neighbours?.use(procedure, -1);
+    },
     call: (thread, [places, ...values]) =>
       lanes.onThread(thread, (caller) => {
         const site = caller.site ?? { lane: caller, scope, at: node };

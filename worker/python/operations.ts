@@ -20,8 +20,11 @@ export interface PythonNames {
   captured: string[];
   /** It may reach any global through a string. */
   reflects: boolean;
-  /** It could not wait for a variable where it reads it, as while it holds a lock. */
-  cannotWait: boolean;
+  /** The names and attributes within each `with` that may hold a lock which other lanes want. */
+  locked: string[];
+  /** It may hold such a lock while other code runs too, and may still hold one when it ends. */
+  locksAnywhere: boolean;
+  keepsLock: boolean;
 }
 
 export type FragmentForm = 'expression' | 'statements' | 'function';

@@ -40,7 +40,7 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
   // Nothing in a simple fragment is slow, and a generator would read only after its statement.
   const atOnce = Boolean(plan.shortcut) || purpose === 'iteration';
   const deferred =
-    lane.section && !readFreely(site, lane.section, wanted)
+    lane.section && (!readFreely(site, lane.section, wanted) || lane.section.ordersAny)
       ? await deferReads(site, lane.section, python, wanted, atOnce)
       : undefined;
   const { names, values, bindings, hasPromises, held } = await gather(site, wanted, deferred);

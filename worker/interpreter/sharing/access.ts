@@ -8,7 +8,7 @@ import { Capture } from '../captures';
 import type { Lane } from '../lanes';
 import type { Binding, Procedure, Site } from '../scope';
 import { Section, type SectionKind } from './sections';
-import { type Forecast, readsOfFragment, type Uses, usesOfProcedure, usesOfStatement } from './uses';
+import { type Forecast, hasWrite, type Uses, usesOfFragment, usesOfProcedure, usesOfStatement } from './uses';
 
 /** One of several runs that go on at once, on the lane of `site`. `shared` has the uses of them all. */
 export function asBody<Result>(
@@ -36,7 +36,7 @@ export function needsOwnSection({ section, kind, run }: Lane): boolean {
 
 export async function asStatement(site: Site, statement: tree.Statement, work: () => Eventually<void>): Promise<void> {
   const all = await usesOfStatement(site, statement);
-  if (![...all.values()].includes('write')) return work();
+  if (!hasWrite(all)) return work();
   return inSection('statement', site, { all, from: new Map() }, all, work);
 }
 
@@ -90,10 +90,14 @@ export async function deferReads(
   atOnce: boolean,
 ): Promise<Map<Binding, Loan>> {
   const deferred = new Map<Binding, Loan>();
-  const { all, early } = await readsOfFragment(site, python);
+  const { all, early, underLock, keepsLock } = await usesOfFragment(site, python);
+  // An earlier section may want the lock, so this one must not wait for its turn while it holds it.
+  for (const [binding, access] of keepsLock ? section.usesAhead() : underLock)
+    await section.waitFor(site, undefined, binding, access);
   const read = async (reader: Site, name: string, binding: Binding): Promise<Binding['value']> => {
-    // Later sections would wait for these answers too. A failure is for the fragment to raise, if it reads that one.
-    for (const { peek: value } of section.isInOrder ? [] : all.keys())
+    // Later sections would wait for these answers too, and their tools may rebind the variable. A failure is for the
+    // fragment to raise, if it reads that one.
+    for (const { peek: value } of all.keys())
       if (value instanceof Capture)
         await value.read(reader.lane).catch((error: unknown) => {
           if (value.state !== 'failed') throw error;

@@ -7,20 +7,29 @@
  * overlaps, and since waits only point backwards they form no circle.
  *
  * One kind of wait points forwards: a section may wait for a model whose tool has yet to join the order. That tool
- * goes ahead. If it then rebinds a variable in the middle of an update, or a use was not foreseen, the run fails.
+ * goes ahead. If it then rebinds a variable in the middle of an update that did not itself make the call, or a use was
+ * not foreseen, the run fails.
  */
 import { basename } from 'node:path';
 import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
 import type { Lane } from '../lanes';
-import type { Binding, Site } from '../scope';
-import type { Access, Forecast, Uses } from './uses';
+import type { Binding, Procedure, Site } from '../scope';
+import { type Access, type Forecast, hasWrite, union, type Uses } from './uses';
 
 /** A `body` is one run of a map's body or a `process` block. A `tool` is a procedure that a model call runs. */
 export type SectionKind = 'body' | 'tool' | 'statement';
 
+/** A point in a section's work, by the number of reads that it had made. */
+export interface Moment {
+  section: Section;
+  readCount: number;
+}
+
 interface Read {
   site: Site;
+  /** The section's count of reads when it last read this variable. */
+  readCount: number;
   /** Where another section has rebound the variable since. */
   overwritten?: { site: Site; by: Section };
 }
@@ -38,6 +47,8 @@ export class Sections {
   /** Those that have joined the order, earliest first. */
   readonly order = new Set<Section>();
   readonly waits = new Set<Wait>();
+  /** One entry for each Python function that calls a procedure. */
+  readonly givenToPython = new Set<Pick<Procedure, 'node' | 'scope'>>();
   /** Set once a procedure has been offered to a model. */
   expectsTools = false;
   private readonly warned = new Set<string>();
@@ -63,10 +74,13 @@ export class Sections {
 export class Section {
   /** What it may still use. */
   private ahead: Uses;
+  /** Whether it takes any variable in order. */
+  readonly ordersAny: boolean;
   private readonly reads = new WeakMap<Binding, Read>();
   private readonly sections: Sections;
   /** Its lanes that wait for a variable. */
   private waitCount = 0;
+  private readCount = 0;
 
   /** `shared` has what it and the sections beside it may use. `parent` waits for it, and foresees its uses too. */
   constructor(
@@ -77,6 +91,7 @@ export class Section {
     readonly parent: Section | undefined,
   ) {
     this.ahead = forecast.all;
+    this.ordersAny = parent?.ordersAny === true || hasWrite(shared);
     this.sections = site.lane.run.sections;
     this.sections.open.add(this);
   }
@@ -87,6 +102,10 @@ export class Section {
     if (!ahead) return;
     this.ahead = ahead;
     this.sections.resumeWaits();
+  }
+
+  now(): Moment {
+    return { section: this, readCount: this.readCount };
   }
 
   close(): void {
@@ -100,12 +119,13 @@ export class Section {
     return this.shared.get(binding) === 'write' || this.parent?.orders(binding) === true;
   }
 
-  get isInOrder(): boolean {
-    return this.sections.order.has(this);
+  /** What it, and those that wait for it, may still use. */
+  usesAhead(): Uses {
+    return this.parent ? union([this.ahead, this.parent.usesAhead()]) : this.ahead;
   }
 
-  /** Pending until the variable may be used in this way. `noteUse` must follow, when it is. */
-  waitFor(site: Site, name: string, binding: Binding, access: Access): Promise<void> | undefined {
+  /** Pending until the variable may be used in this way. `noteUse` must follow, when it is. A wait for a lock has no name. */
+  waitFor(site: Site, name: string | undefined, binding: Binding, access: Access): Promise<void> | undefined {
     const above = this.parent?.waitFor(site, name, binding, access);
     if (above) return above.then(() => this.waitFor(site, name, binding, access));
     // A thread of the program's may outlive the section that started it.
@@ -127,7 +147,7 @@ export class Section {
           'combine them afterwards, or set KEDI_PARALLEL=0',
       );
     }
-    if (access === 'read') return void (read ?? this.reads.set(binding, { site }));
+    if (access === 'read') return void this.reads.set(binding, { site, ...read, readCount: ++this.readCount });
 
     this.reads.delete(binding);
     const isMapBody = this.site.lane.kind === 'kedi-map' && this.kind === 'body';
@@ -135,7 +155,7 @@ export class Section {
     for (const other of this.sections.open) {
       if (!this.isBeside(other)) continue;
       const theirs = other.reads.get(binding);
-      if (theirs) theirs.overwritten ??= { site, by: this };
+      if (theirs && !this.follows(other, theirs)) theirs.overwritten ??= { site, by: this };
       if (read && other.forecast.all.has(binding)) this.sections.warnOfRace(site, name);
     }
   }
@@ -156,6 +176,12 @@ export class Section {
     return false;
   }
 
+  /** Whether it is a tool of a call that `other` made after the read. One at a time, it would come there too. */
+  private follows(other: Section, read: Read): boolean {
+    const { madeAt } = this.site.lane;
+    return madeAt?.section === other && madeAt.readCount >= read.readCount;
+  }
+
   private isBeside({ parent, site: { lane } }: Section): boolean {
     return parent === this.parent && !lane.worksFor(this.site.lane) && !this.site.lane.worksFor(lane);
   }
@@ -171,11 +197,11 @@ export class Section {
     return lane.waits > 0 || site.lane.worksFor(lane) || (this.kind === 'body' && kind === 'statement');
   }
 
-  private async wait(lane: Lane, name: string, binding: Binding, access: Access): Promise<void> {
+  private async wait(lane: Lane, name: string | undefined, binding: Binding, access: Access): Promise<void> {
     const { waits } = this.sections;
     const { signal, run } = lane;
     signal?.throwIfAborted();
-    const ended = run.listener?.waitStarted(lane, `Waiting for its turn at [${name}]`);
+    const ended = run.listener?.waitStarted(lane, `Waiting for its turn at ${name ? `[${name}]` : 'a lock'}`);
     let resume!: () => void;
     const turn = new Promise<void>((resolve) => {
       resume = (): void => {

@@ -31,6 +31,7 @@ export async function forecastOf(site: Site, statements: tree.Statement[], own: 
   await walk(statements, placeIn(site.scope, own), async (statement, place) => {
     const search = new Search(site);
     await search.statement(statement, place);
+    if (search.callsUnnamed) await search.givenProcedures();
     direct.set(statement, search.uses);
   });
 
@@ -60,17 +61,39 @@ export async function usesOfStatement(site: Site, statement: tree.Statement): Pr
   return search.uses;
 }
 
-/** The variables that a fragment may read, and those of them that it must be given before it starts. */
-export async function readsOfFragment(site: Site, python: tree.Python): Promise<{ all: Uses; early: Uses }> {
-  const [own, called] = [new Search(site, false), new Search(site)];
+interface FragmentUses {
+  /** The variables that it may read, and those of them that it must be given before it starts. */
+  all: Uses;
+  early: Uses;
+  /** What it may use while it holds a lock of the program's. */
+  underLock: Uses;
+  keepsLock: boolean;
+}
+
+export async function usesOfFragment(site: Site, python: tree.Python): Promise<FragmentUses> {
+  const [own, called, locked] = [new Search(site, false), new Search(site), new Search(site)];
   await own.python(python, placeIn(site.scope));
   const captured = (await namesOf(site, python)).captured.map((name) => site.scope.find(name));
-  for (const [node, place] of own.procedures) await called.procedure(node, place);
+  for (const [node, homes] of own.procedures) for (const home of homes.values()) await called.procedure(node, home);
+  for (const part of own.lockedParts) await locked.names(...part);
   const all: Uses = new Map([...own.reads].map((binding) => [binding, 'read']));
   // A fragment, and a function that it leaves behind, see a variable as it was at the fragment's start.
   const isEarly = (binding: Binding): boolean =>
-    own.cannotWait || captured.includes(binding) || called.uses.get(binding) === 'write';
-  return { all, early: new Map([...all].filter(([binding]) => isEarly(binding))) };
+    own.reflects ||
+    own.locksAnywhere ||
+    locked.uses.has(binding) ||
+    captured.includes(binding) ||
+    called.uses.get(binding) === 'write';
+  // What is acquired and never released is a rate limiter, for which no lane waits on another.
+  const keepsLock =
+    own.keepsLock && [...site.lane.run.modules.values()].some(({ source }) => source.text.includes('.release'));
+  const early = new Map([...all].filter(([binding]) => isEarly(binding)));
+  return { all, early, underLock: (own.locksAnywhere ? called : locked).uses, keepsLock };
+}
+
+export function hasWrite(uses: Uses): boolean {
+  for (const access of uses.values()) if (access === 'write') return true;
+  return false;
 }
 
 export function union(parts: Uses[]): Uses {
@@ -91,9 +114,15 @@ function placeIn(scope: Scope, own: string[] = []): Place {
 class Search {
   readonly uses: Uses = new Map();
   readonly reads = new Set<Binding>();
-  readonly procedures = new Map<tree.Procedure, Place>();
-  /** Whether some of the Python could not wait for a variable at the point where it reads it. */
-  cannotWait = false;
+  /** Each definition once for every scope that it has been made in. */
+  readonly procedures = new Map<tree.Procedure, Map<Scope, Place>>();
+  /** Each is true if it is so for some of the Python. */
+  reflects = false;
+  locksAnywhere = false;
+  keepsLock = false;
+  callsUnnamed = false;
+  /** The parts of its Python that run within a lock's `with`. */
+  readonly lockedParts: [PythonNames, Place][] = [];
   private readonly seen = new Map<Place, Set<PythonNames>>();
 
   constructor(
@@ -116,12 +145,19 @@ class Search {
   }
 
   async procedure(node: tree.Procedure, home: Place): Promise<void> {
-    if (this.procedures.has(node)) return;
-    this.procedures.set(node, home);
+    const homes = this.procedures.get(node) ?? new Map<Scope, Place>();
+    if (homes.has(home.scope)) return;
+    this.procedures.set(node, homes.set(home.scope, home));
     if (!this.entersProcedures || home.scope.activation.module.source.isLibrary) return;
     const parameters = node.parameters.map(({ name }): [string, null] => [name, null]);
     const place = { scope: home.scope, locals: new Map([...home.locals, ...parameters]) };
     await walk(node.body, place, (statement, inner) => this.statement(statement, inner));
+  }
+
+  /** A callback or a closure need not have a name where it is called. */
+  async givenProcedures(): Promise<void> {
+    for (const { node, scope } of [...this.site.lane.run.sections.givenToPython])
+      if (passedIn(scope.activation.module).has(node.name)) await this.procedure(node, placeIn(scope));
   }
 
   private use(name: string, access: Access, { scope, locals }: Place): void {
@@ -139,11 +175,14 @@ class Search {
   }
 
   /** A prelude function uses the variables of the fragment that calls it, so all of this stands at one place. */
-  private async names(names: PythonNames, place: Place): Promise<void> {
+  async names(names: PythonNames, place: Place): Promise<void> {
     const seen = this.seen.get(place) ?? new Set();
     if (seen.has(names)) return;
     this.seen.set(place, seen.add(names));
-    this.cannotWait ||= names.cannotWait;
+    this.reflects ||= names.reflects;
+    this.locksAnywhere ||= names.locksAnywhere;
+    if (names.locked.length > 0) this.lockedParts.push([lockedPartOf(names), place]);
+    this.keepsLock ||= names.keepsLock;
     const { scope, locals } = place;
     for (const name of names.writes) this.use(name, 'write', place);
     for (const name of names.reflects ? scope.visibleNames() : names.reads) this.use(name, 'read', place);
@@ -158,15 +197,30 @@ class Search {
       if (value instanceof PyObject && FUNCTION_TYPES.includes(value.type)) return true;
       return names.callees.includes(name) && (locals.get(name) === null || scope.find(name) !== undefined);
     };
-    const unnamed =
-      names.callsUnknown || names.reads.some(holdsFunction)
-        ? [...defined, ...scope.visibleNames()].filter((name) => modules.some((each) => passedIn(each).has(name)))
-        : [];
+    const callsUnnamed = names.callsUnknown || names.reads.some(holdsFunction);
+    this.callsUnnamed ||= callsUnnamed;
+    const unnamed = callsUnnamed
+      ? [...defined, ...scope.visibleNames()].filter((name) => modules.some((each) => passedIn(each).has(name)))
+      : [];
     for (const name of [...names.reads, ...unnamed]) await this.call(name, place);
     for (const name of [...names.reads, ...names.attributes, ...unnamed])
       for (const reached of preludes.flatMap((definitions) => definitions.get(name) ?? []))
         await this.names(reached, place);
   }
+}
+
+/** Without its writes, which are stored when the fragment is over. */
+function lockedPartOf(names: PythonNames): PythonNames {
+  const within = (all: string[]): string[] => all.filter((name) => names.locked.includes(name));
+  const { reads, attributes } = names;
+  return {
+    ...names,
+    reads: within(reads),
+    attributes: within(attributes),
+    writes: [],
+    callsUnknown: false,
+    locked: [],
+  };
 }
 
 /** Visits each statement, and those of its blocks, with the names that are declared by then. */
@@ -255,8 +309,12 @@ async function definitionsOf({ lane }: Site, module: Module): Promise<Map<string
   return definitions;
 }
 
-/** The words that the file has other than before a parenthesis. A function among them may be called by another name. */
+/** A word that is not before a parenthesis, or that follows `lambda` in its line. */
+const PASSED = /\blambda\b.*|\b\w+\b(?! *\()/g;
+
+/** A function among these words of the file may be called by another name. */
 function passedIn(module: Module): Set<string> {
-  if (!passedNames.has(module)) passedNames.set(module, new Set(module.source.text.match(/\b\w+\b(?! *\()/g)));
+  if (!passedNames.has(module))
+    passedNames.set(module, new Set(module.source.text.match(PASSED)?.join(' ').match(/\w+/g)));
   return passedNames.get(module) as Set<string>;
 }

@@ -13,6 +13,7 @@ from .compiling import Source, code_within
 REFLECTION = frozenset({"globals", "locals", "vars", "eval", "exec", "f_globals", "__globals__"})
 #: Libraries whose functions of these names look up the words of a string in their caller's globals.
 QUERIES = frozenset({"query", "sql"})
+LOCK_WORD = re.compile(r"(?<![bc])lock|Lock|[Mm]utex|[Ss]emaphore")
 COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
@@ -71,18 +72,25 @@ def _names(tree: ast.Module, is_fragment: bool) -> dict[str, object]:
     callees = [node.func for node in nodes if isinstance(node, ast.Call)]
     local = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
     local |= {node.arg for node in nodes if isinstance(node, ast.arg)}
+    local |= {f".{node.attr}" for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)}
+    defined = {node.name for node in nodes if isinstance(node, DEFINITIONS)}
+    locked = [part for node in nodes if _may_lock(node) for part in ast.walk(node)]
     return {
         "reads": sorted(reads | quoted),
         "writes": sorted(writes | quoted if reflects and _stores_by_string(nodes, reads, attributes) else writes),
         "attributes": sorted(attributes),
         "callees": sorted({callee.id for callee in callees if isinstance(callee, ast.Name)}),
-        "callsUnknown": any(
-            callee.id in local if isinstance(callee, ast.Name) else not isinstance(callee, ast.Attribute)
-            for callee in callees
-        ),
+        "callsUnknown": _calls_any(nodes, local),
         "reflects": reflects,
         "captured": sorted(captured | quoted),
-        "cannotWait": reflects or _locks(nodes),
+        "locked": sorted(
+            {node.id for node in locked if isinstance(node, ast.Name)}
+            | {node.attr for node in locked if isinstance(node, ast.Attribute)}
+        ),
+        "locksAnywhere": "acquire" in attributes
+        or any(isinstance(node, ast.Yield) for node in locked)
+        or _calls_any(locked, local | defined),
+        "keepsLock": "acquire" in attributes and "release" not in attributes,
     }
 
 
@@ -97,10 +105,19 @@ def _stores_by_string(nodes: list[ast.AST], reads: set[str], attributes: set[str
     )
 
 
-def _locks(nodes: list[ast.AST]) -> bool:
-    """Whether it may hold a lock that other lanes want. `with open(...)` and its like enter an object of their own."""
+def _calls_any(nodes: list[ast.AST], names: set[str]) -> bool:
+    """Or calls what has no name at all. An attribute's name starts with a dot."""
     return any(
-        (isinstance(node, ast.withitem) and not isinstance(node.context_expr, ast.Call))
-        or (isinstance(node, ast.Attribute) and node.attr == "acquire")
-        for node in nodes
+        callee.id in names
+        if isinstance(callee, ast.Name)
+        else not isinstance(callee, ast.Attribute) or f".{callee.attr}" in names
+        for callee in (node.func for node in nodes if isinstance(node, ast.Call))
+    )
+
+
+def _may_lock(node: ast.AST) -> bool:
+    """`with open(...)` and its like enter an object of their own, which no other lane wants."""
+    return isinstance(node, (ast.With, ast.AsyncWith)) and any(
+        not isinstance(entered, ast.Call) or LOCK_WORD.search(ast.unparse(entered.func))
+        for entered in (item.context_expr for item in node.items)
     )
