@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Future
     from typing import Any
 
-_start, _submit = threading.Thread.start, ThreadPoolExecutor.submit
+_start = threading.Thread.start
+_submit: Callable[..., Future[Any]] = ThreadPoolExecutor.submit
 
 
 def _for_this_lane(function: Callable[..., Any]) -> Callable[..., Any]:
