@@ -8,8 +8,29 @@ export const MODEL_VARIABLES = ['KEDI_ADAPTER_MODEL', 'MODEL_NAME'] as const;
 
 export type WireFormat = 'openai' | 'compatible' | 'anthropic' | 'google';
 
+/** From least to most. `none` turns reasoning off. */
+export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
+export type Effort = (typeof EFFORTS)[number];
+
+/** What a model takes at one provider. */
+export interface Traits {
+  /** Whether its answer can be held to a JSON Schema. */
+  hasSchemaOutput: boolean;
+  /** Whether it is known to call tools in a request that has such a schema too. */
+  takesSchemaWithTools: boolean;
+  /** Empty for a model that does not reason. */
+  efforts: readonly Effort[];
+}
+
+/** Holds for the models whose names match, or for all without a pattern. */
+export type ModelRule = Partial<Traits> & { names?: RegExp };
+
+const DEFAULT_TRAITS: Traits = { hasSchemaOutput: true, takesSchemaWithTools: false, efforts: EFFORTS };
+
 export interface Provider {
   format: WireFormat;
+  /** For each trait, the first rule that matches and gives it wins. */
+  models?: readonly ModelRule[];
   /** The first that is set holds the key. */
   keyVariables: readonly string[];
   isKeyOptional?: boolean;
@@ -29,23 +50,32 @@ function alias(stem: string, original: Provider): Provider {
   return { ...original, baseUrlVariables: [`${stem}_BASE_URL`, ...original.baseUrlVariables] };
 }
 
-const openai = provider('OPENAI', 'https://api.openai.com/v1', 'openai');
+const WITH_TOOLS: ModelRule = { takesSchemaWithTools: true };
+
+const openai: Provider = { ...provider('OPENAI', 'https://api.openai.com/v1', 'openai'), models: [WITH_TOOLS] };
 const google: Provider = {
   ...provider('GOOGLE', 'https://generativelanguage.googleapis.com', 'google'),
   keyVariables: ['GOOGLE_API_KEY', 'GEMINI_API_KEY'],
+  models: [{ names: /gemini-[12]\b/, takesSchemaWithTools: false }, WITH_TOOLS],
 };
 
 const providers = {
   openai,
   'openai-chat': alias('OPENAI_CHAT', openai),
   'openai-responses': alias('OPENAI_RESPONSES', openai),
-  anthropic: provider('ANTHROPIC', 'https://api.anthropic.com', 'anthropic'),
+  anthropic: {
+    ...provider('ANTHROPIC', 'https://api.anthropic.com', 'anthropic'),
+    models: [{ names: /claude-(3|[a-z]+-4(-0)?(-\d{8})?$)/, hasSchemaOutput: false }, WITH_TOOLS],
+  },
   google,
   'google-gla': alias('GOOGLE_GLA', google),
-  groq: provider('GROQ', 'https://api.groq.com'),
+  groq: {
+    ...provider('GROQ', 'https://api.groq.com'),
+    models: [{ names: /gpt-oss|kimi-k2|llama-4/, hasSchemaOutput: true }, { hasSchemaOutput: false }],
+  },
   openrouter: provider('OPENROUTER', 'https://openrouter.ai/api/v1'),
   ollama: { ...provider('OLLAMA', 'http://localhost:11434/v1'), isKeyOptional: true },
-  deepseek: provider('DEEPSEEK', 'https://api.deepseek.com'),
+  deepseek: { ...provider('DEEPSEEK', 'https://api.deepseek.com'), models: [{ hasSchemaOutput: false }] },
   mistral: provider('MISTRAL', 'https://api.mistral.ai/v1'),
   xai: provider('XAI', 'https://api.x.ai/v1'),
   together: provider('TOGETHER', 'https://api.together.xyz/v1'),
@@ -56,6 +86,7 @@ const providers = {
     keyVariables: ['AZURE_OPENAI_API_KEY'],
     baseUrlVariables: ['AZURE_BASE_URL', 'AZURE_OPENAI_ENDPOINT'],
     requiredVariables: ['OPENAI_API_VERSION'],
+    models: [WITH_TOOLS],
   },
 } satisfies Record<string, Provider>;
 
@@ -65,6 +96,11 @@ export const PROVIDERS: Readonly<Record<ProviderPrefix, Provider>> = providers;
 
 export function isProviderPrefix(prefix: string): prefix is ProviderPrefix {
   return Object.hasOwn(PROVIDERS, prefix);
+}
+
+export function traitsOf({ models = [] }: Provider, name: string): Traits {
+  const matching = models.filter(({ names }) => names?.test(name) ?? true);
+  return matching.reduceRight<Traits>((traits, rule) => ({ ...traits, ...rule }), DEFAULT_TRAITS);
 }
 
 /** Splits at the first `:` or `/`, so that the name keeps any others. Undefined unless both parts are there. */

@@ -1,5 +1,13 @@
 /** From a model id to the server that answers for it. */
-import { isProviderPrefix, type ProviderPrefix, PROVIDERS, splitModelId } from '../../../base/providers';
+import {
+  isProviderPrefix,
+  type ProviderPrefix,
+  PROVIDERS,
+  splitModelId,
+  type Traits,
+  traitsOf,
+  type WireFormat,
+} from '../../../base/providers';
 import { KediError, unsupported } from '../../errors';
 import type { Settings } from './settings';
 
@@ -12,6 +20,8 @@ export interface Endpoint {
   /** Without a final slash. */
   baseURL: string;
   apiKey: string | undefined;
+  format: WireFormat;
+  traits: Traits;
 }
 
 export function endpointOf(id: string, settings: Settings, envFile: string | undefined): Endpoint {
@@ -37,7 +47,18 @@ export function endpointOf(id: string, settings: Settings, envFile: string | und
     const source = settings.base_url ? 'the setting base_url' : baseUrlVariables.find((each) => process.env[each]);
     throw new KediError('ModelError', `${source} is not a URL that starts with http:// or https://`);
   }
-  return { prefix, name, apiKey, baseURL: baseURL.replace(/\/$/, '') };
+  const { format } = PROVIDERS[prefix];
+  const traits = traitsOf(PROVIDERS[prefix], name);
+  // Any server may stand behind OpenAI's prefixes, and some ignore the tools beside a schema.
+  const isOtherServer = format === 'openai' && defaultBaseUrl && new URL(baseURL).host !== new URL(defaultBaseUrl).host;
+  return {
+    prefix,
+    name,
+    apiKey,
+    baseURL: baseURL.replace(/\/$/, ''),
+    format,
+    traits: isOtherServer ? { ...traits, takesSchemaWithTools: false } : traits,
+  };
 }
 
 function parseModelId(id: string): Pick<Endpoint, 'prefix' | 'name'> {
