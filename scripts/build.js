@@ -27,6 +27,7 @@ const BUNDLES = {
   anthropic: '@ai-sdk/anthropic',
   google: '@ai-sdk/google',
   undici: 'undici',
+  socks: 'socks',
   ajv: 'ajv/dist/2020.js',
   diff: 'diff',
   'lossless-json': 'lossless-json',
