@@ -1,6 +1,6 @@
 /** The model calls of a run under our own adapter. */
 import type { CallDetails, CallSummary } from '../../worker/protocol/call-feed';
-import { timeText, tokensText } from '../../worker/protocol/call-words';
+import { CUT_TEXT, timeText, tokensText } from '../../worker/protocol/call-words';
 import { type DapClient, RequestFailed } from './client';
 
 /** With its texts and attempts. Undefined where there is no such call. */
@@ -14,6 +14,7 @@ export async function callWithId(client: DapClient, id: number): Promise<CallDet
 }
 
 /** Its model and its state, then its tokens and its time as far as they are known. */
-export function callFacts({ model, state, usage, timeMs }: CallSummary): string[] {
-  return [model, state, ...(usage ? [tokensText(usage)] : []), ...(timeMs === undefined ? [] : [timeText(timeMs)])];
+export function callFacts({ model, state, cut, usage, timeMs }: CallSummary): string[] {
+  const facts = [model, state, cut && CUT_TEXT, usage && tokensText(usage), timeMs !== undefined && timeText(timeMs)];
+  return facts.filter((fact) => typeof fact === 'string');
 }

@@ -88,12 +88,12 @@ export class CallLog {
 
 /** Names what stays, so that a field which records gain later cannot outgrow the limit. */
 function withoutTexts(call: CallRecord): KeptCall {
-  const { id, kind, path, line, address, captures, state, model, lane, startedMs, attempts } = call;
+  const { id, kind, path, line, address, captures, state, cut, model, lane, startedMs, attempts } = call;
   const changes = call.changes?.map(({ what, at }) => ({ what, at }));
-  const brief = attempts.map(({ model, source, startedMs, durationMs, status, usage }) => {
-    return { model, source, startedMs, durationMs, status, usage };
+  const brief = attempts.map(({ model, source, startedMs, durationMs, status, cut, usage }) => {
+    return { model, source, startedMs, durationMs, status, cut, usage };
   });
-  const summary = { id, kind, path, line, address, captures, state, model, lane, startedMs };
+  const summary = { id, kind, path, line, address, captures, state, cut, model, lane, startedMs };
   return { ...summary, attempts: brief, tools: [], changes, dropped: DROPPED };
 }
 

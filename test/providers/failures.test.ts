@@ -32,7 +32,7 @@ test.each([
     {},
   ],
   ['openrouter:m', { raw: { error: { code: 502, message: 'Upstream' } } }, 'Upstream', { status: 502 }],
-  ['openai:m', { raw: '<html>Sign in</html>' }, 'something other than an answer: <html>Sign in', {}],
+  ['openai:m', { raw: '<html>Sign in</html>' }, 'something other than an answer: Sign in', {}],
   [
     'openai:m',
     { status: 503, raw: '', headers: { 'retry-after-ms': '20', 'retry-after': '1' } },
@@ -91,8 +91,7 @@ test('neither a media URL nor an unfinished answer causes a second request', asy
   const candidate = { content: { parts: [{ text: 'Half' }] }, finishReason: 'CONTINUATION', continuationToken: 't' };
   const { requests, origin } = await serve({ raw: { candidates: [candidate] } });
   const messages = [{ role: 'user' as const, content: [{ type: 'image' as const, image: `${origin}/cat.png` }] }];
-  const reply = await ask('google:m', { messages });
-  expect([reply.text, reply.usage]).toEqual(['Half', undefined]);
+  await expect(ask('google:m', { messages, settings: { max_tokens: 9 } })).rejects.toThrow('cut off at CONTINUATION');
   expect(requests).toMatchObject([{ sent: expect.stringContaining('/cat.png') }]);
 });
 

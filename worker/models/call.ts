@@ -87,20 +87,20 @@ export class ModelCall {
     if (given) this.adopt(given);
   }
 
-  private accept(turn: Turn, answer: GivenAnswer, messages?: Message[]): void {
+  private accept(turn: Turn, answer: GivenAnswer, reply?: Reply): void {
     const { plan } = this;
     if (plan.steering) plan.steering.isClosed = true;
     plan.beforeAnswer?.();
     this.asked = { earlier: this.history, turn };
-    this.adopt(answer, messages);
+    this.adopt(answer, reply);
   }
 
-  private adopt({ text, values }: GivenAnswer, messages?: Message[]): void {
+  private adopt({ text, values }: GivenAnswer, reply?: Reply): void {
     if (!this.asked) return;
-    const said = messages ?? plainAnswer(text);
+    const said = reply?.messages ?? plainAnswer(text);
     this.values = values;
     this.history = [...this.asked.earlier, [...this.asked.turn, ...said]];
-    this.record.answer = text;
+    Object.assign(this.record, { answer: text, cut: reply?.cut });
   }
 
   private async exchange(): Promise<void> {
@@ -128,7 +128,7 @@ export class ModelCall {
         turn.push(...reply.messages);
         continue;
       }
-      if ('values' in verdict) return this.accept(kept(), { text: reply.text, ...verdict }, reply.messages);
+      if ('values' in verdict) return this.accept(kept(), { text: reply.text, ...verdict }, reply);
       await this.reject(verdict.problems, repairs++ < REPAIRS);
       const content = repairMessage(verdict.problems, plan.format.repair);
       const repair: Message[] = [...reply.messages, { role: 'user', content }];

@@ -40,8 +40,12 @@ export interface ToolRequest {
 export interface Reply {
   /** The one that answered, which after a fallback is not the one that was asked first. */
   model: string;
-  /** Unparsed and untrimmed. */
+  /** Unparsed and untrimmed, but without the reasoning before it or a code fence around its JSON. */
   text: string;
+  /** As much as the provider shows. */
+  reasoning?: string;
+  /** The text ends at a token limit. */
+  cut?: true;
   toolRequests: ToolRequest[];
   /** The assistant's turn, to send back when the exchange goes on. It holds no tool result. */
   messages: Message[];
@@ -52,6 +56,18 @@ export interface Reply {
 /** The assistant's turn when it holds nothing but text. */
 export function plainAnswer(text: string): Message[] {
   return [{ role: 'assistant', content: [{ type: 'text', text }] }];
+}
+
+/** Undefined if none of the parts holds any. */
+export function reasoningIn(messages: Message[]): string | undefined {
+  const parts = messages.flatMap(({ role, content }) =>
+    role === 'assistant' && Array.isArray(content) ? content : [],
+  );
+  return joinedReasoning(parts.map((part) => (part.type === 'reasoning' ? part.text : undefined)));
+}
+
+export function joinedReasoning(pieces: (string | undefined)[]): string | undefined {
+  return pieces.flatMap((piece) => piece?.trim() || []).join('\n\n') || undefined;
 }
 
 /** What crossed the wire in one attempt, without headers. The transport fills it in as far as it gets. */
@@ -69,5 +85,16 @@ export class RequestFailure extends KediError {
     readonly retryAfterMs?: number,
   ) {
     super('ModelError', message);
+  }
+}
+
+/** A reply that came, and was paid for, but holds no whole answer. Like any failure, it is not recorded. */
+export class UnusableReply extends RequestFailure {
+  constructor(
+    message: string,
+    readonly reply: Reply,
+    status?: number,
+  ) {
+    super(message, status);
   }
 }

@@ -4,7 +4,7 @@ import type { AttemptRecord, CallRecord } from '../protocol/calls';
 import { withoutBytes } from './media';
 import type { CallPlan } from './plan';
 import type { AnswerStore, Asker } from './recording/matching';
-import type { ModelRequest, Reply, Wire } from './request';
+import { type ModelRequest, type Reply, UnusableReply, type Wire } from './request';
 import { sendPersistently } from './retries';
 
 export interface SenderHost {
@@ -55,9 +55,10 @@ export class Sender {
     return reply;
   }
 
-  private addReplayed({ model, text: answer, usage }: Reply): void {
+  private addReplayed({ model, text: answer, reasoning, cut, usage }: Reply): void {
     this.wires.push({ answer });
-    this.record.attempts.push({ model, source: 'replayed', startedMs: this.host.now(), durationMs: 0, answer, usage });
+    const times = { startedMs: this.host.now(), durationMs: 0 };
+    this.record.attempts.push({ model, source: 'replayed', ...times, reasoning, answer, cut, usage });
   }
 
   private async attempt(request: ModelRequest, signal: AbortSignal | undefined): Promise<Reply> {
@@ -69,9 +70,14 @@ export class Sender {
     host.changed(Object.assign(record, { sentMs: attempt.startedMs }));
     try {
       const reply = await sendRequest(request, { wire, signal, envFile: host.envFile });
-      Object.assign(attempt, { answer: reply.text, usage: reply.usage });
+      const { reasoning, text: answer, cut, usage } = reply;
+      Object.assign(attempt, { reasoning, answer, cut, usage });
       return reply;
     } catch (error) {
+      if (error instanceof UnusableReply) {
+        const { reasoning, text, cut, usage } = error.reply;
+        Object.assign(attempt, { reasoning, answer: (cut && text) || undefined, cut, usage });
+      }
       attempt.errors = [asKediError(error).message];
       throw error;
     } finally {

@@ -24,7 +24,7 @@ export interface Span {
 
 export interface CallSummary
   extends
-    Pick<CallRecord, 'id' | 'kind' | 'line' | 'captures' | 'state' | 'model' | 'lane' | 'startedMs'>,
+    Pick<CallRecord, 'id' | 'kind' | 'line' | 'captures' | 'state' | 'cut' | 'model' | 'lane' | 'startedMs'>,
     CallMeasures {
   source: DebugProtocol.Source;
   spans: Span[];

@@ -17,8 +17,12 @@ export interface AttemptRecord {
   startedMs: number;
   durationMs: number;
   status?: number;
+  /** What the model thought before it answered, as far as the provider shows it. */
+  reasoning?: string;
   /** The model's text. */
   answer?: string;
+  /** The reply ended at a token limit. */
+  cut?: true;
   /** Why the request failed, or why its answer was rejected. */
   errors?: string[];
   usage?: TokenUsage;
@@ -77,6 +81,8 @@ export interface CallRecord {
   tools: ToolCallRecord[];
   /** The accepted answer's text. */
   answer?: string;
+  /** The accepted answer ends at the program's own `max_tokens`. */
+  cut?: true;
   error?: string;
   changes?: CallChange[];
 }

@@ -3,6 +3,7 @@ import type { Span } from '../../base/credential-shapes';
 import { hiddenFields, JSON_TEXT } from '../../base/printed-fields';
 import { cover, type Secrets, VALUE_MARKER } from '../../base/secrets';
 import { hides, type Sensitivity, sensitivityOf, stronger } from '../../base/sensitivity';
+import type { CallRecord } from './calls';
 
 export const TRUNCATED = '<truncated>';
 
@@ -33,6 +34,18 @@ export function redactedAnswer(answer: string, captures: readonly string[]): str
   const spans = hiddenInAnswer(answer, captures);
   const isJson = spans.length > 0 && /[[{]/.test(answer);
   return cover(answer, spans, (part) => (isJson && part !== answer ? `"${VALUE_MARKER}"` : VALUE_MARKER));
+}
+
+/**
+ * For each attempt. Reasoning may spell out an answer in any words, so all of it is hidden where a name hides any
+ * part of the answer. Known secrets are still to be masked.
+ */
+export function redactedReasoning({ attempts, captures }: CallRecord): (string | undefined)[] {
+  if (!attempts.some(({ reasoning }) => reasoning)) return [];
+  const isHidden =
+    captures.some((name) => sensitivityOf(name) === 'strong') ||
+    attempts.some(({ answer }) => answer && hiddenInAnswer(answer, captures).length > 0);
+  return attempts.map(({ reasoning }) => reasoning && (isHidden ? VALUE_MARKER : redactedAnswer(reasoning, [])));
 }
 
 /** A copy of plain data, without the values that their names hide. Known secrets are still to be masked. */

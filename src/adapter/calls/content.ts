@@ -1,7 +1,7 @@
 /** What may be shown of a call, as plain data. Known secrets are masked later, by whatever shows it. */
 import type { CallMeasures } from '../../../worker/protocol/call-feed';
 import { totalUsage } from '../../../worker/protocol/calls';
-import { redactedAnswer, redactedData } from '../../../worker/protocol/shown-text';
+import { redactedAnswer, redactedData, redactedReasoning } from '../../../worker/protocol/shown-text';
 import type { KeptCall } from '../../run/call-log';
 
 /** What a call's summary shows, or what only serves to draw it. */
@@ -12,6 +12,7 @@ const NOT_CONTENT = new Set([
   'line',
   'captures',
   'state',
+  'cut',
   'model',
   'lane',
   'startedMs',
@@ -34,10 +35,12 @@ export function measuresOf({ attempts, changes }: KeptCall): CallMeasures {
 export function contentOf(call: KeptCall): Record<string, unknown> {
   const { system, prompt, schema, captures, error, dropped } = call;
   const answerOf = (answer?: string): string | undefined => answer && redactedAnswer(answer, captures);
-  const attempts = call.attempts.map((attempt) => ({
+  const reasoning = redactedReasoning(call);
+  const attempts = call.attempts.map((attempt, at) => ({
     ...attempt,
     startedMs: Math.round(attempt.startedMs),
     durationMs: Math.round(attempt.durationMs),
+    reasoning: reasoning[at],
     answer: answerOf(attempt.answer),
   }));
   const tools = call.tools.map(({ startedMs, durationMs, ...tool }) => ({

@@ -63,7 +63,7 @@ export class CallFeed {
   }
 
   summary(call: KeptCall): CallSummary {
-    const { id, kind, path, line, captures, state, model, lane, startedMs } = call;
+    const { id, kind, path, line, captures, state, cut, model, lane, startedMs } = call;
     const { dialect } = this.session;
     return {
       id,
@@ -72,6 +72,7 @@ export class CallFeed {
       line: dialect.lineOut(line),
       captures: captures.map((name) => this.text(name)),
       state,
+      cut,
       model: this.text(model),
       lane: lane && this.text(lane),
       startedMs: startedMs && Math.round(startedMs),

@@ -1,7 +1,7 @@
 /** The `Model calls` scope of one stop. A row is built when its parent is opened, and masked when it is read. */
 import { basename } from 'node:path';
 import type { Secrets } from '../../../base/secrets';
-import { counted, timeText, tokensText } from '../../../worker/protocol/call-words';
+import { counted, CUT_TEXT, timeText, tokensText } from '../../../worker/protocol/call-words';
 import { maskedText, textBudgets, TRUNCATED } from '../../../worker/protocol/shown-text';
 import { CUT_ROW_NAME, type Row } from '../../../worker/protocol/snapshot';
 import { callIn, type CallList, type KeptCall } from '../../run/call-log';
@@ -87,7 +87,7 @@ class CallRow implements ShownRow {
   }
 
   get value(): string {
-    const { lane, model, state, changes } = this.record;
+    const { lane, model, state, cut, changes } = this.record;
     const { usage, timeMs, answered } = measuresOf(this.record);
     const changed = changes && `${[...new Set(changes.map(({ what }) => what))].join(' and ')} set in the debugger`;
     const measures = [
@@ -96,7 +96,7 @@ class CallRow implements ShownRow {
       answered !== 'debugger' && answered,
       changed,
     ];
-    return this.masked([this.place, lane, model, state, ...measures].filter(Boolean).join(', '));
+    return this.masked([this.place, lane, model, state, cut && CUT_TEXT, ...measures].filter(Boolean).join(', '));
   }
 
   get children(): ShownRow[] {

@@ -27,7 +27,7 @@ function spanOf(
   return { kind, name, outcome, startedMs, durationMs: durationMs && Math.round(durationMs) };
 }
 
-function outcomeOf({ errors, answer, source }: AttemptRecord): Span['outcome'] {
-  if (errors) return answer === undefined ? 'failed' : 'rejected';
+function outcomeOf({ errors, answer, cut, source }: AttemptRecord): Span['outcome'] {
+  if (errors) return answer === undefined || cut ? 'failed' : 'rejected';
   return source === 'replayed' ? 'replayed' : 'done';
 }

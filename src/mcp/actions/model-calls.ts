@@ -12,8 +12,11 @@ function summaryLine(session: Session, call: CallSummary): string {
   return [`call ${id} at ${placeText(session, call)}`, ...facts.filter(Boolean)].join(', ');
 }
 
-function detailsText({ system, prompt, schema, answer, error, dropped, attempts, tools }: CallDetails): string {
-  return Object.entries({ error, dropped, system, prompt, answer, schema, attempts, tools })
+function detailsText({ system, prompt, schema, answer, error, dropped, tools, ...call }: CallDetails): string {
+  // Reasoning can fill pages, so it comes last.
+  const attempts = call.attempts?.map((attempt) => ({ ...attempt, reasoning: undefined }));
+  const thoughts = call.attempts?.map(({ reasoning }, at) => [`reasoning of attempt ${at + 1}`, reasoning] as const);
+  return [...Object.entries({ error, dropped, system, prompt, answer, schema, attempts, tools }), ...(thoughts ?? [])]
     .filter(([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0))
     .map(([name, value]) => `${name}:\n${typeof value === 'string' ? value : JSON.stringify(value)}`)
     .join('\n');

@@ -40,6 +40,12 @@ export function timeBar(spans: Span[], fromMs: number, toMs: number, cells: numb
   return bar;
 }
 
+function stateOf({ state, cut, answered }: CallSummary): Line {
+  if (state === 'failed') return styled('red', state);
+  if (cut) return styled('yellow', answered === 'live' ? 'cut' : `${answered}, cut`);
+  return state === 'done' && answered !== 'live' ? (answered ?? state) : state;
+}
+
 export function callTable(calls: CallSummary[], columns: number): Line[] {
   const spans = calls.flatMap((call) => call.spans);
   const fromMs = spans.reduce((least, { startedMs }) => Math.min(least, startedMs), Infinity);
@@ -51,13 +57,13 @@ export function callTable(calls: CallSummary[], columns: number): Line[] {
   const room = columns - TABLE_CHARS - (perCall ? NAME_CHARS : 0);
   const cells = Math.min(BAR_CELLS.max, Math.max(BAR_CELLS.min, room));
   const rows = calls.map((call): Line[] => {
-    const { id, captures, kind, state, answered, usage, timeMs } = call;
+    const { id, captures, kind, usage, timeMs } = call;
     return [
       String(id),
       name(`${basename(placeOf(call).path)}:${call.line}`),
       name(captures.join(', ') || kind),
       perCall ? name(call.model) : '',
-      state === 'failed' ? styled('red', state) : state === 'done' && answered !== 'live' ? (answered ?? state) : state,
+      stateOf(call),
       usage ? `${usage.input_tokens ?? '?'}+${usage.output_tokens ?? '?'}` : '',
       timeMs === undefined ? '' : timeText(timeMs),
       spans.length > 0 ? timeBar(call.spans, fromMs, toMs, cells) : '',
@@ -83,12 +89,13 @@ export function callLines(call: CallDetails): Line[] {
     ...section('System', call.system),
     ...section('Prompt', call.prompt),
     ...section('Schema', call.schema),
-    ...attempts.flatMap(({ model, source, status, durationMs, usage, answer, errors = [] }, index) => [
+    ...attempts.flatMap(({ model, source, status, durationMs, usage, reasoning, answer, errors = [] }, index) => [
       [
         bold(`Attempt ${index + 1}`),
         ` ${listed(model, source, !!status && `HTTP ${status}`, usage && tokensText(usage), timeText(durationMs))}`,
       ],
-      ...(answer && answer !== call.answer ? quoted(answer) : []),
+      ...section('Reasoning', reasoning),
+      ...(answer && answer !== call.answer ? (reasoning ? section('Reply', answer) : quoted(answer)) : []),
       ...errors.map((error) => indented(styled('red', asTextLine(error)))),
     ]),
     ...tools.flatMap(({ name, arguments: given, approval, result, error }) => [

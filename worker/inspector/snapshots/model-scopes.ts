@@ -5,7 +5,7 @@ import type { ModelCall } from '../../models/call';
 import { CREDENTIAL_SETTINGS, type Json, type Wire } from '../../models/request';
 import { totalUsage } from '../../protocol/calls';
 import type { ModelBoundary } from '../../protocol/messages';
-import { hiddenInAnswer, redactedAnswer } from '../../protocol/shown-text';
+import { hiddenInAnswer, redactedAnswer, redactedReasoning } from '../../protocol/shown-text';
 import { Renamed, type Shown } from './describing';
 
 /** By name. */
@@ -38,12 +38,19 @@ export function modelScopes(call: ModelCall, boundary: ModelBoundary): ModelScop
     body: without(wires[at]?.body, hidden.slice(0, at).flat()),
     answer: without(wires[at]?.answer, hidden[at] ?? []),
   });
+  const reasoning = redactedReasoning(record);
   const request = {
     prompt,
     instructions: plan.system ?? null,
     model,
     tools: plan.agent.definitions.map(({ name }) => name),
-    attempts: attempts.map(({ model, source, errors }, at) => ({ model, source, ...wireOf(at), errors })),
+    attempts: attempts.map(({ model, source, errors }, at) => ({
+      model,
+      source,
+      ...wireOf(at),
+      reasoning: reasoning[at],
+      errors,
+    })),
   };
   const tokens = totalUsage(attempts);
   const time_ms = Math.round(attempts.reduce((sum, { durationMs }) => sum + durationMs, 0));
@@ -61,6 +68,8 @@ export function modelScopes(call: ModelCall, boundary: ModelBoundary): ModelScop
       result:
         record.kind === 'raw' && result !== undefined ? new Renamed(result, sensitivityOf(captures[0] ?? '')) : result,
       answer: given,
+      reasoning: reasoning.at(-1),
+      cut: record.cut,
     },
     request,
     usage,

@@ -1,15 +1,20 @@
 /** Says why a request failed, in the server's words where it gave any. */
 import { STATUS_CODES } from 'node:http';
 import type { Dispatcher } from 'undici';
-import { isRecord, parseJson } from '../json';
+import { at, firstText, isRecord, parseJson } from '../json';
 import { RequestFailure } from '../request';
 
-/** Of an answer that is not JSON, such as a gateway's HTML page. The wire keeps all of it. */
+/** Of a server's words. The wire keeps all of them. */
 const QUOTED_LENGTH = 2000;
+const DEEPEST_CAUSE = 12;
+/** Servers fill in one or several of these. */
+const CAUSE_FIELDS = 'error errors message Message msg detail error_description error_msg base_resp status_msg'.split(
+  ' ',
+);
 
 export function httpFailure(model: string, response: Dispatcher.ResponseData, answer: string): RequestFailure {
   const { statusCode: status, headers } = response;
-  const words = status < 400 ? 'a redirect, which is not followed' : serverMessage(answer) || STATUS_CODES[status];
+  const words = status < 400 ? 'a redirect, which is not followed' : (causeIn(answer) ?? STATUS_CODES[status]);
   return new RequestFailure(
     `${model} answered HTTP ${status}: ${words ?? 'no message'}`,
     status,
@@ -17,11 +22,10 @@ export function httpFailure(model: string, response: Dispatcher.ResponseData, an
   );
 }
 
-/** For a success status whose body is not an answer. OpenRouter reports late failures so, with the status as a code. */
+/** For a success status whose body is not an answer. */
 export function unreadableFailure(model: string, answer: string): RequestFailure {
-  const code = at(parseJson(answer), 'error', 'code');
-  const status = typeof code === 'number' && code >= 400 && code < 600 ? code : undefined;
-  return new RequestFailure(`${model} sent something other than an answer: ${serverMessage(answer)}`, status);
+  const words = causeIn(answer) ?? 'an empty body';
+  return new RequestFailure(`${model} sent something other than an answer: ${words}`, statusIn(parseJson(answer)));
 }
 
 export function networkFailure(model: string, { host }: URL, error: unknown): RequestFailure {
@@ -29,26 +33,49 @@ export function networkFailure(model: string, { host }: URL, error: unknown): Re
   return new RequestFailure(`the request to ${model} at ${host} failed: ${message || code}`);
 }
 
-/** The SDK passes on neither OpenAI's refusals nor Google's blocked prompts. */
-export function refusalIn(answer: string): string | undefined {
-  if (!/"refusal"\s*(?::\s*"|,)|"blockReason"/.test(answer)) return undefined;
-  const body = parseJson(answer);
-  const parts = listed(at(body, 'output')).flatMap((item) => listed(at(item, 'content')));
-  return firstText(
-    at(listed(at(body, 'choices'))[0], 'message', 'refusal'),
-    at(body, 'promptFeedback', 'blockReason'),
-    ...parts.map((part) => at(part, 'refusal')),
-  );
+/** OpenRouter reports late failures under a success status, with the real one as a code. */
+export function statusIn(body: unknown): number | undefined {
+  const code = Number(at(body, 'error', 'code'));
+  return code >= 400 && code < 600 ? code : undefined;
 }
 
-function serverMessage(answer: string): string {
-  const body = parseJson(answer);
-  const said = firstText(at(body, 'error', 'message'), at(body, 'error'), at(body, 'message'), at(body, 'detail'));
-  if (said) return said;
-  // Cut at white space, as half a key would get past the masking.
-  const text = answer.trim();
+/** The words in an error of any shape. Undefined if it has none. */
+export function causeIn(error: unknown): string | undefined {
+  const cause = wordsIn(error, 0);
+  return cause && shortened(cause);
+}
+
+/** Gateways wrap the error that they got in their own, as an object or as its text. */
+function wordsIn(error: unknown, depth: number): string | undefined {
+  if (depth > DEEPEST_CAUSE) return undefined;
+  const inner = (value: unknown): string | undefined => wordsIn(value, depth + 1);
+  if (typeof error === 'string') return inner(parseJson(error)) ?? firstText(withoutMarkup(error).trim());
+  if (Array.isArray(error)) return firstText([...new Set(error.flatMap((each) => inner(each) ?? []))].join('; '));
+  if (!isRecord(error)) return undefined;
+  const raw = at(error, 'metadata', 'raw');
+  const said = [
+    Array.isArray(error.loc) && error.loc.join('.'),
+    ...CAUSE_FIELDS.map((name) => inner(error[name])),
+    raw && firstText(at(error, 'metadata', 'provider_name')),
+    raw && (inner(raw) ?? JSON.stringify(raw)),
+  ];
+  return firstText([...new Set(said.filter((each) => typeof each === 'string' && each))].join(': '));
+}
+
+/** The words of an HTML page, whose styles and scripts would otherwise fill the whole quotation. */
+function withoutMarkup(text: string): string {
+  if (!/^\s*</.test(text) || !/<(!doctype|html|head|body|title|h1|p|div|pre|\?xml)\b/i.test(text)) return text;
+  const pieces = text.replace(/<(script|style|svg)\b.*?(<\/\1\s*>|$)|<!--.*?(-->|$)/gis, '').split(/<[^<>]*>/);
+  // A page's title is mostly its heading too.
+  const words = [...new Set(pieces.map((piece) => piece.trim()))].join(' ');
+  return words.replace(/\s+/g, ' ');
+}
+
+/** Cuts between words, as half a key would get past the masking. */
+function shortened(text: string): string {
   if (text.length <= QUOTED_LENGTH) return text;
-  return `${text.slice(0, Math.max(0, text.lastIndexOf(' ', QUOTED_LENGTH)))} …`;
+  const end = Math.max(0, ...[' ', '\n', '"', '，', '。'].map((gap) => text.lastIndexOf(gap, QUOTED_LENGTH)));
+  return `${text.slice(0, end)} …`;
 }
 
 function retryAfterMs(headers: Dispatcher.ResponseData['headers']): number | undefined {
@@ -56,17 +83,4 @@ function retryAfterMs(headers: Dispatcher.ResponseData['headers']): number | und
   const waits = [Number(headers['retry-after-ms'] || NaN), Number(after) * 1000, Date.parse(after) - Date.now()];
   const wait = waits.find(Number.isFinite);
   return wait === undefined ? undefined : Math.max(0, wait);
-}
-
-/** The member at a path, or undefined. */
-function at(value: unknown, ...path: string[]): unknown {
-  return path.reduce((inner, key) => (isRecord(inner) ? inner[key] : undefined), value);
-}
-
-function listed(value: unknown): unknown[] {
-  return Array.isArray(value) ? value : [];
-}
-
-function firstText(...values: unknown[]): string | undefined {
-  return values.find((value): value is string => typeof value === 'string' && value !== '');
 }

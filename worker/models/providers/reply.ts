@@ -1,26 +1,36 @@
+/** From what the SDK read to our reply. */
 import type { LanguageModelV3Content, LanguageModelV3GenerateResult, LanguageModelV3Usage } from '@ai-sdk/provider';
 import type { TokenUsage } from '../../protocol/calls';
-import { type Reply, RequestFailure } from '../request';
+import { at, parseJson } from '../json';
+import { joinedReasoning, type Message, type ModelRequest, reasoningIn, type Reply } from '../request';
+import { unfenced, withoutThoughts } from './answer-text';
+import { wholeReply } from './ending';
 import { unmarkIntegers } from './long-integers';
+import { reasoningInBody } from './normalise';
 import { assistantTurn } from './prompt';
 
-export function replyOf(model: string, result: LanguageModelV3GenerateResult): Reply {
-  const { finishReason, usage } = result;
-  if (finishReason.unified === 'content-filter') {
-    throw new RequestFailure(`${model} withheld its answer: ${finishReason.raw ?? 'content filter'}`);
-  }
-  if (finishReason.raw === 'error') throw new RequestFailure(`${model} broke off its answer with an error`);
-  const content = result.content.map(unmarked);
-  const counts = reportedUsage(usage);
-  return {
-    model,
-    text: content.map((part) => (part.type === 'text' ? part.text : '')).join(''),
+type Content = LanguageModelV3Content[];
+
+/** `answer` is the body as the server sent it. Throws an `UnusableReply` if it holds no whole answer. */
+export function replyOf(request: ModelRequest, result: LanguageModelV3GenerateResult, answer = ''): Reply {
+  const body = parseJson(answer);
+  const content = withDistinctIds(result.content.map(unmarked), request.messages);
+  const written = content.map((part) => (isAnswer(part, content) ? part.text : '')).join('');
+  const { thoughts, text } = withoutThoughts(written, request.schema !== undefined);
+  const messages = assistantTurn(text === written ? content : withText(content, text));
+  const reasoning = joinedReasoning([reasoningIn(messages) ?? reasoningInBody(body), ...thoughts]);
+  const usage = reportedUsage(result.usage, body);
+  const reply: Reply = {
+    model: request.model,
+    text: request.schema ? unfenced(text) : text,
+    ...(reasoning && { reasoning }),
     toolRequests: content
       .filter((part) => part.type === 'tool-call')
       .map(({ toolCallId, toolName, input }) => ({ id: toolCallId, name: toolName, arguments: input })),
-    messages: assistantTurn(content),
-    ...(counts && { usage: counts }),
+    messages,
+    ...(usage && { usage }),
   };
+  return wholeReply(request, reply, body);
 }
 
 /** An answer that the SDK asked for by way of a tool comes as a text. */
@@ -29,15 +39,51 @@ function unmarked(part: LanguageModelV3Content): LanguageModelV3Content {
   return part.type === 'tool-call' ? { ...part, input: unmarkIntegers(part.input) } : part;
 }
 
-/** The SDK gives 0 for a count that the provider left out, so a 0 is kept only if the answer has such a field. */
-function reportedUsage({ inputTokens, outputTokens, raw }: LanguageModelV3Usage): TokenUsage | undefined {
-  const reported = JSON.stringify(raw ?? {});
+/** In Responses, remarks on the work in progress may stand before the final answer. */
+function isAnswer(part: LanguageModelV3Content, content: Content): part is Extract<typeof part, { type: 'text' }> {
+  const phaseOf = ({ providerMetadata = {} }: LanguageModelV3Content): unknown =>
+    Object.values(providerMetadata)[0]?.phase;
+  return part.type === 'text' && (phaseOf(part) !== 'commentary' || phaseOf(content.at(-1) ?? part) !== 'final_answer');
+}
+
+/** The last text part stands for all, as that is the one that Gemini signs. */
+function withText(content: Content, text: string): Content {
+  const last = content.findLast((part) => part.type === 'text');
+  return content.flatMap((part) => (part.type !== 'text' ? part : part === last ? { ...part, text } : []));
+}
+
+/** A result finds its call by the id, so one that is blank, or already in the conversation, is replaced. */
+function withDistinctIds(content: Content, earlier: Message[]): Content {
+  const parts = earlier.flatMap((message): object[] => (Array.isArray(message.content) ? message.content : []));
+  const used = new Set(parts.map((part) => at(part, 'toolCallId')));
+  let serial = 0;
+  return content.map((part) => {
+    if (part.type !== 'tool-call') return part;
+    let id = part.toolCallId;
+    // Nine letters and digits, the only form that Mistral takes.
+    while (!id.trim() || used.has(id)) id = `call${String(++serial).padStart(5, '0')}`;
+    used.add(id);
+    return { ...part, toolCallId: id };
+  });
+}
+
+/** A count that the provider left out reaches us as 0, so a 0 is kept only if the body has such a field. */
+function reportedUsage({ inputTokens, outputTokens }: LanguageModelV3Usage, body: unknown): TokenUsage | undefined {
+  const reported = JSON.stringify(at(body, 'usage') ?? at(body, 'usageMetadata') ?? {});
   const counts: [keyof TokenUsage, number | undefined, RegExp][] = [
-    ['input_tokens', inputTokens.total, /"(prompt_tokens|input_tokens|promptTokenCount)":0/],
-    ['cache_read_tokens', inputTokens.cacheRead, /"(cached_tokens|cache_read_input_tokens|cachedContentTokenCount)":0/],
-    ['cache_write_tokens', inputTokens.cacheWrite, /"(cache_write_tokens|cache_creation_input_tokens)":0/],
-    ['output_tokens', outputTokens.total, /"(completion_tokens|output_tokens|candidatesTokenCount)":0/],
-    ['reasoning_tokens', outputTokens.reasoning, /"(reasoning_tokens|thoughtsTokenCount)":0/],
+    ['input_tokens', inputTokens.total, /"(prompt_tokens|input_?tokens|promptTokenCount)":0/i],
+    [
+      'cache_read_tokens',
+      inputTokens.cacheRead,
+      /"(cached_tokens|cache_?read_?input_?tokens|cachedContentTokenCount)":0/i,
+    ],
+    [
+      'cache_write_tokens',
+      inputTokens.cacheWrite,
+      /"(cache_write_tokens|cache_creation_input_tokens|cacheWriteInputTokens)":0/,
+    ],
+    ['output_tokens', outputTokens.total, /"(completion_tokens|output_?tokens|candidatesTokenCount)":0/i],
+    ['reasoning_tokens', outputTokens.reasoning, /"(reasoning_tokens|thinking_tokens|thoughtsTokenCount)":0/],
   ];
   const kept = counts.filter(([, count, zero]) => count || (count === 0 && zero.test(reported)));
   return kept.length > 0 ? Object.fromEntries(kept.map(([name, count]) => [name, count])) : undefined;

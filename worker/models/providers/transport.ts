@@ -6,11 +6,12 @@ import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import { PROVIDERS, type WireFormat } from '../../../base/providers';
 import { KediError } from '../../errors';
 import { isRecord } from '../json';
-import { type ModelRequest, type Reply, RequestFailure, type Wire } from '../request';
+import { type ModelRequest, type Reply, type Wire } from '../request';
 import type { Dialect, Plan } from './dialect';
 import { endpointOf } from './endpoint';
-import { refusalIn, unreadableFailure } from './failure';
+import { unreadableFailure } from './failure';
 import { markIntegers, unmarkIntegers } from './long-integers';
+import { normalised } from './normalise';
 import { post } from './post';
 import { promptOf } from './prompt';
 import { replyOf } from './reply';
@@ -50,10 +51,9 @@ export async function sendRequest(request: ModelRequest, { wire, signal, envFile
       wire,
       signal,
     });
-    const refusal = refusalIn(answer);
-    if (refusal) throw new RequestFailure(`${model} refused to answer: ${refusal}`);
+    const strict = normalised(answer);
     // The others give a tool's arguments within a string, which the SDK passes on unread.
-    return new Response(format === 'anthropic' || format === 'google' ? markIntegers(answer) : answer);
+    return new Response(format === 'anthropic' || format === 'google' ? markIntegers(strict) : strict);
   };
 
   const plan: Plan = dialect({ request, endpoint, settings, effort: effortOf(request, settings), fetch: send });
@@ -62,7 +62,8 @@ export async function sendRequest(request: ModelRequest, { wire, signal, envFile
     throw new KediError('ModelError', `the provider '${endpoint.prefix}' cannot take the setting '${refused}'`);
   }
   try {
-    return replyOf(model, await plan.model.doGenerate({ ...sharedOptions(request, settings), ...plan.options }));
+    const result = await plan.model.doGenerate({ ...sharedOptions(request, settings), ...plan.options });
+    return replyOf(request, result, wire.answer);
   } catch (error) {
     signal?.throwIfAborted();
     if (error instanceof KediError) throw error;

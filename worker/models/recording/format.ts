@@ -7,7 +7,7 @@ import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
 import { splitModelId } from '../../../base/providers';
 import { withoutBytes } from '../media';
-import { CREDENTIAL_SETTINGS, type Json, type ModelRequest, plainAnswer, type Reply } from '../request';
+import { CREDENTIAL_SETTINGS, type Json, type ModelRequest, plainAnswer, reasoningIn, type Reply } from '../request';
 import type { Identity, Moment } from './matching';
 
 export const HEADER = { format: 'kedi-recording', version: 1 } as const;
@@ -33,6 +33,8 @@ export const entrySchema = z.object({
   reply: z.object({
     model: z.string(),
     text: z.string(),
+    reasoning: z.optional(z.string()),
+    cut: z.optional(z.literal(true)),
     toolRequests: z.optional(z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() }))),
     messages: z.optional(z.array(object)),
   }),
@@ -64,11 +66,13 @@ export function storedRequest({ model, system, messages, schema, tools, effort, 
   });
 }
 
-export function storedReply({ model, text, toolRequests, messages }: Reply): Fields {
+export function storedReply({ model, text, reasoning, cut, toolRequests, messages }: Reply): Fields {
   const { turn } = asFields({ turn: messages });
   return asFields({
     model,
     text,
+    reasoning: reasoning === reasoningIn(messages) ? undefined : reasoning,
+    cut,
     toolRequests: toolRequests.length > 0 ? toolRequests : undefined,
     messages: isDeepStrictEqual(turn, plainAnswer(text)) ? undefined : turn,
   });
@@ -80,9 +84,11 @@ export function replyFrom(fields: Fields, usage: Entry['usage']): Reply {
     model,
     text,
     toolRequests = [],
-    messages,
+    messages = plainAnswer(text),
+    reasoning = reasoningIn(messages),
+    cut,
   } = fields as unknown as Pick<Reply, 'model' | 'text'> & Partial<Reply>;
-  return { model, text, toolRequests, messages: messages ?? plainAnswer(text), ...(usage && { usage }) };
+  return { model, text, reasoning, cut, toolRequests, messages, ...(usage && { usage }) };
 }
 
 /** The same for two values exactly when they differ at most in the order of their keys. */

@@ -27,7 +27,7 @@ export class CallStore {
   update(call: CallDetails): void {
     const { id, kind, source, line, captures, state, model, lane, startedMs, spans, usage, timeMs, answered } = call;
     if (id < this.firstId) return;
-    const measures = { startedMs, spans, usage, timeMs, answered };
+    const measures = { cut: call.cut, startedMs, spans, usage, timeMs, answered };
     this.summaries.set(id, { id, kind, source, line, captures, state, model, lane, ...measures });
     const text = JSON.stringify(call);
     this.dropTexts(id);

@@ -78,6 +78,9 @@ export class Details {
       section('Error', error),
       this.changeable('prompt', prompt, boundary === 'model_input', marked(prompt ?? '', substitutions)),
       this.changeable('answer', answer, boundary !== undefined),
+      ...attempts.map(({ reasoning }, at) =>
+        section(attempts.length > 1 ? `Reasoning in request ${at + 1}` : 'Reasoning', reasoning),
+      ),
       section('Original prompt', original),
       unapplied && section(`Your ${unapplied.field}, not applied`, unapplied.typed),
       ...tools.map((tool) => toolSection(tool, call.state)),

@@ -136,7 +136,7 @@ export class Timeline {
         nameOf(call),
       ),
       span('track', ...marks),
-      span(`status ${status}`, status === 'done' ? cost : status),
+      span(`status ${status}`, status !== 'done' ? status : call.cut ? 'cut' : cost),
       span('tokens', usage && `${usage.input_tokens ?? '?'} + ${usage.output_tokens ?? '?'}`),
     );
     row.style.top = `${index * ROW_PX}px`;

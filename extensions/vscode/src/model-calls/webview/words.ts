@@ -1,5 +1,5 @@
 /** A call's facts, as the timeline and the details word them. */
-import { counted, timeText, tokensText } from '../../../../../worker/protocol/call-words';
+import { counted, CUT_TEXT, timeText, tokensText } from '../../../../../worker/protocol/call-words';
 import type { CallStop, CallSummary } from '../messages';
 
 export { timeText, tokensText };
@@ -15,11 +15,12 @@ export const placeOf = ({ source, line }: CallSummary): string => `${source.name
 export const nameOf = ({ captures, kind }: CallSummary): string => captures.join(', ') || kind;
 
 export function factsOf(call: CallSummary, stop: CallStop | undefined): string[] {
-  const { state, model, timeMs, usage, answered, spans } = call;
+  const { state, cut, model, timeMs, usage, answered, spans } = call;
   const tools = spans.filter(({ kind }) => kind === 'tool').length;
   const requests = spans.length - tools;
   return [
     stop ? STOPS[stop.boundary] : state,
+    cut && CUT_TEXT,
     model,
     answered !== 'replayed' && timeMs !== undefined && timeText(timeMs),
     usage && tokensText(usage),
@@ -38,6 +39,7 @@ export function totalsOf(calls: CallSummary[]): string {
   return [
     counted(calls.length, 'call'),
     count('failed', ({ state }) => state === 'failed'),
+    count('cut', ({ cut }) => cut === true),
     count('replayed', ({ answered }) => answered === 'replayed'),
     paid.length > 0 && tokensText({ input_tokens: sum('input_tokens'), output_tokens: sum('output_tokens') }),
   ]
