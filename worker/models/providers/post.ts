@@ -1,13 +1,19 @@
 /** The HTTP exchange itself. */
 import type { Readable } from 'node:stream';
 import { limits } from '../../../base/limits';
+import type { Route } from '../../protocol/route';
+import { CertificateSettingError } from '../certificates';
 import { prepareNetwork } from '../network';
+import { proxyFor } from '../proxies';
 import { RequestFailure, type Wire } from '../request';
 import { httpFailure, networkFailure } from './failure';
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 /** A timer that is set for longer fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+/** Node's codes for a certificate whose authority is unknown, and for any failure of TLS. */
+const UNTRUSTED = /SELF_SIGNED|^UNABLE_TO_(?:GET_ISSUER|VERIFY)/;
+const TLS_FAILURE = /CERT|SSL|TLS|^UNABLE_TO_|^EPROTO$/;
 
 export interface Posting {
   model: string;
@@ -28,10 +34,12 @@ export async function post(posting: Posting): Promise<string> {
   const cancel = (): void => stop.abort(signal?.reason);
   signal?.addEventListener('abort', cancel);
   const timer = setTimeout(expire, Math.min(seconds * 1000, LONGEST_TIMER_MS));
+  const route: Route = { url: url.origin + url.pathname };
   try {
     const network = await prepareNetwork();
-    wire.body = body;
-    const target = { origin: url.origin, path: url.pathname + url.search, headersTimeout: 0, bodyTimeout: 0 };
+    Object.assign(wire, { body, route });
+    route.proxy = proxyFor(url)?.variable;
+    const target = { origin: url.origin, path: url.pathname + url.search };
     const response = await network.request({ ...target, method: 'POST', headers, body, signal: stop.signal });
     wire.status = response.statusCode;
     wire.answer = await textWithinLimit(model, response.body);
@@ -39,7 +47,14 @@ export async function post(posting: Posting): Promise<string> {
     return wire.answer;
   } catch (error) {
     stop.signal.throwIfAborted();
-    throw error instanceof RequestFailure ? error : networkFailure(model, url, error);
+    if (error instanceof RequestFailure) throw error;
+    const { message, code = '' } = error as NodeJS.ErrnoException;
+    if (error instanceof CertificateSettingError || TLS_FAILURE.test(code)) route.hasTlsFailed = true;
+    const proxy = route.proxy ? ` (through the proxy in ${route.proxy})` : '';
+    const advice = UNTRUSTED.test(code)
+      ? '; to trust its authority, put that in the file that SSL_CERT_FILE names'
+      : '';
+    throw networkFailure(model, url, new Error((message.trim() || code) + proxy + advice));
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', cancel);
