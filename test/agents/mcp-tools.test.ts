@@ -1,9 +1,11 @@
+import { once } from 'node:events';
 import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';
 import {
   ask,
   calls,
   debug,
+  debugWithModel,
   DONE,
   expectAllGone,
   FENCE,
@@ -13,6 +15,7 @@ import {
   run,
   toolResults,
 } from '../support';
+import { family, kid, task } from '../subagents/support';
 import { serveHttp } from './mcp-server';
 
 const sdk = (name: string) =>
@@ -164,4 +167,28 @@ test('a huge integer is never rounded: it reaches a procedure whole, beside a re
   ];
   const outcome = await ask(program, [calls('find', given), calls('facts', given), DONE], {}, FILES);
   expect(toolResults(outcome)).toEqual(['1234567890123456789', expect.stringContaining('too large to send exactly')]);
+});
+
+test.each([
+  ['a call', 'streamable-http', 'mcp'],
+  ['a call', 'sse', 'sse'],
+  ['a connection', 'streamable-http', 'silent'],
+])('%s over %s is given up with its lane', async (what, transport, path) => {
+  const { origin, events } = await serveHttp();
+  const [waiting, cancelled] = [once(events, 'waiting'), once(events, 'cancelled')];
+  const program = [
+    '> profile: slow:',
+    ...['> mcp:', `  transport: ${transport}`, `  url: ${origin}/${path}`, '> approval: allow'].map(
+      (row) => `  ${row}`,
+    ),
+    ...family([], ['> subagent: slow', '> approval: allow']),
+    ...['> task [a]: slow:', '  >> Linger', ...task('b', 'Doomed')],
+    ...['> task_group:', '  > await: a', '  > await: b'],
+  ];
+  const turns = [{ ...calls('mirror', { word: 'forever' }), expect: ['Linger'] }, kid({ status: 400, hold: true })];
+  const { session, model } = await debugWithModel(program, turns, { filters: [] });
+  await Promise.all([waiting, model.request(what === 'a call' ? 1 : 0)]);
+  for (const request of model.requests) request.release();
+  expect(await session.finished()).toMatchObject({ exitCode: 1, stderr: expect.stringContaining('scripted failure') });
+  if (what === 'a call') expect(await cancelled).toEqual(['The caller was cancelled.']);
 });

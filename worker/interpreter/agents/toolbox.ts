@@ -32,7 +32,8 @@ export async function openToolbox(configuration: Configuration, { lane }: Site):
   const close = async (): Promise<void> =>
     void (await Promise.all([...connections.values()].map((each) => each.close())));
   try {
-    await connectAll(servers, connections);
+    if (servers.size > 0)
+      await lane.run.interrupts.request(lane, lane.signal, (signal) => connectAll(servers, connections, signal));
     const skills = configuration.skills && (await openSkills(configuration.skills));
     const firesHooks = configuration.hooks.enabled && lane.hookDepth === 0;
     const toolsOf = ({ node, bundle, policy, hooks }: Contribution): Tool[] =>
@@ -59,10 +60,13 @@ export async function openToolbox(configuration: Configuration, { lane }: Site):
 }
 
 /** Connects to all at once. After a failure, `connections` still holds every one that must be closed. */
-async function connectAll(servers: Map<string, McpServer>, connections: Map<string, McpConnection>): Promise<void> {
-  if (servers.size === 0) return;
+async function connectAll(
+  servers: Map<string, McpServer>,
+  connections: Map<string, McpConnection>,
+  signal: AbortSignal,
+): Promise<void> {
   const { connect } = await import('../../models/agent/mcp');
-  const attempts = [...servers].map(async ([key, server]) => connections.set(key, await connect(server)));
+  const attempts = [...servers].map(async ([key, server]) => connections.set(key, await connect(server, signal)));
   await Promise.allSettled(attempts);
   await Promise.all(attempts);
 }

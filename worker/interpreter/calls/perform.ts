@@ -42,13 +42,11 @@ export async function perform(
   addressBelow(inModel.scope.activation, record.address);
   const family = familyOf(inModel, circumstances, runIdOf(circumstances, record));
   const toolbox = await run.arrivals.after(openToolbox(configuration, site), 'slow');
-  const inOrderOfArrival = (tool: Tool): Tool =>
-    tool.origin === 'mcp' ? { ...tool, run: (...given) => run.arrivals.after(tool.run(...given), 'slow') } : tool;
   try {
     const agent = agentFor(
       inModel,
       circumstances,
-      () => [...toolbox.tools.map(inOrderOfArrival), ...(family?.tools(toolbox.subagents) ?? [])],
+      () => [...toolbox.tools.map((tool) => onLane(tool, site)), ...(family?.tools(toolbox.subagents) ?? [])],
       record,
       adapter,
     );
@@ -85,6 +83,17 @@ export async function perform(
     family?.close();
     await run.arrivals.after(toolbox.close(), 'slow');
   }
+}
+
+/** Like a model's answer, an MCP server's takes its turn among the arrivals, and is given up with its lane. */
+function onLane(tool: Tool, { lane }: Site): Tool {
+  if (tool.origin !== 'mcp') return tool;
+  const { arrivals, interrupts } = lane.run;
+  return {
+    ...tool,
+    run: (given, python) =>
+      interrupts.request(lane, lane.signal, (signal) => arrivals.after(tool.run(given, python, signal), 'slow')),
+  };
 }
 
 function hostAt(site: Site, inModel: Site, { address }: CallRecord): CallHost {

@@ -1,7 +1,7 @@
 /** A connection to one MCP server, whose tools become ours. Imported only when a call has a server. */
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { CallToolResult, Tool as Listed } from '@modelcontextprotocol/sdk/types.js';
-import { once } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
 import { fetch } from 'undici';
 import { isInteger, parse as parseExactly } from 'lossless-json';
 import { limits } from '../../../base/limits';
@@ -34,10 +34,14 @@ const GOODBYE_MS = 2000;
 /** Not the server's answer to a call, so nothing that the model could put right. */
 const BROKEN: number[] = [ErrorCode.ConnectionClosed, ErrorCode.RequestTimeout];
 
-export async function connect(server: McpServer): Promise<McpConnection> {
+/** Once `signal` aborts, it rejects with the reason and leaves nothing running. */
+export async function connect(server: McpServer, signal: AbortSignal): Promise<McpConnection> {
   const client = new Client({ name: 'kedi-debugger', version: '1' });
   const transport = await transportTo(server);
+  signal.throwIfAborted();
+  const cancellations = watchCancellations(transport);
   const close = async (): Promise<void> => {
+    await within(GOODBYE_MS, Promise.all(cancellations)).catch(() => undefined);
     if (transport instanceof StreamableHTTPClientTransport)
       await within(GOODBYE_MS, transport.terminateSession()).catch(() => undefined);
     await client.close().catch(() => undefined);
@@ -46,12 +50,26 @@ export async function connect(server: McpServer): Promise<McpConnection> {
     const listed = await within(
       limits.mcpConnectMs,
       client.connect(transport).then(() => listTools(client)),
+      signal,
     );
     return { tools: listed.map((tool) => toolOf(client, server, tool)), close };
   } catch (error) {
     await close();
+    signal.throwIfAborted();
     throw failure(server, 'could not be connected', error);
   }
+}
+
+/** The SDK does not wait for a notice of cancellation to leave, and closing the connection would cut it off. */
+function watchCancellations(transport: Transport): Promise<void>[] {
+  const notices: Promise<void>[] = [];
+  const send = transport.send.bind(transport);
+  transport.send = (message, options) => {
+    const sent = send(message, options);
+    if ('method' in message && message.method === 'notifications/cancelled') notices.push(sent);
+    return sent;
+  };
+  return notices;
 }
 
 async function transportTo(server: McpServer): Promise<Transport> {
@@ -102,10 +120,16 @@ function toolOf(client: Client, server: McpServer, { name, description = '', inp
     origin: 'mcp',
     server,
     check: (text) => Promise.resolve(inexactIntegerIn(text) ?? check(inputSchema, JSON.parse(text))),
-    run: async ({ data }) => {
+    run: async ({ data }, _, signal) => {
+      // The SDK keeps listening after the answer, and would send the server our reason, so it gets a signal of its own.
+      const stop = new AbortController();
+      const cancel = (): void => stop.abort('The caller was cancelled.');
+      signal?.addEventListener('abort', cancel);
       const result = (await client
-        .callTool({ name, arguments: data }, undefined, { timeout: limits.mcpCallMs })
+        .callTool({ name, arguments: data }, undefined, { timeout: limits.mcpCallMs, signal: stop.signal })
+        .finally(() => signal?.removeEventListener('abort', cancel))
         .catch((error: unknown) => {
+          signal?.throwIfAborted();
           const isRefusal = error instanceof McpError && !BROKEN.includes(error.code);
           throw isRefusal ? new KediError('ValueError', error.message) : failure(server, `failed in ${name}`, error);
         })) as CallToolResult;
@@ -136,8 +160,8 @@ function textOf({ content, structuredContent }: CallToolResult): string {
   return parts.join('\n');
 }
 
-function within<Result>(ms: number, work: Promise<Result>): Promise<Result> {
-  const late = once(AbortSignal.timeout(ms), 'abort').then(() => {
+function within<Result>(ms: number, work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
+  const late = delay(ms, undefined, { signal, ref: false }).then(() => {
     throw new Error(`there was no answer within ${ms / 1000} s`);
   });
   return Promise.race([work, late]);

@@ -47,7 +47,8 @@ export interface Tool extends ToolDefinition {
   check(text: string, python: AskPython): Promise<{ values?: ToolArguments['values'] } | { problems: string[] }>;
   /**
    * The model is sent a string as it is, and any other value as JSON. Throws a `ValueError`, `LookupError` or `OSError`
-   * to tell the model, and anything else to fail the call. The caller drops a hold on the result.
+   * to tell the model, and anything else to fail the call. The caller drops a hold on the result. An MCP tool gives
+   * up when `signal` aborts.
    */
-  run(given: ToolArguments, python: AskPython): Promise<Value>;
+  run(given: ToolArguments, python: AskPython, signal?: AbortSignal): Promise<Value>;
 }
