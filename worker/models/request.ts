@@ -1,7 +1,7 @@
 /** One request to a model and its reply, as plain JSON that no provider has shaped yet. */
 import type { JSONValue, ModelMessage } from 'ai';
 import { KediError } from '../errors';
-import type { TokenUsage } from '../protocol/calls';
+import type { Route, TokenUsage } from '../protocol/calls';
 
 export type Json = JSONValue;
 export type JsonSchema = Record<string, Json>;
@@ -72,6 +72,7 @@ export function joinedReasoning(pieces: (string | undefined)[]): string | undefi
 
 /** What crossed the wire in one attempt, without headers. The transport fills it in as far as it gets. */
 export interface Wire {
+  route?: Route;
   body?: string;
   status?: number;
   answer?: string;

@@ -85,7 +85,8 @@ export class Sender {
       // Without a body nothing left, as when a key is missing.
       if (wire.body !== undefined) {
         this.wires.push({ ...wire, body: withoutBytes(wire.body, request.messages) });
-        record.attempts.push({ ...attempt, status: wire.status, durationMs: host.now() - attempt.startedMs });
+        const { route, status } = wire;
+        record.attempts.push({ ...attempt, route, status, durationMs: host.now() - attempt.startedMs });
         if (attempt.errors) host.changed(record);
       }
     }

@@ -10,12 +10,22 @@ export interface TokenUsage {
 
 export type AnswerSource = 'live' | 'replayed';
 
+/** Where a request was sent. */
+export interface Route {
+  /** Without the user and the query, which may hold a key. */
+  url: string;
+  /** The variable that named its proxy. */
+  proxy?: string;
+  hasTlsFailed?: boolean;
+}
+
 /** One request of a call. Times are milliseconds since the run began. */
 export interface AttemptRecord {
   model: string;
   source: AnswerSource;
   startedMs: number;
   durationMs: number;
+  route?: Route;
   status?: number;
   /** What the model thought before it answered, as far as the provider shows it. */
   reasoning?: string;

@@ -1,7 +1,7 @@
 /** The HTTP exchange itself. */
 import type { Readable } from 'node:stream';
 import { limits } from '../../../base/limits';
-import type { Route } from '../../protocol/route';
+import type { Route } from '../../protocol/calls';
 import { CertificateSettingError } from '../certificates';
 import { prepareNetwork } from '../network';
 import { proxyFor } from '../proxies';
