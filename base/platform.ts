@@ -1,6 +1,7 @@
 /** Everything that differs between Linux, macOS and Windows. */
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -9,6 +10,11 @@ export const isWindows = process.platform === 'win32';
 
 /** By address: `localhost` means IPv6 on some systems and IPv4 on others. */
 export const LOOPBACK = '127.0.0.1';
+
+/** Where command-line tools such as gcloud keep a user's settings. */
+export function userConfigFolder(): string {
+  return (isWindows && process.env.APPDATA) || join(homedir(), '.config');
+}
 
 export const defaultPythonCommand = isWindows ? 'python' : 'python3';
 

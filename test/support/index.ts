@@ -1,6 +1,7 @@
 export { joined } from './arbitraries';
 export { CommandLine, commandLine } from './command-line';
 export { listen } from './loopback';
+export { NO_METADATA_SERVER } from './metadata';
 export { ask, calls, debugWithModel, DONE, messagesOf, texts, toolResults } from './model-programs';
 export { MODEL_KEY, ModelServer, stringsIn, type Turn } from './model-server';
 export { expectAllGone, isRunning } from './processes';

@@ -2,6 +2,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'nod
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
+import { NO_METADATA_SERVER } from './metadata';
 import { pythonOf } from '../../scripts/venv';
 
 export const ROOT = join(import.meta.dirname, '..', '..');
@@ -47,6 +48,7 @@ export class Project {
   environment(overrides: Environment = {}): Environment {
     return {
       ...Object.fromEntries(INHERITED.map((name) => [name, process.env[name]])),
+      ...NO_METADATA_SERVER,
       HOME: this.home,
       USERPROFILE: this.home,
       KEDI_HOME: join(this.home, '.kedi'),

@@ -62,7 +62,7 @@ export async function post(posting: Posting): Promise<string> {
 }
 
 /** Leaving the loop closes the connection. The failure has no status, so the request is not paid for again. */
-async function textWithinLimit(model: string, body: Readable): Promise<string> {
+export async function textWithinLimit(model: string, body: Readable): Promise<string> {
   const chunks: Buffer[] = [];
   let size = 0;
   for await (const chunk of body as AsyncIterable<Buffer>) {
