@@ -31,6 +31,13 @@ const BUNDLES = {
   openrouter: '@openrouter/ai-sdk-provider',
   anthropic: '@ai-sdk/anthropic',
   google: '@ai-sdk/google',
+  cohere: '@ai-sdk/cohere',
+  bedrock: '@ai-sdk/amazon-bedrock',
+  'claude-models': '@ai-sdk/anthropic/internal',
+  'aws-config': '@smithy/core/config',
+  'aws-credentials': '@aws-sdk/credential-provider-node',
+  'aws-signer': 'aws4fetch',
+  'google-credentials': 'google-auth-library',
   undici: 'undici',
   socks: 'socks',
   ajv: 'ajv/dist/2020.js',
@@ -49,8 +56,11 @@ const options = {
   target: 'node20',
   // Within a bundle, a dynamic import then only defers a module's start.
   supported: { 'dynamic-import': false },
-  // Its main file loads its parts in a way that no bundler can follow.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+  alias: {
+    // Its main file loads its parts in a way that no bundler can follow.
+    'jsonc-parser': 'jsonc-parser/lib/esm/main.js',
+    'node-fetch': './scripts/node-fetch.js',
+  },
   // Secretlint's reader of .p12 files, which no rule in use loads, and which is most of that package.
   external: ['./index-BDnqZat0.js'],
   minify: true,
