@@ -18,6 +18,13 @@ export interface Traits {
   hasSchemaOutput: boolean;
   /** Whether it is known to call tools in a request that has such a schema too. */
   takesSchemaWithTools: boolean;
+  /** Whether that schema must do without `Any`, tuples, dicts and recursion. */
+  needsClosedSchema: boolean;
+  /** Whether it can be made to call a tool, and whether it still can once it is given an effort. */
+  takesForcedTool: boolean;
+  takesForcedToolWithEffort: boolean;
+  /** Whether it refuses its own reasoning once the instructions, tools or messages before that have changed. */
+  bindsReasoning: boolean;
   /** Empty for a model that does not reason. */
   efforts: readonly Effort[];
 }
@@ -25,7 +32,30 @@ export interface Traits {
 /** Holds for the models whose names match, or for all without a pattern. */
 export type ModelRule = Partial<Traits> & { names?: RegExp };
 
-const DEFAULT_TRAITS: Traits = { hasSchemaOutput: true, takesSchemaWithTools: false, efforts: EFFORTS };
+const DEFAULT_TRAITS: Traits = {
+  hasSchemaOutput: true,
+  takesSchemaWithTools: false,
+  needsClosedSchema: false,
+  takesForcedTool: true,
+  takesForcedToolWithEffort: true,
+  bindsReasoning: false,
+  efforts: EFFORTS,
+};
+
+/** What holds for a model whoever serves it. A provider's own rules come first. */
+const FAMILY_RULES: readonly ModelRule[] = [
+  { names: /claude-(3|4|[a-z]+-4)/i, takesForcedTool: true, bindsReasoning: false },
+  {
+    names: /claude/i,
+    needsClosedSchema: true,
+    takesForcedTool: false,
+    takesForcedToolWithEffort: false,
+    bindsReasoning: true,
+  },
+  // These refuse to be forced while they reason, which most do unasked.
+  { names: /deepseek-(reasoner|flash|v[4-9])|gpt-oss|kimi|\bmuse|qwen-3-coder|qwen3\.8/i, takesForcedTool: false },
+  { names: /deepseek/i, takesForcedToolWithEffort: false },
+];
 
 export interface Provider {
   format: WireFormat;
@@ -99,7 +129,7 @@ export function isProviderPrefix(prefix: string): prefix is ProviderPrefix {
 }
 
 export function traitsOf({ models = [] }: Provider, name: string): Traits {
-  const matching = models.filter(({ names }) => names?.test(name) ?? true);
+  const matching = [...models, ...FAMILY_RULES].filter(({ names }) => names?.test(name) ?? true);
   return matching.reduceRight<Traits>((traits, rule) => ({ ...traits, ...rule }), DEFAULT_TRAITS);
 }
 

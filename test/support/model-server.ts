@@ -13,7 +13,7 @@ export interface Turn {
   expect?: string[];
   /** Texts that they must not hold. */
   absent?: string[];
-  /** The answer is one of these five. */
+  /** The answer is one of these five. Fields and claims are a call of the output tool where there is one. */
   fields?: unknown;
   text?: string;
   claim?: boolean;
@@ -103,15 +103,24 @@ export function stringsIn(value: unknown): string[] {
   return Object.values(value ?? {}).flatMap(stringsIn);
 }
 
+function outputToolOf({ tools }: ModelRequest['body']) {
+  const last = tools?.at(-1)?.function;
+  return last?.name.startsWith('final_result') ? last : undefined;
+}
+
 function contentOf(turn: Turn, request: ModelRequest['body']): string | undefined {
   if (turn.claim === undefined) return turn.text ?? JSON.stringify(turn.fields);
-  const properties = request.response_format?.json_schema?.schema?.properties ?? {};
+  const properties =
+    (outputToolOf(request)?.parameters ?? request.response_format?.json_schema?.schema)?.properties ?? {};
   const verdict = Object.keys(properties).find((name) => properties[name].type === 'boolean');
   return JSON.stringify(verdict ? { [verdict]: turn.claim } : turn.claim);
 }
 
 function completion(turn: Turn, request: ModelRequest['body'], serial: number): object {
-  const { tool, usage = { prompt_tokens: 37, completion_tokens: 11, total_tokens: 48 } } = turn;
+  const content = contentOf(turn, request);
+  const output = turn.text === undefined && content !== undefined && outputToolOf(request);
+  const tool = output ? { name: output.name, arguments: content } : turn.tool;
+  const { usage = { prompt_tokens: 37, completion_tokens: 11, total_tokens: 48 } } = turn;
   const toolCalls = tool && [
     {
       id: `call_${serial}`,
@@ -122,7 +131,7 @@ function completion(turn: Turn, request: ModelRequest['body'], serial: number): 
       },
     },
   ];
-  const message = { role: 'assistant', content: contentOf(turn, request) ?? null, tool_calls: toolCalls };
+  const message = { role: 'assistant', content: output ? null : (content ?? null), tool_calls: toolCalls };
   return {
     id: `chatcmpl-${serial}`,
     object: 'chat.completion',

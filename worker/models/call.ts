@@ -122,7 +122,7 @@ export class ModelCall {
         turn.push(...reply.messages, await plan.agent.answer(reply.toolRequests));
         continue;
       }
-      const verdict = await plan.format.judge(reply.text);
+      const verdict = reply.rejection ? { problems: [reply.rejection] } : await plan.format.judge(reply.text);
       plan.signal?.throwIfAborted();
       if (plan.steering?.hasMessages) {
         turn.push(...reply.messages);

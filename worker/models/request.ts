@@ -46,6 +46,8 @@ export interface Reply {
   reasoning?: string;
   /** The text ends at a token limit. */
   cut?: true;
+  /** Why the provider itself turned the text down. It is repaired without being judged. */
+  rejection?: string;
   toolRequests: ToolRequest[];
   /** The assistant's turn, to send back when the exchange goes on. It holds no tool result. */
   messages: Message[];

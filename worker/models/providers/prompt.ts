@@ -51,7 +51,7 @@ export function assistantTurn(content: LanguageModelV3Content[]): Message[] {
 }
 
 /** Providers take only an object back, whatever the model wrote. */
-function argumentsOf(text: string): object {
+export function argumentsOf(text: string): object {
   const value = keptArguments(text);
   return text.trimStart().startsWith('{') && isRecord(value) ? value : {};
 }

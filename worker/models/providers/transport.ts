@@ -9,13 +9,14 @@ import { isRecord } from '../json';
 import { type ModelRequest, type Reply, type Wire } from '../request';
 import type { Dialect, Plan } from './dialect';
 import { endpointOf } from './endpoint';
+import { failedReply } from './failed-generation';
 import { unreadableFailure } from './failure';
 import { markIntegers, unmarkIntegers } from './long-integers';
 import { normalised } from './normalise';
 import { post } from './post';
 import { promptOf } from './prompt';
-import { replyOf } from './reply';
 import { checkedSettings, effortOf, isAskedFor, type Settings } from './settings';
+import { shaped } from './shaping';
 
 const DIALECTS: Record<WireFormat, () => Promise<{ plan: Dialect }>> = {
   openai: () => import('./openai'),
@@ -24,6 +25,9 @@ const DIALECTS: Record<WireFormat, () => Promise<{ plan: Dialect }>> = {
   google: () => import('./google'),
 };
 const loaded: Partial<Record<WireFormat, Dialect>> = {};
+
+/** The APIs whose body says whether to stream. Some servers do unless it says no. */
+const STREAM_IN_BODY = /\/(chat|chat\/completions|responses|messages)$/;
 
 export interface SendOptions {
   wire: Wire;
@@ -40,13 +44,19 @@ export async function sendRequest(request: ModelRequest, { wire, signal, envFile
   const endpoint = endpointOf(model, settings, envFile);
   const { format } = PROVIDERS[endpoint.prefix];
   const dialect = (loaded[format] ??= (await DIALECTS[format]()).plan);
+  const call = { request, endpoint, settings, effort: effortOf(request, settings) };
+  const shape = shaped(call);
 
-  const send: typeof fetch = async (url, init) => {
+  const send: typeof fetch = async (target, init) => {
+    const url = new URL(target instanceof Request ? target.url : target);
+    const body = JSON.parse(init?.body as string) as Record<string, unknown>;
+    shape.addSignatures(body);
+    if (STREAM_IN_BODY.test(url.pathname)) body.stream = false;
     const answer = await post({
       model,
-      url: new URL(url instanceof Request ? url.url : url),
+      url,
       headers: headersOf(init?.headers as Record<string, string>, plan.headers, settings.extra_headers),
-      body: unmarkIntegers(bodyOf(init?.body as string, plan.body, settings.extra_body)),
+      body: unmarkIntegers(JSON.stringify([plan.body, settings.extra_body].reduce(merged, body))),
       seconds: settings.timeout,
       wire,
       signal,
@@ -56,16 +66,18 @@ export async function sendRequest(request: ModelRequest, { wire, signal, envFile
     return new Response(format === 'anthropic' || format === 'google' ? markIntegers(strict) : strict);
   };
 
-  const plan: Plan = dialect({ request, endpoint, settings, effort: effortOf(request, settings), fetch: send });
+  const plan: Plan = dialect({ ...call, request: shape.request, settings: shape.settings, fetch: send });
   const refused = plan.refused.find((name) => isAskedFor(settings, name));
   if (refused) {
     throw new KediError('ModelError', `the provider '${endpoint.prefix}' cannot take the setting '${refused}'`);
   }
   try {
-    const result = await plan.model.doGenerate({ ...sharedOptions(request, settings), ...plan.options });
-    return replyOf(request, result, wire.answer);
+    const result = await plan.model.doGenerate({ ...sharedOptions(shape.request, shape.settings), ...plan.options });
+    return shape.replyFrom(result, wire.answer);
   } catch (error) {
     signal?.throwIfAborted();
+    const failed = wire.status === 400 && failedReply(request, wire.answer ?? '', shape);
+    if (failed) return failed;
     if (error instanceof KediError) throw error;
     if (wire.answer !== undefined) throw unreadableFailure(model, wire.answer);
     throw new KediError('ModelError', `${model} cannot take this request: ${(error as Error).message}`);
@@ -100,11 +112,6 @@ function sharedOptions(request: ModelRequest, settings: Settings): LanguageModel
 function headersOf(...layers: Plan['headers'][]): Record<string, string | undefined> {
   const entries = layers.flatMap((layer = {}) => Object.entries(layer));
   return Object.fromEntries(entries.map(([name, value]) => [name.toLowerCase(), value]));
-}
-
-function bodyOf(own: string, ...additions: (Record<string, unknown> | undefined)[]): string {
-  if (additions.every((fields = {}) => Object.values(fields).every((value) => value === undefined))) return own;
-  return JSON.stringify(additions.reduce(merged, JSON.parse(own)));
 }
 
 function merged(base: unknown, addition: unknown): unknown {

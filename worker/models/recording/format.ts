@@ -35,6 +35,7 @@ export const entrySchema = z.object({
     text: z.string(),
     reasoning: z.optional(z.string()),
     cut: z.optional(z.literal(true)),
+    rejection: z.optional(z.string()),
     toolRequests: z.optional(z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() }))),
     messages: z.optional(z.array(object)),
   }),
@@ -66,13 +67,14 @@ export function storedRequest({ model, system, messages, schema, tools, effort, 
   });
 }
 
-export function storedReply({ model, text, reasoning, cut, toolRequests, messages }: Reply): Fields {
+export function storedReply({ model, text, reasoning, cut, rejection, toolRequests, messages }: Reply): Fields {
   const { turn } = asFields({ turn: messages });
   return asFields({
     model,
     text,
     reasoning: reasoning === reasoningIn(messages) ? undefined : reasoning,
     cut,
+    rejection,
     toolRequests: toolRequests.length > 0 ? toolRequests : undefined,
     messages: isDeepStrictEqual(turn, plainAnswer(text)) ? undefined : turn,
   });
@@ -87,8 +89,9 @@ export function replyFrom(fields: Fields, usage: Entry['usage']): Reply {
     messages = plainAnswer(text),
     reasoning = reasoningIn(messages),
     cut,
+    rejection,
   } = fields as unknown as Pick<Reply, 'model' | 'text'> & Partial<Reply>;
-  return { model, text, reasoning, cut, toolRequests, messages, ...(usage && { usage }) };
+  return { model, text, reasoning, cut, rejection, toolRequests, messages, ...(usage && { usage }) };
 }
 
 /** The same for two values exactly when they differ at most in the order of their keys. */

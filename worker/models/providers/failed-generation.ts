@@ -1,0 +1,42 @@
+/** Groq and Cerebras check what the model wrote, and answer with HTTP 400 and that text if it does not fit. */
+import type { LanguageModelV3Content, LanguageModelV3GenerateResult } from '@ai-sdk/provider';
+import { parseExactly, stringifyExactly } from '../exact-json';
+import { at, isRecord, parseJson } from '../json';
+import { type ModelRequest, plainAnswer, type Reply, RequestFailure } from '../request';
+import type { Shaped } from './shaping';
+
+/**
+ * The reply that such a failure stands for, or undefined for any other failure. A tool call or a typed answer that can
+ * be read is left to our own checks, which tell the model more exactly what is wrong. Anything else is rejected.
+ */
+export function failedReply({ model, schema }: ModelRequest, answer: string, shaped: Shaped): Reply | undefined {
+  const body = parseJson(answer);
+  const error = at(body, 'error') ?? body;
+  const text = at(error, 'failed_generation');
+  if (typeof text !== 'string') return undefined;
+  if (text.startsWith('max completion tokens reached'))
+    throw new RequestFailure(`${model} reached max_tokens before its answer was whole`);
+
+  const written = parseJson(text) === undefined ? undefined : parseExactly(text);
+  const [toolName, given] = [at(written, 'name'), at(written, 'arguments')];
+  if (at(error, 'code') === 'tool_use_failed' && typeof toolName === 'string' && given !== undefined) {
+    const input = typeof given === 'string' ? given : stringifyExactly(given);
+    return shaped.replyFrom(resultOf({ type: 'tool-call', toolCallId: '', toolName, input }));
+  }
+  if (schema && isRecord(written)) return shaped.replyFrom(resultOf({ type: 'text', text }));
+  const reason = at(error, 'message');
+  const rejection = typeof reason === 'string' && reason ? reason : 'The provider could not read it';
+  return { model, text, rejection, toolRequests: [], messages: text.trim() ? plainAnswer(text) : [] };
+}
+
+function resultOf(part: LanguageModelV3Content): LanguageModelV3GenerateResult {
+  return {
+    content: [part],
+    finishReason: { unified: 'stop', raw: undefined },
+    usage: {
+      inputTokens: { total: undefined, noCache: undefined, cacheRead: undefined, cacheWrite: undefined },
+      outputTokens: { total: undefined, text: undefined, reasoning: undefined },
+    },
+    warnings: [],
+  };
+}

@@ -1,0 +1,35 @@
+/** What is done to a request before any wire format sees it, and undone in its reply. */
+import type { LanguageModelV3GenerateResult } from '@ai-sdk/provider';
+import type { ModelRequest, Reply } from '../request';
+import type { Call } from './dialect';
+import { structureOf, withAnswerAsText } from './output-tool';
+import { replyOf } from './reply';
+import type { Settings } from './settings';
+import { ownerOf, Signatures } from './signatures';
+import { ToolNames } from './tool-names';
+
+export interface Shaped {
+  request: ModelRequest;
+  settings: Settings;
+  /** Completes the body that the SDK wrote. */
+  addSignatures: (body: Record<string, unknown>) => void;
+  /** The reply to the request as it was given. `answer` is the body that the server sent. */
+  replyFrom: (result: LanguageModelV3GenerateResult, answer?: string) => Reply;
+}
+
+export function shaped(call: Omit<Call, 'fetch'>): Shaped {
+  const names = new ToolNames(call.request);
+  const { request, settings, outputTool } = structureOf({ ...call, request: names.inRequest(call.request) });
+  const signatures = new Signatures(request, call.endpoint);
+  return {
+    request: signatures.request,
+    settings,
+    addSignatures: (body) => signatures.addTo(body),
+    replyFrom(result, answer = '') {
+      signatures.read(answer);
+      const content = withAnswerAsText(signatures.onCalls(result.content), outputTool, ownerOf(call.endpoint));
+      const reply = replyOf(call.request, { ...result, content: names.restored(content) }, answer);
+      return { ...reply, messages: reply.messages.map((message) => signatures.onMessage(message)) };
+    },
+  };
+}
