@@ -1,25 +1,38 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
+import { CallStore } from '../../extensions/vscode/src/model-calls/call-store';
+import { factsOf } from '../../extensions/vscode/src/model-calls/webview/words';
 import { connectAgent } from '../mcp/support';
 import { chat } from '../providers/reply-bodies';
 import { KEY, serve } from '../providers/servers';
 import { CommandLine, debugToStop, lines, Project, run } from '../support';
 
-const PROGRAM = lines('> model: openai:m', '> settings:', '  max_tokens: 50', '[river] << Name a river.', '> show: <river>', '[end] = 1');
+const PROGRAM = lines(
+  '> model: openai:m',
+  '> settings:',
+  '  max_tokens: 50',
+  '[river] << Name a river.',
+  '> show: <river>',
+  '[end] = 1',
+);
 const CUT = { raw: chat({ text: `<think>Not ${KEY}.</think>The Glo`, isCut: true, isCounted: true }) };
 const SHOWN = 'Not <redacted>.';
 
-test('reasoning and the mark of a cut call are in its data, masked, live and replayed', async () => {
-  const { env, requests } = await serve(CUT);
-  const project = new Project(PROGRAM.replace('openai', 'ollama'));
+test.each([
+  ['openai', CUT],
+  ['ollama', { raw: chat({ reasoning: `Not ${KEY}.`, text: 'The Glo', isCut: true }) }],
+])('reasoning and the mark of a cut call are in its data, masked, live and replayed (%s)', async (prefix, script) => {
+  const { env, requests } = await serve(script);
+  const project = new Project(PROGRAM.replace('openai', prefix));
   for (const mode of ['record', 'replay']) {
-    const launch = { [mode]: 'calls.jsonl', env: { ...env, OLLAMA_API_KEY: '', MY_SECRET: KEY }, filters: ['model_result'] };
-    // A provider's key is never put back into an answer, so here the same text is only a secret of the program's.
-    for (const name of Object.keys(env)) if (env[name] === KEY) launch.env[name] = '';
+    const launch = { [mode]: 'calls.jsonl', env, filters: ['model_result'] };
     const { session, stop } = await debugToStop(project, launch);
     expect((await session.request('kediModelCalls')).calls).toMatchObject([{ state: 'done', cut: true }]);
     const { calls } = await session.request('kediModelCalls', { id: 1 });
     expect(calls).toMatchObject([{ answer: 'The Glo', cut: true, attempts: [{ reasoning: SHOWN, cut: true }] }]);
+    const view = new CallStore();
+    view.update(calls[0]);
+    expect(factsOf(view.summary(1)!, undefined)).toContain('cut at max_tokens');
     expect(JSON.stringify(await stop.scope('Model calls'))).toContain('done, cut at max_tokens');
     expect(JSON.stringify(await stop.scope('model_result'))).toContain(SHOWN);
     expect(await stop.finish()).toMatchObject({ exitCode: 0, stdout: 'The Glo\n' });

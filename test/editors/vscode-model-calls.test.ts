@@ -30,7 +30,7 @@ test('the Model Calls view follows a run, changes a call, and restarts with its 
     { expect: ['the urgency of'], fields: { urgency: 'high' }, hold: true, delayMs: 400 },
     { expect: ['the urgency of', 'high'], fields: { urgency: 4 }, delayMs: 500 },
     { expect: ['Look up'], tool: { name: 'find_order', arguments: { number: 4417 } }, delayMs: 550 },
-    { expect: ['Look up', 'depot'], text: 'It left the depot on Monday.', delayMs: 600 },
+    { expect: ['Look up', 'depot'], text: '<think>The tool knows.</think>It left the depot on Monday.', delayMs: 600 },
     { expect: ['Apologise.\nBe brief.'], text: `${MARKUP} ${MODEL_KEY}`, hold: true },
     { expect: ['Kindly'], text: 'It is on its way.' },
     { expect: ['Say word'], text: 'Word.', status: 200 },
@@ -78,6 +78,7 @@ test('the Model Calls view follows a run, changes a call, and restarts with its 
   await code.press('End');
   await code.see('.statusbar-item', 'Ln 10,');
   await shows('Tool find_order', 'Order 4417 left the depot');
+  await shows('Reasoning in request 2', 'The tool knows.');
   await view.getByRole('button', { name: 'Copy answer' }).click();
   await expect.poll(() => code.page.evaluate('navigator.clipboard.readText()')).toBe('It left the depot on Monday.');
 

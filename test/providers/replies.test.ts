@@ -49,7 +49,12 @@ describe.each(BODIES)('%s', (model, body) => {
     const first = await say({ calls });
     expect(first.toolRequests.map((each) => each.arguments)).toEqual([written, written, '{}', '{}']);
     const output = { type: 'text', value: '9 m' };
-    const content = first.toolRequests.map(({ id }) => ({ type: 'tool-result', toolCallId: id, toolName: 'depth', output }));
+    const content = first.toolRequests.map(({ id }) => ({
+      type: 'tool-result',
+      toolCallId: id,
+      toolName: 'depth',
+      output,
+    }));
     const messages = [{ role: 'user', content: 'How deep?' }, ...first.messages, { role: 'tool', content }];
     const second = await say({ calls }, { messages });
     const ids = [...first.toolRequests, ...second.toolRequests].map(({ id }) => id);
@@ -99,7 +104,8 @@ test('the shapes of Chat Completions that gateways send are read', async () => {
     { content: parts, reasoning: 'Hm', role: 'model', annotations: [{ type: 'file' }], refusal: false },
     { content: 'Glomma', reasoning_details: [{ type: 'reasoning.text', text: 'Hm' }], tool_calls: null },
   ];
-  for (const message of thoughts) expect(await reply(choice(message))).toMatchObject({ text: 'Glomma', reasoning: 'Hm' });
+  for (const message of thoughts)
+    expect(await reply(choice(message))).toMatchObject({ text: 'Glomma', reasoning: 'Hm' });
   const split = { choices: [...chat({ text: 'Looking' }).choices, ...chat({ calls: [{ id: 'a' }] }).choices] };
   expect(await reply(split)).toMatchObject({ text: 'Looking', toolRequests: [{ id: 'a' }] });
 });
@@ -146,14 +152,22 @@ test.each([
   ['{"message": {"detail": [{"loc": ["body", "seed"], "msg": "not allowed"}]}}', 'body.seed: not allowed'],
   ['{"error": {"message": "Failed", "metadata": {"raw": {"why": 7}}}}', 'Failed: {"why":7}'],
   ['{"why": 7}', '{"why": 7}'],
-  [`<!DOCTYPE html><style>${'p { top: 0 } '.repeat(900)}</style><title>502</title><h1>502</h1>\n<p>No <b>route`, '502 No route'],
+  [
+    `<!DOCTYPE html><style>${'p { top: 0 } '.repeat(900)}</style><title>502</title><h1>502</h1>\n<p>No <b>route`,
+    '502 No route',
+  ],
   ['expected <image> in the prompt', 'expected <image> in the prompt'],
 ])('the cause in an error body is found (%#)', (body, cause) => {
   expect(causeIn(body)).toBe(cause);
 });
 
 test('only what is unambiguous is taken out of a text', () => {
-  const taken = [`Here:\r\n${fence(FIELDS, 'JSON')}\r\nEnjoy.`, fence(FIELDS, ''), `\`\`\`json${FIELDS}\`\`\``, `~~~\n${FIELDS}`];
+  const taken = [
+    `Here:\r\n${fence(FIELDS, 'JSON')}\r\nEnjoy.`,
+    fence(FIELDS, ''),
+    `\`\`\`json${FIELDS}\`\`\``,
+    `~~~\n${FIELDS}`,
+  ];
   for (const text of taken) expect(unfenced(text)).toBe(FIELDS);
   const kept = [`${fence(FIELDS)}\n${fence('{}')}`, `${fence(FIELDS)} or {"name": "Lågen"}`, fence('{"name":')];
   for (const text of kept) expect(unfenced(text)).toBe(text);

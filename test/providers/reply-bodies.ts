@@ -15,7 +15,9 @@ export function chat({ text, reasoning, calls, isCut, isCounted }: Said) {
   const tool_calls = calls?.map(({ id, arguments: given }) => ({ id, function: { name, arguments: given } }));
   const usage = { prompt_tokens: 30, completion_tokens: 50, completion_tokens_details: { reasoning_tokens: 40 } };
   return {
-    choices: [{ message: { content: text, reasoning_content: reasoning, tool_calls }, finish_reason: isCut && 'length' }],
+    choices: [
+      { message: { content: text, reasoning_content: reasoning, tool_calls }, finish_reason: isCut && 'length' },
+    ],
     usage: isCounted && usage,
   };
 }
@@ -53,7 +55,9 @@ function gemini({ text, reasoning, calls = [], isCut, isCounted }: Said) {
     ...calls.map(({ id, arguments: args }) => ({ functionCall: { id, name, args } })),
   );
   return {
-    candidates: [{ content: { parts }, finishReason: isCut && 'MAX_TOKENS', groundingMetadata: { groundingChunks: 1 } }],
+    candidates: [
+      { content: { parts }, finishReason: isCut && 'MAX_TOKENS', groundingMetadata: { groundingChunks: 1 } },
+    ],
     usageMetadata: isCounted && { promptTokenCount: 30, candidatesTokenCount: 10, thoughtsTokenCount: 40 },
   };
 }

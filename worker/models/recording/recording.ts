@@ -1,14 +1,14 @@
 /** Answers model requests from a file, by their content. `docs/recordings.md` has the rules and the format. */
-import type { Secrets } from '../../../base/secrets';
+import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
 import { asKediError, KediError } from '../../errors';
 import { counted } from '../../protocol/call-words';
 import type { RunRequest } from '../../protocol/messages';
 import type { ModelRequest, Reply } from '../request';
 import { type NumberedEntry, openForAppending, readRecording, recordingError } from './file';
-import { type Entry, type Fields, keyOf, replyFrom, storedReply, storedRequest } from './format';
+import { type Entry, type Fields, keyOf, replyFrom, storedReply, storedRequest, withReasoning } from './format';
 import { type AnswerStore, type Asker, type Candidates, indexed, Matcher } from './matching';
 import { diffOf, nearestTo } from './nearest';
-import { Placeholders } from './placeholders';
+import { PLACEHOLDER, Placeholders, type Restored } from './placeholders';
 
 /** Rejects with a message fit for the user, and then has changed nothing. */
 export async function openRecording(
@@ -112,7 +112,13 @@ export class Recording implements AnswerStore {
     asked: Fields,
     ownKey: unknown,
   ): Reply {
-    const { fields, gaps } = placeholders.restore(reply, asked, ownKey);
+    const restore = (stored: Fields): Restored => placeholders.restore(stored, asked, ownKey);
+    // The program never reads reasoning, so a secret there that cannot be put back does not cost the answer.
+    const masked = (text: string): string =>
+      text.replace(PLACEHOLDER, (placeholder) =>
+        restore({ placeholder }).gaps.length > 0 ? VALUE_MARKER : placeholder,
+      );
+    const { fields, gaps } = restore(withReasoning(reply, masked));
     if (gaps.length === 0) return replyFrom(fields, usage);
     const problem = `The answer on line ${line} of ${this.path} holds ${gaps.join(', and ')}.`;
     throw recordingError(`${problem}\nWrite the text in the placeholder's place, or delete the line and record again.`);
