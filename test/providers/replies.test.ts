@@ -153,7 +153,7 @@ test.each([
   ['{"error": {"message": "Failed", "metadata": {"raw": {"why": 7}}}}', 'Failed: {"why":7}'],
   ['{"why": 7}', '{"why": 7}'],
   [
-    `<!DOCTYPE html><style>${'p { top: 0 } '.repeat(900)}</style><title>502</title><h1>502</h1>\n<p>No <b>route`,
+    `<!DOCTYPE html><style>${'p { top: 0 } '.repeat(900)}</style><title>502</title><h1>502</h1>\n<p>No&nbsp;<b>r&#111;ute`,
     '502 No route',
   ],
   ['expected <image> in the prompt', 'expected <image> in the prompt'],

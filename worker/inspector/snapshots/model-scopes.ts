@@ -33,8 +33,8 @@ export function modelScopes(call: ModelCall, boundary: ModelBoundary): ModelScop
     hiddenInAnswer(answer, captures).map((span) => answer.slice(...span).replace(/^"|"$/g, '')),
   );
   // What an answer hides is also inside the provider's own wrapping, and a repair sends it back.
-  const wireOf = (at: number): Wire => ({
-    ...wires[at],
+  const wireOf = (at: number): Pick<Wire, 'status' | 'body' | 'answer'> => ({
+    status: wires[at]?.status,
     body: without(wires[at]?.body, hidden.slice(0, at).flat()),
     answer: without(wires[at]?.answer, hidden[at] ?? []),
   });

@@ -1,5 +1,6 @@
 /** Says why a request failed, in the server's words where it gave any. */
 import { STATUS_CODES } from 'node:http';
+import { decodeHTML } from 'entities/decode';
 import type { Dispatcher } from 'undici';
 import { at, firstText, isRecord, parseJson } from '../json';
 import { RequestFailure } from '../request';
@@ -68,7 +69,7 @@ function withoutMarkup(text: string): string {
   const pieces = text.replace(/<(script|style|svg)\b.*?(<\/\1\s*>|$)|<!--.*?(-->|$)/gis, '').split(/<[^<>]*>/);
   // A page's title is mostly its heading too.
   const words = [...new Set(pieces.map((piece) => piece.trim()))].join(' ');
-  return words.replace(/\s+/g, ' ');
+  return decodeHTML(words).replace(/\s+/g, ' ');
 }
 
 /** Cuts between words, as half a key would get past the masking. */
