@@ -16,10 +16,15 @@ const PROGRAM = lines(
   '[end] = 1',
 );
 const CUT = { raw: chat({ text: `<think>Not ${KEY}.</think>The Glo`, isCut: true, isCounted: true }) };
+const DETAILS = [{ type: 'reasoning.text', text: `Not ${KEY}.` }];
 const SHOWN = 'Not <redacted>.';
 
 test.each([
   ['openai', CUT],
+  [
+    'openrouter',
+    { raw: { choices: [{ message: { content: 'The Glo', reasoning_details: DETAILS }, finish_reason: 'length' }] } },
+  ],
   ['ollama', { raw: chat({ reasoning: `Not ${KEY}.`, text: 'The Glo', isCut: true }) }],
 ])('reasoning and the mark of a cut call are in its data, masked, live and replayed (%s)', async (prefix, script) => {
   const { env, requests } = await serve(script);

@@ -110,6 +110,14 @@ test('the shapes of Chat Completions that gateways send are read', async () => {
   expect(await reply(split)).toMatchObject({ text: 'Looking', toolRequests: [{ id: 'a' }] });
 });
 
+test('a think block beside the output tool is reasoning too', async () => {
+  const reply = await replying('ollama:m');
+  const tool_calls = [{ function: { name: 'final_result', arguments: FIELDS } }];
+  const body = { choices: [{ message: { content: '<think>Hm</think>Here it is.', tool_calls } }] };
+  const tools = [{ name: 'depth', description: '', parameters: { type: 'object' } }];
+  expect(await reply(body, { ...typed, tools })).toMatchObject({ text: FIELDS, reasoning: 'Hm', toolRequests: [] });
+});
+
 test('remarks before a final answer are no part of it', async () => {
   const reply = await replying('openai-responses:m');
   const output = [

@@ -4,6 +4,7 @@
  */
 import type { LanguageModelV3Content, LanguageModelV3ToolCall } from '@ai-sdk/provider';
 import type { Message, ModelRequest } from '../request';
+import { withoutThoughts } from './answer-text';
 import { isClosedSchema } from './closed-schema';
 import type { Call } from './dialect';
 import { argumentsOf } from './prompt';
@@ -68,12 +69,19 @@ export function withAnswerAsText(
   const answer = calls.find(({ toolName }) => toolName === outputTool);
   if (!answer) return content;
   const other = calls.find(({ toolName }) => toolName !== outputTool);
-  if (!other) return [...content.filter(({ type }) => type === 'reasoning'), textOf(answer, owner)];
+  if (!other) return [...reasoningOf(content), textOf(answer, owner)];
   // Gemini signs only the first of a reply's calls, and wants that signature on the first that comes back.
   const providerMetadata = other.providerMetadata ?? answer.providerMetadata;
   return content
     .filter((part) => part.type !== 'tool-call' || part.toolName !== outputTool)
     .map((part) => (part === other ? { ...other, providerMetadata } : part));
+}
+
+/** A `<think>` block stays a text, which `replyOf` takes off the answer. */
+function reasoningOf(content: LanguageModelV3Content[]): LanguageModelV3Content[] {
+  const { thoughts } = withoutThoughts(content.map((part) => (part.type === 'text' ? part.text : '')).join(''), false);
+  const blocks = thoughts.map((thought) => ({ type: 'text' as const, text: `<think>${thought}</think>` }));
+  return [...content.filter(({ type }) => type === 'reasoning'), ...blocks];
 }
 
 function textOf(call: LanguageModelV3ToolCall, owner: string): LanguageModelV3Content {

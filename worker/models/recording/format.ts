@@ -94,17 +94,6 @@ export function replyFrom(fields: Fields, usage: Entry['usage']): Reply {
   return { model, text, reasoning, cut, rejection, toolRequests, messages, ...(usage && { usage }) };
 }
 
-/** Changes the reasoning in a stored reply, except where a tool round must send it back as it was. */
-export function withReasoning(fields: Fields, change: (text: string) => string): Fields {
-  const reply = structuredClone(fields) as Partial<Reply>;
-  reply.reasoning &&= change(reply.reasoning);
-  for (const { content } of reply.toolRequests ? [] : (reply.messages ?? [])) {
-    if (Array.isArray(content))
-      for (const part of content) if (part.type === 'reasoning') part.text = change(part.text);
-  }
-  return reply as Fields;
-}
-
 /** The same for two values exactly when they differ at most in the order of their keys. */
 function canonicalText(value: Json | undefined): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value);

@@ -5,7 +5,7 @@ import { counted } from '../../protocol/call-words';
 import type { RunRequest } from '../../protocol/messages';
 import type { ModelRequest, Reply } from '../request';
 import { type NumberedEntry, openForAppending, readRecording, recordingError } from './file';
-import { type Entry, type Fields, keyOf, replyFrom, storedReply, storedRequest, withReasoning } from './format';
+import { type Entry, type Fields, keyOf, replyFrom, storedReply, storedRequest } from './format';
 import { type AnswerStore, type Asker, type Candidates, indexed, Matcher } from './matching';
 import { diffOf, nearestTo } from './nearest';
 import { PLACEHOLDER, Placeholders, type Restored } from './placeholders';
@@ -113,12 +113,14 @@ export class Recording implements AnswerStore {
     ownKey: unknown,
   ): Reply {
     const restore = (stored: Fields): Restored => placeholders.restore(stored, asked, ownKey);
-    // The program never reads reasoning, so a secret there that cannot be put back does not cost the answer.
-    const masked = (text: string): string =>
-      text.replace(PLACEHOLDER, (placeholder) =>
-        restore({ placeholder }).gaps.length > 0 ? VALUE_MARKER : placeholder,
-      );
-    const { fields, gaps } = restore(withReasoning(reply, masked));
+    // The program never reads reasoning, so a secret there that cannot be put back does not cost the answer. The
+    // assistant's turn holds it too, and must stay as it was only for a tool round.
+    const shown = JSON.stringify({
+      reasoning: reply.reasoning,
+      messages: reply.toolRequests ? undefined : reply.messages,
+    });
+    const masked = shown.replace(PLACEHOLDER, (each) => (restore({ each }).gaps.length > 0 ? VALUE_MARKER : each));
+    const { fields, gaps } = restore({ ...reply, ...(JSON.parse(masked) as Fields) });
     if (gaps.length === 0) return replyFrom(fields, usage);
     const problem = `The answer on line ${line} of ${this.path} holds ${gaps.join(', and ')}.`;
     throw recordingError(`${problem}\nWrite the text in the placeholder's place, or delete the line and record again.`);
