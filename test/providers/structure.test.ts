@@ -134,6 +134,13 @@ describe('the output tool', () => {
     );
     expect(tool_choice?.type).toBe(isTool ? 'auto' : undefined);
   });
+
+  test('carries a dict to Gemini beside tools', async () => {
+    const { requests } = await serve(ANSWER);
+    const counts = { type: 'object', additionalProperties: { type: 'integer' } };
+    await ask('google:gemini-2.5-flash', { schema: holding(counts), tools });
+    expect(requests[0].sent).toContain(JSON.stringify(counts));
+  });
 });
 
 describe('what a provider signs', () => {
@@ -175,6 +182,16 @@ describe('what a provider signs', () => {
     ]);
   });
 
+  test('comes back to Responses before the call that followed it', async () => {
+    const reasoning = { type: 'reasoning', id: 'rs1', summary: [], encrypted_content: 'ZW5j' };
+    const answer = { type: 'function_call', call_id: 'c1', ...ANSWER.tool };
+    const { requests } = await serve({ raw: { output: [reasoning, { id: 'fc1', ...answer }] } });
+    const model = 'openai-responses:gpt-6-luna';
+    await ask(model, { schema, tools, messages: after(await ask(model, { schema, tools })) });
+    expect(requests[0].body.include).toContain('reasoning.encrypted_content');
+    expect(requests[1].body.input.slice(1, 4)).toMatchObject([reasoning, answer, { type: 'function_call_output' }]);
+  });
+
   const thinking = (signature: string) => [
     { type: 'thinking', thinking: '', signature },
     { type: 'redacted_thinking', data: `${signature}-hidden` },
@@ -203,6 +220,25 @@ describe('what a provider signs', () => {
     expect(requests[2].body.messages.slice(0, 3)).toEqual(requests[1].body.messages);
     expect(requests[2].body.messages[1].content).toEqual(isKept ? [...thinking('one'), text] : [text]);
     expect(requests[2].body.messages[3].content).toEqual([...thinking('two'), text]);
+  });
+
+  test("a program's history outlives the change from a typed call to a text, with Any, a tuple and a dict", async () => {
+    const input = { anything: [1], pair: ['a', 2], counts: { a: 3 } };
+    const use = { type: 'tool_use', id: 'c1', name: 'final_result', input };
+    const typed = { raw: { ...thought('').raw, content: [...thinking('one'), use], stop_reason: 'tool_use' } };
+    const { env, requests } = await serve(typed, thought('two'), thought('three'));
+    const program = lines(
+      '> model: anthropic:claude-opus-5-5',
+      '> history: enabled',
+      '>> Give [anything: Any], [pair: tuple[str, int]] and [counts: dict[str, int]].',
+      '[first] << Which capital?',
+      '[second] << Again?',
+      '= `repr((anything, pair, counts, first, second))`',
+    );
+    const stdout = expect.stringContaining("([1], ('a', 2), {'a': 3}, 'Lima', 'Lima')");
+    expect(await run(program, { env })).toMatchObject({ exitCode: 0, stdout });
+    expect(requests[2].body.messages[1].content).toEqual([{ type: 'text', text: JSON.stringify(input) }]);
+    expect(requests[2].body.messages[3].content.slice(0, 2)).toEqual(thinking('two'));
   });
 
   test("Claude's thinking is left out through a gateway too, once an earlier message has changed", async () => {

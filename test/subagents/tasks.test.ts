@@ -39,7 +39,7 @@ test('> output: types the result, and cannot stand beside captures', async () =>
     [envelope([{ name: 'Rex' }])],
   );
   expect(stdout).toBe('True\n');
-  expect(bodies[0].response_format.json_schema.schema.$defs).toHaveProperty('Pet');
+  expect(bodies[0].tools.at(-1).function.parameters.$defs).toHaveProperty('Pet');
   expect(stderr).toMatch(/main\.kedi:12[^]*captures, but kid has an > output:/);
 });
 

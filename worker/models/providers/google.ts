@@ -2,7 +2,7 @@
 import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import type { JSONObject } from '@ai-sdk/provider';
 import { isRecord } from '../json';
-import type { JsonSchema } from '../request';
+import type { JsonSchema, ToolDefinition } from '../request';
 import { CACHE_SETTINGS, type Call, type Plan, THINKING_BUDGETS } from './dialect';
 import { promptWithSchema } from './prompt';
 
@@ -28,7 +28,13 @@ export function plan(call: Call): Plan {
     model: provider(name),
     refused: [...CACHE_SETTINGS, 'logit_bias', 'organization', ...(isSerial ? (['parallel_tool_calls'] as const) : [])],
     options: { providerOptions: { google }, ...schemaOptions(call) },
+    body: { tools: request.tools.length > 0 ? [{ functionDeclarations: request.tools.map(declarationOf) }] : undefined },
   };
+}
+
+/** The SDK would turn the schema into OpenAPI's, which loses the values of dicts and the members of tuples. */
+function declarationOf({ name, description, parameters }: ToolDefinition): object {
+  return { name, description, parametersJsonSchema: parameters };
 }
 
 function thinking(name: string, effort: string | undefined): JSONObject | undefined {
@@ -38,12 +44,9 @@ function thinking(name: string, effort: string | undefined): JSONObject | undefi
   return { thinkingLevel: effort === 'xhigh' ? 'high' : effort };
 }
 
-/** The schema goes in the prompt where Gemini cannot take it. Before Gemini 3, tools rule out JSON mode as well. */
-function schemaOptions({ request, endpoint }: Call): Plan['options'] {
+/** The schema goes in the prompt where Gemini cannot take it. */
+function schemaOptions({ request }: Call): Plan['options'] {
   if (!request.schema) return {};
-  if (request.tools.length > 0 && BEFORE_GEMINI_3.test(endpoint.name)) {
-    return { responseFormat: undefined, prompt: promptWithSchema(request) };
-  }
   return fitsGemini(request.schema) ? {} : { responseFormat: { type: 'json' }, prompt: promptWithSchema(request) };
 }
 
