@@ -28,7 +28,9 @@ export function plan(call: Call): Plan {
     model: provider(name),
     refused: [...CACHE_SETTINGS, 'logit_bias', 'organization', ...(isSerial ? (['parallel_tool_calls'] as const) : [])],
     options: { providerOptions: { google }, ...schemaOptions(call) },
-    body: { tools: request.tools.length > 0 ? [{ functionDeclarations: request.tools.map(declarationOf) }] : undefined },
+    body: {
+      tools: request.tools.length > 0 ? [{ functionDeclarations: request.tools.map(declarationOf) }] : undefined,
+    },
   };
 }
 
