@@ -42,8 +42,80 @@ const DEFAULT_TRAITS: Traits = {
   efforts: EFFORTS,
 };
 
+export interface Provider {
+  format: WireFormat;
+  /** For Chat Completions, the provider's own AI SDK package. Without one, the generic package is used. */
+  sdk?: 'groq' | 'mistral' | 'deepseek' | 'cerebras' | 'openrouter';
+  /** When OpenAI's Responses is used in place of Chat Completions. */
+  responses?: 'always' | 'preferred';
+  /** For each trait, the first rule that matches and gives it wins. */
+  models?: readonly ModelRule[];
+  /** The first that is set holds the key. */
+  keyVariables: readonly string[];
+  isKeyOptional?: boolean;
+  /** The one of `keyVariables` that goes out as a bearer token, where the format has another header for keys. */
+  tokenVariable?: string;
+  /** By header, the variable that fills it. */
+  headerVariables?: Readonly<Record<string, string>>;
+  /** The first that is set holds the base URL. One must be, if there is no default. */
+  baseUrlVariables: readonly string[];
+  defaultBaseUrl?: string;
+  /** Needed besides the key and the base URL. */
+  requiredVariables?: readonly string[];
+  /** Whether paths name a deployment and an API version, as in Azure's older API. */
+  hasDeployments?: boolean;
+  /** What is different at the base URLs that match. */
+  variant?: { urls: RegExp; changes: Partial<Provider> };
+}
+
+function efforts(from: Effort, to: Effort): Effort[] {
+  return EFFORTS.slice(EFFORTS.indexOf(from), EFFORTS.indexOf(to) + 1);
+}
+
+const WITH_TOOLS: ModelRule = { takesSchemaWithTools: true };
+
+// A family's patterns allow for what hosts put before a name, such as `openai/` or `us.anthropic.`.
+const GPT: ModelRule[] = [
+  { names: /\b(gpt-[34]|chatgpt-|gpt-5-chat|gpt-audio|o1-(mini|preview))/, efforts: [] },
+  { names: /\bgpt-5\.\d-chat/, efforts: ['medium'] },
+  { names: /\bgpt-5-pro/, efforts: ['high'] },
+  { names: /\bgpt-5\.\d-pro/, efforts: efforts('medium', 'xhigh') },
+  { names: /\b(gpt-oss|gpt-5(\.1)?-codex(?!-max))|(^|\/)o[134]\b/, efforts: efforts('low', 'high') },
+  { names: /\bgpt-5(?!\.)/, efforts: efforts('minimal', 'high') },
+  { names: /\bgpt-(5\.\d-codex|6[.\d]*-astra|6\.\d-sol)/, efforts: efforts('low', 'xhigh') },
+  { names: /\bgpt-5\.1/, efforts: ['none', ...efforts('low', 'high')] },
+  { names: /\bgpt-[56]/, efforts: ['none', ...efforts('low', 'xhigh')] },
+];
+const CLAUDE: ModelRule[] = [
+  { names: /claude-3(?![-.]7)/, efforts: [] },
+  { names: /claude-(3|[a-z]+-4(-0)?([-@]\d{8}.*)?$)/, hasSchemaOutput: false },
+  // These take a budget of tokens, for which every level has a figure.
+  { names: /claude-(3|[a-z]+-4([-.][015])?(-latest|[-@]\d{8}.*)?$)/, efforts: efforts('none', 'xhigh') },
+  { names: /claude-[a-z]+-4[-.]6/, efforts: ['none', ...efforts('low', 'high'), 'max'] },
+  { names: /claude-/, efforts: ['none', ...efforts('low', 'max')] },
+];
+const GEMINI: ModelRule[] = [
+  { names: /gemini-(1|2\.0)|gemma-?[23]/, efforts: [] },
+  { names: /gemini-2\.5-pro/, efforts: efforts('minimal', 'xhigh') },
+  { names: /gemini-2\.5/, efforts: efforts('none', 'xhigh') },
+  { names: /gemini-3-pro-preview/, efforts: ['low', 'high'] },
+  { names: /gemini-3\.1-flash(-lite)?-image/, efforts: ['minimal', 'high'] },
+  { names: /gemini-4-(hydrogen|neon)/, efforts: efforts('low', 'xhigh') },
+  { names: /gemini-(3\.1-pro|3\.[78]-flash|4-)/, efforts: efforts('low', 'high') },
+  { names: /gemini-helium/, efforts: efforts('minimal', 'xhigh') },
+  { names: /gemini-/, efforts: efforts('minimal', 'high') },
+];
+const WITHOUT_REASONING: ModelRule = {
+  names: /llama-?[234]|qwen-?2|qwen-?3.*(coder|instruct)|mixtral|codestral|ministral|phi-?3/i,
+  efforts: [],
+};
 /** What holds for a model whoever serves it. A provider's own rules come first. */
 const FAMILY_RULES: readonly ModelRule[] = [
+  ...GPT,
+  ...CLAUDE,
+  ...GEMINI,
+  { names: /r1-distill/i, efforts: EFFORTS },
+  WITHOUT_REASONING,
   { names: /claude-(3|4|[a-z]+-4)/i, takesForcedTool: true, bindsReasoning: false },
   {
     names: /claude/i,
@@ -57,22 +129,9 @@ const FAMILY_RULES: readonly ModelRule[] = [
   { names: /deepseek/i, takesForcedToolWithEffort: false },
 ];
 
-export interface Provider {
-  format: WireFormat;
-  /** For each trait, the first rule that matches and gives it wins. */
-  models?: readonly ModelRule[];
-  /** The first that is set holds the key. */
-  keyVariables: readonly string[];
-  isKeyOptional?: boolean;
-  /** The first that is set holds the base URL. One must be, if there is no default. */
-  baseUrlVariables: readonly string[];
-  defaultBaseUrl?: string;
-  /** Needed besides the key and the base URL. */
-  requiredVariables?: readonly string[];
-}
-
-function provider(stem: string, defaultBaseUrl: string, format: WireFormat = 'compatible'): Provider {
-  return { format, keyVariables: [`${stem}_API_KEY`], baseUrlVariables: [`${stem}_BASE_URL`], defaultBaseUrl };
+function provider(stem: string, defaultBaseUrl: string | undefined, rest: Partial<Provider> = {}): Provider {
+  const variables = { keyVariables: [`${stem}_API_KEY`], baseUrlVariables: [`${stem}_BASE_URL`] };
+  return { format: 'compatible', ...variables, defaultBaseUrl, ...rest };
 }
 
 /** Another spelling, whose own variable for the base URL comes first. */
@@ -80,44 +139,134 @@ function alias(stem: string, original: Provider): Provider {
   return { ...original, baseUrlVariables: [`${stem}_BASE_URL`, ...original.baseUrlVariables] };
 }
 
-const WITH_TOOLS: ModelRule = { takesSchemaWithTools: true };
+/** Any server may stand behind OpenAI's prefixes. Some need no key, and some ignore the tools beside a schema. */
+function openai(responses: Provider['responses']): Provider {
+  return provider('OPENAI', 'https://api.openai.com/v1', {
+    format: 'openai',
+    responses,
+    headerVariables: { 'openai-organization': 'OPENAI_ORG_ID', 'openai-project': 'OPENAI_PROJECT_ID' },
+    models: [WITH_TOOLS],
+    variant: {
+      urls: /^https?:\/\/(?!(\w+\.)?api\.openai\.com(:\d+)?(\/|$))/i,
+      changes: { isKeyOptional: true, models: [], responses: responses === 'always' ? responses : undefined },
+    },
+  });
+}
 
-const openai: Provider = { ...provider('OPENAI', 'https://api.openai.com/v1', 'openai'), models: [WITH_TOOLS] };
-const google: Provider = {
-  ...provider('GOOGLE', 'https://generativelanguage.googleapis.com', 'google'),
+const google = provider('GOOGLE', 'https://generativelanguage.googleapis.com', {
+  format: 'google',
   keyVariables: ['GOOGLE_API_KEY', 'GEMINI_API_KEY'],
-  models: [{ names: /gemini-[12]\b/, takesSchemaWithTools: false }, WITH_TOOLS],
-};
+  baseUrlVariables: ['GOOGLE_BASE_URL', 'GOOGLE_GEMINI_BASE_URL'],
+  models: [
+    { names: /gemma/, hasSchemaOutput: false },
+    { names: /gemma-4/, efforts: ['minimal', 'high'] },
+    { names: /gemini-[12]\b/, takesSchemaWithTools: false },
+    WITH_TOOLS,
+  ],
+});
+const mistral = provider('MISTRAL', 'https://api.mistral.ai/v1', {
+  sdk: 'mistral',
+  models: [
+    { names: /^mistral-large-(4|latest)/, efforts: efforts('low', 'high') },
+    { names: /^(mistral|magistral)-(small|medium)(-(latest|3.*|2[6-9]\d\d))?$/, efforts: ['none', 'high'] },
+    { names: /glm-/, efforts: ['low', 'high'] },
+    { efforts: [] },
+  ],
+});
+const azure = provider('AZURE', undefined, {
+  format: 'openai',
+  keyVariables: ['AZURE_OPENAI_API_KEY'],
+  baseUrlVariables: ['AZURE_BASE_URL', 'AZURE_OPENAI_ENDPOINT'],
+  requiredVariables: ['OPENAI_API_VERSION'],
+  hasDeployments: true,
+  models: [{ names: /llama|deepseek|stral|cohere|kimi|qwen|glm|phi-/i, hasSchemaOutput: false }, WITH_TOOLS],
+  variant: {
+    urls: /(\/v1|\.models\.ai\.azure\.com)\/*$/i,
+    changes: { requiredVariables: [], hasDeployments: false },
+  },
+});
+
+/** Ollama refuses an effort for a model that does not think. */
+const AT_OLLAMA: ModelRule[] = [
+  { names: /gpt-oss/, efforts: efforts('low', 'high') },
+  WITHOUT_REASONING,
+  { names: /qwen3|qwq|deepseek-(r1|v[34])|magistral|gemma4|glm|think/i, efforts: ['none', ...efforts('low', 'high')] },
+  { efforts: [] },
+];
 
 const providers = {
-  openai,
-  'openai-chat': alias('OPENAI_CHAT', openai),
-  'openai-responses': alias('OPENAI_RESPONSES', openai),
-  anthropic: {
-    ...provider('ANTHROPIC', 'https://api.anthropic.com', 'anthropic'),
-    models: [{ names: /claude-(3|[a-z]+-4(-0)?(-\d{8})?$)/, hasSchemaOutput: false }, WITH_TOOLS],
-  },
+  openai: openai('preferred'),
+  'openai-chat': alias('OPENAI_CHAT', openai(undefined)),
+  'openai-responses': alias('OPENAI_RESPONSES', openai('always')),
+  anthropic: provider('ANTHROPIC', 'https://api.anthropic.com', {
+    format: 'anthropic',
+    keyVariables: ['ANTHROPIC_API_KEY', 'ANTHROPIC_AUTH_TOKEN'],
+    tokenVariable: 'ANTHROPIC_AUTH_TOKEN',
+    models: [...CLAUDE, { ...WITH_TOOLS, efforts: ['none', ...efforts('low', 'max')] }],
+  }),
   google,
   'google-gla': alias('GOOGLE_GLA', google),
-  groq: {
-    ...provider('GROQ', 'https://api.groq.com'),
-    models: [{ names: /gpt-oss|kimi-k2|llama-4/, hasSchemaOutput: true }, { hasSchemaOutput: false }],
-  },
-  openrouter: provider('OPENROUTER', 'https://openrouter.ai/api/v1'),
-  ollama: { ...provider('OLLAMA', 'http://localhost:11434/v1'), isKeyOptional: true },
-  deepseek: { ...provider('DEEPSEEK', 'https://api.deepseek.com'), models: [{ hasSchemaOutput: false }] },
-  mistral: provider('MISTRAL', 'https://api.mistral.ai/v1'),
-  xai: provider('XAI', 'https://api.x.ai/v1'),
+  google_genai: alias('GOOGLE_GENAI', google),
+  groq: provider('GROQ', 'https://api.groq.com', {
+    sdk: 'groq',
+    models: [
+      { names: /gpt-oss|kimi-k2|llama-4|qwen3\.8/, hasSchemaOutput: true },
+      { names: /gpt-oss/, efforts: efforts('low', 'high') },
+      { names: /qwen3/, efforts: ['none'] },
+      { hasSchemaOutput: false, efforts: [] },
+    ],
+  }),
+  openrouter: provider('OPENROUTER', 'https://openrouter.ai/api/v1', {
+    sdk: 'openrouter',
+    headerVariables: { 'http-referer': 'OPENROUTER_APP_URL', 'x-title': 'OPENROUTER_APP_TITLE' },
+  }),
+  ollama: provider('OLLAMA', 'http://localhost:11434/v1', {
+    isKeyOptional: true,
+    // Ollama's cloud takes a schema and does not hold the answer to it.
+    models: [{ names: /[-:]cloud$/, hasSchemaOutput: false }, ...AT_OLLAMA],
+    variant: {
+      urls: /^https?:\/\/(\w+\.)?ollama\.com\b/i,
+      changes: { models: [{ hasSchemaOutput: false }, ...AT_OLLAMA] },
+    },
+  }),
+  deepseek: provider('DEEPSEEK', 'https://api.deepseek.com', {
+    sdk: 'deepseek',
+    models: [{ hasSchemaOutput: false, efforts: ['none', ...efforts('low', 'high'), 'max'] }],
+  }),
+  mistral,
+  mistralai: alias('MISTRALAI', mistral),
+  // xAI's package always asks for strict schemas, Together's sends none, and Fireworks' only wraps the generic one.
+  xai: provider('XAI', 'https://api.x.ai/v1', {
+    models: [
+      { names: /^grok-3-mini/, efforts: ['none', 'low', 'high'] },
+      { names: /^grok-(4\.[5-7]|build-latest)/, efforts: efforts('low', 'high') },
+      { names: /^grok-(3$|4-(0709|(1-)?fast)|4\.3|latest)/, efforts: ['none', ...efforts('low', 'high')] },
+      { efforts: [] },
+    ],
+  }),
   together: provider('TOGETHER', 'https://api.together.xyz/v1'),
   fireworks: provider('FIREWORKS', 'https://api.fireworks.ai/inference/v1'),
-  cerebras: provider('CEREBRAS', 'https://api.cerebras.ai/v1'),
-  azure: {
-    format: 'openai',
-    keyVariables: ['AZURE_OPENAI_API_KEY'],
-    baseUrlVariables: ['AZURE_BASE_URL', 'AZURE_OPENAI_ENDPOINT'],
-    requiredVariables: ['OPENAI_API_VERSION'],
-    models: [WITH_TOOLS],
-  },
+  cerebras: provider('CEREBRAS', 'https://api.cerebras.ai/v1', {
+    sdk: 'cerebras',
+    models: [
+      { names: /^gpt-oss/, efforts: efforts('low', 'high') },
+      { names: /^kimi-k3/, efforts: ['low', 'high', 'max'] },
+      { names: /^(zai|qwen-3\.8)/, efforts: ['none'] },
+      { efforts: [] },
+    ],
+  }),
+  huggingface: provider('HUGGINGFACE', 'https://router.huggingface.co/v1', {
+    keyVariables: ['HF_TOKEN'],
+    models: [{ hasSchemaOutput: false }],
+  }),
+  litellm: provider('LITELLM', undefined, {
+    baseUrlVariables: ['LITELLM_BASE_URL', 'OPENAI_BASE_URL'],
+    isKeyOptional: true,
+  }),
+  vllm: provider('VLLM', undefined, { isKeyOptional: true }),
+  azure,
+  azure_openai: alias('AZURE_OPENAI', azure),
+  'azure-responses': alias('AZURE_RESPONSES', { ...azure, responses: 'always' }),
 } satisfies Record<string, Provider>;
 
 export type ProviderPrefix = keyof typeof providers;
@@ -126,6 +275,11 @@ export const PROVIDERS: Readonly<Record<ProviderPrefix, Provider>> = providers;
 
 export function isProviderPrefix(prefix: string): prefix is ProviderPrefix {
   return Object.hasOwn(PROVIDERS, prefix);
+}
+
+/** The provider as it is at one base URL. */
+export function providerAt(provider: Provider, baseUrl: string | undefined): Provider {
+  return baseUrl && provider.variant?.urls.test(baseUrl) ? { ...provider, ...provider.variant.changes } : provider;
 }
 
 export function traitsOf({ models = [] }: Provider, name: string): Traits {

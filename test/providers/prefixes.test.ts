@@ -7,6 +7,7 @@ import { ask, KEY, serve } from './servers';
 const BEARER = { authorization: `Bearer ${KEY}` };
 const CHAT = { path: '/chat/completions', key: BEARER };
 const GOOGLE = { path: '/v1beta/models/m:generateContent', key: { 'x-goog-api-key': KEY } };
+const AZURE = { path: '/openai/deployments/m/chat/completions?api-version=2024-10-21', key: { 'api-key': KEY } };
 const PREFIXES = {
   openai: CHAT,
   'openai-chat': CHAT,
@@ -14,16 +15,23 @@ const PREFIXES = {
   anthropic: { path: '/v1/messages', key: { 'x-api-key': KEY } },
   google: GOOGLE,
   'google-gla': GOOGLE,
+  google_genai: GOOGLE,
   groq: { path: '/openai/v1/chat/completions', key: BEARER },
   openrouter: CHAT,
   ollama: CHAT,
   deepseek: CHAT,
   mistral: CHAT,
+  mistralai: CHAT,
   xai: CHAT,
   together: CHAT,
   fireworks: CHAT,
   cerebras: CHAT,
-  azure: { path: '/openai/deployments/m/chat/completions?api-version=2024-10-21', key: { 'api-key': KEY } },
+  huggingface: CHAT,
+  litellm: CHAT,
+  vllm: CHAT,
+  azure: AZURE,
+  azure_openai: AZURE,
+  'azure-responses': { ...AZURE, path: '/openai/responses?api-version=2024-10-21' },
 };
 const schema = { type: 'object', properties: { capital: { type: 'string' } }, required: ['capital'] };
 const tools = [{ name: 'look_up', description: 'Finds a capital.', parameters: schema }];

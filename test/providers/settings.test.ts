@@ -1,4 +1,7 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { DEFAULT_MODEL, EFFORTS, PROVIDERS, traitsOf } from '../../base/providers';
+import { effortOf } from '../../worker/models/providers/settings';
 import { ask, serve } from './servers';
 
 const tools = [{ name: 'look_up', description: '', parameters: { type: 'object', properties: {} } }];
@@ -17,8 +20,8 @@ test.each([
   ['together:m', chat, { ...asWritten, stop: ['END'] }],
   ['mistral:m', { settings: { seed: 4 } }, { random_seed: 4 }],
   ['openai:gpt-6-luna', { effort: 'max', settings: { thinking: 'low' } }, { reasoning_effort: 'xhigh' }],
-  ['openai:gpt-6-luna', { effort: 'minimal' }, { reasoning_effort: 'minimal' }],
-  ['groq:m', { settings: { thinking: true } }, { reasoning_effort: 'medium' }],
+  ['openai:gpt-6-luna', { effort: 'minimal' }, { reasoning_effort: 'low' }],
+  ['groq:openai/gpt-oss-20b', { settings: { thinking: true } }, { reasoning_effort: 'medium' }],
   ['groq:m', { settings: { service_tier: 'default' } }, { service_tier: 'on_demand' }],
   ['groq:m', { settings: { service_tier: 'priority' } }, { service_tier: 'performance' }],
   ['deepseek:m', { effort: 'max' }, { reasoning_effort: 'max' }],
@@ -46,6 +49,71 @@ test.each([
   const { requests } = await serve();
   await ask(model, request);
   expect(requests[0].body).toMatchObject(body);
+});
+
+/** For thinking: false, then minimal, low, medium, high and max. A dash is no effort at all. */
+test.each([
+  [DEFAULT_MODEL, 'none low low medium high xhigh'],
+  ['openai:gpt-6.1-sol', 'low low low medium high xhigh'],
+  ['openai:gpt-5-mini', 'minimal minimal low medium high high'],
+  ['openai:gpt-5.1', 'none low low medium high high'],
+  ['openai-responses:gpt-5.4-pro', 'medium medium medium medium high xhigh'],
+  ['azure:o4-mini', 'low low low medium high high'],
+  ['openai:gpt-4o-mini', '- - - - - -'],
+  ['openai:my-own-model', 'none minimal low medium high xhigh'],
+  ['anthropic:claude-sonnet-4-6', '- low low medium high max'],
+  ['anthropic:claude-3-5-haiku-latest', '- - - - - -'],
+  ['anthropic:claude-haiku-4-5', '- 1024 2048 8192 16384 24576'],
+  ['google:gemini-2.0-flash', '- - - - - -'],
+  ['google:gemini-2.5-flash', '0 1024 2048 8192 16384 24576'],
+  ['google:gemini-2.5-pro', '1024 1024 2048 8192 16384 24576'],
+  ['google:gemini-3-pro-preview', 'low low low high high high'],
+  ['google:gemini-3.8-flash', 'low low low medium high high'],
+  ['google:gemini-3.1-flash-lite', 'minimal minimal low medium high high'],
+  ['groq:openai/gpt-oss-120b', 'low low low medium high high'],
+  ['groq:qwen/qwen3-32b', 'none - - - - -'],
+  ['groq:llama-3.3-70b-versatile', '- - - - - -'],
+  ['cerebras:gpt-oss-120b', 'low low low medium high high'],
+  ['mistral:mistral-small-latest', 'none high high high high high'],
+  ['mistralai:codestral-latest', '- - - - - -'],
+  ['deepseek:deepseek-v4-pro', '- low low medium high max'],
+  ['xai:grok-3-mini', 'none low low high high high'],
+  ['xai:grok-4.7', 'low low low medium high high'],
+  ['ollama:llama3.2', '- - - - - -'],
+  ['ollama:qwen3:8b', 'none low low medium high high'],
+  ['openrouter:openai/gpt-5', 'minimal minimal low medium high high'],
+  ['litellm:gemini/gemini-3.1-pro-preview', 'low low low medium high high'],
+])('%s gets the efforts %s', async (model, expected) => {
+  const { requests } = await serve();
+  await ask(model, { settings: { thinking: false } });
+  for (const effort of ['minimal', 'low', 'medium', 'high', 'max']) await ask(model, { effort });
+  const field = /"(?:reasoning_effort|effort|budget_tokens|thinkingLevel|thinkingBudget)":"?(\w+)/;
+  expect(requests.map(({ sent }) => field.exec(sent)?.[1] ?? '-').join(' ')).toBe(expected);
+});
+
+test('an effort becomes one that the model takes, never turns reasoning off, and keeps its order', () => {
+  const traits = traitsOf(PROVIDERS.openai, 'm');
+  const property = fc.property(fc.subarray([...EFFORTS]), (efforts) => {
+    const levels = EFFORTS.slice(1, -1);
+    const sent = levels.map((effort) => effortOf({ effort } as never, {}, { ...traits, efforts }));
+    const active = efforts.filter((effort) => effort !== 'none');
+    for (const [at, effort] of sent.entries()) {
+      if (active.length === 0) expect(effort).toBeUndefined();
+      else expect(efforts.includes(levels[at]) ? [levels[at]] : active).toContain(effort);
+    }
+    const ranks = sent.map((effort) => EFFORTS.indexOf(effort!));
+    expect(ranks).toEqual(ranks.toSorted());
+  });
+  fc.assert(property, { seed: 15 });
+});
+
+test('DeepSeek is not asked about a file that it would not be shown', async () => {
+  const { requests } = await serve();
+  const content = [{ type: 'file' as const, data: 'JVBERg==', mediaType: 'application/pdf' }];
+  await expect(ask('deepseek:m', { messages: [{ role: 'user', content }] })).rejects.toThrow(
+    /application.pdf.*not supported/,
+  );
+  expect(requests).toEqual([]);
 });
 
 test('DeepSeek stops thinking by a switch of its own, and gets no effort beside it', async () => {

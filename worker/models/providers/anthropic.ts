@@ -7,12 +7,13 @@ import { CACHE_SETTINGS, type Call, type Plan, THINKING_BUDGETS } from './dialec
 const TAKES_BUDGET = /claude-(3|[a-z]+-4(-[015])?(-\d{8}|-latest)?$)/;
 
 export function plan({ endpoint, settings, effort, fetch }: Call): Plan {
-  const { name, baseURL, apiKey } = endpoint;
+  const { name, baseURL, apiKey, isToken } = endpoint;
+  const credential = isToken ? { authToken: apiKey } : { apiKey };
   const { service_tier: tier, parallel_tool_calls: isParallel } = settings;
   const anthropic = { ...thinking(name, effort), disableParallelToolUse: isParallel === false || undefined };
   return {
     // Anthropic's own clients take the base URL without the version.
-    model: createAnthropic({ baseURL: baseURL.replace(/(\/v1)?$/, '/v1'), apiKey, fetch })(name),
+    model: createAnthropic({ baseURL: baseURL.replace(/(\/v1)?$/, '/v1'), ...credential, fetch })(name),
     refused: [
       ...CACHE_SETTINGS,
       ...(['seed', 'presence_penalty', 'frequency_penalty', 'logit_bias', 'organization'] as const),
@@ -27,6 +28,5 @@ function thinking(name: string, effort: string | undefined): JSONObject {
   if (!effort) return {};
   if (effort === 'none') return { thinking: { type: 'disabled' } };
   if (TAKES_BUDGET.test(name)) return { thinking: { type: 'enabled', budgetTokens: THINKING_BUDGETS[effort] } };
-  const highest = name.includes('-4-6') ? 'max' : 'xhigh';
-  return { thinking: { type: 'adaptive' }, effort: { minimal: 'low', xhigh: highest }[effort] ?? effort };
+  return { thinking: { type: 'adaptive' }, effort };
 }

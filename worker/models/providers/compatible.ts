@@ -1,66 +1,109 @@
-/** The providers that speak Chat Completions, each with its own small differences. */
-import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
-import type { ProviderPrefix } from '../../../base/providers';
-import { promptWithSchema } from './prompt';
+/** The providers that speak Chat Completions. Each package is loaded when its provider is first called. */
+import type { Provider } from '../../../base/providers';
+import { unsupported } from '../../errors';
 import { CACHE_SETTINGS, type Call, chatFields, type Plan } from './dialect';
+import type { SettingName } from './settings';
 
-/** These reject a message that carries `reasoning_content`. */
-const WITHOUT_REASONING: ProviderPrefix[] = ['mistral', 'groq', 'cerebras'];
+const REFUSED: SettingName[] = [...CACHE_SETTINGS, 'organization'];
 const GROQ_TIERS = { auto: 'auto', default: 'on_demand', flex: 'flex', priority: 'performance' };
+/** Strict mode forbids dicts and optional fields. */
+const NOT_STRICT = { strictJsonSchema: false };
 
-export function plan(call: Call): Plan {
-  const { request, endpoint, settings, effort, fetch } = call;
-  const { prefix, name, baseURL, apiKey } = endpoint;
-  const provider = createOpenAICompatible({
-    name: 'compatible',
-    baseURL: prefix === 'groq' && new URL(baseURL).pathname === '/' ? `${baseURL}/openai/v1` : baseURL,
-    apiKey,
-    fetch,
-    supportsStructuredOutputs: true,
-    transformRequestBody: WITHOUT_REASONING.includes(prefix) ? withoutReasoning : undefined,
+const PLANS: Record<NonNullable<Provider['sdk']>, (call: Call) => Promise<Plan>> = {
+  groq,
+  mistral,
+  deepseek,
+  cerebras,
+  openrouter,
+};
+
+export function plan(call: Call): Promise<Plan> {
+  const { sdk } = call.endpoint.provider;
+  return sdk ? PLANS[sdk](call) : generic(call);
+}
+
+function access({ endpoint: { baseURL, apiKey }, fetch }: Call): {
+  baseURL: string;
+  apiKey?: string;
+  fetch: Call['fetch'];
+} {
+  return { baseURL, apiKey, fetch };
+}
+
+async function generic(call: Call): Promise<Plan> {
+  const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
+  const sdk = createOpenAICompatible({ ...access(call), name: 'compatible', supportsStructuredOutputs: true });
+  return {
+    model: sdk.chatModel(call.endpoint.name),
+    refused: REFUSED,
+    options: { providerOptions: { compatible: NOT_STRICT } },
+    body: chatFields(call),
+  };
+}
+
+async function groq(call: Call): Promise<Plan> {
+  const { createGroq } = await import('@ai-sdk/groq');
+  const { name, baseURL } = call.endpoint;
+  const tier = call.settings.service_tier;
+  // Groq's own clients take the base URL without a path.
+  const sdk = createGroq({
+    ...access(call),
+    baseURL: new URL(baseURL).pathname === '/' ? `${baseURL}/openai/v1` : baseURL,
   });
-  const options = { providerOptions: { compatible: { strictJsonSchema: false } } };
-  const body = chatFields(call);
-  const common: Plan = { model: provider.chatModel(name), refused: [...CACHE_SETTINGS, 'organization'], options, body };
-  switch (prefix) {
-    case 'openrouter':
-      return {
-        ...common,
-        refused: ['organization'],
-        body: { ...body, reasoning_effort: undefined, reasoning: effort && { effort } },
-        headers: {
-          'x-openrouter-cache': settings.response_cache?.toString(),
-          'x-openrouter-cache-ttl': settings.response_cache_ttl?.toString(),
-        },
-      };
-    case 'mistral':
-      return { ...common, options: { ...options, seed: undefined }, body: { ...body, random_seed: settings.seed } };
-    case 'groq':
-      return {
-        ...common,
-        refused: [...common.refused, 'logit_bias'],
-        body: { ...body, service_tier: settings.service_tier && GROQ_TIERS[settings.service_tier] },
-      };
-    case 'deepseek': {
-      // Its JSON mode takes no schema.
-      const jsonMode = request.schema && {
-        responseFormat: { type: 'json' } as const,
-        prompt: promptWithSchema(request),
-      };
-      return { ...common, options: { ...options, ...jsonMode }, body: { ...body, ...deepseekThinking(effort) } };
+  return {
+    model: sdk(name),
+    refused: [...REFUSED, 'logit_bias'],
+    options: { providerOptions: { groq: NOT_STRICT } },
+    body: { ...chatFields(call), service_tier: tier && GROQ_TIERS[tier] },
+  };
+}
+
+async function mistral(call: Call): Promise<Plan> {
+  const { createMistral } = await import('@ai-sdk/mistral');
+  return { model: createMistral(access(call))(call.endpoint.name), refused: REFUSED, body: chatFields(call) };
+}
+
+async function deepseek(call: Call): Promise<Plan> {
+  const { createDeepSeek } = await import('@ai-sdk/deepseek');
+  // The package would leave such a file out.
+  for (const { content } of call.request.messages) {
+    for (const part of typeof content === 'string' ? [] : content) {
+      if (part.type === 'file' && !part.mediaType.startsWith('image/'))
+        throw unsupported(`${part.mediaType} for DeepSeek`);
     }
-    default:
-      return common;
   }
+  const isOff = call.effort === 'none';
+  return {
+    model: createDeepSeek(access(call))(call.endpoint.name),
+    refused: REFUSED,
+    options: { providerOptions: { deepseek: isOff ? { thinking: { type: 'disabled' } } : {} } },
+    body: { ...chatFields(call), ...(isOff && { reasoning_effort: undefined }) },
+  };
 }
 
-/** Thinking has a switch of its own, and DeepSeek reads `xhigh` as `high`. */
-function deepseekThinking(effort: string | undefined): Plan['body'] {
-  if (effort === 'none') return { thinking: { type: 'disabled' }, reasoning_effort: undefined };
-  return { reasoning_effort: effort === 'xhigh' ? 'max' : effort };
+async function cerebras(call: Call): Promise<Plan> {
+  const { createCerebras } = await import('@ai-sdk/cerebras');
+  return {
+    model: createCerebras(access(call))(call.endpoint.name),
+    refused: REFUSED,
+    options: { providerOptions: { cerebras: NOT_STRICT } },
+    body: chatFields(call),
+  };
 }
 
-function withoutReasoning(body: Record<string, unknown>): Record<string, unknown> {
-  const messages = (body.messages as object[]).map((message) => ({ ...message, reasoning_content: undefined }));
-  return { ...body, messages };
+async function openrouter(call: Call): Promise<Plan> {
+  const { createOpenRouter } = await import('@openrouter/ai-sdk-provider');
+  // The package would warn on the program's stderr about unsigned reasoning, which `signatures.ts` sends back anyway.
+  Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });
+  const { endpoint, settings, effort } = call;
+  return {
+    model: createOpenRouter(access(call)).chat(endpoint.name, { structuredOutputs: { strict: false } }),
+    refused: ['organization'],
+    body: { ...chatFields(call), reasoning_effort: undefined, reasoning: effort && { effort } },
+    headers: {
+      ...endpoint.headers,
+      'x-openrouter-cache': settings.response_cache?.toString(),
+      'x-openrouter-cache-ttl': settings.response_cache_ttl?.toString(),
+    },
+  };
 }

@@ -1,4 +1,5 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions } from '@ai-sdk/provider';
+import type { Effort } from '../../../base/providers';
 import type { ModelRequest } from '../request';
 import type { Endpoint } from './endpoint';
 import type { SettingName, Settings } from './settings';
@@ -7,7 +8,8 @@ export interface Call {
   request: ModelRequest;
   endpoint: Endpoint;
   settings: Settings;
-  effort: string | undefined;
+  /** One that the model takes. */
+  effort: Effort | undefined;
   fetch: typeof fetch;
 }
 
@@ -24,7 +26,7 @@ export interface Plan {
 }
 
 /** One wire format. Making an SDK model only makes closures, so each call has its own, with its own `fetch`. */
-export type Dialect = (call: Call) => Plan;
+export type Dialect = (call: Call) => Plan | Promise<Plan>;
 
 /** Only OpenRouter caches whole answers. */
 export const CACHE_SETTINGS: SettingName[] = ['response_cache', 'response_cache_ttl'];

@@ -1,6 +1,8 @@
 /** From a model id to the server that answers for it. */
 import {
   isProviderPrefix,
+  type Provider,
+  providerAt,
   type ProviderPrefix,
   PROVIDERS,
   splitModelId,
@@ -20,13 +22,22 @@ export interface Endpoint {
   /** Without a final slash. */
   baseURL: string;
   apiKey: string | undefined;
+  /** Whether the key is a bearer token, in a format that has another header for keys. */
+  isToken: boolean;
+  /** Those that variables give. */
+  headers: Record<string, string | undefined>;
+  /** As it is at this base URL. */
+  provider: Provider;
   format: WireFormat;
   traits: Traits;
 }
 
 export function endpointOf(id: string, settings: Settings, envFile: string | undefined): Endpoint {
   const { prefix, name } = parseModelId(id);
-  const { keyVariables, isKeyOptional, baseUrlVariables, defaultBaseUrl, requiredVariables = [] } = PROVIDERS[prefix];
+  const { baseUrlVariables, defaultBaseUrl } = PROVIDERS[prefix];
+  const baseURL = settings.base_url || firstSet(baseUrlVariables) || defaultBaseUrl;
+  const provider = providerAt(PROVIDERS[prefix], baseURL);
+  const { keyVariables, isKeyOptional, headerVariables = {}, requiredVariables = [] } = provider;
   const missing = (variables: readonly string[]): KediError => {
     const searched = envFile ? `in the environment or in ${envFile}` : 'in the environment, and no .env file was found';
     return new KediError(
@@ -36,28 +47,27 @@ export function endpointOf(id: string, settings: Settings, envFile: string | und
   };
   const apiKey = (settings.api_key || firstSet(keyVariables))?.trim();
   if (!apiKey && !isKeyOptional) throw missing(keyVariables);
+  const keySource = settings.api_key ? 'the setting api_key' : keyVariables.find((each) => process.env[each]);
   if (apiKey && /[^ -~]/.test(apiKey)) {
-    const source = settings.api_key ? 'the setting api_key' : keyVariables.find((each) => process.env[each]);
-    throw new KediError('ModelError', `${source} holds a line break or another character that no key has`);
+    throw new KediError('ModelError', `${keySource} holds a line break or another character that no key has`);
   }
-  const baseURL = settings.base_url || firstSet(baseUrlVariables) || defaultBaseUrl;
   if (!baseURL) throw missing(baseUrlVariables);
   for (const variable of requiredVariables) if (!process.env[variable]) throw missing([variable]);
   if (!/^https?:\/\//i.test(baseURL) || !URL.canParse(baseURL)) {
     const source = settings.base_url ? 'the setting base_url' : baseUrlVariables.find((each) => process.env[each]);
     throw new KediError('ModelError', `${source} is not a URL that starts with http:// or https://`);
   }
-  const { format } = PROVIDERS[prefix];
-  const traits = traitsOf(PROVIDERS[prefix], name);
-  // Any server may stand behind OpenAI's prefixes, and some ignore the tools beside a schema.
-  const isOtherServer = format === 'openai' && defaultBaseUrl && new URL(baseURL).host !== new URL(defaultBaseUrl).host;
+  const headers = Object.entries(headerVariables).map(([header, variable]) => [header, firstSet([variable])] as const);
   return {
     prefix,
     name,
     apiKey,
-    baseURL: baseURL.replace(/\/$/, ''),
-    format,
-    traits: isOtherServer ? { ...traits, takesSchemaWithTools: false } : traits,
+    isToken: keySource !== undefined && keySource === provider.tokenVariable,
+    headers: Object.fromEntries(headers),
+    baseURL: baseURL.replace(/\/+$/, ''),
+    provider,
+    format: provider.format,
+    traits: traitsOf(provider, name),
   };
 }
 

@@ -43,7 +43,7 @@ function thinking(name: string, effort: string | undefined): JSONObject | undefi
   if (!effort) return undefined;
   if (effort === 'none') return { thinkingBudget: 0 };
   if (BEFORE_GEMINI_3.test(name)) return { thinkingBudget: THINKING_BUDGETS[effort] };
-  return { thinkingLevel: effort === 'xhigh' ? 'high' : effort };
+  return { thinkingLevel: effort };
 }
 
 /** The schema goes in the prompt where Gemini cannot take it. */

@@ -1,35 +1,73 @@
-/** OpenAI's Chat Completions and Responses, and Azure's deployments of the first. */
+/** OpenAI's Chat Completions and Responses, at OpenAI, at Azure or at any server that speaks them. */
 import { createOpenAI } from '@ai-sdk/openai';
 import { CACHE_SETTINGS, type Call, chatFields, type Plan } from './dialect';
+import { isAskedFor, type SettingName } from './settings';
+
+const CHAT_ONLY_SETTINGS: SettingName[] = [
+  'seed',
+  'presence_penalty',
+  'frequency_penalty',
+  'stop_sequences',
+  'logit_bias',
+];
+const CHAT_ONLY_MODELS = /audio|-search/;
 
 export function plan(call: Call): Plan {
-  const { request, endpoint, settings, effort, fetch } = call;
-  const { prefix, name, baseURL, apiKey } = endpoint;
+  const { endpoint, settings, effort } = call;
+  const { name, provider } = endpoint;
+  const isResponses = usesResponses(call);
+  const { headers, ...access } = provider.hasDeployments ? atDeployment(call, isResponses) : direct(call);
+  // The header is ours to set, as a server may need no key and the SDK would look for one in the environment.
+  const sdk = createOpenAI({ ...access, apiKey: '' });
+  const refused = [...CACHE_SETTINGS, ...(provider.headerVariables ? [] : (['organization'] as const))];
   // Strict mode forbids dicts and optional fields. The effort tells the SDK whether sampling settings may be sent.
   const openai = { strictJsonSchema: false, reasoningEffort: effort };
-  const chat = { refused: CACHE_SETTINGS, options: { providerOptions: { openai } }, body: chatFields(call) };
-  if (prefix === 'azure') return { ...chat, ...deployment(call) };
-  const provider = createOpenAI({ baseURL, apiKey, organization: settings.organization, fetch });
-  if (prefix !== 'openai-responses') return { ...chat, model: provider.chat(name) };
+  const fields = chatFields(call);
+  if (!isResponses) {
+    return { model: sdk.chat(name), refused, headers, options: { providerOptions: { openai } }, body: fields };
+  }
   return {
-    model: provider.responses(name),
-    refused: [...CACHE_SETTINGS, 'seed', 'presence_penalty', 'frequency_penalty', 'stop_sequences', 'logit_bias'],
+    model: sdk.responses(name),
+    refused: provider.responses === 'always' ? [...refused, ...CHAT_ONLY_SETTINGS] : refused,
+    headers,
     // Unstored, a request refers to no earlier one by its id, and can be recorded and replayed.
     options: { providerOptions: { openai: { ...openai, store: false } } },
     body: {
       service_tier: settings.service_tier,
-      parallel_tool_calls: request.tools.length > 0 ? settings.parallel_tool_calls : undefined,
+      parallel_tool_calls: fields.parallel_tool_calls,
       reasoning: effort && { effort },
     },
   };
 }
 
-function deployment({ endpoint: { name, baseURL, apiKey }, fetch }: Call): Omit<Plan, 'options' | 'body'> {
-  const query = new URLSearchParams({ 'api-version': process.env.OPENAI_API_VERSION ?? '' });
-  const url = `${baseURL}/openai/deployments/${encodeURIComponent(name)}/chat/completions?${query.toString()}`;
+/** Where there is a choice, Chat Completions is kept for what only it can do. Reasoning models heed none of that. */
+function usesResponses({ endpoint: { name, provider, traits }, settings }: Call): boolean {
+  if (provider.responses !== 'preferred') return provider.responses === 'always';
+  if (CHAT_ONLY_MODELS.test(name)) return false;
+  return traits.efforts.length > 0 || !CHAT_ONLY_SETTINGS.some((setting) => isAskedFor(settings, setting));
+}
+
+type Access = Pick<Plan, 'headers'> & { baseURL: string; fetch: typeof fetch };
+
+function direct({ endpoint: { baseURL, apiKey, headers }, settings, fetch }: Call): Access {
   return {
-    model: createOpenAI({ baseURL, apiKey, fetch: (_, init) => fetch(url, init) }).chat(name),
-    refused: [...CACHE_SETTINGS, 'organization'],
+    // The address of one of Azure's serverless models is given without its version.
+    baseURL: baseURL.replace(/\.models\.ai\.azure\.com$/i, '$&/v1'),
+    fetch,
+    headers: {
+      ...headers,
+      ...(settings.organization && { 'openai-organization': settings.organization }),
+      authorization: apiKey ? `Bearer ${apiKey}` : undefined,
+    },
+  };
+}
+
+/** Azure's own package has no path for Responses with a dated API version. */
+function atDeployment({ endpoint: { name, baseURL, apiKey }, fetch }: Call, isResponses: boolean): Access {
+  const query = new URLSearchParams({ 'api-version': process.env.OPENAI_API_VERSION ?? '' }).toString();
+  return {
+    baseURL: isResponses ? `${baseURL}/openai` : `${baseURL}/openai/deployments/${encodeURIComponent(name)}`,
+    fetch: (url, init) => fetch(`${url as string}?${query}`, init),
     // Azure would read a bearer token as one of Entra ID's.
     headers: { authorization: undefined, 'api-key': apiKey },
   };

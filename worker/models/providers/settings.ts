@@ -1,4 +1,5 @@
 /** The settings that a request may carry, checked before anything is sent. */
+import { type Effort, EFFORTS, type Traits } from '../../../base/providers';
 import { KediError, unsupported } from '../../errors';
 import { isRecord } from '../json';
 import type { Json, ModelRequest } from '../request';
@@ -66,9 +67,20 @@ export function isAskedFor(settings: Settings, name: SettingName): boolean {
   return name === 'response_cache' ? settings[name] === true : settings[name] !== undefined;
 }
 
-/** `> effort:` wins over `thinking`. The result is `none`, a level up to `xhigh`, or undefined for the model's own. */
-export function effortOf({ effort }: ModelRequest, { thinking }: Settings): string | undefined {
-  if (effort) return effort === 'max' ? 'xhigh' : effort;
+/**
+ * The least effort that the model takes at or above the one asked for, or else its highest. Undefined leaves it to the
+ * model. Reasoning is turned off only on request.
+ */
+export function effortOf(request: ModelRequest, settings: Settings, { efforts }: Traits): Effort | undefined {
+  const asked = askedEffort(request, settings);
+  if (!asked) return undefined;
+  const candidates = efforts.filter((effort) => effort !== 'none' || asked === 'none');
+  return candidates.find((effort) => EFFORTS.indexOf(effort) >= EFFORTS.indexOf(asked)) ?? candidates.at(-1);
+}
+
+/** `> effort:` wins over `thinking`, and Kedi reads `max` as `xhigh`. */
+function askedEffort({ effort }: ModelRequest, { thinking }: Settings): Effort | undefined {
+  if (effort) return effort === 'max' ? 'xhigh' : (effort as Effort);
   if (typeof thinking === 'boolean') return thinking ? 'medium' : 'none';
   return thinking;
 }

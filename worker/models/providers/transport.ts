@@ -3,7 +3,7 @@
  * downloads URLs, prints warnings, parses answers and falls back to a hosted gateway, and none of these is wanted.
  */
 import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
-import { PROVIDERS, type WireFormat } from '../../../base/providers';
+import type { WireFormat } from '../../../base/providers';
 import { KediError } from '../../errors';
 import { isRecord } from '../json';
 import { type ModelRequest, type Reply, type Wire } from '../request';
@@ -42,9 +42,9 @@ export async function sendRequest(request: ModelRequest, { wire, signal, envFile
   const { model } = request;
   const settings = checkedSettings(request);
   const endpoint = endpointOf(model, settings, envFile);
-  const { format } = PROVIDERS[endpoint.prefix];
+  const { format } = endpoint;
   const dialect = (loaded[format] ??= (await DIALECTS[format]()).plan);
-  const call = { request, endpoint, settings, effort: effortOf(request, settings) };
+  const call = { request, endpoint, settings, effort: effortOf(request, settings, endpoint.traits) };
   const shape = shaped(call);
 
   const send: typeof fetch = async (target, init) => {
@@ -66,7 +66,7 @@ export async function sendRequest(request: ModelRequest, { wire, signal, envFile
     return new Response(format === 'anthropic' || format === 'google' ? markIntegers(strict) : strict);
   };
 
-  const plan: Plan = dialect({ ...call, request: shape.request, settings: shape.settings, fetch: send });
+  const plan: Plan = await dialect({ ...call, request: shape.request, settings: shape.settings, fetch: send });
   const refused = plan.refused.find((name) => isAskedFor(settings, name));
   if (refused) {
     throw new KediError('ModelError', `the provider '${endpoint.prefix}' cannot take the setting '${refused}'`);
