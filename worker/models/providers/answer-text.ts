@@ -27,7 +27,7 @@ export function withoutThoughts(written: string, wantsJson: boolean): Thoughtful
 
 /** The JSON in a text's only code fence. Any other text, or one with an object outside the fence too, stays whole. */
 export function unfenced(text: string): string {
-  const opening = /(```+|~~~+)(?:json[c5]?|[a-z]+(?=\s*[\n{[]))?/i.exec(text);
+  const opening = /(`{3,9}|~{3,9})(?:json[c5]?|[a-z]+(?=\s*[\n{[]))?/i.exec(text);
   if (!opening || isJson(text)) return text;
   const start = opening.index + opening[0].length;
   const closing = text.lastIndexOf(opening[1] as string);

@@ -70,6 +70,9 @@ function withDistinctIds(content: Content, earlier: Message[]): Content {
 /** A count that the provider left out reaches us as 0, so a 0 is kept only if the body has such a field. */
 function reportedUsage({ inputTokens, outputTokens }: LanguageModelV3Usage, body: unknown): TokenUsage | undefined {
   const reported = JSON.stringify(at(body, 'usage') ?? at(body, 'usageMetadata') ?? {});
+  // Not every SDK reads this one.
+  const reasoning =
+    Number(at(body, 'usage', 'completion_tokens_details', 'reasoning_tokens')) || outputTokens.reasoning;
   const counts: [keyof TokenUsage, number | undefined, RegExp][] = [
     ['input_tokens', inputTokens.total, /"(prompt_tokens|input_?tokens|promptTokenCount)":0/i],
     [
@@ -83,7 +86,7 @@ function reportedUsage({ inputTokens, outputTokens }: LanguageModelV3Usage, body
       /"(cache_write_tokens|cache_creation_input_tokens|cacheWriteInputTokens)":0/,
     ],
     ['output_tokens', outputTokens.total, /"(completion_tokens|output_?tokens|candidatesTokenCount)":0/i],
-    ['reasoning_tokens', outputTokens.reasoning, /"(reasoning_tokens|thinking_tokens|thoughtsTokenCount)":0/],
+    ['reasoning_tokens', reasoning, /"(reasoning_tokens|thinking_tokens|thoughtsTokenCount)":0/],
   ];
   const kept = counts.filter(([, count, zero]) => count || (count === 0 && zero.test(reported)));
   return kept.length > 0 ? Object.fromEntries(kept.map(([name, count]) => [name, count])) : undefined;
