@@ -137,11 +137,13 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
   cli
     .command('doctor')
     .description('say which Python, .env, model and keys would be used here, and what is missing')
-    .argument('[file]', 'a .kedi program, whose project may have a .venv')
+    .argument('[file]', 'a .kedi program, which may name a model, and whose project may have a .venv')
     .option(...PYTHON_OPTION)
-    .action(async (program: string | undefined, { python }: PythonOption) => {
+    .option('--model <id>', 'the model to examine, as provider:name')
+    .option('--call', 'also make one tiny real model call, and report each step of it')
+    .action(async (program: string | undefined, options: PythonOption & { model?: string; call?: boolean }) => {
       if (program !== undefined) requireFile(program);
-      process.exitCode = await (await import('./doctor')).runDoctor({ program, python });
+      process.exitCode = await (await import('./doctor')).runDoctor({ ...options, program });
     });
 
   // An editor runs this one, at the adapter's request.

@@ -1,9 +1,10 @@
-/** Says what a launch from this directory would use, and what it would lack. It changes nothing. */
-import { resolve } from 'node:path';
+/** Says what a launch from this directory would use, and what it would lack. Without a call it changes nothing. */
+import { readFile } from 'node:fs/promises';
+import { basename, resolve } from 'node:path';
 import { limits } from '../../base/limits';
 import { DEFAULT_MODEL, isProviderPrefix, MODEL_VARIABLES, PROVIDERS, splitModelId } from '../../base/providers';
 import { installCommand, OLDEST_MINOR_VERSION } from '../../base/python-packages';
-import { OUTPUT_MARKER, Secrets } from '../../base/secrets';
+import { Secrets } from '../../base/secrets';
 import { messageOf } from '../failures';
 import { programEnvironment, SWITCHED_OFF } from '../launch/environment';
 import { fallbackPython, managedPython } from '../python/choice';
@@ -11,21 +12,22 @@ import { ManagedEnvironment } from '../python/managed';
 import { findObstacle } from '../python/obstacle';
 import { probePython } from '../python/probe';
 import { type PythonSettings, selectPython, type Variables } from '../python/selection';
-import { asTextLine } from '../client/plain-text';
+import { type Finding, printFindings } from './findings';
+import { tryCall } from './trial-call';
+import { stepsOf } from './trial-steps';
 import type { PythonChoice } from '../../worker/protocol/messages';
 
-interface Finding {
-  facts: string[];
-  /** What only some programs need. */
-  advice?: string[];
-  /** What makes a launch fail. */
-  problem?: string;
+interface DoctorOptions {
+  program?: string;
+  python?: string;
+  model?: string;
+  call?: boolean;
 }
 
 const CHANGE_PYTHON = `Set --python, "python" in the launch or KEDI_PYTHON to a Python 3.${OLDEST_MINOR_VERSION} or newer.`;
 
-/** Gives the exit code: 1 if a launch would fail. */
-export async function runDoctor({ program, python }: { program?: string; python?: string }): Promise<number> {
+/** Gives the exit code: 1 if a launch would fail, or the call did. */
+export async function runDoctor({ program, python, model, call }: DoctorOptions): Promise<number> {
   const cwd = process.cwd();
   const asProblem = (error: unknown): Finding => ({ facts: [], problem: messageOf(error) });
   let dotenv: Finding | undefined;
@@ -34,21 +36,25 @@ export async function runDoctor({ program, python }: { program?: string; python?
     return programEnvironment({ PYTHON_DOTENV_DISABLED: '1' }, cwd);
   });
   const env = environment.variables;
+  const settings = { python, env, cwd, program: program && resolve(program) };
+  const chosen = await chooseModel(model, program, env);
   const findings: Record<string, Finding> = {
-    Python: await examinePython({ python, env, cwd, program: program && resolve(program) }).catch(asProblem),
+    Python: await examinePython(settings).catch(asProblem),
     '.env': dotenv ?? examineDotenv(environment.file, cwd),
-    Model: examineModel(env),
+    Model: examineModel(chosen, env),
     Keys: examineKeys(env),
   };
 
   const secrets = new Secrets(environment.secrets);
-  for (const [heading, { facts, advice = [], problem }] of Object.entries(findings)) {
-    const lines = [...facts, ...advice.map((text) => `To do: ${text}`), ...(problem ? [`Problem: ${problem}`] : [])];
-    lines.forEach((line, index) =>
-      console.log((index === 0 ? heading : '').padEnd(8) + asTextLine(secrets.mask(line, OUTPUT_MARKER))),
-    );
+  const isFit = printFindings(findings, secrets);
+  if (!call) return isFit ? 0 : 1;
+  if (!isFit) {
+    console.log('\nNo call was made, because of the problem above.');
+    return 1;
   }
-  return Object.values(findings).some(({ problem }) => problem) ? 1 : 0;
+  console.log('\nOne model call, with a tool and a typed answer:');
+  const trial = await tryCall({ model: chosen.id, cwd, python: selectPython(settings).command ?? python });
+  return printFindings(stepsOf(trial, chosen.id, env), secrets) ? 0 : 1;
 }
 
 async function examinePython(settings: PythonSettings): Promise<Finding> {
@@ -94,11 +100,37 @@ function examineDotenv(file: string | undefined, cwd: string): Finding {
   return { facts: ['none', `There is none in ${cwd} or above it.`] };
 }
 
-function examineModel(env: Variables): Finding {
+interface ModelChoice {
+  id: string;
+  why: string;
+}
+
+async function chooseModel(
+  given: string | undefined,
+  program: string | undefined,
+  env: Variables,
+): Promise<ModelChoice> {
+  if (given) return { id: given, why: 'Chosen by --model.' };
+  const written = program && (await modelNamedIn(program).catch(() => undefined));
+  if (written) return { id: written, why: `Chosen by the program's first "> model:".` };
   const variable = MODEL_VARIABLES.find((name) => env[name]);
-  const id = (variable && env[variable]) ?? DEFAULT_MODEL;
   const chosenBy = variable ?? `default, since neither ${MODEL_VARIABLES.join(' nor ')} is set`;
-  const facts = [id, `Chosen by ${chosenBy}. A program's "> model:" and "model" in the launch come first.`];
+  return {
+    id: (variable && env[variable]) ?? DEFAULT_MODEL,
+    why: `Chosen by ${chosenBy}. A program's "> model:" and "model" in the launch come first.`,
+  };
+}
+
+/** Only one that is written out at the top level, since nothing of the program is run. */
+async function modelNamedIn(path: string): Promise<string | undefined> {
+  const { parse } = await import('../../grammar/parse');
+  const { statements } = parse(new TextDecoder().decode(await readFile(path)), basename(path)).program;
+  const [value] = statements.flatMap((each) => (each.kind === 'directive' && each.word === 'model' ? each.value : []));
+  return value?.kind === 'raw' ? value.text : undefined;
+}
+
+function examineModel({ id, why }: ModelChoice, env: Variables): Finding {
+  const facts = [id, why];
   const prefix = splitModelId(id)?.prefix ?? '';
   if (!isProviderPrefix(prefix)) {
     return { facts, advice: [`Write it as provider:name, with one of ${Object.keys(PROVIDERS).join(', ')}.`] };

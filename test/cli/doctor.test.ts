@@ -2,8 +2,10 @@ import fc from 'fast-check';
 import { readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { splitModelId } from '../../base/providers';
+import { type Script, serve } from '../providers/servers';
 import { bareVenv } from '../python/support';
 import { commandLine, lines, Project } from '../support';
+import { behindTls } from '../support/network';
 
 const KEY = 'gsk_4fT9qL2xW7mZ0bV5nR8c';
 
@@ -49,4 +51,54 @@ test('a model id splits at its first colon or slash', () => {
     { seed: 1 },
   );
   expect(['gpt', 'openai:', ':gpt'].map(splitModelId)).toEqual([undefined, undefined, undefined]);
+});
+
+async function trial(scripts: Script[], args: string[] = ['--model', 'ollama:m'], { isTrusted = true } = {}) {
+  const { origin, requests } = await serve(...scripts);
+  const secure = await behindTls(origin);
+  const files = { 'main.kedi': '\uFEFF> model: ollama:written\r\n>> Never sent\r\n' };
+  const env = { OLLAMA_BASE_URL: secure.origin, OLLAMA_API_KEY: KEY, SSL_CERT_FILE: isTrusted ? secure.file : '' };
+  const { exitCode, stdout } = await commandLine(files, ['doctor', '--call', ...args], { env });
+  expect(stdout).not.toContain(KEY);
+  const steps = stdout.slice(stdout.indexOf('One model call'));
+  const failed = steps.split(/\n(?=\S)/).flatMap((step) => (step.includes('Problem:') ? step.split(' ', 1) : []));
+  return { exitCode, steps, failed, requests, origin: secure.origin };
+}
+const USE_TOOL = { tool: { name: 'lucky_number', arguments: '{}' } };
+const ANSWER = { tool: { name: 'final_result', arguments: '{"response": 47}' } };
+const refusal = (status: number, message: string) => [{ status, raw: { error: { message } } }];
+
+test("doctor --call asks the program's model to use a tool and give a typed answer, and reports each step", async () => {
+  const { exitCode, steps, requests, origin } = await trial([USE_TOOL, ANSWER], ['main.kedi']);
+  expect(steps.split('\n').slice(1, -1)).toEqual([
+    'Key        OLLAMA_API_KEY is set, and was accepted.',
+    `URL        ${origin}/chat/completions`,
+    'TLS        The connection is encrypted.',
+    expect.stringMatching(/^Model +It answered: ollama:written, /),
+    expect.stringMatching(/^Structure +The answer has the type asked for: {"response": ?47}/),
+    'Tools      The model called lucky_number and was sent the result.',
+  ]);
+  expect([exitCode, ...requests.map(({ body }) => body.model)]).toEqual([0, 'written', 'written']);
+});
+
+test.each([
+  ['Key', refusal(401, `Incorrect: ${KEY}`), 1],
+  ['URL', refusal(404, 'Not Found'), 1],
+  ['Model', refusal(404, 'The model m does not exist'), 1],
+  ['Model', refusal(500, 'Overloaded'), 1],
+  ['Tools', refusal(400, 'm does not support tools'), 1],
+  ['Tools', [ANSWER], 1],
+  ['Structure', [USE_TOOL, { tool: { name: 'final_result', arguments: '{"response": "many"}' } }], 3],
+])('doctor --call blames the step %s for %j, and retries nothing', async (step, scripts, count) => {
+  const { exitCode, failed, requests } = await trial(scripts);
+  expect([exitCode, failed, requests.length]).toEqual([1, [step], count]);
+});
+
+test('doctor --call sends nothing past an unknown certificate, or without a key', async () => {
+  const untrusted = await trial([], undefined, { isTrusted: false });
+  expect(untrusted).toMatchObject({ exitCode: 1, failed: ['TLS'], requests: [] });
+  expect(untrusted.steps).toMatch(/TLS .*SSL_CERT_FILE.*\nModel +Not checked/);
+  const env = { GROQ_BASE_URL: untrusted.origin };
+  const { stdout } = await commandLine({}, ['doctor', '--call', '--model', 'groq:m'], { env });
+  expect(stdout).toMatch(/Key +Problem: .*needs GROQ_API_KEY.*\nURL +Not checked/);
 });
