@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { withLocalModel } from './record-examples/local-model';
+import { withLocalModel } from './local-model/server';
 import { ensureVenv } from './venv';
 
 const ROOT = join(import.meta.dirname, '..');
