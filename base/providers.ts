@@ -25,6 +25,8 @@ export interface Traits {
   takesForcedToolWithEffort: boolean;
   /** Whether it refuses its own reasoning once the instructions, tools or messages before that have changed. */
   bindsReasoning: boolean;
+  /** Whether the name of a tool may hold a hyphen. */
+  takesHyphens: boolean;
   /** Empty for a model that does not reason. */
   efforts: readonly Effort[];
 }
@@ -39,6 +41,7 @@ const DEFAULT_TRAITS: Traits = {
   takesForcedTool: true,
   takesForcedToolWithEffort: true,
   bindsReasoning: false,
+  takesHyphens: true,
   efforts: EFFORTS,
 };
 
@@ -127,6 +130,7 @@ const FAMILY_RULES: readonly ModelRule[] = [
   // These refuse to be forced while they reason, which most do unasked.
   { names: /deepseek-(reasoner|flash|v[4-9])|gpt-oss|kimi|\bmuse|qwen-3-coder|qwen3\.8/i, takesForcedTool: false },
   { names: /deepseek/i, takesForcedToolWithEffort: false },
+  { names: /\b(command|cohere)\b/i, takesHyphens: false },
 ];
 
 function provider(stem: string, defaultBaseUrl: string | undefined, rest: Partial<Provider> = {}): Provider {

@@ -265,6 +265,12 @@ describe('names of tools', () => {
     },
   );
 
+  test("keep their hyphens, except for Cohere's models", async () => {
+    const { requests } = await serve();
+    for (const name of ['m', 'cohere/command-a']) await ask(`openrouter:${name}`, { tools: [toolNamed('get-sum')] });
+    expect(requests.map(offered)).toEqual([['get-sum'], ['get_sum']]);
+  });
+
   test('stay distinct and acceptable, and an acceptable one is kept', () => {
     const name = fc.string({
       unit: fc.constantFrom('a', '_', '.', '/', '7', '-', 'é', '🌊', 'x'.repeat(31)),
@@ -273,7 +279,7 @@ describe('names of tools', () => {
     const accepted = /^[a-zA-Z_][\w-]{0,63}$/;
     const property = fc.property(fc.uniqueArray(name, { maxLength: 30 }), (given) => {
       const request: ModelRequest = { model: '', messages: [], settings: {}, tools: given.map(toolNamed) };
-      const names = new ToolNames(request);
+      const names = new ToolNames(request, true);
       const sent = names.inRequest(request).tools.map((tool) => tool.name);
       for (const each of sent) expect(each).toMatch(accepted);
       expect(sent).toEqual(expect.arrayContaining(given.filter((each) => accepted.test(each))));

@@ -18,7 +18,7 @@ export interface Shaped {
 }
 
 export function shaped(call: Omit<Call, 'fetch'>): Shaped {
-  const names = new ToolNames(call.request);
+  const names = new ToolNames(call.request, call.endpoint.traits.takesHyphens);
   const { request, settings, outputTool } = structureOf({ ...call, request: names.inRequest(call.request) });
   const signatures = new Signatures(request, call.endpoint);
   return {

@@ -3,23 +3,22 @@ import { createHash } from 'node:crypto';
 import type { LanguageModelV3Content } from '@ai-sdk/provider';
 import type { Message, ModelRequest } from '../request';
 
-/** What OpenAI, Anthropic, Google and Bedrock all take. */
+/** OpenAI's and Bedrock's limit. The others allow at least as much. */
 const LONGEST = 64;
-const ACCEPTED = /^[a-z_][\w-]{0,63}$/i;
 
 /** The names that one request's tools have on the wire. A name that providers accept stays as it is. */
 export class ToolNames {
   private readonly sent = new Map<string, string>();
   private readonly original = new Map<string, string>();
 
-  constructor({ tools, messages }: ModelRequest) {
+  constructor({ tools, messages }: ModelRequest, takesHyphens: boolean) {
     const called = messages.flatMap(({ content }) =>
       typeof content === 'string' ? [] : content.flatMap((part) => ('toolName' in part ? [part.toolName] : [])),
     );
     const names = new Set([...tools.map(({ name }) => name), ...called]);
     for (const name of names) {
-      if (ACCEPTED.test(name)) continue;
-      const plain = name.replace(/[^\w-]/gu, '_').replace(/^(?![a-z_])/i, '_');
+      const plain = name.replace(takesHyphens ? /[^\w-]/gu : /\W/gu, '_').replace(/^(?![a-z_])/i, '_');
+      if (plain === name && name.length <= LONGEST) continue;
       let sent = plain;
       while (sent.length > LONGEST || names.has(sent) || this.original.has(sent)) {
         const suffix = `_${createHash('sha256').update(name).update(sent).digest('hex').slice(0, 8)}`;
