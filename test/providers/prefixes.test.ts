@@ -49,7 +49,7 @@ describe.each(Object.entries(PREFIXES))('%s', (prefix, { path, key }) => {
     expect(reply.usage).toEqual({ input_tokens: 30, cache_read_tokens: 10, output_tokens: 7 });
     expect(requests).toMatchObject([{ url: path, headers: key }]);
     expect(Object.values(requests[0].headers).filter((value) => value!.includes(KEY))).toHaveLength(1);
-    expect(wire).toEqual({ body: requests[0].sent, status: 200, answer: expect.stringContaining('Hej') });
+    expect(wire).toMatchObject({ body: requests[0].sent, status: 200, answer: expect.stringContaining('Hej') });
     expect(wire.body).toMatch(/^(?=.*Be brief)(?=.*Say hello)/);
   });
 

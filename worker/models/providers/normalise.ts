@@ -59,9 +59,20 @@ function chatCompletion(body: Fields): Fields {
   return {
     ...body,
     ...{ id: idOf(body.id), object: 'chat.completion', model: ifText(body.model) ?? '', created: 0 },
-    ...{ error: undefined, citations: undefined },
+    ...{ error: undefined, citations: undefined, provider: undefined },
     choices: [{ index: 0, message: strict, finish_reason: ifText(choice.finish_reason) ?? 'stop' }],
-    usage: counts(body.usage, 'prompt_tokens', 'completion_tokens', 'total_tokens'),
+    usage: chatUsage(body.usage),
+  };
+}
+
+function chatUsage(usage: unknown): Fields {
+  const inputDetails = counts(at(usage, 'prompt_tokens_details'), 'cached_tokens');
+  return {
+    // DeepSeek's package reads the cached tokens only under this name.
+    prompt_cache_hit_tokens: inputDetails.cached_tokens,
+    ...counts(usage, 'prompt_tokens', 'completion_tokens', 'total_tokens'),
+    prompt_tokens_details: inputDetails,
+    completion_tokens_details: counts(at(usage, 'completion_tokens_details'), 'reasoning_tokens'),
   };
 }
 
