@@ -2,7 +2,14 @@
 import { readFile } from 'node:fs/promises';
 import { basename, resolve } from 'node:path';
 import { limits } from '../../base/limits';
-import { DEFAULT_MODEL, isProviderPrefix, MODEL_VARIABLES, PROVIDERS, splitModelId } from '../../base/providers';
+import {
+  DEFAULT_MODEL,
+  isProviderPrefix,
+  MODEL_VARIABLES,
+  providerAt,
+  PROVIDERS,
+  splitModelId,
+} from '../../base/providers';
 import { installCommand, OLDEST_MINOR_VERSION } from '../../base/python-packages';
 import { Secrets } from '../../base/secrets';
 import { messageOf } from '../failures';
@@ -135,9 +142,11 @@ function examineModel({ id, why }: ModelChoice, env: Variables): Finding {
   if (!isProviderPrefix(prefix)) {
     return { facts, advice: [`Write it as provider:name, with one of ${Object.keys(PROVIDERS).join(', ')}.`] };
   }
-  const { keyVariables, isKeyOptional, baseUrlVariables, defaultBaseUrl, requiredVariables = [] } = PROVIDERS[prefix];
+  const { baseUrlVariables, defaultBaseUrl } = PROVIDERS[prefix];
+  const baseUrl = baseUrlVariables.map((name) => env[name]).find(Boolean) ?? defaultBaseUrl;
+  const { keyVariables, isKeyOptional, requiredVariables = [] } = providerAt(PROVIDERS[prefix], baseUrl);
   const missing = requiredVariables.filter((name) => !env[name]);
-  if (!defaultBaseUrl && !baseUrlVariables.some((name) => env[name])) missing.unshift(baseUrlVariables.join(' or '));
+  if (!baseUrl) missing.unshift(baseUrlVariables.join(' or '));
   if (!isKeyOptional && !keyVariables.some((name) => env[name])) missing.unshift(keyVariables.join(' or '));
   return { facts, advice: missing.map((names) => `To call this model, set ${names} in .env or the environment.`) };
 }

@@ -41,6 +41,13 @@ test('doctor reports everything that would fail a launch, and exits with 1', asy
   expect(stdout).not.toContain(KEY);
 });
 
+test("doctor asks for no API version at Azure's /openai/v1", async () => {
+  const env = { AZURE_OPENAI_ENDPOINT: `${(await serve()).origin}/openai/v1/` };
+  const { stdout } = await commandLine({}, ['doctor', '--model', 'azure:m'], { env });
+  expect(stdout).toContain('set AZURE_OPENAI_API_KEY');
+  expect(stdout).not.toContain('OPENAI_API_VERSION');
+});
+
 test('a model id splits at its first colon or slash', () => {
   const parts = [fc.stringMatching(/^[a-z-]+$/), fc.constantFrom(':', '/'), fc.stringMatching(/^[a-z:/]+$/)] as const;
   fc.assert(
