@@ -1,11 +1,9 @@
 import { configDefaults, defineConfig } from 'vitest/config';
-import { NO_METADATA_SERVER } from './test/support/metadata';
 
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
     exclude: [...configDefaults.exclude, 'test/editors/**'],
-    env: NO_METADATA_SERVER,
     globalSetup: 'test/support/global-setup.ts',
     // The product runs in processes of its own, so test files can share a worker and its loaded modules.
     isolate: false,

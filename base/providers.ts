@@ -6,7 +6,9 @@ export const DEFAULT_MODEL = 'openai/gpt-6-luna';
 /** The variables that name the default model. The first that is set wins. */
 export const MODEL_VARIABLES = ['KEDI_ADAPTER_MODEL', 'MODEL_NAME'] as const;
 
-export type WireFormat = 'openai' | 'compatible' | 'anthropic' | 'google';
+export type WireFormat = 'openai' | 'compatible' | 'anthropic' | 'google' | 'vertex' | 'bedrock' | 'cohere';
+
+export type AccountKind = 'aws' | 'google-cloud' | 'gateway';
 
 /** From least to most. `none` turns reasoning off. */
 export const EFFORTS = ['none', 'minimal', 'low', 'medium', 'high', 'xhigh', 'max'] as const;
@@ -60,9 +62,13 @@ export interface Provider {
   tokenVariable?: string;
   /** By header, the variable that fills it. */
   headerVariables?: Readonly<Record<string, string>>;
-  /** The first that is set holds the base URL. One must be, if there is no default. */
+  /** The first that is set holds the base URL. One must be, if there is no default and no account. */
   baseUrlVariables: readonly string[];
   defaultBaseUrl?: string;
+  /** Finds the base URL and the credentials that no variable gives. */
+  account?: AccountKind;
+  /** Its path at the gateway. */
+  route?: string;
   /** Needed besides the key and the base URL. */
   requiredVariables?: readonly string[];
   /** Whether paths name a deployment and an API version, as in Azure's older API. */
@@ -198,7 +204,7 @@ const AT_OLLAMA: ModelRule[] = [
   { efforts: [] },
 ];
 
-const providers = {
+const direct = {
   openai: openai('preferred'),
   'openai-chat': alias('OPENAI_CHAT', openai(undefined)),
   'openai-responses': alias('OPENAI_RESPONSES', openai('always')),
@@ -271,7 +277,61 @@ const providers = {
   azure,
   azure_openai: alias('AZURE_OPENAI', azure),
   'azure-responses': alias('AZURE_RESPONSES', { ...azure, responses: 'always' }),
+  cohere: provider('COHERE', 'https://api.cohere.com', {
+    format: 'cohere',
+    keyVariables: ['CO_API_KEY', 'COHERE_API_KEY'],
+    baseUrlVariables: ['COHERE_BASE_URL', 'CO_BASE_URL', 'CO_API_URL'],
+    models: [{ names: /reasoning/, efforts: efforts('none', 'xhigh') }, { hasSchemaOutput: false, efforts: [] }],
+  }),
+  bedrock: {
+    format: 'bedrock',
+    account: 'aws',
+    keyVariables: ['AWS_BEARER_TOKEN_BEDROCK'],
+    isKeyOptional: true,
+    baseUrlVariables: ['BEDROCK_BASE_URL', 'AWS_ENDPOINT_URL_BEDROCK_RUNTIME', 'AWS_ENDPOINT_URL'],
+    models: [
+      { hasSchemaOutput: false },
+      { names: /^(?!.*(claude|nova|zai\.|xai\.))/, takesForcedTool: false },
+      { names: /nova-2/, efforts: ['none', ...efforts('low', 'high')] },
+      { names: /glm-5\.3/, efforts: efforts('low', 'max') },
+      { names: /zai\.|deepseek\.v3\.2/, efforts: ['none', 'high'] },
+      { names: /xai\./, efforts: efforts('low', 'xhigh') },
+      { names: /qwen\.(qwq|qwen3(?!-coder))/, efforts: ['none', 'low', 'high'] },
+      { names: /^(?!.*(claude|openai\.gpt))/, efforts: [] },
+    ],
+  },
+  'google-cloud': {
+    ...google,
+    format: 'vertex',
+    account: 'google-cloud',
+    isKeyOptional: true,
+    baseUrlVariables: ['GOOGLE_CLOUD_BASE_URL', 'GOOGLE_VERTEX_BASE_URL'],
+    defaultBaseUrl: undefined,
+  },
 } satisfies Record<string, Provider>;
+
+/** A provider as Pydantic AI's gateway serves it. */
+function gateway(route: string, { format, sdk, responses, models }: Provider): Provider {
+  const keyVariables = ['PYDANTIC_AI_GATEWAY_API_KEY', 'PAIG_API_KEY'];
+  const baseUrlVariables = ['PYDANTIC_AI_GATEWAY_BASE_URL', 'PAIG_BASE_URL'];
+  return { format, sdk, responses, models, account: 'gateway', route, keyVariables, baseUrlVariables };
+}
+
+const providers = {
+  ...direct,
+  'gateway/openai': gateway('openai', direct.openai),
+  'gateway/openai-chat': gateway('openai', direct['openai-chat']),
+  'gateway/chat': gateway('openai', direct['openai-chat']),
+  'gateway/openai-responses': gateway('openai', direct['openai-responses']),
+  'gateway/responses': gateway('openai', direct['openai-responses']),
+  'gateway/anthropic': gateway('anthropic', direct.anthropic),
+  'gateway/groq': gateway('groq/openai/v1', direct.groq),
+  'gateway/bedrock': gateway('bedrock', direct.bedrock),
+  'gateway/converse': gateway('bedrock', direct.bedrock),
+  'gateway/google-cloud': gateway('google-vertex', direct['google-cloud']),
+  'gateway/google': gateway('google-vertex', direct['google-cloud']),
+  'gateway/doubleword': gateway('doubleword', { ...direct['openai-chat'], models: [] }),
+};
 
 export type ProviderPrefix = keyof typeof providers;
 
@@ -291,8 +351,8 @@ export function traitsOf({ models = [] }: Provider, name: string): Traits {
   return matching.reduceRight<Traits>((traits, rule) => ({ ...traits, ...rule }), DEFAULT_TRAITS);
 }
 
-/** Splits at the first `:` or `/`, so that the name keeps any others. Undefined unless both parts are there. */
+/** Splits at the first `:` or `/` after any `gateway/`; the name keeps the others. Undefined unless both are there. */
 export function splitModelId(id: string): { prefix: string; name: string } | undefined {
-  const [, prefix, name] = /^([^:/]+)[:/](.+)$/s.exec(id) ?? [];
+  const [, prefix, name] = /^((?:gateway\/)?[^:/]+)[:/](.+)$/s.exec(id) ?? [];
   return prefix && name ? { prefix, name } : undefined;
 }

@@ -8,6 +8,8 @@ const BEARER = { authorization: `Bearer ${KEY}` };
 const CHAT = { path: '/chat/completions', key: BEARER };
 const GOOGLE = { path: '/v1beta/models/m:generateContent', key: { 'x-goog-api-key': KEY } };
 const AZURE = { path: '/openai/deployments/m/chat/completions?api-version=2024-10-21', key: { 'api-key': KEY } };
+const gateway = (path: string, key = {}) => ({ path, key: { ...BEARER, ...key } });
+const VERTEX_GATEWAY = gateway('/google-vertex/v1beta1/publishers/google/models/m:generateContent', GOOGLE.key);
 const PREFIXES = {
   openai: CHAT,
   'openai-chat': CHAT,
@@ -32,6 +34,21 @@ const PREFIXES = {
   azure: AZURE,
   azure_openai: AZURE,
   'azure-responses': { ...AZURE, path: '/openai/responses?api-version=2024-10-21' },
+  cohere: { path: '/v2/chat', key: BEARER },
+  bedrock: { path: '/model/m/converse', key: BEARER },
+  'google-cloud': { ...GOOGLE, path: '/v1beta1/publishers/google/models/m:generateContent' },
+  'gateway/openai': gateway('/openai/responses'),
+  'gateway/openai-chat': gateway('/openai/chat/completions'),
+  'gateway/chat': gateway('/openai/chat/completions'),
+  'gateway/openai-responses': gateway('/openai/responses'),
+  'gateway/responses': gateway('/openai/responses'),
+  'gateway/anthropic': gateway('/anthropic/v1/messages'),
+  'gateway/groq': gateway('/groq/openai/v1/chat/completions'),
+  'gateway/bedrock': gateway('/bedrock/model/m/converse'),
+  'gateway/converse': gateway('/bedrock/model/m/converse'),
+  'gateway/google-cloud': VERTEX_GATEWAY,
+  'gateway/google': VERTEX_GATEWAY,
+  'gateway/doubleword': gateway('/doubleword/chat/completions'),
 };
 const schema = { type: 'object', properties: { capital: { type: 'string' } }, required: ['capital'] };
 const tools = [{ name: 'look_up', description: 'Finds a capital.', parameters: schema }];
@@ -42,13 +59,14 @@ describe.each(Object.entries(PREFIXES))('%s', (prefix, { path, key }) => {
   test('answers in text at <PREFIX>_BASE_URL, with its key header, its usage and the exact wire', async () => {
     const { requests, origin } = await serve({ text: ' Hej \n' });
     for (const name of PROVIDERS[prefix].baseUrlVariables) vi.stubEnv(name, `${origin}/wrong`);
-    vi.stubEnv(`${prefix.toUpperCase().replace('-', '_')}_BASE_URL`, `${origin}/`);
+    const stem = prefix.startsWith('gateway/') ? 'PYDANTIC_AI_GATEWAY' : prefix.toUpperCase().replace('-', '_');
+    vi.stubEnv(`${stem}_BASE_URL`, `${origin}/`);
     const wire: Wire = {};
     const reply = await ask(model, { system: 'Be brief' }, { wire });
     expect(reply).toMatchObject({ model, text: ' Hej \n', toolRequests: [], messages: [{ role: 'assistant' }] });
     expect(reply.usage).toEqual({ input_tokens: 30, cache_read_tokens: 10, output_tokens: 7 });
     expect(requests).toMatchObject([{ url: path, headers: key }]);
-    expect(Object.values(requests[0].headers).filter((value) => value!.includes(KEY))).toHaveLength(1);
+    expect(Object.values(requests[0].headers).filter((value) => value!.includes(KEY))).toEqual(Object.values(key).map(() => expect.any(String)));
     expect(wire).toMatchObject({ body: requests[0].sent, status: 200, answer: expect.stringContaining('Hej') });
     expect(wire.body).toMatch(/^(?=.*Be brief)(?=.*Say hello)/);
   });
@@ -90,10 +108,10 @@ describe.each(Object.entries(PREFIXES))('%s', (prefix, { path, key }) => {
     expect((await ask(model, { tools, messages })).text).toBe('Done');
     expect(requests[0].sent).toContain('Finds a capital.');
     expect(requests[1].sent).toMatch(/of Peru.*Lima/);
-    const isQuoted = !/^(anthropic|google)/.test(prefix);
+    const isQuoted = !/anthropic|google|bedrock|converse/.test(prefix);
     expect(requests[1].sent).toContain(isQuoted ? JSON.stringify(tool.arguments) : tool.arguments);
     expect(requests[1].sent).not.toContain('item_reference');
-    if (prefix.startsWith('google')) expect(requests[1].sent).toContain('"thoughtSignature":"signed"');
+    if (prefix.includes('google')) expect(requests[1].sent).toContain('"thoughtSignature":"signed"');
   });
 });
 

@@ -6,7 +6,7 @@ import { onTestFinished, vi } from 'vitest';
 import { PROVIDERS } from '../../base/providers';
 import { sendRequest } from '../../worker/models/providers/transport';
 import type { ModelRequest, Wire } from '../../worker/models/request';
-import { listen } from '../support';
+import { listen, NO_METADATA_SERVER } from '../support';
 
 export const KEY = 'loopback-key-7d41c0a9e2';
 
@@ -56,6 +56,21 @@ const FORMATS = {
       usage: { input_tokens: 20, cache_read_input_tokens: 10, output_tokens: 7 },
     };
   },
+  '/converse': ({ text, tool }: Script) => {
+    const toolUse = tool && { toolUseId: 'c1', name: tool.name, input: parse(tool.arguments) };
+    return {
+      output: { message: { role: 'assistant', content: [toolUse ? { toolUse } : { text }] } },
+      stopReason: tool ? 'tool_use' : 'end_turn',
+      usage: { inputTokens: 20, cacheReadInputTokens: 10, outputTokens: 7, totalTokens: 37 },
+    };
+  },
+  '/v2/chat': ({ text, tool }: Script) => ({
+    message: tool
+      ? { role: 'assistant', tool_plan: 'I will look.', tool_calls: [{ id: 'c1', type: 'function', function: tool }] }
+      : { role: 'assistant', content: [{ type: 'text', text }] },
+    finish_reason: tool ? 'TOOL_CALL' : 'COMPLETE',
+    usage: { tokens: { input_tokens: 30, output_tokens: 7 }, cached_tokens: 10 },
+  }),
   ':generateContent': ({ text, tool }: Script) => {
     const call = tool && {
       functionCall: { name: tool.name, args: parse(tool.arguments) },
@@ -84,7 +99,7 @@ export async function serve(...scripts: Script[]) {
     outgoing.end(typeof answer === 'string' ? answer : stringify(answer));
   });
   const origin = await listen(server);
-  const env: Record<string, string> = { OPENAI_API_VERSION: '2024-10-21' };
+  const env: Record<string, string> = { ...NO_METADATA_SERVER, OPENAI_API_VERSION: '2024-10-21' };
   for (const { keyVariables, baseUrlVariables } of Object.values(PROVIDERS)) {
     for (const name of keyVariables) env[name] = KEY;
     for (const name of baseUrlVariables) env[name] = origin;

@@ -12,6 +12,7 @@ export interface SenderHost {
   /** The call as `recording` sees it, for a request that `signal` may abandon. */
   asker(signal: AbortSignal | undefined): Asker;
   envFile?: string;
+  addSecret?: (value: string) => void;
   /** Milliseconds since the run began. */
   now(): number;
   changed(record: CallRecord): void;
@@ -69,7 +70,7 @@ export class Sender {
     const attempt: AttemptRecord = { model: request.model, source: 'live', startedMs: host.now(), durationMs: 0 };
     host.changed(Object.assign(record, { sentMs: attempt.startedMs }));
     try {
-      const reply = await sendRequest(request, { wire, signal, envFile: host.envFile });
+      const reply = await sendRequest(request, { wire, signal, envFile: host.envFile, addSecret: host.addSecret });
       const { reasoning, text: answer, cut, usage } = reply;
       Object.assign(attempt, { reasoning, answer, cut, usage });
       return reply;

@@ -108,6 +108,7 @@ function hostAt(site: Site, inModel: Site, { address }: CallRecord): CallHost {
       arrive: () => run.arrivals.arrive(),
     }),
     envFile: run.request.envFile,
+    addSecret: (value) => run.host.addSecrets({ api_key: value }),
     now: () => run.now(),
     reached: (boundary, call) => run.listener?.modelBoundary(inModel, boundary, call),
     changed: (record) => run.listener?.callChanged(record),

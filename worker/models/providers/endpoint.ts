@@ -19,8 +19,10 @@ export interface Endpoint {
   prefix: ProviderPrefix;
   /** The model's name at its provider. */
   name: string;
-  /** Without a final slash. */
+  /** Without a final slash. Empty until the provider's account has found it. */
   baseURL: string;
+  /** The project and location that a path at Google Cloud starts with. */
+  scope?: string;
   apiKey: string | undefined;
   /** Whether the key is a bearer token, in a format that has another header for keys. */
   isToken: boolean;
@@ -35,7 +37,7 @@ export interface Endpoint {
 export function endpointOf(id: string, settings: Settings, envFile: string | undefined): Endpoint {
   const { prefix, name } = parseModelId(id);
   const { baseUrlVariables, defaultBaseUrl } = PROVIDERS[prefix];
-  const baseURL = settings.base_url || firstSet(baseUrlVariables) || defaultBaseUrl;
+  const baseURL = settings.base_url || firstSet(baseUrlVariables) || defaultBaseUrl || '';
   const provider = providerAt(PROVIDERS[prefix], baseURL);
   const { keyVariables, isKeyOptional, headerVariables = {}, requiredVariables = [] } = provider;
   const missing = (variables: readonly string[]): KediError => {
@@ -51,9 +53,9 @@ export function endpointOf(id: string, settings: Settings, envFile: string | und
   if (apiKey && /[^ -~]/.test(apiKey)) {
     throw new KediError('ModelError', `${keySource} holds a line break or another character that no key has`);
   }
-  if (!baseURL) throw missing(baseUrlVariables);
+  if (!baseURL && !provider.account) throw missing(baseUrlVariables);
   for (const variable of requiredVariables) if (!process.env[variable]) throw missing([variable]);
-  if (!/^https?:\/\//i.test(baseURL) || !URL.canParse(baseURL)) {
+  if (baseURL && !(/^https?:\/\//i.test(baseURL) && URL.canParse(baseURL))) {
     const source = settings.base_url ? 'the setting base_url' : baseUrlVariables.find((each) => process.env[each]);
     throw new KediError('ModelError', `${source} is not a URL that starts with http:// or https://`);
   }

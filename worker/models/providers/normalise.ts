@@ -33,6 +33,7 @@ export function reasoningInBody(body: unknown): string | undefined {
   const items = recordsIn(at(body, 'output')).filter(({ type }) => type === 'reasoning');
   return (
     joinedReasoning([firstText(at(message, 'reasoning_content'), at(message, 'reasoning'))]) ??
+    ifText(at(body, 'message', 'tool_plan')) ??
     thoughtsIn(at(message, 'content')) ??
     thoughtsIn(at(message, 'reasoning_details')) ??
     joinedReasoning(items.map(({ content }) => thoughtsIn(content)))

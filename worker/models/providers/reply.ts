@@ -77,7 +77,8 @@ function reportedUsage({ inputTokens, outputTokens }: LanguageModelV3Usage, body
     ['input_tokens', inputTokens.total, /"(prompt_tokens|input_?tokens|promptTokenCount)":0/i],
     [
       'cache_read_tokens',
-      inputTokens.cacheRead,
+      // Cohere's SDK does not pass this count on.
+      inputTokens.cacheRead ?? (Number(at(body, 'usage', 'cached_tokens')) || undefined),
       /"(cached_tokens|cache_?read_?input_?tokens|cachedContentTokenCount)":0/i,
     ],
     [

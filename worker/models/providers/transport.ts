@@ -7,6 +7,7 @@ import type { WireFormat } from '../../../base/providers';
 import { KediError } from '../../errors';
 import { isRecord } from '../json';
 import { type ModelRequest, type Reply, type Wire } from '../request';
+import { accessTo } from './accounts/account';
 import type { Dialect, Plan } from './dialect';
 import { endpointOf } from './endpoint';
 import { failedReply } from './failed-generation';
@@ -23,11 +24,17 @@ const DIALECTS: Record<WireFormat, () => Promise<{ plan: Dialect }>> = {
   compatible: () => import('./compatible'),
   anthropic: () => import('./anthropic'),
   google: () => import('./google'),
+  vertex: () => import('./vertex'),
+  bedrock: () => import('./bedrock'),
+  cohere: () => import('./cohere'),
 };
 const loaded: Partial<Record<WireFormat, Dialect>> = {};
 
 /** The APIs whose body says whether to stream. Some servers do unless it says no. */
 const STREAM_IN_BODY = /\/(chat|chat\/completions|responses|messages)$/;
+
+/** The others give a tool's arguments within a string, which the SDK passes on unread. */
+const ARGUMENTS_AS_JSON: WireFormat[] = ['anthropic', 'google', 'vertex', 'bedrock'];
 
 export interface SendOptions {
   wire: Wire;
@@ -35,13 +42,17 @@ export interface SendOptions {
   signal?: AbortSignal;
   /** The `.env` that was read, for the message about a missing key. */
   envFile?: string;
+  /** Hears of each credential that is in no variable, to mask it. */
+  addSecret?: (value: string) => void;
 }
 
 /** Throws a `RequestFailure` once the request is on its way, and another `KediError` if it cannot be sent. */
-export async function sendRequest(request: ModelRequest, { wire, signal, envFile }: SendOptions): Promise<Reply> {
+export async function sendRequest(request: ModelRequest, options: SendOptions): Promise<Reply> {
+  const { wire, signal, envFile, addSecret = () => {} } = options;
   const { model } = request;
   const settings = checkedSettings(request);
-  const endpoint = endpointOf(model, settings, envFile);
+  const access = await accessTo(endpointOf(model, settings, envFile), { model, settings, addSecret }, signal);
+  const { endpoint, sign } = access;
   const { format } = endpoint;
   const dialect = (loaded[format] ??= (await DIALECTS[format]()).plan);
   const call = { request, endpoint, settings, effort: effortOf(request, settings, endpoint.traits) };
@@ -52,18 +63,19 @@ export async function sendRequest(request: ModelRequest, { wire, signal, envFile
     const body = JSON.parse(init?.body as string) as Record<string, unknown>;
     shape.addSignatures(body);
     if (STREAM_IN_BODY.test(url.pathname)) body.stream = false;
+    const headers = headersOf(init?.headers as Record<string, string>, plan.headers, access.headers, settings.extra_headers);
+    const text = unmarkIntegers(JSON.stringify([plan.body, settings.extra_body].reduce(merged, body)));
     const answer = await post({
       model,
       url,
-      headers: headersOf(init?.headers as Record<string, string>, plan.headers, settings.extra_headers),
-      body: unmarkIntegers(JSON.stringify([plan.body, settings.extra_body].reduce(merged, body))),
+      headers: sign ? await sign(url, headers, text) : headers,
+      body: text,
       seconds: settings.timeout,
       wire,
       signal,
     });
     const strict = normalised(answer);
-    // The others give a tool's arguments within a string, which the SDK passes on unread.
-    return new Response(format === 'anthropic' || format === 'google' ? markIntegers(strict) : strict);
+    return new Response(ARGUMENTS_AS_JSON.includes(format) ? markIntegers(strict) : strict);
   };
 
   const plan: Plan = await dialect({ ...call, request: shape.request, settings: shape.settings, fetch: send });
