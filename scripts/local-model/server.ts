@@ -67,6 +67,7 @@ export async function withLocalModel(use: (baseUrl: string) => void): Promise<vo
     }
     use(`${origin}/v1`);
   } finally {
-    server.kill();
+    // It can outlive a SIGTERM that comes just after its start, and it has nothing to save.
+    server.kill('SIGKILL');
   }
 }
