@@ -142,11 +142,11 @@ function examineModel({ id, why }: ModelChoice, env: Variables): Finding {
   if (!isProviderPrefix(prefix)) {
     return { facts, advice: [`Write it as provider:name, with one of ${Object.keys(PROVIDERS).join(', ')}.`] };
   }
-  const { baseUrlVariables, defaultBaseUrl } = PROVIDERS[prefix];
+  const { baseUrlVariables, defaultBaseUrl, account } = PROVIDERS[prefix];
   const baseUrl = baseUrlVariables.map((name) => env[name]).find(Boolean) ?? defaultBaseUrl;
   const { keyVariables, isKeyOptional, requiredVariables = [] } = providerAt(PROVIDERS[prefix], baseUrl);
   const missing = requiredVariables.filter((name) => !env[name]);
-  if (!baseUrl) missing.unshift(baseUrlVariables.join(' or '));
+  if (!baseUrl && !account) missing.unshift(baseUrlVariables.join(' or '));
   if (!isKeyOptional && !keyVariables.some((name) => env[name])) missing.unshift(keyVariables.join(' or '));
   return { facts, advice: missing.map((names) => `To call this model, set ${names} in .env or the environment.`) };
 }

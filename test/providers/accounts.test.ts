@@ -77,6 +77,9 @@ function verified({ url, headers, sent }: { url: string; headers: IncomingHttpHe
 describe('bedrock', () => {
   const model = 'bedrock:us.amazon.nova-pro-v1:0';
   const keys = (id: string) => `aws_access_key_id = ${id}\naws_secret_access_key = ${SECRET}\n`;
+  const stsAnswer = (action: string, id: string, secret: string) => `<${action}Response><${action}Result><Credentials>
+    <AccessKeyId>${id}</AccessKeyId><SecretAccessKey>${secret}</SecretAccessKey><SessionToken>${TOKEN}</SessionToken>
+    <Expiration>${EXPIRY}</Expiration></Credentials></${action}Result></${action}Response>`;
 
   test('signs the request as it leaves, with keys from the variables before those of a profile', async () => {
     const { requests, set } = await account({
@@ -90,18 +93,13 @@ describe('bedrock', () => {
     await ask('bedrock:arn:aws:bedrock:us-east-1:1:application-inference-profile/a');
     expect(requests.map((each) => verified(each))).toEqual(['PROFILE eu-west-1', 'VARIABLE us-east-1']);
     expect(requests).toMatchObject([
-      { url: '/model/us.amazon.nova-pro-v1%3A0/converse', headers: { 'x-team': 'a' }, sent: /Zoë/ },
+      { url: '/model/us.amazon.nova-pro-v1%3A0/converse', headers: { 'x-team': 'a' }, sent: expect.stringContaining('Zoë') },
       { headers: { 'x-amz-security-token': TOKEN } },
     ]);
   });
 
   test("assumes a profile's role once, through the program's proxy", async () => {
-    const credentials = `<AccessKeyId>ROLE</AccessKeyId><SecretAccessKey>other</SecretAccessKey>
-      <SessionToken>${TOKEN}</SessionToken><Expiration>${EXPIRY}</Expiration>`;
-    const proxy = await standIn(
-      () =>
-        `<AssumeRoleResponse><AssumeRoleResult><Credentials>${credentials}</Credentials></AssumeRoleResult></AssumeRoleResponse>`,
-    );
+    const proxy = await standIn(() => stsAnswer('AssumeRole', 'ROLE', 'other'));
     const { requests, set, origin, env } = await account({
       config: '[default]\nregion = eu-west-1\nrole_arn = arn:aws:iam::1:role/r\nsource_profile = base\n',
       credentials: `[base]\n${keys('BASE')}`,
@@ -125,6 +123,33 @@ describe('bedrock', () => {
     set({ AWS_PROFILE: undefined, AWS_CONTAINER_CREDENTIALS_FULL_URI: container.origin });
     await ask(model);
     expect(requests.map((each) => verified(each))).toEqual(['PROCESS us-west-2', 'CONTAINER us-west-2']);
+  });
+
+  test("takes the machine's role, a web identity and a single sign-on", async () => {
+    const role = { SecretAccessKey: SECRET, Token: TOKEN, Expiration: EXPIRY };
+    const signedOn = { accessKeyId: 'SSO', secretAccessKey: SECRET, sessionToken: TOKEN, expiration: Date.parse(EXPIRY) };
+    const server = await standIn((url) => {
+      if (url.startsWith('/federation/credentials?')) return { roleCredentials: signedOn };
+      if (url.startsWith('/latest/')) return url.endsWith('/name') ? { ...role, AccessKeyId: 'MACHINE' } : 'name';
+      return stsAnswer('AssumeRoleWithWebIdentity', 'WEB', SECRET);
+    });
+    const start = 'https://start.invalid';
+    const { requests, set, project } = await account({
+      identity: 'a token',
+      config: `[profile sso]\nsso_start_url=${start}\nsso_region=us-east-1\nsso_account_id=1\nsso_role_name=r`,
+      [`.aws/sso/cache/${createHash('sha1').update(start).digest('hex')}.json`]: JSON.stringify({
+        accessToken: 'signed on',
+        expiresAt: EXPIRY,
+      }),
+    });
+    set({ AWS_REGION: 'us-west-2', AWS_ENDPOINT_URL: server.origin, HOME: project.dir });
+    set({ AWS_EC2_METADATA_SERVICE_ENDPOINT: server.origin, AWS_EC2_METADATA_DISABLED: 'false' });
+    await ask(model);
+    set({ AWS_WEB_IDENTITY_TOKEN_FILE: project.path('identity'), AWS_ROLE_ARN: 'arn:aws:iam::1:role/r' });
+    await ask(model);
+    set({ AWS_PROFILE: 'sso', AWS_WEB_IDENTITY_TOKEN_FILE: undefined });
+    await ask(model);
+    expect(requests.map((each) => verified(each))).toEqual(['MACHINE us-west-2', 'WEB us-west-2', 'SSO us-west-2']);
   });
 
   test('finds its address by the region or in the profile', async () => {
