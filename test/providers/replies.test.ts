@@ -81,7 +81,8 @@ describe.each(BODIES)('%s', (model, body) => {
       await say({ ...cut, text: undefined }, { settings }),
       await say({ ...cut, calls: [{ id: 'a', arguments: {} }] }, { settings }),
     ];
-    for (const { message } of failures) expect(message).toMatch(/cut off.*max_tokens.*40 reasoning tokens/);
+    const spent = /^(bedrock|cohere)/.test(model) ? 'reasoning tokens' : '40 reasoning tokens';
+    for (const { message } of failures) expect(message).toMatch(new RegExp(`cut off.*max_tokens.*50 output.*${spent}`));
   });
 
   test('an error gives the cause that the server gave', async () => {
@@ -144,6 +145,9 @@ test.each([
   ['openai:m', { choices: [], usage }, 'empty answer'],
   ['openai:m', ended({ message: { refusal: 'No' } }), 'refused to answer: No'],
   ['openai-responses:m', { output: [], status: 'failed', error: { message: 'Overloaded' }, usage }, 'Overloaded'],
+  ['bedrock:m', { output: {}, stopReason: 'guardrail_intervened', usage: { inputTokens: 30 } }, 'withheld'],
+  ['bedrock:m', { output: {}, stopReason: 'malformed_tool_use', usage: { inputTokens: 30 } }, 'malformed_tool_use'],
+  ['cohere:m', { message: {}, finish_reason: 'TIMEOUT', usage: { tokens: usage } }, 'broke off its answer: TIMEOUT'],
   ['anthropic:m', { content: 'Half', stop_reason: 'model_context_window_exceeded', usage }, 'context_window'],
 ])('%s names the ending of %j, and its tokens count', async (model, body, cause) => {
   const failure = await (await replying(model))(body, { settings: { max_tokens: 50 } });

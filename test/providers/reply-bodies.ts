@@ -62,6 +62,32 @@ function gemini({ text, reasoning, calls = [], isCut, isCounted }: Said) {
   };
 }
 
+function bedrock({ text, reasoning, calls = [], isCut, isCounted }: Said) {
+  const content = listed<object>(
+    reasoning && { reasoningContent: { reasoningText: { text: reasoning } } },
+    text && { text },
+    ...calls.map(({ id, arguments: input }) => ({ toolUse: { toolUseId: id, name, input } })),
+  );
+  return {
+    output: { message: { content } },
+    stopReason: isCut && 'max_tokens',
+    usage: isCounted && { inputTokens: 30, outputTokens: 50 },
+  };
+}
+
+function cohere(said: Said) {
+  const { text, reasoning, isCut, isCounted } = said;
+  const content = listed<object>(
+    reasoning && { type: 'thinking', thinking: reasoning },
+    text && { type: 'text', text },
+  );
+  return {
+    message: { content, tool_calls: chat(said).choices[0].message.tool_calls, citations: [{ type: 'margin_note' }] },
+    finish_reason: isCut && 'MAX_TOKENS',
+    usage: isCounted && { tokens: { input_tokens: 30, output_tokens: 50 } },
+  };
+}
+
 /** One model for each SDK that reads replies. */
 export const BODIES: [model: string, body: (said: Said) => object][] = [
   ...['openai', 'openrouter', 'groq', 'mistral', 'xai', 'deepseek', 'cerebras', 'ollama'].map(
@@ -70,4 +96,6 @@ export const BODIES: [model: string, body: (said: Said) => object][] = [
   ['openai-responses:m', responses],
   ['anthropic:m', claude],
   ['google:m', gemini],
+  ['bedrock:m', bedrock],
+  ['cohere:m', cohere],
 ];

@@ -24,7 +24,9 @@ function normaliserOf(body: Fields): ((body: Fields) => Fields) | undefined {
   if (isRecord(body.output)) return bedrockResponse;
   if ('candidates' in body || 'promptFeedback' in body || 'usageMetadata' in body) return geminiResponse;
   if ('content' in body || 'stop_reason' in body) return anthropicMessage;
-  return isRecord(body.message) && 'finish_reason' in body ? cohereResponse : undefined;
+  return at(body, 'message', 'content') !== undefined || (isRecord(body.message) && 'finish_reason' in body)
+    ? cohereResponse
+    : undefined;
 }
 
 /** The reasoning in the original body, for the fields that an SDK does not pass on. */

@@ -63,7 +63,12 @@ export async function sendRequest(request: ModelRequest, options: SendOptions): 
     const body = JSON.parse(init?.body as string) as Record<string, unknown>;
     shape.addSignatures(body);
     if (STREAM_IN_BODY.test(url.pathname)) body.stream = false;
-    const headers = headersOf(init?.headers as Record<string, string>, plan.headers, access.headers, settings.extra_headers);
+    const headers = headersOf(
+      init?.headers as Record<string, string>,
+      plan.headers,
+      access.headers,
+      settings.extra_headers,
+    );
     const text = unmarkIntegers(JSON.stringify([plan.body, settings.extra_body].reduce(merged, body)));
     const answer = await post({
       model,
