@@ -281,7 +281,10 @@ const direct = {
     format: 'cohere',
     keyVariables: ['CO_API_KEY', 'COHERE_API_KEY'],
     baseUrlVariables: ['COHERE_BASE_URL', 'CO_BASE_URL', 'CO_API_URL'],
-    models: [{ names: /reasoning/, efforts: efforts('none', 'xhigh') }, { hasSchemaOutput: false, efforts: [] }],
+    models: [
+      { names: /reasoning/, efforts: efforts('none', 'xhigh') },
+      { hasSchemaOutput: false, efforts: [] },
+    ],
   }),
   bedrock: {
     format: 'bedrock',

@@ -58,7 +58,10 @@ async function account(files: Record<string, string> = {}, ...scripts: Parameter
 }
 
 /** Signature Version 4, worked out as the server does. Gives the key's id and the region. */
-function verified({ url, headers, sent }: { url: string; headers: IncomingHttpHeaders; sent: string }, secret = SECRET) {
+function verified(
+  { url, headers, sent }: { url: string; headers: IncomingHttpHeaders; sent: string },
+  secret = SECRET,
+) {
   const [, id, scope, names, signature] = /Credential=(\w+)\/(\S+), SignedHeaders=(\S+), Signature=(\w+)/.exec(
     headers.authorization!,
   )!;
@@ -68,7 +71,10 @@ function verified({ url, headers, sent }: { url: string; headers: IncomingHttpHe
   const canonical = ['POST', path, '', signed.join(''), names, hash(sent)].join('\n');
   const toSign = ['AWS4-HMAC-SHA256', headers['x-amz-date'], scope, hash(canonical)].join('\n');
   const chain = [...scope.split('/'), toSign];
-  const mac = chain.reduce((key, data) => createHmac('sha256', key).update(data).digest(), Buffer.from(`AWS4${secret}`));
+  const mac = chain.reduce(
+    (key, data) => createHmac('sha256', key).update(data).digest(),
+    Buffer.from(`AWS4${secret}`),
+  );
   expect(signature).toBe(mac.toString('hex'));
   expect(scope).toMatch(/\/bedrock\/aws4_request$/);
   return `${id} ${scope.split('/')[1]}`;
@@ -87,23 +93,33 @@ describe('bedrock', () => {
       credentials: `[work]\n${keys('PROFILE')}`,
     });
     set({ AWS_PROFILE: 'work', AWS_REGION: 'us-west-2' });
-    await ask(model, { settings: { extra_body: { requestMetadata: { by: 'Zoë' } }, extra_headers: { 'X-Team': 'a' } } });
+    await ask(model, {
+      settings: { extra_body: { requestMetadata: { by: 'Zoë' } }, extra_headers: { 'X-Team': 'a' } },
+    });
     set({ AWS_ACCESS_KEY_ID: 'VARIABLE', AWS_SECRET_ACCESS_KEY: SECRET, AWS_SESSION_TOKEN: TOKEN });
     set({ AWS_DEFAULT_REGION: 'us-east-1' });
     await ask('bedrock:arn:aws:bedrock:us-east-1:1:application-inference-profile/a');
     expect(requests.map((each) => verified(each))).toEqual(['PROFILE eu-west-1', 'VARIABLE us-east-1']);
     expect(requests).toMatchObject([
-      { url: '/model/us.amazon.nova-pro-v1%3A0/converse', headers: { 'x-team': 'a' }, sent: expect.stringContaining('Zoë') },
+      {
+        url: '/model/us.amazon.nova-pro-v1%3A0/converse',
+        headers: { 'x-team': 'a' },
+        sent: expect.stringContaining('Zoë'),
+      },
       { headers: { 'x-amz-security-token': TOKEN } },
     ]);
   });
 
   test("assumes a profile's role once, through the program's proxy", async () => {
     const proxy = await standIn(() => stsAnswer('AssumeRole', 'ROLE', 'other'));
-    const { requests, set, origin, env } = await account({
-      config: '[default]\nregion = eu-west-1\nrole_arn = arn:aws:iam::1:role/r\nsource_profile = base\n',
-      credentials: `[base]\n${keys('BASE')}`,
-    }, { text: '{"a":"Lima"}' }, { text: '{"b":"Fog"}' });
+    const { requests, set, origin, env } = await account(
+      {
+        config: '[default]\nregion = eu-west-1\nrole_arn = arn:aws:iam::1:role/r\nsource_profile = base\n',
+        credentials: `[base]\n${keys('BASE')}`,
+      },
+      { text: '{"a":"Lima"}' },
+      { text: '{"b":"Fog"}' },
+    );
     set({ AWS_ENDPOINT_URL_STS: 'http://127.0.0.1:1', HTTP_PROXY: proxy.origin, NO_PROXY: new URL(origin).host });
     const twice = lines(`> model: ${model}`, '>> Peru has [a].', '>> <a> has [b].', '= <b>');
     expect(await run(twice, { env })).toMatchObject({ exitCode: 0, stderr: '' });
@@ -127,7 +143,12 @@ describe('bedrock', () => {
 
   test("takes the machine's role, a web identity and a single sign-on", async () => {
     const role = { SecretAccessKey: SECRET, Token: TOKEN, Expiration: EXPIRY };
-    const signedOn = { accessKeyId: 'SSO', secretAccessKey: SECRET, sessionToken: TOKEN, expiration: Date.parse(EXPIRY) };
+    const signedOn = {
+      accessKeyId: 'SSO',
+      secretAccessKey: SECRET,
+      sessionToken: TOKEN,
+      expiration: Date.parse(EXPIRY),
+    };
     const server = await standIn((url) => {
       if (url.startsWith('/federation/credentials?')) return { roleCredentials: signedOn };
       if (url.startsWith('/latest/')) return url.endsWith('/name') ? { ...role, AccessKeyId: 'MACHINE' } : 'name';
@@ -154,11 +175,17 @@ describe('bedrock', () => {
 
   test('finds its address by the region or in the profile', async () => {
     const { set, hostAsked, project, origin, requests } = await account();
-    set({ AWS_BEARER_TOKEN_BEDROCK: KEY, AWS_ENDPOINT_URL_BEDROCK_RUNTIME: undefined, AWS_DEFAULT_REGION: 'us-east-2' });
+    set({
+      AWS_BEARER_TOKEN_BEDROCK: KEY,
+      AWS_ENDPOINT_URL_BEDROCK_RUNTIME: undefined,
+      AWS_DEFAULT_REGION: 'us-east-2',
+    });
     expect(await hostAsked(model)).toBe('bedrock-runtime.us-east-2.amazonaws.com:443');
     set({ AWS_USE_FIPS_ENDPOINT: 'true' });
     expect(await hostAsked(model)).toBe('bedrock-runtime-fips.us-east-2.amazonaws.com:443');
-    project.write({ config: `[default]\nservices = own\n[services own]\nbedrock_runtime =\n  endpoint_url = ${origin}/\n` });
+    project.write({
+      config: `[default]\nservices = own\n[services own]\nbedrock_runtime =\n  endpoint_url = ${origin}/\n`,
+    });
     await ask(model);
     expect(requests).toMatchObject([{ headers: { authorization: `Bearer ${KEY}` } }]);
   });
@@ -194,7 +221,9 @@ describe('google-cloud', () => {
     const tokens = await standIn(() => granted);
     const file = { type: 'service_account', project_id: 'shop', client_email: 'a@shop', token_uri: tokens.origin };
     const private_key = privateKey.export({ type: 'pkcs8', format: 'pem' });
-    const { requests, set, project } = await account({ 'my këy.json': `\ufeff${JSON.stringify({ ...file, private_key })}` });
+    const { requests, set, project } = await account({
+      'my këy.json': `\ufeff${JSON.stringify({ ...file, private_key })}`,
+    });
     set({ GOOGLE_APPLICATION_CREDENTIALS: project.path('my këy.json'), GOOGLE_API_KEY: KEY });
     await ask(model);
     await ask('google-cloud:projects/7/locations/us-central1/endpoints/8', { settings: { service_tier: 'flex' } });

@@ -40,7 +40,10 @@ test('signed reasoning and tool results go back to Bedrock, even when no tool ma
     { reasoningContent: { reasoningText: { text: 'Hm', signature: 'signed' } } },
     { toolUse: { toolUseId: 'c1', name: 'look_up', input: {} } },
   ];
-  const { requests } = await serve({ raw: { output: { message: { content } }, stopReason: 'tool_use' } }, { text: 'Ok' });
+  const { requests } = await serve(
+    { raw: { output: { message: { content } }, stopReason: 'tool_use' } },
+    { text: 'Ok' },
+  );
   const first = await ask(`bedrock:${SONNET}`, { tools });
   const output = { type: 'text' as const, value: 'Lima' };
   const messages: Message[] = [

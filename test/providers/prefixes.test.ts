@@ -66,7 +66,9 @@ describe.each(Object.entries(PREFIXES))('%s', (prefix, { path, key }) => {
     expect(reply).toMatchObject({ model, text: ' Hej \n', toolRequests: [], messages: [{ role: 'assistant' }] });
     expect(reply.usage).toEqual({ input_tokens: 30, cache_read_tokens: 10, output_tokens: 7 });
     expect(requests).toMatchObject([{ url: path, headers: key }]);
-    expect(Object.values(requests[0].headers).filter((value) => value!.includes(KEY))).toEqual(Object.values(key).map(() => expect.any(String)));
+    expect(Object.values(requests[0].headers).filter((value) => value!.includes(KEY))).toEqual(
+      Object.values(key).map(() => expect.any(String)),
+    );
     expect(wire).toMatchObject({ body: requests[0].sent, status: 200, answer: expect.stringContaining('Hej') });
     expect(wire.body).toMatch(/^(?=.*Be brief)(?=.*Say hello)/);
   });

@@ -14,7 +14,10 @@ const WITHOUT_SAMPLING = /openai\.gpt-\d/;
 const EFFORT_FIELDS: [RegExp, (effort: Effort) => object][] = [
   [/openai\.gpt-\d|xai\./, (effort) => ({ reasoning: { effort } })],
   [/qwen\./, (effort) => ({ reasoning_config: effort })],
-  [/nova-2/, (effort) => (effort === 'none' ? {} : { reasoningConfig: { type: 'enabled', maxReasoningEffort: effort } })],
+  [
+    /nova-2/,
+    (effort) => (effort === 'none' ? {} : { reasoningConfig: { type: 'enabled', maxReasoningEffort: effort } }),
+  ],
   [/./, (effort) => ({ reasoning_effort: effort })],
 ];
 
@@ -58,7 +61,8 @@ function otherModel(name: string, effort: Effort | undefined): Shaping {
 }
 
 function claude({ endpoint: { name }, settings, effort }: Call): Shaping {
-  const { rejectsSamplingParameters, rejectsThinkingDisabled, supportsBetweenToolsThinking } = getModelCapabilities(name);
+  const { rejectsSamplingParameters, rejectsThinkingDisabled, supportsBetweenToolsThinking } =
+    getModelCapabilities(name);
   const adaptive = (level: Effort): Shaping => ({
     fields: { thinking: { type: 'adaptive' }, output_config: { effort: level } },
     refusesSampling: true,

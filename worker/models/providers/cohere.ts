@@ -9,7 +9,8 @@ export function plan({ request, endpoint, settings, effort, fetch }: Call): Plan
   // The SDK would send a file's Base64 as the text of a document.
   if (request.messages.some(hasDocument)) throw unsupported('media other than images, with Cohere');
   const isSerial = settings.parallel_tool_calls === false && request.tools.length > 0;
-  const thinking = effort === 'none' ? { type: 'disabled' } : { type: 'enabled', token_budget: THINKING_BUDGETS[effort!] };
+  const thinking =
+    effort === 'none' ? { type: 'disabled' } : { type: 'enabled', token_budget: THINKING_BUDGETS[effort!] };
   return {
     // Cohere's own clients take the base URL without the version.
     model: createCohere({ baseURL: baseURL.replace(/(\/v2)?$/, '/v2'), apiKey, fetch })(name),

@@ -10,7 +10,11 @@ export function plan(call: Call): Plan {
   const path = scope && !resource.startsWith('projects/') ? `${scope}/${resource}` : resource;
   const url = `${/\/v1(beta1)?$/.test(baseURL) ? baseURL : `${baseURL}/v1beta1`}/${path}:generateContent`;
   // The name selects the SDK's rules for Vertex, which is all that its package for Vertex adds to credentials.
-  const provider = createGoogleGenerativeAI({ name: 'google.vertex.chat', apiKey, fetch: (_, init) => fetch(url, init) });
+  const provider = createGoogleGenerativeAI({
+    name: 'google.vertex.chat',
+    apiKey,
+    fetch: (_, init) => fetch(url, init),
+  });
   const tier = settings.service_tier;
   return {
     ...geminiPlan(call),

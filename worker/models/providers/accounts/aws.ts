@@ -18,7 +18,10 @@ export async function access(endpoint: Endpoint, { model, addSecret }: AccountCo
   const sections: Record<string, Section | undefined> = await parseKnownFiles({ ignoreCache: true });
   // The chain would go on to the machine's own role, which is another identity.
   if (profileName && !sections[profileName]) {
-    throw new KediError('ModelError', `the AWS profile '${profileName}' is in neither the config nor the credentials file`);
+    throw new KediError(
+      'ModelError',
+      `the AWS profile '${profileName}' is in neither the config nor the credentials file`,
+    );
   }
   const profile = sections[profileName ?? 'default'] ?? {};
   for (const secret of [profile.aws_secret_access_key, profile.aws_session_token]) if (secret) addSecret(secret);
