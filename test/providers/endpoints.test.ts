@@ -1,10 +1,11 @@
+import { readFileSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { DEFAULT_MODEL } from '../../base/providers';
 import * as compatible from '../../worker/models/providers/compatible';
 import { endpointOf } from '../../worker/models/providers/endpoint';
 import * as openai from '../../worker/models/providers/openai';
 import type { Settings } from '../../worker/models/providers/settings';
-import { lines, run } from '../support';
+import { commandLine, lines, Project, run } from '../support';
 import { ask, KEY, serve } from './servers';
 
 const set = (env: Record<string, string | undefined>) => Object.entries(env).forEach((pair) => vi.stubEnv(...pair));
@@ -87,6 +88,28 @@ test("a server of one's own needs no key, and gets none of another prefix", asyn
   expect(() => endpointOf('openai:m', {}, undefined)).toThrow('needs OPENAI_API_KEY');
   expect(() => endpointOf('vllm:m', {}, undefined)).toThrow('needs VLLM_BASE_URL');
   expect(() => endpointOf('litellm:m', {}, undefined)).toThrow('needs LITELLM_BASE_URL or OPENAI_BASE_URL');
+});
+
+test('a server that wants a key after all is answered with the name of its variable', async () => {
+  await serve({ status: 401, raw: { error: 'Who are you?' } });
+  await expect(ask('openai:m')).rejects.toThrow(/Who are you\?$/);
+  set({ OPENAI_API_KEY: undefined });
+  await expect(ask('openai:m')).rejects.toThrow(/Who are you\?.*needs OPENAI_API_KEY, which is not set/);
+});
+
+test('a program loads the package of the provider that it calls, and no other', async () => {
+  const { env } = await serve();
+  const spy = `const { prototype } = require('node:module'), { load } = prototype;
+    prototype.load = function (file) {
+      require('node:fs').appendFileSync(__filename + '.log', file + ' ');
+      return load.call(this, file);
+    };`;
+  const project = new Project({ 'spy.cjs': spy });
+  const NODE_OPTIONS = `--require ${JSON.stringify(project.path('spy.cjs'))}`;
+  const files = { 'main.kedi': lines('> model: groq:m', '[said] << Say hello.') };
+  await commandLine(files, ['run', 'main.kedi'], { env: { ...env, NODE_OPTIONS } });
+  const packages = /\b(openai|compatible|anthropic|google|groq|mistral|deepseek|cerebras|openrouter)(?=\.cjs)/g;
+  expect(readFileSync(project.path('spy.cjs.log'), 'utf8').match(packages)).toEqual(['groq']);
 });
 
 test("a program reaches Claude with a masked bearer token, and Gemini at its own client's variable", async () => {

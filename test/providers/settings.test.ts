@@ -18,6 +18,10 @@ const chat = { tools, settings: { ...asWritten, stop_sequences: ['END'] } };
 test.each([
   ['openai:m', chat, { ...asWritten, stop: ['END'] }],
   ['together:m', chat, { ...asWritten, stop: ['END'] }],
+  ['deepseek:deepseek-v4-pro', { settings: sampling }, sampling],
+  ['cerebras:m', chat, { ...asWritten, stop: ['END'] }],
+  ['openrouter:m', chat, { ...asWritten, stop: ['END'] }],
+  ['openai-responses:m', { tools }, { tools: [{ type: 'function', ...tools[0], strict: false }] }],
   ['mistral:m', { settings: { seed: 4 } }, { random_seed: 4 }],
   ['openai:gpt-6-luna', { effort: 'max', settings: { thinking: 'low' } }, { reasoning_effort: 'xhigh' }],
   ['openai:gpt-6-luna', { effort: 'minimal' }, { reasoning_effort: 'low' }],

@@ -72,12 +72,15 @@ async function deepseek(call: Call): Promise<Plan> {
         throw unsupported(`${part.mediaType} for DeepSeek`);
     }
   }
+  // It would also leave these out, with only a warning.
+  const { temperature, top_p, seed, presence_penalty, frequency_penalty } = call.settings;
+  const sampling = { temperature, top_p, seed, presence_penalty, frequency_penalty };
   const isOff = call.effort === 'none';
   return {
     model: createDeepSeek(access(call))(call.endpoint.name),
     refused: REFUSED,
     options: { providerOptions: { deepseek: isOff ? { thinking: { type: 'disabled' } } : {} } },
-    body: { ...chatFields(call), ...(isOff && { reasoning_effort: undefined }) },
+    body: { ...chatFields(call), ...sampling, ...(isOff && { reasoning_effort: undefined }) },
   };
 }
 

@@ -24,6 +24,8 @@ export interface Endpoint {
   /** The project and location that a path at Google Cloud starts with. */
   scope?: string;
   apiKey: string | undefined;
+  /** What to tell the user if a server that might have needed no key asks for one. */
+  missingKey?: string;
   /** Whether the key is a bearer token, in a format that has another header for keys. */
   isToken: boolean;
   /** Those that variables give. */
@@ -64,6 +66,7 @@ export function endpointOf(id: string, settings: Settings, envFile: string | und
     prefix,
     name,
     apiKey,
+    missingKey: apiKey || provider.account ? undefined : missing(keyVariables).message,
     isToken: keySource !== undefined && keySource === provider.tokenVariable,
     headers: Object.fromEntries(headers),
     baseURL: baseURL.replace(/\/+$/, ''),

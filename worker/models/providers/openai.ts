@@ -1,5 +1,6 @@
 /** OpenAI's Chat Completions and Responses, at OpenAI, at Azure or at any server that speaks them. */
 import { createOpenAI } from '@ai-sdk/openai';
+import type { ToolDefinition } from '../request';
 import { CACHE_SETTINGS, type Call, chatFields, type Plan } from './dialect';
 import { isAskedFor, type SettingName } from './settings';
 
@@ -13,7 +14,7 @@ const CHAT_ONLY_SETTINGS: SettingName[] = [
 const CHAT_ONLY_MODELS = /audio|-search/;
 
 export function plan(call: Call): Plan {
-  const { endpoint, settings, effort } = call;
+  const { request, endpoint, settings, effort } = call;
   const { name, provider } = endpoint;
   const isResponses = usesResponses(call);
   const { headers, ...access } = provider.hasDeployments ? atDeployment(call, isResponses) : direct(call);
@@ -33,11 +34,17 @@ export function plan(call: Call): Plan {
     // Unstored, a request refers to no earlier one by its id, and can be recorded and replayed.
     options: { providerOptions: { openai: { ...openai, store: false } } },
     body: {
+      tools: request.tools.length > 0 ? request.tools.map(responsesTool) : undefined,
       service_tier: settings.service_tier,
       parallel_tool_calls: fields.parallel_tool_calls,
       reasoning: effort && { effort },
     },
   };
+}
+
+/** Unless told not to, Responses makes a tool strict, and so its optional parameters required. */
+function responsesTool({ name, description, parameters }: ToolDefinition): object {
+  return { type: 'function', name, description, parameters, strict: false };
 }
 
 /** Where there is a choice, Chat Completions is kept for what only it can do. Reasoning models heed none of that. */

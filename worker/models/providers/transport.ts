@@ -6,7 +6,7 @@ import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import type { WireFormat } from '../../../base/providers';
 import { KediError } from '../../errors';
 import { isRecord } from '../json';
-import { type ModelRequest, type Reply, type Wire } from '../request';
+import { type ModelRequest, type Reply, RequestFailure, type Wire } from '../request';
 import { accessTo } from './accounts/account';
 import type { Dialect, Plan } from './dialect';
 import { endpointOf } from './endpoint';
@@ -95,6 +95,9 @@ export async function sendRequest(request: ModelRequest, options: SendOptions): 
     signal?.throwIfAborted();
     const failed = wire.status === 400 && failedReply(request, wire.answer ?? '', shape);
     if (failed) return failed;
+    if (error instanceof RequestFailure && error.status === 401 && endpoint.missingKey) {
+      throw new RequestFailure(`${error.message} (${endpoint.missingKey})`, error.status);
+    }
     if (error instanceof KediError) throw error;
     if (wire.answer !== undefined) throw unreadableFailure(model, wire.answer);
     throw new KediError('ModelError', `${model} cannot take this request: ${(error as Error).message}`);
