@@ -1,11 +1,14 @@
 import js from '@eslint/js';
 import { defineConfig, globalIgnores } from 'eslint/config';
 import globals from 'globals';
+import { existsSync, readFileSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
+import ts from 'typescript';
 import typescript from 'typescript-eslint';
 
 const SHARED = ['base', 'grammar', 'worker/protocol'];
 const WORKER_PARTS = ['worker/errors', 'worker/clock', 'worker/eventually', 'worker/python', 'worker/models'];
+const BELOW_INTERPRETER = [...SHARED, ...WORKER_PARTS, 'worker/expressions'];
 
 /** What each folder may import besides itself. The first folder that holds a file decides. */
 const LAYERS = {
@@ -15,7 +18,10 @@ const LAYERS = {
   'worker/python': [...SHARED, ...WORKER_PARTS],
   'worker/models': [...SHARED, ...WORKER_PARTS],
   'worker/expressions': [...SHARED, 'worker/eventually', 'worker/python'],
-  'worker/interpreter': [...SHARED, ...WORKER_PARTS, 'worker/expressions'],
+  'worker/interpreter/state': BELOW_INTERPRETER,
+  'worker/interpreter/core': [...BELOW_INTERPRETER, 'worker/interpreter/state'],
+  'worker/interpreter/features': [...BELOW_INTERPRETER, 'worker/interpreter/state', 'worker/interpreter/core'],
+  'worker/interpreter': BELOW_INTERPRETER,
   worker: SHARED,
   src: SHARED,
   extensions: SHARED,
@@ -24,22 +30,51 @@ const LAYERS = {
 const projectPath = (path) => relative(import.meta.dirname, path).replaceAll(sep, '/');
 const holds = (folder, path) => `${path}/`.startsWith(`${folder}/`);
 
-/** Unlike `no-restricted-imports`, this resolves the path, and sees dynamic imports and import types too. */
+/** Visits each relative import of a file, dynamic ones and import types too, with the path that it names. */
+const onImports = (file, visit) => ({
+  'ImportDeclaration, ImportExpression, TSImportType, ExportNamedDeclaration, ExportAllDeclaration'({ source }) {
+    if (typeof source?.value === 'string' && source.value.startsWith('.'))
+      visit(source, resolve(dirname(file), source.value));
+  },
+});
+
 const oneWayImports = {
   meta: { type: 'problem', messages: { upward: '{{layer}} may import only from {{allowed}}, not {{target}}.' } },
   create(context) {
     const layer = Object.keys(LAYERS).find((folder) => holds(folder, projectPath(context.filename)));
     if (!layer) return {};
     const allowed = [...new Set([...LAYERS[layer], layer])];
-    return {
-      'ImportDeclaration, ImportExpression, TSImportType, ExportNamedDeclaration, ExportAllDeclaration'({ source }) {
-        if (typeof source?.value !== 'string' || !source.value.startsWith('.')) return;
-        const target = projectPath(resolve(dirname(context.filename), source.value));
-        if (target === 'package.json' || allowed.some((folder) => holds(folder, target))) return;
-        context.report({ node: source, messageId: 'upward', data: { layer, allowed: allowed.join(', '), target } });
-      },
-    };
+    return onImports(context.filename, (node, path) => {
+      const target = projectPath(path);
+      if (target === 'package.json' || allowed.some((folder) => holds(folder, target))) return;
+      context.report({ node, messageId: 'upward', data: { layer, allowed: allowed.join(', '), target } });
+    });
   },
+};
+
+const sourceAt = (path) => [`${path}.ts`, resolve(path, 'index.ts')].filter(existsSync);
+const importsByFile = new Map();
+
+function importsOf(file) {
+  if (!importsByFile.has(file)) {
+    const names = ts.preProcessFile(readFileSync(file, 'utf8')).importedFiles.map(({ fileName }) => fileName);
+    const paths = names.filter((name) => name.startsWith('.')).map((name) => resolve(dirname(file), name));
+    importsByFile.set(file, paths.flatMap(sourceAt));
+  }
+  return importsByFile.get(file);
+}
+
+/** The published rules for this pass over imports of types. */
+const noImportCircles = {
+  meta: { type: 'problem', messages: { circle: 'This import leads back here: {{route}}.' } },
+  create: (context) =>
+    onImports(context.filename, (node, path) => {
+      const routes = new Map(sourceAt(path).map((file) => [file, [file]]));
+      for (const [file, route] of routes)
+        for (const next of importsOf(file)) if (!routes.has(next)) routes.set(next, [...route, next]);
+      const route = routes.get(context.filename)?.map(projectPath).join(' > ');
+      if (route) context.report({ node, messageId: 'circle', data: { route } });
+    }),
 };
 
 export default defineConfig(
@@ -48,9 +83,10 @@ export default defineConfig(
   typescript.configs.recommended,
   {
     languageOptions: { globals: globals.node },
-    plugins: { project: { rules: { 'one-way-imports': oneWayImports } } },
+    plugins: { project: { rules: { 'one-way-imports': oneWayImports, 'no-import-circles': noImportCircles } } },
     rules: {
       'project/one-way-imports': 'error',
+      'project/no-import-circles': 'error',
       eqeqeq: ['error', 'always', { null: 'ignore' }],
       // Terminals, Python's reprs and protocol frames are about control characters.
       'no-control-regex': 'off',

@@ -1,13 +1,13 @@
 import { constants } from 'node:os';
+import { secretsIn } from '../base/environment-secrets';
 import { limits } from '../base/limits';
 import { relaySignal, surviveConsoleInterrupt } from '../base/platform';
 import { Secrets } from '../base/secrets';
-import { secretsIn } from '../base/environment-secrets';
 import { KediError } from './errors';
 import { Inspector } from './inspector/inspector';
-import { reportOf } from './interpreter/failures';
-import { programOptions } from './interpreter/program-arguments';
-import { runProgram } from './interpreter/program';
+import { reportOf } from './interpreter/core/failures';
+import type { CallContext } from './interpreter/features/calls/context';
+import { programOptions, runProgram } from './interpreter/program';
 import { type Host, Run } from './interpreter/run';
 import { writeAll } from './output';
 import { drainMarker, followsOutput, type RunRequest, type SupervisorApi, type WorkerEvent } from './protocol/messages';
@@ -47,8 +47,8 @@ export class Execution {
         request.args,
         programOptions(request.args),
         limits.pythonMessageBytes,
-        python.lend(this.run.interrupts),
-        python.lend({ call: () => this.secretsShared.then(() => null) }),
+        python.addCallback(this.run.lanes.interrupts),
+        python.addCallback({ call: () => this.secretsShared.then(() => null) }),
       ],
       readInput: request.terminal?.relaysInput ? () => this.terminal.readInput() : undefined,
       dotenv: { ...request.dotenv, file: request.envFile },
@@ -60,8 +60,8 @@ export class Execution {
       died: (exit) => this.end(this.reportDeath(exit)),
     });
     const host: Host = {
-      loadSource: (path) => this.run.arrivals.after(supervisor.loadSource(path)),
-      parseFragment: (source, isStatement) => this.run.arrivals.after(supervisor.parseFragment(source, isStatement)),
+      loadSource: (path) => supervisor.loadSource(path),
+      parseFragment: (source, isStatement) => supervisor.parseFragment(source, isStatement),
       write: (text) => {
         if (!this.ended) writeAll(1, Buffer.from(text));
       },
@@ -73,7 +73,8 @@ export class Execution {
     };
     this.run = new Run(request, host, python);
     if (request.debug) {
-      this.run.listener = this.inspector = new Inspector(this.run, this.secrets, (event) => this.report(event));
+      this.inspector = new Inspector(this.run, this.secrets, (event) => this.report(event));
+      this.run.listen(this.inspector);
     }
   }
 
@@ -81,10 +82,10 @@ export class Execution {
     const { recording } = this.request;
     if (recording) {
       const { openRecording } = await import('./models/recording/recording');
-      const opened = (this.run.recording = await openRecording(recording, this.secrets));
+      const opened = (this.run.calls.recording = await openRecording(recording, this.secrets));
       this.run.python.reportsWaits = !opened.isEmpty;
     } else if (this.request.debug) {
-      this.run.recording = this.sessionAnswers();
+      this.run.calls.recording = this.sessionAnswers();
       this.run.python.reportsWaits = Boolean(this.request.reusedAnswers?.length);
     }
     if (this.request.source.program.usesPython || typeof this.request.globals === 'string')
@@ -95,12 +96,12 @@ export class Execution {
   passSignal(signal: NodeJS.Signals, toChildren: boolean): boolean {
     const { pid } = this.run.python;
     if (!this.hasStarted || pid === undefined) {
-      this.run.interrupts.abandon();
+      this.run.lanes.interrupts.abandon();
       return false;
     }
     this.passedSignal = signal;
     relaySignal(signal, toChildren ? 'group' : pid);
-    this.run.interrupts.signalled();
+    this.run.lanes.interrupts.signalled();
     return true;
   }
 
@@ -114,8 +115,8 @@ export class Execution {
   }
 
   /** Loaded at the first request, which most launches need not wait for. */
-  private sessionAnswers(): Run['recording'] {
-    const open = async (): Promise<NonNullable<Run['recording']>> => {
+  private sessionAnswers(): CallContext['recording'] {
+    const open = async (): Promise<NonNullable<CallContext['recording']>> => {
       const { SessionAnswers } = await import('./models/recording/session-answers');
       return new SessionAnswers(this.request.reusedAnswers ?? [], (answer) => this.report({ kind: 'answer', answer }));
     };
@@ -130,7 +131,7 @@ export class Execution {
 
   /** Gives the run's exit code. */
   private reportDeath({ code, signal }: KernelExit): number {
-    if (this.passedSignal) this.run.interrupts.abandon();
+    if (this.passedSignal) this.run.lanes.interrupts.abandon();
     // The signal's default action, or a handler's `os._exit`.
     if (this.passedSignal && (!signal || signal === this.passedSignal))
       return code ?? 128 + constants.signals[this.passedSignal];

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { Clock } from '../../worker/clock';
-import { Child, type Lineage } from '../../worker/interpreter/subagents/child';
+import { Child, type Lineage } from '../../worker/interpreter/features/agents/child';
 
 const newChild = () => new Child('kid-1', 'kid', {} as Lineage);
 

@@ -1,7 +1,8 @@
 /** The stops within a model call: at its boundaries, and before each of its tools. */
 import { andThen } from '../eventually';
-import type { Hold } from '../interpreter/listener';
-import { Activation, Binding, Scope, type Site } from '../interpreter/scope';
+import { Binding } from '../interpreter/state/binding';
+import type { Site, Suspension } from '../interpreter/state/lane';
+import { Activation, Scope } from '../interpreter/state/scope';
 import type { Tool, ToolArguments } from '../models/agent/tool';
 import type { ModelCall } from '../models/call';
 import type { Json } from '../models/request';
@@ -36,7 +37,7 @@ export class CallStops {
     this.latest.delete(lane);
   }
 
-  atBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Hold {
+  atBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Suspension {
     const { host } = this;
     // A rejected answer's own call is still under way; any other that is must be an outer one.
     if (host.breakpoints.onlyObserves(site.lane, Number(boundary === 'model_rejected'))) return undefined;
@@ -44,24 +45,24 @@ export class CallStops {
     return andThen(host.breakpoints.passes(boundary, site), (passes) => {
       if (!passes && !host.isPausing(site.lane.id)) return undefined;
       return host.stop(site, { reason: passes ? 'breakpoint' : 'pause', boundary, call: call.record.id });
-    }) as Hold;
+    }) as Suspension;
   }
 
-  beforeTool(site: Site, call: ToolCallRecord, tool?: Tool, given?: ToolArguments): Hold {
+  beforeTool(site: Site, call: ToolCallRecord, tool?: Tool, given?: ToolArguments): Suspension {
     const { host } = this;
     if (!host.breakpoints.filters.includes('tool_call')) return undefined;
     const scopes = { tool_call: { name: call.name, arguments: call.arguments as Json, risk: tool?.risk, id: call.id } };
     const frame = toolSite(site, call.name, tool, given);
     return andThen(host.breakpoints.passes('tool_call', frame, scopes), (passes) =>
       passes ? host.stop(frame, { reason: 'breakpoint', boundary: 'tool_call' }, scopes) : undefined,
-    ) as Hold;
+    ) as Suspension;
   }
 }
 
 /** A frame for a tool that is about to be called: at its definition if it has one, with its arguments as locals. */
 function toolSite(model: Site, name: string, tool?: Tool, given?: ToolArguments): Site {
   const { lane, scope: around } = model;
-  const module = lane.run.modules.get(tool?.place?.path ?? '');
+  const module = around.modules.get(tool?.place?.path ?? '');
   const activation = new Activation(name, module ?? around.activation.module, undefined, model);
   const scope = new Scope(around.chain().at(-1), activation, around.configuration);
   for (const [parameter, value] of given?.values ?? []) scope.variables.set(parameter, new Binding(value));

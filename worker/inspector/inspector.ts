@@ -1,11 +1,11 @@
 import { basename } from 'node:path';
 import type { Secrets } from '../../base/secrets';
 import type { KediError } from '../errors';
-import { tracebackOf } from '../interpreter/failures';
-import type { Lane } from '../interpreter/lanes';
-import type { Hold, Listener } from '../interpreter/listener';
-import type { Run } from '../interpreter/run';
-import type { Activation, Binding, Scope, Site } from '../interpreter/scope';
+import { tracebackOf } from '../interpreter/core/failures';
+import type { Run, RunListener } from '../interpreter/run';
+import type { Binding } from '../interpreter/state/binding';
+import type { Lane, Site, Suspension } from '../interpreter/state/lane';
+import type { Activation, Scope } from '../interpreter/state/scope';
 import type { Tool, ToolArguments } from '../models/agent/tool';
 import type { ModelCall } from '../models/call';
 import type { ToolCallRecord } from '../protocol/calls';
@@ -36,7 +36,7 @@ interface LaneState {
 }
 
 /** Listens to the interpreter, decides when a lane stops, and holds it until the supervisor resumes it. */
-export class Inspector extends Reporter implements Listener, StopHost, CallStopHost {
+export class Inspector extends Reporter implements RunListener, StopHost, CallStopHost {
   /** By lane id. */
   private readonly states: (LaneState | undefined)[] = [];
   private readonly calls = new CallStops(this);
@@ -97,29 +97,31 @@ export class Inspector extends Reporter implements Listener, StopHost, CallStopH
     return site && (await takeSnapshot(site, this.secrets, { modelScopes, isLast: true })).snapshot;
   }
 
-  statement(site: Site): Hold {
+  statement(site: Site): Suspension {
     this.history.statement(site);
     return this.beforeLine(site);
   }
 
-  interrupted(site: Site): Hold {
+  interrupted(site: Site): Suspension {
     return this.isPausing(site.lane.id) ? this.arrive(site, undefined) : undefined;
   }
 
   /** Of Kedi or of Python. */
-  beforeLine(site: Site): Hold {
+  beforeLine(site: Site): Suspension {
     const hit = this.breakpoints.hitAt(site);
     return hit instanceof Promise ? hit.then((ids) => this.arrive(site, ids)) : this.arrive(site, hit);
   }
 
-  private arrive(site: Site, breakpointIds: number[] | undefined): Hold {
+  private arrive(site: Site, breakpointIds: number[] | undefined): Suspension {
     const { stepping } = this.stateOf(site.lane.id);
     if (!stepping.goal && !breakpointIds) return undefined;
     if (this.breakpoints.onlyObserves(site.lane)) {
       if (breakpointIds) this.notePassed(site);
       return undefined;
     }
-    const reason = breakpointIds ? this.breakpoints.reasonFor(breakpointIds) : stepping.reasonAt(site);
+    const reason = breakpointIds
+      ? this.breakpoints.reasonFor(breakpointIds)
+      : stepping.reasonAt(site, this.run.loader.isBeforeEntry);
     return reason && this.stop(site, { reason, boundary: 'statement', breakpointIds });
   }
 
@@ -135,7 +137,7 @@ export class Inspector extends Reporter implements Listener, StopHost, CallStopH
     this.stateOf(lane.id).stepping.returns?.returned(activation, value);
   }
 
-  stored(site: Site, name: string, previous: Binding['value'] | undefined): Hold {
+  stored(site: Site, name: string, previous: Binding['value'] | undefined): Suspension {
     if (!this.breakpoints.watches(name) || this.stateOf(site.lane.id).stop) return undefined;
     return this.breakpoints.hitOnAssignment(site, name, previous).then((hit) => {
       if (!hit) return undefined;
@@ -149,20 +151,23 @@ export class Inspector extends Reporter implements Listener, StopHost, CallStopH
     this.history.fragmentStarted();
   }
 
-  exception(site: Site, error: KediError, isFromPython: boolean): Hold {
+  exception(site: Site, error: KediError, isFromPython: boolean): Suspension {
     if (!this.breakpoints.filters.includes('exceptions')) return undefined;
     const mask = (text: string): string => maskedText(this.secrets, text, budgets.modelStringChars);
     const { type, message, call } = error;
     const exception = { type: mask(type), message: mask(message), traceback: mask(tracebackOf(error)), call };
-    const stopAt = (place: Site): Hold => this.stop(place, { reason: 'exception', boundary: 'exception', exception });
-    return isFromPython ? (this.run.python.inspect(() => failedSite(site, error).then(stopAt)) as Hold) : stopAt(site);
+    const stopAt = (place: Site): Suspension =>
+      this.stop(place, { reason: 'exception', boundary: 'exception', exception });
+    return isFromPython
+      ? (this.run.python.inspect(() => failedSite(site, error).then(stopAt)) as Suspension)
+      : stopAt(site);
   }
 
-  modelBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Hold {
+  modelBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Suspension {
     return this.calls.atBoundary(site, boundary, call);
   }
 
-  toolCall(site: Site, call: ToolCallRecord, tool?: Tool, given?: ToolArguments): Hold {
+  toolCall(site: Site, call: ToolCallRecord, tool?: Tool, given?: ToolArguments): Suspension {
     return this.calls.beforeTool(site, call, tool, given);
   }
 
@@ -187,7 +192,7 @@ export class Inspector extends Reporter implements Listener, StopHost, CallStopH
     const returned = stepping.returns?.shownAt(site);
     const stop = (state.stop = new StoppedLane(this, site, cause, { modelScopes, previousLocals, returned }));
     stepping.goal = undefined;
-    this.run.clock.hold();
+    this.run.calls.clock.hold();
     try {
       const maxDepth = await this.run.python.inspect(() => readPythonVariables(site).then(() => stop.hold()));
       stepping.leave(site, maxDepth);
@@ -195,13 +200,13 @@ export class Inspector extends Reporter implements Listener, StopHost, CallStopH
     } finally {
       state.stop = undefined;
       state.previousLocals = stop.locals;
-      this.run.clock.release();
+      this.run.calls.clock.release();
     }
   }
 
   private notePassed({ scope, at }: Site): void {
     const place = `${basename(scope.activation.module.source.path)}:${at.line}`;
-    this.run.note(
+    this.run.calls.note(
       `The breakpoint at ${place} was passed inside a model call; turn on the filter tool_call ("Inside tool calls") to stop there.`,
     );
   }

@@ -1,5 +1,6 @@
 /** The result of a procedure that a step has left. */
-import { type Activation, type Site, stackOf } from '../interpreter/scope';
+import type { Site } from '../interpreter/state/lane';
+import { type Activation, type Place, stackOf } from '../interpreter/state/scope';
 import type { Row } from '../protocol/snapshot';
 import { drop, hold } from '../python/holds';
 import { PyObject, type Value } from '../python/values';
@@ -41,7 +42,7 @@ export class ReturnWatch {
   }
 }
 
-function kediFrameOf(site: Site | undefined): Activation | undefined {
+function kediFrameOf(site: Place | undefined): Activation | undefined {
   const activation = site?.scope.activation;
   return activation?.isPython ? kediFrameOf(activation.caller) : activation;
 }

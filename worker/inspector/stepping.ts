@@ -1,5 +1,5 @@
 /** Where a lane stops without a breakpoint: at the entry, after a step, or for a pause. */
-import type { Site } from '../interpreter/scope';
+import type { Site } from '../interpreter/state/lane';
 import type { Movement } from '../protocol/movements';
 import { ReturnWatch } from './returns';
 
@@ -41,10 +41,10 @@ export class Stepping {
   }
 
   /** Undefined unless the goal is reached at this statement. */
-  reasonAt({ lane, scope }: Site): Goal['reason'] | undefined {
+  reasonAt({ scope }: Site, isBeforeEntry?: boolean): Goal['reason'] | undefined {
     const { goal } = this;
     if (!goal || scope.activation.depth > goal.maxDepth) return undefined;
-    return goal.reason === 'entry' && lane.run.isBeforeEntry ? undefined : goal.reason;
+    return goal.reason === 'entry' && isBeforeEntry ? undefined : goal.reason;
   }
 
   /** A step that outlives its job goes on in the lane that queued the job, instead of letting the program run away. */

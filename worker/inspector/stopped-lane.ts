@@ -1,5 +1,5 @@
 import type { Secrets } from '../../base/secrets';
-import type { Site } from '../interpreter/scope';
+import type { Site } from '../interpreter/state/lane';
 import type { Stop } from '../protocol/messages';
 import { isBackward, type Movement } from '../protocol/movements';
 import { maskedText } from '../protocol/shown-text';
@@ -100,13 +100,13 @@ export class StoppedLane {
   }
 
   readRows(reference: number, query: RowQuery): Promise<Row[]> {
-    const { python } = this.site.lane.run;
+    const python = this.site.lane.bridge;
     return readRows({ python, secrets: this.host.secrets, makers: this.makers }, reference, query);
   }
 
   async readText(reference: number): Promise<string> {
     const whole = this.shown?.taken.maker.texts[reference - 1] ?? '';
-    const { python } = this.site.lane.run;
+    const python = this.site.lane.bridge;
     const text = typeof whole === 'string' ? whole : await python.ask(INSPECTOR_THREAD, 'textForm', whole);
     return maskedText(this.host.secrets, text, budgets.wholeTextChars);
   }

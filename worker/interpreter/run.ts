@@ -1,77 +1,135 @@
 import { Clock } from '../clock';
-import type { AnswerStore } from '../models/recording/matching';
-import type { ApprovalRequest, RunRequest, SupervisorApi } from '../protocol/messages';
+import type { RunRequest, SupervisorApi } from '../protocol/messages';
 import type { Bridge } from '../python/bridge';
-import type { Value } from '../python/values';
-import { CallAddresses } from './address';
-import { Arrivals } from './calls/arrivals';
-import { Conversation } from './calls/conversation';
-import { Interrupts } from './interrupts';
-import { Lanes } from './lanes';
-import type { Listener } from './listener';
-import type { Module } from './scope';
-import { Sections } from './sharing/sections';
-import { Roster } from './subagents/roster';
+import { executeFor, executeIf, executeWhile } from './core/control-flow';
+import { Executor, type Handlers } from './core/executor';
+import { Lanes } from './core/lanes/lanes';
+import { callProcedure, functionOf } from './core/procedures';
+import { executeInit, executeRebinding, executeReturn, executeShow } from './core/statements';
+import type { CallListener } from './features/agents/agent';
+import { CallAddresses } from './features/calls/address';
+import { Arrivals } from './features/calls/arrivals';
+import type { CallContext } from './features/calls/context';
+import { Conversation } from './features/calls/conversation';
+import { executeInvoke, executePrompt, judgeClaim } from './features/calls/prompts';
+import { applyDirective } from './features/directives/directives';
+import type { DirectiveContext } from './features/directives/values';
+import { executeAuto } from './features/modules/auto';
+import { bindImport, executeDefinition, type Loader } from './features/modules/loading';
+import { linksOf } from './features/subagents/call-links';
+import type { SubagentContext } from './features/subagents/starting';
+import { TaskRegistry } from './features/subagents/task-registry';
+import { executeAwait, executeSend, executeTask, executeTaskGroup } from './features/subagents/tasks';
+import type { Listener, ProcedureCalls } from './state/lane';
+import { Modules } from './state/scope';
 
 /** The outside world, as a run sees it. */
 export interface Host extends Pick<SupervisorApi, 'loadSource' | 'parseFragment'> {
   /** Writes to the program's standard output, in order with Python's. */
-  write(text: string): void;
-  writeError(text: string): void;
-  /** A line of our own, for the debug console. */
-  writeNote(text: string): void;
-  /** Whether a person allows a tool call. Undefined when nobody is there to ask. */
-  approve(call: ApprovalRequest): Promise<boolean | undefined>;
-  /** Hides secrets in a source without moving its columns. */
-  blank(text: string): string;
-  /** Masks those of these values whose names mark them as secrets. */
-  addSecrets(named: Record<string, unknown>): void;
+  write: (text: string) => void;
+  writeError: (text: string) => void;
+  writeNote: SubagentContext['writeNote'];
+  approve: CallContext['approve'];
+  blank: Modules['blank'];
+  addSecrets: DirectiveContext['addSecrets'];
 }
 
-/** One execution of a program: what all of its lanes share. */
+export type RunListener = Listener & CallListener & { declared: NonNullable<Modules['onDeclared']> };
+
+/** One execution of a program. It gives each feature what it needs, and the executor its table of statements. */
 export class Run {
   readonly lanes: Lanes;
-  /** By real path. */
-  readonly modules = new Map<string, Module>();
-  /** The names that some prelude function reads from whichever fragment calls it. */
-  readonly borrowedNames: string[] = [];
-  /** The launch's `globals`. */
-  readonly injected = new Map<string, Value>();
-  /** Whether the worker may run simple fragments itself. Off, a run shows what CPython alone would do. */
-  readonly takesShortcuts: boolean;
-  listener?: Listener;
-  recording?: AnswerStore;
-  readonly arrivals = new Arrivals(this);
-  readonly callAddresses = new CallAddresses();
-  readonly conversation = new Conversation();
-  readonly sections = new Sections((text) => this.host.writeError(text));
-  readonly interrupts: Interrupts = new Interrupts(this);
-  readonly roster = new Roster();
-  readonly clock = new Clock();
-  private readonly notes = new Set<string>();
-  /** Set while a file loads for a run that begins elsewhere, such as in a test case. */
-  isBeforeEntry = false;
-  statementCount = 0;
-  callCount = 0;
-  private readonly began = performance.now();
+  readonly modules: Modules;
+  readonly executor: Executor;
+  readonly loader: Loader;
+  readonly calls: CallContext;
+  readonly registry: TaskRegistry;
+  private readonly directives: DirectiveContext;
+  private readonly subagents: SubagentContext;
 
   constructor(
     readonly request: RunRequest,
     readonly host: Host,
     readonly python: Bridge,
   ) {
-    this.lanes = new Lanes(this, request.env.KEDI_PARALLEL);
-    this.takesShortcuts = request.env.KEDI_DEBUGGER_SHORTCUTS !== '0';
+    const { env } = request;
+    const procedures: ProcedureCalls = {
+      call: (...call) => callProcedure(executor, ...call),
+      functionOf: (...wanted) => functionOf(executor, ...wanted),
+    };
+    const lanes = (this.lanes = new Lanes(python, procedures, env.KEDI_PARALLEL, host.writeError));
+    const executor = (this.executor = new Executor(lanes, this.handlers()));
+    const arrivals = new Arrivals(executor);
+    const parseFragment: Host['parseFragment'] = (...fragment) => arrivals.after(host.parseFragment(...fragment));
+    const modules = (this.modules = new Modules(
+      host.blank,
+      env.KEDI_DEBUGGER_SHORTCUTS === '0' ? undefined : parseFragment,
+    ));
+    const loadSource: Host['loadSource'] = (path) => arrivals.after(host.loadSource(path));
+    this.loader = { executor, modules, loadSource, home: env.KEDI_HOME, injected: new Map() };
+    this.registry = new TaskRegistry(lanes.main);
+    this.directives = {
+      sections: lanes.sections,
+      programPath: request.source.path,
+      addSecrets: host.addSecrets,
+      apply: (...directive) => applyDirective(this.directives, ...directive),
+    };
+    const began = performance.now();
+    const notes = new Set<string>();
+    this.calls = {
+      request,
+      lanes,
+      arrivals,
+      addresses: new CallAddresses(),
+      conversation: new Conversation(),
+      clock: new Clock(),
+      callCount: 0,
+      approve: host.approve,
+      addSecrets: host.addSecrets,
+      now: () => performance.now() - began,
+      note: (text) => notes.size < notes.add(text).size && host.writeNote(`${text}\n`),
+      linksOf: (...call) => linksOf(this.subagents, ...call),
+    };
+    this.subagents = {
+      calls: this.calls,
+      directives: this.directives,
+      registry: this.registry,
+      writeNote: host.writeNote,
+    };
   }
 
-  /** Tells the user something, once in a run. */
-  note(text: string): void {
-    if (!this.notes.has(text)) this.host.writeNote(`${text}\n`);
-    this.notes.add(text);
+  listen(listener: RunListener): void {
+    this.lanes.listener = this.calls.listener = listener;
+    this.modules.onDeclared = listener.declared.bind(listener);
   }
 
-  /** Milliseconds since the run began. */
-  now(): number {
-    return performance.now() - this.began;
+  private handlers(): Handlers {
+    return {
+      init: executeInit,
+      assign: executeRebinding,
+      fragment: executeRebinding,
+      return: executeReturn,
+      show: (site, node) => executeShow(site, node, this.host.write),
+      if: executeIf,
+      while: executeWhile,
+      for: executeFor,
+      procedure: executeDefinition,
+      type: executeDefinition,
+      profile: executeDefinition,
+      capability: executeDefinition,
+      import: bindImport,
+      auto: (site) => executeAuto(this.loader, site),
+      directive: async (site, node) => {
+        site.scope.configuration = await this.directives.apply(site, node, site.scope.configuration);
+      },
+      prompt: (site, node) => executePrompt(this.calls, site, node),
+      invoke: (site, node) => executeInvoke(this.calls, site, node),
+      claim: (site, claim) => judgeClaim(this.calls, site, claim),
+      optimize: async (...call) => (await import('./features/calls/optimize')).executeOptimize(...call),
+      task: (site, node) => executeTask(this.subagents, site, node),
+      send: (site, node) => executeSend(this.registry, site, node),
+      await: (site, node) => executeAwait(this.registry, site, node),
+      taskGroup: (...call) => executeTaskGroup(this.registry, ...call),
+    };
   }
 }

@@ -18,7 +18,7 @@ export const INSPECTOR_THREAD = 0;
 const NEXT_BATCH = 0;
 
 /** Something of the worker's that Python can call: a procedure, or the wait for a capture. */
-export interface Loan {
+export interface Callback {
   /** `thread` is the kernel thread that calls. It is negative for one that the program started itself. */
   call(thread: number, values: Value[]): Promise<Value>;
   /** Whether a call's result comes with a hold, which is dropped as Python takes it. */
@@ -50,10 +50,10 @@ interface Request {
 type Incoming =
   | [thread: number, kind: 'return', result: unknown]
   | [thread: number, kind: 'raise', failure: KernelFailure]
-  | [thread: number, kind: 'call', loan: number, values: Value[], starter: number]
+  | [thread: number, kind: 'call', callback: number, values: Value[], starter: number]
   | [thread: number, kind: 'context', context: PyObject]
   | [thread: number, kind: 'wait', wait: Wait]
-  | [thread: 0, kind: 'note', what: 'returned', loan: number]
+  | [thread: 0, kind: 'note', what: 'returned', callback: number]
   | [thread: 0, kind: 'note', what: 'environment', name: string, value: string | null];
 
 /**
@@ -70,8 +70,8 @@ export class Bridge {
   private historyBudget?: DescriptionBudget;
   private tracing?: Parameters<Operations['trace']>;
   private readonly requests = new Map<number, Request[]>();
-  private readonly loans = new Map<number, Loan>([[NEXT_BATCH, { call: () => Promise.resolve(null) }]]);
-  private loanCount = 0;
+  private readonly callbacks = new Map<number, Callback>([[NEXT_BATCH, { call: () => Promise.resolve(null) }]]);
+  private callbackCount = 0;
   /** By thread: its context variables, once it has any. */
   private readonly contexts = new Map<number, PyObject | undefined>();
   /** By thread of the program's own, while it calls: the thread that it works for. */
@@ -144,14 +144,14 @@ export class Bridge {
     return this.starters.get(thread) ?? MAIN_LANE;
   }
 
-  /** Keeps `loan` until the Python object that is made for this number is gone. */
-  lend(loan: Loan): number {
-    this.loans.set(++this.loanCount, loan);
-    return this.loanCount;
+  /** Keeps `callback` until the Python object that is made for this number is gone. */
+  addCallback(callback: Callback): number {
+    this.callbacks.set(++this.callbackCount, callback);
+    return this.callbackCount;
   }
 
-  lent(number: number): Loan | undefined {
-    return this.loans.get(number);
+  callbackNumbered(number: number): Callback | undefined {
+    return this.callbacks.get(number);
   }
 
   /** Lets Python end as a script does: it joins the program's threads, runs `atexit` and flushes open files. */
@@ -176,8 +176,8 @@ export class Bridge {
         kernel.write('main', JSON.stringify([MAIN_LANE, ...message]));
       });
     await setUp('configure', ...this.host.configuration());
-    await setUp('adaptDotenv', this.lend({ call: (_, read) => this.hearDotenv(read) }), this.host.dotenv);
-    if (this.host.readInput) await setUp('relayInput', this.lend({ call: this.host.readInput }));
+    await setUp('adaptDotenv', this.addCallback({ call: (_, read) => this.hearDotenv(read) }), this.host.dotenv);
+    if (this.host.readInput) await setUp('relayInput', this.addCallback({ call: this.host.readInput }));
     if (this.reportsWaits) await setUp('reportWaits');
     if (this.historyBudget) await setUp('keepHistory', this.historyBudget);
     for (let sent; this.tracing && sent !== this.tracing;) await setUp('trace', ...(sent = this.tracing));
@@ -229,20 +229,20 @@ export class Bridge {
   }
 
   private takeBack(number: number): void {
-    this.loans.get(number)?.returned?.();
-    this.loans.delete(number);
+    this.callbacks.get(number)?.returned?.();
+    this.callbacks.delete(number);
   }
 
   private async answerCall(thread: number, number: number, values: Value[], starter: number): Promise<void> {
     const isVisit = thread < 0 && !this.starters.has(thread);
     if (isVisit) this.starters.set(thread, starter);
     this.activity.paused(thread);
-    const loan = this.loans.get(number);
+    const callback = this.callbacks.get(number);
     // A thread of the program's own says nothing after its outermost call.
     const willAnswer = this.requests.has(thread);
     try {
-      const result = await loan?.call(thread, values);
-      this.send(thread, [thread, 'return', result], willAnswer, () => drop(loan?.handsOver && result));
+      const result = await callback?.call(thread, values);
+      this.send(thread, [thread, 'return', result], willAnswer, () => drop(callback?.handsOver && result));
     } catch (error) {
       this.send(thread, [thread, 'raise', this.failures.toPython(error)], willAnswer, () => dropException(error));
     }

@@ -5,7 +5,7 @@ import type { DotenvRules } from '../protocol/messages';
 import type { RowQuery } from '../protocol/snapshot';
 import type { Float, PyObject, Value } from './values';
 
-/** By the number of its loan: a capture that is not filled in yet, or a shared variable that is read on demand. */
+/** By the number of its callback: a capture that is not filled in yet, or a shared variable that is read on demand. */
 export type PromiseTag = { $p: number } | { $d: number };
 
 /** The global names that some Python uses. */
@@ -51,7 +51,7 @@ export interface Description {
   positional?: boolean;
   cycle?: boolean;
   tooDeep?: boolean;
-  /** The loan behind a raw promise. */
+  /** The callback behind a raw promise. */
   promise?: number;
 }
 
@@ -89,22 +89,22 @@ export interface Operations {
     words: string[],
     options: [string, string | true][],
     maxMessageBytes: number,
-    signalLoan: number,
+    signalCallback: number,
     /** Called after a variable of the environment is set. It answers once the value's secrets are masked. */
-    maskingLoan: number,
+    maskingCallback: number,
   ): null;
   /** Fails with what a signal handler raised outside the program's Python, unless that has met it since. */
   raisePending(): null;
   /** Raises `KeyboardInterrupt` on every other lane's thread that is busy, and waits until none is. */
   interruptLanes(): null;
-  /** From now on `sys.stdin` reads by calling this loan. */
-  relayInput(loan: number): null;
+  /** From now on `sys.stdin` reads by calling this callback. */
+  relayInput(callback: number): null;
   /** From now on a lane's thread says when it sleeps or waits for a lock. */
   reportWaits(): null;
   /** The threads that are in the program's own code, and how many of the program's own are in a call to us. */
   survey(): [slow: number[], visitors: number];
-  /** python-dotenv calls the loan with the variables of each file that it reads, as JSON text. */
-  adaptDotenv(loan: number, rules: DotenvRules & { file?: string }): null;
+  /** python-dotenv calls the callback with the variables of each file that it reads, as JSON text. */
+  adaptDotenv(callback: number, rules: DotenvRules & { file?: string }): null;
   release(handles: number[]): null;
   keep(text: string): PyObject;
   str(value: Value): string;
@@ -144,7 +144,7 @@ export interface Operations {
   validate(contract: Value, value: Value): { value?: Value; problems?: string[] };
   defineRecord(name: string, fields: [name: string, contract: Value, fallback: [Value] | []][]): PyObject;
   defineProcedure(
-    loan: number,
+    callback: number,
     name: string,
     docstring: string | null,
     annotations: [name: string, written: string][],
@@ -172,8 +172,13 @@ export interface Operations {
   publicNames(path: string): [name: string, value: Value][];
   literal(text: string): [Value] | [];
   runsProgramCode(contract: Value): boolean;
-  /** Replaces what could stop Python. `loan` is called with the frames and the line, or null within a statement. */
-  trace(loan: number, lines: [path: string, number[]][], reaches: [thread: number, number][], pausing: number[]): null;
+  /** Replaces what could stop Python. `callback` is called with the frames and the line, or null within a statement. */
+  trace(
+    callback: number,
+    lines: [path: string, number[]][],
+    reaches: [thread: number, number][],
+    pausing: number[],
+  ): null;
   frameVariables(numbers: number[]): (PythonPlace['variables'] | null)[];
   failedFrames(exception: PyObject): PythonPlace[];
   operate(operation: string, left: unknown, right: unknown): { value: Value } | { problem: string };

@@ -5,7 +5,7 @@ import { isTrue } from '../../expressions/containers';
 import { evaluate } from '../../expressions/evaluate';
 import { ordered } from '../../expressions/scalars';
 import { Replay } from '../../expressions/waiting';
-import type { Site } from '../../interpreter/scope';
+import type { Site } from '../../interpreter/state/lane';
 import type { Breakpoint } from '../../protocol/breakpoints';
 import type { Reporter } from '../reporter';
 import type { ModelScopes } from '../snapshots/model-scopes';
@@ -69,7 +69,7 @@ export class Judge {
   ): Eventually<Hit> {
     for (let at = from; at < breakpoints.length; at++) {
       const breakpoint = breakpoints[at] as Breakpoint;
-      const stops = site.lane.run.python.inspect(() => this.stops(breakpoint, site, scopesAt));
+      const stops = site.lane.bridge.inspect(() => this.stops(breakpoint, site, scopesAt));
       if (stops instanceof Promise) {
         return stops.then((does) =>
           this.hitFrom(breakpoints, site, scopesAt, at + 1, does ? [...(ids ?? []), breakpoint.id] : ids),
@@ -99,7 +99,7 @@ export class Judge {
       if (!isDue(hitCondition, hits)) return false;
     }
     if (!logMessage) return true;
-    return logText(logMessage, world, site.lane.run.python, this.host.secrets).then((text) => {
+    return logText(logMessage, world, site.lane.bridge, this.host.secrets).then((text) => {
       this.host.say(text);
       return false;
     });

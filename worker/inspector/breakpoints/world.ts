@@ -4,8 +4,9 @@ import { hides, type Sensitivity, sensitivityOf, stronger } from '../../../base/
 import { andThen, type Eventually } from '../../eventually';
 import { Items, type Operand, type Operation, Unevaluable, type World } from '../../expressions/operands';
 import type { SlowWorld } from '../../expressions/waiting';
-import { Capture } from '../../interpreter/captures';
-import type { Scope, Site } from '../../interpreter/scope';
+import { Capture } from '../../interpreter/state/binding';
+import type { Site } from '../../interpreter/state/lane';
+import type { Scope } from '../../interpreter/state/scope';
 import { INSPECTOR_THREAD } from '../../python/bridge';
 import { Float, PyObject } from '../../python/values';
 import { budgets } from '../budgets';
@@ -85,7 +86,7 @@ export class SiteWorld implements SlowWorld {
   }
 
   async operate(operation: Operation, left: Operand, right: Operand = null): Promise<Operand> {
-    const { python } = this.site.lane.run;
+    const python = this.site.lane.bridge;
     const reply = await python.ask(INSPECTOR_THREAD, 'operate', operation, this.sent(left), this.sent(right));
     if ('problem' in reply) throw new Unevaluable(reply.problem);
     const { value } = reply;
@@ -111,7 +112,7 @@ export class SiteWorld implements SlowWorld {
   }
 
   private textOf(object: PyObject): Promise<string> {
-    const text = longTexts.get(object) ?? this.site.lane.run.python.ask(INSPECTOR_THREAD, 'str', object);
+    const text = longTexts.get(object) ?? this.site.lane.bridge.ask(INSPECTOR_THREAD, 'str', object);
     longTexts.set(object, text);
     return text;
   }
@@ -123,7 +124,7 @@ export class SiteWorld implements SlowWorld {
     };
     if (preludeNames.has(name)) {
       if (!this.scopesAt) throw new Unevaluable("the history does not keep the prelude's names");
-      const found = this.site.lane.run.python.ask(INSPECTOR_THREAD, 'preludeValue', source.path, name);
+      const found = this.site.lane.bridge.ask(INSPECTOR_THREAD, 'preludeValue', source.path, name);
       return andThen(found, ([value]) => (value === undefined ? unknown() : this.admitAs(value, sensitivityOf(name))));
     }
     const scopes = Object.values(this.scopesAt?.(this.site) ?? {});
@@ -139,7 +140,7 @@ export class SiteWorld implements SlowWorld {
       const value = shown.state === 'filled' ? this.operandOf(shown.value) : unfilled(`<promise: ${shown.state}>`);
       return this.guarded(value, sensitivityOf(shown.name));
     }
-    if (shown instanceof PastObject) return copied(new Describer(this.site.lane.run.python, 0).describe(shown));
+    if (shown instanceof PastObject) return copied(new Describer(this.site.lane.bridge, 0).describe(shown));
     if (shown instanceof PyObject && shown.isReleased) return copied(releasedObject(shown));
     return shown instanceof PyObject ? shown : this.itemsOf(shown);
   }

@@ -1,6 +1,7 @@
 /** Decides what a request to set a row means, and refuses whatever would have no effect or lose text. */
 import { VALUE_MARKER } from '../../../base/secrets';
-import type { Scope, Site } from '../../interpreter/scope';
+import type { Site } from '../../interpreter/state/lane';
+import type { Scope } from '../../interpreter/state/scope';
 import type { ModelCall } from '../../models/call';
 import type { ChangeRequest, ChangeResult } from '../../protocol/changes';
 import type { Stop } from '../../protocol/messages';

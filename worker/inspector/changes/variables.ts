@@ -1,8 +1,9 @@
 /** Sets a variable of a stopped lane. */
-import { Capture } from '../../interpreter/captures';
-import { validate, validatorOf } from '../../interpreter/contracts';
-import { replaceCopies } from '../../interpreter/python/running';
-import type { Binding, Scope, Site } from '../../interpreter/scope';
+import { replaceCopies } from '../../interpreter/core/python/running';
+import { validate, validatorOf } from '../../interpreter/core/validation';
+import { type Binding, Capture } from '../../interpreter/state/binding';
+import type { Site } from '../../interpreter/state/lane';
+import type { Scope } from '../../interpreter/state/scope';
 import type { ChangeRequest, ChangeResult } from '../../protocol/changes';
 import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
 import { PyObject } from '../../python/values';
@@ -21,7 +22,7 @@ export async function setVariable(
   const binding = owner?.activation === scope.activation ? owner.variables.get(name) : undefined;
   if (!binding) throw new Error(`'${name}' is not a variable of this scope.`);
 
-  const { python } = site.lane.run;
+  const python = site.lane.bridge;
   const contract = binding.contract ?? binding.annotation;
   // An annotation other than `str` may allow None, which could not be set in any other way.
   const meansNone = text === 'None' && contract && contract.written !== 'str';

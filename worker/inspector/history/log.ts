@@ -5,9 +5,9 @@
  * program's alive.
  */
 import type { Position } from '../../../grammar/tree';
-import { Capture } from '../../interpreter/captures';
-import type { Lane } from '../../interpreter/lanes';
-import type { Activation, Binding, Module, Scope, Site } from '../../interpreter/scope';
+import { type Binding, Capture } from '../../interpreter/state/binding';
+import type { Lane, Site } from '../../interpreter/state/lane';
+import type { Activation, Module, Scope } from '../../interpreter/state/scope';
 import { PyObject, SHORT_TEXT_CHARS, type Value } from '../../python/values';
 import { budgets } from '../budgets';
 import { Captured, Copy, type PastValue, type Scalar, slots, Trail, Versions } from './versions';

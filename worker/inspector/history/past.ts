@@ -1,7 +1,8 @@
 /** Builds a moment of the log into a site again, so that whatever reads the present can read the past. */
-import { INITIAL_CONFIGURATION } from '../../interpreter/directives/configuration';
-import type { Lane } from '../../interpreter/lanes';
-import { Activation, Binding, Scope, type Site } from '../../interpreter/scope';
+import { Binding } from '../../interpreter/state/binding';
+import { INITIAL_CONFIGURATION } from '../../interpreter/state/configuration';
+import type { Lane, Site } from '../../interpreter/state/lane';
+import { Activation, Scope } from '../../interpreter/state/scope';
 import type { Description } from '../../python/operations';
 import { PyObject, type Value } from '../../python/values';
 import type { Described } from '../snapshots/describing';

@@ -1,8 +1,7 @@
-import type { Lane } from '../../interpreter/lanes';
-import type { Hold } from '../../interpreter/listener';
-import { pythonSite } from '../../interpreter/python/frames';
+import { pythonSite } from '../../interpreter/core/python/frames';
 import type { Run } from '../../interpreter/run';
-import { type Site, stackOf } from '../../interpreter/scope';
+import type { Lane, Site, Suspension } from '../../interpreter/state/lane';
+import { type Place, stackOf } from '../../interpreter/state/scope';
 import type { PythonPlace } from '../../python/operations';
 import type { Value } from '../../python/values';
 import type { Breakpoints } from '../breakpoints/breakpoints';
@@ -15,9 +14,9 @@ const ANY_DEPTH = 1 << 30;
 export interface TracerHost {
   readonly breakpoints: Breakpoints;
   /** Decides whether the lane stops before this line. */
-  beforeLine(site: Site): Hold;
+  beforeLine(site: Site): Suspension;
   /** The same for a pause that finds the lane within a statement. */
-  interrupted(site: Site): Hold;
+  interrupted(site: Site): Suspension;
 }
 
 /** Tells the kernel which Python lines could stop a lane, and makes a site of each that it reports. */
@@ -26,15 +25,15 @@ export class PythonTracer {
   private readonly reaches = new Map<number, number>();
   private readonly pausing = new Set<number>();
   private readonly lines = new Map<string, number[]>();
-  private readonly loan: number;
+  private readonly callback: number;
   /** Pending while the kernel has yet to hear of a change. */
-  private sending: Hold;
+  private sending: Suspension;
 
   constructor(
     private readonly run: Run,
     private readonly host: TracerHost,
   ) {
-    this.loan = run.python.lend({
+    this.callback = run.python.addCallback({
       call: (thread, [places, line]) =>
         run.lanes.onThread(thread, async (lane) =>
           run.python.inspect(() => this.reached(lane, places as unknown as PythonPlace[], line)),
@@ -56,12 +55,13 @@ export class PythonTracer {
   }
 
   /** The lane goes on from `site`, towards its goal if it has one. It must wait for the result. */
-  resume(site: Site, goal: Goal | undefined): Hold {
+  resume(site: Site, goal: Goal | undefined): Suspension {
     // A pause may come right behind the movement, and has told the kernel itself.
     if (goal?.reason === 'pause') return this.sending;
     const maxDepth = goal?.maxDepth ?? -1;
     const { thread } = site.lane;
-    const isInReach = ({ scope: { activation } }: Site): boolean => activation.isPython && activation.depth <= maxDepth;
+    const isInReach = ({ scope: { activation } }: Place): boolean =>
+      activation.isPython && activation.depth <= maxDepth;
     const reach = maxDepth === Infinity ? ANY_DEPTH : maxDepth < 0 ? 0 : stackOf(site).filter(isInReach).length;
     if (this.pausing.delete(thread) || reach !== (this.reaches.get(thread) ?? 0)) {
       if (reach > 0) this.reaches.set(thread, reach);
@@ -72,8 +72,8 @@ export class PythonTracer {
   }
 
   private send(): void {
-    const sent = this.run.python.trace(this.loan, [...this.lines], [...this.reaches], [...this.pausing]);
-    const sending: Hold = (this.sending = sent?.then(() => {
+    const sent = this.run.python.trace(this.callback, [...this.lines], [...this.reaches], [...this.pausing]);
+    const sending: Suspension = (this.sending = sent?.then(() => {
       if (this.sending === sending) this.sending = undefined;
     }));
   }

@@ -1,5 +1,5 @@
 import type { Sensitivity } from '../../../base/sensitivity';
-import { Capture } from '../../interpreter/captures';
+import { Capture } from '../../interpreter/state/binding';
 import type { RowQuery } from '../../protocol/snapshot';
 import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
 import type { Description, DescriptionBudget } from '../../python/operations';
@@ -130,7 +130,7 @@ export class Describer {
   /** Python holds a raw promise only by number; what became of it is known here. */
   private followPromises(description: Described): void {
     for (const [, , child] of description.children ?? []) this.followPromises(child);
-    const capture = description.promise === undefined ? undefined : this.python.lent(description.promise);
+    const capture = description.promise === undefined ? undefined : this.python.callbackNumbered(description.promise);
     if (capture instanceof Capture) description.promised = this.describe(capture);
   }
 }

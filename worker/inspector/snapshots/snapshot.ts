@@ -1,10 +1,11 @@
 /** Copies a lane's stack and scopes into a `Snapshot`. */
 import type { Secrets } from '../../../base/secrets';
-import { MODEL_FRAME, type Scope, type Site, stackOf } from '../../interpreter/scope';
+import type { Site } from '../../interpreter/state/lane';
+import { MODEL_FRAME, type Place, type Scope, stackOf } from '../../interpreter/state/scope';
 import type { Stop } from '../../protocol/messages';
 import { CUT_ROW_NAME, type FrameSnapshot, type Row, type ScopeSnapshot, type Snapshot } from '../../protocol/snapshot';
 import { budgets } from '../budgets';
-import { withReturnRow, type Returned } from '../returns';
+import { type Returned, withReturnRow } from '../returns';
 import { type Described, Describer, type Entry, type Shown } from './describing';
 import type { ModelScopes } from './model-scopes';
 import { RowMaker } from './rows';
@@ -37,7 +38,7 @@ const UNCAPTURED_PRELUDE: Row = {
 };
 
 export async function takeSnapshot(site: Site, secrets: Secrets, options: SnapshotOptions): Promise<TakenSnapshot> {
-  const table = new ScopeTable(new Describer(site.lane.run.python, secrets.longest));
+  const table = new ScopeTable(new Describer(site.lane.bridge, secrets.longest));
   const stack = stackOf(site);
   const frames = stack.slice(0, budgets.frames).map((each) => frameAt(each, table.scopesAt(each.scope)));
   const beyond = stack[budgets.frames];
@@ -73,7 +74,7 @@ export async function takeSnapshot(site: Site, secrets: Secrets, options: Snapsh
   return { snapshot: { frames, rows }, locals, owners, maker };
 }
 
-function frameAt({ scope: { activation }, at }: Site, scopes: ScopeSnapshot[]): FrameSnapshot {
+function frameAt({ scope: { activation }, at }: Place, scopes: ScopeSnapshot[]): FrameSnapshot {
   return { name: activation.name, path: activation.module.source.path, line: at.line, column: at.column, scopes };
 }
 
@@ -113,7 +114,7 @@ class ScopeTable {
     ];
   }
 
-  prelude({ scope }: Site): ScopeSnapshot {
+  prelude({ scope }: Place): ScopeSnapshot {
     const { source, preludeNames } = scope.activation.module;
     const description = preludeNames.size > 0 ? this.describer.describePrelude(source.path) : { type: 'dict' };
     return { name: 'Python', kind: 'python', rows: this.entries.push({ description }) - 1 };

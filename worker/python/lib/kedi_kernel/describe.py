@@ -96,7 +96,7 @@ class Describer:
         kind = type(value)
         description: Description = {"type": type_name(kind)}
         if kind is KediPromise:
-            description["promise"] = value._loan.number
+            description["promise"] = value._callback.number
             return description, None
         text = None if kind is list or kind is dict or kind is tuple else self.text(value)
         if text is not None:

@@ -29,10 +29,10 @@ class UntracedSys:
 
 
 class Adapter:
-    """An import hook for one module. `loan` takes a file's variables, and returns once their secrets are masked."""
+    """An import hook for one module. `callback` takes a file's variables, and returns once their secrets are masked."""
 
-    def __init__(self, loan: int, rules: dict[str, Any]) -> None:
-        self.loan = loan
+    def __init__(self, callback: int, rules: dict[str, Any]) -> None:
+        self.callback = callback
         self.rules = rules
         self.is_finding = False
 
@@ -64,7 +64,7 @@ class Adapter:
         def read_and_mask(file: Any) -> dict[str, str | None]:
             values: dict[str, str | None] = read(file)
             if not lanes.is_forked():
-                lanes.call_worker(self.loan, [wire.encode(values)])
+                lanes.call_worker(self.callback, [wire.encode(values)])
             return values
 
         def load_dotenv(
@@ -100,8 +100,8 @@ def leave_out(file: Any, names: list[str]) -> None:
     file.parse = parse_others
 
 
-def adapt_dotenv(loan: int, rules: dict[str, Any]) -> None:
-    adapter = Adapter(loan, rules)
+def adapt_dotenv(callback: int, rules: dict[str, Any]) -> None:
+    adapter = Adapter(callback, rules)
     sys.meta_path.insert(0, adapter)
     # A `sitecustomize` may have imported it already.
     if MODULE in sys.modules:

@@ -129,7 +129,7 @@ class Lane:
         except Exception:  # A value's own comparison.
             return True
 
-    def call_worker(self, loan: int, arguments: list[object]) -> Any:
+    def call_worker(self, callback: int, arguments: list[object]) -> Any:
         if self.callbacks >= _state.deepest_callbacks:
             _state.deepest_callbacks += 1
             sys.setrecursionlimit(sys.getrecursionlimit() + FRAMES_PER_CALLBACK)
@@ -137,7 +137,7 @@ class Lane:
         self.finish_batch()  # A finalizer that stops, or calls a procedure, must block no other lane.
         self.callbacks += 1
         try:
-            self.send("call", loan, arguments, self.starter)
+            self.send("call", callback, arguments, self.starter)
             _, outcome, content = self.serve()
         finally:
             self.callbacks -= 1
@@ -183,17 +183,17 @@ def serve(main: Channel, side: Channel) -> None:
         sys.settrace(None)
 
 
-def call_worker(loan: int, arguments: list[object]) -> Any:
-    """Calls something that the worker lent us. A thread of the program's own gets a lane for the time of the call."""
+def call_worker(callback: int, arguments: list[object]) -> Any:
+    """Calls one of the worker's callbacks. A thread of the program's own gets a lane for the time of the call."""
     if _state.forked:
         raise RuntimeError("a forked process cannot call Kedi procedures or wait for captures; use threads instead")
     if this_thread.lane:
-        return this_thread.lane.call_worker(loan, arguments)
+        return this_thread.lane.call_worker(callback, arguments)
     starter, _ = starter_here()
     lane = this_thread.lane = _open_lane(next(_visitors))
     lane.starter = starter.number
     try:
-        return lane.call_worker(loan, arguments)
+        return lane.call_worker(callback, arguments)
     finally:
         this_thread.lane = None
         del _inboxes[lane.number]

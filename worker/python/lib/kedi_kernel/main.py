@@ -37,7 +37,7 @@ def adopt_output() -> None:
         setattr(sys, f"__{name}__", fresh)
 
 
-def report_environment_changes(loan: int) -> None:
+def report_environment_changes(callback: int) -> None:
     """A key that the program sets must reach its model calls, and the masker before the program can print it."""
     put, unset = os.putenv, os.unsetenv
 
@@ -47,7 +47,7 @@ def report_environment_changes(loan: int) -> None:
         lane = lanes.this_thread.lane
         # The inspector's thread reads the answers of the others, and cannot wait for one.
         if not (lanes.is_forked() or sys.is_finalizing() or (lane and lane.number == lanes.INSPECTOR)):
-            lanes.call_worker(loan, [])
+            lanes.call_worker(callback, [])
 
     def unsetenv(name: str | bytes, /) -> None:
         unset(name)  # type: ignore[arg-type, unused-ignore]
@@ -61,13 +61,13 @@ def configure(
     words: list[str],
     options: list[list[object]],
     max_message_bytes: int,
-    signal_loan: int,
-    masking_loan: int,
+    signal_callback: int,
+    masking_callback: int,
 ) -> None:
     sys.argv = [program, *words]
     fragments.program_arguments.update((str(name), value) for name, value in options)
-    signals.State.loan = signal_loan
-    report_environment_changes(masking_loan)
+    signals.State.callback = signal_callback
+    report_environment_changes(masking_callback)
     wire.Channel.max_message_bytes = max_message_bytes
     # Behind the standard library, so that a json.py beside the program breaks neither us nor the packages it uses.
     packages = (at for at, entry in enumerate(sys.path) if entry.endswith(("site-packages", "dist-packages")))

@@ -8,16 +8,16 @@ from . import tracing_frames, wire
 
 
 def define_procedure(
-    loan_number: int, name: str, docstring: str | None, annotations: list[list[str]], defaults: list[object]
+    callback_number: int, name: str, docstring: str | None, annotations: list[list[str]], defaults: list[object]
 ) -> object:
     """Makes a real function, so that Python itself binds keywords and defaults and `inspect` finds a signature.
 
     `annotations` pairs each parameter, and last `return`, with its type as it was written.
     """
-    loan = wire.Loan(loan_number)
+    callback = wire.Callback(callback_number)
 
     def call(exported: list[object], *_: None) -> object:
-        return tracing_frames.call_from_frames(loan.number, exported)
+        return tracing_frames.call_from_frames(callback.number, exported)
 
     parameters = tuple(parameter for parameter, _ in annotations[:-1])
     # Compiled under other names, since Kedi's may be Python keywords.

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
 
 
 class KediPromise:
-    __slots__ = ("_loan", "_value")
+    __slots__ = ("_callback", "_value")
 
-    def __init__(self, loan: int) -> None:
-        self._loan = wire.Loan(loan)
+    def __init__(self, callback: int) -> None:
+        self._callback = wire.Callback(callback)
         self._value: list[object] = []
 
     def __repr__(self) -> str:
@@ -68,17 +68,17 @@ def resolve(value: Any) -> Any:
     if type(value) is not KediPromise:
         return value
     if not value._value:
-        value._value.append(lanes.call_worker(value._loan.number, []))
+        value._value.append(lanes.call_worker(value._callback.number, []))
     return value._value[0]
 
 
 class Deferred:
     """A variable that other lanes rebind too. The worker gives its value when it is first read, in this lane's turn."""
 
-    __slots__ = ("loan", "read")
+    __slots__ = ("callback", "read")
 
-    def __init__(self, loan: int) -> None:
-        self.loan = wire.Loan(loan)
+    def __init__(self, callback: int) -> None:
+        self.callback = wire.Callback(callback)
         #: What the variable was when it was read.
         self.read: object = Deferred
 
@@ -92,7 +92,7 @@ class WaitingGlobals(dict[str, object]):
     def __getitem__(self, name: str) -> Any:
         value = super().__getitem__(name)
         if type(value) is Deferred:
-            read = lanes.call_worker(value.loan.number, [])
+            read = lanes.call_worker(value.callback.number, [])
             if super().__getitem__(name) is value:  # Another of the program's threads may have come first.
                 self[name] = value.read = read
             return super().__getitem__(name)

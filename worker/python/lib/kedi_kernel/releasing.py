@@ -10,7 +10,7 @@ from threading import Condition
 
 from . import wire
 
-#: The loan that does nothing, so that its answer can bring the next batch.
+#: The callback that does nothing, so that its answer can bring the next batch.
 NEXT_BATCH = 0
 
 
@@ -30,10 +30,10 @@ def wait_for(batch: int) -> None:
 
 
 def release(handles: list[int]) -> bool:
-    """Whether a loan went with them, such as a nested procedure, whose variables the worker has yet to let go of."""
-    before = wire.Loan.returned
+    """Whether a callback went with them, such as a nested procedure, whose variables the worker has yet to let go of."""
+    before = wire.Callback.returned
     wire.release(handles)
-    return wire.Loan.returned != before
+    return wire.Callback.returned != before
 
 
 def finish(batch: int) -> None:

@@ -23,7 +23,7 @@ POLL_SECONDS = 0.01
 
 class State:
     #: `Interrupts` in the worker.
-    loan: int | None = None
+    callback: int | None = None
     pending: BaseException | None = None
 
 
@@ -129,10 +129,10 @@ def _raise_when_safe(frame: FrameType, event: str, _: object) -> None:
 
 
 def _tell(news: str) -> None:
-    if State.loan is None:
+    if State.callback is None:
         return
     lane, lanes.this_thread.lane = lanes.this_thread.lane, None
     try:
-        lanes.call_worker(State.loan, [news])
+        lanes.call_worker(State.callback, [news])
     finally:
         lanes.this_thread.lane = lane

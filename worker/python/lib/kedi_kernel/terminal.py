@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 class RelayedInput(io.RawIOBase):
     name = "<stdin>"
 
-    def __init__(self, loan: int) -> None:
-        self._loan = loan
+    def __init__(self, callback: int) -> None:
+        self._callback = callback
         self._unread = b""
 
     def readable(self) -> bool:
@@ -27,13 +27,13 @@ class RelayedInput(io.RawIOBase):
 
     def readinto(self, buffer: WriteableBuffer, /) -> int:
         if not self._unread:
-            self._unread = (lanes.call_worker(self._loan, []) or "").encode(errors="replace")
+            self._unread = (lanes.call_worker(self._callback, []) or "").encode(errors="replace")
         room = memoryview(buffer)
         given, self._unread = self._unread[: len(room)], self._unread[len(room) :]
         room[: len(given)] = given
         return len(given)
 
 
-def relay_input(loan: int) -> None:
-    stream = io.TextIOWrapper(io.BufferedReader(RelayedInput(loan)), "utf-8")
+def relay_input(callback: int) -> None:
+    stream = io.TextIOWrapper(io.BufferedReader(RelayedInput(callback)), "utf-8")
     vars(sys).update(stdin=stream, __stdin__=stream)

@@ -23,7 +23,7 @@ ANY_DEPTH = 1 << 30
 
 
 class _Settings:
-    loan = 0
+    callback = 0
     changes = 0
     #: By lane: its step may end in a frame with at most this many of the program's Python frames around it.
     reaches: dict[int, int] = {}  # noqa: RUF012
@@ -38,9 +38,9 @@ class _Thread(threading.local):
 _thread = _Thread()
 
 
-def configure(loan: int, lines: list[list[Any]], reaches: list[list[int]], pausing: list[int]) -> None:
+def configure(callback: int, lines: list[list[Any]], reaches: list[list[int]], pausing: list[int]) -> None:
     """Runs on the inspector's thread. A lane that waits takes up the settings itself when it goes on."""
-    _Settings.loan = loan
+    _Settings.callback = callback
     _Settings.reaches = {lane: reach for lane, reach in reaches}  # noqa: C416
     _Settings.pausing = frozenset(pausing)
     set_breakpoints({path: frozenset(numbers) for path, numbers in lines})
@@ -184,5 +184,5 @@ def _report(frame: FrameType, line: int | None) -> None:
     """`line` is None in the middle of a statement."""
     if lanes.is_forked():
         return sys.settrace(None)
-    _thread.reach = tracing_frames.call_from_frames(_Settings.loan, [line], frame)
+    _thread.reach = tracing_frames.call_from_frames(_Settings.callback, [line], frame)
     return _switch(frame)

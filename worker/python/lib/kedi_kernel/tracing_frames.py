@@ -31,7 +31,7 @@ def frames_of_request(frame: FrameType | None) -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-def call_from_frames(loan: int, arguments: list[object], innermost: FrameType | None = None) -> Any:
+def call_from_frames(callback: int, arguments: list[object], innermost: FrameType | None = None) -> Any:
     """Calls the worker with our frames, outermost first, as one more argument in front."""
     frames = {
         next(_numbers): frame
@@ -41,7 +41,7 @@ def call_from_frames(loan: int, arguments: list[object], innermost: FrameType | 
     _waiting.update(frames)
     try:
         places = [{"number": number, **_place(frame, frame.f_lineno)} for number, frame in reversed(frames.items())]
-        return lanes.call_worker(loan, [places, *arguments])
+        return lanes.call_worker(callback, [places, *arguments])
     finally:
         for number in frames:
             del _waiting[number]

@@ -44,7 +44,7 @@ class History:
     copy: Callable[[object], str] | None = None
 
 
-class Loan:
+class Callback:
     """Something of the worker's, which it keeps for as long as this object lives."""
 
     #: How many have been given back.

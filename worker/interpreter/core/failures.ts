@@ -1,0 +1,125 @@
+/** Gives an error its place, and writes the report of one. */
+import { asKediError, GLOBALS_HINT, type KediError, type PythonFrame } from '../../errors';
+import { counted } from '../../protocol/call-words';
+import type { Site } from '../state/lane';
+import { type Place, stackOf } from '../state/scope';
+import { countFailure, repeatsOf } from './repeats';
+
+const REPORTED_FRAMES = 40;
+const SHOWN_LINE_CHARS = 200;
+
+interface Trace {
+  /** The innermost statement that was running. */
+  site: Site;
+  /** For each statement whose Python the error passed through, those frames. */
+  python: Map<Place, PythonFrame[]>;
+  isAnnounced: boolean;
+}
+
+const traces = new WeakMap<KediError, Trace>();
+
+/**
+ * Throws an error on from a statement. The innermost one is its place, and the listener is told of it once. Within a
+ * model call that waits until the error has left the call, since the model may yet be told of it instead.
+ */
+export async function raiseAt(site: Site, thrown: unknown): Promise<never> {
+  const error = asKediError(thrown);
+  if (site.scope.activation.module.source.isLibrary) {
+    // It is the error of the statement that called the library.
+    error.pythonFrames = [];
+    throw error;
+  }
+  const known = traces.get(error) ?? traces.get(error.cause as KediError);
+  if (!known) explainStrayFence(site, error);
+  const trace = known ?? { site, python: new Map<Place, PythonFrame[]>(), isAnnounced: false };
+  traces.set(error, trace);
+  if (error.pythonFrames.length > 0) trace.python.set(site, error.pythonFrames.splice(0));
+  if (!trace.isAnnounced && site.lane.transactions === 0 && error.exitCode === undefined) {
+    trace.isAnnounced = true;
+    await announce(site, error, trace);
+  }
+  throw error;
+}
+
+/** Of the jobs that fail in one way, only the first is announced. */
+async function announce({ lane }: Site, error: KediError, { site, python }: Trace): Promise<void> {
+  const frame = python.get(site)?.at(-1);
+  const place = [site.scope.activation.module.source.path, site.at.line, frame?.path, frame?.line].join(':');
+  const repeats = countFailure({ ...site, lane }, place, error);
+  // The failure of a task may cancel the others, and with them the one that is stopped.
+  if (repeats && repeats.count > 1) return lane.signal && repeats.hold;
+  const hold = lane.listener?.exception(site, error, python.size === 1 && python.has(site));
+  if (repeats) repeats.hold = hold;
+  return hold;
+}
+
+/** Runs a step of loading, or a job, as part of the statement at `site`. */
+export async function atSite<Result>(site: Site, step: () => Promise<Result>): Promise<Result> {
+  site.lane.site = site;
+  try {
+    return await step();
+  } catch (error) {
+    return raiseAt(site, error);
+  }
+}
+
+/** The traceback, the error's class and message, and how many failed alike. `fallback` places an error that has no place. */
+export function reportOf(error: KediError, fallback?: Site): string {
+  error.elaborate?.();
+  const repeats = repeatsOf(error);
+  const count = repeats > 0 ? `${counted(repeats, 'more job')} failed in the same way.\n` : '';
+  return `${tracebackOf(error, fallback)}${error.type}${error.message && ': '}${error.message}\n${count}`;
+}
+
+/** The stack, outermost first. */
+export function tracebackOf(error: KediError, fallback?: Site): string {
+  const trace = traces.get(error);
+  const site = trace?.site ?? fallback;
+  if (!site) return '';
+
+  const frames: (PythonFrame & { column?: number })[] = [];
+  for (const each of stackOf(site).reverse()) {
+    const { name, module, isPython } = each.scope.activation;
+    if (isPython) continue; // The error's own frames tell of these, and of a library's too.
+    const { path } = module.source;
+    const python = trace?.python.get(each) ?? [];
+    frames.push({ name, path, line: each.at.line, column: each.at.column });
+    // A fragment's own frame is the statement again, unless it tells which line of a fence failed.
+    const first = python[0];
+    const rest = first?.path === path && first.line === each.at.line ? python.slice(1) : python;
+    frames.push(...rest.map((frame) => (/^<(module|fence)>$/.test(frame.name) ? { ...frame, name: 'Python' } : frame)));
+  }
+
+  const { modules } = site.scope;
+  const linesOf = new Map<string, string[] | undefined>();
+  const describe = ({ name, path, line, column }: (typeof frames)[number]): string => {
+    const text = modules.get(path)?.source.text;
+    if (!linesOf.has(path)) linesOf.set(path, text === undefined ? undefined : modules.blank(text).split(/\r?\n/));
+    const source = linesOf.get(path)?.[line - 1];
+    if (source === undefined) return `  ${path}:${line} in ${name}\n`;
+    const shown = source.trim().slice(0, SHOWN_LINE_CHARS);
+    return `  ${path}:${line}:${column ?? source.search(/\S|$/) + 1} in ${name}\n    ${shown}\n`;
+  };
+  const hidden = Math.max(0, frames.length - REPORTED_FRAMES);
+  const outer = frames.slice(0, REPORTED_FRAMES / 2).map(describe);
+  const inner = frames.slice(REPORTED_FRAMES / 2 + hidden).map(describe);
+  const gap = hidden > 0 ? [`  ... ${hidden} more frames ...\n`] : [];
+  return ['Traceback (most recent call last):\n', ...outer, ...gap, ...inner].join('');
+}
+
+/** A fence that was meant for the prelude, but stands behind another statement, leaves no names. Says so if one is missed. */
+function explainStrayFence({ scope, at }: Site, error: KediError): void {
+  const [, name] = (error.type === 'NameError' && /^name '(\w+)' is not defined/.exec(error.message)) || [];
+  if (name === undefined) return;
+  const defines = new RegExp(
+    `^(?:(?:async def|def|class) ${name}\\b|(?:import|from) .*\\b${name}\\b|${name} *[:=])`,
+    'm',
+  );
+  const fence = scope.activation.module.source.program.statements.find(
+    (each) =>
+      each !== at && each.kind === 'fragment' && each.python.form === 'fence' && defines.test(each.python.source),
+  );
+  if (!fence) return;
+  const hint = ` (the fence on line ${fence.line} defines it, but only the prelude's names last: put that code in a fence at the top of the file)`;
+  error.message = error.message.replace(GLOBALS_HINT, hint);
+}

@@ -1,0 +1,94 @@
+/** Runs embedded Python, in one round trip at most, and writes back the variables that it rebinds. */
+import type { Python } from '../../../../grammar/tree';
+import { andThen, type Eventually } from '../../../eventually';
+import { drop } from '../../../python/holds';
+import type { FragmentPurpose } from '../../../python/operations';
+import { Float, PyObject, type Value } from '../../../python/values';
+import { type Binding, Capture } from '../../state/binding';
+import type { Site } from '../../state/lane';
+import { deferReads, readFreely } from '../lanes/shared-reads';
+import { type Change, rebind, rebindAll } from '../variables';
+import { gather } from './globals';
+import { definitionOf, type Plan, planOf } from './plans';
+import { beginFragment, endFragment } from './running';
+import { Shortcut } from './shortcuts';
+
+export function runFragment(site: Site, python: Python, purpose: FragmentPurpose): Eventually<Value> {
+  const plan = planOf(site, python, purpose);
+  const parse = plan.isCompiled && plan.shortcut === undefined && site.scope.modules.parseFragment;
+  if (parse) {
+    // Only now, when CPython has accepted its syntax and given its warnings.
+    plan.shortcut = null;
+    return parse(python.source, purpose === 'effect').then((fragment) => {
+      plan.shortcut = fragment && new Shortcut(fragment);
+      return runFragment(site, python, purpose);
+    });
+  }
+  const { section } = site.lane;
+  const value = section && !readFreely(site, section, plan.names) ? undefined : plan.shortcut?.take(site.scope);
+  if (value === undefined) return runInPython(site, python, purpose, plan);
+  const target = plan.shortcut?.fragment.target;
+  if (target === undefined) return value;
+  const binding = site.scope.find(target) as Binding;
+  return isSameValue(value, binding.peek) ? null : andThen(rebind(site, target, binding, value), () => null);
+}
+
+async function runInPython(site: Site, python: Python, purpose: FragmentPurpose, plan: Plan): Promise<Value> {
+  const { lane, scope } = site;
+  const { borrowedNames } = scope.modules;
+  const mentioned = borrowedNames.length > 0 ? [...new Set([...plan.names, ...borrowedNames])] : plan.names;
+  const wanted = plan.seesEverything ? scope.visibleNames() : mentioned;
+  // Nothing in a simple fragment is slow, and a generator would read only after its statement.
+  const atOnce = Boolean(plan.shortcut) || purpose === 'iteration';
+  const deferred =
+    lane.section && (!readFreely(site, lane.section, wanted) || lane.section.ordersAny)
+      ? await deferReads(site, lane.section, python, wanted, atOnce)
+      : undefined;
+  const { names, values, bindings, hasPromises, held } = await gather(site, wanted, deferred);
+  const { path } = scope.activation.module.source;
+  lane.listener?.fragmentStarted();
+  const running = beginFragment(bindings, values);
+  const replying = lane.python(
+    'run',
+    plan.number,
+    plan.isCompiled ? null : [path, ...definitionOf(python, purpose)],
+    purpose,
+    names,
+    values,
+    bindings.length,
+    hasPromises,
+    running,
+  );
+  held.forEach(drop); // The request holds them from here on.
+  const reply = await replying.finally(() => endFragment(running));
+  plan.isCompiled = true;
+
+  const changes: Change[] = [];
+  for (let at = 1; at < reply.length; at += 2) {
+    const [index, value] = [reply[at] as number, reply[at + 1] as Value];
+    if (index < 0) adoptCopy(site, bindings[~index] as Binding, values[~index], value as string);
+    else if (!isSameValue(value, values[index]))
+      changes.push([names[index] as string, bindings[index] as Binding, value]);
+  }
+  if (changes.length > 0) {
+    await rebindAll(site, changes).catch((error: unknown) => {
+      drop(reply[0]);
+      throw error;
+    });
+  }
+  return reply[0] as Value;
+}
+
+/** Rebinding a variable to an equal small value changes nothing, whether or not Python made a new object for it. */
+function isSameValue(value: Value, before: unknown): boolean {
+  const old = before instanceof Capture ? before.value : before;
+  return value instanceof Float && old instanceof Float ? Object.is(value.value, old.value) : value === old;
+}
+
+function adoptCopy(site: Site, binding: Binding, given: unknown, copy: string): void {
+  const sent = Object.hasOwn(given ?? {}, '$d') ? binding.peek : given;
+  if (!(sent instanceof PyObject)) return;
+  // An unchanged object keeps its earlier string, which the history then holds once.
+  if (sent.copy !== copy) sent.copy = copy;
+  site.lane.listener?.changed(site, binding);
+}

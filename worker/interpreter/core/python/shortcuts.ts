@@ -1,0 +1,63 @@
+/**
+ * Spares a simple fragment over small exact values its trip to CPython.
+ *
+ * The evaluator has no effects, so at the first doubt it gives up and CPython runs the whole fragment. Every error is
+ * therefore CPython's own.
+ */
+import type { SimpleFragment } from '../../../../grammar/expression-tree';
+import { evaluate } from '../../../expressions/evaluate';
+import { type Operand, Unevaluable, type World } from '../../../expressions/operands';
+import { Float, SHORT_TEXT_CHARS, type Value } from '../../../python/values';
+import { Capture } from '../../state/binding';
+import type { Scope } from '../../state/scope';
+
+/** After this many failures in a row, trying costs more than it saves. */
+const MAX_MISSES = 16;
+const UNCERTAIN = new Unevaluable('only CPython is sure of this');
+
+/** Python compares the items of a list by identity first, which tells one NaN from another. */
+function isSmall(value: Operand | Capture | undefined): value is Value {
+  if (typeof value === 'number' || typeof value === 'boolean' || value === null) return true;
+  if (typeof value === 'string') return value.length <= SHORT_TEXT_CHARS && value.isWellFormed();
+  return value instanceof Float && !Number.isNaN(value.value);
+}
+
+export class Shortcut implements World {
+  private scope: Scope | undefined;
+  private misses = 0;
+
+  constructor(readonly fragment: SimpleFragment) {}
+
+  /** The fragment's value, or the one that it assigns. Undefined where CPython has to run it. */
+  take(scope: Scope): Value | undefined {
+    if (this.misses === MAX_MISSES) return undefined;
+    const { value, target } = this.fragment;
+    this.scope = scope;
+    try {
+      if (target !== undefined) this.read(target);
+      const result = evaluate(value, this);
+      if (!isSmall(result)) throw UNCERTAIN;
+      this.misses = 0;
+      return result;
+    } catch {
+      this.misses++;
+      return undefined;
+    } finally {
+      this.scope = undefined;
+    }
+  }
+
+  read(name: string): Operand {
+    const bound = this.scope?.find(name)?.peek;
+    if (isSmall(bound)) return bound;
+    return bound instanceof Capture && bound.state === 'filled' && isSmall(bound.value) ? bound.value : this.operate();
+  }
+
+  operate(): never {
+    throw UNCERTAIN;
+  }
+
+  admit(value: Operand): Operand {
+    return value;
+  }
+}

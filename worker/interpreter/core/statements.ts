@@ -1,0 +1,73 @@
+/** The statements of the core language that have no block. */
+import type * as tree from '../../../grammar/tree';
+import { andThen, type Eventually } from '../../eventually';
+import { using } from '../../python/holds';
+import type { Value } from '../../python/values';
+import type { Site } from '../state/lane';
+import { contractFor } from './contracts';
+import type { Executor, Outcome } from './executor';
+import type { Sections } from './lanes/sections';
+import { hasWrite, usesOfStatement } from './lanes/uses';
+import { runFragment } from './python/fragments';
+import { evaluate, pythonText } from './text';
+import { TEXT, validate } from './validation';
+import { ownerOf, rebind, store, usingValid } from './variables';
+
+export function executeInit(site: Site, { target: { name, type }, value: expression }: tree.Init): Eventually<void> {
+  const keep = (value: Value): Eventually<void> =>
+    andThen(type && contractFor(site, type), (contract) =>
+      andThen(validate(site, contract ?? TEXT, value, name), (valid) =>
+        usingValid(value, valid, () => store(site, name, valid, contract)),
+      ),
+    );
+  return andThen(evaluate(site, expression), (value) => using(value, keep));
+}
+
+/** The statements that may read a variable and then rebind it. Beside a tool or a thread, each is a section. */
+export function executeRebinding(
+  site: Site,
+  statement: tree.Assign | tree.Fragment,
+  { lanes }: Executor,
+): Eventually<void> {
+  const { section, kind } = site.lane;
+  const isBesideTool = lanes.sections.expectsTools && lanes.hasJobs && (!section || section.kind === 'statement');
+  return isBesideTool || kind === 'python-thread'
+    ? rebindInSection(site, statement, lanes.sections)
+    : rebindAt(site, statement);
+}
+
+async function rebindInSection(site: Site, statement: tree.Assign | tree.Fragment, sections: Sections): Promise<void> {
+  const all = await usesOfStatement(site, statement);
+  const work = (): Eventually<void> => rebindAt(site, statement);
+  return hasWrite(all) ? sections.run('statement', site, { all }, all, work) : work();
+}
+
+function rebindAt(site: Site, statement: tree.Assign | tree.Fragment): Eventually<void> {
+  if (statement.kind === 'fragment') return andThen(runFragment(site, statement.python, 'effect'), () => undefined);
+  const { name, value: expression } = statement;
+  return andThen(evaluate(site, expression), (value) =>
+    using(value, () => rebind(site, name, ownerOf(site, name), value)),
+  );
+}
+
+export function executeReturn(site: Site, statement: tree.Return): Eventually<Outcome> {
+  return andThen(evaluate(site, returnedExpression(statement)), (value) => ({ value }));
+}
+
+const fenceExpressions = new WeakMap<tree.Python, tree.Python>();
+
+/** A return fence of one line that does not start with `return` is an expression. */
+function returnedExpression({ value }: tree.Return): tree.Expression {
+  if (value.kind !== 'python' || value.form !== 'fence') return value;
+  let expression = fenceExpressions.get(value);
+  if (!expression) {
+    const isExpression = /^(?!return\b|#).+$/.test(value.source.trim());
+    fenceExpressions.set(value, (expression = isExpression ? { ...value, form: 'inline' } : value));
+  }
+  return expression;
+}
+
+export async function executeShow(site: Site, { value }: tree.Show, write: (text: string) => void): Promise<void> {
+  const text = await using(await evaluate(site, value), (shown) => pythonText(site, shown));
+  write(`${text}\n`);
+}

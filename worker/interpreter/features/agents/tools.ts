@@ -1,0 +1,76 @@
+/** `> use:` of a procedure or a Python function. */
+import type * as tree from '../../../../grammar/tree';
+import { KediError } from '../../../errors';
+import { pythonTool, type ToolOptions, type WithFunction } from '../../../models/agent/python-tool';
+import { RISKS, type Tool } from '../../../models/agent/tool';
+import { using } from '../../../python/holds';
+import { PyObject, type Value } from '../../../python/values';
+import { contractFor } from '../../core/contracts';
+import type { Sections } from '../../core/lanes/sections';
+import { nestedAround } from '../../core/lifetimes';
+import { TEXT, validatorOf } from '../../core/validation';
+import type { Site } from '../../state/lane';
+import type { Procedure } from '../../state/scope';
+
+/** Undefined when the name is neither. */
+export async function toolNamed(sections: Sections, site: Site, name: string): Promise<Tool | undefined> {
+  const { lane, scope } = site;
+  const procedure = scope.activation.findProcedure(name);
+  if (procedure) {
+    sections.expectsTools = true;
+    return procedureTool(site, procedure);
+  }
+  const { source, preludeNames } = scope.activation.module;
+  const value =
+    scope.find(name)?.value ??
+    (preludeNames.has(name) ? (await lane.python('preludeValue', source.path, name))[0] : null);
+  if (!(value instanceof PyObject) || !(await lane.python('isCallable', value))) return undefined;
+  return pythonTool(lane.python.bind(lane), (_, use) => use(value), null, { name });
+}
+
+async function procedureTool({ lane }: Site, procedure: Procedure): Promise<Tool> {
+  const { node, scope } = procedure;
+  const definition = { lane, scope, at: node };
+  const nested = nestedAround(procedure);
+  nested?.offerAsTool(procedure);
+  const types: Value[] = [];
+  for (const { type } of node.parameters)
+    types.push(await validatorOf(definition, type ? await contractFor(definition, type) : TEXT));
+  const place = { path: scope.activation.module.source.path, line: node.line, column: node.column };
+  const options = { name: node.name, place, ...optionsOf(node.tool?.fields ?? []) };
+  // The tool does not keep the function, which would keep a nested procedure's variables for good.
+  const withFunction: WithFunction = async (python, use) =>
+    using(await lane.procedures.functionOf(python, procedure), use);
+  const tool = await pythonTool(lane.python.bind(lane), withFunction, types, options);
+  tool.reserve = () => {
+    nested?.enter(procedure);
+    return () => nested?.leave(procedure);
+  };
+  return scope.activation.module.source.isLibrary ? asBuiltIn(tool) : tool;
+}
+
+/** A patch that does not fit is a result, so that it uses up none of the model's corrections. */
+function asBuiltIn(tool: Tool): Tool {
+  const run: Tool['run'] = (given, python) =>
+    tool.run(given, python).catch((error: unknown) => {
+      if (!(error instanceof KediError && error.isAny(['PatchConflict']))) throw error;
+      return `Patch rejected; no changes made: ${error.message}`;
+    });
+  return { ...tool, origin: 'builtin', place: undefined, run };
+}
+
+function optionsOf(fields: tree.Field[]): ToolOptions {
+  const options: ToolOptions = {};
+  for (const { name, value, items } of fields) {
+    const text = value?.kind === 'raw' ? value.text : '';
+    const refuse = (wanted: string): never => {
+      throw new KediError('ValueError', `a tool's ${name} must be ${wanted}`);
+    };
+    if (name === 'name') options.name = /^[\w-]{1,64}$/.test(text) ? text : refuse('letters, digits, _ and -');
+    if (name === 'description') options.description = text;
+    if (name === 'risk') options.risk = RISKS.find((risk) => risk === text) ?? refuse(`one of ${RISKS.join(', ')}`);
+    if (name === 'retries') options.retries = /^\d+$/.test(text) ? Number(text) : refuse('a whole number');
+    if (name === 'retry_on') options.retryOn = items?.map((item) => item.text);
+  }
+  return options;
+}

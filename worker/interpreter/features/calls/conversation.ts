@@ -1,0 +1,45 @@
+/** The one conversation of a run. Its calls take turns, in the order in which their statements ran. */
+import { isDeepStrictEqual } from 'node:util';
+import { KediError } from '../../../errors';
+import type { CallPlan, Turn } from '../../../models/plan';
+import type { Message } from '../../../models/request';
+import type { Site } from '../../state/lane';
+import type { Configuration } from '../../state/scope';
+
+export class Conversation {
+  /** A change of model, settings or tools has a past of its own, which is resumed when they come back. */
+  readonly pasts = new Map<string, Turn[]>();
+  private last: Promise<unknown> = Promise.resolve();
+
+  /** `start` gets a promise that settles when the earlier calls have, and gives the end of this one. */
+  join<Result>(start: (earlier: Promise<unknown>) => Promise<Result>): Promise<Result> {
+    const call = start(this.last);
+    this.last = Promise.allSettled([this.last, call]).then(() => undefined);
+    return call;
+  }
+}
+
+export function historyProcessor(
+  site: Site,
+  { processor, condition = null }: Configuration['history'],
+  adapter: string,
+): CallPlan['processHistory'] {
+  if (processor === undefined) return undefined;
+  let requests = 0;
+  return async (history, current, model) => {
+    const facts = { adapter_shortname: adapter, model_id: model, request_index: ++requests };
+    const sent = JSON.stringify([...history, current]);
+    const json = await site.lane.python('processHistory', processor, condition, sent, facts);
+    if (json === null) return history;
+    const earlier = JSON.parse(json) as Message[];
+    if (!isDeepStrictEqual(earlier.splice(-current.length), (JSON.parse(sent) as Turn[]).at(-1))) {
+      throw new KediError('HistoryProcessingError', 'a history processor must end with the current turn, unchanged');
+    }
+    const turns: Turn[] = [];
+    for (const message of earlier) {
+      if (message.role === 'user' || turns.length === 0) turns.push([]);
+      turns.at(-1)?.push(message);
+    }
+    return turns;
+  };
+}

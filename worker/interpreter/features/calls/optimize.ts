@@ -1,0 +1,46 @@
+/** `> optimize:`, which is a prompt with the text that an optimizer stored for it put first. */
+import { readFile } from 'node:fs/promises';
+import * as z from 'zod/mini';
+import type * as tree from '../../../../grammar/tree';
+import { KediError } from '../../../errors';
+import type { Executor, Outcome } from '../../core/executor';
+import type { Site } from '../../state/lane';
+import type { Module } from '../../state/scope';
+
+const storedSchema = z.record(z.string(), z.record(z.string(), z.string()));
+
+/** By `procedure::span`. */
+type Stored = Map<string, string>;
+
+const storedByModule = new WeakMap<Module, Promise<Stored>>();
+
+export async function executeOptimize(
+  { lane, scope }: Site,
+  { name, prompt }: tree.Optimize,
+  executor: Executor,
+): Promise<Outcome> {
+  const { module, name: procedure } = scope.activation;
+  let stored = storedByModule.get(module);
+  if (!stored) storedByModule.set(module, (stored = readStored(`${module.source.path}.optimized.json`)));
+  const prefix = (await stored).get(`${procedure}::${name}`);
+  if (!prefix) return executor.block(lane, scope, [prompt]);
+  const segments: tree.Segment[] = [{ kind: 'literal', text: `${prefix}\n\n` }, ...prompt.text.segments];
+  return executor.block(lane, scope, [{ ...prompt, text: { ...prompt.text, segments } }]);
+}
+
+async function readStored(path: string): Promise<Stored> {
+  let json: unknown;
+  try {
+    json = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(await readFile(path)));
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code === 'ENOENT') return new Map();
+    throw new KediError('ValueError', `${path} cannot be read as JSON: ${(error as Error).message}`);
+  }
+  const { data } = storedSchema.safeParse(json);
+  if (!data) throw new KediError('ValueError', `${path} must have the form {"procedure": {"span": "text"}}`);
+  return new Map(
+    Object.entries(data).flatMap(([procedure, spans]) =>
+      Object.entries(spans).map(([span, text]): [string, string] => [`${procedure}::${span}`, text]),
+    ),
+  );
+}

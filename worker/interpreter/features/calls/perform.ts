@@ -1,0 +1,119 @@
+/** Makes the model call for a question, under the record of its statement. */
+import type { Tool } from '../../../models/agent/tool';
+import { type CallHost, ModelCall } from '../../../models/call';
+import type { AnswerFormat, CallPlan } from '../../../models/plan';
+import type { CallRecord } from '../../../protocol/calls';
+import type { Value } from '../../../python/values';
+import type { Lane, Site } from '../../state/lane';
+import { agentFor, type CallEnvironment, modelSite, runIdOf } from '../agents/agent';
+import { openToolbox } from '../agents/toolbox';
+import { requestOptions } from '../directives/backends';
+import { addressBelow, liesAhead } from './address';
+import type { CallContext } from './context';
+import { historyProcessor } from './conversation';
+import { type Draft, renderDraft } from './drafts';
+
+export interface Question {
+  kind: CallRecord['kind'];
+  draft: Draft;
+  captures: string[];
+  /** Stands before the text in the user message. */
+  label?: string;
+  /** Open and close the system message. */
+  firstRules?: string;
+  lastRules?: string;
+  /** Runs on the lane that makes the call. */
+  format(site: Site): AnswerFormat | Promise<AnswerFormat>;
+}
+
+export async function perform(
+  calls: CallContext,
+  site: Site,
+  question: Question,
+  environment: CallEnvironment,
+  record: CallRecord,
+): Promise<Value[]> {
+  const { lane } = site;
+  const { configuration, child } = environment;
+  const { adapter, ...options } = requestOptions(configuration, calls.request.adapter);
+  const { prompt, media, substitutions } = await renderDraft(site, question.draft, question.label ?? '');
+  const format = { ...(await question.format(site)), repair: calls.request.words.repair };
+  const inModel = modelSite(site);
+  addressBelow(inModel.scope.activation, record.address);
+  const links = calls.linksOf(inModel, environment, runIdOf(environment, record));
+  const toolbox = await calls.arrivals.after(openToolbox(calls, configuration, lane), 'slow');
+  try {
+    const agent = agentFor(
+      calls,
+      inModel,
+      environment,
+      () => [...toolbox.tools.map((tool) => onLane(calls, tool, lane)), ...(links?.tools(toolbox.subagents) ?? [])],
+      record,
+      adapter,
+    );
+    const models = [record.model, ...configuration.fallback];
+    const settings = Object.entries(configuration.settings).sort();
+    const past =
+      configuration.history.enabled &&
+      !child &&
+      JSON.stringify([adapter, models, options.effort, settings, toolbox.servers, agent.definitions]);
+    const systemParts = [question.firstRules, configuration.instructions, ...toolbox.guidance, question.lastRules];
+    const plan: CallPlan = {
+      ...options,
+      ...links?.plan,
+      signal: lane.signal,
+      models,
+      prompt,
+      media,
+      system: systemParts.filter(Boolean).join('\n\n') || undefined,
+      history: child?.history ?? ((past && calls.conversation.pasts.get(past)) || []),
+      format,
+      agent,
+      processHistory: historyProcessor(inModel, configuration.history, adapter),
+    };
+    const call = new ModelCall(
+      Object.assign(record, { lane: lane.name, substitutions }),
+      plan,
+      hostAt(calls, site, inModel, record),
+    );
+    await call.run();
+    if (past) calls.conversation.pasts.set(past, call.history);
+    if (child) child.history = call.history;
+    return call.values;
+  } finally {
+    links?.close();
+    await calls.arrivals.after(toolbox.close(), 'slow');
+  }
+}
+
+/** Like a model's answer, an MCP server's takes its turn among the arrivals, and is given up with its lane. */
+function onLane({ arrivals, lanes }: CallContext, tool: Tool, lane: Lane): Tool {
+  if (tool.origin !== 'mcp') return tool;
+  return {
+    ...tool,
+    run: (given, python) =>
+      lanes.interrupts.request(lane, lane.signal, (signal) => arrivals.after(tool.run(given, python, signal), 'slow')),
+  };
+}
+
+function hostAt(calls: CallContext, site: Site, inModel: Site, { address }: CallRecord): CallHost {
+  const { lane } = site;
+  return {
+    recording: calls.recording,
+    asker: (signal) => ({
+      address,
+      liesAhead: (other) => liesAhead(other, site),
+      waitFor: (arrival) => calls.arrivals.waitFor(arrival, signal),
+      arrive: () => calls.arrivals.arrive(),
+    }),
+    envFile: calls.request.envFile,
+    addSecret: (value) => calls.addSecrets({ api_key: value }),
+    now: () => calls.now(),
+    reached: (boundary, call) => calls.listener?.modelBoundary(inModel, boundary, call),
+    changed: (record) => calls.listener?.callChanged(record),
+    transaction: (exchange) => {
+      lane.site = inModel;
+      return lane.transact(exchange).finally(() => (lane.site = site));
+    },
+  };
+}

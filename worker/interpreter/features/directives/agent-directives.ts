@@ -1,0 +1,51 @@
+/** The directives that govern tools: approval, hooks and budgets. */
+import type * as tree from '../../../../grammar/tree';
+import type { Amounts, Dimension } from '../../../models/agent/budgets';
+import { HOOK_EVENTS, type HookEvent } from '../../../models/agent/handlers';
+import type { Policy } from '../../../models/agent/tool';
+import { runFragment } from '../../core/python/fragments';
+import type { Site } from '../../state/lane';
+import type { Configuration, Scope } from '../../state/scope';
+import { type BlockDirective, fieldsOf, requireCallable, switchOf, wordOf } from './values';
+
+export async function policyOf(site: Site, setting: tree.Setting): Promise<Policy> {
+  const value = setting.kind === 'raw' ? setting.text : await runFragment(site, setting, 'value');
+  if (typeof value !== 'string') return { handler: await requireCallable(site, value, 'an approval handler') };
+  return (await wordOf(site, { ...site.at, kind: 'raw', text: value }, 'an approval policy', [
+    'allow',
+    'deny',
+  ])) as Policy;
+}
+
+export async function hooksOf(
+  site: Site,
+  directive: BlockDirective,
+  before: Configuration['hooks'],
+): Promise<Configuration['hooks']> {
+  if (directive.value) return { ...before, enabled: await switchOf(site, directive.value, '> hooks:') };
+  fieldsOf(directive, HOOK_EVENTS);
+  let { handlers } = before;
+  for (const { name, value } of directive.fields) {
+    const event = name as HookEvent;
+    const added = await site.lane.python('handlersIn', await runFragment(site, value as tree.Python, 'value'));
+    const isDirect = site.scope.profile === undefined;
+    handlers =
+      added.length === 0
+        ? handlers.filter((hook) => hook.event !== event)
+        : [...handlers, ...added.map((handler) => ({ event, handler, isDirect }))];
+  }
+  return { enabled: true, handlers };
+}
+
+export function limitsOf({ fields }: BlockDirective): Amounts {
+  return Object.fromEntries(
+    fields.map(({ name, value }) => [name.replace(/_limit$/, ''), Number((value as tree.Raw).text)]),
+  );
+}
+
+/** A budget belongs to the running scope, not to the record, and can only narrow. */
+export function narrowBudget(scope: Scope, limits: Amounts = {}): void {
+  for (const [dimension, limit] of Object.entries(limits) as [Dimension, number][]) {
+    scope.limits = { ...scope.limits, [dimension]: Math.min(limit, scope.limits?.[dimension] ?? Infinity) };
+  }
+}

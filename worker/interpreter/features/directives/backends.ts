@@ -1,0 +1,71 @@
+/** What Kedi's model frameworks take, and what of it we do. Both frameworks mean the same to a program. */
+import { KediError, unsupported } from '../../../errors';
+import type { CallPlan } from '../../../models/plan';
+import type { Json } from '../../../models/request';
+import type { Configuration } from '../../state/scope';
+
+export const ADAPTERS = ['pydantic', 'langchain'];
+export const AGENTS = ['claude', 'codex', 'acp', 'a2a'];
+export const EFFORTS = ['minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
+
+const words = (text: string): string[] => text.split(/\s+/);
+
+const FEATURES = words(`structured_output profile_override model_override effort settings stateful_history
+  history_replay history_processing tool_registration native_approvals native_approval_handler hooks
+  subagents background_subagents mcp`);
+const MISSING_FEATURES = words(`codemode artifacts native_artifacts native_compaction stream_events`);
+
+const SENT =
+  words(`temperature top_p max_tokens seed presence_penalty frequency_penalty stop_sequences logit_bias timeout
+  extra_headers extra_body service_tier thinking response_cache response_cache_ttl tool_choice parallel_tool_calls`);
+const LANGCHAIN_SENT = words('api_key base_url organization');
+const LANGCHAIN_SPELLINGS: Record<string, string> = {
+  stop: 'stop_sequences',
+  model_kwargs: 'extra_body',
+  max_retries: 'request_retries',
+};
+const LANGCHAIN_MISSING = words('reasoning callbacks rate_limiter configurable_fields configurable_prefix');
+
+const DEFAULT_RETRIES = 2;
+const DEFAULT_CONTEXT_LIMIT = 200_000;
+const LEAST_CONTEXT_LIMIT = 32_768;
+
+export function requireKnownFeature(name: string): string {
+  if (FEATURES.includes(name) || MISSING_FEATURES.includes(name)) return name;
+  throw new KediError('ValueError', `> requires: does not know '${name}'`);
+}
+
+export type RequestOptions = Pick<CallPlan, 'settings' | 'effort' | 'retries' | 'contextLimit'> & { adapter: string };
+
+/** Checks that a call can be made under this record, and sorts out its settings. */
+export function requestOptions(configuration: Configuration, defaultAdapter = 'pydantic'): RequestOptions {
+  const { backend = { kind: 'adapter', name: defaultAdapter }, requires } = configuration;
+  if (backend.kind === 'agent') throw unsupported(`the outside agent '${backend.name}'`);
+  if (!ADAPTERS.includes(backend.name))
+    throw new KediError('ValueError', `the default adapter must be ${ADAPTERS.join(' or ')}`);
+  const lacking = requires.find((feature) => !FEATURES.includes(feature));
+  if (lacking) throw unsupported(`the required feature '${lacking}'`);
+
+  const isLangchain = backend.name === 'langchain';
+  const given = Object.entries(configuration.settings).filter(([, value]) => value !== null);
+  const missing = isLangchain && given.find(([name]) => LANGCHAIN_MISSING.includes(name));
+  if (missing) throw unsupported(`the setting '${missing[0]}'`);
+  const all = Object.fromEntries(
+    given.map(([name, value]) => [(isLangchain && LANGCHAIN_SPELLINGS[name]) || name, value]),
+  );
+  const isSent = ([name]: [string, Json]): boolean =>
+    SENT.includes(name) || (isLangchain && LANGCHAIN_SENT.includes(name));
+  const effort = isLangchain && typeof all.reasoning_effort === 'string' ? all.reasoning_effort : configuration.effort;
+  return {
+    adapter: backend.name,
+    settings: Object.fromEntries(Object.entries(all).filter(isSent)),
+    effort: effort === 'max' ? 'xhigh' : effort,
+    retries: count('request_retries', all.request_retries ?? DEFAULT_RETRIES, 0),
+    contextLimit: count('context_limit', all.context_limit ?? DEFAULT_CONTEXT_LIMIT, LEAST_CONTEXT_LIMIT),
+  };
+}
+
+function count(name: string, value: Json, least: number): number {
+  if (typeof value === 'number' && Number.isInteger(value) && value >= least) return value;
+  throw new KediError('ValueError', `the setting ${name} must be a whole number, at least ${least}`);
+}

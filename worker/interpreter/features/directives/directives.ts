@@ -1,0 +1,116 @@
+/** What each directive makes of the record before it. Profiles merge by the same rules. */
+import type * as tree from '../../../../grammar/tree';
+import { KediError, unsupported } from '../../../errors';
+import type { Json } from '../../../models/request';
+import { render } from '../../core/text';
+import type { Site } from '../../state/lane';
+import type { Configuration } from '../../state/scope';
+import { hooksOf, limitsOf, narrowBudget, policyOf } from './agent-directives';
+import { artifactsOf, isCodemodeOn } from './artifacts';
+import { ADAPTERS, AGENTS, EFFORTS, requireKnownFeature } from './backends';
+import { use, withoutGuidance } from './capabilities';
+import { mcpServerOf, skillsOf } from './tool-sources';
+import { type BlockDirective, callableIn, dataOf, type DirectiveContext, fieldsOf, isEnabled, wordOf } from './values';
+
+export async function applyDirective(
+  context: DirectiveContext,
+  site: Site,
+  directive: tree.Directive,
+  before: Configuration,
+): Promise<Configuration> {
+  return { ...before, ...(await changesOf(context, site, directive, before)) };
+}
+
+async function changesOf(
+  context: DirectiveContext,
+  site: Site,
+  directive: tree.Directive,
+  before: Configuration,
+): Promise<Partial<Configuration>> {
+  switch (directive.word) {
+    case 'model':
+      return { model: await wordOf(site, directive.value, 'a model') };
+    case 'fallback':
+      return { fallback: await fallbackOf(site, directive.values) };
+    case 'effort':
+      return { effort: await wordOf(site, directive.value, 'the effort', EFFORTS) };
+    case 'adapter':
+      return { backend: { kind: 'adapter', name: await wordOf(site, directive.value, 'an adapter', ADAPTERS) } };
+    case 'agent':
+      return { backend: { kind: 'agent', name: await agentOf(site, directive) } };
+    case 'instructions':
+      return { instructions: await render(site, directive.text), capabilities: withoutGuidance(before) };
+    case 'requires':
+      return { requires: [...before.requires, ...directive.names.map(({ name }) => requireKnownFeature(name))] };
+    case 'settings':
+      return { settings: { ...before.settings, ...(await settingsOf(context, site, directive)) } };
+    case 'history':
+      return { history: await historyOf(site, directive, before.history) };
+    case 'use':
+      return use(context, site, directive.names, before);
+    case 'approval':
+      return { approval: await policyOf(site, directive.value) };
+    case 'hooks':
+      return { hooks: await hooksOf(site, directive, before.hooks) };
+    case 'budget':
+      narrowBudget(site.scope, limitsOf(directive));
+      return {};
+    case 'artifacts':
+      return { artifacts: { ...before.artifacts, ...(await artifactsOf(site, directive)) } };
+    case 'codemode':
+      return { codemode: await isCodemodeOn(site, directive) };
+    case 'mcp':
+      return { mcp: [...before.mcp, await mcpServerOf(context, site, directive)] };
+    case 'skills':
+      return { skills: await skillsOf(context, site, directive) };
+  }
+}
+
+async function fallbackOf(site: Site, settings: tree.Setting[]): Promise<string[]> {
+  const models: Json[] = [];
+  for (const setting of settings) models.push(...[await dataOf(site, setting)].flat());
+  if (models.every((model) => typeof model === 'string')) return models;
+  throw new KediError('TypeError', 'a fallback must be a model id or a list of them');
+}
+
+function agentOf(site: Site, { value, fields }: BlockDirective): Promise<string> {
+  return wordOf(site, value ?? { ...site.at, kind: 'raw', text: fields[0]?.name ?? '' }, 'an agent', AGENTS);
+}
+
+async function settingsOf(
+  { addSecrets }: DirectiveContext,
+  site: Site,
+  { fields }: BlockDirective,
+): Promise<Record<string, Json>> {
+  const settings: Record<string, Json> = {};
+  for (const { name, value } of fields) if (value) settings[name] = await dataOf(site, value);
+  addSecrets({ api_key: settings.api_key, ...(settings.extra_headers as object | undefined) });
+  return settings;
+}
+
+async function historyOf(
+  site: Site,
+  directive: BlockDirective,
+  before: Configuration['history'],
+): Promise<Configuration['history']> {
+  const fields = fieldsOf(directive, [
+    'enabled',
+    'processor',
+    'processor_condition',
+    'compaction_mode',
+    'compaction_threshold',
+  ]);
+  const history = { ...before, enabled: await isEnabled(site, 'history', directive.value ?? fields.enabled) };
+  if (fields.processor) {
+    history.processor = await callableIn(site, fields.processor, 'a processor');
+    history.condition = undefined;
+  }
+  if (fields.processor_condition)
+    history.condition = await callableIn(site, fields.processor_condition, 'a processor_condition');
+  const mode =
+    fields.compaction_mode && (await wordOf(site, fields.compaction_mode, 'compaction_mode', ['native', 'disabled']));
+  if (mode === 'native') throw unsupported("a provider's native compaction of history");
+  if (history.condition && !history.processor)
+    throw new KediError('ValueError', 'a processor_condition needs a processor');
+  return history;
+}

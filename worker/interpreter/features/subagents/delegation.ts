@@ -1,0 +1,176 @@
+/** The children that a model starts within one call. */
+import { asKediError, KediError } from '../../../errors';
+import type { JsonObject } from '../../../models/agent/tool';
+import type { Json, JsonSchema } from '../../../models/request';
+import type { Steering } from '../../../models/steering';
+import type { Site } from '../../state/lane';
+import type { Profile } from '../../state/scope';
+import type { CallEnvironment } from '../agents/agent';
+import { Child, childOfLane, type Lineage } from '../agents/child';
+import { resultOfSchema, type ResultType } from './envelope';
+import { admit, childSite, declaredOutput, launch, lineageBelow, type SubagentContext } from './starting';
+import { MAX_RUNNING } from './task-registry';
+
+const MAX_TURNS = 8;
+/** No model can put these right, so they fail the parent's call as they are. */
+const FATAL = ['RunBudgetExceeded', 'ReplayMissError', 'NotImplementedError'];
+
+interface Delegated {
+  /** As the model knows it. It counts within the call, so that it is the same in every run. */
+  id: string;
+  child: Child;
+  profile: Profile;
+  text: string;
+  wanted: ResultType | undefined;
+  turn: number;
+  isSettled: boolean;
+}
+
+export class Delegation {
+  private readonly runs = new Map<string, Delegated>();
+  /** By task text. */
+  private readonly failures = new Map<string, KediError>();
+  private readonly lineage: Lineage;
+  private readonly ids: { used: number };
+
+  /** `site` is the parent's `<model>` frame. */
+  constructor(
+    private readonly context: SubagentContext,
+    private readonly site: Site,
+    environment: CallEnvironment,
+    private readonly runId: string,
+    private readonly steering: Steering,
+  ) {
+    const { lane } = site;
+    const tell = (message: string): void => steering.send(message);
+    this.lineage = lineageBelow(lane, environment, { used: 0 }, { parentRunId: runId, tell });
+    const isInConversation = environment.configuration.history.enabled && !environment.child;
+    this.ids = isInConversation ? context.registry.conversationIds : { used: 0 };
+  }
+
+  async delegate(profile: Profile, text: string, schema: JsonSchema | null, background: boolean): Promise<JsonObject> {
+    const wanted = schema
+      ? await resultOfSchema(schema).catch((error: unknown) => refuse(`final_schema: ${asKediError(error).message}`))
+      : undefined;
+    return this.start({ profile, text, wanted, turn: 1 }, background);
+  }
+
+  continue(id: string, text: string): Promise<JsonObject> {
+    const earlier = this.find(id);
+    const { profile, wanted, turn, child } = earlier;
+    if (child.status !== 'completed') refuse(`only a completed run can be continued, and ${id} is ${child.status}`);
+    if (turn >= MAX_TURNS) refuse(`a subagent's conversation may have only ${MAX_TURNS} turns`);
+    earlier.turn++;
+    return this.start({ profile, text, wanted, turn: turn + 1 }, false, child);
+  }
+
+  /** Also ends, with the handle, when the time is up or a message has come for the parent. */
+  async wait(id: string, seconds: number | null): Promise<JsonObject> {
+    const run = this.find(id);
+    const { steering, site } = this;
+    let wake!: () => void;
+    const woken = new Promise<void>((resolve) => (wake = resolve));
+    const endTimer = seconds === null ? undefined : this.context.calls.clock.after(seconds * 1000, wake);
+    steering.listeners.add(wake);
+    if (steering.hasMessages) wake();
+    await site.lane.wait(`Waiting for the subagent ${run.child.name}`, Promise.race([run.child.ended, woken]));
+    steering.listeners.delete(wake);
+    endTimer?.();
+    if (!run.child.isLive) return this.resultOf(run);
+    return { ...this.status(id), ...(steering.hasMessages && { input_available: true }) };
+  }
+
+  /** Undefined for a run that this call has not started. */
+  subagentOf(id: string): string | undefined {
+    return this.runs.get(id)?.child.name;
+  }
+
+  status(id: string): JsonObject {
+    const { name, status } = this.find(id).child;
+    return { run_id: id, subagent: name, status };
+  }
+
+  cancel(id: string): JsonObject {
+    const run = this.find(id);
+    run.child.cancel();
+    run.isSettled = true;
+    return this.status(id);
+  }
+
+  send(id: string, message: string, interrupt: boolean): JsonObject {
+    if (!this.find(id).child.send(message, interrupt))
+      return { target_id: id, status: 'rejected', reason: 'task_finished' };
+    return { target_id: id, status: interrupt ? 'interrupt_requested' : 'queued', reason: null };
+  }
+
+  /** An answer counts only if no child's work is missing from it. */
+  requireSettled(): void {
+    for (const failure of this.failures.values()) throw failure;
+    for (const { id, isSettled } of this.runs.values()) {
+      if (!isSettled) throw new KediError('SubagentError', `the model never waited for the background subagent ${id}`);
+    }
+  }
+
+  close(): void {
+    for (const { child } of this.runs.values()) child.cancel();
+  }
+
+  private async start(
+    asked: Pick<Delegated, 'profile' | 'text' | 'wanted' | 'turn'>,
+    background: boolean,
+    earlier?: Child,
+  ): Promise<JsonObject> {
+    const { context, site, lineage } = this;
+    const { lane } = site;
+    const { places } = context.registry;
+    const { name } = asked.profile.node;
+    const frame = await childSite(context, site, asked.profile, lineage);
+    const wanted = asked.wanted ?? (await declaredOutput(frame));
+    // A child that only waits for its own child lends that one its place.
+    const needsPlace = background || !childOfLane.get(lane);
+    if (needsPlace && !places.hasRoom) refuse(`${MAX_RUNNING} subagents are running already; wait for one of them`);
+    admit(lineage);
+
+    const id = `${name}-${++this.ids.used}`;
+    const tell = (message: string): void => lineage.tell(`A message from the subagent ${id}:\n${message}`);
+    const child = new Child(`${this.runId}/${id}`, name, { ...lineage, tell });
+    child.history = earlier?.history ?? [];
+    if (needsPlace) {
+      void places.take();
+      void child.ended.then(() => places.give());
+    }
+    const run = { ...asked, id, child, isSettled: false };
+    this.runs.set(id, run);
+    launch(context, child, frame, { text: asked.text, wanted, isDelegated: true });
+    if (background) return this.status(id);
+    await lane.wait(`Waiting for the subagent ${name}`, child.ended);
+    return this.resultOf(run);
+  }
+
+  private async resultOf(run: Delegated): Promise<JsonObject> {
+    const { id, child, text } = run;
+    run.isSettled = true;
+    if (child.status === 'cancelled') return this.status(id);
+    try {
+      const { summary, json } = await child.result;
+      this.failures.delete(text);
+      const { parseExactly } = await import('../../../models/exact-json');
+      return { run_id: id, subagent: child.name, task_summary: summary, final_result: parseExactly(json) as Json };
+    } catch (thrown) {
+      const cause = asKediError(thrown);
+      if (cause.exitCode !== undefined || FATAL.includes(cause.type)) throw cause;
+      const message = `the subagent ${id} ended as ${child.status}, with ${cause.type}: ${cause.message}`;
+      this.failures.set(text, Object.assign(new KediError('SubagentError', message), { cause }));
+      return refuse(message);
+    }
+  }
+
+  private find(id: string): Delegated {
+    return this.runs.get(id) ?? refuse(`this call has started no run ${id}`);
+  }
+}
+
+/** The model is told, and goes on. */
+function refuse(message: string): never {
+  throw new KediError('ValueError', message);
+}

@@ -1,0 +1,34 @@
+import { testCases } from '../../../../grammar/test-cases';
+import type { SuiteChoice } from '../../../protocol/messages';
+import type { Scope } from '../../state/scope';
+import { type Loader, loadWithoutRunning } from '../modules/loading';
+import { CaseRunner, type SuiteContext } from './case-runner';
+import { runEvals } from './evals';
+import { runTests } from './tests';
+
+/** Runs the program's suites in place of its statements, and gives the exit code. */
+export async function runSuites(
+  context: SuiteContext,
+  loader: Loader,
+  top: Scope,
+  choice: SuiteChoice,
+): Promise<number> {
+  const { lanes } = context.executor;
+  await loadWithoutRunning(loader, lanes.main, top);
+  const failures = await lanes.finishJobs();
+  if (failures.length > 0) throw failures[0];
+
+  const { program } = top.activation.module.source;
+  const runner = new CaseRunner(context, top);
+  const exitCode = await (choice.kind === 'eval'
+    ? runEvals(
+        runner,
+        program.suites.filter((suite) => suite.kind === 'eval'),
+      )
+    : runTests(
+        runner,
+        testCases(program).filter(({ name }) => name === (choice.only ?? name)),
+      ));
+  runner.reportCounts();
+  return exitCode;
+}

@@ -1,0 +1,45 @@
+/** Runs the cases of `@test` suites against one loaded program. */
+import type { TestCase } from '../../../../grammar/test-cases';
+import { KediError } from '../../../errors';
+import { drop } from '../../../python/holds';
+import type { PyObject } from '../../../python/values';
+import { atSite } from '../../core/failures';
+import { runFragment } from '../../core/python/fragments';
+import { declare } from '../../core/variables';
+import type { Site } from '../../state/lane';
+import { type CaseRunner, summaryOf } from './case-runner';
+
+/** Writes the report, and gives the exit code. */
+export async function runTests(runner: CaseRunner, cases: TestCase[]): Promise<number> {
+  const { lanes } = runner.context.executor;
+  let exitCode = 0;
+  let report = 'Tests:\n';
+  for (const { name, body } of cases) {
+    const site = { lane: lanes.main, scope: runner.frame(name), at: body };
+    const { error } = await runner.attempt(name, site.scope, () => atSite(site, () => runCase(site, body)));
+    if (error) exitCode = 1;
+    report += `- ${name}: ${error ? `FAIL: ${summaryOf(error)}` : 'OK'}\n`;
+  }
+  runner.context.write(report);
+  return exitCode;
+}
+
+async function runCase(site: Site, { python }: TestCase['body']): Promise<void> {
+  const { listener } = site.lane;
+  await listener?.statement(site);
+  try {
+    await runFragment(site, python, 'effect');
+  } catch (error) {
+    if (listener && error instanceof KediError && error.exception) await adoptVariables(site, error.exception);
+    throw error;
+  }
+}
+
+/** Puts the names that the failed Python made into the case's scope, where a stop shows them. */
+async function adoptVariables({ lane, scope }: Site, exception: PyObject): Promise<void> {
+  const { path } = scope.activation.module.source;
+  for (const [name, value] of await lane.python('namesAtFailure', exception, path, scope.visibleNames())) {
+    declare(scope, name, value);
+    drop(value);
+  }
+}

@@ -1,0 +1,165 @@
+/** The state of a running program: its files, invocations and scopes. */
+import type * as tree from '../../../grammar/tree';
+import type { Amounts } from '../../models/agent/budgets';
+import type { SourceFile, SupervisorApi } from '../../protocol/messages';
+import type { PyObject, Value } from '../../python/values';
+import type { Binding, Capture } from './binding';
+import type { ConfigurationOf } from './configuration';
+
+export const PROGRAM_FRAME = '<program>';
+export const MODEL_FRAME = '<model>';
+
+export interface Procedure {
+  kind: 'procedure';
+  node: tree.Procedure;
+  /** Where it was defined. */
+  scope: Scope;
+  /** Of the definition's site; absent until execution passes a top-level definition. */
+  configuration?: Configuration;
+  defaults: Value[];
+  /** The Python function that calls it, made on first use. */
+  callable?: Promise<PyObject> | PyObject;
+}
+
+export interface Profile {
+  kind: 'profile';
+  node: tree.Profile;
+  scope: Scope;
+}
+
+export type Configuration = ConfigurationOf<Profile>;
+
+/** What one name stands for when it is exported. */
+export type Exported =
+  Procedure | Profile | { kind: 'type'; type: PyObject } | { kind: 'value'; value: Value | Capture };
+
+export class Module {
+  preludeNames = new Set<string>();
+  readonly profiles = new Map<string, Profile>();
+  /** Absent while the module loads. */
+  exports?: Map<string, Exported>;
+
+  constructor(
+    readonly source: SourceFile,
+    /** All the files of the run. */
+    readonly all: Modules,
+  ) {
+    all.set(source.path, this);
+  }
+}
+
+/** By real path. The first is the program. */
+export class Modules extends Map<string, Module> {
+  /** The names that some prelude function reads from whichever fragment calls it. */
+  readonly borrowedNames: string[] = [];
+  /** One entry for each Python function that calls a procedure. */
+  readonly givenToPython = new Set<Pick<Procedure, 'node' | 'scope'>>();
+  /** `replaced` is the variable of that name that the scope had before. */
+  onDeclared?: (scope: Scope, name: string, binding: Binding, replaced: Binding | undefined) => void;
+
+  constructor(
+    /** Hides secrets in a source without moving its columns. */
+    readonly blank: (text: string) => string,
+    /** Absent if every fragment is to run in CPython. */
+    readonly parseFragment?: SupervisorApi['parseFragment'],
+  ) {
+    super();
+  }
+}
+
+/** A file's top level, or one invocation of a procedure. Procedures and types belong here, not to a block. */
+export class Activation {
+  procedures?: Map<string, Procedure>;
+  types?: Map<string, PyObject>;
+  /** Of which it is a call. */
+  procedure?: Procedure;
+  readonly depth: number;
+  /** Its depth in Kedi frames alone. */
+  readonly nesting: number;
+
+  constructor(
+    readonly name: string,
+    readonly module: Module,
+    /** The activation in which the procedure was defined; absent for a top level. */
+    readonly enclosing: Activation | undefined,
+    readonly caller: Place | undefined,
+    readonly isPython = false,
+  ) {
+    this.nesting = caller ? caller.scope.activation.nesting + Number(!isPython) : 0;
+    this.depth = caller ? caller.scope.activation.depth + 1 : 0;
+  }
+
+  findProcedure(name: string): Procedure | undefined {
+    return this.procedures?.get(name) ?? this.enclosing?.findProcedure(name);
+  }
+
+  findType(name: string): PyObject | undefined {
+    return this.types?.get(name) ?? this.enclosing?.findType(name);
+  }
+}
+
+export class Scope {
+  readonly variables = new Map<string, Binding>();
+  /** The budget of all that runs within this scope, and what has been charged to it. */
+  declare limits?: Amounts;
+  declare spent?: Amounts;
+  /** Set on the scope in which a profile's members are evaluated. */
+  declare profile?: tree.Profile;
+  /** The listener's own. */
+  note: unknown = undefined;
+  /** The procedures that were defined within it and can still be called. */
+  declare closures?: Set<{ needs(name: string): boolean }>;
+  hasEnded = false;
+
+  constructor(
+    readonly parent: Scope | undefined,
+    readonly activation: Activation,
+    /** Replaced by each directive of this block. */
+    public configuration: Configuration,
+    /** Which pass of a loop, or row of a dataset, this is the scope of, from 1. Otherwise 0. */
+    readonly pass = 0,
+  ) {}
+
+  get modules(): Modules {
+    return this.activation.module.all;
+  }
+
+  /** The scope of a branch or of a loop's pass. */
+  block(pass = 0): Scope {
+    return new Scope(this, this.activation, this.configuration, pass);
+  }
+
+  find(name: string): Binding | undefined {
+    return this.variables.get(name) ?? this.parent?.find(name);
+  }
+
+  /** This scope and those around it, innermost first. */
+  chain(): Scope[] {
+    return [this, ...(this.parent?.chain() ?? [])];
+  }
+
+  /** Every variable, procedure and type that can be named here. */
+  visibleNames(): string[] {
+    const names = this.chain().flatMap(({ variables, activation: { procedures, types } }) => [
+      ...variables.keys(),
+      ...(procedures?.keys() ?? []),
+      ...(types?.keys() ?? []),
+    ]);
+    return [...new Set(names)];
+  }
+}
+
+/** A position in a scope. Places never change, and each leads to its callers, so holding one holds a whole stack. */
+export interface Place {
+  readonly scope: Scope;
+  readonly at: tree.Position;
+  /** No statement stands here: a thread of the program's own has called the procedure at this position. */
+  readonly startsThread?: boolean;
+}
+
+/** Innermost first. */
+export function stackOf(place: Place): Place[] {
+  const stack: Place[] = [];
+  for (let each: Place | undefined = place; each; each = each.scope.activation.caller) stack.push(each);
+  return stack;
+}
