@@ -1,5 +1,5 @@
 /** Sets a variable of a stopped lane. */
-import { replaceCopies } from '../../interpreter/core/python/running';
+import { replaceCopies } from '../../interpreter/core/python/fragments';
 import { validate, validatorOf } from '../../interpreter/core/validation';
 import { type Binding, Capture } from '../../interpreter/state/binding';
 import type { Site } from '../../interpreter/state/lane';

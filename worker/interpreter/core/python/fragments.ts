@@ -1,6 +1,7 @@
 /** Runs embedded Python, in one round trip at most, and writes back the variables that it rebinds. */
 import type { Python } from '../../../../grammar/tree';
 import { andThen, type Eventually } from '../../../eventually';
+import { type Bridge, INSPECTOR_THREAD } from '../../../python/bridge';
 import { drop } from '../../../python/holds';
 import type { FragmentPurpose } from '../../../python/operations';
 import { Float, PyObject, type Value } from '../../../python/values';
@@ -10,8 +11,11 @@ import { deferReads, readFreely } from '../lanes/shared-reads';
 import { type Change, rebind, rebindAll } from '../variables';
 import { gather } from './globals';
 import { definitionOf, type Plan, planOf } from './plans';
-import { beginFragment, endFragment } from './running';
 import { Shortcut } from './shortcuts';
+
+/** What each fragment under way was given, by the number under which the kernel knows its globals. */
+const running = new Map<number, { bindings: Binding[]; values: unknown[] }>();
+let runCount = 0;
 
 export function runFragment(site: Site, python: Python, purpose: FragmentPurpose): Eventually<Value> {
   const plan = planOf(site, python, purpose);
@@ -47,7 +51,8 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
   const { names, values, bindings, hasPromises, held } = await gather(site, wanted, deferred);
   const { path } = scope.activation.module.source;
   lane.listener?.fragmentStarted();
-  const running = beginFragment(bindings, values);
+  const runNumber = ++runCount;
+  running.set(runNumber, { bindings, values });
   const replying = lane.python(
     'run',
     plan.number,
@@ -57,10 +62,10 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
     values,
     bindings.length,
     hasPromises,
-    running,
+    runNumber,
   );
   held.forEach(drop); // The request holds them from here on.
-  const reply = await replying.finally(() => endFragment(running));
+  const reply = await replying.finally(() => running.delete(runNumber));
   plan.isCompiled = true;
 
   const changes: Change[] = [];
@@ -91,4 +96,12 @@ function adoptCopy(site: Site, binding: Binding, given: unknown, copy: string): 
   // An unchanged object keeps its earlier string, which the history then holds once.
   if (sent.copy !== copy) sent.copy = copy;
   site.lane.listener?.changed(site, binding);
+}
+
+/** Each fragment that has the variable goes on as if it had been given this value. */
+export async function replaceCopies(python: Bridge, binding: Binding, value: Value): Promise<void> {
+  for (const [number, { bindings, values }] of [...running]) {
+    const at = bindings.indexOf(binding);
+    if (at >= 0 && (await python.ask(INSPECTOR_THREAD, 'replaceVariable', number, at, value))) values[at] = value;
+  }
 }
