@@ -23,12 +23,12 @@ export type Operation =
   Arithmetic | Ordering | '==' | 'in' | 'negative' | 'positive' | 'len' | 'truth' | 'item' | 'field' | 'bigint';
 
 /** Where an expression gets its names, and the results that only CPython can give. Each method may throw. */
-export interface World {
+export interface EvalContext {
   read(name: string): Operand;
   /** For an operand that lives in the kernel, a result that is not certain here, and every error of Python's. */
   operate(operation: Operation, left: Operand, right?: Operand): Operand;
   /** Sees each item that is taken from a container, and gives what the expression may know of it. */
-  admit(value: Operand, key: Operand, container: Operand): Operand;
+  redact(value: Operand, key: Operand, container: Operand): Operand;
 }
 
 export function typeOf(operand: Operand): string {

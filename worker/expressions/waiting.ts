@@ -1,12 +1,12 @@
 /** Lets the evaluator, which never waits, use answers that take time. */
 import type { Eventually } from '../eventually';
-import type { Operand, Operation, World } from './operands';
+import type { Operand, Operation, EvalContext } from './operands';
 
-/** A `World` whose answers may be promises. */
-export interface SlowWorld {
+/** An `EvalContext` whose answers may be promises. */
+export interface AsyncContext {
   read(name: string): Eventually<Operand>;
   operate(operation: Operation, left: Operand, right?: Operand): Eventually<Operand>;
-  admit(value: Operand, key: Operand, container: Operand): Eventually<Operand>;
+  redact(value: Operand, key: Operand, container: Operand): Eventually<Operand>;
 }
 
 const WAITING = new Error('An answer is on its way.');
@@ -15,13 +15,13 @@ const WAITING = new Error('An answer is on its way.');
  * Runs a pure job, and starts it again each time that a late answer has come. The earlier answers are replayed, so
  * nothing is asked twice, and a job that needs no late answer ends at once.
  */
-export class Replay implements World {
+export class AwaitingContext implements EvalContext {
   private readonly answers: Eventually<Operand>[] = [];
   private next = 0;
 
-  constructor(private readonly world: SlowWorld) {}
+  constructor(private readonly context: AsyncContext) {}
 
-  run<Result>(job: (world: World) => Result): Eventually<Result> {
+  run<Result>(job: (context: EvalContext) => Result): Eventually<Result> {
     this.next = 0;
     try {
       return job(this);
@@ -32,15 +32,15 @@ export class Replay implements World {
   }
 
   read(name: string): Operand {
-    return this.take(this.isReplaying ? null : this.world.read(name));
+    return this.take(this.isReplaying ? null : this.context.read(name));
   }
 
   operate(operation: Operation, left: Operand, right?: Operand): Operand {
-    return this.take(this.isReplaying ? null : this.world.operate(operation, left, right));
+    return this.take(this.isReplaying ? null : this.context.operate(operation, left, right));
   }
 
-  admit(value: Operand, key: Operand, container: Operand): Operand {
-    return this.take(this.isReplaying ? null : this.world.admit(value, key, container));
+  redact(value: Operand, key: Operand, container: Operand): Operand {
+    return this.take(this.isReplaying ? null : this.context.redact(value, key, container));
   }
 
   private get isReplaying(): boolean {
@@ -54,7 +54,7 @@ export class Replay implements World {
     return answer;
   }
 
-  private async resume<Result>(job: (world: World) => Result): Promise<Result> {
+  private async resume<Result>(job: (context: EvalContext) => Result): Promise<Result> {
     this.answers.push(await (this.answers.pop() as Promise<Operand>));
     return this.run(job);
   }

@@ -1,5 +1,6 @@
 import { textBudgets } from '../protocol/shown-text';
 import { pageBudgets } from '../protocol/snapshot';
+import type { DescriptionBudget } from '../python/operations';
 
 /** How much of a stopped program is copied. Passing a budget cuts the snapshot, and never fails the program. */
 export const budgets = {
@@ -21,3 +22,9 @@ export const budgets = {
   ...textBudgets,
   ...pageBudgets,
 } as const;
+
+/** `margin` is the length of the longest secret, which must be copied whole if it starts before a cut. */
+export function descriptionBudget(margin: number): DescriptionBudget {
+  const { stringChars, depth, children, values, stopValues, rows } = budgets;
+  return { shownChars: stringChars, chars: stringChars + margin + 1, depth, children, values, stopValues, rows };
+}

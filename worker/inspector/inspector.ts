@@ -1,6 +1,7 @@
 import { basename } from 'node:path';
 import type { Secrets } from '../../base/secrets';
 import type { KediError } from '../errors';
+import { andThen } from '../eventually';
 import { tracebackOf } from '../interpreter/core/failures';
 import type { Run, RunListener } from '../interpreter/run';
 import type { Binding } from '../interpreter/state/binding';
@@ -8,6 +9,7 @@ import type { Lane, Site, Suspension } from '../interpreter/state/lane';
 import type { Activation, Scope } from '../interpreter/state/scope';
 import type { Tool, ToolArguments } from '../models/agent/tool';
 import type { ModelCall } from '../models/call';
+import type { Json } from '../models/request';
 import type { ToolCallRecord } from '../protocol/calls';
 import type { ChangeRequest, ChangeResult } from '../protocol/changes';
 import { MAIN_LANE, type ModelBoundary, type WorkerEvent } from '../protocol/messages';
@@ -16,30 +18,29 @@ import { maskedText } from '../protocol/shown-text';
 import type { Row, Snapshot } from '../protocol/snapshot';
 import type { Value } from '../python/values';
 import { Breakpoints } from './breakpoints/breakpoints';
-import { budgets } from './budgets';
-import { type CallStopHost, CallStops } from './call-stops';
+import { budgets, descriptionBudget } from './budgets';
 import { applyChange } from './changes/changes';
 import { HistoryLog } from './history/log';
-import { PythonTracer } from './python/tracer';
-import { failedSite, readPythonVariables } from './python/variables';
+import { failedSite, PythonTracer, readPythonVariables, type TracerHost } from './python-tracer';
 import { Reporter } from './reporter';
-import { descriptionBudget } from './snapshots/describing';
-import type { ModelScopes } from './snapshots/model-scopes';
+import { type ModelScopes, modelScopes, toolSite } from './snapshots/model-scopes';
+import { RowMaker } from './snapshots/rows';
 import { takeSnapshot } from './snapshots/snapshot';
 import { Stepping } from './stepping';
-import { type Cause, type StopHost, StoppedLane } from './stopped-lane';
+import { type StopCause, type StopHost, StoppedLane, VALUE_GONE } from './stopped-lane';
 
 interface LaneState {
   readonly stepping: Stepping;
   stop?: StoppedLane;
   previousLocals?: Row[];
+  /** Its scopes stay in view until the lane's next call. */
+  latestCall?: { call: ModelCall; boundary: ModelBoundary };
 }
 
 /** Listens to the interpreter, decides when a lane stops, and holds it until the supervisor resumes it. */
-export class Inspector extends Reporter implements RunListener, StopHost, CallStopHost {
+export class Inspector extends Reporter implements RunListener, StopHost, TracerHost {
   /** By lane id. */
   private readonly states: (LaneState | undefined)[] = [];
-  private readonly calls = new CallStops(this);
   readonly breakpoints: Breakpoints;
   readonly history: HistoryLog;
   private readonly tracer: PythonTracer;
@@ -51,10 +52,9 @@ export class Inspector extends Reporter implements RunListener, StopHost, CallSt
   ) {
     super(report);
     if (run.request.debug?.stopOnEntry) this.stateOf(MAIN_LANE).stepping.stopAtNext('entry');
-    this.breakpoints = new Breakpoints(run, this, ({ lane }) => this.calls.scopesOf(lane.id));
+    this.breakpoints = new Breakpoints(run.modules, this, ({ lane }) => this.callScopesOf(lane.id));
     this.history = new HistoryLog(run.request.debug?.history === true, () => descriptionBudget(secrets.longest).chars);
-    this.tracer = new PythonTracer(run, this);
-    this.breakpoints.onChange = (path) => this.tracer.breakpointsChanged(path);
+    this.tracer = new PythonTracer(run.python, run.lanes, this);
     if (this.history.isOn) run.python.keepHistory(descriptionBudget(secrets.longest));
   }
 
@@ -70,31 +70,27 @@ export class Inspector extends Reporter implements RunListener, StopHost, CallSt
     this.tracer.pause(lane);
   }
 
-  isPausing(lane: number): boolean {
-    return this.stateOf(lane).stepping.goal?.reason === 'pause';
-  }
-
   /** The lane that a request about a stop is for. */
   stopped(lane: number): StoppedLane {
     const { stop } = this.stateOf(lane);
-    if (!stop?.move) throw new Error('That value is gone, because its lane has moved on.');
+    if (!stop?.move) throw new Error(VALUE_GONE);
     return stop;
   }
 
   setValue(lane: number, request: ChangeRequest): Promise<ChangeResult> {
     const stop = this.stopped(lane);
-    const place = { site: stop.site, boundary: stop.cause.boundary, call: this.calls.callOf(lane) };
+    const place = { site: stop.site, boundary: stop.cause.boundary, call: this.stateOf(lane).latestCall?.call };
     return stop.change(
       (taken) => applyChange({ ...taken, ...place, history: this.history }, request),
-      () => this.calls.scopesOf(lane),
+      () => this.callScopesOf(lane),
     );
   }
 
   async lastSnapshot(): Promise<Snapshot | undefined> {
     this.breakpoints.noteUnknownProcedures();
     const { site } = this.run.lanes.main;
-    const modelScopes = this.calls.scopesOf(MAIN_LANE);
-    return site && (await takeSnapshot(site, this.secrets, { modelScopes, isLast: true })).snapshot;
+    const options = { modelScopes: this.callScopesOf(MAIN_LANE) };
+    return site && (await takeSnapshot(site, new RowMaker(this.secrets, false), options)).snapshot;
   }
 
   statement(site: Site): Suspension {
@@ -103,19 +99,19 @@ export class Inspector extends Reporter implements RunListener, StopHost, CallSt
   }
 
   interrupted(site: Site): Suspension {
-    return this.isPausing(site.lane.id) ? this.arrive(site, undefined) : undefined;
+    return this.isPausing(site.lane.id) ? this.stopIfDue(site, undefined) : undefined;
   }
 
   /** Of Kedi or of Python. */
   beforeLine(site: Site): Suspension {
     const hit = this.breakpoints.hitAt(site);
-    return hit instanceof Promise ? hit.then((ids) => this.arrive(site, ids)) : this.arrive(site, hit);
+    return hit instanceof Promise ? hit.then((ids) => this.stopIfDue(site, ids)) : this.stopIfDue(site, hit);
   }
 
-  private arrive(site: Site, breakpointIds: number[] | undefined): Suspension {
+  private stopIfDue(site: Site, breakpointIds: number[] | undefined): Suspension {
     const { stepping } = this.stateOf(site.lane.id);
     if (!stepping.goal && !breakpointIds) return undefined;
-    if (this.breakpoints.onlyObserves(site.lane)) {
+    if (this.breakpoints.skipsStops(site.lane)) {
       if (breakpointIds) this.notePassed(site);
       return undefined;
     }
@@ -141,7 +137,7 @@ export class Inspector extends Reporter implements RunListener, StopHost, CallSt
     if (!this.breakpoints.watches(name) || this.stateOf(site.lane.id).stop) return undefined;
     return this.breakpoints.hitOnAssignment(site, name, previous).then((hit) => {
       if (!hit) return undefined;
-      if (this.breakpoints.onlyObserves(site.lane)) return this.notePassed(site);
+      if (this.breakpoints.skipsStops(site.lane)) return this.notePassed(site);
       const { breakpointIds, scopes } = hit;
       return this.stop(site, { reason: 'data breakpoint', boundary: 'assignment', breakpointIds }, scopes);
     });
@@ -164,33 +160,43 @@ export class Inspector extends Reporter implements RunListener, StopHost, CallSt
   }
 
   modelBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Suspension {
-    return this.calls.atBoundary(site, boundary, call);
+    // A rejected answer's own call is still under way; any other that is must be an outer one.
+    if (this.breakpoints.skipsStops(site.lane, Number(boundary === 'model_rejected'))) return undefined;
+    this.stateOf(site.lane.id).latestCall = { call, boundary };
+    return andThen(this.breakpoints.passes(boundary, site), (passes) => {
+      if (!passes && !this.isPausing(site.lane.id)) return undefined;
+      return this.stop(site, { reason: passes ? 'breakpoint' : 'pause', boundary, call: call.record.id });
+    }) as Suspension;
   }
 
   toolCall(site: Site, call: ToolCallRecord, tool?: Tool, given?: ToolArguments): Suspension {
-    return this.calls.beforeTool(site, call, tool, given);
+    if (!this.breakpoints.filters.includes('tool_call')) return undefined;
+    const scopes = { tool_call: { name: call.name, arguments: call.arguments as Json, risk: tool?.risk, id: call.id } };
+    const frame = toolSite(site, call.name, tool, given);
+    return andThen(this.breakpoints.passes('tool_call', frame, scopes), (passes) =>
+      passes ? this.stop(frame, { reason: 'breakpoint', boundary: 'tool_call' }, scopes) : undefined,
+    ) as Suspension;
   }
 
   override laneExited(lane: Lane): void {
     this.stateOf(lane.id).stop?.move?.('continue');
     this.states[lane.id] = undefined;
-    this.calls.forget(lane.id);
     super.laneExited(lane);
   }
 
   jobEnded(lane: Lane, origin: Site): void {
     const parent = this.stateOf(origin.lane.id);
-    this.history.endStrand(lane);
-    this.stateOf(lane.id).stepping.handOver(parent.stop ? undefined : parent.stepping);
+    this.history.endJob(lane);
+    this.stateOf(lane.id).stepping.transferTo(parent.stop ? undefined : parent.stepping);
   }
 
   /** Holds the lane until the user lets it go on. `ownScopes` are shown at this stop alone. */
-  async stop(site: Site, cause: Cause, ownScopes?: ModelScopes): Promise<void> {
+  private async stop(site: Site, cause: StopCause, ownScopes?: ModelScopes): Promise<void> {
     const state = this.stateOf(site.lane.id);
     const { stepping, previousLocals } = state;
-    const modelScopes = { ...ownScopes, ...this.calls.scopesOf(site.lane.id) };
+    const scopes = { ...ownScopes, ...this.callScopesOf(site.lane.id) };
     const returned = stepping.returns?.shownAt(site);
-    const stop = (state.stop = new StoppedLane(this, site, cause, { modelScopes, previousLocals, returned }));
+    const stop = (state.stop = new StoppedLane(this, site, cause, { modelScopes: scopes, previousLocals, returned }));
     stepping.goal = undefined;
     this.run.calls.clock.hold();
     try {
@@ -209,6 +215,15 @@ export class Inspector extends Reporter implements RunListener, StopHost, CallSt
     this.run.calls.note(
       `The breakpoint at ${place} was passed inside a model call; turn on the filter tool_call ("Inside tool calls") to stop there.`,
     );
+  }
+
+  private isPausing(lane: number): boolean {
+    return this.stateOf(lane).stepping.goal?.reason === 'pause';
+  }
+
+  private callScopesOf(lane: number): ModelScopes {
+    const latest = this.states[lane]?.latestCall;
+    return latest ? modelScopes(latest.call, latest.boundary) : {};
   }
 
   private stateOf(lane: number): LaneState {

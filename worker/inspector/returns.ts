@@ -12,7 +12,7 @@ export interface Returned {
 }
 
 /** Lasts for one step. Calls that the step passes over whole are not followed. */
-export class ReturnWatch {
+export class ReturnTracker {
   private readonly underWay: Set<Activation>;
   private last?: { activation: Activation; value: Value };
   private held: Value = null;

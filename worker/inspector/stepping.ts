@@ -1,10 +1,10 @@
 /** Where a lane stops without a breakpoint: at the entry, after a step, or for a pause. */
 import type { Site } from '../interpreter/state/lane';
 import type { Movement } from '../protocol/movements';
-import { ReturnWatch } from './returns';
+import { ReturnTracker } from './returns';
 
 /** The lane stops at its next statement that is no deeper than `maxDepth`. */
-export interface Goal {
+export interface StepGoal {
   reason: 'entry' | 'step' | 'pause';
   maxDepth: number;
 }
@@ -24,11 +24,11 @@ export function depthLimit(movement: Movement, depth: number): number {
 
 /** Of one lane. */
 export class Stepping {
-  goal: Goal | undefined = undefined;
+  goal: StepGoal | undefined = undefined;
   /** While it steps. */
-  returns: ReturnWatch | undefined = undefined;
+  returns: ReturnTracker | undefined = undefined;
 
-  stopAtNext(reason: Goal['reason']): void {
+  stopAtNext(reason: StepGoal['reason']): void {
     this.goal = { reason, maxDepth: Infinity };
   }
 
@@ -36,22 +36,22 @@ export class Stepping {
   leave(site: Site, maxDepth: number): void {
     const isStep = maxDepth >= 0;
     this.returns?.end();
-    this.returns = isStep ? new ReturnWatch(site) : undefined;
+    this.returns = isStep ? new ReturnTracker(site) : undefined;
     if (isStep) this.goal = { reason: 'step', maxDepth };
   }
 
   /** Undefined unless the goal is reached at this statement. */
-  reasonAt({ scope }: Site, isBeforeEntry?: boolean): Goal['reason'] | undefined {
+  reasonAt({ scope }: Site, isBeforeEntry?: boolean): StepGoal['reason'] | undefined {
     const { goal } = this;
     if (!goal || scope.activation.depth > goal.maxDepth) return undefined;
     return goal.reason === 'entry' && isBeforeEntry ? undefined : goal.reason;
   }
 
-  /** A step that outlives its job goes on in the lane that queued the job, instead of letting the program run away. */
-  handOver(heir: Stepping | undefined): void {
+  /** A step that is unfinished when its job ends goes on in the lane that queued the job, so that it still stops. */
+  transferTo(parent: Stepping | undefined): void {
     this.returns?.end();
     if (this.goal?.reason !== 'step') return;
-    if (heir && !heir.goal) heir.stopAtNext('step');
+    if (parent && !parent.goal) parent.stopAtNext('step');
     this.goal = undefined;
   }
 }

@@ -7,16 +7,18 @@ import type { Row, RowQuery, Snapshot } from '../protocol/snapshot';
 import { INSPECTOR_THREAD } from '../python/bridge';
 import type { Breakpoints } from './breakpoints/breakpoints';
 import { budgets } from './budgets';
-import { type Arrival, Journey } from './history/journey';
+import { type PastStop, HistoryCursor } from './history/cursor';
 import type { HistoryLog } from './history/log';
 import type { Reporter } from './reporter';
+import { Describer } from './snapshots/describing';
 import type { ModelScopes } from './snapshots/model-scopes';
-import type { RowMaker } from './snapshots/rows';
+import { RowMaker } from './snapshots/rows';
 import { type SnapshotOptions, type TakenSnapshot, takeSnapshot } from './snapshots/snapshot';
-import { readRows } from './snapshots/unread';
 import { depthLimit } from './stepping';
 
-export type Cause = Omit<Stop, 'lane' | 'snapshot'>;
+export const VALUE_GONE = 'That value is gone, because its lane has moved on.';
+
+export type StopCause = Omit<Stop, 'lane' | 'snapshot'>;
 
 export interface StopHost extends Pick<Reporter, 'report' | 'say'> {
   readonly secrets: Secrets;
@@ -26,28 +28,24 @@ export interface StopHost extends Pick<Reporter, 'report' | 'say'> {
 
 /** A lane while it is held: what it shows, in the present or the past, until a movement lets it go on. */
 export class StoppedLane {
-  /** Set while the user has the lane, and not while a view is being made. */
+  /** Set while the lane waits for the user, and not while a view is being made. */
   move: ((movement: Movement) => void) | undefined;
-  /** Of the view on show. A change takes it again, and the client still holds rows of the earlier takes. */
-  private makers: RowMaker[] = [];
-  private readonly journey: Journey;
+  private maker: RowMaker;
+  private readonly cursor: HistoryCursor;
   private shown?: { options: SnapshotOptions; taken: TakenSnapshot };
-  /** Changes take turns, and the lane moves only when they are over. */
+  /** Changes run one at a time, and the lane moves only when they are over. */
   private changing: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly host: StopHost,
     readonly site: Site,
-    readonly cause: Cause,
+    readonly cause: StopCause,
     /** What the view of the present shows beside the stack. */
     private readonly present: Pick<SnapshotOptions, 'modelScopes' | 'previousLocals' | 'returned'>,
   ) {
-    this.journey = new Journey(
-      host.history,
-      host.breakpoints,
-      site,
-      cause.boundary === 'statement' && !site.scope.activation.isPython,
-    );
+    const isBeforeStatement = cause.boundary === 'statement' && !site.scope.activation.isPython;
+    this.cursor = new HistoryCursor(host.history, host.breakpoints, site, isBeforeStatement);
+    this.maker = new RowMaker(host.secrets);
   }
 
   /** Of the view on show. Before the first view, those of the lane's previous stop. */
@@ -57,24 +55,24 @@ export class StoppedLane {
 
   /** Resolves when the lane may run again, with the depth of the deepest statement that should stop it. */
   async hold(): Promise<number> {
-    const { journey, site, cause } = this;
-    for (let view: Cause & { site: Site } = { ...cause, site }; ;) {
+    const { cursor, site, cause } = this;
+    for (let view: StopCause & { site: Site } = { ...cause, site }; ;) {
       const movement = await this.show(view);
       await this.changing;
-      const maxDepth = depthLimit(movement, journey.depth);
+      const maxDepth = depthLimit(movement, cursor.depth);
       const goesBack = isBackward(movement);
-      if (!goesBack && !journey.isInPast) return maxDepth;
+      if (!goesBack && !cursor.isInPast) return maxDepth;
 
-      const wasInPast = journey.isInPast;
-      const arrival = await (goesBack ? journey.back(movement) : journey.forward(movement));
-      if (goesBack) this.explain(arrival, wasInPast);
-      if (arrival) view = { ...arrival, boundary: 'statement' };
+      const wasInPast = cursor.isInPast;
+      const pastStop = await (goesBack ? cursor.back(movement) : cursor.forward(movement));
+      if (goesBack) this.explain(pastStop, wasInPast);
+      if (pastStop) view = { ...pastStop, boundary: 'statement' };
       // Only a plain statement is passed on the way back: an error or a model's boundary is seen again.
       else if (goesBack || cause.boundary !== 'statement') view = { ...cause, site };
       else {
         const { path } = site.scope.activation.module.source;
-        const breakpointIds = await this.host.breakpoints.heldAt(path, site.at.line, () => site);
-        if (!breakpointIds && journey.depth > maxDepth) return maxDepth;
+        const breakpointIds = await this.host.breakpoints.hitInPast(path, site.at.line, () => site);
+        if (!breakpointIds && cursor.depth > maxDepth) return maxDepth;
         view = { site, boundary: 'statement', reason: breakpointIds ? 'breakpoint' : 'step', breakpointIds };
       }
     }
@@ -87,37 +85,41 @@ export class StoppedLane {
   ): Promise<Outcome & { snapshot: Snapshot }> {
     const changed = this.changing.then(async () => {
       const { shown, present } = this;
-      if (!shown || this.journey.isInPast) throw new Error('The past is read-only.');
+      if (!shown || this.cursor.isInPast) throw new Error('The past is read-only.');
       const outcome = await apply(shown.taken);
       present.modelScopes = { ...present.modelScopes, ...modelScopes() };
-      const options = { ...shown.options, modelScopes: present.modelScopes, texts: shown.taken.maker.texts };
-      shown.taken = await takeSnapshot(this.site, this.host.secrets, options);
-      this.makers.push(shown.taken.maker);
+      shown.taken = await takeSnapshot(this.site, this.maker, { ...shown.options, modelScopes: present.modelScopes });
       return { ...outcome, snapshot: shown.taken.snapshot };
     });
     this.changing = changed.catch(() => undefined);
     return changed;
   }
 
-  readRows(reference: number, query: RowQuery): Promise<Row[]> {
-    const python = this.site.lane.bridge;
-    return readRows({ python, secrets: this.host.secrets, makers: this.makers }, reference, query);
+  /** What the snapshot left out can be read for as long as the lane stays here. */
+  async readRows(reference: number, query: RowQuery): Promise<Row[]> {
+    const { maker } = this;
+    const cut = maker.cuts.get(reference);
+    if (!cut) throw new Error(VALUE_GONE);
+    const describer = new Describer(this.site.lane.bridge, maker.secrets.longest);
+    const children = await describer.describeChildren(cut.container, query);
+    await describer.complete();
+    return maker.pageOf(cut, children);
   }
 
   async readText(reference: number): Promise<string> {
-    const whole = this.shown?.taken.maker.texts[reference - 1] ?? '';
+    const whole = this.maker.texts[reference - 1] ?? '';
     const python = this.site.lane.bridge;
     const text = typeof whole === 'string' ? whole : await python.ask(INSPECTOR_THREAD, 'textForm', whole);
     return maskedText(this.host.secrets, text, budgets.wholeTextChars);
   }
 
-  private async show({ site, ...cause }: Cause & { site: Site }): Promise<Movement> {
+  private async show({ site, ...cause }: StopCause & { site: Site }): Promise<Movement> {
     const { past } = cause;
     const options = { ...(past ? { modelScopes: {}, past } : this.present), previousLocals: this.locals };
-    this.shown = { options, taken: await takeSnapshot(site, this.host.secrets, options) };
-    const { snapshot, maker } = this.shown.taken;
-    this.makers = [maker];
-    // A cancelled subagent leaves no stopped lane behind.
+    this.maker = new RowMaker(this.host.secrets);
+    this.shown = { options, taken: await takeSnapshot(site, this.maker, options) };
+    const { snapshot } = this.shown.taken;
+    // A cancelled subagent must not stay stopped.
     if (site.lane.signal?.aborted) return 'continue';
     return new Promise((resolve) => {
       this.move = (movement) => {
@@ -128,11 +130,11 @@ export class StoppedLane {
     });
   }
 
-  private explain(arrival: Arrival | undefined, wasInPast: boolean): void {
+  private explain(pastStop: PastStop | undefined, wasInPast: boolean): void {
     const { host } = this;
     if (!host.history.isOn) return host.say('There is no past to show, because "history" is false in the launch.');
-    if (arrival && !wasInPast) host.say('Showing the past, which is read-only. Step forward or continue to return.');
-    if (arrival?.past?.isStart === false) return;
+    if (pastStop && !wasInPast) host.say('Showing the past, which is read-only. Step forward or continue to return.');
+    if (pastStop?.past?.isStart === false) return;
     const isWhole = host.history.first === 0;
     host.say(`This is the start of the lane's history${isWhole ? '' : '; earlier statements are no longer kept'}.`);
   }

@@ -1,5 +1,4 @@
 /** What the kernel can be asked. `lib/kedi_kernel/operations.py` maps each name to its function. */
-import type { WatchStep } from '../../grammar/watch-path';
 import type { Attachment } from '../models/media';
 import type { DotenvRules } from '../protocol/messages';
 import type { RowQuery } from '../protocol/snapshot';
@@ -176,7 +175,7 @@ export interface Operations {
   trace(
     callback: number,
     lines: [path: string, number[]][],
-    reaches: [thread: number, number][],
+    stepDepths: [thread: number, number][],
     pausing: number[],
   ): null;
   frameVariables(numbers: number[]): (PythonPlace['variables'] | null)[];
@@ -189,6 +188,4 @@ export interface Operations {
     query: RowQuery,
     budget: DescriptionBudget,
   ): NonNullable<Description['children']>;
-  /** What the steps lead to, if anything. Runs none of the program's code, and hides nothing by name. */
-  reach(value: Value, steps: WatchStep[]): [Value] | [];
 }

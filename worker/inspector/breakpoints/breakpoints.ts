@@ -1,38 +1,38 @@
 import { sensitivityOf } from '../../../base/sensitivity';
 import { proceduresOf } from '../../../grammar/procedure-lines';
 import { andThen, type Eventually } from '../../eventually';
-import type { Run } from '../../interpreter/run';
 import type { Binding } from '../../interpreter/state/binding';
 import type { Site } from '../../interpreter/state/lane';
+import type { Modules } from '../../interpreter/state/scope';
 import type { Breakpoint, LineBreakpoint, Triggers } from '../../protocol/breakpoints';
 import type { Filter } from '../../protocol/messages';
 import { Renamed } from '../snapshots/describing';
 import type { ModelScopes } from '../snapshots/model-scopes';
-import { type Hit, Judge, type JudgeHost, type ScopesAt } from './judge';
-import { preview } from './log';
+import { type Hit, HitChecker, type HitHost, type ScopesAt } from './hits';
+import { preview } from './logpoints';
 
 /** Where the user asked to stop. An answer is a promise only where a condition or a message takes time. */
 export class Breakpoints {
   filters: Filter[] = ['exceptions'];
-  /** Called with a file's path after its line breakpoints have been replaced. */
+  /** Called after a file's line breakpoints have been replaced. */
   onChange: ((path: string) => void) | undefined;
   private triggers: Triggers = { functions: [], data: [], filters: {} };
   private watchedNames = new Set<string>();
   private readonly byPath = new Map<string, LineBreakpoint[]>();
-  /** By path and line, filled on first use. A function breakpoint stands on its procedure's first statement. */
-  private readonly places = new Map<string, Map<number, Breakpoint[]>>();
-  private readonly judge: Judge;
+  /** By path and line, filled on first use. A function breakpoint is on its procedure's first statement. */
+  private readonly byLine = new Map<string, Map<number, Breakpoint[]>>();
+  private readonly checker: HitChecker;
 
   constructor(
-    private readonly run: Run,
-    private readonly host: JudgeHost,
+    private readonly modules: Modules,
+    private readonly host: HitHost,
     private readonly scopesAt: ScopesAt,
   ) {
-    this.judge = new Judge(host);
+    this.checker = new HitChecker(host);
   }
 
   /** Whether the lane is within a model call, beyond `ownCalls` of them, where nothing stops unless the user asks. */
-  onlyObserves(lane: Site['lane'], ownCalls = 0): boolean {
+  skipsStops(lane: Site['lane'], ownCalls = 0): boolean {
     return lane.transactions > ownCalls && !this.filters.includes('tool_call');
   }
 
@@ -45,27 +45,27 @@ export class Breakpoints {
     this.filters = filters;
     this.triggers = triggers;
     this.watchedNames = new Set(triggers.data.map(({ name }) => name));
-    this.places.clear();
+    this.byLine.clear();
     this.forgetRemoved();
   }
 
   replace(path: string, breakpoints: LineBreakpoint[]): void {
     this.byPath.set(path, breakpoints);
-    this.places.delete(path);
+    this.byLine.delete(path);
     this.forgetRemoved();
     this.onChange?.(path);
   }
 
   /** What stops a running lane on this line. It counts the hit and prints logpoints, so ask once for each pass. */
   hitAt(site: Site): Eventually<Hit> {
-    const here = this.standingAt(site.scope.activation.module.source.path, site.at.line);
-    return here && this.judge.hit(here, site, this.scopesAt);
+    const here = this.breakpointsAt(site.scope.activation.module.source.path, site.at.line);
+    return here && this.checker.hit(here, site, this.scopesAt);
   }
 
   /** The same for a statement of the history, where nothing is counted or logged. `site` rebuilds its scopes. */
-  async heldAt(path: string, line: number, site: () => Site): Promise<Hit> {
-    const here = this.standingAt(path, line);
-    return here && this.judge.hit(here, site());
+  async hitInPast(path: string, line: number, site: () => Site): Promise<Hit> {
+    const here = this.breakpointsAt(path, line);
+    return here && this.checker.hit(here, site());
   }
 
   reasonFor(ids: number[]): 'breakpoint' | 'function breakpoint' {
@@ -102,7 +102,7 @@ export class Breakpoints {
     const scopes = { assignment: { variable: name, ...values } };
     const breakpointIds = await this.hitWith(watching, site, scopes);
     if (!breakpointIds) return undefined;
-    const shown = (value: Renamed): Promise<string> => preview(value, this.run.python, this.host.secrets);
+    const shown = (value: Renamed): Promise<string> => preview(value, site.lane.bridge, this.host.secrets);
     const before = previous === undefined ? 'was created as' : `changed from ${await shown(values.old)} to`;
     this.host.say(`${name} ${before} ${await shown(values.new)}`);
     return { breakpointIds, scopes };
@@ -111,7 +111,7 @@ export class Breakpoints {
   /** Any module may still define a procedure, so only the end of the run shows that a name was wrong. */
   noteUnknownProcedures(): void {
     if (this.triggers.functions.length === 0) return;
-    const known = [...this.run.modules.values()].flatMap(({ source }) => proceduresOf(source.program));
+    const known = [...this.modules.values()].flatMap(({ source }) => proceduresOf(source.program));
     for (const { name } of this.triggers.functions) {
       if (known.some((procedure) => procedure.name === name)) continue;
       this.host.say(`The function breakpoint on ${name} matched no Kedi procedure of this run.`);
@@ -120,29 +120,29 @@ export class Breakpoints {
 
   private forgetRemoved(): void {
     const { functions, data, filters } = this.triggers;
-    this.judge.keepOnly(
+    this.checker.keepOnly(
       [...this.byPath.values(), functions, data, ...Object.values(filters)].flatMap((each) => each ?? []),
     );
   }
 
   private hitWith(breakpoints: Breakpoint[], site: Site, own?: ModelScopes): Eventually<Hit> {
-    return this.judge.hit(breakpoints, site, () => ({ ...own, ...this.scopesAt(site) }));
+    return this.checker.hit(breakpoints, site, () => ({ ...own, ...this.scopesAt(site) }));
   }
 
-  private standingAt(path: string, line: number): Breakpoint[] | undefined {
-    return (this.places.get(path) ?? this.place(path)).get(line);
+  private breakpointsAt(path: string, line: number): Breakpoint[] | undefined {
+    return (this.byLine.get(path) ?? this.indexLines(path)).get(line);
   }
 
-  private place(path: string): Map<number, Breakpoint[]> {
+  private indexLines(path: string): Map<number, Breakpoint[]> {
     const lines = new Map<number, Breakpoint[]>();
     const add = (line: number, each: Breakpoint): unknown => lines.set(line, [...(lines.get(line) ?? []), each]);
     for (const each of this.byPath.get(path) ?? []) add(each.line, each);
     const { functions } = this.triggers;
-    const program = functions.length > 0 && this.run.modules.get(path)?.source.program;
+    const program = functions.length > 0 && this.modules.get(path)?.source.program;
     for (const { name, body } of program ? proceduresOf(program) : []) {
       for (const each of functions) if (each.name === name && body[0]) add(body[0].line, each);
     }
-    this.places.set(path, lines);
+    this.byLine.set(path, lines);
     return lines;
   }
 }

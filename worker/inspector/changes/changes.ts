@@ -12,7 +12,7 @@ import { changeCall, isModelBoundary } from './model-call';
 import { setVariable } from './variables';
 
 /** A lane's stop in the present. */
-export interface Changeable {
+export interface ChangeTarget {
   site: Site;
   boundary: Stop['boundary'];
   snapshot: Snapshot;
@@ -22,7 +22,7 @@ export interface Changeable {
   history: HistoryLog;
 }
 
-export async function applyChange(stop: Changeable, request: ChangeRequest): Promise<Omit<ChangeResult, 'snapshot'>> {
+export async function applyChange(stop: ChangeTarget, request: ChangeRequest): Promise<Omit<ChangeResult, 'snapshot'>> {
   const { site, boundary, call } = stop;
   const marker = [VALUE_MARKER, TRUNCATED].find((each) => request.text.includes(each));
   if (marker) {

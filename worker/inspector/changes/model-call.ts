@@ -28,10 +28,10 @@ export async function changeCall(
     return call.setPrompt(prompt);
   }
   // The row shows None until it is set, so that word leaves the answer to the model.
-  call.setAnswer(boundary === 'model_input' && text === 'None' ? undefined : await judged(call, text), boundary);
+  call.setAnswer(boundary === 'model_input' && text === 'None' ? undefined : await checkedAnswer(call, text), boundary);
 }
 
-async function judged({ plan: { format }, record, given }: ModelCall, typed: string): Promise<GivenAnswer> {
+async function checkedAnswer({ plan: { format }, record, given }: ModelCall, typed: string): Promise<GivenAnswer> {
   const current = given?.text ?? record.attempts.at(-1)?.answer;
   const text = format.schema
     ? asObject(typed, record.kind === 'template' ? {} : format.schema)

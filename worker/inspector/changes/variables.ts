@@ -8,7 +8,7 @@ import type { ChangeRequest, ChangeResult } from '../../protocol/changes';
 import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
 import { PyObject } from '../../python/values';
 import type { HistoryLog } from '../history/log';
-import { readPythonVariables } from '../python/variables';
+import { readPythonVariables } from '../python-tracer';
 import { editedText, literalValue } from './literals';
 
 /** `site` is where the lane stands, and `scope` the innermost block behind the scope on show. */

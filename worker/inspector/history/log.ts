@@ -1,8 +1,8 @@
 /**
  * What the run has done lately: each statement, and each value that a variable took.
  *
- * The log holds no scope and no Python object, only outlines of scopes and copies of values, so it keeps nothing of the
- * program's alive.
+ * The log holds no scope and no Python object, only the structure of scopes and copies of values, so it keeps
+ * nothing of the program's alive.
  */
 import type { Position } from '../../../grammar/tree';
 import { type Binding, Capture } from '../../interpreter/state/binding';
@@ -10,14 +10,21 @@ import type { Lane, Site } from '../../interpreter/state/lane';
 import type { Activation, Module, Scope } from '../../interpreter/state/scope';
 import { PyObject, SHORT_TEXT_CHARS, type Value } from '../../python/values';
 import { budgets } from '../budgets';
-import { Captured, Copy, type PastValue, type Scalar, slots, Trail, Versions } from './versions';
+import { Captured, Copy, type PastValue, type Scalar, slots, PastVariable, Versions } from './versions';
 
-export class Outline {
+declare module '../../interpreter/state/binding' {
+  interface Notes {
+    binding?: PastVariable;
+    scope?: PastScope;
+  }
+}
+
+export class PastScope {
   /** The variable that was declared last. */
-  latest: Trail | undefined = undefined;
+  latest: PastVariable | undefined = undefined;
 
   constructor(
-    readonly parent: Outline | undefined,
+    readonly parent: PastScope | undefined,
     /** Shared by the blocks of one invocation. */
     readonly frame: PastFrame,
   ) {}
@@ -26,21 +33,21 @@ export class Outline {
 export interface PastFrame {
   name: string;
   module: Module;
-  caller: Place | undefined;
+  caller: PastPlace | undefined;
   depth: number;
 }
 
-export interface Place {
-  outline: Outline;
+export interface PastPlace {
+  pastScope: PastScope;
   at: Position;
 }
 
-/** A statement about to run. */
-export interface Moment extends Place {
+/** A statement, as it was about to run. */
+export interface Moment extends PastPlace {
   /** Counts the run's statements. */
   number: number;
-  /** Stands for one lane, and on a reused lane for one job. */
-  strand: number;
+  /** Tells apart the lanes, and the jobs that a reused lane has run. */
+  job: number;
   /** The fragments that had started by then. */
   fragments: number;
 }
@@ -53,15 +60,15 @@ export class HistoryLog {
   next = 0;
   readonly versions = new Versions();
   /** The moments, in a ring with an array for each field, as the versions are. */
-  private readonly outlines = slots<Outline>(RING_SIZE);
+  private readonly pastScopes = slots<PastScope>(RING_SIZE);
   private readonly positions = slots<Position>(RING_SIZE);
-  private readonly strandNumbers = new Float64Array(RING_SIZE);
+  private readonly jobNumbers = new Float64Array(RING_SIZE);
   private readonly fragmentCounts = new Float64Array(RING_SIZE);
   private fragments = 0;
   private line = 0;
   /** By lane id. */
-  private readonly strands: number[] = [];
-  private strandCount = 0;
+  private readonly currentJobs: number[] = [];
+  private jobCount = 0;
 
   constructor(
     readonly isOn: boolean,
@@ -70,30 +77,30 @@ export class HistoryLog {
 
   moment(number: number): Moment | undefined {
     const slot = number % RING_SIZE;
-    const [outline, at] = [this.outlines[slot], this.positions[slot]];
-    if (number < this.first || number >= this.next || !outline || !at) return undefined;
-    return { outline, at, number, strand: this.strandNumbers[slot] ?? 0, fragments: this.fragmentCounts[slot] ?? 0 };
+    const [pastScope, at] = [this.pastScopes[slot], this.positions[slot]];
+    if (number < this.first || number >= this.next || !pastScope || !at) return undefined;
+    return { pastScope, at, number, job: this.jobNumbers[slot] ?? 0, fragments: this.fragmentCounts[slot] ?? 0 };
   }
 
-  strandOf(lane: Lane): number {
-    return (this.strands[lane.id] ??= ++this.strandCount);
+  jobOf(lane: Lane): number {
+    return (this.currentJobs[lane.id] ??= ++this.jobCount);
   }
 
-  /** The lane's next job has a past of its own. */
-  endStrand(lane: Lane): void {
-    this.strands[lane.id] = ++this.strandCount;
+  /** Stepping back in the lane's next job does not reach this one. */
+  endJob(lane: Lane): void {
+    this.currentJobs[lane.id] = ++this.jobCount;
   }
 
   statement({ lane, scope, at }: Site): void {
     if (!this.isOn) return;
     const slot = this.next++ % RING_SIZE;
-    this.outlines[slot] = outlineOf(scope);
+    this.pastScopes[slot] = pastScopeOf(scope);
     this.positions[slot] = at;
-    this.strandNumbers[slot] = this.strandOf(lane);
+    this.jobNumbers[slot] = this.jobOf(lane);
     this.fragmentCounts[slot] = this.fragments;
     this.line = at.line;
     this.first = Math.max(this.first, this.next - RING_SIZE);
-    this.versions.settleBefore(this.first);
+    this.versions.dropBefore(this.first);
   }
 
   fragmentStarted(): void {
@@ -103,21 +110,21 @@ export class HistoryLog {
   /** `replaced` is the scope's earlier variable of that name. */
   declared(scope: Scope, name: string, binding: Binding, replaced: Binding | undefined): void {
     if (!this.isOn) return;
-    const outline = outlineOf(scope);
-    binding.note = replaced?.note ?? (outline.latest = new Trail(name, outline.latest));
+    const pastScope = pastScopeOf(scope);
+    binding.note = replaced?.note ?? (pastScope.latest = new PastVariable(name, pastScope.latest));
     this.changed(binding);
     if (binding.peek instanceof Capture) this.followCapture(scope, name, binding, binding.peek);
   }
 
   /** `line` is where an object was last copied, if not at the latest statement. */
   changed(binding: Binding, line = this.line): void {
-    const trail = binding.note as Trail | undefined;
-    if (!trail) return;
+    const variable = binding.note;
+    if (!variable) return;
     const { versions } = this;
-    versions.add(trail, this.pastValueOf(binding.peek, line), this.next - 1);
+    versions.add(variable, this.pastValueOf(binding.peek, line), this.next - 1);
     while (versions.chars > budgets.historyChars && this.first < this.next - 1) {
-      this.outlines[this.first++ % RING_SIZE] = undefined;
-      versions.settleBefore(this.first);
+      this.pastScopes[this.first++ % RING_SIZE] = undefined;
+      versions.dropBefore(this.first);
     }
   }
 
@@ -142,13 +149,13 @@ export class HistoryLog {
   }
 }
 
-function outlineOf(scope: Scope): Outline {
-  if (scope.note) return scope.note as Outline;
-  const parent = scope.parent && outlineOf(scope.parent);
+function pastScopeOf(scope: Scope): PastScope {
+  if (scope.note) return scope.note;
+  const parent = scope.parent && pastScopeOf(scope.parent);
   const isBlock = parent && scope.parent?.activation === scope.activation;
-  return (scope.note = new Outline(parent, isBlock ? parent.frame : frameOf(scope.activation)));
+  return (scope.note = new PastScope(parent, isBlock ? parent.frame : frameOf(scope.activation)));
 }
 
 function frameOf({ name, module, caller, depth }: Activation): PastFrame {
-  return { name, module, caller: caller && { outline: outlineOf(caller.scope), at: caller.at }, depth };
+  return { name, module, caller: caller && { pastScope: pastScopeOf(caller.scope), at: caller.at }, depth };
 }

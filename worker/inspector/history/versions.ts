@@ -1,9 +1,9 @@
 /**
  * The values that variables have taken lately.
  *
- * Versions are numbered as they come, and lie in a ring with an array for each field: an object for each would be most
+ * Versions are numbered in order, and kept in a ring with an array for each field: an object for each would be most
  * of the collector's work in a loop. A variable's versions are chained newest first. One that leaves the ring becomes
- * its variable's settled value, which stands at every moment that is still kept until the next version.
+ * its variable's `oldest` value, which holds at every moment that is still kept until the next version.
  */
 import type { PyObject, Value } from '../../python/values';
 
@@ -31,17 +31,17 @@ export class Captured {
 
 export type PastValue = Scalar | Copy | Captured;
 
-/** One variable of one scope. A name that is declared again there goes on with the same trail. */
-export class Trail {
+/** One variable of one scope. A name that is declared again there keeps the same one. */
+export class PastVariable {
   newest = -1;
-  settled: PastValue | undefined = undefined;
-  /** `settled` shows at the moments after this one. */
+  oldest: PastValue | undefined = undefined;
+  /** `oldest` shows at the moments after this one. */
   since = -1;
 
   constructor(
     readonly name: string,
     /** The variable that its scope declared before it. */
-    readonly earlier: Trail | undefined,
+    readonly earlier: PastVariable | undefined,
   ) {}
 }
 
@@ -50,52 +50,52 @@ const FIRST_CAPACITY = 1024;
 const VERSION_CHARS = 100;
 
 export class Versions {
-  /** The weight of those in the ring. */
+  /** The size of those in the ring. */
   chars = 0;
   private first = 0;
   private next = 0;
   /** A power of two, so that a version's slot is its number's low bits. */
   private capacity = FIRST_CAPACITY;
   private values = slots<PastValue>(FIRST_CAPACITY);
-  private trails = slots<Trail>(FIRST_CAPACITY);
+  private variables = slots<PastVariable>(FIRST_CAPACITY);
   /** A version shows at the moments after this one. */
-  private afters = slots<number>(FIRST_CAPACITY);
-  private olders = slots<number>(FIRST_CAPACITY);
+  private addedAfter = slots<number>(FIRST_CAPACITY);
+  private previous = slots<number>(FIRST_CAPACITY);
 
-  add(trail: Trail, value: PastValue, after: number): void {
-    // Most variables hold one number all their life, which weighs nothing and needs no place in the ring.
-    if (typeof value === 'number' && trail.newest < 0 && trail.settled === undefined) {
-      trail.settled = value;
-      trail.since = after;
+  add(variable: PastVariable, value: PastValue, after: number): void {
+    // Most variables hold one number throughout, which needs no place in the ring.
+    if (typeof value === 'number' && variable.newest < 0 && variable.oldest === undefined) {
+      variable.oldest = value;
+      variable.since = after;
       return;
     }
     if (this.next - this.first === this.capacity) this.grow();
     const slot = this.slotOf(this.next);
     this.values[slot] = value;
-    this.trails[slot] = trail;
-    this.afters[slot] = after;
-    this.olders[slot] = trail.newest;
-    trail.newest = this.next++;
-    this.chars += weightOf(value);
+    this.variables[slot] = variable;
+    this.addedAfter[slot] = after;
+    this.previous[slot] = variable.newest;
+    variable.newest = this.next++;
+    this.chars += sizeOf(value);
   }
 
   /** Undefined if the variable did not exist yet. */
-  valueAt(trail: Trail, moment: number): PastValue | undefined {
-    for (let number = trail.newest; number >= this.first; number = this.olders[this.slotOf(number)] as number) {
-      if ((this.afters[this.slotOf(number)] as number) < moment) return this.values[this.slotOf(number)];
+  valueAt(variable: PastVariable, moment: number): PastValue | undefined {
+    for (let number = variable.newest; number >= this.first; number = this.previous[this.slotOf(number)] as number) {
+      if ((this.addedAfter[this.slotOf(number)] as number) < moment) return this.values[this.slotOf(number)];
     }
-    return trail.since < moment ? trail.settled : undefined;
+    return variable.since < moment ? variable.oldest : undefined;
   }
 
   /** For when no moment before this one is kept. */
-  settleBefore(moment: number): void {
+  dropBefore(moment: number): void {
     for (; this.first < this.next; this.first++) {
       const slot = this.slotOf(this.first);
-      if ((this.afters[slot] as number) >= moment) return;
+      if ((this.addedAfter[slot] as number) >= moment) return;
       const value = this.values[slot] as PastValue;
-      (this.trails[slot] as Trail).settled = value;
-      this.values[slot] = this.trails[slot] = undefined;
-      this.chars -= weightOf(value);
+      (this.variables[slot] as PastVariable).oldest = value;
+      this.values[slot] = this.variables[slot] = undefined;
+      this.chars -= sizeOf(value);
     }
   }
 
@@ -106,12 +106,12 @@ export class Versions {
   /** In a ring that is written twice in a row, each version is at its new slot too. */
   private grow(): void {
     this.values = this.values.concat(this.values);
-    this.trails = this.trails.concat(this.trails);
-    this.afters = this.afters.concat(this.afters);
-    this.olders = this.olders.concat(this.olders);
+    this.variables = this.variables.concat(this.variables);
+    this.addedAfter = this.addedAfter.concat(this.addedAfter);
+    this.previous = this.previous.concat(this.previous);
     this.capacity *= 2;
     for (let number = this.next; number < this.first + this.capacity; number++)
-      this.values[this.slotOf(number)] = this.trails[this.slotOf(number)] = undefined;
+      this.values[this.slotOf(number)] = this.variables[this.slotOf(number)] = undefined;
   }
 }
 
@@ -119,8 +119,8 @@ export function slots<Item>(count: number): (Item | undefined)[] {
   return new Array<Item | undefined>(count).fill(undefined);
 }
 
-function weightOf(value: PastValue): number {
+function sizeOf(value: PastValue): number {
   if (typeof value !== 'object') return VERSION_CHARS + (typeof value === 'string' ? value.length : 0);
-  if (value instanceof Captured) return weightOf(value.value);
+  if (value instanceof Captured) return sizeOf(value.value);
   return VERSION_CHARS + (value instanceof Copy ? (value.json?.length ?? 0) : 0);
 }

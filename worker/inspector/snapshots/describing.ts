@@ -2,10 +2,9 @@ import type { Sensitivity } from '../../../base/sensitivity';
 import { Capture } from '../../interpreter/state/binding';
 import type { RowQuery } from '../../protocol/snapshot';
 import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
-import type { Description, DescriptionBudget } from '../../python/operations';
+import type { Description } from '../../python/operations';
 import { Float, PyObject, scalarText, typeName, type Value } from '../../python/values';
-import { budgets } from '../budgets';
-import { PastObject, releasedObject } from '../history/past';
+import { budgets, descriptionBudget } from '../budgets';
 
 /** What can be shown: the program's values, and our own records about model calls. */
 export type Shown = Value | Capture | Renamed | readonly Shown[] | { readonly [name: string]: Shown | undefined };
@@ -16,6 +15,13 @@ export class Renamed {
     readonly value: Shown,
     readonly sensitivity: Sensitivity,
   ) {}
+}
+
+/** A value from the history that is not a plain scalar. It has no object in the kernel, only a description. */
+export class PastObject extends PyObject {
+  constructor(readonly describe: () => Described) {
+    super(0, '', false);
+  }
 }
 
 export interface Described extends Description {
@@ -34,11 +40,6 @@ export interface Described extends Description {
 type Children = NonNullable<Description['children']>;
 export type Entry = [name: string, access: Children[number][1], value: Shown];
 
-export function descriptionBudget(margin: number): DescriptionBudget {
-  const { stringChars, depth, children, values, stopValues, rows } = budgets;
-  return { shownChars: stringChars, chars: stringChars + margin + 1, depth, children, values, stopValues, rows };
-}
-
 /**
  * Copies many values at one instant. What the worker holds is described at once; the descriptions of Python's objects
  * are empty until `complete` has fetched them all in one trip.
@@ -49,7 +50,7 @@ export class Describer {
 
   constructor(
     private readonly python: Bridge,
-    /** Extra characters to copy past a cut, so that a secret which straddles it is still seen whole. */
+    /** Extra characters to copy past a cut, so that a secret which crosses it is still found. */
     private readonly margin: number,
   ) {}
 
@@ -59,17 +60,13 @@ export class Describer {
       return Object.assign(value.state === 'filled' ? this.describe(value.value) : promise, { capture: value });
     }
     if (value instanceof Renamed) return Object.assign(this.describe(value.value), { sensitivity: value.sensitivity });
-    if (value instanceof PastObject) return value.described((scalar) => this.describe(scalar));
+    if (value instanceof PastObject) return value.describe();
     if (value instanceof PyObject) {
       const description = { type: value.type };
       this.objects.set(value, [...(this.objects.get(value) ?? []), description]);
       return description;
     }
-    if (typeof value === 'number' && !Number.isInteger(value)) return this.describe(new Float(value));
-    if (typeof value === 'string') return { type: 'str', text: value, whole: value };
-    if (typeof value !== 'object' || value === null || value instanceof Float) {
-      return { type: typeName(value), text: scalarText(value) };
-    }
+    if (typeof value !== 'object' || value === null || value instanceof Float) return describeScalar(value);
     const indexed = Array.isArray(value);
     const entries = Object.entries(value).filter((entry): entry is [string, Shown] => entry[1] !== undefined);
     const all = entries.map(([name, child]): Entry => [name, indexed ? 'index' : 'key', child]);
@@ -109,7 +106,7 @@ export class Describer {
       this.objects = new Map();
       for (const [object, targets] of objects) {
         if (!object.isReleased) continue;
-        for (const target of targets) Object.assign(target, releasedObject(object));
+        for (const target of targets) Object.assign(target, describeReleased(object));
         objects.delete(object);
       }
       const budget = descriptionBudget(this.margin);
@@ -133,4 +130,29 @@ export class Describer {
     const capture = description.promise === undefined ? undefined : this.python.callbackNumbered(description.promise);
     if (capture instanceof Capture) description.promised = this.describe(capture);
   }
+}
+
+export function describeScalar(value: Exclude<Value, PyObject>): Described {
+  if (typeof value === 'string') return { type: 'str', text: value, whole: value };
+  const scalar = typeof value === 'number' && !Number.isInteger(value) ? new Float(value) : value;
+  return { type: typeName(scalar), text: scalarText(scalar) };
+}
+
+/** An object that the program has let go of, in a scope that has ended: by its last copy, if the history took one. */
+export function describeReleased({ type, copy }: PyObject): Described {
+  return copy === undefined ? { type, text: '<released>' } : describeCopy(copy);
+}
+
+/** `kedi_kernel/copies.py` writes a list of like scalars in a short form. */
+export function describeCopy(json: string): Description {
+  const copy = JSON.parse(json) as Description | [size: number, type: string, items: string | string[]];
+  if (!Array.isArray(copy)) return copy;
+  const [size, type, items] = copy;
+  const texts = typeof items === 'string' ? items.split(', ') : items;
+  return {
+    type: 'list',
+    size,
+    indexed: true,
+    children: texts.map((text, at) => [String(at), 'index', { type, text }]),
+  };
 }

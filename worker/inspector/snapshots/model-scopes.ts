@@ -1,6 +1,10 @@
-/** The scopes that show a model call at each of its boundaries. */
+/** The scopes that show a model call at each of its boundaries, and the frame that shows one of its tools. */
 import { Secrets, VALUE_MARKER } from '../../../base/secrets';
 import { sensitivityOf } from '../../../base/sensitivity';
+import { Binding } from '../../interpreter/state/binding';
+import type { Site } from '../../interpreter/state/lane';
+import { Activation, Scope } from '../../interpreter/state/scope';
+import type { Tool, ToolArguments } from '../../models/agent/tool';
 import type { ModelCall } from '../../models/call';
 import { CREDENTIAL_SETTINGS, type Json, type Wire } from '../../models/request';
 import { totalUsage } from '../../protocol/calls';
@@ -81,4 +85,14 @@ function without(text: string | undefined, parts: string[]): string | undefined 
   if (text === undefined || parts.length === 0) return text;
   const isFound = parts.every((part) => new Secrets([part]).findKnown(text).length > 0);
   return isFound ? new Secrets(parts).mask(text) : VALUE_MARKER;
+}
+
+/** A frame for a tool that is about to be called: at its definition if it has one, with its arguments as locals. */
+export function toolSite(model: Site, name: string, tool?: Tool, given?: ToolArguments): Site {
+  const { lane, scope: around } = model;
+  const module = around.modules.get(tool?.place?.path ?? '');
+  const activation = new Activation(name, module ?? around.activation.module, undefined, model);
+  const scope = new Scope(around.chain().at(-1), activation, around.configuration);
+  for (const [parameter, value] of given?.values ?? []) scope.variables.set(parameter, new Binding(value));
+  return { lane, scope, at: (module && tool?.place) ?? model.at };
 }

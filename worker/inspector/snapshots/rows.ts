@@ -21,6 +21,7 @@ interface Cut {
   sensitivity: Sensitivity;
 }
 
+/** Serves one view of a stop, so the references in its rows stay valid when a change makes the snapshot again. */
 export class RowMaker {
   /** The containers that lost entries, by `Rest.reference`. */
   readonly cuts = new Map<number, Cut>();
@@ -29,7 +30,7 @@ export class RowMaker {
   private charsLeft: number = budgets.stopChars;
 
   constructor(
-    private readonly secrets: Secrets,
+    readonly secrets: Secrets,
     /** False once the run is over, when nothing more can be read. */
     private readonly canReadMore = true,
   ) {}
@@ -47,9 +48,14 @@ export class RowMaker {
     return [...rows, { ...cutRow(`${mark} ${size - rows.length} more`), rest: { reference: lastCut, size } }];
   }
 
-  /** Children that were read later, with a budget of their own. */
-  pageOf({ container, stringChars, sensitivity }: Cut, children: Described['children']): Row[] {
+  /** Each snapshot and each page has a budget of its own. */
+  resetBudget(): void {
     this.charsLeft = budgets.stopChars;
+  }
+
+  /** Children that the snapshot left out. */
+  pageOf({ container, stringChars, sensitivity }: Cut, children: Described['children']): Row[] {
+    this.resetBudget();
     return this.childRows({ indexed: container.indexed, children }, stringChars, sensitivity);
   }
 
@@ -77,7 +83,7 @@ export class RowMaker {
     const type = this.secrets.mask(value.type);
     const row: Omit<Row, 'name' | 'access'> = { value: VALUE_MARKER, type };
     const sensitivity = withOwnName(value, withOwnName(described, byKey));
-    if (sensitivity !== 'none' && hides(sensitivity, judged(value))) return row;
+    if (sensitivity !== 'none' && hides(sensitivity, valueToHide(value))) return row;
     row.call = value.capture?.callId;
 
     if (value.text !== undefined && value.size === undefined) {
@@ -112,7 +118,7 @@ function withOwnName({ capture, sensitivity }: Described, byKey: Sensitivity): S
 }
 
 /** A value as `hides` takes it. */
-function judged(value: Described): unknown {
+function valueToHide(value: Described): unknown {
   const { type, text = '' } = value;
   if (type === 'NoneType' || type === 'bool') return null;
   if (type === 'str') return text;

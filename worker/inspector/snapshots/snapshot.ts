@@ -1,5 +1,4 @@
 /** Copies a lane's stack and scopes into a `Snapshot`. */
-import type { Secrets } from '../../../base/secrets';
 import type { Site } from '../../interpreter/state/lane';
 import { MODEL_FRAME, type Place, type Scope, stackOf } from '../../interpreter/state/scope';
 import type { Stop } from '../../protocol/messages';
@@ -8,19 +7,15 @@ import { budgets } from '../budgets';
 import { type Returned, withReturnRow } from '../returns';
 import { type Described, Describer, type Entry, type Shown } from './describing';
 import type { ModelScopes } from './model-scopes';
-import { RowMaker } from './rows';
+import type { RowMaker } from './rows';
 
 export interface SnapshotOptions {
   modelScopes: ModelScopes;
   /** The Locals of the lane's previous stop. */
   previousLocals?: Row[];
   past?: Stop['past'];
-  /** The run is over, so what the snapshot leaves out cannot be read later. */
-  isLast?: boolean;
-  /** What the step that led here brought back from a procedure. */
+  /** What the step that led here got from a procedure. */
   returned?: Returned;
-  /** Of an earlier snapshot of the same stop, whose references must stay good. */
-  texts?: RowMaker['texts'];
 }
 
 export interface TakenSnapshot {
@@ -28,7 +23,6 @@ export interface TakenSnapshot {
   locals: Row[];
   /** The Kedi scopes behind `snapshot.rows`, by index. */
   owners: Map<number, Scope>;
-  maker: RowMaker;
 }
 
 const UNCAPTURED_PRELUDE: Row = {
@@ -37,7 +31,8 @@ const UNCAPTURED_PRELUDE: Row = {
   type: '',
 };
 
-export async function takeSnapshot(site: Site, secrets: Secrets, options: SnapshotOptions): Promise<TakenSnapshot> {
+export async function takeSnapshot(site: Site, maker: RowMaker, options: SnapshotOptions): Promise<TakenSnapshot> {
+  const { secrets } = maker;
   const table = new ScopeTable(new Describer(site.lane.bridge, secrets.longest));
   const stack = stackOf(site);
   const frames = stack.slice(0, budgets.frames).map((each) => frameAt(each, table.scopesAt(each.scope)));
@@ -50,11 +45,9 @@ export async function takeSnapshot(site: Site, secrets: Secrets, options: Snapsh
     if (entries) scopes.push(table.model(name, entries));
 
   for (const frame of frames) frame.name = secrets.mask(frame.name);
-  const maker = new RowMaker(secrets, !options.isLast);
-  for (const text of options.texts ?? []) maker.texts.push(text);
   const returned = options.returned && table.returned(options.returned);
   const rows = await table.complete(maker);
-  const owners = table.owners();
+  const owners = new Map([...table.indexes].map(([scope, index]) => [index, scope]));
   const [top] = scopes;
   if (returned !== undefined && top) {
     // At the top level Globals shares these rows, so Locals gets a list of its own.
@@ -71,7 +64,7 @@ export async function takeSnapshot(site: Site, secrets: Secrets, options: Snapsh
     addScope('Past (read-only)', 'history', [position]);
   }
   if (options.previousLocals) addScope('Changes', 'changes', changed(locals, options.previousLocals));
-  return { snapshot: { frames, rows }, locals, owners, maker };
+  return { snapshot: { frames, rows }, locals, owners };
 }
 
 function frameAt({ scope: { activation }, at }: Place, scopes: ScopeSnapshot[]): FrameSnapshot {
@@ -91,7 +84,7 @@ function changed(locals: Row[], previous: Row[]): Row[] {
 /** The distinct scopes of one snapshot. Frames that share a scope share its rows. */
 class ScopeTable {
   private readonly entries: { description: Described; stringChars?: number }[] = [];
-  private readonly indexes = new Map<Scope, number>();
+  readonly indexes = new Map<Scope, number>();
 
   constructor(private readonly describer: Describer) {}
 
@@ -130,12 +123,9 @@ class ScopeTable {
     return this.entries.push({ description: this.describer.describe({ [name]: value }) }) - 1;
   }
 
-  owners(): Map<number, Scope> {
-    return new Map([...this.indexes].map(([scope, index]) => [index, scope]));
-  }
-
   async complete(maker: RowMaker): Promise<Row[][]> {
     await this.describer.complete();
+    maker.resetBudget();
     return this.entries.map(({ description, stringChars }) => maker.rowsOf(description, stringChars));
   }
 
@@ -143,7 +133,7 @@ class ScopeTable {
     const known = this.indexes.get(innermost);
     if (known !== undefined) return known;
     const blocks = innermost.chain().filter(({ activation }) => activation === innermost.activation);
-    // Inner blocks choose first, so that a crowded file never pushes out a loop's own variables.
+    // Inner blocks come first, so that a file with many variables never displaces a loop's own variables.
     const seen = new Set<string>();
     const children: NonNullable<Described['children']> = [];
     const leftOut: Entry[] = [];

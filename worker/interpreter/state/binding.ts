@@ -60,6 +60,12 @@ export interface Contract {
   validator?: Value;
 }
 
+/** What a listener keeps on each binding and scope, as fields since a WeakMap is slow. It declares their types here. */
+// eslint-disable-next-line @typescript-eslint/consistent-indexed-object-style -- only an interface can be augmented
+export interface Notes {
+  [holder: string]: object | undefined;
+}
+
 export class Binding {
   /**
    * The value without a hold on it, for a reader that neither keeps it nor minds if it is released meanwhile.
@@ -74,8 +80,7 @@ export class Binding {
   annotation: Contract | undefined = undefined;
   /** The kernel's copy of a long text, so that it is sent once. */
   kept: { text: string; object: PyObject } | undefined = undefined;
-  /** The listener's own. */
-  note: unknown = undefined;
+  note: Notes['binding'] = undefined;
 
   constructor(
     value: Value | Capture,

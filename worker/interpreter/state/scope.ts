@@ -3,7 +3,7 @@ import type * as tree from '../../../grammar/tree';
 import type { Amounts } from '../../models/agent/budgets';
 import type { SourceFile, SupervisorApi } from '../../protocol/messages';
 import type { PyObject, Value } from '../../python/values';
-import type { Binding, Capture } from './binding';
+import type { Binding, Capture, Notes } from './binding';
 import type { ConfigurationOf } from './configuration';
 
 export const PROGRAM_FRAME = '<program>';
@@ -105,8 +105,7 @@ export class Scope {
   declare spent?: Amounts;
   /** Set on the scope in which a profile's members are evaluated. */
   declare profile?: tree.Profile;
-  /** The listener's own. */
-  note: unknown = undefined;
+  note: Notes['scope'] = undefined;
   /** The procedures that were defined within it and can still be called. */
   declare closures?: Set<{ needs(name: string): boolean }>;
   hasEnded = false;

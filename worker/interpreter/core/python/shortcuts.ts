@@ -6,7 +6,7 @@
  */
 import type { SimpleFragment } from '../../../../grammar/expression-tree';
 import { evaluate } from '../../../expressions/evaluate';
-import { type Operand, Unevaluable, type World } from '../../../expressions/operands';
+import { type Operand, Unevaluable, type EvalContext } from '../../../expressions/operands';
 import { Float, SHORT_TEXT_CHARS, type Value } from '../../../python/values';
 import { Capture } from '../../state/binding';
 import type { Scope } from '../../state/scope';
@@ -22,7 +22,7 @@ function isSmall(value: Operand | Capture | undefined): value is Value {
   return value instanceof Float && !Number.isNaN(value.value);
 }
 
-export class Shortcut implements World {
+export class Shortcut implements EvalContext {
   private scope: Scope | undefined;
   private misses = 0;
 
@@ -57,7 +57,7 @@ export class Shortcut implements World {
     throw UNCERTAIN;
   }
 
-  admit(value: Operand): Operand {
+  redact(value: Operand): Operand {
     return value;
   }
 }

@@ -6,7 +6,7 @@ import operator
 from collections import OrderedDict, deque
 
 from . import shapes, wire
-from .storage import lineage, namespace
+from .storage import MISSING, lineage, namespace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -73,7 +73,7 @@ def name_of(value: object) -> str:
     return wire.type_name(type(value))
 
 
-def provider(value: object, method: str, allowed: set[int]) -> Any:
+def defining_class(value: object, method: str, allowed: set[int]) -> Any:
     """The built-in class whose `method` Python would call, or None if there is no such method."""
     owner = next((base for base in lineage(type(value)) if method in namespace(base)), None)
     if owner is None or id(owner) in allowed:
@@ -101,22 +101,22 @@ def calculate(operation: str, left: Any, right: Any) -> object:
 def length(value: object) -> int:
     if (size := shapes.size_of(value)) is not None:
         return size
-    owner = provider(value, "__len__", SIZED)
+    owner = defining_class(value, "__len__", SIZED)
     if owner is None:
         raise TypeError(f"object of type '{name_of(value)}' has no len()")
     return int(owner.__len__(value))
 
 
 def truth(value: object) -> bool:
-    if owner := provider(value, "__bool__", SCALARS | SEQUENCES):
+    if owner := defining_class(value, "__bool__", SCALARS | SEQUENCES):
         return bool(owner.__bool__(value))
-    return provider(value, "__len__", SIZED) is None or length(value) > 0
+    return defining_class(value, "__len__", SIZED) is None or length(value) > 0
 
 
 def equal(left: Any, right: Any) -> bool:
     if id(type(left)) in SCALARS and id(type(right)) in SCALARS:
         return bool(left == right)
-    ours, theirs = (provider(each, "__eq__", SCALARS | SIZED | {id(object)}) for each in (left, right))
+    ours, theirs = (defining_class(each, "__eq__", SCALARS | SIZED | {id(object)}) for each in (left, right))
     if ours is theirs and ours in (list, tuple, deque):
         mine, yours = list(ours.__iter__(left)), list(ours.__iter__(right))
         return len(mine) == len(yours) and all(a is b or equal(a, b) for a, b in zip(mine, yours, strict=True))
@@ -138,7 +138,7 @@ def are_scalars(values: Any) -> bool:
 def contains(container: Any, item: Any) -> bool:
     if id(type(container)) in SCALARS and id(type(item)) in SCALARS:
         return item in container
-    owner = provider(container, "__contains__", CONTAINERS)
+    owner = defining_class(container, "__contains__", CONTAINERS)
     if owner is None:
         raise RefusedError(f"a {name_of(container)} cannot be searched")
     if owner is range and type(item) is int:
@@ -157,7 +157,8 @@ def child(container: Any, key: Any, operation: str) -> object:
         raise RefusedError(f"a {name_of(key)} cannot be a key here")
     if id(type(container)) in SCALARS | SEQUENCES and operation == "item":
         return container[key]
-    try:
-        return shapes.child_of(container, {"kind": "key", "key": key})
-    except LookupError:
-        raise RefusedError(f"this {name_of(container)} shows no {operation} {key!r}") from None
+    shape = shapes.shape_of(container)
+    found = MISSING if shape is None else shape.child(key)
+    if found is MISSING:
+        raise RefusedError(f"this {name_of(container)} shows no {operation} {key!r}")
+    return found

@@ -12,7 +12,6 @@ from . import (
     fragments,
     iteration,
     procedures,
-    shapes,
     tracing,
     tracing_frames,
     wire,
@@ -85,7 +84,6 @@ OPERATIONS: dict[str, Operation] = {
     # The debugger
     "describe": describe.describe,
     "describeChildren": describe.describe_children,
-    "reach": shapes.reach,
     "keepHistory": copies.keep_history,
     "trace": tracing.configure,
     "frameVariables": tracing_frames.frame_variables,

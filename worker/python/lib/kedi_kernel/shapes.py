@@ -12,15 +12,12 @@ from itertools import islice
 from types import MappingProxyType
 
 from .storage import MISSING, are_all, are_plain, attributes, class_attribute, lineage, loaded, named_items, slot
-from .wire import export, type_name
+from .wire import type_name
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
-
-    #: `{"kind": "field", "name": ...}`, `{"kind": "index", "index": ...}` or `{"kind": "key", "key": ...}`.
-    Step = dict[str, Any]
 
 #: Beyond this, a container whose every key must be checked before any is read is left out of copies.
 MAX_CHECKED_KEYS = 1000
@@ -136,30 +133,6 @@ def size_of(value: Any) -> int | None:
         return len(value)
     shape = shape_of(value)
     return None if shape is None or type(shape) is Fields else shape.size
-
-
-def child_of(value: object, step: Step) -> Any:
-    """Raises LookupError when there is no such child. `.city` and `["city"]` both reach a field or a key."""
-    shape = shape_of(value)
-    child = MISSING if shape is None else shape.child(key_of(step))
-    if child is MISSING:
-        raise LookupError(step["kind"])
-    return child
-
-
-def key_of(step: Step) -> str | int:
-    key: str | int = step["name" if step["kind"] == "field" else step["kind"]]
-    return key
-
-
-def reach(value: object, steps: list[Step]) -> list[object]:
-    """A list that holds what the steps lead to, if they lead anywhere."""
-    try:
-        for step in steps:
-            value = child_of(value, step)
-    except LookupError:
-        return []
-    return [export(value)]
 
 
 def _wrapped(inner: object, expected: type[Shape], wrappers: int) -> Shape | None:

@@ -1,6 +1,6 @@
 """Tells the worker of the lines at which Python might stop. The worker decides, and holds the thread by not answering.
 
-A thread is traced only while it steps through Python or may reach a breakpoint.
+A thread is traced only while it steps through Python or may come to a breakpoint.
 """
 
 from __future__ import annotations
@@ -26,25 +26,25 @@ class _Settings:
     callback = 0
     changes = 0
     #: By lane: its step may end in a frame with at most this many of the program's Python frames around it.
-    reaches: dict[int, int] = {}  # noqa: RUF012
+    step_depths: dict[int, int] = {}  # noqa: RUF012
     pausing: frozenset[int] = frozenset()
 
 
 class _Thread(threading.local):
-    #: Replaces the lane's reach until its next request. A thread of the program's own has no other.
-    reach: int | None = None
+    #: Replaces the lane's step depth until its next request. A thread of the program's own has no other.
+    step_depth: int | None = None
 
 
 _thread = _Thread()
 
 
-def configure(callback: int, lines: list[list[Any]], reaches: list[list[int]], pausing: list[int]) -> None:
+def configure(callback: int, lines: list[list[Any]], step_depths: list[tuple[int, int]], pausing: list[int]) -> None:
     """Runs on the inspector's thread. A lane that waits takes up the settings itself when it goes on."""
     _Settings.callback = callback
-    _Settings.reaches = {lane: reach for lane, reach in reaches}  # noqa: C416
+    _Settings.step_depths = dict(step_depths)
     _Settings.pausing = frozenset(pausing)
     set_breakpoints({path: frozenset(numbers) for path, numbers in lines})
-    Breakpoints.ever_traced |= bool(reaches)
+    Breakpoints.ever_traced |= bool(step_depths)
     _Settings.changes += 1
     if not Breakpoints.ever_traced:
         return
@@ -54,27 +54,27 @@ def configure(callback: int, lines: list[list[Any]], reaches: list[list[int]], p
         top = tops.get(ident)
         if top is None or top.f_code.co_qualname in ("Channel.receive", "Lane.serve"):
             continue
-        if _follow(number, top):
-            tracing_threads.install(ident, _on_call, _catch_up)
+        if _trace_lane(number, top):
+            tracing_threads.install(ident, _on_call, _trace_missed_frames)
 
 
-def _follow(lane_number: int, innermost: FrameType) -> bool:
+def _trace_lane(lane_number: int, innermost: FrameType) -> bool:
     if lane_number in _Settings.pausing:
         _interrupt(innermost)
-    return _attach(innermost, _Settings.reaches.get(lane_number, 0))
+    return _attach(innermost, _Settings.step_depths.get(lane_number, 0))
 
 
-def _catch_up(ident: int) -> None:
-    """A thread runs on until its tracer is in place, and the frames that it entered meanwhile have no follower."""
+def _trace_missed_frames(ident: int) -> None:
+    """A thread runs on until its tracer is in place, and the frames that it entered meanwhile are not traced."""
     top = sys._current_frames().get(ident)
     for number, each in list(lanes.thread_idents.items()):
         if top and each == ident:
-            _follow(number, top)
+            _trace_lane(number, top)
 
 
 def settle(about_to_run: CodeType | None = None) -> None:
     """Turns this thread's tracing on or off, before the program's code starts or goes on."""
-    _thread.reach = None
+    _thread.step_depth = None
     _trace_new_threads()
     _switch(sys._getframe(1), about_to_run)
 
@@ -89,29 +89,29 @@ def _switch(innermost: FrameType, about_to_run: CodeType | None = None) -> None:
     seen = -1
     while seen != _Settings.changes:
         seen = _Settings.changes
-        is_needed = _attach(innermost, _reach(), about_to_run)
+        is_needed = _attach(innermost, _step_depth(), about_to_run)
         if is_needed != (sys.gettrace() is _on_call):
             sys.settrace(_on_call if is_needed else None)
 
 
-def _reach() -> int:
-    if _thread.reach is not None:
-        return _thread.reach
+def _step_depth() -> int:
+    if _thread.step_depth is not None:
+        return _thread.step_depth
     lane = lanes.this_thread.lane
-    return _Settings.reaches.get(lane.number, 0) if lane else 0
+    return _Settings.step_depths.get(lane.number, 0) if lane else 0
 
 
-def _attach(innermost: FrameType, reach: int, about_to_run: CodeType | None = None) -> bool:
-    """Follows the frames that are under way. Gives whether their thread must be traced."""
-    is_needed = reach > 0 or id(about_to_run) in Breakpoints.holders
+def _attach(innermost: FrameType, step_depth: int, about_to_run: CodeType | None = None) -> bool:
+    """Traces the frames that are under way. Gives whether their thread must be traced."""
+    is_needed = step_depth > 0 or id(about_to_run) in Breakpoints.holders
     running = [about_to_run] if about_to_run else []
     for frame in tracing_frames.frames_of_request(innermost):
         if frame.f_code.co_filename.endswith(".kedi"):
             running.append(frame.f_code)
-        if id(frame.f_code) in own_code and (reach > 0 or id(frame.f_code) in Breakpoints.holders):
+        if id(frame.f_code) in own_code and (step_depth > 0 or id(frame.f_code) in Breakpoints.holders):
             is_needed = True
             if frame.f_trace is not _on_pause:
-                frame.f_trace = _Follower(frame, is_under_way=True)
+                frame.f_trace = _FrameTracer(frame, is_under_way=True)
     if is_needed or not Breakpoints.in_function:
         return is_needed
     lane = lanes.this_thread.lane
@@ -128,32 +128,32 @@ def _interrupt(innermost: FrameType) -> None:
 
 
 def _on_pause(frame: FrameType, event: str, argument: object) -> Any:
-    follower = _Follower(frame, is_under_way=True) if id(frame.f_code) in own_code else None
-    frame.f_trace = follower
+    tracer = _FrameTracer(frame, is_under_way=True) if id(frame.f_code) in own_code else None
+    frame.f_trace = tracer
     lane = lanes.this_thread.lane
-    if event == "line" and lane and lane.number in _Settings.pausing and _reach():
-        _report(frame, frame.f_lineno if follower else None)
-    elif follower:
-        follower(frame, event, argument)
+    if event == "line" and lane and lane.number in _Settings.pausing and _step_depth():
+        _report(frame, frame.f_lineno if tracer else None)
+    elif tracer:
+        tracer(frame, event, argument)
     return frame.f_trace
 
 
 def _on_call(frame: FrameType, _event: str, _argument: object) -> Any:
     key = id(frame.f_code)
     if key in own_code:
-        if key in Breakpoints.holders or _is_within_reach(frame):
+        if key in Breakpoints.holders or _ends_step(frame):
             # A generator that goes on keeps its place.
-            return _Follower(frame, is_under_way=frame.f_trace is not None)
+            return _FrameTracer(frame, is_under_way=frame.f_trace is not None)
     elif _Settings.pausing and frame.f_back and frame.f_back.f_trace is _on_pause:
         # The interrupted line may never end, if its loop is in this call.
         return None if frame.f_code.co_filename.startswith(OUR_FILES) else _on_pause
-    elif not Breakpoints.holders and not _reach():
+    elif not Breakpoints.holders and not _step_depth():
         _switch(frame)
     return None
 
 
-def _is_within_reach(innermost: FrameType) -> bool:
-    room = _reach()
+def _ends_step(innermost: FrameType) -> bool:
+    room = _step_depth()
     frame: FrameType | None = innermost
     while frame and 0 <= room < ANY_DEPTH:
         room -= id(frame.f_code) in own_code
@@ -161,7 +161,7 @@ def _is_within_reach(innermost: FrameType) -> bool:
     return room >= 0
 
 
-class _Follower:
+class _FrameTracer:
     """Turns one frame's line events into one for each statement, however many lines it has."""
 
     def __init__(self, frame: FrameType, is_under_way: bool) -> None:
@@ -175,7 +175,7 @@ class _Follower:
             is_new = line != self.line or (is_loop and frame.f_lasti <= self.instruction)
             self.line, self.instruction = line, frame.f_lasti
             has_breakpoint = line in Breakpoints.lines.get(frame.f_code.co_filename, ())
-            if is_new and line >= self.fence.source.line and (has_breakpoint or _is_within_reach(frame)):
+            if is_new and line >= self.fence.source.line and (has_breakpoint or _ends_step(frame)):
                 _report(frame, line)
         return frame.f_trace
 
@@ -184,5 +184,5 @@ def _report(frame: FrameType, line: int | None) -> None:
     """`line` is None in the middle of a statement."""
     if lanes.is_forked():
         return sys.settrace(None)
-    _thread.reach = tracing_frames.call_from_frames(_Settings.callback, [line], frame)
+    _thread.step_depth = tracing_frames.call_from_frames(_Settings.callback, [line], frame)
     return _switch(frame)

@@ -25,10 +25,10 @@ REFLECTION = frozenset(
 _names: dict[int, tuple[CodeType, frozenset[str]]] = {}
 
 
-class _Gateways:
+class _Callers:
     """The prelude functions that lead to a breakpoint. `functions` is None if other code does too."""
 
-    latest: _Gateways | None = None
+    latest: _Callers | None = None
 
     def __init__(self) -> None:
         self.holders, self.holder_count = Breakpoints.holders, len(Breakpoints.holders)
@@ -53,13 +53,13 @@ class _Gateways:
 
 def may_reach_breakpoint(running: Iterable[CodeType], variables: dict[str, object] | None) -> bool:
     """`variables` are the globals of the fragment that is `running`, which are a copy of its prelude's."""
-    gateways = _Gateways.latest
-    if not gateways or gateways.holders is not Breakpoints.holders or gateways.holder_count != len(gateways.holders):
-        gateways = _Gateways.latest = _Gateways()
+    callers = _Callers.latest
+    if not callers or callers.holders is not Breakpoints.holders or callers.holder_count != len(callers.holders):
+        callers = _Callers.latest = _Callers()
     return (
-        gateways.functions is None
-        or any(not gateways.names.isdisjoint(_names_in(code)) for code in running)
-        or not all(_is_only_named(own, variables or {}) for own in gateways.functions)
+        callers.functions is None
+        or any(not callers.names.isdisjoint(_names_in(code)) for code in running)
+        or not all(_is_only_named(own, variables or {}) for own in callers.functions)
     )
 
 

@@ -3,25 +3,20 @@ import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
 import type { Expression, LogMessage } from '../../../grammar/expression-tree';
 import { evaluate } from '../../expressions/evaluate';
 import { Items, type Operand } from '../../expressions/operands';
-import { Replay } from '../../expressions/waiting';
+import { AwaitingContext } from '../../expressions/waiting';
 import type { Row } from '../../protocol/snapshot';
 import type { Bridge } from '../../python/bridge';
 import { PyObject, scalarText } from '../../python/values';
 import { budgets } from '../budgets';
 import { Describer, Renamed, type Shown } from '../snapshots/describing';
 import { RowMaker } from '../snapshots/rows';
-import { REDACTED, type SiteWorld } from './world';
+import { REDACTED, type SiteContext } from './contexts';
 
-export async function logText(
-  message: LogMessage,
-  world: SiteWorld,
-  python: Bridge,
-  secrets: Secrets,
-): Promise<string> {
+export async function logText(message: LogMessage, context: SiteContext): Promise<string> {
   async function valueText(expression: Expression): Promise<string> {
     try {
-      const value = await new Replay(world).run((each) => evaluate(expression, each));
-      return await preview(shownOf(value, world), python, secrets);
+      const value = await new AwaitingContext(context).run((each) => evaluate(expression, each));
+      return await preview(shownOf(value, context), context.site.lane.bridge, context.secrets);
     } catch (error) {
       return error === REDACTED ? VALUE_MARKER : `<${(error as Error).message}>`;
     }
@@ -48,11 +43,11 @@ function rowText({ value, children, indexed }: Row): string {
   return indexed ? `[${items.join(', ')}]` : `{${items.join(', ')}}`;
 }
 
-function shownOf(operand: Operand, world: SiteWorld): Shown {
+function shownOf(operand: Operand, context: SiteContext): Shown {
   if (operand instanceof Error) return operand === REDACTED ? VALUE_MARKER : `<${operand.message}>`;
-  const sensitivity = world.sensitivityOf(operand);
+  const sensitivity = context.sensitivityOf(operand);
   if (!(operand instanceof Items)) return new Renamed(operand, sensitivity);
-  const values = operand.values.map((each) => shownOf(each, world));
+  const values = operand.values.map((each) => shownOf(each, context));
   const nameOf = (key: Operand): string =>
     key instanceof Items || key instanceof PyObject || key instanceof Error ? '?' : scalarText(key);
   const entries = operand.keys?.map((key, at): [string, Shown | undefined] => [nameOf(key), values[at]]);

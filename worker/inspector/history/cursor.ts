@@ -7,16 +7,16 @@ import type { HistoryLog, Moment } from './log';
 import { siteAt } from './past';
 
 /** Where a movement within the history ends. */
-export type Arrival = Pick<Stop, 'reason' | 'breakpointIds' | 'past'> & { site: Site };
+export type PastStop = Pick<Stop, 'reason' | 'breakpointIds' | 'past'> & { site: Site };
 
-/** A stopped lane's way back through its statements, and forward again to the present. Nothing runs on it. */
-export class Journey {
+/** A stopped lane's position in its history. Moving it runs nothing. */
+export class HistoryCursor {
   /** The moment on show; undefined in the present. */
   private moment: Moment | undefined;
   private statementsBack = 0;
   /** Kept, since other lanes may push a moment out of the log while it is on show, and its values with it. */
   private rebuilt: { moment: Moment; site: Site } | undefined;
-  private readonly strand: number;
+  private readonly job: number;
   /** The present comes before the moment of this number. */
   private readonly end: number;
 
@@ -27,7 +27,7 @@ export class Journey {
     private readonly present: Site,
     isBeforeStatement: boolean,
   ) {
-    this.strand = log.strandOf(present.lane);
+    this.job = log.jobOf(present.lane);
     this.end = isBeforeStatement ? (this.neighbour(log.next, -1, log.next)?.number ?? 0) : log.next;
   }
 
@@ -36,36 +36,36 @@ export class Journey {
   }
 
   get depth(): number {
-    return this.moment?.outline.frame.depth ?? this.present.scope.activation.depth;
+    return this.moment?.pastScope.frame.depth ?? this.present.scope.activation.depth;
   }
 
   /** Stays at the earliest moment when nothing ends the movement before it. Undefined if there is no past at all. */
-  async back(movement: Movement): Promise<Arrival | undefined> {
-    const arrival = await this.walk(-1, depthLimit(movement, this.depth));
-    return arrival ?? (this.moment && this.arrive(this.moment, 'step', true));
+  async back(movement: Movement): Promise<PastStop | undefined> {
+    const pastStop = await this.walk(-1, depthLimit(movement, this.depth));
+    return pastStop ?? (this.moment && this.stopAt(this.moment, 'step', true));
   }
 
   /** Undefined when the movement reaches the present. */
-  async forward(movement: Movement): Promise<Arrival | undefined> {
-    const arrival = await this.walk(1, depthLimit(movement, this.depth));
-    if (!arrival) [this.moment, this.statementsBack] = [undefined, 0];
-    return arrival;
+  async forward(movement: Movement): Promise<PastStop | undefined> {
+    const pastStop = await this.walk(1, depthLimit(movement, this.depth));
+    if (!pastStop) [this.moment, this.statementsBack] = [undefined, 0];
+    return pastStop;
   }
 
-  private async walk(direction: 1 | -1, maxDepth: number): Promise<Arrival | undefined> {
+  private async walk(direction: 1 | -1, maxDepth: number): Promise<PastStop | undefined> {
     for (let moment; (moment = this.neighbour(this.moment?.number ?? this.end, direction, this.end));) {
       this.moment = moment;
       this.statementsBack -= direction;
       const here = moment;
-      const { path } = moment.outline.frame.module.source;
-      const breakpointIds = await this.breakpoints.heldAt(path, moment.at.line, () => this.siteOf(here));
-      if (breakpointIds) return { ...this.arrive(moment, 'breakpoint'), breakpointIds };
-      if (moment.outline.frame.depth <= maxDepth) return this.arrive(moment, 'step');
+      const { path } = moment.pastScope.frame.module.source;
+      const breakpointIds = await this.breakpoints.hitInPast(path, moment.at.line, () => this.siteOf(here));
+      if (breakpointIds) return { ...this.stopAt(moment, 'breakpoint'), breakpointIds };
+      if (moment.pastScope.frame.depth <= maxDepth) return this.stopAt(moment, 'step');
     }
     return undefined;
   }
 
-  private arrive(moment: Moment, reason: Stop['reason'], isBlocked = false): Arrival {
+  private stopAt(moment: Moment, reason: Stop['reason'], isBlocked = false): PastStop {
     const isStart = isBlocked || !this.neighbour(moment.number, -1, this.end);
     return { site: this.siteOf(moment), reason, past: { statementsBack: this.statementsBack, isStart } };
   }
@@ -79,7 +79,7 @@ export class Journey {
   private neighbour(number: number, direction: 1 | -1, end: number): Moment | undefined {
     const from = direction > 0 ? Math.max(number + 1, this.log.first) : number - 1;
     for (let at = from, moment; at < end && (moment = this.log.moment(at)); at += direction) {
-      if (moment.strand === this.strand) return moment;
+      if (moment.job === this.job) return moment;
     }
     return undefined;
   }

@@ -1,18 +1,18 @@
 import type { Secrets } from '../../../base/secrets';
 import type { Expression, HitCondition } from '../../../grammar/expression-tree';
-import type { Eventually } from '../../eventually';
+import { andThen, type Eventually } from '../../eventually';
 import { isTrue } from '../../expressions/containers';
 import { evaluate } from '../../expressions/evaluate';
 import { ordered } from '../../expressions/scalars';
-import { Replay } from '../../expressions/waiting';
+import { AwaitingContext } from '../../expressions/waiting';
 import type { Site } from '../../interpreter/state/lane';
 import type { Breakpoint } from '../../protocol/breakpoints';
 import type { Reporter } from '../reporter';
 import type { ModelScopes } from '../snapshots/model-scopes';
-import { logText } from './log';
-import { ScalarWorld, SiteWorld } from './world';
+import { logText } from './logpoints';
+import { ScalarContext, SiteContext } from './contexts';
 
-export interface JudgeHost extends Pick<Reporter, 'say'> {
+export interface HitHost extends Pick<Reporter, 'say'> {
   readonly secrets: Secrets;
 }
 
@@ -21,15 +21,15 @@ export type Hit = number[] | undefined;
 export type ScopesAt = (site: Site) => ModelScopes;
 
 /** Applies conditions, hit counts and log messages, in that order. */
-export class Judge {
+export class HitChecker {
   /** By id. The supervisor gives a breakpoint a new id when its options change. */
   private readonly hits = new Map<number, number>();
-  private readonly scalars: ScalarWorld;
+  private readonly scalars: ScalarContext;
   /** The conditions for which `scalars` has not been enough. */
-  private readonly involved = new WeakSet<Expression>();
+  private readonly needMore = new WeakSet<Expression>();
 
-  constructor(private readonly host: JudgeHost) {
-    this.scalars = new ScalarWorld(host.secrets);
+  constructor(private readonly host: HitHost) {
+    this.scalars = new ScalarContext(host.secrets);
   }
 
   /** Forgets the hits of all other breakpoints, whose ids the next debugger to attach may use again. */
@@ -41,65 +41,59 @@ export class Judge {
   /** Without `scopesAt` the site is past, and nothing is counted or logged. */
   hit(breakpoints: Breakpoint[], site: Site, scopesAt?: ScopesAt): Eventually<Hit> {
     for (let at = 0; at < breakpoints.length; at++) {
-      if (!this.isPlainlyFalse(breakpoints[at]?.condition, site)) return this.hitFrom(breakpoints, site, scopesAt, at);
+      if (!this.isFalseOnScalars(breakpoints[at]?.condition, site))
+        return this.check(breakpoints.slice(at), site, scopesAt);
     }
     return undefined;
   }
 
-  private isPlainlyFalse(condition: Expression | undefined, { scope }: Site): boolean {
-    if (!condition || this.involved.has(condition)) return false;
+  private isFalseOnScalars(condition: Expression | undefined, { scope }: Site): boolean {
+    if (!condition || this.needMore.has(condition)) return false;
     const { scalars } = this;
     scalars.scope = scope;
     try {
       return !isTrue(evaluate(condition, scalars), scalars);
     } catch {
-      this.involved.add(condition);
+      this.needMore.add(condition);
       return false;
     } finally {
       scalars.scope = undefined;
     }
   }
 
-  private hitFrom(
-    breakpoints: Breakpoint[],
-    site: Site,
-    scopesAt: ScopesAt | undefined,
-    from: number,
-    ids?: number[],
-  ): Eventually<Hit> {
-    for (let at = from; at < breakpoints.length; at++) {
-      const breakpoint = breakpoints[at] as Breakpoint;
-      const stops = site.lane.bridge.inspect(() => this.stops(breakpoint, site, scopesAt));
-      if (stops instanceof Promise) {
-        return stops.then((does) =>
-          this.hitFrom(breakpoints, site, scopesAt, at + 1, does ? [...(ids ?? []), breakpoint.id] : ids),
-        );
-      }
-      if (stops) (ids ??= []).push(breakpoint.id);
+  /** One after another, so that their messages come in order. */
+  private check(breakpoints: Breakpoint[], site: Site, scopesAt?: ScopesAt): Eventually<Hit> {
+    let hit: Eventually<Hit>;
+    for (const breakpoint of breakpoints) {
+      hit = andThen(hit, (ids: Hit) => {
+        const stops = site.lane.bridge.inspect(() => this.stops(breakpoint, site, scopesAt));
+        return andThen(stops, (does) => (does ? [...(ids ?? []), breakpoint.id] : ids));
+      });
     }
-    return ids;
+    return hit;
   }
 
   private stops(breakpoint: Breakpoint, site: Site, scopesAt?: ScopesAt): Eventually<boolean> {
-    if (!scopesAt && breakpoint.logMessage) return false;
-    const world = new SiteWorld(site, this.host.secrets, scopesAt);
-    const act = (holds: boolean): Eventually<boolean> => holds && (!scopesAt || this.act(breakpoint, site, world));
+    const { condition, logMessage } = breakpoint;
+    if (!scopesAt && logMessage) return false;
+    const context = new SiteContext(site, this.host.secrets, scopesAt);
+    const act = (holds: boolean): Eventually<boolean> => holds && (!scopesAt || this.countAndLog(breakpoint, context));
     try {
-      const holds = !breakpoint.condition || holdsIn(world, breakpoint.condition);
+      const holds = !condition || new AwaitingContext(context).run((each) => isTrue(evaluate(condition, each), each));
       return holds instanceof Promise ? holds.then(act, (error) => this.explain(site, error)) : act(holds);
     } catch (error) {
       return this.explain(site, error);
     }
   }
 
-  private act({ id, hitCondition, logMessage }: Breakpoint, site: Site, world: SiteWorld): Eventually<boolean> {
+  private countAndLog({ id, hitCondition, logMessage }: Breakpoint, context: SiteContext): Eventually<boolean> {
     if (hitCondition) {
       const hits = (this.hits.get(id) ?? 0) + 1;
       this.hits.set(id, hits);
       if (!isDue(hitCondition, hits)) return false;
     }
     if (!logMessage) return true;
-    return logText(logMessage, world, site.lane.bridge, this.host.secrets).then((text) => {
+    return logText(logMessage, context).then((text) => {
       this.host.say(text);
       return false;
     });
@@ -111,10 +105,6 @@ export class Judge {
     );
     return true;
   }
-}
-
-function holdsIn(world: SiteWorld, condition: Expression): Eventually<boolean> {
-  return new Replay(world).run((each) => isTrue(evaluate(condition, each), each));
 }
 
 function isDue({ operator, count }: HitCondition, hits: number): boolean {

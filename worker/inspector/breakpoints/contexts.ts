@@ -2,16 +2,15 @@
 import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
 import { hides, type Sensitivity, sensitivityOf, stronger } from '../../../base/sensitivity';
 import { andThen, type Eventually } from '../../eventually';
-import { Items, type Operand, type Operation, Unevaluable, type World } from '../../expressions/operands';
-import type { SlowWorld } from '../../expressions/waiting';
+import { Items, type Operand, type Operation, Unevaluable, type EvalContext } from '../../expressions/operands';
+import type { AsyncContext } from '../../expressions/waiting';
 import { Capture } from '../../interpreter/state/binding';
 import type { Site } from '../../interpreter/state/lane';
 import type { Scope } from '../../interpreter/state/scope';
 import { INSPECTOR_THREAD } from '../../python/bridge';
 import { Float, PyObject } from '../../python/values';
 import { budgets } from '../budgets';
-import { PastObject, releasedObject } from '../history/past';
-import { type Described, Describer, Renamed, type Shown } from '../snapshots/describing';
+import { type Described, describeReleased, PastObject, Renamed, type Shown } from '../snapshots/describing';
 import type { ModelScopes } from '../snapshots/model-scopes';
 
 export const REDACTED = new Unevaluable('it reads a redacted value');
@@ -20,8 +19,8 @@ const NOT_SCALAR = new Unevaluable('it needs more than plain variables');
 /** A long text never changes, so it is fetched once. */
 const longTexts = new WeakMap<PyObject, Promise<string>>();
 
-/** Serves the usual condition, over plain variables, with no allocation. It gives up on whatever `SiteWorld` must judge. */
-export class ScalarWorld implements World {
+/** Serves the usual condition, over plain variables, with no allocation. It gives up on whatever needs `SiteContext`. */
+export class ScalarContext implements EvalContext {
   scope: Scope | undefined;
 
   constructor(private readonly secrets: Secrets) {}
@@ -41,36 +40,36 @@ export class ScalarWorld implements World {
     throw NOT_SCALAR;
   }
 
-  admit(value: Operand): Operand {
+  redact(value: Operand): Operand {
     return value;
   }
 }
 
-export class SiteWorld implements SlowWorld {
+export class SiteContext implements AsyncContext {
   /** The containers that were reached by a sensitive name, which passes to their entries. */
   private containers?: Map<Operand, Sensitivity>;
 
   constructor(
-    private readonly site: Site,
-    private readonly secrets: Secrets,
+    readonly site: Site,
+    readonly secrets: Secrets,
     /** The scopes that follow the variables. Absent in the past, which has neither those nor the prelude's names. */
     private readonly scopesAt?: (site: Site) => ModelScopes,
   ) {}
 
   read(name: string): Eventually<Operand> {
     const binding = this.site.scope.find(name);
-    return binding ? this.admitAs(this.operandOf(binding.peek), sensitivityOf(name)) : this.readBeyondVariables(name);
+    return binding ? this.redactAs(this.operandOf(binding.peek), sensitivityOf(name)) : this.readBeyondVariables(name);
   }
 
-  admit(value: Operand, key: Operand, container: Operand): Eventually<Operand> {
-    return this.admitAs(value, sensitivityOf(typeof key === 'string' ? key : '', this.sensitivityOf(container)));
+  redact(value: Operand, key: Operand, container: Operand): Eventually<Operand> {
+    return this.redactAs(value, sensitivityOf(typeof key === 'string' ? key : '', this.sensitivityOf(container)));
   }
 
   sensitivityOf(container: Operand): Sensitivity {
     return this.containers?.get(container) ?? 'none';
   }
 
-  private admitAs(given: Operand, sensitivity: Sensitivity): Eventually<Operand> {
+  private redactAs(given: Operand, sensitivity: Sensitivity): Eventually<Operand> {
     const value = this.guarded(given, sensitivity);
     if (typeof value === 'string') {
       const masked = this.secrets.mask(value);
@@ -82,7 +81,7 @@ export class SiteWorld implements SlowWorld {
       return value;
     }
     if (value instanceof Unevaluable) throw value;
-    return value instanceof PyObject && value.exact ? this.admitObject(value) : value;
+    return value instanceof PyObject && value.exact ? this.redactObject(value) : value;
   }
 
   async operate(operation: Operation, left: Operand, right: Operand = null): Promise<Operand> {
@@ -102,9 +101,9 @@ export class SiteWorld implements SlowWorld {
     return value;
   }
 
-  private admitObject(object: PyObject): Eventually<Operand> {
+  private redactObject(object: PyObject): Eventually<Operand> {
     if (object.type === 'str')
-      return this.textOf(object).then((text) => this.admitAs(text, this.sensitivityOf(object)));
+      return this.textOf(object).then((text) => this.redactAs(text, this.sensitivityOf(object)));
     if (object.type !== 'int' || !this.secrets.mayBeNumber) return object;
     return this.textOf(object).then((digits) =>
       this.secrets.mask(digits) === digits ? object : Promise.reject(REDACTED),
@@ -125,11 +124,11 @@ export class SiteWorld implements SlowWorld {
     if (preludeNames.has(name)) {
       if (!this.scopesAt) throw new Unevaluable("the history does not keep the prelude's names");
       const found = this.site.lane.bridge.ask(INSPECTOR_THREAD, 'preludeValue', source.path, name);
-      return andThen(found, ([value]) => (value === undefined ? unknown() : this.admitAs(value, sensitivityOf(name))));
+      return andThen(found, ([value]) => (value === undefined ? unknown() : this.redactAs(value, sensitivityOf(name))));
     }
     const scopes = Object.values(this.scopesAt?.(this.site) ?? {});
     const shown = scopes.find((scope) => scope && Object.hasOwn(scope, name))?.[name];
-    return shown === undefined ? unknown() : this.admitAs(this.operandOf(shown), sensitivityOf(name));
+    return shown === undefined ? unknown() : this.redactAs(this.operandOf(shown), sensitivityOf(name));
   }
 
   private operandOf(shown: Shown): Operand {
@@ -140,8 +139,8 @@ export class SiteWorld implements SlowWorld {
       const value = shown.state === 'filled' ? this.operandOf(shown.value) : unfilled(`<promise: ${shown.state}>`);
       return this.guarded(value, sensitivityOf(shown.name));
     }
-    if (shown instanceof PastObject) return copied(new Describer(this.site.lane.bridge, 0).describe(shown));
-    if (shown instanceof PyObject && shown.isReleased) return copied(releasedObject(shown));
+    if (shown instanceof PastObject) return copied(shown.describe());
+    if (shown instanceof PyObject && shown.isReleased) return copied(describeReleased(shown));
     return shown instanceof PyObject ? shown : this.itemsOf(shown);
   }
 
