@@ -24,6 +24,8 @@ export interface Row {
   reference?: number;
   /** For a captured variable: the id of the call that produced it. */
   call?: number;
+  /** For a result that a step brought back: the procedure's name. */
+  returnOf?: Row['name'];
 }
 
 export interface Rest {

@@ -2,6 +2,7 @@
 import { basename } from 'node:path';
 import type { Secrets } from '../../../base/secrets';
 import { counted, CUT_TEXT, timeText, tokensText } from '../../../worker/protocol/call-words';
+import { MODEL_CALL_TYPE } from '../../../worker/protocol/kedi-fields';
 import { maskedText, textBudgets, TRUNCATED } from '../../../worker/protocol/shown-text';
 import { CUT_ROW_NAME, type Row } from '../../../worker/protocol/snapshot';
 import { callIn, type CallList, type KeptCall } from '../../run/call-log';
@@ -69,7 +70,7 @@ export class CallRows {
 }
 
 class CallRow implements ShownRow {
-  readonly type = 'model call';
+  readonly type = MODEL_CALL_TYPE;
   private madeChildren: ShownRow[] | undefined;
   private madeOrigin: ShownRow | undefined;
 
@@ -144,7 +145,7 @@ function rowOf(name: string, access: Row['access'], data: unknown, secrets: Secr
       get value() {
         return maskedText(secrets, data, modelStringChars);
       },
-      ...(cut && { readWhole: () => maskedText(secrets, data, wholeTextChars) }),
+      ...(cut && { cut, readWhole: () => maskedText(secrets, data, wholeTextChars) }),
     };
   }
   if (typeof data === 'number') {

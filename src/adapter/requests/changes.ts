@@ -6,7 +6,7 @@ import type { Snapshot } from '../../../worker/protocol/snapshot';
 import { cannotSet } from '../../failures';
 import { whenRead } from '../stops/paging';
 import type { StopView } from '../stops/stop-view';
-import { expansionOf } from '../stops/variables';
+import { shownValueOf } from '../stops/variables';
 import { addressesIn, rowsNamed } from '../stops/watches';
 import { flag, handler, type Handlers } from './handler';
 
@@ -48,7 +48,7 @@ export const changeRequests: Handlers = {
     const output = `Set ${secrets.mask(subject, OUTPUT_MARKER)} in the debugger: ${shown}\n`;
     clients.output('console', output);
     if (kediInvalidate) clients.event<DebugProtocol.InvalidatedEvent>('invalidated', { areas: ['variables'] });
-    return { value: row.value, ...expansionOf(row, frame, addressesIn(container)(row)) };
+    return shownValueOf(row, frame, addressesIn(container)(row));
   }),
 };
 

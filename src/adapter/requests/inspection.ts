@@ -8,7 +8,7 @@ import { completionsOf } from '../stops/completions';
 import { frameUnder } from '../stops/hovers';
 import { page, whenRead } from '../stops/paging';
 import type { Frame } from '../stops/stop-view';
-import { expansionOf, scopesOf, variablesOf } from '../stops/variables';
+import { shownValueOf, scopesOf, variablesOf } from '../stops/variables';
 import { evaluateWatch } from '../stops/watches';
 import { handler, type Handlers, optionalCount, sourceArgument } from './handler';
 
@@ -80,10 +80,12 @@ export const inspectionRequests: Handlers = {
     const frame = frameToEvaluateIn(session, args);
     return whenRead(controls, frame.view.lane, () => {
       const { row, path } = evaluateWatch(frame, expression);
-      const body: BodyOf<DebugProtocol.EvaluateResponse> = { result: row.value, ...expansionOf(row, frame, path) };
+      const { value, ...fields } = shownValueOf(row, frame, path);
+      const body = { result: value, ...fields };
       if (context !== 'clipboard') return body;
-      if (row.reference === undefined) return { ...body, result: row.readWhole?.() ?? body.result };
-      return controls.readText(frame.view.lane, row.reference)?.then((result) => ({ ...body, result })) ?? body;
+      const whole = (result: typeof value): typeof body => ({ ...body, result, kediText: fields.kediText && result });
+      if (row.reference === undefined) return row.readWhole ? whole(row.readWhole()) : body;
+      return controls.readText(frame.view.lane, row.reference)?.then(whole) ?? body;
     });
   }),
 

@@ -1,4 +1,5 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import type { StoppedFields } from '../../../worker/protocol/kedi-fields';
 import { MAIN_LANE, type Stop } from '../../../worker/protocol/messages';
 import type { Snapshot } from '../../../worker/protocol/snapshot';
 import { expiredReference, laneNotStopped, nothingStopped, sessionEnded, unknownLane } from '../../failures';
@@ -49,13 +50,14 @@ export class Lanes {
     this.clients.event<DebugProtocol.ThreadEvent>('thread', { reason: 'exited', threadId: lane });
   }
 
-  stop({ lane, snapshot, exception, reason, boundary, breakpointIds, past }: Stop): void {
+  stop({ lane, snapshot, exception, reason, boundary, breakpointIds, past, call }: Stop): void {
     this.show(lane, snapshot, exception).isPast = past !== undefined;
     this.clients.event<DebugProtocol.StoppedEvent>('stopped', {
       reason,
       description: past ? `past, ${past.statementsBack} back${past.isStart ? ', start of history' : ''}` : boundary,
       threadId: lane,
       allThreadsStopped: false,
+      ...((past ? { kediPast: past } : { kediBoundary: boundary, kediCall: call }) satisfies StoppedFields),
       ...(exception && { text: exception.message ? `${exception.type}: ${exception.message}` : exception.type }),
       ...(breakpointIds?.length && { hitBreakpointIds: breakpointIds }),
     });

@@ -1,6 +1,7 @@
 /** A stop's rows as DAP's scopes and variables. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { VALUE_MARKER } from '../../../base/secrets';
+import type { ValueFields } from '../../../worker/protocol/kedi-fields';
 import { TRUNCATED } from '../../../worker/protocol/shown-text';
 import { CUT_ROW_NAME, pageBudgets } from '../../../worker/protocol/snapshot';
 import type { ShownRow } from '../calls/rows';
@@ -8,10 +9,7 @@ import { page, pagerOf } from './paging';
 import type { Container, Frame } from './stop-view';
 import { addressesIn } from './watches';
 
-type Expansion = Pick<
-  DebugProtocol.Variable,
-  'type' | 'variablesReference' | 'namedVariables' | 'indexedVariables' | 'valueLocationReference'
->;
+type ShownValue = Omit<DebugProtocol.Variable, 'name'> & ValueFields;
 
 /** A longer list of calls is marked expensive, so that editors do not fetch it at every step. */
 const CHEAP_CALLS = 100;
@@ -33,7 +31,7 @@ export function variablesOf(container: Container, start = 0, count = 0): DebugPr
   const addressOf = addressesIn(container);
   const variableOf = (row: ShownRow): DebugProtocol.Variable => {
     const evaluateName = row.address ?? addressOf(row);
-    return { name: row.name, value: row.value, evaluateName, ...expansionOf(row, frame, evaluateName) };
+    return { name: row.name, evaluateName, ...shownValueOf(row, frame, evaluateName) };
   };
   const pager = pagerOf(rows);
   if (!pager) return page(rows, start, count).map(variableOf);
@@ -68,12 +66,25 @@ function callsScopeOf(frame: Frame): DebugProtocol.Scope[] {
   return [{ name: 'Model calls', variablesReference, namedVariables: 0, indexedVariables: calls.size, expensive }];
 }
 
-/** Where the rest cannot be read, the row that says so counts among a sequence's items, so that editors keep it last. */
-export function expansionOf(row: ShownRow, frame: Frame, path: string | undefined): Expansion {
+/**
+ * The one place where a row's value becomes DAP's, for a variable, a watch and a change alike. Where the rest cannot be
+ * read, the row that says so counts among a sequence's items, so that editors keep it last.
+ */
+export function shownValueOf(row: ShownRow, frame: Frame, path: string | undefined): ShownValue {
   const call = frame.view.calls.behind(row);
-  const own = { type: row.type, ...(call && { valueLocationReference: frame.view.referToPlace(call.record) }) };
+  const { value, type } = row;
   // Few editors follow a location, so a captured value with room for a child leads to its call that way too.
-  const showsOrigin = call && !row.children?.length && row.value !== VALUE_MARKER;
+  const showsOrigin = call && !row.children?.length && value !== VALUE_MARKER;
+  const own = {
+    value,
+    type,
+    valueLocationReference: call && frame.view.referToPlace(call.record),
+    kediText: type === 'str' && value !== VALUE_MARKER ? value : undefined,
+    kediCut: (row.cut && !row.children) || undefined,
+    kediShowsType: (type !== 'str' && value.startsWith(type)) || undefined,
+    kediReturnOf: row.returnOf,
+    kediOrigin: showsOrigin ? call.origin.value : undefined,
+  };
   const { children: rows, indexed } = showsOrigin ? { children: [call.origin], indexed: false } : row;
   if (!rows) return { ...own, variablesReference: 0 };
   return {

@@ -1,0 +1,27 @@
+/** What our adapter adds to DAP's bodies, so that no front end has to read a display text. */
+import type { Stop } from './messages';
+
+export interface StoppedFields {
+  /** Absent in the past, where nothing is under way. */
+  kediBoundary?: Stop['boundary'];
+  kediPast?: Stop['past'];
+  /** At a model boundary, the id of its call. */
+  kediCall?: number;
+}
+
+/** On a variable, and on the results of `evaluate` and `setVariable`. */
+export interface ValueFields {
+  /** A string's own characters, masked and cut. Absent if its name hides it. */
+  kediText?: string;
+  /** The text is cut. `evaluate` in the context `clipboard` gives more. */
+  kediCut?: true;
+  /** The display text names the type already. */
+  kediShowsType?: true;
+  /** The procedure that has just returned this value. */
+  kediReturnOf?: string;
+  /** Which call produced this value, where that call is its only child. */
+  kediOrigin?: string;
+}
+
+/** The `type` of a row that stands for a model call. */
+export const MODEL_CALL_TYPE = 'model call';
