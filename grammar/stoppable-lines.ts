@@ -27,18 +27,21 @@ function suiteBodies(suite: Program['suites'][number]): Statement[] {
 }
 
 export function innerStatements(statement: Statement): Statement[] {
+  if (statement.kind === 'procedure') return statement.body;
+  return statement.kind === 'optimize' ? [statement.prompt] : blocksOf(statement).flat();
+}
+
+/** The blocks that the statement itself runs. */
+export function blocksOf(statement: Statement): Statement[][] {
   switch (statement.kind) {
-    case 'procedure':
-    case 'while':
-      return statement.body;
     case 'if':
-      return [...statement.body, ...(statement.otherwise ?? [])];
+      return [statement.body, statement.otherwise ?? []];
+    case 'while':
+      return [statement.body];
     case 'for':
-      return [...statement.body, ...(statement.map?.body ?? [])];
-    case 'optimize':
-      return [statement.prompt];
+      return [statement.body, statement.map?.body ?? []];
     case 'taskGroup':
-      return statement.arms.flatMap((arm) => [arm.await, ...(arm.process ?? [])]);
+      return statement.arms.map((arm) => [arm.await, ...(arm.process ?? [])]);
     default:
       return [];
   }

@@ -12,7 +12,7 @@ import { Arrivals } from './features/calls/arrivals';
 import type { CallContext } from './features/calls/context';
 import { Conversation } from './features/calls/conversation';
 import { executeInvoke, executePrompt, judgeClaim } from './features/calls/prompts';
-import { applyDirective } from './features/directives/directives';
+import { changesOf } from './features/directives/directives';
 import type { DirectiveContext } from './features/directives/values';
 import { executeAuto } from './features/modules/auto';
 import { bindImport, executeDefinition, type Loader } from './features/modules/loading';
@@ -72,7 +72,7 @@ export class Run {
       sections: lanes.sections,
       programPath: request.source.path,
       addSecrets: host.addSecrets,
-      apply: (...directive) => applyDirective(this.directives, ...directive),
+      apply: async (site, node, before) => ({ ...before, ...(await changesOf(this.directives, site, node, before)) }),
     };
     const began = performance.now();
     const notes = new Set<string>();

@@ -2,6 +2,7 @@
  * Foresees which variables some statements may read and rebind, through every procedure and prelude function that
  * they can reach. It errs towards too many, which costs overlap. What it misses, `Section` catches when it happens.
  */
+import { blocksOf } from '../../../../grammar/stoppable-lines';
 import type * as tree from '../../../../grammar/tree';
 import type { PythonNames } from '../../../python/operations';
 import { PyObject } from '../../../python/values';
@@ -238,21 +239,6 @@ async function walk(
     }
     if (statement.kind === 'procedure') env.locals.set(statement.name, [statement, env]);
     for (const name of declaredBy(statement)) env.locals.set(name, null);
-  }
-}
-
-function blocksOf(statement: tree.Statement): tree.Statement[][] {
-  switch (statement.kind) {
-    case 'if':
-      return [statement.body, statement.otherwise ?? []];
-    case 'while':
-      return [statement.body];
-    case 'for':
-      return [statement.body, statement.map?.body ?? []];
-    case 'taskGroup':
-      return statement.arms.map((arm) => [arm.await, ...(arm.process ?? [])]);
-    default:
-      return [];
   }
 }
 

@@ -26,13 +26,10 @@ export interface Question {
   format(site: Site): AnswerFormat | Promise<AnswerFormat>;
 }
 
-export async function perform(
-  calls: CallContext,
-  site: Site,
-  question: Question,
-  environment: CallEnvironment,
-  record: CallRecord,
-): Promise<Value[]> {
+export type Call = Question & { environment: CallEnvironment; record: CallRecord };
+
+export async function perform(calls: CallContext, site: Site, question: Call): Promise<Value[]> {
+  const { environment, record } = question;
   const { lane } = site;
   const { configuration, child } = environment;
   const { adapter, ...options } = requestOptions(configuration, calls.request.adapter);

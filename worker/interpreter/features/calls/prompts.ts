@@ -9,7 +9,7 @@ import type { Site } from '../../state/lane';
 import { type Gap, templateFormat, TEXT_FORMAT, valueFormat } from './answer-formats';
 import type { CallContext } from './context';
 import { draft, type Draft, gapOf } from './drafts';
-import { callNow, queueCall } from './jobs';
+import { startCall } from './jobs';
 import type { Question } from './perform';
 
 const BOOLEAN: Contract = { written: 'bool', exact: ['bool'] };
@@ -47,14 +47,14 @@ export async function judgeClaim(calls: CallContext, site: Site, claim: tree.Tex
   const drafted = await draft(site, claim);
   const { words } = calls.request;
   const format: Question['format'] = (job) => valueFormat(job, BOOLEAN);
-  const { values } = callNow(calls, site, {
+  const question: Question = {
     kind: 'claim',
     ...surrounded(drafted, words.claim),
     captures: [],
     lastRules: words.claimRules,
     format,
-  });
-  return (await values)[0] === true;
+  };
+  return (await startCall(calls, site, question, false).values)[0] === true;
 }
 
 function surrounded(drafted: Draft, pattern: string, gaps?: string[]): Pick<Question, 'label' | 'draft'> {
@@ -65,7 +65,7 @@ function surrounded(drafted: Draft, pattern: string, gaps?: string[]): Pick<Ques
 /** Binds each gap to a promise. In sequential mode the call ends, or fails, before anything is bound. */
 async function ask(calls: CallContext, site: Site, question: Question, gaps: Gap[]): Promise<void> {
   const isQueued = site.lane.isParallel && site.lane.transactions === 0;
-  const { record, values } = (isQueued ? queueCall : callNow)(calls, site, question);
+  const { record, values } = startCall(calls, site, question, isQueued);
   if (!isQueued) await values;
   const previous = gaps.map(([name]) => site.scope.variables.get(name)?.peek);
   const captures = gaps.map(([name, contract], at) => {

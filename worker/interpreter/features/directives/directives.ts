@@ -12,16 +12,7 @@ import { use, withoutGuidance } from './capabilities';
 import { mcpServerOf, skillsOf } from './tool-sources';
 import { type BlockDirective, callableIn, dataOf, type DirectiveContext, fieldsOf, isEnabled, wordOf } from './values';
 
-export async function applyDirective(
-  context: DirectiveContext,
-  site: Site,
-  directive: tree.Directive,
-  before: Configuration,
-): Promise<Configuration> {
-  return { ...before, ...(await changesOf(context, site, directive, before)) };
-}
-
-async function changesOf(
+export async function changesOf(
   context: DirectiveContext,
   site: Site,
   directive: tree.Directive,

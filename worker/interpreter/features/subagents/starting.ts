@@ -1,4 +1,6 @@
 /** Starts a child: under its own profile, within the limits, on a lane that has its name. */
+import type { AnswerFormat } from '../../../models/plan';
+import type { Value } from '../../../python/values';
 import { KediError } from '../../../errors';
 import { atSite } from '../../core/failures';
 import { validatorOf } from '../../core/validation';
@@ -106,18 +108,15 @@ export function launch(
 
   child.begin(clock);
   const ledgers = [...child.lineage.ledgers, ...environmentAt(site).ledgers.slice(-1)];
-  const work = (lane: Lane): ReturnType<typeof callAsChild> => {
+  const work = (lane: Lane): Promise<Value[]> => {
     childOfLane.set(lane, child);
     lane.hookDepth = parent.hookDepth;
     const here = (lane.site = { ...site, lane });
     const draft = { parts: [text], gaps: [], inputs: [] };
-    const call = (): ReturnType<typeof callAsChild> =>
-      callAsChild(
-        calls,
-        here,
-        { kind: 'subagent', draft, captures: [], format: () => childFormat(lane, wanted) },
-        { configuration: scope.configuration, ledgers, child },
-      );
+    const environment = { configuration: scope.configuration, ledgers, child };
+    const format = (): AnswerFormat => childFormat(lane, wanted);
+    const call = (): Promise<Value[]> =>
+      callAsChild(calls, here, { kind: 'subagent', draft, captures: [], format, environment });
     return isDelegated ? call() : atSite(here, call);
   };
   lanes.runNamed(child.name, origin, child.signal, work).then(
