@@ -29,6 +29,11 @@ export interface Traits {
   bindsReasoning: boolean;
   /** Whether the name of a tool may hold a hyphen. */
   takesHyphens: boolean;
+  /** Whether it takes `temperature` and `top_p`, and whether it does with an effort. With reasoning off, all do. */
+  takesSampling: boolean;
+  takesSamplingWithEffort: boolean;
+  /** Whether Chat Completions must say `max_completion_tokens` for `max_tokens`. */
+  needsMaxCompletionTokens: boolean;
   /** Empty for a model that does not reason. */
   efforts: readonly Effort[];
 }
@@ -44,6 +49,9 @@ const DEFAULT_TRAITS: Traits = {
   takesForcedToolWithEffort: true,
   bindsReasoning: false,
   takesHyphens: true,
+  takesSampling: true,
+  takesSamplingWithEffort: true,
+  needsMaxCompletionTokens: false,
   efforts: EFFORTS,
 };
 
@@ -94,6 +102,9 @@ const GPT: ModelRule[] = [
   { names: /\bgpt-(5\.\d-codex|6[.\d]*-astra|6\.\d-sol)/, efforts: efforts('low', 'xhigh') },
   { names: /\bgpt-5\.1/, efforts: ['none', ...efforts('low', 'high')] },
   { names: /\bgpt-[56]/, efforts: ['none', ...efforts('low', 'xhigh')] },
+  // These do not reason unasked.
+  { names: /\bgpt-5(-chat|\.[1-4](-mini|-nano)?([-\d]{11})?$)/, takesSampling: true },
+  { names: /\bgpt-[56]|(^|\/)o[134]\b/, takesSampling: false, takesSamplingWithEffort: false },
 ];
 const CLAUDE: ModelRule[] = [
   { names: /claude-3(?![-.]7)/, efforts: [] },
@@ -101,6 +112,8 @@ const CLAUDE: ModelRule[] = [
   // These take a budget of tokens, for which every level has a figure.
   { names: /claude-(3|[a-z]+-4([-.][015])?(-latest|[-@]\d{8}.*)?$)/, efforts: efforts('none', 'xhigh') },
   { names: /claude-[a-z]+-4[-.]6/, efforts: ['none', ...efforts('low', 'high'), 'max'] },
+  // These always think.
+  { names: /claude-(fable|mythos|opus-5[-.][5-9]|sonnet-5[-.][6-9])/, efforts: efforts('low', 'max') },
   { names: /claude-/, efforts: ['none', ...efforts('low', 'max')] },
 ];
 const GEMINI: ModelRule[] = [
@@ -189,7 +202,12 @@ const azure = provider('AZURE', undefined, {
   baseUrlVariables: ['AZURE_BASE_URL', 'AZURE_OPENAI_ENDPOINT'],
   requiredVariables: ['OPENAI_API_VERSION'],
   hasDeployments: true,
-  models: [{ names: /llama|deepseek|stral|cohere|kimi|qwen|glm|phi-/i, hasSchemaOutput: false }, WITH_TOOLS],
+  models: [
+    { names: /llama|deepseek|stral|cohere|kimi|qwen|glm|phi-/i, hasSchemaOutput: false },
+    // A deployment may have any name, and the reasoning model behind it refuses `max_tokens`.
+    { names: /^(?!gpt-[34]|.*stral)/i, needsMaxCompletionTokens: true },
+    WITH_TOOLS,
+  ],
   variant: {
     urls: /(\/v1|\.models\.ai\.azure\.com)\/*$/i,
     changes: { requiredVariables: [], hasDeployments: false },
@@ -229,6 +247,8 @@ const direct = {
   openrouter: provider('OPENROUTER', 'https://openrouter.ai/api/v1', {
     sdk: 'openrouter',
     headerVariables: { 'http-referer': 'OPENROUTER_APP_URL', 'x-title': 'OPENROUTER_APP_TITLE' },
+    // For other makers' models, it depends on the host that a request is routed to.
+    models: [{ names: /^(?!~?(openai|anthropic|google|x-ai)\/)/, hasSchemaOutput: false }],
   }),
   ollama: provider('OLLAMA', 'http://localhost:11434/v1', {
     isKeyOptional: true,
@@ -254,11 +274,14 @@ const direct = {
       { efforts: [] },
     ],
   }),
-  together: provider('TOGETHER', 'https://api.together.xyz/v1'),
+  together: provider('TOGETHER', 'https://api.together.xyz/v1', {
+    models: [{ names: /^(?!openai\/|google\/)/, hasSchemaOutput: false }],
+  }),
   fireworks: provider('FIREWORKS', 'https://api.fireworks.ai/inference/v1'),
   cerebras: provider('CEREBRAS', 'https://api.cerebras.ai/v1', {
     sdk: 'cerebras',
     models: [
+      { names: /^(?!gpt-oss)/, hasSchemaOutput: false },
       { names: /^gpt-oss/, efforts: efforts('low', 'high') },
       { names: /^kimi-k3/, efforts: ['low', 'high', 'max'] },
       { names: /^(zai|qwen-3\.8)/, efforts: ['none'] },

@@ -9,7 +9,11 @@ const tools = [{ name: 'look_up', description: 'Finds a capital.', parameters: s
 
 test.each([
   [SONNET, 'low', { thinking: { type: 'enabled', budget_tokens: 2048 } }],
-  ['global.anthropic.claude-opus-4-6-v1', 'max', { thinking: { type: 'adaptive' }, output_config: { effort: 'max' } }],
+  [
+    'global.anthropic.claude-opus-4-6-v1',
+    'max',
+    { thinking: { type: 'adaptive', display: 'summarized' }, output_config: { effort: 'max' } },
+  ],
   ['openai.gpt-oss-120b-1:0', 'max', { reasoning_effort: 'high' }],
   ['us.openai.gpt-6-luna', 'low', { reasoning: { effort: 'low' } }],
   ['qwen.qwen3-32b-v1:0', 'high', { reasoning_config: 'high' }],
@@ -25,11 +29,11 @@ test('Bedrock is asked for a typed answer by a tool, forced only where the model
   const { requests } = await serve({ tool: { name: 'final_result', arguments: '{"capital":"Lima"}' } });
   const settings = { temperature: 0.5, service_tier: 'flex' };
   expect((await ask(`bedrock:${SONNET}`, { schema, settings })).text).toBe('{"capital":"Lima"}');
-  await ask(`bedrock:${SONNET}`, { schema, settings, effort: 'low' });
+  await ask(`bedrock:${SONNET}`, { schema, settings: { ...settings, max_tokens: 100 }, effort: 'low' });
   await ask('bedrock:us.meta.llama4-scout-17b-instruct-v1:0', { schema });
   expect(requests.map(({ body }) => [body.toolConfig.toolChoice, body.inferenceConfig])).toEqual([
-    [{ any: {} }, { temperature: 0.5 }],
-    [{ auto: {} }, { maxTokens: 2048 + 4096 }],
+    [{ any: {} }, { temperature: 0.5, maxTokens: 64_000 }],
+    [{ auto: {} }, { maxTokens: 2048 + 100 }],
     [{ auto: {} }, undefined],
   ]);
   expect(requests[0].body.serviceTier).toEqual({ type: 'flex' });

@@ -28,5 +28,6 @@ function thinking(name: string, effort: string | undefined): JSONObject {
   if (!effort) return {};
   if (effort === 'none') return { thinking: { type: 'disabled' } };
   if (TAKES_BUDGET.test(name)) return { thinking: { type: 'enabled', budgetTokens: THINKING_BUDGETS[effort] } };
-  return { thinking: { type: 'adaptive' }, effort };
+  // Unless asked for a summary, the newer models send their thinking without its text.
+  return { thinking: { type: 'adaptive', display: 'summarized' }, effort };
 }

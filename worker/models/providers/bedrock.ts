@@ -33,6 +33,7 @@ export function plan(call: Call): Plan {
   const { name, baseURL, apiKey = 'unused' } = endpoint;
   const isClaude = name.includes('claude');
   const { fields, maxTokens, refusesSampling } = isClaude ? claude(call) : otherModel(name, effort);
+  const maxOutputTokens = (settings.max_tokens ? undefined : ceilingOf(name)) ?? maxTokens;
   const isSerial = settings.parallel_tool_calls === false && request.tools.length > 0;
   const refused: SettingName[] = ['seed', 'presence_penalty', 'frequency_penalty', 'logit_bias', 'organization'];
   const tier = settings.service_tier;
@@ -44,7 +45,7 @@ export function plan(call: Call): Plan {
     refused: [...CACHE_SETTINGS, ...refused, ...(isSerial && !isClaude ? (['parallel_tool_calls'] as const) : [])],
     options: {
       providerOptions: { anthropic: { disableParallelToolUse: isSerial && !keepsTools } },
-      ...(maxTokens && { maxOutputTokens: maxTokens }),
+      ...(maxOutputTokens && { maxOutputTokens }),
       ...(refusesSampling && { temperature: undefined, topP: undefined }),
       ...(keepsTools && { toolChoice: undefined }),
     },
@@ -53,6 +54,12 @@ export function plan(call: Call): Plan {
       serviceTier: tier && tier !== 'auto' ? { type: tier } : undefined,
     },
   };
+}
+
+/** Without a limit, Bedrock would cut Claude off far below the most that it can write. */
+function ceilingOf(name: string): number | undefined {
+  const { isKnownModel, maxOutputTokens } = getModelCapabilities(name);
+  return isKnownModel ? maxOutputTokens : undefined;
 }
 
 function otherModel(name: string, effort: Effort | undefined): Shaping {
@@ -64,7 +71,7 @@ function claude({ endpoint: { name }, settings, effort }: Call): Shaping {
   const { rejectsSamplingParameters, rejectsThinkingDisabled, supportsBetweenToolsThinking } =
     getModelCapabilities(name);
   const adaptive = (level: Effort): Shaping => ({
-    fields: { thinking: { type: 'adaptive' }, output_config: { effort: level } },
+    fields: { thinking: { type: 'adaptive', display: 'summarized' }, output_config: { effort: level } },
     refusesSampling: true,
   });
   if (!effort) return { refusesSampling: rejectsSamplingParameters };

@@ -21,7 +21,7 @@ export function plan(call: Call): Plan {
     // Google's own clients take the base URL without the version.
     baseURL: /\/v1(alpha|beta)?$/.test(baseURL) ? baseURL : `${baseURL}/v1beta`,
     apiKey,
-    fetch: async (url, init) => withoutContinuation(await fetch(url, init)),
+    fetch,
   });
   const isSerial = settings.parallel_tool_calls === false && request.tools.length > 0;
   return {
@@ -42,8 +42,8 @@ function declarationOf({ name, description, parameters }: ToolDefinition): objec
 function thinking(name: string, effort: string | undefined): JSONObject | undefined {
   if (!effort) return undefined;
   if (effort === 'none') return { thinkingBudget: 0 };
-  if (BEFORE_GEMINI_3.test(name)) return { thinkingBudget: THINKING_BUDGETS[effort] };
-  return { thinkingLevel: effort };
+  const amount = BEFORE_GEMINI_3.test(name) ? { thinkingBudget: THINKING_BUDGETS[effort] } : { thinkingLevel: effort };
+  return { ...amount, includeThoughts: true };
 }
 
 /** The schema goes in the prompt where Gemini cannot take it. */
@@ -74,9 +74,4 @@ function fitsGemini(root: JsonSchema): boolean {
     return fits([Object.values(node.properties ?? {}), node.items, node.anyOf, node.oneOf, node.allOf]);
   };
   return fits(root);
-}
-
-/** The SDK would follow such an answer with further requests, unseen. It counts as cut off instead. */
-async function withoutContinuation(response: Response): Promise<Response> {
-  return new Response((await response.text()).replace(/("finishReason":\s*)"CONTINUATION"/, '$1"MAX_TOKENS"'));
 }

@@ -24,8 +24,17 @@ export function plan(call: Call): Plan {
   // Strict mode forbids dicts and optional fields. The effort tells the SDK whether sampling settings may be sent.
   const openai = { strictJsonSchema: false, reasoningEffort: effort };
   const fields = chatFields(call);
+  // It would drop them for the models that reason only when asked, too.
+  const sampling = { temperature: settings.temperature, top_p: settings.top_p };
   if (!isResponses) {
-    return { model: sdk.chat(name), refused, headers, options: { providerOptions: { openai } }, body: fields };
+    const limit = endpoint.traits.needsMaxCompletionTokens ? settings.max_tokens : undefined;
+    return {
+      model: sdk.chat(name),
+      refused,
+      headers,
+      options: { providerOptions: { openai }, ...(limit && { maxOutputTokens: undefined }) },
+      body: { ...fields, ...sampling, max_completion_tokens: limit },
+    };
   }
   return {
     model: sdk.responses(name),
@@ -35,6 +44,7 @@ export function plan(call: Call): Plan {
     options: { providerOptions: { openai: { ...openai, store: false } } },
     body: {
       tools: request.tools.length > 0 ? request.tools.map(responsesTool) : undefined,
+      ...sampling,
       service_tier: settings.service_tier,
       parallel_tool_calls: fields.parallel_tool_calls,
       reasoning: effort && { effort },

@@ -23,7 +23,7 @@ export function shaped(call: Omit<Call, 'fetch'>): Shaped {
   const signatures = new Signatures(request, call.endpoint);
   return {
     request: signatures.request,
-    settings,
+    settings: takesSampling(call) ? settings : { ...settings, temperature: undefined, top_p: undefined },
     addSignatures: (body) => signatures.addTo(body),
     replyFrom(result, answer = '') {
       signatures.read(answer);
@@ -32,4 +32,8 @@ export function shaped(call: Omit<Call, 'fetch'>): Shaped {
       return { ...reply, messages: reply.messages.map((message) => signatures.onMessage(message)) };
     },
   };
+}
+
+function takesSampling({ endpoint: { traits }, effort }: Omit<Call, 'fetch'>): boolean {
+  return effort === 'none' || (effort ? traits.takesSamplingWithEffort : traits.takesSampling);
 }
