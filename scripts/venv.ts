@@ -13,6 +13,21 @@ const PACKAGES = {
   'dotenv-venv': ['python-dotenv==1.2.5'],
   'model-venv': ['gguf==0.19.0', 'huggingface_hub==2.9.0', 'ml_dtypes==0.7.0', 'safetensors==0.8.0'],
   'parser-venv': ['tree-sitter-kedi==0.4.1', 'tree-sitter==0.25.2'],
+  'pydantic-ai-venv': [
+    PYDANTIC,
+    'pydantic-ai-slim[anthropic,bedrock,cohere,google,groq,huggingface,mistral,openai]==2.85.0',
+    // The providers' clients decide much of what is sent.
+    'anthropic==2.25.0',
+    'boto3==1.45.11',
+    'botocore==1.45.11',
+    'cohere==7.4.0',
+    'google-genai==3.12.0',
+    'groq==1.7.0',
+    'huggingface_hub==1.18.0',
+    'mistralai==3.14.0',
+    'openai==3.77.0',
+    'trustme==1.2.1',
+  ],
 };
 
 type VenvName = keyof typeof PACKAGES;
