@@ -4,11 +4,13 @@
  * Every spelling of a known secret and every credential's shape is found first, and spans that overlap or touch are
  * then covered as one, so no tail of a secret shows and a marker is never matched again.
  */
+import { masked, type Masked } from './masked';
 import { openShapeFrom, shapeContextFrom, shapesIn, type Span } from './credential-shapes';
 import { CUT_END_REACH, CutEnds, spellingsOf } from './secret-spellings';
 
-export const VALUE_MARKER = '<redacted>';
-export const OUTPUT_MARKER = '[REDACTED]';
+export const VALUE_MARKER = masked`<redacted>`;
+export const OUTPUT_MARKER = masked`[REDACTED]`;
+export const TRUNCATED = masked`<truncated>`;
 
 const MAX_SECRETS = 10_000;
 const MAX_TOTAL_CHARS = 4 * 1024 * 1024;
@@ -55,8 +57,17 @@ export class Secrets {
     return this.overflowed;
   }
 
-  mask(text: string, marker = VALUE_MARKER): string {
-    return cover(text, this.find(text), () => marker);
+  mask(text: string, marker = VALUE_MARKER): Masked {
+    return cover(text, this.find(text), () => marker) as Masked;
+  }
+
+  /** Marks a cut, and escapes half a character, which some clients cannot read. */
+  maskUpTo(text: string, maxChars: number): Masked {
+    const isCut = text.length > maxChars;
+    const shown = isCut ? this.clip(text, maxChars).replace(/[\ud800-\udbff]$/, '') + TRUNCATED : this.mask(text);
+    return (
+      shown.isWellFormed() ? shown : shown.replace(/\p{Cs}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`)
+    ) as Masked;
   }
 
   /** Masks before it clips: a secret cut in half would no longer match. Reads only what the clip can show. */
@@ -66,8 +77,8 @@ export class Secrets {
   }
 
   /** Keeps every line and column of a source. */
-  blank(text: string): string {
-    return cover(text, this.find(text), (secret) => secret.replace(/[^\r\n]/g, '*'));
+  blank(text: string): Masked {
+    return cover(text, this.find(text), (secret) => secret.replace(/[^\r\n]/g, '*')) as Masked;
   }
 
   /** The stretches of `text` to hide that start from `from` and before `until`, in order and apart from each other. */
@@ -156,20 +167,20 @@ export class MaskedStream {
 
   constructor(private readonly secrets: Secrets) {}
 
-  write(piece: string): string {
+  write(piece: string): Masked {
     const text = this.before + this.held + piece;
     return this.release(text, this.secrets.undecidedFrom(text, this.before.length));
   }
 
-  end(): string {
+  end(): Masked {
     const text = this.before + this.held;
     return this.release(text, text.length);
   }
 
-  private release(text: string, until: number): string {
+  private release(text: string, until: number): Masked {
     const start = this.before.length;
     this.held = text.slice(until);
-    if (until === start) return '';
+    if (until === start) return masked``;
     const continued: Span[] = this.covered === undefined ? [] : [[start, start + this.covered]];
     const spans = merge([...continued, ...this.secrets.find(text, start, until)]);
     const shifted = spans.map(([from, to]): Span => [from - start, to - start]);
@@ -177,7 +188,7 @@ export class MaskedStream {
     const lastEnd = spans.at(-1)?.[1] ?? -1;
     this.covered = lastEnd >= until ? lastEnd - until : undefined;
     this.before = text.slice(shapeContextFrom(text.slice(0, until)), until);
-    return cover(text.slice(start, until), shifted, (_, index) => (index === 0 && continues ? '' : OUTPUT_MARKER));
+    return cover(text.slice(start, until), shifted, (_, at) => (at === 0 && continues ? '' : OUTPUT_MARKER)) as Masked;
   }
 }
 

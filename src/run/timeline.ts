@@ -1,4 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
+import { masked, type Masked } from '../../base/masked';
 import { MaskedStream, OUTPUT_MARKER, type Secrets } from '../../base/secrets';
 import { drainMarker, followsOutput, type WorkerEvent } from '../../worker/protocol/messages';
 import { MarkedPipe } from './marked-pipe';
@@ -10,8 +11,8 @@ export type StreamName = (typeof STREAMS)[number];
 export type ProgramEvent = Exclude<WorkerEvent, { kind: 'output' | 'secrets' }>;
 
 export interface TimelineListener {
-  /** Masked, and never empty. */
-  output(category: StreamName | 'console', text: string): void;
+  /** Never empty. */
+  output(category: StreamName | 'console', text: Masked): void;
   /** The same two streams as they were written, not masked. */
   bytes?(stream: StreamName, bytes: Buffer): void;
   event(event: ProgramEvent): void;
@@ -53,7 +54,7 @@ export class Timeline {
   end(): void {
     for (const stream of STREAMS) {
       this.pipes[stream].end();
-      this.emit(stream, this.masks[stream].write(this.decoders[stream].end()) + this.masks[stream].end());
+      this.emit(stream, masked`${this.masks[stream].write(this.decoders[stream].end())}${this.masks[stream].end()}`);
     }
   }
 
@@ -75,7 +76,7 @@ export class Timeline {
     if (this.makesText) this.emit(stream, this.masks[stream].write(this.decoders[stream].write(bytes)));
   }
 
-  private emit(category: StreamName | 'console', text: string): void {
+  private emit(category: StreamName | 'console', text: Masked): void {
     if (text) this.listener.output(category, text);
   }
 }

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import type { Masked } from '../../base/masked';
 import type { Secrets } from '../../base/secrets';
 import type { KediError } from '../errors';
 import { andThen } from '../eventually';
@@ -14,7 +15,6 @@ import type { ToolCallRecord } from '../protocol/calls';
 import type { ChangeRequest, ChangeResult } from '../protocol/changes';
 import { MAIN_LANE, type ModelBoundary, type WorkerEvent } from '../protocol/messages';
 import type { Movement } from '../protocol/movements';
-import { maskedText } from '../protocol/shown-text';
 import type { Row, Snapshot } from '../protocol/snapshot';
 import type { Value } from '../python/values';
 import { Breakpoints } from './breakpoints/breakpoints';
@@ -149,7 +149,7 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
 
   exception(site: Site, error: KediError, isFromPython: boolean): Suspension {
     if (!this.breakpoints.filters.includes('exceptions')) return undefined;
-    const mask = (text: string): string => maskedText(this.secrets, text, budgets.modelStringChars);
+    const mask = (text: string): Masked => this.secrets.maskUpTo(text, budgets.modelStringChars);
     const { type, message, call } = error;
     const exception = { type: mask(type), message: mask(message), traceback: mask(tracebackOf(error)), call };
     const stopAt = (place: Site): Suspension =>

@@ -1,4 +1,5 @@
 /** The result of a procedure that a step has left. */
+import { masked } from '../../base/masked';
 import type { Site } from '../interpreter/state/lane';
 import { type Activation, type Place, stackOf } from '../interpreter/state/scope';
 import type { Row } from '../protocol/snapshot';
@@ -53,5 +54,5 @@ function kediFrameOf(site: Place | undefined): Activation | undefined {
  */
 export function withReturnRow(locals: Row[], returned: Row[]): Row[] {
   if (locals.at(-1)?.rest) return locals;
-  return [...returned.map((row) => ({ ...row, name: `(return) ${row.name}`, access: undefined })), ...locals];
+  return [...returned.map((row) => ({ ...row, name: masked`(return) ${row.name}`, access: undefined })), ...locals];
 }

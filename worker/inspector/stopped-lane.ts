@@ -1,8 +1,8 @@
+import type { Masked } from '../../base/masked';
 import type { Secrets } from '../../base/secrets';
 import type { Site } from '../interpreter/state/lane';
 import type { Stop } from '../protocol/messages';
 import { isBackward, type Movement } from '../protocol/movements';
-import { maskedText } from '../protocol/shown-text';
 import type { Row, RowQuery, Snapshot } from '../protocol/snapshot';
 import { INSPECTOR_THREAD } from '../python/bridge';
 import type { Breakpoints } from './breakpoints/breakpoints';
@@ -106,11 +106,11 @@ export class StoppedLane {
     return maker.pageOf(cut, children);
   }
 
-  async readText(reference: number): Promise<string> {
+  async readText(reference: number): Promise<Masked> {
     const whole = this.maker.texts[reference - 1] ?? '';
     const python = this.site.lane.bridge;
     const text = typeof whole === 'string' ? whole : await python.ask(INSPECTOR_THREAD, 'textForm', whole);
-    return maskedText(this.host.secrets, text, budgets.wholeTextChars);
+    return this.host.secrets.maskUpTo(text, budgets.wholeTextChars);
   }
 
   private async show({ site, ...cause }: StopCause & { site: Site }): Promise<Movement> {

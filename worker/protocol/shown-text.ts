@@ -5,7 +5,7 @@ import { cover, type Secrets, VALUE_MARKER } from '../../base/secrets';
 import { hides, type Sensitivity, sensitivityOf, stronger } from '../../base/sensitivity';
 import type { CallRecord } from './calls';
 
-export const TRUNCATED = '<truncated>';
+export { TRUNCATED } from '../../base/secrets';
 
 export const textBudgets = {
   /** A prompt or an answer. */
@@ -14,11 +14,8 @@ export const textBudgets = {
   wholeTextChars: 4 * 1024 * 1024,
 } as const;
 
-export function maskedText(secrets: Secrets, text: string, maxChars: number): string {
-  const isCut = text.length > maxChars;
-  const masked = isCut ? secrets.clip(text, maxChars).replace(/[\ud800-\udbff]$/, '') + TRUNCATED : secrets.mask(text);
-  return masked.isWellFormed() ? masked : masked.replace(/\p{Cs}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`);
-}
+export const maskedText = (secrets: Secrets, text: string, maxChars: number): string =>
+  secrets.maskUpTo(text, maxChars);
 
 /** The parts of a model's raw answer that its fields and captures hide by name. */
 export function hiddenInAnswer(answer: string, captures: readonly string[]): Span[] {

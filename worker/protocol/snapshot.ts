@@ -1,15 +1,16 @@
 /** What a stopped lane shows: plain data that is already frozen, masked and bounded. */
+import { masked, type Masked } from '../../base/masked';
 
 export interface Row {
   /** As displayed: a variable, a field, an index or a key. Two rows of one parent may share a name. */
-  name: string;
+  name: Masked;
   /**
    * How a watch path reaches this row from its parent: as `.name` (a variable too), `[0]` or `["key"]`.
    * Absent when no path does, as for a masked key or the `<snapshot>` row.
    */
   access?: 'name' | 'index' | 'key';
-  value: string;
-  type: string;
+  value: Masked;
+  type: Masked;
   /** Present on whatever can be expanded, even when empty. A last row named `<snapshot>` explains a cut. */
   children?: Row[];
   /** The children are the items of a sequence. */
@@ -45,10 +46,12 @@ export const pageBudgets = {
 } as const;
 
 /** The row that ends a list of rows which lost entries. */
-export const CUT_ROW_NAME = '<snapshot>';
+export const CUT_ROW_NAME = masked`<snapshot>`;
+
+export const cutRow = (why: Masked): Row => ({ name: CUT_ROW_NAME, value: why, type: masked`` });
 
 export interface ScopeSnapshot {
-  name: string;
+  name: Masked;
   kind: 'locals' | 'closure' | 'globals' | 'python' | 'model' | 'changes' | 'history';
   /** An index into `Snapshot.rows`, since frames share most of their scopes. */
   rows: number;

@@ -1,10 +1,11 @@
 /** The `Model calls` scope of one stop. A row is built when its parent is opened, and masked when it is read. */
 import { basename } from 'node:path';
-import type { Secrets } from '../../../base/secrets';
-import { counted, CUT_TEXT, timeText, tokensText } from '../../../worker/protocol/call-words';
+import { masked, type Masked } from '../../../base/masked';
+import { type Secrets, TRUNCATED } from '../../../base/secrets';
+import { CUT_TEXT, timeText, tokensText } from '../../../worker/protocol/call-words';
 import { MODEL_CALL_TYPE } from '../../../worker/protocol/kedi-fields';
-import { maskedText, textBudgets, TRUNCATED } from '../../../worker/protocol/shown-text';
-import { CUT_ROW_NAME, type Row } from '../../../worker/protocol/snapshot';
+import { textBudgets } from '../../../worker/protocol/shown-text';
+import { cutRow, type Row } from '../../../worker/protocol/snapshot';
 import { callIn, type CallList, type KeptCall } from '../../run/call-log';
 import { contentOf, measuresOf, visibleEntries } from './content';
 
@@ -13,7 +14,7 @@ export interface ShownRow extends Row {
   /** Its watch path, where that does not follow from its parent's. */
   address?: string;
   /** For a cut text: the text under a far larger limit. */
-  readWhole?: () => string;
+  readWhole?: () => Masked;
 }
 
 /** `$call2` is call 2. No variable's name starts like this, so neither can hide the other. */
@@ -45,8 +46,7 @@ export class CallRows {
     if (this.all) return this.all;
     const { calls, forgotten } = this.list;
     this.all = calls.flatMap((call) => (call ? this.rowOf(call) : []));
-    const value = `${TRUNCATED} the first ${forgotten} calls are no longer kept`;
-    if (forgotten > 0) this.all.push({ name: CUT_ROW_NAME, value, type: '' });
+    if (forgotten > 0) this.all.push(cutRow(masked`${TRUNCATED} the first ${forgotten} calls are no longer kept`));
     return this.all;
   }
 
@@ -70,7 +70,7 @@ export class CallRows {
 }
 
 class CallRow implements ShownRow {
-  readonly type = MODEL_CALL_TYPE;
+  readonly type = masked`${MODEL_CALL_TYPE}`;
   private madeChildren: ShownRow[] | undefined;
   private madeOrigin: ShownRow | undefined;
 
@@ -79,15 +79,15 @@ class CallRow implements ShownRow {
     private readonly secrets: Secrets,
   ) {}
 
-  get name(): string {
-    return `call ${this.record.id}`;
+  get name(): Masked {
+    return masked`call ${this.record.id}`;
   }
 
   get address(): string {
     return `${CALL_SIGIL}call${this.record.id}`;
   }
 
-  get value(): string {
+  get value(): Masked {
     const { lane, model, state, cut, changes } = this.record;
     const { usage, timeMs, answered } = measuresOf(this.record);
     const changed = changes && `${[...new Set(changes.map(({ what }) => what))].join(' and ')} set in the debugger`;
@@ -108,7 +108,7 @@ class CallRow implements ShownRow {
   get origin(): ShownRow {
     const { name, type, address, children, place, record } = this;
     const value = this.masked(`${name} at ${place}`);
-    return (this.madeOrigin ??= { name: '<origin>', value, type, address, children, call: record.id });
+    return (this.madeOrigin ??= { name: masked`<origin>`, value, type, address, children, call: record.id });
   }
 
   /** Gives the row a location. */
@@ -120,48 +120,55 @@ class CallRow implements ShownRow {
     return `${basename(this.record.path)}:${this.record.line}`;
   }
 
-  private masked(text: string): string {
-    return maskedText(this.secrets, text, modelStringChars);
+  private masked(text: string): Masked {
+    return this.secrets.maskUpTo(text, modelStringChars);
   }
 }
 
 function rowsOf(data: object, secrets: Secrets): ShownRow[] {
   return visibleEntries(data).map(([key, value]) => {
-    if (Array.isArray(data)) return rowOf(key, 'index', value, secrets);
-    const name = maskedText(secrets, key, modelStringChars);
+    if (Array.isArray(data)) return rowOf(masked`${Number(key)}`, 'index', value, secrets);
+    const name = secrets.maskUpTo(key, modelStringChars);
     const access = /^[a-z_]\w*$/i.test(key) ? 'name' : 'key';
     return rowOf(name, name === key ? access : undefined, value, secrets);
   });
 }
 
 /** Any plain data, worded as Python would. */
-function rowOf(name: string, access: Row['access'], data: unknown, secrets: Secrets): ShownRow {
+function rowOf(name: Masked, access: Row['access'], data: unknown, secrets: Secrets): ShownRow {
   if (typeof data === 'string') {
     const cut = data.length > modelStringChars;
     return {
       name,
       access,
-      type: 'str',
+      type: masked`str`,
       get value() {
-        return maskedText(secrets, data, modelStringChars);
+        return secrets.maskUpTo(data, modelStringChars);
       },
-      ...(cut && { cut, readWhole: () => maskedText(secrets, data, wholeTextChars) }),
+      ...(cut && { cut, readWhole: () => secrets.maskUpTo(data, wholeTextChars) }),
     };
   }
   if (typeof data === 'number') {
-    return { name, access, type: Number.isInteger(data) ? 'int' : 'float', value: secrets.mask(String(data)) };
+    return {
+      name,
+      access,
+      type: Number.isInteger(data) ? masked`int` : masked`float`,
+      value: secrets.mask(String(data)),
+    };
   }
-  if (typeof data === 'boolean') return { name, access, type: 'bool', value: data ? 'True' : 'False' };
-  if (typeof data !== 'object' || data === null) return { name, access, type: 'NoneType', value: 'None' };
+  if (typeof data === 'boolean')
+    return { name, access, type: masked`bool`, value: data ? masked`True` : masked`False` };
+  if (typeof data !== 'object' || data === null) return { name, access, type: masked`NoneType`, value: masked`None` };
   const indexed = Array.isArray(data);
-  const type = indexed ? 'list' : 'dict';
+  const type = indexed ? masked`list` : masked`dict`;
+  const size = visibleEntries(data).length;
   let children: ShownRow[] | undefined;
   return {
     name,
     access,
     type,
     indexed,
-    value: `${type} (${counted(visibleEntries(data).length, 'item')})`,
+    value: masked`${type} (${size} ${size === 1 ? 'item' : 'items'})`,
     get children() {
       return (children ??= rowsOf(data, secrets));
     },

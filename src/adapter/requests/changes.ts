@@ -1,8 +1,9 @@
 /** The request that changes a stopped program. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
+import { masked } from '../../../base/masked';
 import { OUTPUT_MARKER, VALUE_MARKER } from '../../../base/secrets';
-import type { Snapshot } from '../../../worker/protocol/snapshot';
+import { cutRow, type Snapshot } from '../../../worker/protocol/snapshot';
 import { cannotSet } from '../../failures';
 import { whenRead } from '../stops/paging';
 import type { StopView } from '../stops/stop-view';
@@ -40,12 +41,11 @@ export const changeRequests: Handlers = {
     view.calls.adopt(calls.log.freeze());
     refresh(view, snapshot);
 
-    const [row = { name, value: VALUE_MARKER, type: '' }] = await whenRead(controls, view.lane, () =>
-      rowsNamed(container.rows, name),
-    );
+    const [row = cutRow(VALUE_MARKER)] = await whenRead(controls, view.lane, () => rowsNamed(container.rows, name));
     const subject = call ? `${name === 'rendered_input' ? 'the prompt' : 'the answer'} of call ${call.id}` : name;
-    const shown = row.value.length > NOTED_CHARS ? `${row.value.slice(0, NOTED_CHARS).toWellFormed()}...` : row.value;
-    const output = `Set ${secrets.mask(subject, OUTPUT_MARKER)} in the debugger: ${shown}\n`;
+    const shown =
+      row.value.length > NOTED_CHARS ? masked`${row.value.slice(0, NOTED_CHARS).toWellFormed()}...` : row.value;
+    const output = masked`Set ${secrets.mask(subject, OUTPUT_MARKER)} in the debugger: ${shown}\n`;
     clients.output('console', output);
     if (kediInvalidate) clients.event<DebugProtocol.InvalidatedEvent>('invalidated', { areas: ['variables'] });
     return shownValueOf(row, frame, addressesIn(container)(row));

@@ -1,8 +1,7 @@
 /** A stop's rows as DAP's scopes and variables. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { VALUE_MARKER } from '../../../base/secrets';
+import { TRUNCATED, VALUE_MARKER } from '../../../base/secrets';
 import type { ValueFields } from '../../../worker/protocol/kedi-fields';
-import { TRUNCATED } from '../../../worker/protocol/shown-text';
 import { CUT_ROW_NAME, pageBudgets } from '../../../worker/protocol/snapshot';
 import type { ShownRow } from '../calls/rows';
 import { page, pagerOf } from './paging';

@@ -1,11 +1,10 @@
 /** Decides what a request to set a row means, and refuses whatever would have no effect or lose text. */
-import { VALUE_MARKER } from '../../../base/secrets';
+import { TRUNCATED, VALUE_MARKER } from '../../../base/secrets';
 import type { Site } from '../../interpreter/state/lane';
 import type { Scope } from '../../interpreter/state/scope';
 import type { ModelCall } from '../../models/call';
 import type { ChangeRequest, ChangeResult } from '../../protocol/changes';
 import type { Stop } from '../../protocol/messages';
-import { TRUNCATED } from '../../protocol/shown-text';
 import type { Snapshot } from '../../protocol/snapshot';
 import type { HistoryLog } from '../history/log';
 import { changeCall, isModelBoundary } from './model-call';

@@ -1,8 +1,8 @@
 /** Turns descriptions into the rows that leave the worker: redacted by name, masked, and only then cut. */
-import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
+import { masked, type Masked } from '../../../base/masked';
+import { type Secrets, TRUNCATED, VALUE_MARKER } from '../../../base/secrets';
 import { hides, type Sensitivity, sensitivityOf, stronger } from '../../../base/sensitivity';
-import { maskedText, TRUNCATED } from '../../protocol/shown-text';
-import { CUT_ROW_NAME, type Row } from '../../protocol/snapshot';
+import { cutRow, type Row } from '../../protocol/snapshot';
 import type { PyObject } from '../../python/values';
 import { budgets } from '../budgets';
 import type { Described } from './describing';
@@ -40,12 +40,15 @@ export class RowMaker {
     const { size = 0, tooDeep, source, leftOut } = container;
     const rows = this.childRows(container, stringChars, sensitivity);
     if (rows.length >= size) return rows;
-    const mark = tooDeep ? '<truncated: depth>' : TRUNCATED;
+    const mark = tooDeep ? masked`<truncated: depth>` : TRUNCATED;
     if (!this.canReadMore || !(source ?? leftOut)) {
-      return [...rows, cutRow(`${mark} ${size - rows.length} more did not fit in the snapshot, and were not captured`)];
+      return [
+        ...rows,
+        cutRow(masked`${mark} ${size - rows.length} more did not fit in the snapshot, and were not captured`),
+      ];
     }
     this.cuts.set(++lastCut, { container, stringChars, sensitivity });
-    return [...rows, { ...cutRow(`${mark} ${size - rows.length} more`), rest: { reference: lastCut, size } }];
+    return [...rows, { ...cutRow(masked`${mark} ${size - rows.length} more`), rest: { reference: lastCut, size } }];
   }
 
   /** Each snapshot and each page has a budget of its own. */
@@ -69,7 +72,7 @@ export class RowMaker {
     const inPair = label && sensitivityOf(label) !== 'none' ? 'weak' : 'none';
     return children.map(([key, access, child], at) => {
       // A position is ours, but a key is the program's, even one that is a number.
-      const name = indexed ? key : this.text(key, budgets.stringChars);
+      const name = indexed ? masked`${Number(key)}` : this.text(key, budgets.stringChars);
       const sensitivity = sensitivityOf(
         indexed ? '' : key.replace(BYTES_PREFIX, ''),
         at === 1 ? stronger(outer, inPair) : outer,
@@ -96,19 +99,21 @@ export class RowMaker {
       const whole = value.whole ?? (isPartial ? undefined : value.text);
       return { ...row, cut: true, reference: whole === undefined ? undefined : this.texts.push(whole) };
     }
-    if (value.cycle) return { ...row, value: '<cycle>' };
-    if (value.size === undefined) return { ...row, value: `<opaque ${type} ...>` };
-    const unit = `${value.record ? 'field' : 'item'}${value.size === 1 ? '' : 's'}`;
+    if (value.cycle) return { ...row, value: masked`<cycle>` };
+    if (value.size === undefined) return { ...row, value: masked`<opaque ${type} ...>` };
+    const unit = masked`${value.record ? 'field' : 'item'}${value.size === 1 ? '' : 's'}`;
     const cut = (value.children?.length ?? 0) < value.size || undefined;
     const children = this.rowsOf(value, stringChars, sensitivity);
-    const taken = value.takenAtLine === undefined ? '' : ` as of line ${value.takenAtLine}`;
+    const taken = value.takenAtLine === undefined ? '' : masked` as of line ${value.takenAtLine}`;
     const summary =
-      value.text === undefined ? `${type} (${value.size} ${unit})${taken}` : this.text(value.text, budgets.stringChars);
+      value.text === undefined
+        ? masked`${type} (${value.size} ${unit})${taken}`
+        : this.text(value.text, budgets.stringChars);
     return { ...row, value: summary, children, indexed: value.indexed, positional: value.positional, cut };
   }
 
-  private text(text: string, maxChars: number): string {
-    return maskedText(this.secrets, text, maxChars);
+  private text(text: string, maxChars: number): Masked {
+    return this.secrets.maskUpTo(text, maxChars);
   }
 }
 
@@ -126,8 +131,4 @@ function valueToHide(value: Described): unknown {
   // Random bytes are mostly escapes, and are judged as their hex would be.
   const inner = text.slice("b'".length, -1);
   return inner.split('\\x', 9).length > 8 ? Buffer.from(inner).toString('hex') : inner;
-}
-
-function cutRow(why: string): Row {
-  return { name: CUT_ROW_NAME, value: why, type: '' };
 }

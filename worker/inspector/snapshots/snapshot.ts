@@ -1,8 +1,9 @@
 /** Copies a lane's stack and scopes into a `Snapshot`. */
+import { masked, type Masked } from '../../../base/masked';
 import type { Site } from '../../interpreter/state/lane';
 import { MODEL_FRAME, type Place, type Scope, stackOf } from '../../interpreter/state/scope';
 import type { Stop } from '../../protocol/messages';
-import { CUT_ROW_NAME, type FrameSnapshot, type Row, type ScopeSnapshot, type Snapshot } from '../../protocol/snapshot';
+import { cutRow, type FrameSnapshot, type Row, type ScopeSnapshot, type Snapshot } from '../../protocol/snapshot';
 import { budgets } from '../budgets';
 import { type Returned, withReturnRow } from '../returns';
 import { type Described, Describer, type Entry, type Shown } from './describing';
@@ -25,26 +26,23 @@ export interface TakenSnapshot {
   owners: Map<number, Scope>;
 }
 
-const UNCAPTURED_PRELUDE: Row = {
-  name: CUT_ROW_NAME,
-  value: "<not captured> the history does not keep the prelude's names",
-  type: '',
-};
+const UNCAPTURED_PRELUDE = cutRow(masked`<not captured> the history does not keep the prelude's names`);
 
 export async function takeSnapshot(site: Site, maker: RowMaker, options: SnapshotOptions): Promise<TakenSnapshot> {
   const { secrets } = maker;
   const table = new ScopeTable(new Describer(site.lane.bridge, secrets.longest));
   const stack = stackOf(site);
-  const frames = stack.slice(0, budgets.frames).map((each) => frameAt(each, table.scopesAt(each.scope)));
+  const frames = stack
+    .slice(0, budgets.frames)
+    .map((each) => frameAt(each, secrets.mask(each.scope.activation.name), table.scopesAt(each.scope)));
   const beyond = stack[budgets.frames];
-  if (beyond) frames.push({ ...frameAt(beyond, []), name: `<truncated> ${stack.length - budgets.frames} more frames` });
+  if (beyond) frames.push(frameAt(beyond, masked`<truncated> ${stack.length - budgets.frames} more frames`, []));
 
   const { scopes } = frames[0] as FrameSnapshot;
   if (!options.past) scopes.push(table.prelude(site));
   for (const [name, entries] of Object.entries(options.modelScopes))
-    if (entries) scopes.push(table.model(name, entries));
+    if (entries) scopes.push(table.model(secrets.mask(name), entries));
 
-  for (const frame of frames) frame.name = secrets.mask(frame.name);
   const returned = options.returned && table.returned(options.returned);
   const rows = await table.complete(maker);
   const owners = new Map([...table.indexes].map(([scope, index]) => [index, scope]));
@@ -56,19 +54,23 @@ export async function takeSnapshot(site: Site, maker: RowMaker, options: Snapsho
     top.rows = returned;
   }
   const locals = rows[0] as Row[];
-  const addScope = (name: string, kind: ScopeSnapshot['kind'], own: Row[]): unknown =>
+  const addScope = (name: Masked, kind: ScopeSnapshot['kind'], own: Row[]): unknown =>
     scopes.push({ name, kind, rows: rows.push(own) - 1 });
   if (options.past) {
-    const position = { name: 'statements back', value: String(options.past.statementsBack), type: 'int' };
-    addScope('Python', 'python', site.scope.activation.module.preludeNames.size > 0 ? [UNCAPTURED_PRELUDE] : []);
-    addScope('Past (read-only)', 'history', [position]);
+    const position = {
+      name: masked`statements back`,
+      value: masked`${options.past.statementsBack}`,
+      type: masked`int`,
+    };
+    addScope(masked`Python`, 'python', site.scope.activation.module.preludeNames.size > 0 ? [UNCAPTURED_PRELUDE] : []);
+    addScope(masked`Past (read-only)`, 'history', [position]);
   }
-  if (options.previousLocals) addScope('Changes', 'changes', changed(locals, options.previousLocals));
+  if (options.previousLocals) addScope(masked`Changes`, 'changes', changed(locals, options.previousLocals));
   return { snapshot: { frames, rows }, locals, owners };
 }
 
-function frameAt({ scope: { activation }, at }: Place, scopes: ScopeSnapshot[]): FrameSnapshot {
-  return { name: activation.name, path: activation.module.source.path, line: at.line, column: at.column, scopes };
+function frameAt({ scope: { activation }, at }: Place, name: Masked, scopes: ScopeSnapshot[]): FrameSnapshot {
+  return { name, path: activation.module.source.path, line: at.line, column: at.column, scopes };
 }
 
 function changed(locals: Row[], previous: Row[]): Row[] {
@@ -97,23 +99,23 @@ class ScopeTable {
     const closures = groups.slice(1, -1).slice(0, budgets.closures);
     const globals = (groups.length > 1 ? groups : chain).at(-1) as Scope;
     return [
-      { name: 'Locals', kind: 'locals', rows: this.variables(innermost) },
+      { name: masked`Locals`, kind: 'locals', rows: this.variables(innermost) },
       ...closures.map((scope, at): ScopeSnapshot => ({
-        name: `Closure ${at + 1}`,
+        name: masked`Closure ${at + 1}`,
         kind: 'closure',
         rows: this.variables(scope),
       })),
-      { name: 'Globals', kind: 'globals', rows: this.variables(globals) },
+      { name: masked`Globals`, kind: 'globals', rows: this.variables(globals) },
     ];
   }
 
   prelude({ scope }: Place): ScopeSnapshot {
     const { source, preludeNames } = scope.activation.module;
     const description = preludeNames.size > 0 ? this.describer.describePrelude(source.path) : { type: 'dict' };
-    return { name: 'Python', kind: 'python', rows: this.entries.push({ description }) - 1 };
+    return { name: masked`Python`, kind: 'python', rows: this.entries.push({ description }) - 1 };
   }
 
-  model(name: string, entries: Shown): ScopeSnapshot {
+  model(name: Masked, entries: Shown): ScopeSnapshot {
     const description = this.describer.describe(entries);
     for (const child of description.children ?? []) child[1] = 'name';
     return { name, kind: 'model', rows: this.entries.push({ description, stringChars: budgets.modelStringChars }) - 1 };
