@@ -101,6 +101,21 @@ export default defineConfig(
       '@typescript-eslint/switch-exhaustiveness-check': ['error', { considerDefaultExhaustiveForUnions: true }],
     },
   },
+  {
+    files: ['{base,worker,src}/**/*.ts'],
+    // The masker, and the two places that pass on what another session of our adapter has masked.
+    ignores: ['base/{masked,secrets}.ts', 'src/adapter/attach/forwarder.ts', 'src/mcp/masking.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        ...[
+          'TSAsExpression > .typeAnnotation Identifier[name=/^(Masked|Outgoing)$/]',
+          'ImportSpecifier[imported.name="alreadyMasked"]',
+          'MemberExpression[object.type!="ThisExpression"][property.name=/^send(Event|Response|Request)$/]',
+        ].map((selector) => ({ selector, message: 'This lets text leave without passing the masker.' })),
+      ],
+    },
+  },
   { files: ['kedi-debugger.js'], rules: { '@typescript-eslint/no-require-imports': 'off' } },
   {
     rules: {

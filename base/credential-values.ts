@@ -52,18 +52,18 @@ const FOLLOWERS = new Map(
 const MIN_RARE_PAIRS = 4;
 /** Words, perhaps numbered, as columns, fields and classes are named, and lists of those. */
 const NAMES = /^(?:[\s_.,:;"'[\]{}]|\p{L}{1,24}(?!\p{L})|(?<=_)\d{1,2}(?!\w))*$/u;
-const TELLS_OF_SECRET = /secret|passw|change.?me|letmein|qwerty|(?:dev|my|super).?(?:key|token)/i;
+const PASSWORD_WORDS = /secret|passw|change.?me|letmein|qwerty|(?:dev|my|super).?(?:key|token)/i;
 
-const squeezed = (text: string): string =>
+const normalized = (text: string): string =>
   text
     .slice(0, JUDGED_CHARS)
     .toLowerCase()
     .replace(/[ ./_-]/g, '');
 
-export const isLocalKey = (text: string): boolean => LOCAL_KEYS.has(squeezed(text));
+export const isLocalKey = (text: string): boolean => LOCAL_KEYS.has(normalized(text));
 
 export function isDummyKey(text: string): boolean {
-  const word = squeezed(text).replace(/^sk|(?:api)?key(?:here)?$/g, '');
+  const word = normalized(text).replace(/^sk|(?:api)?key(?:here)?$/g, '');
   return isLocalKey(text) || STAND_INS.has(word) || word.replaceAll('x', '') === '';
 }
 
@@ -101,7 +101,7 @@ function isRandomRun(run: string): boolean {
 const oddPiecesOf = (text: string): string[] => (text.match(LETTERS) ?? []).filter((piece) => !WORDLIKE.test(piece));
 
 /** Whether many of its pairs of letters are rare in words. Words that are run together have one at most at each seam. */
-function isUnspeakable(text: string): boolean {
+function isUnpronounceable(text: string): boolean {
   let [pairs, rare] = [0, 0];
   for (const run of text.match(/[A-Za-z]{2,}/g) ?? []) {
     const letters = run.toLowerCase();
@@ -121,7 +121,7 @@ function isUnspeakable(text: string): boolean {
 /** Whether a setting called a key could be the key of a table, and so no credential. */
 export function readsAsName(whole: string): boolean {
   const text = whole.slice(0, JUDGED_CHARS);
-  return NAMES.test(text) && !TELLS_OF_SECRET.test(text);
+  return NAMES.test(text) && !PASSWORD_WORDS.test(text);
 }
 
 /** False for prose, a word, an identifier, a number, a date, a path and an address. */
@@ -134,7 +134,7 @@ export function couldBeCredential(whole: string): boolean {
   if (text.length < MIN_CHARS || /[^!-~]/.test(text) || isDummyKey(text) || isPlace(text)) return false;
   // Base64 may be cut into short runs by its own signs.
   if (looksRandom(text) || (/^(?=.*[a-z][A-Z])[\w+/=-]{20,}$/.test(text) && oddPiecesOf(text).length >= 5)) return true;
-  if (isUnspeakable(text)) return true;
+  if (isUnpronounceable(text)) return true;
   const undated = text.replace(DATE, '');
   if (!/[a-z]/i.test(undated) || /[()[\]{}<>\\]/.test(text)) return false;
   return (

@@ -35,10 +35,10 @@ export const limits = {
   watchChars: 256,
   /** A breakpoint's condition or log message. */
   conditionChars: 1024,
-  /** Model calls that a debug session lists, and the characters of their texts. Past either, the oldest give way. */
+  /** Model calls that a debug session lists, and the characters of their texts. Past either, the oldest are dropped. */
   modelCalls: 100_000,
   modelCallChars: 32 * 1024 * 1024,
-  /** Characters of the answers that a debug session keeps for a restart. Past it the oldest give way. */
+  /** Characters of the answers that a debug session keeps for a restart. Past it the oldest are dropped. */
   keptAnswerChars: 32 * 1024 * 1024,
   /** The wait for a worker and its Python to be ready. Setting up a Python environment does not count. */
   workerReadyMs: 30_000,
@@ -56,7 +56,7 @@ export const limits = {
   mcpCallMs: 300_000,
   /** A `launch.json`, or the user's file of other debug adapters. */
   settingsBytes: 1024 * 1024,
-  /** The wait for another debug adapter to dial in. */
+  /** The wait for another debug adapter to connect. */
   adapterDialMs: 30_000,
   /** The sessions of our own MCP server, the output that each keeps, one reply, and one call's wait. */
   agentSessions: 8,

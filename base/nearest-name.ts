@@ -1,6 +1,6 @@
 import { closest, distance } from 'fastest-levenshtein';
 
-/** A longer word is no slip of the hand, and a distance costs the product of the two lengths. */
+/** A longer word is unlikely to be a typo, and a distance costs the product of the two lengths. */
 const MAX_WORD_CHARS = 60;
 
 /** The known name of which `word` is probably a misspelling, whatever its case. Undefined if `word` itself is known. */

@@ -101,10 +101,10 @@ export async function endProcessTree(pid: number, marker: string, graceMs: numbe
   if (graceMs > 0 && left.length > 0) await waitForTheirEnd();
 }
 
-/** Waits, for at most `patienceMs`, until a process is the last of its tree. */
-export async function awaitDescendants(pid: number, marker: string, patienceMs: number): Promise<void> {
+/** Waits, for at most `timeoutMs`, until a process is the last of its tree. */
+export async function awaitDescendants(pid: number, marker: string, timeoutMs: number): Promise<void> {
   const groups = new Set([pid]);
-  const deadline = performance.now() + patienceMs;
+  const deadline = performance.now() + timeoutMs;
   while (findTree(groups, await listProcesses(marker)).length > 1 && performance.now() < deadline) await delay(POLL_MS);
 }
 
@@ -132,9 +132,9 @@ function findTree(groups: Set<number>, processes: ProcessEntry[]): ProcessEntry[
 }
 
 function signalTree(groups: Set<number>, members: ProcessEntry[], signal: NodeJS.Signals): void {
-  const strays = members.filter(({ group }) => !groups.has(group)).map(({ pid }) => pid);
+  const outsideGroups = members.filter(({ group }) => !groups.has(group)).map(({ pid }) => pid);
   // The leader's group comes last, since the worker ends its own tree when the supervisor is gone.
-  for (const target of [...strays, ...[...groups].reverse().map((group) => -group)]) {
+  for (const target of [...outsideGroups, ...[...groups].reverse().map((group) => -group)]) {
     try {
       process.kill(target, signal);
     } catch {

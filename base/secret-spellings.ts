@@ -1,6 +1,6 @@
 /** The forms in which a secret may reach the masker: escaped, re-indented, or with its middle cut out. */
 
-/** A shorter line of a multi-line secret, such as a brace, tells nothing. */
+/** A shorter line of a multi-line secret, such as a brace, reveals nothing. */
 const MIN_LINE_CHARS = 8;
 /** The pieces of a secret that are recognised beside an ellipsis. */
 const MIN_PIECE_CHARS = 6;
@@ -56,14 +56,14 @@ export class CutEnds {
   private readonly tails = new Map<string, string[]>();
 
   constructor(spellings: string[]) {
-    const file = (pieces: Map<string, string[]>, key: string, piece: string): void => {
+    const add = (pieces: Map<string, string[]>, key: string, piece: string): void => {
       if (!pieces.get(key)?.push(piece)) pieces.set(key, [piece]);
     };
     for (let size = MAX_PIECE_CHARS; size >= MIN_PIECE_CHARS; size--) {
       for (const spelling of spellings.filter(({ length }) => length > size)) {
         const [head, tail] = [spelling.slice(0, size), spelling.slice(-size)];
-        file(this.heads, head.slice(-MIN_PIECE_CHARS), head);
-        file(this.tails, tail.slice(0, MIN_PIECE_CHARS), tail);
+        add(this.heads, head.slice(-MIN_PIECE_CHARS), head);
+        add(this.tails, tail.slice(0, MIN_PIECE_CHARS), tail);
       }
     }
   }

@@ -15,7 +15,7 @@ export const TRUNCATED = masked`<truncated>`;
 const MAX_SECRETS = 10_000;
 const MAX_TOTAL_CHARS = 4 * 1024 * 1024;
 /** This much of its start is enough to recognise a secret that a cut has shortened. */
-const TELLING_CHARS = 256;
+const RECOGNISED_CHARS = 256;
 /** A shorter secret is masked only as a whole word. */
 const MIN_SUBSTRING_CHARS = 4;
 const INDEXED_CHARS = 8;
@@ -30,7 +30,7 @@ export class Secrets {
   /** Too much to track: all text is hidden instead. */
   private overflowed = false;
   /** Cut a text this far past a limit, and masking still recognises every secret that starts before the limit. */
-  readonly longest = TELLING_CHARS;
+  readonly longest = RECOGNISED_CHARS;
   /** Whether a number's text could hold a secret. */
   mayBeNumber = false;
 
@@ -86,7 +86,7 @@ export class Secrets {
     const known = this.findKnown(text, from, until);
     const shapes = shapesIn(text);
     if (shapes.length === 0) return known;
-    // A shape shows only after its first characters, which a stream may have let go.
+    // A shape shows only after its first characters, which a stream may have sent already.
     const within = shapes.filter(([start, end]) => end > from && start < until);
     return merge([...known, ...within.map(([start, end]): Span => [Math.max(from, start), end])]);
   }
@@ -106,7 +106,7 @@ export class Secrets {
     for (let match; (match = pattern.exec(text)) && match.index < until; pattern.lastIndex = match.index + 1) {
       const at = match.index;
       for (let size = INDEXED_CHARS; size > 0; size--) {
-        const repeated = last.end - at > TELLING_CHARS && last.spelling;
+        const repeated = last.end - at > RECOGNISED_CHARS && last.spelling;
         const spelling = byStart
           .get(text.slice(at, at + size))
           ?.find((each) => each !== repeated && occursAt(text, each, at));
@@ -129,7 +129,7 @@ export class Secrets {
       const first = spelling.charAt(0);
       const earliest = Math.max(from, text.length - spelling.length + (isShort ? 0 : 1));
       for (let at = text.indexOf(first, earliest); at >= 0 && at < undecided; at = text.indexOf(first, at + 1)) {
-        if (endsWithin(text, spelling, at) && !(isShort && isWordy(text[at - 1]))) undecided = at;
+        if (endsWithin(text, spelling, at) && !(isShort && isWordCharacter(text[at - 1]))) undecided = at;
       }
     }
     const offset = Math.max(0, text.length - 2 * CUT_END_REACH);
@@ -210,8 +210,11 @@ function indexOf(spellings: string[]): Index {
 }
 
 function occursAt(text: string, spelling: string, at: number): boolean {
-  if (!text.startsWith(spelling, at)) return text.length - at >= TELLING_CHARS && endsWithin(text, spelling, at);
-  return spelling.length >= MIN_SUBSTRING_CHARS || !(isWordy(text[at - 1]) || isWordy(text[at + spelling.length]));
+  if (!text.startsWith(spelling, at)) return text.length - at >= RECOGNISED_CHARS && endsWithin(text, spelling, at);
+  return (
+    spelling.length >= MIN_SUBSTRING_CHARS ||
+    !(isWordCharacter(text[at - 1]) || isWordCharacter(text[at + spelling.length]))
+  );
 }
 
 /** Whether the text from `at` to its end is a start of the spelling. Its last character rules most places out. */
@@ -239,6 +242,6 @@ function merge(spans: Span[]): Span[] {
   return merged;
 }
 
-function isWordy(character: string | undefined): boolean {
+function isWordCharacter(character: string | undefined): boolean {
   return character !== undefined && /[\p{L}\p{N}_]/u.test(character);
 }
