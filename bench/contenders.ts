@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { LOOPBACK } from '../base/platform';
 import { DapClient } from '../src/client/client';
 import type { LaunchArguments } from '../src/client/protocol';
-import { spawnAdapter } from '../src/client/spawn';
+import { spawnAdapter } from '../test/support/spawn';
 import type { CommandLine } from './processes';
 import type { Extension } from './programs';
 

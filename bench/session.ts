@@ -1,8 +1,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { equal } from 'node:assert/strict';
-import type { DapClient } from '../src/client/client';
+import type { DapClient, AsyncQueue } from '../src/client/client';
 import { initialize, launch } from '../src/client/launch';
-import type { Mailbox } from '../src/client/mailbox';
 import type { EventOf, LaunchArguments } from '../src/client/protocol';
 import type { Movement } from '../worker/protocol/movements';
 import { timeEach } from './comparison';
@@ -26,7 +25,7 @@ type BreakpointOptions = Omit<Dap.SourceBreakpoint, 'line'>;
 /** One debug session, doing what an editor does. Whatever moves the program also reads the next stop's Locals. */
 export class Session {
   readonly client: DapClient;
-  private readonly halts: Mailbox<EventOf<'stopped' | 'terminated'>>;
+  private readonly halts: AsyncQueue<EventOf<'stopped' | 'terminated'>>;
   private stoppedAt = 0;
   private latest: Stop | undefined;
 

@@ -1,13 +1,13 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
 import { description, name, version } from '../../package.json';
-import type { FrontEnd } from '../client/front-end';
+import type { FrontEnd } from '../client/launch';
 import type { LaunchArguments } from '../client/protocol';
 import { asTextLine } from '../client/plain-text';
 import { statOf } from '../run/source-file';
 import type { WorkerProcess } from '../run/worker-process';
-import { withLocalAdapter } from './local-adapter';
+import { withLocalAdapter } from './host';
 import { UNMASKED_OPTION } from './program-output';
-import type { Listening } from './run';
+import { type Listening, runProgram } from './run';
 
 const PYTHON_OPTION = ['--python <python>', 'the Python for embedded code: a path, a command, or "managed"'] as const;
 
@@ -25,7 +25,6 @@ interface ProgramOptions extends PythonOption, Listening {
   maskStdout?: boolean;
 }
 
-const plainRun = async (options: Listening): Promise<FrontEnd> => (await import('./run')).runProgram(options);
 const terminalDebugger = async (): Promise<FrontEnd> => (await import('../terminal/debugger')).debugProgram;
 
 function parsePort(text: string): number {
@@ -65,7 +64,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
   const addProgramCommand = (
     command: string,
     summary: string,
-    load: (options: ProgramOptions) => Promise<FrontEnd>,
+    load: (options: ProgramOptions) => FrontEnd | Promise<FrontEnd>,
     suitesOf?: (options: ProgramOptions) => LaunchArguments,
   ): Command =>
     cli
@@ -84,22 +83,14 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
         const args = takeOwnOptions(self, words, argv);
         const options = self.opts<ProgramOptions>();
         const { python, record, replay, promptWords } = options;
-        const config: LaunchArguments = {
-          program,
-          args,
-          python,
-          record,
-          replay,
-          promptWords,
-          cwd: process.cwd(),
-          ...suitesOf?.(options),
-        };
+        const common = { program, args, python, record, replay, promptWords, cwd: process.cwd() };
+        const config: LaunchArguments = { ...common, ...suitesOf?.(options) };
         if (options.wait && options.listen === undefined) cli.error('error: --wait needs --listen');
         const stdout = command !== 'run' ? 'report' : options.maskStdout ? 'data' : 'unmasked data';
         process.exitCode = await withLocalAdapter(config, await load(options), worker, stdout);
       });
 
-  addProgramCommand('run', 'run a program', plainRun)
+  addProgramCommand('run', 'run a program', runProgram)
     .option('--listen <port>', 'let a debugger attach on this port, or with 0 on any free one', parsePort)
     .option('--wait', 'with --listen: start only once a debugger has attached')
     .option(UNMASKED_OPTION, 'leave secrets in standard output that goes to a pipe or a terminal')
@@ -115,11 +106,11 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     .addOption(new Option('--eval', 'debug the @eval suites').conflicts('test'))
     .addHelpText('after', '\nThe program waits before its first statement. Type "help" there for the commands.');
 
-  // These refuse an unknown option, which is more likely a slip than the program's.
-  addProgramCommand('test', "run a program's @test cases", plainRun, (options) => ({
+  // These refuse an unknown option, which is more likely a typo than the program's.
+  addProgramCommand('test', "run a program's @test cases", runProgram, (options) => ({
     test: options.case ?? true,
   })).option('--case <name>', 'run only this one, as procedure::case');
-  addProgramCommand('eval', "score a program's @eval suites", plainRun, () => ({ eval: true }));
+  addProgramCommand('eval', "score a program's @eval suites", runProgram, () => ({ eval: true }));
 
   cli
     .command('attach')

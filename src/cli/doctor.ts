@@ -20,8 +20,7 @@ import { findObstacle } from '../python/obstacle';
 import { probePython } from '../python/probe';
 import { type PythonSettings, selectPython, type Variables } from '../python/selection';
 import { type Finding, printFindings } from './findings';
-import { tryCall } from './trial-call';
-import { stepsOf } from './trial-steps';
+import { stepsOf, tryCall } from './trial-call';
 import type { PythonChoice } from '../../worker/protocol/messages';
 
 interface DoctorOptions {

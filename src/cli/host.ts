@@ -1,9 +1,13 @@
 import { constants } from 'node:os';
 import type { AdapterLink } from '../client/client';
-import type { Host } from '../client/front-end';
+import type { FrontEnd, Host } from '../client/launch';
 import { isSetUpOutput } from '../python/set-up-output';
 import { asTextBlock } from '../client/plain-text';
-import type { PlainRunSignals } from './plain-run-signals';
+import { PlainRunSignals } from './plain-run-signals';
+import { startInProcess } from '../adapter/in-process';
+import type { LaunchArguments } from '../client/protocol';
+import type { WorkerProcess } from '../run/worker-process';
+import { ProgramOutput, type StdoutUse } from './program-output';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Not in `constants.signals` on Windows. */
@@ -76,4 +80,16 @@ function interruption(over: AbortSignal, signals?: PlainRunSignals): Promise<num
       });
     }
   });
+}
+
+/** Runs a front end against an adapter in this process, and gives the exit code. `stdout` is for a plain run. */
+export async function withLocalAdapter(
+  config: LaunchArguments,
+  frontEnd: FrontEnd,
+  worker?: WorkerProcess,
+  stdout: StdoutUse = 'report',
+): Promise<number> {
+  let signals: PlainRunSignals | undefined;
+  if (worker?.sharesInput) signals = new PlainRunSignals(worker, (worker.directOutput = new ProgramOutput(stdout)));
+  return hostFrontEnd(await startInProcess({ worker }), (host) => frontEnd(host, config), signals);
 }

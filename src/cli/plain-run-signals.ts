@@ -6,13 +6,13 @@ import type { ProgramOutput } from './program-output';
 
 /**
  * One event often brings a signal twice: `npx` and `timeout` pass on what our process group gets anyway. The program
- * hears of it only after this long, so whatever is sent in answer to the program counts as a second signal.
+ * gets it only after this long, so whatever is sent in answer to the program counts as a second signal.
  */
-const ECHO_MS = 40;
+const DUPLICATE_MS = 40;
 
 /** The signals of a plain run. The first is the program's, and the second ends it by force. */
 export class PlainRunSignals {
-  private state: 'none' | 'echoing' | 'passed' | 'forced' = 'none';
+  private state: 'none' | 'delayed' | 'passed' | 'forced' = 'none';
 
   constructor(
     private readonly worker: WorkerProcess,
@@ -26,20 +26,20 @@ export class PlainRunSignals {
   /** Says whether the program deals with the signal. If not, the run is to end now. */
   async offer(signal: NodeJS.Signals): Promise<boolean> {
     if (signal === 'SIGHUP' && !process.listeners('exit').includes(leaveTerminal)) process.on('exit', leaveTerminal);
-    if (this.state === 'echoing') return true;
+    if (this.state === 'delayed') return true;
     if (this.state !== 'none') {
       this.state = 'forced';
       void this.worker.end();
       return false;
     }
-    this.state = 'echoing';
+    this.state = 'delayed';
     this.output.makeRoom();
-    const [toChildren] = await Promise.all([reachesWholeJob(signal), delay(ECHO_MS)]);
+    const [toChildren] = await Promise.all([reachesWholeJob(signal), delay(DUPLICATE_MS)]);
     this.state = 'passed';
     return this.worker.passSignal(signal, toChildren);
   }
 
-  /** Gives the readers what the program wrote on its way out. */
+  /** Gives the readers what the program wrote while it ended. */
   async flush(): Promise<void> {
     if (this.state !== 'forced') await this.output.flush();
   }

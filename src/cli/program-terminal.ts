@@ -1,5 +1,5 @@
 import { isatty } from 'node:tty';
-import type { Host } from '../client/front-end';
+import type { Host } from '../client/launch';
 import { asTextBlock } from '../client/plain-text';
 
 /** Makes this process's streams the program's, without the debugger's own remarks. Gives the program's exit code. */

@@ -1,5 +1,4 @@
-import type { FrontEnd } from '../client/front-end';
-import { initialize } from '../client/launch';
+import { type FrontEnd, initialize } from '../client/launch';
 import { actAsTerminal } from './program-terminal';
 
 export interface Listening {

@@ -2,7 +2,7 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { DapClient } from './client';
 import type { Place } from './places';
 
-export type Site =
+export type Location =
   | ({ kind: 'line' } & Place)
   | { kind: 'procedure'; name: string }
   | { kind: 'data'; dataId: string; name: string }
@@ -15,24 +15,24 @@ export interface Options {
 }
 
 export interface Breakpoint extends Options {
-  site: Site;
+  site: Location;
 }
 
 /** The protocol replaces a whole group at a time: a file's lines, the procedures, the variables or the filters. */
-export type Group = { kind: 'line'; path: string } | { kind: Exclude<Site['kind'], 'line'> };
+export type Group = { kind: 'line'; path: string } | { kind: Exclude<Location['kind'], 'line'> };
 
 export const keyOf = (group: Group): string => (group.kind === 'line' ? `line ${group.path}` : group.kind);
 
-/** The breakpoints that an adapter has been sent, and its latest verdict on each. */
+/** The breakpoints that an adapter has been sent, and the latest status of each. */
 export class Breakpoints {
   private readonly groups = new Map<string, Breakpoint[]>();
-  private readonly verdicts = new WeakMap<Breakpoint, Dap.Breakpoint>();
+  private readonly statuses = new WeakMap<Breakpoint, Dap.Breakpoint>();
 
   constructor(private readonly client: DapClient) {
     client.on('breakpoint', ({ breakpoint: news }) => {
       for (const breakpoint of this.all) {
-        const old = this.verdictOn(breakpoint);
-        if (news.id !== undefined && old?.id === news.id) this.verdicts.set(breakpoint, { line: old.line, ...news });
+        const old = this.statusOf(breakpoint);
+        if (news.id !== undefined && old?.id === news.id) this.statuses.set(breakpoint, { line: old.line, ...news });
       }
     });
   }
@@ -46,23 +46,23 @@ export class Breakpoints {
   }
 
   /** Undefined for an object that was never sent. */
-  verdictOn(breakpoint: Breakpoint): Dap.Breakpoint | undefined {
-    return this.verdicts.get(breakpoint);
+  statusOf(breakpoint: Breakpoint): Dap.Breakpoint | undefined {
+    return this.statuses.get(breakpoint);
   }
 
   /** All of `breakpoints` must belong to `group`. */
   async replace(group: Group, breakpoints: Breakpoint[]): Promise<void> {
-    // The verdicts on filters with a condition come last.
+    // The statuses of filters with a condition come last.
     const isLast = ({ site, condition }: Breakpoint): number => Number(site.kind === 'filter' && !!condition);
     const ordered = breakpoints.toSorted((one, other) => isLast(one) - isLast(other));
-    const verdicts = (await this.send(group, ordered))?.breakpoints ?? [];
+    const statuses = (await this.send(group, ordered))?.breakpoints ?? [];
     this.groups.set(keyOf(group), ordered);
-    // An adapter need not judge filters.
-    ordered.forEach((each, index) => this.verdicts.set(each, verdicts[index] ?? { verified: group.kind === 'filter' }));
+    // An adapter need not verify filters.
+    ordered.forEach((each, index) => this.statuses.set(each, statuses[index] ?? { verified: group.kind === 'filter' }));
   }
 
   private send(group: Group, all: Breakpoint[]): Promise<{ breakpoints?: Dap.Breakpoint[] } | undefined> {
-    const rows = <Row>(rowOf: (site: Site) => Row | false): (Row & Options)[] =>
+    const rows = <Row>(rowOf: (site: Location) => Row | false): (Row & Options)[] =>
       all.flatMap(({ site, condition, hitCondition, logMessage }) => {
         const row = rowOf(site);
         return row ? [{ ...row, condition, hitCondition, logMessage }] : [];

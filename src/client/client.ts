@@ -3,7 +3,6 @@ import type { Readable, Writable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import { limits } from '../../base/limits';
 import { encodeFrame, FrameReader, FramingError } from '../adapter/framing';
-import { Mailbox } from './mailbox';
 import type { ArgumentsOf, BodyOf, Command, EventName, EventOf, ResultOf, ReverseRequests } from './protocol';
 
 /** The adapter answered a request with a failure. The message is the adapter's own. */
@@ -30,7 +29,7 @@ export interface AdapterLink {
 type Listener = (message: Dap.ProtocolMessage) => void;
 
 /**
- * A client of any debug adapter, over a pair of streams that the caller owns. Listeners hear each message as it is
+ * A client of any debug adapter, over a pair of streams that the caller owns. Listeners get each message as it is
  * read, so pausing `input` slows the adapter down. Once `input` closes, every wait rejects.
  */
 export class DapClient {
@@ -39,7 +38,7 @@ export class DapClient {
   /** Gives the reason once nothing more can arrive. */
   readonly closed: Promise<Error>;
   private readonly listeners = new Set<Listener>();
-  private readonly pending = new Map<number, Mailbox<Dap.Response>>();
+  private readonly pending = new Map<number, AsyncQueue<Dap.Response>>();
   private readonly handlers = new Map<string, (args: never) => Promise<unknown>>();
   private closedBy: Error | undefined;
   private seq = 0;
@@ -80,14 +79,14 @@ export class DapClient {
   /** Sends any request, custom ones included, and gives the whole response even when it is a failure. */
   async send(command: string, args?: unknown): Promise<Dap.Response> {
     if (this.closedBy) throw this.closedBy;
-    const response = new Mailbox<Dap.Response>();
+    const response = new AsyncQueue<Dap.Response>();
     // Before the write, during which an adapter in this process may already answer.
     this.pending.set(this.seq + 1, response);
     this.post(command, args);
     return response.take();
   }
 
-  /** Sends a request whose response only `onMessage` will hear, and gives its `seq`. */
+  /** Sends a request whose response only `onMessage` will get, and gives its `seq`. */
   post(command: string, args?: unknown): number {
     const seq = ++this.seq;
     this.write({ seq, type: 'request', command, arguments: args });
@@ -113,8 +112,8 @@ export class DapClient {
   }
 
   /** Keeps the events of these names from now on, until they are taken. */
-  collect<E extends EventName>(...names: E[]): Mailbox<EventOf<E>> {
-    const events = new Mailbox<EventOf<E>>();
+  collect<E extends EventName>(...names: E[]): AsyncQueue<EventOf<E>> {
+    const events = new AsyncQueue<EventOf<E>>();
     this.onEvents(names, (event) => events.put(event as unknown as EventOf<E>));
     void this.closed.then((reason) => events.close(reason));
     return events;
@@ -150,5 +149,30 @@ export class DapClient {
 
   private write(message: Dap.Request | Dap.Response): void {
     this.output.write(encodeFrame(message));
+  }
+}
+
+/** Items in the order they came, for readers that may ask before or after each arrives. */
+export class AsyncQueue<Item> {
+  private readonly unread: Item[] = [];
+  private readonly readers: { resolve(item: Item): void; reject(reason: Error): void }[] = [];
+  private closedBy: Error | undefined;
+
+  put(item: Item): void {
+    const reader = this.readers.shift();
+    if (reader) reader.resolve(item);
+    else this.unread.push(item);
+  }
+
+  /** What is unread can still be taken. After that, `take` rejects with `reason`. */
+  close(reason: Error): void {
+    this.closedBy = reason;
+    for (const reader of this.readers.splice(0)) reader.reject(reason);
+  }
+
+  async take(): Promise<Item> {
+    if (this.unread.length > 0) return this.unread.shift() as Item;
+    if (this.closedBy) throw this.closedBy;
+    return new Promise((resolve, reject) => this.readers.push({ resolve, reject }));
   }
 }

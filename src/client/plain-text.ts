@@ -1,7 +1,7 @@
-/** Text from a program or a model must never steer the terminal. */
+/** Text from a program or a model must never reach the terminal as control sequences. */
 
 /** Control characters, line separators, and the marks that reorder text. */
-const STEERING = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
+const UNSAFE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 const NAMED: Record<string, string> = { '\n': '\\n', '\r': '\\r', '\t': '\\t' };
 
 function escape(character: string): string {
@@ -11,12 +11,12 @@ function escape(character: string): string {
 
 /** One line, with every such character written as Python would escape it. */
 export function asTextLine(text: string): string {
-  return text.replace(STEERING, escape);
+  return text.replace(UNSAFE, escape);
 }
 
 /** The same, but line feeds and tabs keep their meaning. */
 export function asTextBlock(text: string): string {
-  return text.replace(STEERING, (character) => ('\n\t'.includes(character) ? character : escape(character)));
+  return text.replace(UNSAFE, (character) => ('\n\t'.includes(character) ? character : escape(character)));
 }
 
 /** The same for a program's output, whose carriage returns stay too: they can redraw only its own last line. */

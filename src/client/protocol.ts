@@ -1,9 +1,13 @@
 /** The arguments and the body of each DAP request, and the body of each event, by name. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { CallSummary, ModelCallsArguments, ModelCallsBody } from '../../worker/protocol/call-feed';
+import type { StoppedFields, ValueFields } from '../../worker/protocol/kedi-fields';
 
 /** A launch carries the adapter's own fields beside the protocol's. */
 export type LaunchArguments = Dap.LaunchRequestArguments & Record<string, unknown>;
+
+/** Other adapters send none of our fields. */
+export type Variable = Dap.Variable & ValueFields;
 
 interface Requests {
   initialize: [Dap.InitializeRequestArguments, Dap.Capabilities | undefined];
@@ -26,9 +30,9 @@ interface Requests {
   threads: [undefined, Dap.ThreadsResponse['body']];
   stackTrace: [Dap.StackTraceArguments, Dap.StackTraceResponse['body']];
   scopes: [Dap.ScopesArguments, Dap.ScopesResponse['body']];
-  variables: [Dap.VariablesArguments, Dap.VariablesResponse['body']];
-  setVariable: [Dap.SetVariableArguments & { kediLiteral?: boolean }, Dap.SetVariableResponse['body']];
-  evaluate: [Dap.EvaluateArguments, Dap.EvaluateResponse['body']];
+  variables: [Dap.VariablesArguments, { variables: Variable[] }];
+  setVariable: [Dap.SetVariableArguments & { kediLiteral?: boolean }, Dap.SetVariableResponse['body'] & ValueFields];
+  evaluate: [Dap.EvaluateArguments, Dap.EvaluateResponse['body'] & ValueFields];
   completions: [Dap.CompletionsArguments, Dap.CompletionsResponse['body']];
   cancel: [Dap.CancelArguments | undefined, undefined];
   locations: [Dap.LocationsArguments, NonNullable<Dap.LocationsResponse['body']>];
@@ -57,7 +61,7 @@ export interface ReverseRequests {
 
 interface Events {
   initialized: undefined;
-  stopped: Dap.StoppedEvent['body'];
+  stopped: Dap.StoppedEvent['body'] & StoppedFields;
   continued: Dap.ContinuedEvent['body'];
   thread: Dap.ThreadEvent['body'];
   output: Dap.OutputEvent['body'];

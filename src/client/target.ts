@@ -13,7 +13,7 @@ export interface Stop extends BodyOf<'stopped'> {
 }
 
 /** An adapter need not give an exit code, and gives none when it detaches. */
-export type Halt = { kind: 'stopped'; stop: Stop } | { kind: 'ended'; exitCode?: number };
+export type StopOrEnd = { kind: 'stopped'; stop: Stop } | { kind: 'ended'; exitCode?: number };
 
 /**
  * A program under any debug adapter, with what a front end has to remember about it. It prints nothing.
@@ -63,9 +63,9 @@ export class Target {
   async start(
     config: LaunchArguments,
     configure: () => Promise<unknown>,
-    introduction?: Partial<Dap.InitializeRequestArguments>,
+    initializeArguments?: Partial<Dap.InitializeRequestArguments>,
   ): Promise<void> {
-    this.capabilities = await initialize(this.client, introduction);
+    this.capabilities = await initialize(this.client, initializeArguments);
     await launch(this.client, config, configure);
   }
 
@@ -87,7 +87,7 @@ export class Target {
    * The oldest stop that has not been taken, of any thread or of `only` that one, or the end. When `signal` aborts this
    * rejects, and loses nothing.
    */
-  async nextHalt(signal?: AbortSignal, only?: number): Promise<Halt> {
+  async nextStop(signal?: AbortSignal, only?: number): Promise<StopOrEnd> {
     for (;;) {
       const [threadId] = [...this.stopped].find(([id, body]) => id === (only ?? id) && !this.taken.has(body)) ?? [];
       if (threadId !== undefined) {

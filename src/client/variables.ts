@@ -1,18 +1,38 @@
-/** Finding scopes and variables. */
+/** Finding scopes and variables, and previewing what they hold. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { pageBudgets } from '../../worker/protocol/snapshot';
 import type { DapClient } from './client';
+import type { Variable } from './protocol';
 
-export type Parent = Pick<Dap.Variable, 'variablesReference' | 'namedVariables' | 'indexedVariables'>;
+export type Parent = Pick<Variable, 'variablesReference' | 'namedVariables' | 'indexedVariables'>;
+
+const PREVIEW_ROWS = 8;
+
+export const sizeOf = ({ namedVariables = 0, indexedVariables = 0 }: Parent): number =>
+  namedVariables + indexedVariables;
+
+/** A string's own characters, or else the display text. */
+export const textOf = ({ kediText, value }: Variable): string => kediText ?? value;
 
 /** Another adapter may ignore the page, and give all. */
 export async function rowsOf(
   client: DapClient,
   { variablesReference }: Parent,
   page: { start?: number; count?: number } = {},
-): Promise<Dap.Variable[]> {
+): Promise<Variable[]> {
   if (variablesReference === 0) return [];
   return (await client.request('variables', { variablesReference, ...page })).variables;
+}
+
+/** The first children of one of our adapter's values, with `ellipsis` for the rest. Empty if it has none. */
+export async function previewOf(
+  client: DapClient,
+  parent: Parent,
+  entryOf: (row: Variable) => string,
+  ellipsis: string,
+): Promise<string> {
+  const rows = await rowsOf(client, parent, { count: PREVIEW_ROWS });
+  return [...rows.map(entryOf), ...(sizeOf(parent) > rows.length ? [ellipsis] : [])].join(', ');
 }
 
 export async function evaluate(
@@ -20,7 +40,7 @@ export async function evaluate(
   expression: string,
   frame: Dap.StackFrame,
   context: string,
-): Promise<Dap.Variable> {
+): Promise<Variable> {
   const { result, ...rest } = await client.request('evaluate', { expression, frameId: frame.id, context });
   return { ...rest, name: expression, value: result };
 }
@@ -57,7 +77,7 @@ export async function scopeHolding(
 }
 
 async function hasRow(client: DapClient, scope: Dap.Scope, name: string): Promise<boolean> {
-  const isWanted = (row: Dap.Variable): boolean => row.name === name;
+  const isWanted = (row: Variable): boolean => row.name === name;
   // An adapter that does not count a scope's rows does not page them.
   if (scope.namedVariables === undefined) return (await rowsOf(client, scope)).some(isWanted);
   const count = pageBudgets.maxPageRows;

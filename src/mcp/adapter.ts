@@ -1,6 +1,8 @@
 import type { Secrets } from '../../base/secrets';
 import type { DapClient } from '../client/client';
 import type { LaunchArguments } from '../client/protocol';
+import { within } from './waiting';
+import { extname } from 'node:path';
 
 export type OutputStream = 'stdout' | 'stderr' | 'console';
 
@@ -18,5 +20,44 @@ export interface StartedAdapter {
   end(): Promise<void>;
 }
 
-/** Hears, unmasked, what the adapter's processes write outside DAP. */
+/** Gets, unmasked, what the adapter's processes write outside DAP. */
 export type OutputListener = (stream: OutputStream, text: string) => void;
+
+const DISCONNECT_MS = 2000;
+
+/** Lets an adapter tidy up, as by deleting what it built. An attached program goes on. It never rejects or waits long. */
+export async function disconnect(client: DapClient, config: LaunchArguments): Promise<void> {
+  const sent = client.send('disconnect', { terminateDebuggee: config.request !== 'attach' });
+  await within(sent, DISCONNECT_MS).catch(() => undefined);
+}
+
+/** The fields of a launch that choose its adapter. */
+export interface Choice {
+  type?: string;
+  request?: string;
+  program?: string;
+  module?: unknown;
+}
+
+type BuiltIn = 'kedi' | 'debugpy';
+
+const BY_TYPE = new Map<string, BuiltIn>([
+  ['kedi', 'kedi'],
+  ['debugpy', 'debugpy'],
+  ['python', 'debugpy'],
+]);
+
+const BY_EXTENSION = new Map<string, BuiltIn>([
+  ['.kedi', 'kedi'],
+  ['.py', 'debugpy'],
+]);
+
+export const extensionOf = (program: string): string => extname(program).toLowerCase();
+
+/** Undefined where the launch is for one of the user's rows. */
+export function builtInFor({ type, request, program, module }: Choice): BuiltIn | undefined {
+  if (type !== undefined) return BY_TYPE.get(type);
+  if (request === 'attach') return 'kedi';
+  if (program === undefined) return module === undefined ? 'kedi' : 'debugpy';
+  return BY_EXTENSION.get(extensionOf(program));
+}

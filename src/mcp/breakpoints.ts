@@ -1,10 +1,19 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { resolve } from 'node:path';
-import type { Breakpoint, Breakpoints as Sent, Options, Site } from '../client/breakpoints';
+import type { Breakpoint, Breakpoints as Sent, Options, Location } from '../client/breakpoints';
+import { shortPath } from '../client/places';
+import type { Target } from '../client/target';
 import type { Input, LineRow, NamedRow } from './input';
-import type { Session } from './session';
+import type { Plan } from './plan';
 
-export type Wanted = Pick<Input, 'breakpoints' | 'functions' | 'filters'>;
+export type RequestedBreakpoints = Pick<Input, 'breakpoints' | 'functions' | 'filters'>;
+
+interface Owner {
+  readonly target: Target;
+  readonly plan: Plan;
+  readonly adapterId: string | undefined;
+  require(capability: keyof Dap.Capabilities, what: string): void;
+}
 
 const CAPABILITY_FOR = {
   condition: 'supportsConditionalBreakpoints',
@@ -14,12 +23,12 @@ const CAPABILITY_FOR = {
 
 const WORDS_FOR = { procedure: 'function', data: 'assignment to', filter: 'filter' };
 
-/** Checks and sets the rows of a call as breakpoints, and words the adapter's verdicts on them. */
+/** Checks and sets the rows of a call as breakpoints, and words the adapter's status for each. */
 export class Breakpoints {
   /** What a reply last said of each. */
-  private readonly told = new WeakMap<Breakpoint, string>();
+  private readonly reported = new WeakMap<Breakpoint, string>();
 
-  constructor(private readonly session: Session) {}
+  constructor(private readonly session: Owner) {}
 
   /** Whether any was set to stop the program, apart from the adapter's default filters. */
   get isAnySet(): boolean {
@@ -33,14 +42,14 @@ export class Breakpoints {
     return this.session.target.breakpoints;
   }
 
-  async set({ breakpoints, functions, filters }: Wanted): Promise<void> {
+  async set({ breakpoints, functions, filters }: RequestedBreakpoints): Promise<void> {
     if (breakpoints) await this.setLines(breakpoints);
     if (functions) await this.setFunctions(functions);
     if (filters) await this.setFilters(filters);
   }
 
   /** Filters join the adapter's defaults here, so that asking for prompts does not let errors pass. `[]` has none. */
-  setFirst({ filters, ...rest }: Wanted): Promise<void> {
+  setFirst({ filters, ...rest }: RequestedBreakpoints): Promise<void> {
     const defaults = filters?.length === 0 ? [] : this.session.target.defaultFilters;
     const kept = defaults.filter((name) => !filters?.some((row) => row.name === name)).map((name) => ({ name }));
     return this.set({ ...rest, filters: [...kept, ...(filters ?? [])] });
@@ -58,15 +67,15 @@ export class Breakpoints {
   }
 
   list(): string[] {
-    return this.sent.all.map((breakpoint) => this.tell(breakpoint));
+    return this.sent.all.map((breakpoint) => this.report(breakpoint));
   }
 
   /** Those that are not where they were asked for, or not verified, and of which no reply has said so. */
-  news(): string[] {
+  unreported(): string[] {
     return this.sent.all.flatMap((breakpoint) => {
       const label = this.labelOf(breakpoint);
-      const before = this.told.get(breakpoint) ?? label;
-      const text = this.tell(breakpoint);
+      const before = this.reported.get(breakpoint) ?? label;
+      const text = this.report(breakpoint);
       return text === before ? [] : [`Breakpoint ${text === label ? `${text}: now verified` : text}`];
     });
   }
@@ -109,7 +118,7 @@ export class Breakpoints {
   }
 
   /** An adapter would ignore an option that it does not know, and so stop where it was told not to. */
-  private checked(site: Site, options: Options): Breakpoint {
+  private checked(site: Location, options: Options): Breakpoint {
     for (const option of Object.keys(CAPABILITY_FOR) as (keyof Options)[]) {
       if (options[option]) this.session.require(CAPABILITY_FOR[option], `"${option}"`);
     }
@@ -119,7 +128,7 @@ export class Breakpoints {
   private labelOf({ site, condition, hitCondition, logMessage }: Breakpoint): string {
     return [
       site.kind === 'line'
-        ? `${this.session.shortPath(site.path)}:${site.line}`
+        ? `${shortPath(this.session.plan.base, site.path)}:${site.line}`
         : `${WORDS_FOR[site.kind]} ${site.name}`,
       condition && ` if ${condition}`,
       hitCondition && ` at hit ${hitCondition}`,
@@ -128,15 +137,15 @@ export class Breakpoints {
   }
 
   /** Describes it, and remembers having done so. */
-  private tell(breakpoint: Breakpoint): string {
-    const text = this.labelOf(breakpoint) + remarkOn(breakpoint.site, this.sent.verdictOn(breakpoint));
-    this.told.set(breakpoint, text);
+  private report(breakpoint: Breakpoint): string {
+    const text = this.labelOf(breakpoint) + statusText(breakpoint.site, this.sent.statusOf(breakpoint));
+    this.reported.set(breakpoint, text);
     return text;
   }
 }
 
-function remarkOn(site: Site, verdict: Dap.Breakpoint | undefined): string {
-  if (!verdict?.verified) return `: not verified. ${verdict?.message ?? 'The adapter gave no reason.'}`;
-  const hasMoved = site.kind === 'line' && verdict.line !== undefined && verdict.line !== site.line;
-  return hasMoved ? `: moved to line ${verdict.line}` : '';
+function statusText(site: Location, status: Dap.Breakpoint | undefined): string {
+  if (!status?.verified) return `: not verified. ${status?.message ?? 'The adapter gave no reason.'}`;
+  const hasMoved = site.kind === 'line' && status.line !== undefined && status.line !== site.line;
+  return hasMoved ? `: moved to line ${status.line}` : '';
 }

@@ -46,7 +46,7 @@ export async function planOf(input: Input): Promise<Plan> {
   }
 
   // As in a shell, unless the agent started this server somewhere that has nothing to do with the program.
-  const isAtHome = program === undefined || (!entry && base !== dirname(base) && isInside(base, program));
-  config.cwd = input.cwd === undefined ? (entryCwd ?? (isAtHome ? base : dirname(program))) : base;
+  const isUnderBase = program === undefined || (!entry && base !== dirname(base) && isInside(base, program));
+  config.cwd = input.cwd === undefined ? (entryCwd ?? (isUnderBase ? base : dirname(program))) : base;
   return { config, base };
 }

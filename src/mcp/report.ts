@@ -5,6 +5,7 @@ import { linesBetween } from '../client/places';
 import type { Stop } from '../client/target';
 import { localsAmong } from '../client/variables';
 import { messageOf } from '../failures';
+import type { Excerpt } from './output-buffer';
 import type { Session } from './session';
 import { fitting, indented } from './text';
 import { brief, childLines, frameLine, numbered, sourceOf } from './views';
@@ -25,8 +26,8 @@ export function stateOf(session: Session): string {
   const { hasEnded, exitCode, stopped } = session.target;
   if (hasEnded) return exitCode === undefined ? 'ended' : `ended with exit code ${exitCode}`;
   if (!stop) return stopped.size > 0 ? 'stopped' : 'running';
-  const { reason, description } = stop;
-  const addsToReason = description && description !== 'statement' && reason !== 'exception';
+  const { reason, description, kediBoundary } = stop;
+  const addsToReason = description && kediBoundary !== 'statement' && reason !== 'exception';
   const why = addsToReason ? `${reason}: ${brief(session, description)}` : reason;
   const [top] = stop.frames;
   return `stopped (${why})${top ? ` in ${frameLine(session, top)}` : ''}, thread ${stop.threadId}`;
@@ -43,7 +44,7 @@ export async function report(session: Session, signal: AbortSignal, waitedMs: nu
     stop || session.isOver
       ? `Session ${id} ${state}`
       : `Session ${id} is still running after ${waitedMs} ms${session.isStarting ? ' (starting up)' : ''}. Nothing was killed: status waits further, and pause stops it.`;
-  const news = session.isStarting || session.failure ? [] : session.breakpoints.news();
+  const news = session.isStarting || session.failure ? [] : session.breakpoints.unreported();
   return [headline, ...details, ...fitting(news, NEWS_CHARS), ...newOutput(session)];
 }
 
@@ -59,7 +60,7 @@ export function outputLines(
   { output }: Session,
   title: string,
   wantedFrom: number,
-  { start, end, text }: { start: number; end: number; text: string },
+  { start, end, text }: Excerpt,
 ): string[] {
   const firstKept = Math.max(wantedFrom, output.dropped);
   const notes = [
@@ -73,7 +74,7 @@ export function outputLines(
 async function stopLines(session: Session, stop: Stop): Promise<string[]> {
   const [top, ...callers] = stop.frames;
   const others = [...session.target.stopped.keys()].filter((threadId) => threadId !== stop.threadId);
-  // A part that cannot be read spoils only itself.
+  // A part that cannot be read is replaced by its error, and the others are still shown.
   const parts = await Promise.all(
     [exceptionLines(session, stop), ...(top ? [sourceLines(session, top), scopeLines(session, stop, top)] : [])].map(
       (part) => part.catch((error: unknown) => [`[${brief(session, messageOf(error))}]`]),
@@ -109,17 +110,15 @@ async function sourceLines(session: Session, { source, line }: Dap.StackFrame): 
 }
 
 /** The names of the scopes that hold what our adapter stopped for, such as a prompt and its answer. */
-export function boundaryScopes(session: Session, { reason, description: boundary = '' }: Stop): string[] {
-  if (!session.isKedi) return [];
-  if (reason === 'data breakpoint') return ['assignment'];
+export function boundaryScopes({ kediBoundary: boundary }: Stop): string[] {
   if (boundary === 'model_result' || boundary === 'model_rejected') return [boundary, 'model_input'];
-  return boundary === 'model_input' || boundary === 'tool_call' ? [boundary] : [];
+  return boundary === 'model_input' || boundary === 'tool_call' || boundary === 'assignment' ? [boundary] : [];
 }
 
 async function scopeLines(session: Session, stop: Stop, top: Dap.StackFrame): Promise<string[]> {
   const scopes = await session.target.scopes(top);
   const locals = localsAmong(scopes);
-  const boundaries = boundaryScopes(session, stop).flatMap((wanted) => scopes.filter(({ name }) => name === wanted));
+  const boundaries = boundaryScopes(stop).flatMap((wanted) => scopes.filter(({ name }) => name === wanted));
   const shown = [...boundaries, ...(locals ? [locals] : [])];
   const lines = await Promise.all(
     shown.map(async (scope) => {

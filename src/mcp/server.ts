@@ -4,18 +4,17 @@ import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js'
 import { CallToolRequestSchema, ErrorCode, ListToolsRequestSchema, McpError } from '@modelcontextprotocol/sdk/types.js';
 import { name, version } from '../../package.json';
 import { Sessions } from './sessions';
-import { callTool, describeTool } from './tool';
+import { callTool, TOOL } from './tool';
 
 /** Serves until the client leaves or a signal comes, then ends every session and this process. */
 export async function serveMcp(): Promise<void> {
   const sessions = new Sessions();
-  const tool = describeTool();
   // The low-level server, since the other one makes the schema and words the errors itself.
   const server = new Server({ name, version }, { capabilities: { tools: {} } });
-  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [tool] }));
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: [TOOL] }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal }) => {
-    if (params.name === tool.name) return callTool(sessions, params.arguments, signal);
-    throw new McpError(ErrorCode.InvalidParams, `There is no tool "${params.name}"; the only one is "${tool.name}".`);
+    if (params.name === TOOL.name) return callTool(sessions, params.arguments, signal);
+    throw new McpError(ErrorCode.InvalidParams, `There is no tool "${params.name}"; the only one is "${TOOL.name}".`);
   });
 
   const over = new Promise<unknown>((resolve) => {

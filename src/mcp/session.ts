@@ -5,7 +5,7 @@ import { shortPath } from '../client/places';
 import { type Stop, Target } from '../client/target';
 import type { OutputListener, OutputStream, StartedAdapter } from './adapter';
 import { startAdapter } from './adapters/start';
-import { Breakpoints, type Wanted } from './breakpoints';
+import { Breakpoints, type RequestedBreakpoints } from './breakpoints';
 import { Masking } from './masking';
 import { OutputBuffer } from './output-buffer';
 import type { Plan } from './plan';
@@ -13,7 +13,7 @@ import type { Plan } from './plan';
 /** One program under one adapter. It outlives the calls that wait on it. */
 export class Session {
   readonly output = new OutputBuffer(limits.agentOutputChars);
-  /** The position up to which replies have told of the output. */
+  /** The position up to which replies have shown the output. */
   outputSeen = 0;
   /** The latest stop that a reply has shown. The program never moves on from one that the agent has not seen. */
   stopSeen: Stop | undefined;
@@ -29,18 +29,18 @@ export class Session {
   private started: Promise<unknown>;
   private halting: Promise<void> | undefined;
   private latestStop: Stop | undefined;
-  /** Our adapter pauses each thread at its next statement. Once the agent has moved on, the latecomers are no news. */
-  private isPauseSpent = false;
+  /** Our adapter pauses each thread at its next statement. Once the agent has moved on, pauses that arrive late are skipped. */
+  private skipsLatePauses = false;
 
   constructor(
     readonly id: string,
     readonly plan: Plan,
-    wanted: Wanted,
+    wanted: RequestedBreakpoints,
   ) {
     // What comes before the adapter has named its secrets cannot be masked yet.
     const early: Parameters<OutputListener>[] = [];
-    const hear: OutputListener = (...piece) => (this.link ? this.hear(...piece) : void early.push(piece));
-    this.adapter = startAdapter(plan.config, hear, this.ending.signal);
+    const onOutput: OutputListener = (...piece) => (this.link ? this.addOutput(...piece) : void early.push(piece));
+    this.adapter = startAdapter(plan.config, onOutput, this.ending.signal);
     this.started = this.start(wanted, early).finally(() => (this.isStarting = false));
     this.started.catch((error: unknown) => {
       this.failure = error as Error;
@@ -89,7 +89,7 @@ export class Session {
   async halted(): Promise<void> {
     await this.started;
     while (!this.stop && !this.target.hasEnded) {
-      await (this.halting ??= this.takeHalt().finally(() => (this.halting = undefined)));
+      await (this.halting ??= this.takeNextStop().finally(() => (this.halting = undefined)));
     }
   }
 
@@ -118,7 +118,7 @@ export class Session {
 
   async move(threadId: number, movement: Movement): Promise<void> {
     const left = this.latestStop;
-    this.isPauseSpent ||= left?.reason === 'pause';
+    this.skipsLatePauses ||= left?.reason === 'pause';
     await this.target.move(threadId, movement);
     // Stepping another thread back leaves this one stopped, but the wait is for the one that moved.
     if (this.latestStop === left) this.latestStop = undefined;
@@ -127,7 +127,7 @@ export class Session {
   /** Pauses every thread unless one is stopped already, or else the one named. */
   async pause(threadId: number | undefined): Promise<void> {
     const { target } = this;
-    this.isPauseSpent = false;
+    this.skipsLatePauses = false;
     if (target.hasEnded) return;
     if (threadId === undefined) return target.stopped.size > 0 ? undefined : target.pause();
     if (target.stopped.has(threadId)) return;
@@ -144,27 +144,28 @@ export class Session {
     const restarted = target
       .restart({ arguments: { ...config, stopOnEntry: stopsOnEntry }, kediReuseAnswers: reuseAnswers })
       .finally(() => (this.isStarting = false));
-    this.started = restarted.catch(() => 'The caller reports it, and the session stays.');
+    // The caller reports a failure, and the session stays.
+    this.started = restarted.catch(() => undefined);
     return restarted;
   }
 
   /** Ends a launched program with all that it started, and lets an attached one go on. Never rejects. */
   async end(): Promise<void> {
     this.ending.abort();
-    await this.adapter.then((adapter) => adapter.end()).catch(() => 'It never started.');
+    await this.adapter.then((adapter) => adapter.end()).catch(() => undefined);
   }
 
-  private async start(wanted: Wanted, early: Parameters<OutputListener>[]): Promise<void> {
+  private async start(wanted: RequestedBreakpoints, early: Parameters<OutputListener>[]): Promise<void> {
     const adapter = await this.adapter;
     const { client } = adapter;
     const target = new Target(client);
     this.link = { adapter, target };
     this.masking = new Masking(adapter.secrets);
-    for (const piece of early.splice(0)) this.hear(...piece);
+    for (const piece of early.splice(0)) this.addOutput(...piece);
 
     client.on('output', ({ category, output }) => {
       if (category !== 'telemetry')
-        this.hear(category === 'stdout' || category === 'stderr' ? category : 'console', output);
+        this.addOutput(category === 'stdout' || category === 'stderr' ? category : 'console', output);
     });
     const flush = (): void => this.masking.flush((stream, text) => this.output.append(stream, text));
     client.on('terminated', flush);
@@ -179,17 +180,18 @@ export class Session {
     });
   }
 
-  private hear(stream: OutputStream, text: string): void {
+  private addOutput(stream: OutputStream, text: string): void {
     this.output.append(stream, this.masking.output(stream, text));
   }
 
-  private async takeHalt(): Promise<void> {
+  private async takeNextStop(): Promise<void> {
     const { target } = this;
-    const halt = await target.nextHalt();
+    const halt = await target.nextStop();
     if (halt.kind === 'ended') return;
     const { stop } = halt;
-    if (stop.reason === 'pause' && this.isPauseSpent && this.isKedi) {
-      await target.move(stop.threadId, 'continue').catch(() => 'As after an edit. Then it is shown after all.');
+    if (stop.reason === 'pause' && this.skipsLatePauses && this.isKedi) {
+      // If the move is refused, as after an edit, the stop is shown.
+      await target.move(stop.threadId, 'continue').catch(() => undefined);
       if (!target.standsAt(stop)) return;
     }
     this.latestStop = stop;

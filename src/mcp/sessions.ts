@@ -1,5 +1,5 @@
 import { limits } from '../../base/limits';
-import type { Wanted } from './breakpoints';
+import type { RequestedBreakpoints } from './breakpoints';
 import type { Plan } from './plan';
 import { Session } from './session';
 
@@ -14,7 +14,7 @@ export class Sessions {
     return [...this.byId.values()];
   }
 
-  open(plan: Plan, wanted: Wanted): Session {
+  open(plan: Plan, wanted: RequestedBreakpoints): Session {
     if (this.isClosed) throw new Error('The server is ending.');
     if (this.byId.size >= limits.agentSessions) {
       const spare = this.all.find((session) => session.isOver);

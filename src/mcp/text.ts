@@ -30,13 +30,15 @@ export function pageOf(lines: string[], { start = 0, count = PAGE_ROWS }: Paging
   if (lines.length === 0) return [whenEmpty];
   if (start >= lines.length) return [`There are only ${lines.length} rows.`];
   const shown = fitting(lines.slice(start, start + count), PAGE_CHARS);
-  const next = start + shown.length;
-  return next < lines.length ? [...shown, `[${lines.length - next} more: repeat with start=${next}]`] : shown;
+  return [...shown, ...restNote(lines.length, start + shown.length)];
 }
+
+/** Says how to get what follows the position `next`, if anything does. */
+export const restNote = (total: number, next: number, more = 'more'): string[] =>
+  next < total ? [`[${total - next} ${more}: repeat with start=${next}]`] : [];
 
 /** A page of a long text, which must be masked already. */
 export function textPage(text: string, start = 0): string[] {
   const shown = headOf(text.slice(start), PAGE_CHARS);
-  const next = start + shown.length;
-  return next < text.length ? [shown, `[${text.length - next} more characters: repeat with start=${next}]`] : [shown];
+  return [shown, ...restNote(text.length, start + shown.length, 'more characters')];
 }

@@ -5,14 +5,14 @@ import type { ActionName } from './action-fields';
 import type { Action, Call } from './actions/action';
 import { breakpointActions } from './actions/breakpoints';
 import { listingActions } from './actions/listings';
-import { modelCallActions } from './actions/model-calls';
+import { modelCalls } from './actions/model-calls';
 import { runningActions } from './actions/running';
 import { valueActions } from './actions/values';
 import { DEFAULT_TIMEOUT_MS, inputJsonSchema, parseInput } from './input';
 import type { Session } from './session';
 import type { Sessions } from './sessions';
 import { headOf } from './text';
-import { LATE, within } from './waiting';
+import { TIMED_OUT, within } from './waiting';
 
 const DESCRIPTION = `Run a Kedi (.kedi) or Python (.py) program under a debugger. Use it in place of print statements whenever a test fails, a value is wrong, a program hangs, or you need to see what a model was asked and what it answered. It edits no file, and one call shows every local variable.
 
@@ -34,12 +34,15 @@ const actions: Record<ActionName, Action> = {
   ...breakpointActions,
   ...valueActions,
   ...listingActions,
-  ...modelCallActions,
+  model_calls: { run: modelCalls },
 };
 
-export function describeTool(): Tool {
-  return { name: 'debug', title: 'Debugger', description: DESCRIPTION, inputSchema: inputJsonSchema() };
-}
+export const TOOL: Tool = {
+  name: 'debug',
+  title: 'Debugger',
+  description: DESCRIPTION,
+  inputSchema: inputJsonSchema(),
+};
 
 /** Never rejects: a failure is a result that the model can read. */
 export async function callTool(
@@ -70,16 +73,16 @@ export async function callTool(
     };
     if (needs) call.session.require(needs, `the action ${input.action}`);
     // An action that waits keeps its own deadline, and then needs time to describe the stop.
-    const patienceMs = waits ? timeoutMs + DEFAULT_TIMEOUT_MS : timeoutMs;
-    const lines = await within(Promise.resolve(run(call)), patienceMs, cancelled).finally(() => over.abort());
-    if (lines !== LATE) return reply(lines.join('\n'));
-    throw new Error(`The action ${input.action} is still running after ${patienceMs} ms; nothing was killed.`);
+    const deadlineMs = waits ? timeoutMs + DEFAULT_TIMEOUT_MS : timeoutMs;
+    const lines = await within(Promise.resolve(run(call)), deadlineMs, cancelled).finally(() => over.abort());
+    if (lines !== TIMED_OUT) return reply(lines.join('\n'));
+    throw new Error(`The action ${input.action} is still running after ${deadlineMs} ms; nothing was killed.`);
   } catch (error) {
     return { ...reply(messageOf(error)), isError: true };
   }
 }
 
-/** The last resort. Each action pages what may be long, and says how to go on. */
+/** A safeguard only: each action pages what may be long, and says how to go on. */
 function bounded(text: string): string {
   if (text.length <= limits.agentReplyChars) return text;
   const note = '\n[The reply was cut here. Ask for a smaller part.]';

@@ -2,22 +2,19 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { readFile, stat } from 'node:fs/promises';
 import { limits } from '../../base/limits';
-import { VALUE_MARKER } from '../../base/secrets';
 import { pageBudgets } from '../../worker/protocol/snapshot';
 import { pathOf, type SourceLine, sourceText, splitLines } from '../client/places';
-import { rowsOf } from '../client/variables';
+import type { Variable } from '../client/protocol';
+import { previewOf, rowsOf } from '../client/variables';
 import { asTextLine } from '../client/plain-text';
 import type { Session } from './session';
 import { fitting, headOf, PAGE_CHARS, PAGE_ROWS, type Paging } from './text';
 
 const VALUE_CHARS = 200;
 const SOURCE_LINE_CHARS = 300;
-const PREVIEW_ROWS = 8;
 const PREVIEW_VALUE_CHARS = 60;
 /** Rows under which debugpy lists dunder names and methods. */
 const DEBUGPY_GROUPS = ['special variables', 'function variables'];
-
-export type Row = Pick<Dap.Variable, 'name' | 'type' | 'value' | 'variablesReference'>;
 
 function cut(masked: string, maxChars: number, note = 'cut'): string {
   return masked.length > maxChars ? `${headOf(masked, maxChars)}…[${note}]` : masked;
@@ -60,42 +57,24 @@ export function numbered(lines: SourceLine[], current?: number): string[] {
   );
 }
 
-/** Our adapter gives a string bare, where "3" would read as a number and its spaces would not show. */
-export const isBareString = (session: Session, { type, value }: Row): boolean =>
-  session.isKedi && type === 'str' && value !== VALUE_MARKER;
-
-function valueText(session: Session, row: Row, maxChars: number): string {
-  const text = cut(row.value, maxChars, 'cut; evaluate gives more');
-  return asTextLine(isBareString(session, row) ? JSON.stringify(text) : text);
+/** A string is quoted, or "3" would read as a number and its spaces would not show. */
+function valueText(session: Session, { kediText, value }: Variable, maxChars: number): string {
+  const note = 'cut; evaluate gives more';
+  const isString = session.isKedi && kediText !== undefined;
+  return asTextLine(isString ? JSON.stringify(cut(kediText, maxChars, note)) : cut(value, maxChars, note));
 }
 
 /** `name: type = value [ref N]` for a masked row, without a type that the value shows. */
-export function variableLine(session: Session, row: Row, maxChars = VALUE_CHARS): string {
+export function variableLine(session: Session, row: Variable, maxChars = VALUE_CHARS): string {
   return brief(session, row.name) + afterName(session, row, maxChars);
 }
 
-export function afterName(session: Session, row: Row, maxChars = VALUE_CHARS): string {
-  const { type, value, variablesReference } = row;
-  const isEvident = !type || /^(?:str|int|bool|NoneType)$/.test(type) || value.startsWith(type);
+export function afterName(session: Session, row: Variable, maxChars = VALUE_CHARS): string {
+  const { type, value, variablesReference, kediShowsType } = row;
+  const isEvident =
+    !type || /^(?:str|int|bool|NoneType)$/.test(type) || (session.isKedi ? kediShowsType : value.startsWith(type));
   const annotation = isEvident ? '' : `: ${brief(session, type)}`;
   return `${annotation} = ${valueText(session, row, maxChars)}${variablesReference > 0 ? ` [ref ${variablesReference}]` : ''}`;
-}
-
-/** Up to `count` children, and whether more follow. Only our adapter is trusted to page. */
-async function childrenOf(
-  session: Session,
-  variablesReference: number,
-  { start = 0, count: wanted = PAGE_ROWS }: Paging,
-): Promise<{ rows: Row[]; hasMore: boolean }> {
-  // One more is asked for, which must still fit the adapter's page.
-  const count = Math.min(wanted, pageBudgets.maxPageRows - 1);
-  const paging = session.isKedi ? { start, count: count + 1 } : {};
-  const variables = await rowsOf(session.target.client, { variablesReference }, paging);
-  const rows = session.isKedi ? variables : variables.filter(({ name }) => !DEBUGPY_GROUPS.includes(name)).slice(start);
-  return {
-    rows: rows.slice(0, count).map((row) => session.masking.row(row, variablesReference)),
-    hasMore: rows.length > count,
-  };
 }
 
 export interface Listing extends Paging {
@@ -103,22 +82,25 @@ export interface Listing extends Paging {
   valueChars?: number;
 }
 
-/** A container's rows, and the call that gives the rest. */
+/** A container's rows, and the call that gives the rest. Only our adapter is trusted to page. */
 export async function childLines(session: Session, reference: number, listing: Listing): Promise<string[]> {
   const { start = 0, maxChars = PAGE_CHARS, valueChars } = listing;
-  const { rows, hasMore } = await childrenOf(session, reference, listing);
-  const lines = rows.map(async (row) => variableLine(session, row, valueChars) + (await previewOf(session, row)));
+  // One more is asked for, which must still fit the adapter's page.
+  const count = Math.min(listing.count ?? PAGE_ROWS, pageBudgets.maxPageRows - 1);
+  const paging = session.isKedi ? { start, count: count + 1 } : {};
+  const given = await rowsOf(session.target.client, { variablesReference: reference }, paging);
+  const fromStart = session.isKedi ? given : given.filter(({ name }) => !DEBUGPY_GROUPS.includes(name)).slice(start);
+  const rows = fromStart.slice(0, count).map((row) => session.masking.row(row, reference));
+  const lines = rows.map(async (row) => variableLine(session, row, valueChars) + (await preview(session, row)));
   const shown = fitting(await Promise.all(lines), maxChars);
-  if (!hasMore && shown.length === rows.length) return shown;
+  if (shown.length === fromStart.length) return shown;
   return [...shown, `[more: variables with ref=${reference}, start=${start + shown.length}]`];
 }
 
 /** Our adapter gives only a container's size. Its first entries save the agent a call. */
-async function previewOf(session: Session, { variablesReference }: Row): Promise<string> {
-  if (!session.isKedi || variablesReference === 0) return '';
-  const { rows, hasMore } = await childrenOf(session, variablesReference, { count: PREVIEW_ROWS });
-  const entries = rows.map(
-    (row) => `${brief(session, row.name, PREVIEW_VALUE_CHARS)}: ${valueText(session, row, PREVIEW_VALUE_CHARS)}`,
-  );
-  return entries.length > 0 ? ` {${[...entries, ...(hasMore ? ['…'] : [])].join(', ')}}` : '';
+async function preview(session: Session, parent: Variable): Promise<string> {
+  const entryOf = (row: Variable): string =>
+    `${brief(session, row.name, PREVIEW_VALUE_CHARS)}: ${valueText(session, row, PREVIEW_VALUE_CHARS)}`;
+  const entries = session.isKedi && (await previewOf(session.target.client, parent, entryOf, '…'));
+  return entries ? ` {${entries}}` : '';
 }

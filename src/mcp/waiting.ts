@@ -1,11 +1,15 @@
-export const LATE = Symbol('late');
+export const TIMED_OUT = Symbol('late');
 
-/** Gives `LATE` after `ms`, and rejects once `signal` aborts. The work itself goes on either way. */
-export function within<Result>(work: Promise<Result>, ms: number, signal?: AbortSignal): Promise<Result | typeof LATE> {
+/** Gives `TIMED_OUT` after `ms`, and rejects once `signal` aborts. The work itself goes on either way. */
+export function within<Result>(
+  work: Promise<Result>,
+  ms: number,
+  signal?: AbortSignal,
+): Promise<Result | typeof TIMED_OUT> {
   let release = (): void => undefined;
-  const cutShort = new Promise<typeof LATE>((resolve, reject) => {
+  const cutShort = new Promise<typeof TIMED_OUT>((resolve, reject) => {
     const cancel = (): void => reject(new Error('The call was cancelled.'));
-    const timer = setTimeout(resolve, ms, LATE);
+    const timer = setTimeout(resolve, ms, TIMED_OUT);
     if (signal?.aborted) cancel();
     signal?.addEventListener('abort', cancel);
     release = () => {

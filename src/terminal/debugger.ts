@@ -1,18 +1,18 @@
 import { MAIN_LANE } from '../../worker/protocol/messages';
-import type { FrontEnd, Host } from '../client/front-end';
+import type { FrontEnd, Host } from '../client/launch';
 import type { LaunchArguments } from '../client/protocol';
-import { type Halt, type Stop, Target } from '../client/target';
+import { type StopOrEnd, type Stop, Target } from '../client/target';
 import { isSetUpOutput } from '../python/set-up-output';
 import type { Wait } from './commands/command';
 import { execute } from './commands/table';
 import { complete } from './completion';
 import { Keyboard } from './keyboard';
 import { bold, dim, styled } from './line';
-import { pipedCommands } from './piped-commands';
 import { ProgramInput } from './program-input';
 import { Screen } from './screen';
 import { Session } from './session';
 import { reasonText, stopLines } from './views/stop';
+import { createInterface } from 'node:readline';
 
 const PROMPT = '(kedi) ';
 /** A step that takes longer may be waiting for a lane whose stop the user has yet to see. */
@@ -21,7 +21,7 @@ const STEP_PRECEDENCE_MS = 500;
 /** The terminal debugger. Its exit code is the program's, or 0 if it is left before the program has ended. */
 export const debugProgram: FrontEnd = (host, config) => new TerminalDebugger(host, config).run();
 
-/** Lets the program and the user take turns. */
+/** Alternates between running the program and reading commands. */
 class TerminalDebugger {
   private readonly screen: Screen;
   private readonly target: Target;
@@ -34,7 +34,7 @@ class TerminalDebugger {
   /** Ctrl-C was pressed since the last prompt. */
   private isInterrupted = false;
   /** The adapter's latest console line during this command. It says some refusals there too. */
-  private remark: string | undefined;
+  private lastConsoleLine: string | undefined;
 
   constructor({ client, write, signal }: Host, config: LaunchArguments) {
     const screen = (this.screen = new Screen(write));
@@ -43,7 +43,8 @@ class TerminalDebugger {
 
     client.on('output', ({ category, output, data }) => {
       if (category === 'stdout' || category === 'stderr') screen.relay(category, output);
-      else if (category !== 'telemetry' && !isSetUpOutput({ data })) screen.say([(this.remark = output.trimEnd())]);
+      else if (category !== 'telemetry' && !isSetUpOutput({ data }))
+        screen.say([(this.lastConsoleLine = output.trimEnd())]);
     });
 
     if (!process.stdin.isTTY) {
@@ -71,10 +72,10 @@ class TerminalDebugger {
     if (session.isAttached) screen.say(['Attached. The program pauses at its next statement.']);
     else if (this.programInput) screen.say([dim('Type "help" for the commands.')]);
 
-    for (let wait: Wait | 'quit' = {}; wait !== 'quit'; wait = await this.obeyCommands()) {
-      const halt = await this.waitForHalt(wait);
+    for (let wait: Wait | 'quit' = {}; wait !== 'quit'; wait = await this.runCommands()) {
+      const halt = await this.waitForStop(wait);
       if (halt.kind === 'stopped') {
-        await this.showStop(halt.stop).catch((error: unknown) => this.complain(error));
+        await this.showStop(halt.stop).catch((error: unknown) => this.showError(error));
         continue;
       }
       const { exitCode } = halt;
@@ -86,19 +87,19 @@ class TerminalDebugger {
     return target.exitCode ?? 0;
   }
 
-  private async waitForHalt({ stepping, passes, isRestart }: Wait): Promise<Halt> {
+  private async waitForStop({ stepping, passes, isRestart }: Wait): Promise<StopOrEnd> {
     const { target, programInput } = this;
-    const nextHalt = (): Promise<Halt> => {
-      if (!stepping || stepping.runsNothing) return target.nextHalt(undefined, stepping?.lane);
+    const nextStop = (): Promise<StopOrEnd> => {
+      if (!stepping || stepping.runsNothing) return target.nextStop(undefined, stepping?.lane);
       const soon = AbortSignal.timeout(STEP_PRECEDENCE_MS);
-      return target.nextHalt(soon, stepping.lane).catch((error: unknown) => {
-        if (soon.aborted) return target.nextHalt();
+      return target.nextStop(soon, stepping.lane).catch((error: unknown) => {
+        if (soon.aborted) return target.nextStop();
         throw error;
       });
     };
-    const halting = async (): Promise<Halt> => {
+    const halting = async (): Promise<StopOrEnd> => {
       for (;;) {
-        const halt = await nextHalt();
+        const halt = await nextStop();
         if (halt.kind === 'ended' || this.isInterrupted) return halt;
         const movement = passes?.(halt.stop);
         if (!movement) return halt;
@@ -106,7 +107,7 @@ class TerminalDebugger {
           await target.move(halt.stop.threadId, movement);
         } catch (error) {
           // As when a file was edited meanwhile.
-          this.complain(error);
+          this.showError(error);
           if (target.standsAt(halt.stop)) return halt;
         }
       }
@@ -123,7 +124,7 @@ class TerminalDebugger {
     const { breakpoints } = session;
     const reason = reasonText(session, stop);
     session.look(stop);
-    await breakpoints.removeSpent(breakpoints.withIds(stop.hitBreakpointIds));
+    await breakpoints.removeTemporary(breakpoints.withIds(stop.hitBreakpointIds));
     screen.say(await stopLines(session, reason));
     this.programInput?.remind();
   }
@@ -132,31 +133,31 @@ class TerminalDebugger {
   private async stayAfterEnd(): Promise<void> {
     const { session, target } = this;
     this.programInput?.abandon();
-    await session.breakpoints.removeSpent([]);
+    await session.breakpoints.removeTemporary([]);
     const frames = await target.framesOf(MAIN_LANE);
     session.look(frames.length > 0 ? { reason: 'end', threadId: MAIN_LANE, frames } : undefined);
     this.screen.say([dim('You can still look at its values and "calls". Type "restart" or "quit".')]);
   }
 
   /** Runs commands until one leaves the stop. */
-  private async obeyCommands(): Promise<Wait | 'quit'> {
+  private async runCommands(): Promise<Wait | 'quit'> {
     for (let line; (line = await this.readCommand()) !== undefined;) {
       this.isInterrupted = false;
-      this.remark = undefined;
+      this.lastConsoleLine = undefined;
       try {
-        const sequel = await execute(this.session, line);
-        if (!Array.isArray(sequel)) return sequel;
-        this.screen.say(sequel);
+        const result = await execute(this.session, line);
+        if (!Array.isArray(result)) return result;
+        this.screen.say(result);
       } catch (error) {
-        this.complain(error);
+        this.showError(error);
       }
     }
     return 'quit';
   }
 
-  private complain(error: unknown): void {
+  private showError(error: unknown): void {
     const { message } = error as Error;
-    if (message !== this.remark) this.screen.say([styled('red', message)]);
+    if (message !== this.lastConsoleLine) this.screen.say([styled('red', message)]);
   }
 
   private interrupt(): void {
@@ -168,4 +169,20 @@ class TerminalDebugger {
     screen.say([`${this.isRunning ? `Pausing ${when}.` : 'A command is still running.'} Press Ctrl-C again to quit.`]);
     if (this.isRunning) this.target.pause().catch((error: Error) => screen.say([error.message]));
   }
+}
+
+/** Gives the reader of command lines from a pipe. It echoes them, so that the output reads like a session. */
+function pipedCommands(screen: Screen, prompt: string, signal: AbortSignal): () => Promise<string | undefined> {
+  // Taken at once, since lines that come before the iterator exists are lost.
+  const lines: AsyncIterator<string, undefined> = createInterface({
+    input: process.stdin,
+    crlfDelay: Infinity,
+    signal,
+  })[Symbol.asyncIterator]();
+  return async () => {
+    screen.endLine();
+    const { value: line } = await lines.next();
+    if (line !== undefined) screen.say([prompt + line]);
+    return line;
+  };
 }

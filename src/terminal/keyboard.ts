@@ -29,7 +29,7 @@ const HISTORY_LINES = 1000;
 const endsLine = ({ key }: Keypress): boolean => key.name === 'return' || key.name === 'enter';
 
 export class Keyboard {
-  /** Hears Ctrl-C, unless a command is being typed. */
+  /** Called on Ctrl-C, unless a command is being typed. */
   onInterrupt: () => void = () => undefined;
   /** Newest first. It is never saved, since a command may hold a secret. */
   private readonly history: string[] = [];
@@ -51,7 +51,7 @@ export class Keyboard {
       this.editor?.close();
     };
     emitKeypressEvents(stdin);
-    stdin.on('keypress', (text: string | undefined, key: Key) => this.hear({ text, key }));
+    stdin.on('keypress', (text: string | undefined, key: Key) => this.onKeypress({ text, key }));
     stdin.on('end', end).on('error', end).setRawMode(true);
     over.addEventListener('abort', () => {
       end();
@@ -78,7 +78,7 @@ export class Keyboard {
     return this.edit([], { ...editing, isShown: false });
   }
 
-  private hear(press: Keypress): void {
+  private onKeypress(press: Keypress): void {
     const { key } = press;
     const isHalfOfCrlf = key.name === 'enter' && this.previous?.name === 'return';
     this.previous = key;

@@ -1,4 +1,4 @@
-/** Lines for the screen. Colour travels beside the text, so the screen can escape all text without exception. */
+/** Lines for the screen. Colour is kept apart from the text, so the screen can escape all text without exception. */
 import type { styleText } from 'node:util';
 
 export type Style = Parameters<typeof styleText>[0];

@@ -14,7 +14,7 @@ interface Request {
 export class ProgramInput {
   private request: Request | undefined;
   private asking: AbortController | undefined;
-  private isProgramsTurn = false;
+  private isProgramRunning = false;
 
   constructor(
     private readonly keyboard: Keyboard,
@@ -29,19 +29,19 @@ export class ProgramInput {
     this.abandon();
     return new Promise((answer) => {
       this.request = { question, answer };
-      if (this.isProgramsTurn) void this.ask(this.request);
+      if (this.isProgramRunning) void this.ask(this.request);
       else this.remind();
     });
   }
 
-  /** Lends the keyboard to the program until `running` settles. */
+  /** Lets the program read the keyboard until `running` settles. */
   async during<Result>(running: Promise<Result>): Promise<Result> {
-    this.isProgramsTurn = true;
+    this.isProgramRunning = true;
     if (this.request) void this.ask(this.request);
     try {
       return await running;
     } finally {
-      this.isProgramsTurn = false;
+      this.isProgramRunning = false;
       this.asking?.abort();
     }
   }

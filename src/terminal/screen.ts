@@ -1,5 +1,5 @@
 import { styleText } from 'node:util';
-import type { Host } from '../client/front-end';
+import type { Host } from '../client/launch';
 import { type Line, type Piece, piecesOf } from './line';
 import { asTextBlock, asTextOutput } from '../client/plain-text';
 

@@ -1,7 +1,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { Breakpoint } from '../client/breakpoints';
 import { type Place, placeOf } from '../client/places';
-import type { LaunchArguments } from '../client/protocol';
+import type { LaunchArguments, Variable } from '../client/protocol';
 import type { Stop, Target } from '../client/target';
 import { evaluate } from '../client/variables';
 import { BreakpointList } from './breakpoint-list';
@@ -70,7 +70,7 @@ export class Session {
     return readPlace(this.target, text, this.lastPath);
   }
 
-  evaluate(expression: string, context = 'repl'): Promise<Dap.Variable> {
+  evaluate(expression: string, context = 'repl'): Promise<Variable> {
     return evaluate(this.target.client, expression, this.frame, context);
   }
 
@@ -79,7 +79,7 @@ export class Session {
     const { breakpoints } = this.target;
     const wanted = [...filters].map(([name, condition]): Breakpoint => ({ site: { kind: 'filter', name }, condition }));
     await breakpoints.replace({ kind: 'filter' }, wanted);
-    const refused = wanted.map((each) => breakpoints.verdictOn(each)).find((verdict) => !verdict?.verified);
+    const refused = wanted.map((each) => breakpoints.statusOf(each)).find((status) => !status?.verified);
     if (!refused) return void (this.filters = filters);
     if (filters !== this.filters) await this.setFilters(this.filters);
     throw new Error(refused.message);

@@ -2,7 +2,7 @@ import { PassThrough } from 'node:stream';
 import { expect, test } from 'vitest';
 import { encodeFrame } from '../../src/adapter/framing';
 import { DapClient } from '../../src/client/client';
-import { spawnAdapter } from '../../src/client/spawn';
+import { spawnAdapter } from '../support/spawn';
 import { schemaViolation } from '../support/dap-schema';
 
 /** A client whose adapter is the test itself. */

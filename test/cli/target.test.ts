@@ -34,7 +34,7 @@ test.each([
 ])('a stop whose stack %s is a stop all the same', async (_, stackTrace) => {
   const { target, tell } = targetOf({ stackTrace });
   tell('stopped', { reason: 'entry', threadId: 1 });
-  expect(await target.nextHalt()).toEqual({ kind: 'stopped', stop: { reason: 'entry', threadId: 1, frames: [] } });
+  expect(await target.nextStop()).toEqual({ kind: 'stopped', stop: { reason: 'entry', threadId: 1, frames: [] } });
 });
 
 test('a stop that names no thread is the first thread’s', async () => {
@@ -43,18 +43,18 @@ test('a stop that names no thread is the first thread’s', async () => {
     stackTrace: () => ({ stackFrames: [] }),
   });
   tell('stopped', { reason: 'pause', allThreadsStopped: true });
-  expect(await target.nextHalt()).toMatchObject({ kind: 'stopped', stop: { reason: 'pause', threadId: 7 } });
+  expect(await target.nextStop()).toMatchObject({ kind: 'stopped', stop: { reason: 'pause', threadId: 7 } });
 });
 
 test('a program that ends while its stack is asked for has ended, not stopped', async () => {
   const { target, tell } = targetOf({ stackTrace: () => (tell('terminated'), refuse('It is gone.')) });
   tell('stopped', { reason: 'step', threadId: 1 });
-  expect(await target.nextHalt()).toEqual({ kind: 'ended' });
+  expect(await target.nextStop()).toEqual({ kind: 'ended' });
 });
 
 test('a restart that fails ends the run, also for whoever is waiting', async () => {
   const { target } = targetOf({ restart: () => refuse('A syntax error.') });
-  const halt = target.nextHalt();
+  const halt = target.nextStop();
   await expect(target.restart()).rejects.toThrow('A syntax error.');
   expect(await halt).toEqual({ kind: 'ended' });
 });

@@ -1,10 +1,9 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { expect, onTestFinished } from 'vitest';
-import { type DapClient, RequestFailed } from '../../src/client/client';
+import { type DapClient, type AsyncQueue, RequestFailed } from '../../src/client/client';
 import { initialize, launch } from '../../src/client/launch';
-import type { Mailbox } from '../../src/client/mailbox';
 import type { BodyOf, EventName, EventOf } from '../../src/client/protocol';
-import { spawnAdapter, type SpawnedAdapter } from '../../src/client/spawn';
+import { spawnAdapter, type SpawnedAdapter } from './spawn';
 import type { Movement } from '../../worker/protocol/movements';
 import { schemaViolation } from './dap-schema';
 import { ENTRY, type Environment, type Files, Project } from './project';
@@ -49,7 +48,7 @@ export class Session {
   /** Every message from the adapter, in order. */
   readonly log: (Dap.Response | Dap.Event)[] = [];
   adapterStderr = '';
-  private readonly halts: Mailbox<EventOf<'stopped' | 'terminated'>>;
+  private readonly halts: AsyncQueue<EventOf<'stopped' | 'terminated'>>;
 
   constructor(files: Files | Project = {}, { inheritedEnv }: AdapterOptions = {}) {
     this.project = files instanceof Project ? files : new Project(files);

@@ -54,5 +54,8 @@ function kediFrameOf(site: Place | undefined): Activation | undefined {
  */
 export function withReturnRow(locals: Row[], returned: Row[]): Row[] {
   if (locals.at(-1)?.rest) return locals;
-  return [...returned.map((row) => ({ ...row, name: masked`(return) ${row.name}`, access: undefined })), ...locals];
+  return [
+    ...returned.map((row) => ({ ...row, name: masked`(return) ${row.name}`, access: undefined, returnOf: row.name })),
+    ...locals,
+  ];
 }

@@ -11,7 +11,7 @@ interface Manifest {
  * Another extension that declares the debug type. VS Code lets only one serve it, and the second to try fails to
  * activate, so we must know before we try.
  */
-export function rivalExtension({ extension: ours }: vscode.ExtensionContext): string | undefined {
+export function conflictingExtension({ extension: ours }: vscode.ExtensionContext): string | undefined {
   return vscode.extensions.all.find(
     ({ id, packageJSON }) =>
       id !== ours.id && (packageJSON as Manifest).contributes?.debuggers?.some(({ type }) => type === DEBUG_TYPE),
@@ -28,4 +28,9 @@ export function registerAdapter(context: vscode.ExtensionContext): vscode.Dispos
       return new vscode.DebugAdapterExecutable(process.execPath, args, { env: { ELECTRON_RUN_AS_NODE: '1' } });
     },
   });
+}
+
+/** A notification makes a link of any Markdown, and a message may quote the program or a file's name. */
+export function showError(message: string): void {
+  void vscode.window.showErrorMessage(message.replaceAll('](', '] ('));
 }

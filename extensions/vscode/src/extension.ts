@@ -1,6 +1,6 @@
 /** The extension starts the adapter, fills in launch fields and shows what it reports. All debugging logic is the adapter's. */
 import * as vscode from 'vscode';
-import { registerAdapter, rivalExtension } from './adapter';
+import { registerAdapter, conflictingExtension } from './adapter';
 import { registerLaunchDefaults } from './launch';
 import { registerLenses } from './lenses';
 import { registerModelCalls } from './model-calls';
@@ -12,7 +12,7 @@ import { registerWaits } from './waits';
 
 export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(registerPythonPicker());
-  if (warnedOfRival(context)) return;
+  if (warnedOfConflict(context)) return;
   const debugging: vscode.Disposable = vscode.Disposable.from(
     registerAdapter(context),
     registerLaunchDefaults(),
@@ -24,17 +24,17 @@ export function activate(context: vscode.ExtensionContext): void {
     registerRestart(),
     // One may arrive later: when it is installed, or when the workspace is trusted.
     vscode.extensions.onDidChange(() => {
-      if (warnedOfRival(context)) debugging.dispose();
+      if (warnedOfConflict(context)) debugging.dispose();
     }),
   );
   context.subscriptions.push(debugging);
 }
 
-function warnedOfRival(context: vscode.ExtensionContext): boolean {
-  const rival = rivalExtension(context);
-  if (!rival) return false;
+function warnedOfConflict(context: vscode.ExtensionContext): boolean {
+  const other = conflictingExtension(context);
+  if (!other) return false;
   void vscode.window.showWarningMessage(
-    `The extension ${rival} already serves the debug type "kedi". Disable it to debug with Kedi Debugger.`,
+    `The extension ${other} already serves the debug type "kedi". Disable it to debug with Kedi Debugger.`,
   );
   return true;
 }

@@ -1,8 +1,7 @@
 /** Fills in what a launch leaves out, and sees to it that the program on disk is the one on screen. */
 import { isAbsolute, resolve } from 'node:path';
 import * as vscode from 'vscode';
-import { DEBUG_TYPE, UNTRUSTED } from './adapter';
-import { showError } from './notices';
+import { DEBUG_TYPE, showError, UNTRUSTED } from './adapter';
 import { configuredPython } from './python';
 import { saveSources } from './saving';
 
@@ -55,8 +54,10 @@ async function withDefaults(folder: Folder, given: Launch): Promise<Launch | und
 async function withSavedProgram(folder: Folder, launch: Launch): Promise<Launch | undefined> {
   // The adapter's own working directory is the editor's, which means nothing to the user.
   const placed = { ...launch, cwd: from(folder?.uri.fsPath, launch.cwd) };
-  const problem = launch.request === 'attach' ? undefined : await saveSources(programOf(placed));
-  return problem ? cancel(problem) : placed;
+  if (launch.request === 'attach') return placed;
+  return saveSources(programOf(placed))
+    .then(() => placed)
+    .catch((error: Error) => cancel(error.message));
 }
 
 export const programOf = ({ cwd, program }: Launch): unknown => from(cwd, program);

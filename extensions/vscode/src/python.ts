@@ -1,7 +1,7 @@
 /** Which Python the editor's settings ask for. When they ask for none, the adapter chooses. */
 import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
-import { showError } from './notices';
+import { showError } from './adapter';
 
 const SETTING = 'kedi.debugger.python';
 

@@ -1,9 +1,8 @@
 /** The command that runs the program again with the answers that its session has had. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
-import { DEBUG_TYPE } from './adapter';
+import { DEBUG_TYPE, showError } from './adapter';
 import { programOf } from './launch';
-import { showError } from './notices';
 import { saveAll, saveSources, unsavedSources } from './saving';
 
 export function registerRestart(): vscode.Disposable {
@@ -18,8 +17,7 @@ async function restartReusingAnswers(): Promise<void> {
   if (session?.type !== DEBUG_TYPE) return showError('No Kedi session is running, and answers go with their session.');
   try {
     await saveAll();
-    const problem = await saveSources(programOf(session.configuration));
-    if (problem) return showError(problem);
+    await saveSources(programOf(session.configuration));
     await session.customRequest('restart', { kediReuseAnswers: true });
   } catch (error) {
     showError((error as Error).message);

@@ -16,12 +16,12 @@ export function unsavedSources(program: unknown): vscode.TextDocument[] {
   return modified().filter((open) => open.uri.toString() === uri || (savesBeforeStart() && isSource(open)));
 }
 
-/** Gives the reason not to run, if a source could not be saved. */
-export async function saveSources(program: unknown): Promise<string | undefined> {
+/** Rejects, with a message for the user, if a source could not be saved. */
+export async function saveSources(program: unknown): Promise<void> {
   for (const document of unsavedSources(program)) {
-    if (!(await document.save())) return `${document.fileName} could not be saved, so the program was not run.`;
+    if (!(await document.save()))
+      throw new Error(`${document.fileName} could not be saved, so the program was not run.`);
   }
-  return undefined;
 }
 
 /** As the editor does before its own Restart. */

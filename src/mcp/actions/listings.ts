@@ -2,7 +2,7 @@
 import { resolve } from 'node:path';
 import { linesBetween, loadedPaths, pathOf } from '../../client/places';
 import { outputLines, stateOf } from '../report';
-import { fitting, PAGE_CHARS, pageOf } from '../text';
+import { fitting, PAGE_CHARS, pageOf, restNote } from '../text';
 import { brief, frameLine, numbered, sourceOf } from '../views';
 import type { Action, Call } from './action';
 
@@ -35,12 +35,8 @@ async function source({ session, input }: Call): Promise<string[]> {
   const { count = SOURCE_LINES, line = frame?.line ?? 1 } = input;
   const start = input.start ?? Math.max(0, Math.min(line, lines.length) - 1 - Math.floor(count / 2));
   const shown = fitting(numbered(linesBetween(lines, start + 1, start + count), frame?.line), PAGE_CHARS);
-  const next = start + shown.length;
-  return [
-    `${session.shortPath(pathOf(file))}, ${lines.length} lines:`,
-    ...shown,
-    ...(next < lines.length ? [`[${lines.length - next} more: repeat with start=${next}]`] : []),
-  ];
+  const heading = `${session.shortPath(pathOf(file))}, ${lines.length} lines:`;
+  return [heading, ...shown, ...restNote(lines.length, start + shown.length)];
 }
 
 async function loadedSources({ session, input }: Call): Promise<string[]> {

@@ -4,7 +4,7 @@ import { callFacts, callWithId } from '../../client/model-calls';
 import type { Session } from '../session';
 import { fitting, PAGE_CHARS, PAGE_ROWS, textPage } from '../text';
 import { placeText } from '../views';
-import type { Action, Call } from './action';
+import type { Call } from './action';
 
 function summaryLine(session: Session, call: CallSummary): string {
   const { id, captures, answered } = call;
@@ -22,7 +22,7 @@ function detailsText({ system, prompt, schema, answer, error, dropped, tools, ..
     .join('\n');
 }
 
-async function modelCalls({ session, input }: Call): Promise<string[]> {
+export async function modelCalls({ session, input }: Call): Promise<string[]> {
   const { client } = session.target;
   if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action model_calls.`);
   const { callId, start = 0, count = PAGE_ROWS } = input;
@@ -43,5 +43,3 @@ async function modelCalls({ session, input }: Call): Promise<string[]> {
     ...(shown.length < calls.length ? [`[more: repeat with start=${start + shown.length}]`] : []),
   ];
 }
-
-export const modelCallActions = { model_calls: { run: modelCalls } } satisfies Record<string, Action>;

@@ -6,11 +6,11 @@ import { required } from '../input';
 import { planOf } from '../plan';
 import { newOutput, report } from '../report';
 import { textPage } from '../text';
-import { LATE, within } from '../waiting';
+import { TIMED_OUT, within } from '../waiting';
 import type { Action, Call } from './action';
 
 /** Waits for `request` and then for a stop or the end, under one deadline. */
-async function settle({ session, timeoutMs, signal }: Call, request?: Promise<unknown>): Promise<string[]> {
+async function waitAndReport({ session, timeoutMs, signal }: Call, request?: Promise<unknown>): Promise<string[]> {
   const halted = Promise.resolve(request).then(() => session.halted());
   try {
     await within(halted, timeoutMs, signal);
@@ -25,7 +25,7 @@ async function settle({ session, timeoutMs, signal }: Call, request?: Promise<un
 async function start(call: Call): Promise<string[]> {
   const { input, sessions } = call;
   const session = (call.session = sessions.open(await planOf(input), input));
-  return settle(call).catch((error: unknown) => {
+  return waitAndReport(call).catch((error: unknown) => {
     if (session.failure) void sessions.end(session);
     throw error;
   });
@@ -35,10 +35,13 @@ async function move(call: Call, movement: Movement, threadId = call.input.thread
   const { session } = call;
   const isRunning = session.isStarting || (!session.isOver && session.target.stopped.size === 0);
   const hasNoStop = isRunning || (session.isOver && !session.stop);
-  if (hasNoStop && movement === 'continue') return settle(call);
+  if (hasNoStop && movement === 'continue') return waitAndReport(call);
   const stop = await session.currentStop();
-  if (stop === session.stopSeen) return settle(call, session.move(threadId ?? stop.threadId, movement));
-  return ['The program had reached a stop that you have not seen, so it was not moved.', ...(await settle(call))];
+  if (stop === session.stopSeen) return waitAndReport(call, session.move(threadId ?? stop.threadId, movement));
+  return [
+    'The program had reached a stop that you have not seen, so it was not moved.',
+    ...(await waitAndReport(call)),
+  ];
 }
 
 const moving = (movement: Movement): Action => ({ waits: true, run: (call) => move(call, movement) });
@@ -46,7 +49,7 @@ const moving = (movement: Movement): Action => ({ waits: true, run: (call) => mo
 async function restart(call: Call): Promise<string[]> {
   const { session, input } = call;
   await session.breakpoints.set(input);
-  return settle(call, session.restart(input.reuseAnswers, input.stopOnEntry));
+  return waitAndReport(call, session.restart(input.reuseAnswers, input.stopOnEntry));
 }
 
 async function terminate({ session, sessions, input }: Call): Promise<string[]> {
@@ -71,7 +74,7 @@ async function customRequest(call: Call): Promise<string[]> {
     return move(call, command, typeof threadId === 'number' ? threadId : input.threadId);
   }
   const response = await within(session.target.client.send(command, input.arguments), timeoutMs, signal);
-  if (response === LATE) return [`The request is still running after ${timeoutMs} ms; nothing was killed.`];
+  if (response === TIMED_OUT) return [`The request is still running after ${timeoutMs} ms; nothing was killed.`];
   if (!response.success) throw new RequestFailed(response);
   return response.body == null
     ? ['Done.']
@@ -86,8 +89,8 @@ export const runningActions = {
   step_in: moving('stepIn'),
   step_out: moving('stepOut'),
   step_back: { ...moving('stepBack'), needs: 'supportsStepBack' },
-  pause: { waits: true, run: (call) => settle(call, call.session.pause(call.input.threadId)) },
-  status: { waits: true, run: (call) => settle(call) },
+  pause: { waits: true, run: (call) => waitAndReport(call, call.session.pause(call.input.threadId)) },
+  status: { waits: true, run: (call) => waitAndReport(call) },
   restart: { waits: true, needs: 'supportsRestartRequest', run: restart },
   terminate: { waits: true, run: terminate },
   custom_request: { waits: true, run: customRequest },

@@ -4,7 +4,7 @@ import { completions, evaluate, scopeHolding, scopeNamed } from '../../client/va
 import { required } from '../input';
 import { boundaryScopes } from '../report';
 import { indented, pageOf, textPage } from '../text';
-import { afterName, brief, childLines, isBareString, variableLine } from '../views';
+import { afterName, brief, childLines, variableLine } from '../views';
 import type { Action, Call } from './action';
 
 /** A longer value is given as a text of its own, page by page. */
@@ -21,7 +21,7 @@ export async function containerOf(call: Call, name: string): Promise<number> {
   const scopes = await scopesOf(call);
   if (input.scope) return scopeNamed(scopes, input.scope).variablesReference;
   // At a model stop, "answer" means the model's, even before there is one.
-  const [boundary] = boundaryScopes(session, await session.currentStop());
+  const [boundary] = boundaryScopes(await session.currentStop());
   const first = scopes.filter((scope) => scope.name === boundary && boundary.startsWith('model_'));
   if (first[0] && name === 'answer') return first[0].variablesReference;
   const scope = await scopeHolding(session.target.client, [...first, ...scopes], name);
@@ -38,9 +38,8 @@ async function showValue(call: Call): Promise<string[]> {
   const row = session.masking.result(expression, result);
   const name = brief(session, expression);
   const hasChildren = row.variablesReference > 0;
-  if (row.value.length > ONE_LINE_CHARS && (!hasChildren || isBareString(session, row))) {
-    return [`${name} =`, ...textPage(row.value, input.start)];
-  }
+  const text = (session.isKedi ? row.kediText : undefined) ?? (hasChildren ? '' : row.value);
+  if (text.length > ONE_LINE_CHARS) return [`${name} =`, ...textPage(text, input.start)];
   const children = hasChildren ? await childLines(session, row.variablesReference, input) : [];
   return [name + afterName(session, row, ONE_LINE_CHARS), ...children.map(indented)];
 }

@@ -7,10 +7,9 @@ import type { LaunchArguments } from '../../client/protocol';
 import { messageOf } from '../../failures';
 import { choosePython } from '../../python/choice';
 import { runGuarded } from '../../python/guarded-command';
-import type { OutputListener, StartedAdapter } from '../adapter';
-import { disconnect } from './disconnect';
+import { disconnect, type OutputListener, type StartedAdapter } from '../adapter';
 import { checked } from './fields';
-import { type ForeignAdapter, startForeign, type Surroundings, surroundingsOf } from './foreign';
+import { type ForeignAdapter, startForeign, type LaunchEnvironment, launchEnvironmentOf } from './foreign';
 import { byDialOut, type Link, overStdio } from './transports';
 
 const address = z.object({
@@ -75,8 +74,8 @@ export async function startDebugpy(
   const fields = checked(debugpyFields, given, 'The launch');
   const misplaced = KEDI_FIELDS.find((name) => given[name]);
   if (misplaced) throw new Error(`"${misplaced}" is only for .kedi programs, and this launch goes to debugpy.`);
-  const surroundings = await surroundingsOf(given);
-  const { cwd, env, programEnv, secrets } = surroundings;
+  const launchEnvironment = await launchEnvironmentOf(given);
+  const { cwd, env, programEnv, secrets } = launchEnvironment;
   const { host, port } = fields.connect ?? fields;
   let way: Pick<ForeignAdapter, 'config' | 'open'>;
   if (given.request === 'attach' && port !== undefined) {
@@ -84,7 +83,7 @@ export async function startDebugpy(
     const config = { ...given, host: undefined, port: undefined, connect: { host, port } };
     way = { config, open: () => reachListener(host, port, signal) };
   } else {
-    const { python, adapter } = await findDebugpy(fields, surroundings, onOutput, signal);
+    const { python, adapter } = await findDebugpy(fields, launchEnvironment, onOutput, signal);
     // Its own console turns CRLF into LF, and `redirectOutput` in a terminal would give everything twice.
     const forLaunch = { cwd, env, python, pythonPath: undefined, redirectOutput: undefined };
     const defaults = { console: given.console ?? 'integratedTerminal' };
@@ -102,7 +101,7 @@ export async function startDebugpy(
 
 async function findDebugpy(
   { python, pythonPath, program }: Fields,
-  { cwd, programEnv: env, secrets }: Surroundings,
+  { cwd, programEnv: env, secrets }: LaunchEnvironment,
   onOutput: OutputListener,
   signal: AbortSignal,
 ): Promise<{ python: string; adapter: string }> {
@@ -134,7 +133,7 @@ function reachListener(host: string, port: number, signal: AbortSignal): Promise
 
 /**
  * debugpy holds each child process until a client has attached to it. We attach only to let it go. Turning `subProcess`
- * off is no way out, since a forked child then keeps its parent's breakpoints and hangs at the first.
+ * off does not help, since a forked child then keeps its parent's breakpoints and hangs at the first.
  */
 function releaseChildren(parent: DapClient, onOutput: OutputListener): void {
   const release = async (config: LaunchArguments): Promise<void> => {

@@ -7,18 +7,17 @@ import { cwdNotFound, messageOf } from '../../failures';
 import { programEnvironment } from '../../launch/environment';
 import type { Variables } from '../../python/selection';
 import { statOf } from '../../run/source-file';
-import type { OutputListener, StartedAdapter } from '../adapter';
-import { disconnect } from './disconnect';
+import { disconnect, type OutputListener, type StartedAdapter } from '../adapter';
 import { programFields, readEnvFile } from './env-file';
 import { checked } from './fields';
-import { type Place, SessionProcesses } from './processes';
+import { type SpawnSettings, SessionProcesses } from './processes';
 import type { Link } from './transports';
 
 /** Of what an adapter wrote before it failed to start. */
 const QUOTED_CHARS = 2000;
-const HEARD_CHARS = 64 * 1024;
+const KEPT_CHARS = 64 * 1024;
 
-export interface Surroundings {
+export interface LaunchEnvironment {
   cwd: string;
   programFolder?: string;
   /** The launch's own variables, over those of its `envFile`. */
@@ -28,7 +27,7 @@ export interface Surroundings {
   secrets: Secrets;
 }
 
-export async function surroundingsOf(config: LaunchArguments): Promise<Surroundings> {
+export async function launchEnvironmentOf(config: LaunchArguments): Promise<LaunchEnvironment> {
   const fields = checked(z.object(programFields), config, 'The launch');
   const programFolder = fields.program === undefined ? undefined : folderOf(fields.program);
   const cwd = fields.cwd ?? programFolder ?? process.cwd();
@@ -48,20 +47,20 @@ function folderOf(program: string): string {
 
 export interface ForeignAdapter extends Pick<StartedAdapter, 'id' | 'config'> {
   secrets: Secrets;
-  place: Place;
+  place: SpawnSettings;
   open(processes: SessionProcesses): Promise<Link>;
 }
 
 export async function startForeign(adapter: ForeignAdapter, onOutput: OutputListener): Promise<StartedAdapter> {
   const { id, config, secrets } = adapter;
-  let heard = '';
+  let output = '';
   const processes = new SessionProcesses(adapter.place, (stream, text) => {
-    if (heard.length < HEARD_CHARS) heard += text;
+    if (output.length < KEPT_CHARS) output += text;
     onOutput(stream, text);
   });
   const link = await adapter.open(processes).catch(async (cause: unknown) => {
     await processes.end();
-    const written = secrets.clip(heard.trim(), QUOTED_CHARS);
+    const written = secrets.clip(output.trim(), QUOTED_CHARS);
     const message = secrets.mask(`The adapter "${id}" did not start. ${messageOf(cause)}`, OUTPUT_MARKER);
     throw new Error(written ? `${message} It wrote:\n${written}` : message, { cause });
   });

@@ -8,7 +8,7 @@ import { resolvePath } from '../../launch/paths';
 import { programFields } from './env-file';
 import { readSettingsFile } from '../../settings-file';
 import { anyObject, checked, isObject } from './fields';
-import { builtInFor } from './kinds';
+import { builtInFor } from '../adapter';
 
 const PLATFORMS = ['linux', 'osx', 'windows'];
 

@@ -8,7 +8,7 @@ import type { OutputListener } from '../adapter';
 
 const GRACE_MS = 500;
 
-export interface Place {
+export interface SpawnSettings {
   cwd: string;
   env: Variables;
 }
@@ -19,12 +19,12 @@ export class SessionProcesses {
   private isOver = false;
 
   constructor(
-    private readonly place: Place,
+    private readonly place: SpawnSettings,
     private readonly onOutput: OutputListener,
   ) {}
 
   /** Starts a command whose stdin and stdout are the caller's to speak DAP on. */
-  startSpeaking(argv: string[]): Promise<ProcessTree> {
+  startAdapterProcess(argv: string[]): Promise<ProcessTree> {
     return this.start(argv, this.place, true);
   }
 
@@ -47,7 +47,11 @@ export class SessionProcesses {
     await Promise.all(this.trees.map((tree) => tree.end(GRACE_MS)));
   }
 
-  private async start([command, ...args]: string[], { cwd, env }: Place, speaksDap: boolean): Promise<ProcessTree> {
+  private async start(
+    [command, ...args]: string[],
+    { cwd, env }: SpawnSettings,
+    speaksDap: boolean,
+  ): Promise<ProcessTree> {
     if (this.isOver) throw new Error('The session has ended.');
     if (!command) throw new Error('The command is empty.');
     // Node would report it as a missing command.

@@ -3,12 +3,11 @@ import { basename, dirname, join } from 'node:path';
 import * as z from 'zod/mini';
 import type { LaunchArguments } from '../../client/protocol';
 import { kediHome, resolvePath } from '../../launch/paths';
-import type { OutputListener, StartedAdapter } from '../adapter';
+import { type Choice, extensionOf, type OutputListener, type StartedAdapter } from '../adapter';
 import { refuseOtherFields } from '../field-names';
 import { readSettingsFile } from '../../settings-file';
 import { anyObject, checked, isObject } from './fields';
-import { startForeign, surroundingsOf } from './foreign';
-import { type Choice, extensionOf } from './kinds';
+import { startForeign, launchEnvironmentOf } from './foreign';
 import { ADDRESS_MACRO, byDialIn, overStdio } from './transports';
 
 const word = z.string().check(z.minLength(1));
@@ -31,7 +30,7 @@ const rowSchema = z
 
 type Row = z.output<typeof rowSchema>;
 
-export async function startRow(
+export async function startUserAdapter(
   choice: Choice,
   given: LaunchArguments,
   onOutput: OutputListener,
@@ -40,7 +39,7 @@ export async function startRow(
   const path = join(kediHome(process.env), 'debug-adapters.json');
   const row = await findRow(choice, path);
   const config = withDefaults(given, given.request === 'attach' ? row.attach : row.launch);
-  const { cwd, programFolder, env, secrets } = await surroundingsOf(config);
+  const { cwd, programFolder, env, secrets } = await launchEnvironmentOf(config);
   const [program, ...args] = row.command;
   // A bare name is left for PATH to resolve. A relative path must not come to mean a file of the project.
   const argv = [basename(program) === program ? program : resolvePath(program, dirname(path)), ...args];

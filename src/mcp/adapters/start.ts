@@ -1,14 +1,12 @@
 import * as z from 'zod/mini';
 import { startInProcess } from '../../adapter/in-process';
 import type { LaunchArguments } from '../../client/protocol';
-import type { OutputListener, StartedAdapter } from '../adapter';
+import { builtInFor, disconnect, type OutputListener, type StartedAdapter } from '../adapter';
 import { startDebugpy } from './debugpy';
-import { disconnect } from './disconnect';
 import { programFields, readEnvFile } from './env-file';
 import { checked } from './fields';
-import { builtInFor } from './kinds';
 import { SessionProcesses } from './processes';
-import { startRow } from './rows';
+import { startUserAdapter } from './rows';
 
 const text = z.optional(z.string());
 const choiceSchema = z.object({ type: text, request: text, program: text, module: z.optional(z.unknown()) });
@@ -33,7 +31,7 @@ export async function startAdapter(
     case 'debugpy':
       return startDebugpy(config, onOutput, signal);
     case undefined:
-      return startRow(choice, config, onOutput, signal);
+      return startUserAdapter(choice, config, onOutput, signal);
   }
 }
 

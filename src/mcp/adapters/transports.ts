@@ -4,6 +4,7 @@ import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { limits } from '../../../base/limits';
 import { LOOPBACK } from '../../../base/platform';
 import { DapClient } from '../../client/client';
+import { TIMED_OUT, within } from '../waiting';
 import type { SessionProcesses } from './processes';
 
 export const ADDRESS_MACRO = '${DAP_ADDR}';
@@ -14,7 +15,7 @@ export interface Link {
 }
 
 export async function overStdio(argv: string[], processes: SessionProcesses): Promise<Link> {
-  const { child } = await processes.startSpeaking(argv);
+  const { child } = await processes.startAdapterProcess(argv);
   const { stdin, stdout } = child;
   if (!stdin || !stdout) throw new Error(`The command ${argv[0]} got no pipes.`);
   return { client: new DapClient(stdout, stdin), close: () => stdin.destroy() };
@@ -26,23 +27,18 @@ export async function byDialIn(argv: string[], processes: SessionProcesses, sign
   server.maxConnections = 1;
   await once(server.listen(0, LOOPBACK), 'listening');
   const address = `${LOOPBACK}:${(server.address() as AddressInfo).port}`;
-  const settled = new AbortController();
+  const failure = (problem: string): Error => new Error(`The command ${argv[0]} ${problem}.`);
   try {
-    const socket = await new Promise<Socket>((resolve, reject) => {
-      const fail = (problem: string): void => reject(new Error(`The command ${argv[0]} ${problem}.`));
-      const timer = setTimeout(fail, limits.adapterDialMs, `did not connect within ${limits.adapterDialMs / 1000} s`);
-      settled.signal.addEventListener('abort', () => clearTimeout(timer));
-      signal?.throwIfAborted();
-      signal?.addEventListener('abort', () => reject(signal.reason as Error), { signal: settled.signal });
-      server.once('connection', resolve).on('error', reject);
-      processes
-        .startCaptured(argv.map((word) => word.replaceAll(ADDRESS_MACRO, address)))
-        .then(async (tree) => fail(`ended with ${await tree.exited} before it connected`))
-        .catch(reject);
-    });
-    return linkOver(socket);
+    signal?.throwIfAborted();
+    const ended = processes
+      .startCaptured(argv.map((word) => word.replaceAll(ADDRESS_MACRO, address)))
+      .then(async (tree) => {
+        throw failure(`ended with ${await tree.exited} before it connected`);
+      });
+    const connected = await within(Promise.race([once(server, 'connection'), ended]), limits.adapterDialMs, signal);
+    if (connected === TIMED_OUT) throw failure(`did not connect within ${limits.adapterDialMs / 1000} s`);
+    return linkOver(connected[0] as Socket);
   } finally {
-    settled.abort();
     server.close();
   }
 }

@@ -1,6 +1,6 @@
 import { nearestName } from '../../../base/nearest-name';
-import type { Site } from '../../client/breakpoints';
-import { type Breakpoint, type Options, siteText } from '../breakpoint-list';
+import type { Location } from '../../client/breakpoints';
+import { type Breakpoint, type Options, locationText } from '../breakpoint-list';
 import { dim, type Line } from '../line';
 import { NAME, procedures } from '../places';
 import type { Session } from '../session';
@@ -13,7 +13,7 @@ const HIT_COUNT = /\shits\s+([<>=%]*\s*\d+)(?=\s+if\s|$)/;
 /** pdb puts a comma before the condition, and Delve "if". */
 const CONDITION = /^(.*?)(?:\s*,\s*|\s+if\s+)(.*)$/s;
 
-export async function readSite(session: Session, text: string): Promise<Site> {
+export async function readLocation(session: Session, text: string): Promise<Location> {
   if (session.target.filters.some(({ filter }) => filter === text)) {
     const isProcedure = (await procedures(session.target)).some(({ name }) => name === text);
     if (!isProcedure) throw new Error(`That is a filter. Type "filter ${text}".`);
@@ -35,7 +35,7 @@ function list({ breakpoints }: Session): Line[] {
   return breakpoints.all.length > 0 ? breakpoints.all.map((each) => breakpoints.describe(each)) : ['No breakpoints.'];
 }
 
-async function add(session: Session, site: Site, options: Options): Promise<Line[]> {
+async function add(session: Session, site: Location, options: Options): Promise<Line[]> {
   const { breakpoints, target } = session;
   const lines = [breakpoints.describe(await breakpoints.add(site, options))];
   if (site.kind !== 'procedure') return lines;
@@ -49,14 +49,14 @@ function adding(endsAt?: 'hit'): Command['run'] {
   return async (session, argument) => {
     if (!argument) return list(session);
     const [location, options] = splitOptions(argument);
-    return add(session, await readSite(session, location), { ...options, endsAt });
+    return add(session, await readLocation(session, location), { ...options, endsAt });
   };
 }
 
 async function addLog(session: Session, argument: string): Promise<Line[]> {
   const [, location = '', logMessage] = /^(\d+|.+?:\d+)\s+(.+)$/s.exec(argument) ?? [];
   if (!logMessage) throw new Error('Give a line and a message, as in "log 12 total is {total}".');
-  return add(session, await readSite(session, location), { logMessage });
+  return add(session, await readLocation(session, location), { logMessage });
 }
 
 async function addWatch(session: Session, argument: string): Promise<Line[]> {
@@ -84,7 +84,7 @@ function allNumbered(session: Session, argument: string): Breakpoint[] {
 
 async function remove({ breakpoints }: Session, gone: Breakpoint[]): Promise<Line[]> {
   await breakpoints.remove(gone);
-  const lines = gone.map(({ number, site }) => `Cleared breakpoint ${number} ${siteText(site)}`);
+  const lines = gone.map(({ number, site }) => `Cleared breakpoint ${number} ${locationText(site)}`);
   return lines.length > 0 ? lines : ['No breakpoints.'];
 }
 
@@ -92,13 +92,13 @@ async function clear(session: Session, argument: string): Promise<Line[]> {
   const { breakpoints } = session;
   if (!argument) throw new Error('Give a location or a number. "delete" alone removes all.');
   if (/^#|^\d+\s+\d/.test(argument)) return remove(session, allNumbered(session, argument));
-  const site = await readSite(session, argument);
+  const site = await readLocation(session, argument);
   const there = breakpoints.at(site);
   const others = breakpoints.all.filter(
     (each) =>
       String(each.number) === argument || (each.site.kind === 'data' && splitWord(each.site.name)[0] === argument),
   );
-  if (there.length + others.length === 0) throw new Error(`No breakpoint ${siteText(site)}.`);
+  if (there.length + others.length === 0) throw new Error(`No breakpoint ${locationText(site)}.`);
   return remove(session, there.length > 0 ? there : others);
 }
 

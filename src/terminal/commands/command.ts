@@ -14,7 +14,7 @@ export interface Wait {
 }
 
 /** What follows a command: lines to show at the same stop, a wait for the next stop, or the end. */
-export type Sequel = Line[] | Wait | 'quit';
+export type CommandResult = Line[] | Wait | 'quit';
 
 export type Argument = 'value' | 'location' | 'filter' | 'scope' | 'command';
 
@@ -31,7 +31,7 @@ export interface Command {
   /** What Enter then repeats: the whole line, or the command without its argument. By default nothing. */
   repeats?: 'line' | 'name';
   /** `argument` is the rest of the line, trimmed. A thrown error's message is shown, and the stop stays. */
-  run(session: Session, argument: string): Sequel | Promise<Sequel>;
+  run(session: Session, argument: string): CommandResult | Promise<CommandResult>;
 }
 
 /** A whole number that the user typed, or `fallback` for nothing. */

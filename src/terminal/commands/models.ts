@@ -1,4 +1,4 @@
-import type { CallDetails, CallStop } from '../../../worker/protocol/call-feed';
+import type { CallDetails } from '../../../worker/protocol/call-feed';
 import { callWithId } from '../../client/model-calls';
 import { dim, type Line, styled, table } from '../line';
 import type { Session } from '../session';
@@ -53,11 +53,6 @@ async function calls(session: Session, argument: string): Promise<Line[]> {
   return all.length > 0 ? tablePage(session, all) : [NO_CALLS];
 }
 
-async function callStop({ target, stop }: Session): Promise<CallStop | undefined> {
-  const { stops } = await target.client.request('kediModelCalls', { stops: true, count: 1 });
-  return stops?.find(({ threadId }) => threadId === stop?.threadId);
-}
-
 /** The call whose error this lane is stopped at, or the last to fail in a run that has failed. */
 async function failedCall({ target, stop }: Session, all: CallDetails[]): Promise<number | undefined> {
   if (target.hasEnded) {
@@ -73,8 +68,7 @@ async function show(session: Session, part: 'prompt' | 'answer'): Promise<Line[]
   const { calls: all } = await session.target.client.request('kediModelCalls');
   const hasText = ({ state, startedMs }: CallDetails): boolean =>
     part === 'prompt' ? startedMs !== undefined : state === 'done';
-  const id =
-    (await callStop(session))?.id ?? (await failedCall(session, all)) ?? (all.findLast(hasText) ?? all.at(-1))?.id;
+  const id = session.stop?.kediCall ?? (await failedCall(session, all)) ?? (all.findLast(hasText) ?? all.at(-1))?.id;
   if (id === undefined) return [NO_CALLS];
   const call = await requireCall(session, id);
   const text = part === 'prompt' ? call.prompt : (call.answer ?? call.attempts?.at(-1)?.answer);
@@ -86,7 +80,7 @@ async function show(session: Session, part: 'prompt' | 'answer'): Promise<Line[]
 /** The adapter's console line confirms it. */
 async function change(session: Session, part: 'prompt' | 'answer', value: string): Promise<Line[]> {
   const { target, liveStop } = session;
-  const boundary = (await callStop(session))?.boundary;
+  const boundary = liveStop.kediCall === undefined ? undefined : liveStop.kediBoundary;
   const [top] = liveStop.frames;
   const scope = top && (await target.scopes(top)).find(({ name }) => name === boundary);
   if (!scope || (part === 'prompt' && boundary !== 'model_input')) {

@@ -1,7 +1,7 @@
 import { isBackward, type Movement } from '../../../worker/protocol/movements';
 import type { Stop } from '../../client/target';
 import type { Session } from '../session';
-import { readSite } from './breakpoints';
+import { readLocation } from './breakpoints';
 import type { Command, Wait } from './command';
 
 const REUSE = '--reuse';
@@ -9,19 +9,19 @@ const REUSE = '--reuse';
 const PROGRAM_ARGUMENT = /"([^"]*)"|'([^']*)'|(\S+)/g;
 
 async function move(session: Session, movement: Movement): Promise<Wait> {
-  const { threadId, description = '' } = session.liveStop;
+  const { threadId, kediPast } = session.liveStop;
   await session.target.move(threadId, movement);
-  if (movement === 'continue') return { passes: (stop) => (isWithdrawn(session, stop) ? 'continue' : undefined) };
-  const runsNothing = isBackward(movement) || description.startsWith('past');
+  if (movement === 'continue') return { passes: (stop) => (wasRemoved(session, stop) ? 'continue' : undefined) };
+  const runsNothing = isBackward(movement) || kediPast !== undefined;
   return { stepping: { lane: threadId, runsNothing } };
 }
 
 /** While its lane waited for its turn, the user took away what had stopped it. */
-function isWithdrawn({ breakpoints, filters, target }: Session, stop: Stop): boolean {
-  const { reason, description = '', hitBreakpointIds = [] } = stop;
-  const isFilter = target.filters.some(({ filter }) => filter === description);
-  if (isFilter) return reason === 'breakpoint' && !filters.has(description);
-  return hitBreakpointIds.length > 0 && hitBreakpointIds.every((id) => breakpoints.withdrawnIds.has(id));
+function wasRemoved({ breakpoints, filters, target }: Session, stop: Stop): boolean {
+  const { reason, kediBoundary = '', hitBreakpointIds = [] } = stop;
+  const isFilter = target.filters.some(({ filter }) => filter === kediBoundary);
+  if (isFilter) return reason === 'breakpoint' && !filters.has(kediBoundary);
+  return hitBreakpointIds.length > 0 && hitBreakpointIds.every((id) => breakpoints.removedIds.has(id));
 }
 
 function moving(movement: Movement): Pick<Command, 'run' | 'repeats'> {
@@ -30,7 +30,7 @@ function moving(movement: Movement): Pick<Command, 'run' | 'repeats'> {
 
 async function runTo(session: Session, location: string): Promise<Wait> {
   const { breakpoints } = session;
-  const goal = await breakpoints.add(await readSite(session, location), { endsAt: 'stop' });
+  const goal = await breakpoints.add(await readLocation(session, location), { endsAt: 'stop' });
   return move(session, 'continue').catch(async (error: unknown) => {
     await breakpoints.remove([goal]);
     throw error;

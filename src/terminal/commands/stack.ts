@@ -22,7 +22,7 @@ async function selectFrame(session: Session, depth: number): Promise<Line[]> {
   return [[`#${depth} `, ...frameLine(session.frame)], ...(await frameSource(session))];
 }
 
-function climbing(direction: 1 | -1): Pick<Command, 'parameters' | 'repeats' | 'run'> {
+function frameStep(direction: 1 | -1): Pick<Command, 'parameters' | 'repeats' | 'run'> {
   const run: Command['run'] = (session, count) => {
     const wanted = session.depth + direction * readNumber(count, 'a number of frames', 1);
     const depth = Math.max(0, Math.min(session.frames.length - 1, wanted));
@@ -98,8 +98,8 @@ async function listProcedures({ target }: Session): Promise<Line[]> {
 
 export const stackCommands: Command[] = [
   { name: 'stack', aliases: ['bt', 'w', 'where'], summary: 'Show the calls in progress, innermost first', run: stack },
-  { name: 'up', aliases: ['u'], summary: 'Look at the caller', ...climbing(1) },
-  { name: 'down', aliases: ['d'], summary: 'Look at the callee', ...climbing(-1) },
+  { name: 'up', aliases: ['u'], summary: 'Look at the caller', ...frameStep(1) },
+  { name: 'down', aliases: ['d'], summary: 'Look at the callee', ...frameStep(-1) },
   {
     name: 'frame',
     aliases: ['f'],

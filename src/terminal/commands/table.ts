@@ -4,7 +4,7 @@ import { RequestFailed } from '../../client/client';
 import { bold, dim, indented, type Line, table } from '../line';
 import type { Session } from '../session';
 import { breakpointCommands } from './breakpoints';
-import { type Command, type Sequel, splitWord } from './command';
+import { type Command, type CommandResult, splitWord } from './command';
 import { modelCommands } from './models';
 import { runningCommands } from './running';
 import { stackCommands } from './stack';
@@ -82,7 +82,7 @@ async function runStatement(session: Session, text: string, isExplicit: boolean)
 }
 
 /** Runs one line of input. Throws, with a message for the user, when the line or its command fails. */
-export async function execute(session: Session, line: string): Promise<Sequel> {
+export async function execute(session: Session, line: string): Promise<CommandResult> {
   const text = line.trim();
   const [word, argument] = splitWord(text);
   if (!word) return [];
@@ -90,9 +90,9 @@ export async function execute(session: Session, line: string): Promise<Sequel> {
   const command = ASSIGNMENT.test(text) ? undefined : commandNamed(word);
   if (command && argument && !command.parameters) throw new Error(`"${command.name}" takes nothing after it.`);
   const morePreviously = session.more;
-  const sequel = await (command?.run(session, argument) ??
+  const result = await (command?.run(session, argument) ??
     runStatement(session, text.replace(/^!\s*/, ''), text.startsWith('!')));
   if (session.more && session.more !== morePreviously) session.repeated = 'more';
   else if (command?.repeats) session.repeated = command.repeats === 'line' ? text : command.name;
-  return sequel;
+  return result;
 }

@@ -1,4 +1,4 @@
-import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import type { Variable } from '../../client/protocol';
 import { scopeHolding, scopeNamed } from '../../client/variables';
 import { type Line, quoted, styled } from '../line';
 import { NAME, procedureOf } from '../places';
@@ -11,7 +11,7 @@ import type { Command } from './command';
 export const ASSIGNMENT = /^([^\s=]+)\s*=(?!=)\s*(.*)$/s;
 const PATHS = 'A path is a name with any .field, [0] and ["key"] after it. Looking runs no code.';
 
-async function valueAt(session: Session, path: string): Promise<Dap.Variable> {
+async function valueAt(session: Session, path: string): Promise<Variable> {
   if (!path) throw new Error('Give a name or a path, as in "print rows[0].title".');
   return { ...(await session.evaluate(path)), evaluateName: path };
 }

@@ -1,7 +1,7 @@
 /** What a stop shows without being asked. */
-import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { counted } from '../../../worker/protocol/call-words';
 import { MAIN_LANE } from '../../../worker/protocol/messages';
+import type { Variable } from '../../client/protocol';
 import type { Stop } from '../../client/target';
 import { rowsOf } from '../../client/variables';
 import { dim, type Line, type Piece, styled } from '../line';
@@ -24,18 +24,18 @@ const HEADLINES: Record<string, { rows?: string[]; hint?: string }> = {
 const label = (word: string): Piece => styled('yellow', word.padEnd(LABEL_CHARS));
 
 export function reasonText({ breakpoints }: Session, stop: Omit<Stop, 'frames' | 'threadId'>): string {
-  const { reason, description = '', hitBreakpointIds } = stop;
+  const { reason, description = '', hitBreakpointIds, kediPast, kediBoundary = '' } = stop;
   const numbers = breakpoints.withIds(hitBreakpointIds).map(({ number }) => number);
   const hit = numbers.length > 0 ? `breakpoint ${numbers.join(', ')}` : undefined;
-  if (description.startsWith('past')) return hit ? `${hit}, ${description}` : description;
-  return hit ?? (description in HEADLINES ? description : reason);
+  if (kediPast) return hit ? `${hit}, ${description}` : description;
+  return hit ?? (kediBoundary in HEADLINES ? kediBoundary : reason);
 }
 
 /** Where and why the program stopped, what it stopped for, what has changed, and the displays. */
 export async function stopLines(session: Session, reason: string): Promise<Line[]> {
   const { target, liveStop: stop, frame } = session;
   const scopes = await target.scopes(frame);
-  const rowsIn = async (wanted: string | undefined, count?: number): Promise<Dap.Variable[]> => {
+  const rowsIn = async (wanted: string | undefined, count?: number): Promise<Variable[]> => {
     const scope = scopes.find(({ name }) => name === wanted);
     return scope ? rowsOf(target.client, scope, { count }) : [];
   };
@@ -44,10 +44,9 @@ export async function stopLines(session: Session, reason: string): Promise<Line[
     ...(await frameSource(session)),
   ];
 
-  const returned = (await rowsIn('Locals', 1)).filter(({ name }) => name.startsWith('(return) '));
-  for (const row of returned) {
-    const name = row.name.replace('(return) ', '');
-    lines.push([label('returned'), ...(await briefLine(session, { ...row, name }, LABEL_CHARS))]);
+  const [first] = await rowsIn('Locals', 1);
+  if (first?.kediReturnOf) {
+    lines.push([label('returned'), ...(await briefLine(session, { ...first, name: first.kediReturnOf }, LABEL_CHARS))]);
   }
   const changes = await rowsIn('Changes', SHOWN_CHANGES + 1);
   for (const row of changes.slice(0, SHOWN_CHANGES)) {
@@ -57,8 +56,8 @@ export async function stopLines(session: Session, reason: string): Promise<Line[
   lines.push(...(await displayLines(session, session.displays)));
 
   if (stop.reason === 'exception') lines.push(styled('red', stop.text ?? 'An error was raised.'));
-  const headline = HEADLINES[stop.description ?? ''];
-  for (const row of headline ? await rowsIn(stop.description) : []) {
+  const headline = HEADLINES[stop.kediBoundary ?? ''];
+  for (const row of headline ? await rowsIn(stop.kediBoundary) : []) {
     if (headline?.rows?.includes(row.name) ?? true) lines.push(...(await openedLines(session, row)));
   }
   if (headline?.hint) lines.push(dim(headline.hint));

@@ -1,48 +1,41 @@
 /** Values as lines: one each in a list, or opened a page at a time. */
-import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { TRUNCATED } from '../../../worker/protocol/shown-text';
-import { type Parent, rowsOf } from '../../client/variables';
+import { MODEL_CALL_TYPE } from '../../../worker/protocol/kedi-fields';
+import type { Variable } from '../../client/protocol';
+import { type Parent, previewOf, rowsOf, sizeOf, textOf } from '../../client/variables';
 import { clipped, dim, indented, type Line, type Piece, quoted, styled } from '../line';
 import type { Session } from '../session';
 import { asTextLine } from '../../client/plain-text';
 
 const PAGE_ROWS = 30;
-const PREVIEW_ROWS = 8;
 /** However long a row's name is. */
 const MIN_VALUE_CHARS = 40;
 const TREE_LINES = 200;
-const ORIGIN = '<origin>';
-
-const sizeOf = ({ namedVariables = 0, indexedVariables = 0 }: Parent): number => namedVariables + indexedVariables;
 
 /** `name: type =`, with the type left out where the value already starts with it. */
-function heading({ name, type, value }: Dap.Variable): Piece[] {
-  const annotation = type && !(type !== 'str' && value.startsWith(type)) ? `: ${asTextLine(type)}` : '';
+function heading({ name, type, kediShowsType }: Variable): Piece[] {
+  const annotation = type && !kediShowsType ? `: ${asTextLine(type)}` : '';
   return [styled('cyan', asTextLine(name)), annotation && dim(annotation), ' ='];
 }
 
 /** The first children, as in `{title: "Fog", words: 7}`, or the call that a captured value came from. */
-async function preview(session: Session, variable: Dap.Variable): Promise<string> {
-  if (variable.type === 'model call') return '';
-  const rows = await rowsOf(session.target.client, variable, { count: PREVIEW_ROWS });
-  if (rows[0]?.name === ORIGIN) return `(from ${rows[0].value})`;
-  const items = rows.map(({ name, type, value }) => {
-    const shown = type === 'str' ? `"${value}"` : value;
-    return variable.indexedVariables ? shown : `${name}: ${shown}`;
-  });
-  if (sizeOf(variable) > rows.length) items.push('...');
-  if (items.length === 0) return '';
-  return variable.indexedVariables ? `[${items.join(', ')}]` : `{${items.join(', ')}}`;
+async function preview(session: Session, variable: Variable): Promise<string> {
+  const { type, kediOrigin, indexedVariables } = variable;
+  if (kediOrigin) return `(from ${kediOrigin})`;
+  if (type === MODEL_CALL_TYPE) return '';
+  const entryOf = (row: Variable): string =>
+    (indexedVariables ? '' : `${row.name}: `) + (row.type === 'str' ? `"${textOf(row)}"` : row.value);
+  const entries = await previewOf(session.target.client, variable, entryOf, '...');
+  return entries && (indexedVariables ? `[${entries}]` : `{${entries}}`);
 }
 
-/** A variable on one row of the screen, with a glimpse of what it holds. */
-export async function briefLine(session: Session, variable: Dap.Variable, margin = 2): Promise<Piece[]> {
+/** A variable on one row of the screen, with a preview of what it holds. */
+export async function briefLine(session: Session, variable: Variable, margin = 2): Promise<Piece[]> {
   const { name, type = '' } = variable;
   const room = Math.max(MIN_VALUE_CHARS, session.screen.columns - margin - `${name}: ${type} = `.length);
-  const value = clipped(asTextLine(variable.value), room);
+  const value = clipped(asTextLine(textOf(variable)), room);
   const left = room - value.length - 1;
-  const glimpse = left > 10 ? clipped(asTextLine(await preview(session, variable)), left) : '';
-  return [...heading(variable), ` ${value}`, glimpse && dim(` ${glimpse}`)];
+  const contents = left > 10 ? clipped(asTextLine(await preview(session, variable)), left) : '';
+  return [...heading(variable), ` ${value}`, contents && dim(` ${contents}`)];
 }
 
 /** One page of a scope's or a value's rows. `more` then gives the next. */
@@ -58,26 +51,26 @@ export async function pageLines(session: Session, parent: Parent, isIndented: bo
 }
 
 /** A variable's own value, uncut. A text of several lines, such as a prompt, keeps them. */
-function valueLines(variable: Dap.Variable): Line[] {
-  if (variable.value.includes('\n')) return [heading(variable), ...quoted(variable.value)];
-  return [[...heading(variable), ` ${asTextLine(variable.value)}`]];
+function valueLines(variable: Variable): Line[] {
+  const text = textOf(variable);
+  return text.includes('\n') ? [heading(variable), ...quoted(text)] : [[...heading(variable), ` ${asTextLine(text)}`]];
 }
 
 /** A variable, and its children one level down. */
-export async function openedLines(session: Session, variable: Dap.Variable): Promise<Line[]> {
+export async function openedLines(session: Session, variable: Variable): Promise<Line[]> {
   const lines = [...valueLines(variable), ...(await pageLines(session, variable, true))];
   const path = variable.evaluateName;
-  if (!path || !variable.value.endsWith(TRUNCATED)) return lines;
+  if (!path || !variable.kediCut) return lines;
   session.more = async () => valueLines(await session.evaluate(path, 'clipboard'));
   return [...lines, dim('Type "more" for the whole text.')];
 }
 
 /** A variable with all its levels, as far as a screenful or a few. */
-export async function treeLines(session: Session, root: Dap.Variable): Promise<Line[]> {
+export async function treeLines(session: Session, root: Variable): Promise<Line[]> {
   let budget = TREE_LINES;
-  const visit = async (variable: Dap.Variable): Promise<Line[]> => {
+  const visit = async (variable: Variable): Promise<Line[]> => {
     const lines = valueLines(variable);
-    if (--budget <= 0 || variable.name === ORIGIN) return lines;
+    if (--budget <= 0 || (variable !== root && variable.type === MODEL_CALL_TYPE)) return lines;
     let shown = 0;
     for (const row of await rowsOf(session.target.client, variable, { count: budget })) {
       if (budget <= 0) break;

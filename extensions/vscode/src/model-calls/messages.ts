@@ -1,9 +1,7 @@
 /** What the extension and its webview say to each other. */
-import type * as feed from '../../../../worker/protocol/call-feed';
+import type { CallDetails, CallStop, CallSummary } from '../../../../worker/protocol/call-feed';
 
-export type CallSummary = feed.CallSummary;
-export type CallDetails = feed.CallDetails;
-export type CallStop = feed.CallStop;
+export type { CallDetails, CallStop, CallSummary };
 
 export type Field = 'prompt' | 'answer';
 

@@ -4,7 +4,7 @@ import type { FromView, ToView } from './messages';
 import { movedLine } from './moved-line';
 import type { WatchedSession } from './watched-session';
 
-/** Changes are sent in batches, so a burst of calls costs the page one redraw. */
+/** Changes are sent in batches, so a burst of calls causes one redraw. */
 const BATCH_MS = 50;
 
 export class ModelCallsView implements vscode.WebviewViewProvider {

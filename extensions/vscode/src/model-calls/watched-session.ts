@@ -43,12 +43,12 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
 
   onDidSendMessage(message: Partial<DebugProtocol.Event & DebugProtocol.Response>): void {
     const { event, command = '', success } = message;
-    if (event === 'initialized') void this.ask({ subscribe: true, details: true });
-    else if (event === 'kediModelCall') this.adopt((message.body as { call: CallDetails }).call);
+    if (event === 'initialized') void this.requestCalls({ subscribe: true, details: true });
+    else if (event === 'kediModelCall') this.addCall((message.body as { call: CallDetails }).call);
     else if (event === 'terminated' || (event === 'thread' && isMainLaneExit(message.body))) this.end();
     else if (event === 'stopped' || isMovement(command)) void this.refreshStops();
-    else if (command === 'restart' && success) this.startOver();
-    else if (command === 'attach' && success) void this.catchUp();
+    else if (command === 'restart' && success) this.reset();
+    else if (command === 'attach' && success) void this.fetchEarlierCalls();
   }
 
   onWillStopSession(): void {
@@ -68,7 +68,7 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
     await this.request('setVariable', { variablesReference, name: ROWS[field], value, kediInvalidate: true });
   }
 
-  private adopt(call: CallDetails): void {
+  private addCall(call: CallDetails): void {
     const ends = call.spans.map(({ startedMs, durationMs = 0 }) => startedMs + durationMs);
     if (call.startedMs !== undefined) {
       this.began = Math.min(this.began, performance.now() - Math.max(call.startedMs, ...ends));
@@ -90,11 +90,11 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
   }
 
   /** Fetches the calls that were made before we attached. Whatever an event has brought meanwhile is as new. */
-  private async catchUp(): Promise<void> {
-    for (const { id } of (await this.ask({}))?.calls ?? []) {
-      const [call] = (await this.ask({ id }))?.calls ?? [];
+  private async fetchEarlierCalls(): Promise<void> {
+    for (const { id } of (await this.requestCalls({}))?.calls ?? []) {
+      const [call] = (await this.requestCalls({ id }))?.calls ?? [];
       if (this.isOver) return;
-      if (call && !this.calls.summary(id)) this.adopt(call);
+      if (call && !this.calls.summary(id)) this.addCall(call);
     }
   }
 
@@ -115,7 +115,7 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
     this.changed(this);
   }
 
-  private startOver(): void {
+  private reset(): void {
     this.run = ++runs;
     this.calls = new CallStore();
     this.texts.clear();
@@ -126,12 +126,12 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
   }
 
   private async refreshStops(): Promise<void> {
-    this.stops = (await this.ask({ stops: true, count: 1 }))?.stops ?? [];
+    this.stops = (await this.requestCalls({ stops: true, count: 1 }))?.stops ?? [];
     this.changed(this);
   }
 
   /** This request fails only when the session, or the call, has gone. */
-  private ask(args: ModelCallsArguments): Promise<ModelCallsBody | undefined> {
+  private requestCalls(args: ModelCallsArguments): Promise<ModelCallsBody | undefined> {
     return this.request<{ body: ModelCallsBody }>('kediModelCalls', args).catch(() => undefined);
   }
 

@@ -32,7 +32,7 @@ function select(id: number): void {
   timeline.select(id);
 }
 
-function adopt(update: Update): void {
+function applyUpdate(update: Update): void {
   const { run, stops, firstId, nowMs, isOver } = update;
   if (run !== last?.run) {
     last = undefined;
@@ -62,7 +62,7 @@ function adopt(update: Update): void {
 }
 
 window.addEventListener('message', ({ data }: MessageEvent<ToView>) => {
-  if (data.kind === 'update') adopt(data);
+  if (data.kind === 'update') applyUpdate(data);
   else if (data.kind === 'edited') details.edited(data.id, data.problem);
   else if (data.call.id === timeline.selected) {
     details.root.inert = false;

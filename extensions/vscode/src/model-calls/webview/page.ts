@@ -1,4 +1,4 @@
-/** The page's two ways out: to the document, where a string is always text, and to the extension. */
+/** Builds the page's elements, in which a string is always text, and posts to the extension. */
 import type { FromView } from '../messages';
 
 declare function acquireVsCodeApi(): { postMessage(message: FromView): void };

@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn, type SpawnOptionsWithoutStdio } from 'node:child_process';
-import { DapClient } from './client';
+import { DapClient } from '../../src/client/client';
 
 export interface SpawnedAdapter {
   client: DapClient;
