@@ -1,6 +1,6 @@
 /**
  * Every failure that the supervisor explains to a user. Each is one plain sentence with the offending value and the
- * way out, since some clients show nothing else. Throw them: the connection masks them and makes the response.
+ * remedy, since some clients show nothing else. Throw them: the connection masks them and makes the response.
  */
 import { limits } from '../base/limits';
 import type { Diagnostic } from '../grammar/tree';
@@ -19,8 +19,11 @@ export const messageOf = (error: unknown): string => (error instanceof Error ? e
 
 // The protocol
 
-export const internalError = (error: unknown): Failure =>
-  new Failure(1000, `The Kedi debugger hit a fault of its own (${messageOf(error)}); please report it.`);
+/** Any other error is a fault of the debugger. */
+export function asFailure(error: unknown): Failure {
+  if (error instanceof Failure) return error;
+  return new Failure(1000, `The Kedi debugger hit a fault of its own (${messageOf(error)}); please report it.`);
+}
 
 export const unknownCommand = (command: string): Failure =>
   new Failure(1001, `The Kedi debugger does not support the request "${command}".`);
@@ -55,26 +58,21 @@ export const cwdNotFound = (path: string): Failure =>
 
 /** The full report, with source lines and hints, goes to the console. */
 export class InvalidProgram extends Failure {
-  constructor(
-    message: string,
-    /** Of the first error. */
-    readonly place: { path: string; line: number; column: number },
-  ) {
-    super(2004, message);
+  /** Of the first error. */
+  readonly place: { path: string; line: number; column: number };
+
+  constructor(path: string, diagnostics: Diagnostic[]) {
+    const places = diagnostics
+      .slice(0, 3)
+      .map(({ line, column, message }) => `${path}:${line}:${column}: ${message.replace(/\.$/, '')}`);
+    const more = diagnostics.length - places.length;
+    super(2004, `Cannot run the program: ${places.join('; ')}${more > 0 ? `; and ${more} more` : ''}.`);
+    const { line = 1, column = 1 } = diagnostics[0] ?? {};
+    this.place = { path, line, column };
   }
 }
 
-export function invalidProgram(path: string, diagnostics: Diagnostic[]): Failure {
-  const places = diagnostics
-    .slice(0, 3)
-    .map(({ line, column, message }) => `${path}:${line}:${column}: ${message.replace(/\.$/, '')}`);
-  const more = diagnostics.length - places.length;
-  const { line = 1, column = 1 } = diagnostics[0] ?? {};
-  const message = `Cannot run the program: ${places.join('; ')}${more > 0 ? `; and ${more} more` : ''}.`;
-  return new InvalidProgram(message, { path, line, column });
-}
-
-/** The worker words its own refusals. */
+/** The message is the worker's. */
 export const workerRefused = (error: unknown): Failure => new Failure(2005, messageOf(error));
 
 export const workerNotReady = (): Failure =>
@@ -148,7 +146,7 @@ export const tokenNeeded = (): Failure =>
 export const alreadyAttached = (): Failure =>
   new Failure(2204, 'Another debugger is attached to this program; detach that one first.');
 
-/** The run words its own refusals. */
+/** The message is the listening run's. */
 export const attachRefused = (why: string): Failure => new Failure(2205, why);
 
 export const notWhenAttached = (command: string): Failure =>
@@ -186,7 +184,7 @@ export const noException = (id: number): Failure => new Failure(4002, `Thread ${
 export const sourceNotLoaded = (name: string): Failure =>
   new Failure(4003, `This session has not loaded ${name}; only the program and its imports can be shown.`);
 
-/** The watch grammar words its own refusals. */
+/** The message is the watch parser's. */
 export const badWatch = (error: unknown): Failure => new Failure(4004, messageOf(error));
 
 export const unknownName = (name: string): Failure =>

@@ -69,7 +69,7 @@ export const CAPABILITIES: DebugProtocol.Capabilities = {
   exceptionBreakpointFilters: FILTERS,
 };
 
-/** A guest can leave a program running or end it, but cannot start one. */
+/** An attached client can leave a program running or end it, but cannot start one. */
 export const ATTACHED_CAPABILITIES: DebugProtocol.Capabilities = {
   ...CAPABILITIES,
   supportsRestartRequest: false,

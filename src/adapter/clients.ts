@@ -1,17 +1,30 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import type { Connection } from './connection';
 
-/** Those who hear a session's events: the client that owns it, and one that has attached. */
-export class Clients extends Set<Connection> {
-  event<E extends DebugProtocol.Event>(name: string, body?: E['body']): void {
-    for (const connection of this) connection.event(name, body);
-  }
+/** The clients that get a session's events. */
+export class Clients {
+  /** A second client, which has attached to the program. */
+  attached: Connection | undefined;
+  private readonly congested = new Set<Connection>();
 
-  except(connection: Connection): Clients {
-    return new Clients([...this].filter((each) => each !== connection));
+  constructor(
+    /** The client with which the session begins and ends. */
+    readonly owner: Connection,
+    private readonly holdOutput: (isHeld: boolean) => void,
+  ) {}
+
+  event<E extends DebugProtocol.Event>(name: string, body?: E['body']): void {
+    this.owner.event(name, body);
+    this.attached?.event(name, body);
   }
 
   output(category: 'stdout' | 'stderr' | 'console', masked: string, data?: unknown): void {
     this.event<DebugProtocol.OutputEvent>('output', { category, output: masked, data });
+  }
+
+  /** The program's output waits for the slowest reader. */
+  noteCongestion(connection: Connection, isCongested: boolean): void {
+    this.congested[isCongested ? 'add' : 'delete'](connection);
+    this.holdOutput(this.congested.size > 0);
   }
 }

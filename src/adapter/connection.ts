@@ -5,13 +5,13 @@ import { Event, Response } from '@vscode/debugadapter/lib/messages';
 import { ProtocolServer } from '@vscode/debugadapter/lib/protocol';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import type { Secrets } from '../../base/secrets';
-import { cancelled, Failure, internalError } from '../failures';
+import { asFailure, cancelled } from '../failures';
 import { encodeFrame, FrameReader, FramingError } from './framing';
 
 /** An answer with nothing in it has no body at all, since Helix rejects `{}`. */
-export type Body = object | undefined;
+export type Body = object | void;
 
-export interface Exchange {
+export interface RequestContext {
   connection: Connection;
   command: string;
   arguments: unknown;
@@ -23,7 +23,7 @@ export interface ConnectionListener {
   /** Sees each request first. If it says true, it sends the response itself. */
   intercept?(request: DebugProtocol.Request): boolean;
   /** A body that is not a promise is sent at once, so such requests are answered in order. */
-  request(exchange: Exchange): Body | Promise<Body>;
+  request(context: RequestContext): Body | Promise<Body>;
   /** The client has fallen behind, or has caught up. */
   congested(isCongested: boolean): void;
   /** No more requests will come. `problem` says why, when the client broke the protocol. */
@@ -68,15 +68,15 @@ export class Connection extends ProtocolServer {
     for (const event of ['error', 'close']) {
       output.on(event, () => {
         this.isWriting = false;
-        this.lose();
+        this.onLost();
       });
     }
     input.on('data', (chunk: Buffer) => this.receive(chunk));
     input.on('end', () => {
       this.receive(NO_BYTES, false);
-      this.lose(this.frames.isInsideFrame ? 'the input ended inside a message' : undefined);
+      this.onLost(this.frames.isInsideFrame ? 'the input ended inside a message' : undefined);
     });
-    for (const event of ['error', 'close']) input.on(event, () => this.lose());
+    for (const event of ['error', 'close']) input.on(event, () => this.onLost());
   }
 
   event<E extends DebugProtocol.Event>(name: string, body?: E['body']): void {
@@ -93,7 +93,7 @@ export class Connection extends ProtocolServer {
   }
 
   refuse(request: DebugProtocol.Request, error: unknown): void {
-    const failure = error instanceof Failure ? error : internalError(error);
+    const failure = asFailure(error);
     const message = this.secrets.mask(failure.message);
     const body = { error: { id: failure.id, format: message } };
     this.sendResponse({ ...(new Response(request) as DebugProtocol.Response), success: false, message, body });
@@ -123,7 +123,7 @@ export class Connection extends ProtocolServer {
   }
 
   /** As `close`, for a client that may have stopped reading. */
-  async leave(): Promise<void> {
+  async closeWithTimeout(): Promise<void> {
     const written = new AbortController();
     await Promise.race([this.close(), delay(LAST_WRITE_MS, undefined, { signal: written.signal })]);
     written.abort();
@@ -166,8 +166,8 @@ export class Connection extends ProtocolServer {
     return Promise.race([result, cancellation]).finally(() => this.cancellers.delete(seq));
   }
 
-  /** With `givesWay`, a request that has to wait does all it can without I/O before the next one is read. */
-  private receive(chunk: Buffer, givesWay = true): void {
+  /** With `yields`, a request that has to wait does all it can without I/O before the next one is read. */
+  private receive(chunk: Buffer, yields = true): void {
     // A response and the events that follow it then cost one system call.
     this.output.cork();
     try {
@@ -175,17 +175,17 @@ export class Connection extends ProtocolServer {
         const waiting = this.unanswered.size;
         if (this.isReading) this.handleMessage(message as DebugProtocol.ProtocolMessage);
         // A launch thus starts Python before the breakpoints that came with it have the program parsed.
-        if (givesWay && this.unanswered.size > waiting) return afterMicrotasks(() => this.receive(NO_BYTES));
+        if (yields && this.unanswered.size > waiting) return afterMicrotasks(() => this.receive(NO_BYTES));
       }
     } catch (error) {
       if (!(error instanceof FramingError)) throw error;
-      this.lose(error.message);
+      this.onLost(error.message);
     } finally {
       this.output.uncork();
     }
   }
 
-  private lose(problem?: string): void {
+  private onLost(problem?: string): void {
     if (!this.isReading) return;
     this.stopReading();
     this.listener.lost(problem);

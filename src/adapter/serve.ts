@@ -1,6 +1,13 @@
 import type { Readable, Writable } from 'node:stream';
+import { notInitialized, unknownCommand } from '../failures';
 import type { WorkerProcess } from '../run/worker-process';
-import { answer } from './requests/table';
+import { changeRequests } from './requests/changes';
+import { configurationRequests } from './requests/configuration';
+import type { Handler } from './requests/handler';
+import { inspectionRequests } from './requests/inspection';
+import { lifecycleRequests } from './requests/lifecycle';
+import { movementRequests } from './requests/movement';
+import { runRequests } from './requests/run';
 import { Session } from './session';
 
 export interface ServeOptions {
@@ -11,6 +18,26 @@ export interface ServeOptions {
   /** Values to mask that no launch will name, such as those of an `envFile` that `env` replaced. */
   secrets?: string[];
 }
+
+const HANDLERS = new Map(
+  Object.entries({
+    ...lifecycleRequests,
+    ...configurationRequests,
+    ...movementRequests,
+    ...changeRequests,
+    ...inspectionRequests,
+    ...runRequests,
+  }),
+);
+
+/** Hands a request to the handler of its name, and refuses any other. */
+const answer: Handler = (session, context) => {
+  const { command } = context;
+  const handle = HANDLERS.get(command);
+  if (!handle) throw unknownCommand(command);
+  if (!session.isInitialized && command !== 'initialize') throw notInitialized(command);
+  return handle(session, context);
+};
 
 /**
  * Serves one debug session, and gives the adapter's exit status: 0, or 1 if the client broke the protocol. By then no

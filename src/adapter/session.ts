@@ -1,37 +1,35 @@
 import type { Readable, Writable } from 'node:stream';
-import type { DebugProtocol } from '@vscode/debugprotocol';
 import { Secrets } from '../../base/secrets';
 import { alreadyListening } from '../failures';
 import { secretValues } from '../launch/environment';
 import { Sources } from '../run/sources';
 import type { WorkerProcess } from '../run/worker-process';
 import { Attachment } from './attach/attachment';
-import type { Listener } from './attach/listener';
+import type { AttachServer } from './attach/attach-server';
 import { Breakpoints } from './breakpoints/breakpoints';
 import { CallFeed } from './calls/feed';
 import { CallRows } from './calls/rows';
 import { Clients } from './clients';
-import { type Body, Connection, type Exchange } from './connection';
-import { Dialect } from './dialect';
-import { Announcer } from './program/announcer';
+import { type Body, Connection, type RequestContext } from './connection';
+import { ClientFormat } from './client-format';
+import { Reporter } from './program/reporter';
 import { Controls } from './program/controls';
 import { Debuggee } from './program/debuggee';
+import { Loader } from './program/loader';
 import { Progress } from './program/progress';
 import { Terminal } from './program/terminal';
 import { Lanes } from './stops/lanes';
 
-/** The parts of one session, wired together. The handlers in `requests/` act on them. */
+/** Creates the parts of one session and gives each the others that it needs. The handlers in `requests/` act on them. */
 export class Session {
   readonly secrets = new Secrets(secretValues(process.env));
-  readonly dialect = new Dialect();
-  /** The client with which the session begins and ends. */
-  readonly owner: Connection;
-  readonly clients = new Clients();
-  readonly progress = new Progress(this.clients, this.dialect);
-  readonly announcer = new Announcer(this);
-  readonly controls = new Controls(this);
-  readonly terminal = new Terminal(this);
-  readonly attachment = new Attachment(this);
+  readonly format = new ClientFormat();
+  readonly clients: Clients;
+  readonly progress: Progress;
+  readonly terminal: Terminal;
+  readonly reporter: Reporter;
+  readonly controls: Controls;
+  readonly attachment: Attachment;
   readonly sources: Sources;
   readonly breakpoints: Breakpoints;
   readonly calls: CallFeed;
@@ -40,56 +38,59 @@ export class Session {
   /** Resolves when the session is over, with the client's breach of the protocol if that ended it. */
   readonly closed: Promise<string | undefined>;
   isInitialized = false;
-  private listener: Promise<Listener> | undefined;
-  private readonly congested = new Set<Connection>();
+  private attachServer: Promise<AttachServer> | undefined;
   private resolveClosed!: (problem?: string) => void;
 
   constructor(
     input: Readable,
     output: Writable,
-    private readonly handle: (session: Session, exchange: Exchange) => Body | Promise<Body>,
+    private readonly handle: (session: Session, context: RequestContext) => Body | Promise<Body>,
     earlyWorker?: WorkerProcess,
-    readonly givenSecrets: string[] = [],
+    givenSecrets: string[] = [],
   ) {
-    this.secrets.add(givenSecrets);
+    const { secrets, format } = this;
+    secrets.add(givenSecrets);
     this.closed = new Promise((resolve) => (this.resolveClosed = resolve));
-    this.owner = new Connection(input, output, this.secrets, {
+    const owner: Connection = new Connection(input, output, secrets, {
       intercept: (request) => this.attachment.intercept(request),
-      request: (exchange) => this.answer(exchange),
-      congested: (isCongested) => this.noteCongestion(this.owner, isCongested),
+      request: (context) => handle(this, context),
+      congested: (isCongested) => clients.noteCongestion(owner, isCongested),
       lost: (problem) => void this.abandon(problem),
     });
-    this.clients.add(this.owner);
-    this.sources = new Sources(this.secrets, (path) => this.breakpoints.verifyAgain(path));
-    this.breakpoints = new Breakpoints(this, {
-      fileChanged: (path) => this.controls.sendBreakpoints(path),
-      verdictChanged: (breakpoint) =>
-        this.clients.event<DebugProtocol.BreakpointEvent>('breakpoint', { reason: 'changed', breakpoint }),
-    });
-    this.calls = new CallFeed(this);
-    this.lanes = new Lanes(this.clients, () => new CallRows(this.calls.log.freeze(), this.secrets));
-    this.debuggee = new Debuggee(this, earlyWorker);
+    const clients = (this.clients = new Clients(owner, (isHeld) => {
+      this.debuggee.holdOutput(isHeld);
+      this.attachment.holdOutput(isHeld);
+    }));
+    const sources = (this.sources = new Sources(secrets, (path) => this.breakpoints.verifyAgain(path)));
+    const calls = (this.calls = new CallFeed(clients, format, secrets));
+    const lanes = (this.lanes = new Lanes(clients, () => new CallRows(calls.log.freeze(), secrets)));
+    const progress = (this.progress = new Progress(clients, format));
+    const terminal = (this.terminal = new Terminal(clients, secrets, () => void this.debuggee.terminate()));
+    const reporter = (this.reporter = new Reporter({ clients, terminal, lanes, calls, progress, format, secrets }));
+    const loader = new Loader(sources, format, reporter, calls.answers, givenSecrets);
+    const onStart = (): void => this.controls.sendConfiguration();
+    const onChange = (path: string): void => this.controls.sendBreakpoints(path);
+    this.debuggee = new Debuggee({ loader, terminal, reporter, progress, secrets, onStart }, earlyWorker);
+    this.breakpoints = new Breakpoints({ clients, format, sources, secrets, onChange });
+    this.controls = new Controls(this.debuggee, lanes, this.breakpoints, loader);
+    this.attachment = new Attachment(owner, this.debuggee);
   }
 
-  answer(exchange: Exchange): Body | Promise<Body> {
-    return this.handle(this, exchange);
-  }
-
-  /** The program's output waits for the slowest reader. */
-  noteCongestion(connection: Connection, isCongested: boolean): void {
-    this.congested[isCongested ? 'add' : 'delete'](connection);
-    this.debuggee.holdOutput(this.congested.size > 0);
-    this.attachment.holdOutput(this.congested.size > 0);
-  }
-
-  /** Opens the session to guests, and gives the port. */
+  /** Lets a second client attach, and gives the port. */
   async listen(port: number): Promise<number> {
-    if (this.listener) throw alreadyListening();
-    this.listener = import('./attach/listener').then(({ Listener }) => Listener.open(this, port));
+    if (this.attachServer) throw alreadyListening();
+    const { clients, debuggee, controls, lanes, format, secrets } = this;
+    const answer = (context: RequestContext): Body | Promise<Body> => this.handle(this, context);
+    const onDetach = (): void => {
+      this.calls.subscription = undefined;
+      this.progress.endAll();
+    };
+    const parts = { clients, debuggee, controls, lanes, format, secrets, answer, onDetach };
+    this.attachServer = import('./attach/attach-server').then(({ AttachServer }) => AttachServer.open(parts, port));
     try {
-      return (await this.listener).port;
+      return (await this.attachServer).port;
     } catch (error) {
-      this.listener = undefined;
+      this.attachServer = undefined;
       throw error;
     }
   }
@@ -98,24 +99,24 @@ export class Session {
    * Ends a program that we launched, leaves one that we attached to unless told otherwise, and answers what is in
    * progress, so that one last response can follow.
    */
-  async windDown(endsAttached?: boolean): Promise<void> {
-    this.owner.stopReading();
-    const answered = this.owner.answered();
+  async shutDown(endsAttached?: boolean): Promise<void> {
+    this.clients.owner.stopReading();
+    const answered = this.clients.owner.answered();
     if (this.attachment.isBegun) await this.attachment.detach(endsAttached);
     await this.debuggee.terminate();
     await answered;
-    await (await this.listener)?.close();
+    await (await this.attachServer)?.close();
   }
 
   async close(): Promise<void> {
-    await this.owner.close();
+    await this.clients.owner.close();
     this.resolveClosed();
   }
 
   /** Ends a session whose client will send no `disconnect`. */
   async abandon(problem?: string): Promise<void> {
-    await this.windDown();
-    await this.owner.leave();
+    await this.shutDown();
+    await this.clients.owner.closeWithTimeout();
     this.resolveClosed(problem);
   }
 }

@@ -1,14 +1,14 @@
 import { createConnection } from 'node:net';
 import { basename } from 'node:path';
 import { LOOPBACK } from '../../base/platform';
-import { readToken } from '../adapter/attach/token-file';
 import { DapClient } from '../client/client';
+import { textOf } from '../run/source-file';
 import { hostFrontEnd } from './host';
 import { actAsTerminal } from './program-terminal';
 
 /** Runs in an editor's terminal, and lends it to the session that wrote the token file. Gives the exit code. */
 export async function runRelay(tokenPath: string): Promise<number> {
-  const token = readToken(tokenPath);
+  const token = textOf(tokenPath);
   if (token === undefined) {
     process.stderr.write('This debug session is over. Start a new one from the editor.\n');
     return 1;

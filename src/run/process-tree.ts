@@ -36,9 +36,9 @@ export class ProcessTree {
     return (this.ending ??= this.endTree(graceMs));
   }
 
-  /** Resolves once the process has no descendant left, or after `patienceMs`. */
-  async outliveDescendants(patienceMs: number): Promise<void> {
-    if (this.child.pid !== undefined) await awaitDescendants(this.child.pid, this.marker, patienceMs);
+  /** Resolves once the process has no descendant left, or after `timeoutMs`. */
+  async waitForDescendants(timeoutMs: number): Promise<void> {
+    if (this.child.pid !== undefined) await awaitDescendants(this.child.pid, this.marker, timeoutMs);
   }
 
   private async endTree(graceMs: number): Promise<void> {

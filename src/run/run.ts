@@ -64,7 +64,7 @@ export class Run {
     this.timeline = new Timeline(this.nonce, host.secrets, {
       output: host.output,
       bytes: (stream, bytes) => process.directOutput?.write(stream, bytes),
-      event: (event) => this.hear(event),
+      event: (event) => this.onEvent(event),
     });
     process.directOutput?.open(
       () => new MaskedStream(host.secrets),
@@ -125,11 +125,11 @@ export class Run {
   }
 
   private async finishInOrder(ending: Ending): Promise<void> {
-    if (this.areChildrenSignalled) await this.process.outliveDescendants(CHILDREN_GRACE_MS);
+    if (this.areChildrenSignalled) await this.process.waitForDescendants(CHILDREN_GRACE_MS);
     this.finish(ending);
   }
 
-  private hear(event: ProgramEvent): void {
+  private onEvent(event: ProgramEvent): void {
     if (this.ending) return;
     if (event.kind === 'ended') void this.finishInOrder({ exitCode: event.exitCode, snapshot: event.snapshot });
     else if (event.kind === 'input') void this.supplyInput(event.approval);

@@ -77,7 +77,7 @@ export class Sources {
   }
 
   /** Lets the next run load its files afresh. */
-  thaw(): void {
+  unfreeze(): void {
     this.frozen.clear();
   }
 

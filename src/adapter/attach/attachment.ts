@@ -1,27 +1,30 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { alreadyLaunched } from '../../failures';
 import type { AttachFields } from '../../launch/schema';
-import type { Exchange } from '../connection';
-import type { Session } from '../session';
+import type { Connection, RequestContext } from '../connection';
+import type { Debuggee } from '../program/debuggee';
 import type { Forwarder } from './forwarder';
 
-/** What a client may send before it says whether it launches or attaches, and a run has to hear too. */
+/** What a client may send before it says whether it launches or attaches, and a run has to get too. */
 const CONFIGURATION = /^(?:set\w*Breakpoints|configurationDone|kediModelCalls|kediWaits)$/;
 
 /** A session's `attach`, if it has one. Until that succeeds the session answers, and from then on the run does. */
 export class Attachment {
-  private introduction: unknown;
+  private initializeArguments: unknown;
   private readonly configuration: DebugProtocol.Request[] = [];
   private attaching: Promise<Forwarder> | undefined;
   private forwarder: Forwarder | undefined;
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly owner: Connection,
+    private readonly debuggee: Debuggee,
+  ) {}
 
   /** Sees each request first, and says whether the run will answer it. */
   intercept(request: DebugProtocol.Request): boolean {
     if (this.forwarder) return this.forwarder.forward(request);
-    if (request.command === 'initialize') this.introduction ??= request.arguments;
-    else if (this.session.debuggee.isIdle && CONFIGURATION.test(request.command)) this.configuration.push(request);
+    if (request.command === 'initialize') this.initializeArguments ??= request.arguments;
+    else if (this.debuggee.isIdle && CONFIGURATION.test(request.command)) this.configuration.push(request);
     return false;
   }
 
@@ -29,11 +32,13 @@ export class Attachment {
     return this.attaching !== undefined;
   }
 
-  async attach(fields: AttachFields, { afterResponse }: Exchange): Promise<void> {
-    const { owner, debuggee } = this.session;
+  async attach(fields: AttachFields, { afterResponse }: RequestContext): Promise<void> {
+    const { owner, debuggee } = this;
     if (this.attaching || !debuggee.isIdle) throw alreadyLaunched();
-    debuggee.dismissEarlyWorker();
-    this.attaching = import('./forwarder').then(({ Forwarder }) => Forwarder.attach(owner, fields, this.introduction));
+    debuggee.endEarlyWorker();
+    this.attaching = import('./forwarder').then(({ Forwarder }) =>
+      Forwarder.attach(owner, fields, this.initializeArguments),
+    );
     const forwarder = await this.attaching.catch((error: unknown) => {
       this.attaching = undefined;
       throw error;

@@ -5,9 +5,10 @@ import { LOOPBACK } from '../../../base/platform';
 import { DapClient, RequestFailed } from '../../client/client';
 import { attachRefused, noListener, sessionEnded } from '../../failures';
 import type { AttachFields } from '../../launch/schema';
+import { textOf } from '../../run/source-file';
 import { ATTACHED_CAPABILITIES } from '../capabilities';
 import type { Connection } from '../connection';
-import { readToken, tokenPath } from './token-file';
+import { tokenPath } from './token-server';
 
 /**
  * Joins our client to a program that runs elsewhere with `--listen`, so that every client attaches by port alone.
@@ -30,15 +31,15 @@ export class Forwarder {
     this.run.onMessage((message) => this.receive(message));
   }
 
-  /** `introduction` is the client's `initialize`. */
-  static async attach(connection: Connection, fields: AttachFields, introduction: unknown): Promise<Forwarder> {
-    const { port, stopOnEntry, token = readToken(tokenPath(port)) } = fields;
+  /** `initializeArguments` is the client's `initialize`. */
+  static async attach(connection: Connection, fields: AttachFields, initializeArguments: unknown): Promise<Forwarder> {
+    const { port, stopOnEntry, token = textOf(tokenPath(port)) } = fields;
     if (token === undefined) throw noListener(port);
     const socket = createConnection({ port, host: LOOPBACK, noDelay: true, timeout: limits.attachMs });
     socket.on('timeout', () => socket.destroy());
     const forwarder = new Forwarder(socket, connection);
     try {
-      await forwarder.run.send('initialize', introduction);
+      await forwarder.run.send('initialize', initializeArguments);
       await forwarder.run.request('attach', { token, stopOnEntry });
     } catch (error) {
       socket.destroy();
@@ -81,10 +82,11 @@ export class Forwarder {
     this.socket[isHeld ? 'pause' : 'resume']();
   }
 
-  /** Resolves once the program has been let go, or ended. */
+  /** Resolves once the program runs on by itself, or has ended. */
   async detach(terminateDebuggee = false): Promise<void> {
     this.socket.resume().setTimeout(limits.attachMs);
-    await this.run.send('disconnect', { terminateDebuggee }).catch(() => 'The link has ended already.');
+    // This fails only if the link has ended already.
+    await this.run.send('disconnect', { terminateDebuggee }).catch(() => undefined);
     this.socket.destroy();
     await this.run.closed;
   }

@@ -1,16 +1,16 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import type { Secrets } from '../../../base/secrets';
 import type { BreakpointOptions, LineBreakpoint } from '../../../worker/protocol/breakpoints';
-import type { Filter } from '../../../worker/protocol/messages';
 import { messageOf } from '../../failures';
 import type { Sources } from '../../run/sources';
-import { identityOf, readOptions } from './options';
-import { BreakpointTriggers } from './triggers';
-import { type BreakpointRequest, judgeIn } from './verdicts';
 import { DEFAULT_FILTERS } from '../capabilities';
-import type { Dialect } from '../dialect';
+import type { Clients } from '../clients';
+import type { ClientFormat } from '../client-format';
+import { BreakpointIds, readOptions } from './options';
+import { BreakpointTriggers } from './triggers';
+import { type Verifier, verifierFor } from './verification';
 
-interface Entry extends BreakpointRequest {
+interface Entry extends DebugProtocol.SourceBreakpoint {
   id: number;
   options?: BreakpointOptions;
   /** What is wrong with its options. */
@@ -19,23 +19,22 @@ interface Entry extends BreakpointRequest {
   refusal?: string;
 }
 
-export interface BreakpointListener {
-  fileChanged(path: string): void;
-  /** The client was told something else about this breakpoint before. */
-  verdictChanged(breakpoint: DebugProtocol.Breakpoint): void;
+interface Parts {
+  clients: Clients;
+  format: ClientFormat;
+  sources: Sources;
+  secrets: Secrets;
+  /** Called when the verified breakpoints of a file may have changed. */
+  onChange: (path: string) => void;
 }
 
 /** What the client wants to stop at. It belongs to the session, so it can be set before a run and outlives one. */
 export class Breakpoints {
-  filters: Filter[] = DEFAULT_FILTERS;
-  triggers = new BreakpointTriggers(() => ++this.lastId);
+  private ids = new BreakpointIds();
+  triggers = new BreakpointTriggers(this.ids, DEFAULT_FILTERS);
   private readonly files = new Map<string, Entry[]>();
-  private lastId = 0;
 
-  constructor(
-    private readonly session: { dialect: Dialect; sources: Sources; secrets: Secrets },
-    private readonly listener: BreakpointListener,
-  ) {}
+  constructor(private readonly parts: Parts) {}
 
   get paths(): Iterable<string> {
     return this.files.keys();
@@ -48,29 +47,27 @@ export class Breakpoints {
   }
 
   /** Replaces a file's set, and answers in the order of `requests`. */
-  replace(clientPath: string | undefined, requests: BreakpointRequest[]): DebugProtocol.Breakpoint[] {
+  replace(clientPath: string | undefined, requests: DebugProtocol.SourceBreakpoint[]): DebugProtocol.Breakpoint[] {
     const refuseAll = (refusal: string): DebugProtocol.Breakpoint[] =>
-      requests.map((request) => this.describe({ ...request, id: ++this.lastId, refusal }));
+      requests.map((request) => this.describe({ ...request, id: this.ids.next(), refusal }));
     if (!clientPath) return refuseAll('Breakpoints can be set only in a saved .kedi file.');
     let path: string;
     try {
-      path = this.session.dialect.pathIn(clientPath);
+      path = this.parts.format.pathIn(clientPath);
     } catch (error) {
       return refuseAll(messageOf(error));
     }
-    // A breakpoint that stays keeps its id, which a stop on its way to the client may name.
-    const oldIds = new Map(this.files.get(path)?.map((entry) => [identityOf(entry.line, entry), entry.id]));
-    const judge = judgeIn(path, this.session.sources);
+    const idOf = this.ids.replace(path);
+    let verify: Verifier | undefined;
     const entries = requests.map((request) => {
-      const identity = identityOf(request.line, request);
-      const id = oldIds.get(identity) ?? ++this.lastId;
-      oldIds.delete(identity);
+      // Within the loop, so that clearing a file does not read it.
+      verify ??= verifierFor(path, this.parts.sources);
       const { options, problem } = readOptions(request);
-      return { ...request, id, options, problem, refusal: judge(request) ?? problem };
+      return { ...request, id: idOf(request.line, request), options, problem, refusal: verify(request) ?? problem };
     });
     if (entries.length > 0) this.files.set(path, entries);
     else this.files.delete(path);
-    this.listener.fileChanged(path);
+    this.parts.onChange(path);
     return entries.map((entry) => this.describe(entry, path));
   }
 
@@ -78,33 +75,33 @@ export class Breakpoints {
   clear(): void {
     const paths = [...this.paths];
     this.files.clear();
-    this.filters = [];
-    this.triggers = new BreakpointTriggers(() => ++this.lastId);
-    this.lastId = 0;
-    for (const path of paths) this.listener.fileChanged(path);
+    this.ids = new BreakpointIds();
+    this.triggers = new BreakpointTriggers(this.ids, []);
+    for (const path of paths) this.parts.onChange(path);
   }
 
   /** For a file that has just been frozen, and may have been edited since its breakpoints were set. */
   verifyAgain(path: string): void {
     const entries = this.files.get(path);
     if (!entries) return;
-    const judge = judgeIn(path, this.session.sources);
+    const verify = verifierFor(path, this.parts.sources);
     for (const entry of entries) {
-      const refusal = judge(entry) ?? entry.problem;
+      const refusal = verify(entry) ?? entry.problem;
       if (refusal === entry.refusal) continue;
       entry.refusal = refusal;
-      this.listener.verdictChanged(this.describe(entry, path));
+      const breakpoint = this.describe(entry, path);
+      this.parts.clients.event<DebugProtocol.BreakpointEvent>('breakpoint', { reason: 'changed', breakpoint });
     }
-    this.listener.fileChanged(path);
+    this.parts.onChange(path);
   }
 
   private describe({ id, line, refusal }: Entry, path?: string): DebugProtocol.Breakpoint {
-    const { dialect, secrets } = this.session;
+    const { format, secrets } = this.parts;
     return {
       id,
       verified: !refusal,
-      ...(line >= 1 && { line: dialect.lineOut(line) }),
-      ...(path !== undefined && { source: dialect.sourceOut(path) }),
+      ...(line >= 1 && { line: format.lineOut(line) }),
+      ...(path !== undefined && { source: format.sourceOut(path) }),
       ...(refusal && { message: secrets.mask(refusal) }),
     };
   }

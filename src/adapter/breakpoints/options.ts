@@ -25,7 +25,25 @@ export function readOptions(written: WrittenOptions): { options: BreakpointOptio
   return { options, problem };
 }
 
-/** A breakpoint that is sent again unchanged keeps its id, and with it its count of hits. */
-export function identityOf(place: string | number, { condition, hitCondition, logMessage }: WrittenOptions): string {
-  return JSON.stringify([place, condition || '', hitCondition || '', logMessage || '']);
+/** A breakpoint that is sent again unchanged keeps its id, which a stop may already name, and its count of hits. */
+export class BreakpointIds {
+  private readonly sets = new Map<string, Map<string, number>>();
+  private last = 0;
+
+  next(): number {
+    return ++this.last;
+  }
+
+  /** Starts a set again, and gives the function that numbers its breakpoints. `set` is a path or a kind. */
+  replace(set: string): (place: string | number, options: WrittenOptions) => number {
+    const [oldIds, ids] = [this.sets.get(set), new Map<string, number>()];
+    this.sets.set(set, ids);
+    return (place, { condition, hitCondition, logMessage }) => {
+      const identity = JSON.stringify([place, condition || '', hitCondition || '', logMessage || '']);
+      const id = oldIds?.get(identity) ?? this.next();
+      oldIds?.delete(identity);
+      ids.set(identity, id);
+      return id;
+    };
+  }
 }

@@ -1,10 +1,11 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { proceduresAround } from '../../../grammar/procedure-lines';
 import type { Breakpoint, Triggers, VariableAddress } from '../../../worker/protocol/breakpoints';
+import type { Filter } from '../../../worker/protocol/messages';
 import type { Sources } from '../../run/sources';
 import type { Frame } from '../stops/stop-view';
 import { VARIABLE_SCOPES } from '../stops/watches';
-import { identityOf, readOptions, type WrittenOptions } from './options';
+import { type BreakpointIds, readOptions, type WrittenOptions } from './options';
 
 const PROCEDURE_NAME = /^[\p{XID_Start}_]\p{XID_Continue}*$/u;
 const DATA_ID = /^(?<procedure>[^:]*):(?<name>[^:]+):(?<path>.+)$/s;
@@ -12,13 +13,16 @@ const DATA_ID = /^(?<procedure>[^:]*):(?<name>[^:]+):(?<path>.+)$/s;
 /** Function breakpoints, data breakpoints and the filters' conditions. Each method replaces one set. */
 export class BreakpointTriggers {
   readonly verified: Triggers = { functions: [], data: [], filters: {} };
-  private readonly ids = new Map<keyof Triggers, Map<string, number>>();
 
-  constructor(private readonly nextId: () => number) {}
+  constructor(
+    private readonly ids: BreakpointIds,
+    /** Those that are on. */
+    public filters: Filter[],
+  ) {}
 
   setFunctions(requests: DebugProtocol.FunctionBreakpoint[]): DebugProtocol.Breakpoint[] {
     this.verified.functions = [];
-    return this.judge('functions', requests, 'name', (name, breakpoint) => {
+    return this.verify('functions', requests, 'name', (name, breakpoint) => {
       if (!PROCEDURE_NAME.test(name)) return 'Give the name of a procedure, with nothing around it.';
       return void this.verified.functions.push({ ...breakpoint, name });
     });
@@ -26,42 +30,37 @@ export class BreakpointTriggers {
 
   setData(requests: (WrittenOptions & { dataId: string })[]): DebugProtocol.Breakpoint[] {
     this.verified.data = [];
-    return this.judge('data', requests, 'dataId', (dataId, breakpoint) => {
+    return this.verify('data', requests, 'dataId', (dataId, breakpoint) => {
       const address = DATA_ID.exec(dataId)?.groups as VariableAddress | undefined;
       if (!address) return 'This dataId did not come from dataBreakpointInfo.';
       return void this.verified.data.push({ ...breakpoint, ...address });
     });
   }
 
-  /** Gives the filters that are on. One whose only condition is refused stays off. */
-  setFilters<Id extends string>(
-    requests: { filterId: Id; condition?: string }[],
-  ): { filters: Id[]; breakpoints: DebugProtocol.Breakpoint[] } {
-    const accepted = new Map<Id, Breakpoint[]>();
-    const breakpoints = this.judge('filters', requests, 'filterId', (filter, breakpoint) => {
+  /** A filter whose only condition is refused stays off. */
+  setFilters(requests: { filterId: Filter; condition?: string }[]): DebugProtocol.Breakpoint[] {
+    const accepted = new Map<Filter, Breakpoint[]>();
+    const breakpoints = this.verify('filters', requests, 'filterId', (filter, breakpoint) => {
       if (filter === 'exceptions' && breakpoint.condition) return 'The Exceptions filter takes no condition.';
-      return void accepted.set(filter as Id, [...(accepted.get(filter as Id) ?? []), breakpoint]);
+      return void accepted.set(filter as Filter, [...(accepted.get(filter as Filter) ?? []), breakpoint]);
     });
     const conditional = [...accepted].filter(([, all]) => all.every(({ condition }) => condition));
     this.verified.filters = Object.fromEntries(conditional);
-    return { filters: [...accepted.keys()], breakpoints };
+    this.filters = [...accepted.keys()];
+    return breakpoints;
   }
 
   /** `accept` keeps a breakpoint, or gives the reason why it cannot stop. */
-  private judge<Field extends string>(
+  private verify<Field extends string>(
     set: keyof Triggers,
     requests: (WrittenOptions & Record<NoInfer<Field>, string>)[],
     field: Field,
     accept: (target: string, breakpoint: Breakpoint) => string | undefined,
   ): DebugProtocol.Breakpoint[] {
-    const [oldIds, ids] = [this.ids.get(set), new Map<string, number>()];
-    this.ids.set(set, ids);
+    const idOf = this.ids.replace(set);
     return requests.map((request) => {
       const target = request[field].trim();
-      const identity = identityOf(target, request);
-      const id = oldIds?.get(identity) ?? this.nextId();
-      oldIds?.delete(identity);
-      ids.set(identity, id);
+      const id = idOf(target, request);
       const { options, problem } = readOptions(request);
       const message = problem ?? accept(target, { id, ...options });
       return { id, verified: !message, message };

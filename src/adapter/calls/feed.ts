@@ -1,13 +1,12 @@
 /** The run's calls for front ends: the answers to `kediModelCalls`, and the `kediModelCall` event. */
 import type { Secrets } from '../../../base/secrets';
-import type { CallDetails, CallStop, CallSummary } from '../../../worker/protocol/call-feed';
+import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
 import type { CallChange, CallRecord } from '../../../worker/protocol/calls';
-import type { ModelBoundary, Stop } from '../../../worker/protocol/messages';
 import { maskedText, textBudgets } from '../../../worker/protocol/shown-text';
 import { unknownCall } from '../../failures';
 import { CallLog, type KeptCall } from '../../run/call-log';
 import type { Clients } from '../clients';
-import type { Dialect } from '../dialect';
+import type { ClientFormat } from '../client-format';
 import { contentOf, measuresOf, visibleEntries } from './content';
 import { KeptAnswers } from './kept-answers';
 import { spansOf } from './spans';
@@ -18,27 +17,19 @@ export class CallFeed {
   subscription: 'summary' | 'details' | undefined;
   /** These outlast a restart. */
   readonly answers = new KeptAnswers();
-  /** By lane: its last stop, if that was at a call. */
-  private readonly stops = new Map<number, CallStop>();
   /** By call: its captures that the user has set, of which the worker's records know nothing. */
   private readonly overrides = new Map<number, CallChange[]>();
 
-  constructor(private readonly session: { clients: Clients; dialect: Dialect; secrets: Secrets }) {}
+  constructor(
+    private readonly clients: Clients,
+    private readonly format: ClientFormat,
+    private readonly secrets: Secrets,
+  ) {}
 
   /** For a restart. */
   clear(): void {
     this.log = new CallLog();
     this.overrides.clear();
-    this.stops.clear();
-  }
-
-  noteStop({ lane, call, boundary, past }: Stop): void {
-    if (call === undefined || past) this.stops.delete(lane);
-    else this.stops.set(lane, { id: call, threadId: lane, boundary: boundary as ModelBoundary });
-  }
-
-  stopsOf(stoppedLanes: number[]): CallStop[] {
-    return stoppedLanes.flatMap((lane) => this.stops.get(lane) ?? []);
   }
 
   noteOverride(id: number, variable: string): void {
@@ -59,17 +50,16 @@ export class CallFeed {
     this.log.update(call);
     if (!this.subscription) return;
     const shown = this.subscription === 'details' ? this.withTexts(call) : this.summary(call);
-    this.session.clients.event('kediModelCall', { call: shown });
+    this.clients.event('kediModelCall', { call: shown });
   }
 
   summary(call: KeptCall): CallSummary {
     const { id, kind, path, line, captures, state, cut, model, lane, startedMs } = call;
-    const { dialect } = this.session;
     return {
       id,
       kind,
-      source: dialect.sourceOut(path),
-      line: dialect.lineOut(line),
+      source: this.format.sourceOut(path),
+      line: this.format.lineOut(line),
       captures: captures.map((name) => this.text(name)),
       state,
       cut,
@@ -107,6 +97,6 @@ export class CallFeed {
   }
 
   private text(text: string): string {
-    return maskedText(this.session.secrets, text, textBudgets.wholeTextChars);
+    return maskedText(this.secrets, text, textBudgets.wholeTextChars);
   }
 }

@@ -1,34 +1,39 @@
 import type { ChangeRequest, ChangeResult } from '../../../worker/protocol/changes';
 import { MAIN_LANE } from '../../../worker/protocol/messages';
 import { isBackward, type Movement } from '../../../worker/protocol/movements';
-import type { Row, RowQuery } from '../../../worker/protocol/snapshot';
 import * as failures from '../../failures';
-import type { Run } from '../../run/run';
-import type { Session } from '../session';
+import type { Breakpoints } from '../breakpoints/breakpoints';
+import { DEFAULT_FILTERS } from '../capabilities';
+import type { Lanes } from '../stops/lanes';
+import { UnreadRows } from '../stops/paging';
+import type { Debuggee } from './debuggee';
+import type { Loader } from './loader';
 
 /** The commands to the worker's inspector. What is set before the run starts is sent when it does. */
 export class Controls {
-  /** Someone is there to resume a stop. */
-  isAttended = true;
-  private pausesAtStart = false;
-
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly debuggee: Debuggee,
+    private readonly lanes: Lanes,
+    private readonly breakpoints: Breakpoints,
+    private readonly loader: Loader,
+  ) {}
 
   /** For a run that is about to start. */
   sendConfiguration(): void {
-    for (const path of this.session.breakpoints.paths) this.sendBreakpoints(path);
+    for (const path of this.breakpoints.paths) this.sendBreakpoints(path);
     this.sendFilters();
-    if (this.pausesAtStart) void this.inspector?.pause(MAIN_LANE);
+    if (this.debuggee.pausesAtStart) void this.debuggee.inspector?.pause(MAIN_LANE);
+    this.lanes.started();
   }
 
   sendBreakpoints(path: string): void {
-    void this.inspector?.setBreakpoints(path, this.session.breakpoints.verifiedIn(path));
+    void this.debuggee.inspector?.setBreakpoints(path, this.breakpoints.verifiedIn(path));
   }
 
   /** With the function and data breakpoints. */
   sendFilters(): void {
-    const { filters, triggers } = this.session.breakpoints;
-    void this.inspector?.setFilters(filters, triggers.verified);
+    const { filters, verified } = this.breakpoints.triggers;
+    void this.debuggee.inspector?.setFilters(filters, verified);
   }
 
   /**
@@ -36,76 +41,81 @@ export class Controls {
    * within its history. Says whether they did.
    */
   resume(lane: number, movement: Movement, alone: boolean): boolean {
-    const { lanes, debuggee } = this.session;
+    const { lanes, debuggee } = this;
     // The stop that shows a failed restart has no program behind it.
     if (debuggee.isIdle && lanes.stopped.includes(lane) && !isBackward(movement)) {
       void debuggee.terminate();
       return true;
     }
     this.requireProgram();
-    const { isPast } = lanes.stopOf(lane);
+    const isPast = lanes.stopOf(lane).stop?.past !== undefined;
     const runsNothing = isBackward(movement) || (isPast && movement !== 'continue');
-    this.requireUnchangedSources();
+    this.loader.requireUnchangedSources();
     const movesAll = !alone && !runsNothing;
     const others = movesAll ? lanes.stopped.filter((other) => other !== lane) : [];
-    void this.inspector?.resume(lane, movement, others);
+    void this.debuggee.inspector?.resume(lane, movement, others);
     lanes.resumed([lane, ...others]);
     return movesAll;
   }
 
-  /** Lets a stopped lane go on with nobody asking, so even if a source has changed. */
-  release(lane: number): void {
-    void this.inspector?.resume(lane, 'continue', []);
-    this.session.lanes.resumed([lane]);
+  /** A client that attaches starts with the default filters, as any client does. */
+  attach(): void {
+    this.breakpoints.triggers.filters = DEFAULT_FILTERS;
+    this.debuggee.isAttended = true;
+    this.sendFilters();
+  }
+
+  /** Clears all that could stop the program, and continues its lanes even if a source has changed. */
+  detach(): void {
+    this.breakpoints.clear();
+    this.debuggee.isAttended = this.debuggee.pausesAtStart = false;
+    this.sendFilters();
+    for (const lane of this.lanes.stopped) void this.debuggee.inspector?.resume(lane, 'continue', []);
+    this.lanes.resumed(this.lanes.stopped);
   }
 
   pause(lane: number): void {
-    const { debuggee, lanes } = this.session;
+    const { debuggee, lanes } = this;
     this.requireProgram();
     lanes.requireLane(lane);
     if (!debuggee.isDebugging) throw failures.notDebugging();
-    if (!debuggee.isRunning) this.pausesAtStart = true;
-    else if (!lanes.stopped.includes(lane)) void this.inspector?.pause(lane);
-  }
-
-  /** Drops a pause that was asked for before the start. */
-  forgetPause(): void {
-    this.pausesAtStart = false;
+    if (!debuggee.isRunning) debuggee.pausesAtStart = true;
+    else if (!lanes.stopped.includes(lane)) void this.debuggee.inspector?.pause(lane);
   }
 
   /** The whole text behind a row that was cut. Undefined once the worker is gone. */
   readText(lane: number, reference: number): Promise<string> | undefined {
-    return this.inspector?.readText(lane, reference).catch(refuse);
+    return this.debuggee.inspector?.readText(lane, reference).catch(refuse);
   }
 
-  /** Rows that a snapshot left out. Undefined once the worker is gone. */
-  readRows(lane: number, reference: number, query: RowQuery): Promise<Row[]> | undefined {
-    return this.inspector?.readRows(lane, reference, query).catch(refuse);
+  /**
+   * Tries `attempt` again after reading the rows that it lacked. Gives no promise when the snapshot suffices, so that
+   * such requests are still answered in order.
+   */
+  whenRead<Result>(lane: number, attempt: () => Result | Promise<Result>): Result | Promise<Result> {
+    try {
+      return attempt();
+    } catch (error) {
+      if (!(error instanceof UnreadRows)) throw error;
+      return error
+        .fetch(
+          (reference, query) =>
+            this.debuggee.inspector?.readRows(lane, reference, query).catch(refuse) ?? Promise.reject(error),
+        )
+        .then(() => this.whenRead(lane, attempt));
+    }
   }
 
   async setValue(lane: number, request: ChangeRequest): Promise<ChangeResult> {
-    if (!this.inspector) throw failures.sessionEnded();
-    return this.inspector.setValue(lane, request).catch((error: unknown) => {
-      throw failures.cannotSet(this.session.secrets.mask(failures.messageOf(error)));
+    if (!this.debuggee.inspector) throw failures.sessionEnded();
+    return this.debuggee.inspector.setValue(lane, request).catch((error: unknown) => {
+      throw failures.cannotSet(failures.messageOf(error));
     });
   }
 
-  /** Lines on the screen must be the lines that run. Some editors hide a failed step, so the console says it too. */
-  requireUnchangedSources(): void {
-    const path = this.session.sources.findChanged();
-    if (path === undefined) return;
-    const failure = failures.sourceChanged(path);
-    this.session.announcer.say('console', failure.message);
-    throw failure;
-  }
-
-  private get inspector(): Run['worker'] | undefined {
-    return this.session.debuggee.inspector;
-  }
-
   private requireProgram(): void {
-    if (this.session.debuggee.isOver) throw failures.sessionEnded();
-    if (this.session.debuggee.isIdle) throw failures.notLaunched();
+    if (this.debuggee.isOver) throw failures.sessionEnded();
+    if (this.debuggee.isIdle) throw failures.notLaunched();
   }
 }
 

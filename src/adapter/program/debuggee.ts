@@ -1,13 +1,24 @@
+import type { Secrets } from '../../../base/secrets';
 import * as failures from '../../failures';
 import { type LaunchPlan, planLaunch } from '../../launch/plan';
 import type { LaunchFields } from '../../launch/schema';
-import { type Ending, Run } from '../../run/run';
+import { type Ending, Run, type RunEvent } from '../../run/run';
 import { WorkerProcess } from '../../run/worker-process';
-import type { Session } from '../session';
-import { startPythonEarly } from './early-python';
-import { loadProgram, loadSource } from './loading';
-import { choosePythonAloud } from './python-report';
-import { unlessAborted } from './unless-aborted';
+import type { Reporter } from './reporter';
+import type { Loader } from './loader';
+import type { Progress } from './progress';
+import { chooseAndReportPython, startPythonEarly } from './python';
+import type { Terminal } from './terminal';
+
+interface Parts {
+  loader: Loader;
+  terminal: Terminal;
+  reporter: Reporter;
+  progress: Progress;
+  secrets: Secrets;
+  /** Called just before a run's first statement, when its inspector takes commands. */
+  onStart: () => void;
+}
 
 /**
  * A launch goes from `idle` through `launching` to `ready`, or back to `idle` if it fails. The run starts once the
@@ -19,6 +30,10 @@ type State = 'idle' | 'launching' | 'ready' | 'running' | 'ending' | 'ended';
 export class Debuggee {
   /** False after a launch with `noDebug`. */
   isDebugging = true;
+  /** False while no client could resume a stop. */
+  isAttended = true;
+  /** A pause was asked for before the start. */
+  pausesAtStart = false;
   /** Of the last launch that got so far. */
   mainFile: string | undefined;
   private state: State = 'idle';
@@ -33,7 +48,7 @@ export class Debuggee {
   private isConfigured = false;
 
   constructor(
-    private readonly session: Session,
+    private readonly parts: Parts,
     private earlyWorker?: WorkerProcess,
   ) {}
 
@@ -86,21 +101,20 @@ export class Debuggee {
   }
 
   /** For a session that attaches. Should it launch after all, it starts another worker. */
-  dismissEarlyWorker(): void {
+  endEarlyWorker(): void {
     void this.earlyWorker?.end();
   }
 
   finishConfiguration(): void {
-    if (this.state === 'launching' || this.state === 'ready') this.session.controls.requireUnchangedSources();
+    if (this.state === 'launching' || this.state === 'ready') this.parts.loader.requireUnchangedSources();
     this.isConfigured = true;
   }
 
   startIfReady(): void {
     if (this.state !== 'ready' || this.isLaunching || !this.isConfigured || !this.run || this.run.isOver) return;
     this.state = 'running';
-    this.session.controls.sendConfiguration();
+    this.parts.onStart();
     void this.run.worker.start();
-    this.session.lanes.started();
   }
 
   holdOutput(hold: boolean): void {
@@ -116,7 +130,7 @@ export class Debuggee {
     this.run?.stop(exitCode);
     const [ending] = await Promise.all([this.run?.ended, this.earlyWorker?.end()]);
     if (this.state === 'ending') this.end(isLaunched ? ending : undefined);
-    await this.session.terminal.closed;
+    await this.parts.terminal.closed;
   }
 
   private whileLaunching(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
@@ -128,30 +142,29 @@ export class Debuggee {
   }
 
   private async dropRun(hadEnded: boolean, signal: AbortSignal): Promise<void> {
-    const { announcer, lanes, calls, sources, controls } = this.session;
+    const { reporter, loader } = this.parts;
     this.earlyWorker ??= new WorkerProcess();
     this.run?.stop();
     await this.run?.ended;
     signal.throwIfAborted();
     this.run = undefined;
-    if (!hadEnded) announcer.runEnded();
-    lanes.reopen();
-    calls.clear();
-    sources.thaw();
-    controls.forgetPause();
+    if (!hadEnded) reporter.runEnded();
+    reporter.reset();
+    loader.sources.unfreeze();
+    this.pausesAtStart = false;
   }
 
   private async prepare(fields: LaunchFields, reusesAnswers: boolean, signal: AbortSignal): Promise<void> {
-    const { session } = this;
+    const { loader, terminal, secrets } = this.parts;
     this.fields = fields;
     let run: Run | undefined;
     try {
       // Planning may wait for a `.env` that is a pipe, and the end of the session must not wait with it.
-      const plan = await unlessAborted(planLaunch(fields, session.secrets), signal);
+      const plan = await unlessAborted(planLaunch(fields, secrets), signal);
       run = this.createRun(plan);
       startPythonEarly(run, plan);
-      const program = loadProgram(session, plan, fields, reusesAnswers);
-      const hasTerminal = await session.terminal.open(fields.console, program.cwd, signal);
+      const program = loader.loadProgram(plan, fields, reusesAnswers);
+      const hasTerminal = await terminal.open(fields.console, program.cwd, signal);
       signal.throwIfAborted();
       this.run = run;
       this.mainFile = program.source.path;
@@ -159,38 +172,50 @@ export class Debuggee {
       await run.prepare(program, hasTerminal);
       signal.throwIfAborted();
       this.state = 'ready';
-      // A run that a restart has stopped ends in silence.
+      // A run that a restart has stopped ends with no events.
       void run.ended.then((ending) => this.run === run && this.state !== 'launching' && this.end(ending));
     } catch (error) {
       run?.stop();
       await run?.ended;
       this.run = undefined;
-      session.sources.thaw();
+      loader.sources.unfreeze();
       if (!signal.aborted) this.state = 'idle';
       throw error;
     }
   }
 
   private createRun(plan: LaunchPlan): Run {
-    const { session } = this;
+    const { loader, terminal, reporter, secrets } = this.parts;
     const worker = this.earlyWorker?.isAlive ? this.earlyWorker : new WorkerProcess();
     this.earlyWorker = undefined;
     return new Run(worker, {
-      secrets: session.secrets,
-      loadSource: (path) => Promise.resolve(loadSource(session, path)),
-      choosePython: (signal) => choosePythonAloud(plan, session, signal),
-      readInput: (approval) => session.terminal.read(approval),
-      output: (category, text) =>
-        worker.directOutput && category !== 'console'
-          ? session.clients.except(session.owner).output(category, text)
-          : session.announcer.output(category, text),
-      event: (event) => session.announcer.announce(event),
+      secrets,
+      loadSource: (path) => Promise.resolve(loader.loadSource(path)),
+      choosePython: (signal) => chooseAndReportPython(plan, this.parts, signal),
+      readInput: (approval) => terminal.read(approval),
+      output: (category, text) => reporter.output(category, text, worker.directOutput !== undefined),
+      event: (event) => this.onEvent(event),
     });
+  }
+
+  private onEvent(event: RunEvent): void {
+    // A step or a pause may still be on its way when an attached client leaves.
+    if (event.kind === 'stopped' && !this.isAttended) void this.inspector?.resume(event.stop.lane, 'continue', []);
+    else this.parts.reporter.report(event);
   }
 
   private end(ending?: Ending): void {
     if (this.state === 'ended') return;
     this.state = 'ended';
-    this.session.announcer.terminated(ending);
+    this.parts.reporter.terminated(ending);
   }
+}
+
+/** Stops waiting for `work`, which goes on. It leaves a listener, so it is for signals that are soon dropped. */
+function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
+  return new Promise((resolve, reject) => {
+    work.then(resolve, reject);
+    signal.throwIfAborted();
+    signal.addEventListener('abort', () => reject(signal.reason as Error));
+  });
 }

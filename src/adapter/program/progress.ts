@@ -1,6 +1,6 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import type { Clients } from '../clients';
-import type { Dialect } from '../dialect';
+import type { ClientFormat } from '../client-format';
 
 /** The waits that the client is showing. Each one that starts also ends, at the latest with the run. */
 export class Progress {
@@ -9,19 +9,19 @@ export class Progress {
 
   constructor(
     private readonly clients: Clients,
-    private readonly dialect: Dialect,
+    private readonly format: ClientFormat,
   ) {}
 
   /** `title` is already masked. */
   start(progressId: string, title: string): void {
-    if (!this.dialect.supportsProgress) return;
+    if (!this.format.supportsProgress) return;
     this.open.set(progressId, 'progressEnd');
     this.clients.event<DebugProtocol.ProgressStartEvent>('progressStart', { progressId, title });
   }
 
   /** A wait of the program's own, which can last as long as a stop does. */
   startWait(progressId: string, title: string): void {
-    if (!this.dialect.wantsWaits) return this.start(progressId, title);
+    if (!this.format.wantsWaits) return this.start(progressId, title);
     this.open.set(progressId, 'kediWaitEnd');
     this.clients.event<DebugProtocol.ProgressStartEvent>('kediWaitStart', { progressId, title });
   }

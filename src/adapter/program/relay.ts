@@ -1,41 +1,46 @@
-/** Has the client run our `relay` command in a terminal, which then lends that terminal to the session. */
+/** Has the client run our `relay` command in a terminal, which then connects that terminal to the session. */
 import { join } from 'node:path';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { limits } from '../../../base/limits';
 import { noTerminal, unknownCommand } from '../../failures';
-import { Door, type Visit } from '../attach/door';
-import { tokenPath } from '../attach/token-file';
-import type { ConnectionListener } from '../connection';
-import type { Session } from '../session';
-import { unlessAborted } from './unless-aborted';
+import { TokenServer, tokenPath, type Peer } from '../attach/token-server';
+import type { Clients } from '../clients';
 
 export type TerminalPlace = Pick<DebugProtocol.RunInTerminalRequestArguments, 'kind' | 'cwd'>;
 
 /** Resolves when the relay has connected. However it settles, the port that it opened is closed by then. */
-export async function startRelay(session: Session, place: TerminalPlace, signal: AbortSignal): Promise<Visit> {
-  let arrive!: (relay: Visit) => void;
-  const arrival = new Promise<Visit>((resolve) => (arrive = resolve));
-  const door = await Door.open(0, {
-    capabilities: {},
-    admit: (relay) => {
-      arrive(relay);
-      return listenerFor(session, relay);
-    },
+export async function startRelay(
+  clients: Clients,
+  place: TerminalPlace,
+  signal: AbortSignal,
+  lost: () => void,
+): Promise<Peer> {
+  let onRelay: (relay: Peer) => void;
+  let timer: NodeJS.Timeout | undefined;
+  const server = await TokenServer.open(0, {}, (relay) => {
+    onRelay(relay);
+    return {
+      request: ({ command }) => {
+        throw unknownCommand(command);
+      },
+      congested: (isCongested) => clients.noteCongestion(relay.connection, isCongested),
+      lost,
+    };
   });
-  const lateness = new AbortController();
-  const timer = setTimeout(() => lateness.abort(noTerminal('nothing started in it')), limits.terminalReadyMs);
-  try {
+  return new Promise<Peer>((resolve, reject) => {
+    onRelay = resolve;
     signal.throwIfAborted();
+    signal.addEventListener('abort', () => reject(signal.reason as Error));
+    timer = setTimeout(() => reject(noTerminal('nothing started in it')), limits.terminalReadyMs);
     // The relay may connect before or after the client answers, so only a refusal counts.
-    const refusal = askForTerminal(session, place, door.port).then(() => arrival);
-    return await unlessAborted(Promise.race([arrival, refusal]), AbortSignal.any([signal, lateness.signal]));
-  } finally {
+    askForTerminal(clients, place, server.port).catch(reject);
+  }).finally(() => {
     clearTimeout(timer);
-    door.close();
-  }
+    server.close();
+  });
 }
 
-async function askForTerminal({ owner }: Session, place: TerminalPlace, port: number): Promise<void> {
+async function askForTerminal({ owner }: Clients, place: TerminalPlace, port: number): Promise<void> {
   const response = await owner.ask('runInTerminal', {
     ...place,
     title: 'Kedi',
@@ -44,15 +49,4 @@ async function askForTerminal({ owner }: Session, place: TerminalPlace, port: nu
     ...(process.env.ELECTRON_RUN_AS_NODE && { env: { ELECTRON_RUN_AS_NODE: '1' } }),
   } satisfies DebugProtocol.RunInTerminalRequestArguments);
   if (!response.success) throw noTerminal(response.message ?? 'the client refused');
-}
-
-function listenerFor(session: Session, relay: Visit): ConnectionListener {
-  return {
-    request: ({ command }) => {
-      throw unknownCommand(command);
-    },
-    congested: (isCongested) => session.noteCongestion(relay.connection, isCongested),
-    // Ctrl-C was pressed there, or the terminal was closed. A relay that we have dismissed is no longer heard.
-    lost: () => void session.debuggee.terminate(),
-  };
 }

@@ -1,11 +1,12 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { limits } from '../../../base/limits';
+import type { Secrets } from '../../../base/secrets';
 import type { ApprovalRequest } from '../../../worker/protocol/messages';
 import { maskedText, redactedJson } from '../../../worker/protocol/shown-text';
 import type { LaunchFields } from '../../launch/schema';
-import type { Visit } from '../attach/door';
+import type { Peer } from '../attach/token-server';
+import type { Clients } from '../clients';
 import type { Connection } from '../connection';
-import type { Session } from '../session';
 
 const NO_TERMINAL = 'This client cannot open a terminal, so the output comes here and the program gets no input.\n';
 
@@ -20,12 +21,17 @@ export class Terminal {
   isClient = false;
   /** Settles when the last relay has been sent everything. */
   closed: Promise<void> | undefined;
-  private relay: Visit | undefined;
+  private relay: Peer | undefined;
   private reading: Promise<string | null> | undefined;
   /** A read that a restart left waiting. It will get the next line that is typed, which is the new run's. */
   private inherited: Promise<string | null> | undefined;
 
-  constructor(private readonly session: Session) {}
+  constructor(
+    private readonly clients: Clients,
+    private readonly secrets: Secrets,
+    /** Called after Ctrl-C in the relay's terminal, or when that is closed. Not after `close`. */
+    private readonly onRelayLost: () => void,
+  ) {}
 
   /** Gets the terminal that a launch asks for ready, and says whether the program has one. */
   async open(kind: LaunchFields['console'], cwd: string, signal: AbortSignal): Promise<boolean> {
@@ -33,11 +39,11 @@ export class Terminal {
     if (kind === 'internalConsole') {
       this.close();
     } else if (!this.canOpen) {
-      this.session.clients.output('console', NO_TERMINAL);
+      this.clients.output('console', NO_TERMINAL);
     } else if (!this.relay) {
       const { startRelay } = await import('./relay');
       const place = { kind: kind === 'externalTerminal' ? 'external' : 'integrated', cwd } as const;
-      this.relay = await startRelay(this.session, place, signal);
+      this.relay = await startRelay(this.clients, place, signal, this.onRelayLost);
     }
     return this.peer !== undefined;
   }
@@ -64,22 +70,22 @@ export class Terminal {
     return typeof text === 'string' ? text : null;
   }
 
-  /** Dismisses the relay, which leaves with the program's exit code. */
+  /** Ends the relay, which exits with the program's exit code. */
   close(exitCode = 0): void {
     const { relay } = this;
     if (!relay) return;
     this.relay = this.reading = this.inherited = undefined;
     relay.connection.event<DebugProtocol.ExitedEvent>('exited', { exitCode });
-    this.session.noteCongestion(relay.connection, false);
+    this.clients.noteCongestion(relay.connection, false);
     this.closed = relay.end();
   }
 
   private get peer(): Connection | undefined {
-    return this.relay?.connection ?? (this.isClient ? this.session.owner : undefined);
+    return this.relay?.connection ?? (this.isClient ? this.clients.owner : undefined);
   }
 
   private questionAbout({ tool, risk, arguments: given }: ApprovalRequest): string {
-    const call = maskedText(this.session.secrets, `${tool} with ${redactedJson(given)}`, limits.approvalChars);
+    const call = maskedText(this.secrets, `${tool} with ${redactedJson(given)}`, limits.approvalChars);
     return `The model wants to run the ${risk} tool ${call}\nAllow it? [y]es, [a]lways in this run, [N]o: `;
   }
 }

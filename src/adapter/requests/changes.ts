@@ -5,7 +5,6 @@ import { masked } from '../../../base/masked';
 import { OUTPUT_MARKER, VALUE_MARKER } from '../../../base/secrets';
 import { cutRow, type Snapshot } from '../../../worker/protocol/snapshot';
 import { cannotSet } from '../../failures';
-import { whenRead } from '../stops/paging';
 import type { StopView } from '../stops/stop-view';
 import { shownValueOf } from '../stops/variables';
 import { addressesIn, rowsNamed } from '../stops/watches';
@@ -30,7 +29,7 @@ export const changeRequests: Handlers = {
     const container = lanes.container(variablesReference);
     const { frame } = container;
     const { view } = frame;
-    if (view.isPast) throw cannotSet('The past is read-only. Step forward or continue to the present first.');
+    if (view.stop?.past) throw cannotSet('The past is read-only. Step forward or continue to the present first.');
     const scope = frame.scopes.findIndex(({ rows }) => container.kind === 'scope' && rows === container.rows);
     if (scope < 0) throw cannotSet("Only a scope's own rows can be set. Set the whole variable, or the whole answer.");
 
@@ -41,7 +40,7 @@ export const changeRequests: Handlers = {
     view.calls.adopt(calls.log.freeze());
     refresh(view, snapshot);
 
-    const [row = cutRow(VALUE_MARKER)] = await whenRead(controls, view.lane, () => rowsNamed(container.rows, name));
+    const [row = cutRow(VALUE_MARKER)] = await controls.whenRead(view.lane, () => rowsNamed(container.rows, name));
     const subject = call ? `${name === 'rendered_input' ? 'the prompt' : 'the answer'} of call ${call.id}` : name;
     const shown =
       row.value.length > NOTED_CHARS ? masked`${row.value.slice(0, NOTED_CHARS).toWellFormed()}...` : row.value;

@@ -2,7 +2,7 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
 import { dataBreakpointOn } from '../breakpoints/triggers';
-import { linesThatStop } from '../breakpoints/verdicts';
+import { linesThatStop } from '../breakpoints/verification';
 import { FILTER_IDS } from '../capabilities';
 import { handler, type Handlers, sourceArgument } from './handler';
 
@@ -49,27 +49,27 @@ const setExceptionBreakpointsArguments = z.object({
 export const configurationRequests: Handlers = {
   setBreakpoints: handler(
     setBreakpointsArguments,
-    ({ breakpoints, dialect }, args): DebugProtocol.SetBreakpointsResponse['body'] => {
+    ({ breakpoints, format }, args): DebugProtocol.SetBreakpointsResponse['body'] => {
       const given: DebugProtocol.SourceBreakpoint[] = args.breakpoints ?? args.lines.map((line) => ({ line }));
       const requests = given.map(({ line, column, ...options }) => ({
         ...options,
-        line: dialect.lineIn(line),
-        column: column === undefined ? undefined : dialect.columnIn(column),
+        line: format.lineIn(line),
+        column: column === undefined ? undefined : format.columnIn(column),
       }));
       return { breakpoints: breakpoints.replace(args.source.path, requests) };
     },
   ),
 
-  breakpointLocations: handler(locationsArguments, ({ dialect, sources }, { source, line, endLine = line }) => {
-    const range = [dialect.lineIn(line), dialect.lineIn(endLine)] as const;
-    const lines = source.path ? linesThatStop(dialect.pathIn(source.path), sources, ...range) : [];
-    return { breakpoints: lines.map((each) => ({ line: dialect.lineOut(each) })) };
+  breakpointLocations: handler(locationsArguments, ({ format, sources }, { source, line, endLine = line }) => {
+    const range = [format.lineIn(line), format.lineIn(endLine)] as const;
+    const lines = source.path ? linesThatStop(format.pathIn(source.path), sources, ...range) : [];
+    return { breakpoints: lines.map((each) => ({ line: format.lineOut(each) })) };
   }),
 
   setFunctionBreakpoints: handler(functionBreakpointsArguments, ({ breakpoints, controls }, args) => {
-    const verdicts = breakpoints.triggers.setFunctions(args.breakpoints);
+    const results = breakpoints.triggers.setFunctions(args.breakpoints);
     controls.sendFilters();
-    return { breakpoints: verdicts };
+    return { breakpoints: results };
   }),
 
   dataBreakpointInfo: handler(dataInfoArguments, ({ lanes, sources }, { name, variablesReference, frameId }) => {
@@ -79,16 +79,15 @@ export const configurationRequests: Handlers = {
   }),
 
   setDataBreakpoints: handler(dataBreakpointsArguments, ({ breakpoints, controls }, args) => {
-    const verdicts = breakpoints.triggers.setData(args.breakpoints);
+    const results = breakpoints.triggers.setData(args.breakpoints);
     controls.sendFilters();
-    return { breakpoints: verdicts };
+    return { breakpoints: results };
   }),
 
   setExceptionBreakpoints: handler(setExceptionBreakpointsArguments, ({ breakpoints, controls }, args) => {
     const plain = args.filters.map((filterId) => ({ filterId }));
-    const { filters, breakpoints: verdicts } = breakpoints.triggers.setFilters([...plain, ...args.filterOptions]);
-    breakpoints.filters = filters;
+    const results = breakpoints.triggers.setFilters([...plain, ...args.filterOptions]);
     controls.sendFilters();
-    return args.filterOptions.length > 0 ? { breakpoints: verdicts } : undefined;
+    return args.filterOptions.length > 0 ? { breakpoints: results } : undefined;
   }),
 };

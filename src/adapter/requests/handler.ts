@@ -2,10 +2,10 @@
 import * as z from 'zod/mini';
 import { badArgument } from '../../failures';
 import { checkSchema } from '../../schema-check';
-import type { Body, Exchange } from '../connection';
+import type { Body, RequestContext } from '../connection';
 import type { Session } from '../session';
 
-export type Handler = (session: Session, exchange: Exchange) => Body | Promise<Body>;
+export type Handler = (session: Session, context: RequestContext) => Body | Promise<Body>;
 export type Handlers = Record<string, Handler>;
 
 export const flag = z.optional(z.boolean());
@@ -17,14 +17,14 @@ const ARGUMENT_DEPTH = 3;
 
 export function handler<Schema extends z.ZodMiniType>(
   schema: Schema,
-  handle: (session: Session, args: z.output<Schema>, exchange: Exchange) => Body | Promise<Body>,
+  handle: (session: Session, args: z.output<Schema>, context: RequestContext) => Body | Promise<Body>,
 ): Handler {
-  return (session, exchange) => {
-    const given = withoutNulls(asObject(exchange.arguments), ARGUMENT_DEPTH);
+  return (session, context) => {
+    const given = withoutNulls(asObject(context.arguments), ARGUMENT_DEPTH);
     const args = checkSchema(schema, given, ([{ field, complaint }]) =>
-      badArgument(exchange.command, field || 'arguments', complaint),
+      badArgument(context.command, field || 'arguments', complaint),
     );
-    return handle(session, args, exchange);
+    return handle(session, args, context);
   };
 }
 

@@ -2,11 +2,11 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
 import { limits } from '../../../base/limits';
-import { noException, sourceNotLoaded } from '../../failures';
+import { noException } from '../../failures';
 import type { Session } from '../session';
 import { completionsOf } from '../stops/completions';
 import { frameUnder } from '../stops/hovers';
-import { page, whenRead } from '../stops/paging';
+import { page } from '../stops/paging';
 import type { Frame } from '../stops/stop-view';
 import { shownValueOf, scopesOf, variablesOf } from '../stops/variables';
 import { evaluateWatch } from '../stops/watches';
@@ -39,26 +39,26 @@ const completionsArguments = z.object({
   frameId: z.optional(z.int()),
 });
 
-function frameToEvaluateIn({ lanes, dialect, sources }: Session, args: z.output<typeof evaluateArguments>): Frame {
+function frameToEvaluateIn({ lanes, format, sources }: Session, args: z.output<typeof evaluateArguments>): Frame {
   const { expression, frameId, context, source, line, column } = args;
   const selected = lanes.frame(frameId);
   if (context !== 'hover' || !source?.path || line === undefined) return selected;
-  const path = dialect.pathIn(source.path);
-  const place = { path, line: dialect.lineIn(line), column: column === undefined ? column : dialect.columnIn(column) };
+  const path = format.pathIn(source.path);
+  const place = { path, line: format.lineIn(line), column: column === undefined ? column : format.columnIn(column) };
   return frameUnder(selected, { expression, text: sources.textOf(path), ...place });
 }
 
 export const inspectionRequests: Handlers = {
   threads: handler(z.object({}), ({ lanes }): BodyOf<DebugProtocol.ThreadsResponse> => ({ threads: lanes.threads })),
 
-  stackTrace: handler(stackTraceArguments, ({ lanes, dialect }, args): BodyOf<DebugProtocol.StackTraceResponse> => {
+  stackTrace: handler(stackTraceArguments, ({ lanes, format }, args): BodyOf<DebugProtocol.StackTraceResponse> => {
     const { frames } = lanes.stopOf(args.threadId);
     const stackFrames = page(frames, args.startFrame, args.levels).map(({ id, name, path, line, column }) => ({
       id,
       name,
-      source: dialect.sourceOut(path),
-      line: dialect.lineOut(line),
-      column: dialect.columnOut(column),
+      source: format.sourceOut(path),
+      line: format.lineOut(line),
+      column: format.columnOut(column),
     }));
     return { stackFrames, totalFrames: frames.length };
   }),
@@ -71,14 +71,14 @@ export const inspectionRequests: Handlers = {
     const container = lanes.container(variablesReference);
     const isIndexed = container.kind === 'indexed' && container.from === undefined;
     if (filter && (filter === 'indexed') !== isIndexed) return { variables: [] };
-    return whenRead(controls, container.frame.view.lane, () => ({ variables: variablesOf(container, start, count) }));
+    return controls.whenRead(container.frame.view.lane, () => ({ variables: variablesOf(container, start, count) }));
   }),
 
   evaluate: handler(evaluateArguments, (session, args) => {
     const { controls } = session;
     const { expression, context } = args;
     const frame = frameToEvaluateIn(session, args);
-    return whenRead(controls, frame.view.lane, () => {
+    return controls.whenRead(frame.view.lane, () => {
       const { row, path } = evaluateWatch(frame, expression);
       const { value, ...fields } = shownValueOf(row, frame, path);
       const body = { result: value, ...fields };
@@ -89,49 +89,39 @@ export const inspectionRequests: Handlers = {
     });
   }),
 
-  completions: handler(completionsArguments, ({ lanes, controls, dialect }, { text, line, column, frameId }) => {
+  completions: handler(completionsArguments, ({ lanes, controls, format }, { text, line, column, frameId }) => {
     const frame = lanes.frame(frameId);
-    const lineText = text.split('\n')[line === undefined ? 0 : dialect.lineIn(line) - 1] ?? '';
-    const typed = lineText.slice(0, Math.max(0, dialect.columnIn(column) - 1));
+    const lineText = text.split('\n')[line === undefined ? 0 : format.lineIn(line) - 1] ?? '';
+    const typed = lineText.slice(0, Math.max(0, format.columnIn(column) - 1));
     if (typed.length > limits.watchChars) return { targets: [] };
-    return whenRead(controls, frame.view.lane, (): BodyOf<DebugProtocol.CompletionsResponse> => ({
+    return controls.whenRead(frame.view.lane, (): BodyOf<DebugProtocol.CompletionsResponse> => ({
       targets: completionsOf(frame, typed).map((target) => ({
         ...target,
-        start: dialect.columnOut(typed.length - target.length + 1),
+        start: format.columnOut(typed.length - target.length + 1),
       })),
     }));
   }),
 
   cancel: handler(z.object({ requestId: z.optional(z.int()) }), (_, { requestId }, { connection }) => {
     if (requestId !== undefined) connection.cancel(requestId);
-    return undefined;
   }),
 
   locations: handler(
     z.object({ locationReference: z.int() }),
-    ({ lanes, dialect }, { locationReference }): BodyOf<DebugProtocol.LocationsResponse> => {
+    ({ lanes, format }, { locationReference }): BodyOf<DebugProtocol.LocationsResponse> => {
       const { path, line } = lanes.place(locationReference);
-      return { source: dialect.sourceOut(path), line: dialect.lineOut(line) };
+      return { source: format.sourceOut(path), line: format.lineOut(line) };
     },
   ),
 
   exceptionInfo: handler(
     z.object({ threadId: z.int() }),
     ({ lanes }, { threadId }): BodyOf<DebugProtocol.ExceptionInfoResponse> & { kediCall?: number } => {
-      const { exception } = lanes.stopOf(threadId);
+      const exception = lanes.stopOf(threadId).stop?.exception;
       if (!exception) throw noException(threadId);
       const { type, message, traceback, call } = exception;
       const details = { typeName: type, message, stackTrace: traceback };
       return { exceptionId: type, description: message, breakMode: 'always', details, kediCall: call };
-    },
-  ),
-
-  source: handler(
-    z.object({ source: z.optional(sourceArgument) }),
-    ({ sources, dialect }, { source }): BodyOf<DebugProtocol.SourceResponse> => {
-      const content = source?.path ? sources.textOf(dialect.pathIn(source.path)) : undefined;
-      if (content === undefined) throw sourceNotLoaded(source?.path ?? 'a source with no path');
-      return { content };
     },
   ),
 };

@@ -1,10 +1,14 @@
 /** The requests that begin and end a session. Clients differ in their order, so `launch` waits for no other. */
 import * as z from 'zod/mini';
-import { alreadyInitialized, alreadyLaunched, notWhenAttached } from '../../failures';
+import { MAIN_LANE } from '../../../worker/protocol/messages';
+import { alreadyInitialized, alreadyLaunched, asFailure, InvalidProgram, notWhenAttached } from '../../failures';
 import { attachSchema, launchSchema, port } from '../../launch/schema';
 import { CAPABILITIES } from '../capabilities';
-import { showFailedRestart } from '../program/failed-restart';
+import type { Session } from '../session';
 import { flag, handler, type Handlers } from './handler';
+
+const RESTART_FAILED = 'Restart failed';
+const RESTART_HINT = 'Fix this and restart. Continue ends the session.';
 
 const initializeArguments = z.object({
   clientID: z.optional(z.string()),
@@ -25,16 +29,15 @@ const restartArguments = z.object({ arguments: z.optional(launchSchema), kediReu
 const restart = handler(restartArguments, async ({ debuggee }, args, { afterResponse }) => {
   await debuggee.restart(args.arguments, args.kediReuseAnswers);
   afterResponse(() => debuggee.startIfReady());
-  return undefined;
 });
 
 export const lifecycleRequests: Handlers = {
   initialize: handler(initializeArguments, (session, client, { afterResponse }) => {
     if (session.isInitialized) throw alreadyInitialized();
     session.isInitialized = true;
-    session.dialect.adopt(client);
+    session.format.adopt(client);
     session.terminal.canOpen = client.supportsRunInTerminalRequest === true;
-    afterResponse(() => session.owner.event('initialized'));
+    afterResponse(() => session.clients.owner.event('initialized'));
     return CAPABILITIES;
   }),
 
@@ -42,48 +45,58 @@ export const lifecycleRequests: Handlers = {
     const { debuggee, terminal, attachment } = session;
     if (attachment.isBegun) throw alreadyLaunched();
     if (debuggee.isIdle) terminal.isClient = kediTerminal === true;
-    session.dialect.wantsDiagnostics = kediDiagnostics === true;
+    session.format.wantsDiagnostics = kediDiagnostics === true;
     await debuggee.launch(fields);
     afterResponse(() => debuggee.startIfReady());
-    return undefined;
   }),
 
-  attach: handler(attachSchema, async ({ attachment }, fields, exchange) => {
-    await attachment.attach(fields, exchange);
-    return undefined;
-  }),
+  attach: handler(attachSchema, ({ attachment }, fields, context) => attachment.attach(fields, context)),
 
-  kediListen: handler(z.object({ port }), async (session, args) => {
-    return { port: await session.listen(args.port) };
-  }),
+  kediListen: handler(z.object({ port }), async (session, args) => ({ port: await session.listen(args.port) })),
 
-  restart: async (session, exchange) => {
+  restart: async (session, context) => {
     if (session.attachment.isBegun) throw notWhenAttached('restart');
     try {
-      await restart(session, exchange);
+      await restart(session, context);
     } catch (error) {
-      if (session.dialect.acceptsFailedRestart) throw error;
-      exchange.afterResponse(() => showFailedRestart(session, error));
+      if (session.format.acceptsFailedRestart) throw error;
+      context.afterResponse(() => showFailedRestart(session, error));
     }
-    return undefined;
   },
 
   configurationDone: handler(z.object({}), ({ debuggee }, _, { afterResponse }) => {
     debuggee.finishConfiguration();
     afterResponse(() => debuggee.startIfReady());
-    return undefined;
   }),
 
   // Zed kills the adapter as soon as it has an answer to either of these, so the clean-up comes first.
-  terminate: handler(endArguments, async ({ debuggee }) => {
-    await debuggee.terminate();
-    return undefined;
-  }),
+  terminate: handler(endArguments, ({ debuggee }) => debuggee.terminate()),
 
   disconnect: handler(endArguments, async (session, { restart, terminateDebuggee }, { afterResponse }) => {
     // VS Code's Restart asks to end even an attached program, which nobody could then start again.
-    await session.windDown(terminateDebuggee && !restart);
+    await session.shutDown(terminateDebuggee && !restart);
     afterResponse(() => void session.close());
-    return undefined;
   }),
 };
+
+/**
+ * For a client that cannot be refused a restart. A stop at an error keeps the session and its answers, and shows that
+ * nothing is running.
+ */
+function showFailedRestart({ debuggee, lanes, reporter, secrets }: Session, error: unknown): void {
+  if (debuggee.isOver || debuggee.isLaunching) return;
+  const reason = secrets.mask(asFailure(error).message);
+  const isSyntax = error instanceof InvalidProgram;
+  if (!isSyntax) reporter.say('stderr', `${RESTART_FAILED}. ${reason}`);
+  // With arguments that were refused, the old run is still there, and would pass for the new one.
+  if (!debuggee.isIdle || debuggee.mainFile === undefined) return void debuggee.terminate();
+  const place = isSyntax ? error.place : { path: debuggee.mainFile, line: 1, column: 1 };
+  lanes.started();
+  lanes.stop({
+    lane: MAIN_LANE,
+    reason: 'exception',
+    boundary: 'exception',
+    exception: { type: RESTART_FAILED, message: `${reason}\n${RESTART_HINT}`, traceback: '' },
+    snapshot: { frames: [{ name: `<${RESTART_FAILED.toLowerCase()}>`, ...place, scopes: [] }], rows: [] },
+  });
+}

@@ -23,8 +23,5 @@ export const movementRequests: Handlers = {
   stepBack: move('stepBack'),
   reverseContinue: move('reverseContinue'),
 
-  pause: handler(z.object({ threadId: z.int() }), ({ controls }, { threadId }) => {
-    controls.pause(threadId);
-    return undefined;
-  }),
+  pause: handler(z.object({ threadId: z.int() }), ({ controls }, { threadId }) => controls.pause(threadId)),
 };

@@ -2,7 +2,7 @@
 import { formatWatchStep } from '../../../grammar/watch-path';
 import { pageBudgets, type Row } from '../../../worker/protocol/snapshot';
 import { Failure } from '../../failures';
-import { pagerOf, Unread } from './paging';
+import { pagerOf, UnreadRows } from './paging';
 import type { Frame } from './stop-view';
 import { evaluateWatch, stepTo, watchedScopes } from './watches';
 
@@ -17,7 +17,7 @@ const IDENTIFIER = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
 /** An open subscript, a field or a name, at the end of the text. */
 const LAST_PART = /(?:(\[)("[^"]*|'[^']*|\d*)|(\.)?(\p{ID_Continue}*))$/u;
 
-/** Throws `Unread`. Text that is no path has no completions. */
+/** Throws `UnreadRows`. Text that is no path has no completions. */
 export function completionsOf(frame: Frame, typed: string): Completion[] {
   const { index, 1: bracket, 2: subscript = '', 3: dot, 4: word = '' } = LAST_PART.exec(typed) as RegExpExecArray;
   const parent = typed.slice(0, index);
@@ -45,7 +45,7 @@ function childrenAt(frame: Frame, path: string): Row[] {
     const { children = [], indexed } = evaluateWatch(frame, path).row;
     return leading(children, indexed ? pageBudgets.pageRows : undefined);
   } catch (error) {
-    if (error instanceof Failure && !(error instanceof Unread)) return [];
+    if (error instanceof Failure && !(error instanceof UnreadRows)) return [];
     throw error;
   }
 }

@@ -1,6 +1,7 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import type { CallStop } from '../../../worker/protocol/call-feed';
 import type { StoppedFields } from '../../../worker/protocol/kedi-fields';
-import { MAIN_LANE, type Stop } from '../../../worker/protocol/messages';
+import { MAIN_LANE, type ModelBoundary, type Stop } from '../../../worker/protocol/messages';
 import type { Snapshot } from '../../../worker/protocol/snapshot';
 import { expiredReference, laneNotStopped, nothingStopped, sessionEnded, unknownLane } from '../../failures';
 import type { CallRows } from '../calls/rows';
@@ -38,6 +39,15 @@ export class Lanes {
     return [...this.stops.keys()];
   }
 
+  /** The stops that are at a model call. */
+  get callStops(): CallStop[] {
+    return [...this.stops].flatMap(([threadId, { stop }]) =>
+      stop?.call === undefined || stop.past
+        ? []
+        : { id: stop.call, threadId, boundary: stop.boundary as ModelBoundary },
+    );
+  }
+
   started(lane = MAIN_LANE, name = MAIN_LANE_NAME): void {
     if (this.names.has(lane)) return;
     this.names.set(lane, name);
@@ -50,8 +60,9 @@ export class Lanes {
     this.clients.event<DebugProtocol.ThreadEvent>('thread', { reason: 'exited', threadId: lane });
   }
 
-  stop({ lane, snapshot, exception, reason, boundary, breakpointIds, past, call }: Stop): void {
-    this.show(lane, snapshot, exception).isPast = past !== undefined;
+  stop(stop: Stop): void {
+    const { lane, snapshot, exception, reason, boundary, breakpointIds, past, call } = stop;
+    this.show(lane, snapshot, stop);
     this.clients.event<DebugProtocol.StoppedEvent>('stopped', {
       reason,
       description: past ? `past, ${past.statementsBack} back${past.isStart ? ', start of history' : ''}` : boundary,
@@ -102,11 +113,11 @@ export class Lanes {
   }
 
   container(reference: number): Container {
-    return this.find('variable reference', reference, (view) => view.container(reference));
+    return this.find('variable reference', reference, (view) => view.containers.get(reference));
   }
 
   place(reference: number): Place {
-    return this.find('location reference', reference, (view) => view.place(reference));
+    return this.find('location reference', reference, (view) => view.places.get(reference));
   }
 
   private find<Found>(
@@ -119,9 +130,7 @@ export class Lanes {
     throw expiredReference(kind, reference);
   }
 
-  private show(lane: number, snapshot: Snapshot, exception?: Stop['exception']): StopView {
-    const view = new StopView(lane, snapshot, exception, this.freezeCalls(), () => ++this.lastReference);
-    this.stops.set(lane, view);
-    return view;
+  private show(lane: number, snapshot: Snapshot, stop?: Stop): void {
+    this.stops.set(lane, new StopView(lane, snapshot, stop, this.freezeCalls(), () => ++this.lastReference));
   }
 }

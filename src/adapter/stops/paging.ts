@@ -1,30 +1,14 @@
 /** The rows past a snapshot's budget: each is read from the stopped lane once, and kept until the lane moves. */
 import { pageBudgets, type Rest, type Row, type RowQuery } from '../../../worker/protocol/snapshot';
 import { Failure, valueCutOff } from '../../failures';
-import type { Controls } from '../program/controls';
 
 type Read = (reference: number, query: RowQuery) => Promise<Row[]>;
 
-/** Thrown by whatever needs rows that have not been read. `whenRead` reads them and tries again. */
-export class Unread extends Failure {
+/** Thrown by whatever needs rows that have not been read. `Controls.whenRead` reads them and tries again. */
+export class UnreadRows extends Failure {
   constructor(readonly fetch: (read: Read) => Promise<void>) {
     const { id, message } = valueCutOff('That value');
     super(id, message);
-  }
-}
-
-/** Gives no promise when the snapshot suffices, so that such requests are still answered in order. */
-export function whenRead<Result>(
-  controls: Controls,
-  lane: number,
-  attempt: () => Result | Promise<Result>,
-): Result | Promise<Result> {
-  try {
-    return attempt();
-  } catch (error) {
-    if (!(error instanceof Unread)) throw error;
-    const read: Read = (reference, query) => controls.readRows(lane, reference, query) ?? Promise.reject(error);
-    return error.fetch(read).then(() => whenRead(controls, lane, attempt));
   }
 }
 
@@ -64,23 +48,23 @@ class Pager {
     for (const [position, row] of captured.entries()) this.place(position, row);
   }
 
-  /** Throws `Unread`. */
+  /** Throws `UnreadRows`. */
   slice(start: number, end: number): Row[] {
     const positions = Array.from({ length: Math.min(end, this.size) - start }, (_, at) => start + at);
     const missing = positions.filter((position) => !this.byPosition.has(position));
     const [first] = missing;
     if (first === undefined) return positions.flatMap((position) => this.byPosition.get(position) ?? []);
-    throw new Unread(async (read) => {
+    throw new UnreadRows(async (read) => {
       const rows = await read(this.rest.reference, { start: first, count: (missing.at(-1) as number) + 1 - first });
       for (const position of missing) if (!this.byPosition.has(position)) this.place(position, rows[position - first]);
     });
   }
 
-  /** The rows that display as `name`. Throws `Unread`. */
+  /** The rows that display as `name`. Throws `UnreadRows`. */
   named(name: string): Row[] {
     const known = this.byName.get(name);
     if (known || this.byPosition.size >= this.size) return known ?? [];
-    throw new Unread(async (read) => {
+    throw new UnreadRows(async (read) => {
       const rows = (await read(this.rest.reference, { name })).filter((row) => row.name === name);
       if (this.byName.has(name)) return;
       this.byName.set(name, rows);

@@ -31,10 +31,8 @@ export interface Container {
 /** One stop's snapshot, with the ids by which the client refers to its parts. They all end with it. */
 export class StopView {
   readonly frames: Frame[];
-  /** It shows the lane's history, which cannot be changed. */
-  isPast = false;
-  private readonly containers = new Map<number, Container>();
-  private readonly places = new Map<number, Place>();
+  readonly containers = new Map<number, Container>();
+  readonly places = new Map<number, Place>();
   private readonly placeReferences = new Map<Place, number>();
   /** Frames share rows, but a name may mean something else in each, so each has references of its own. */
   private readonly references = new Map<Frame, Map<object, number>>();
@@ -42,7 +40,8 @@ export class StopView {
   constructor(
     readonly lane: number,
     snapshot: Snapshot,
-    readonly exception: Stop['exception'],
+    /** Absent from the last snapshot of a run that has ended. */
+    readonly stop: Stop | undefined,
     readonly calls: CallRows,
     private readonly nextId: () => number,
   ) {
@@ -68,13 +67,5 @@ export class StopView {
     this.placeReferences.set(place, reference);
     this.places.set(reference, place);
     return reference;
-  }
-
-  place(reference: number): Place | undefined {
-    return this.places.get(reference);
-  }
-
-  container(reference: number): Container | undefined {
-    return this.containers.get(reference);
   }
 }

@@ -5,12 +5,12 @@ import { formatWatchStep, parseWatchPath, type WatchPath, type WatchStep } from 
 import { CUT_ROW_NAME, type Row } from '../../../worker/protocol/snapshot';
 import { ambiguousKey, badWatch, missingValue, unknownName, unknownUnlessPrelude, valueCutOff } from '../../failures';
 import { CALL_SIGIL, type ShownRow } from '../calls/rows';
-import { pagerOf, Unread } from './paging';
+import { pagerOf, UnreadRows } from './paging';
 import type { Container, Frame, Scope } from './stop-view';
 
 export const VARIABLE_SCOPES: Scope['kind'][] = ['locals', 'closure', 'globals'];
 
-/** Reads only rows, so a watch can run nothing. `path` is the expression in its plain spelling. Throws `Unread`. */
+/** Reads only rows, so a watch can run nothing. `path` is the expression in its plain spelling. Throws `UnreadRows`. */
 export function evaluateWatch(frame: Frame, expression: string): { row: ShownRow; path: string } {
   const text = expression.trimStart();
   const sigil = text.startsWith(`${CALL_SIGIL}call`) ? CALL_SIGIL : '';
@@ -76,12 +76,12 @@ function lookUpIfRead(frame: Frame, name: string): Row | undefined {
   try {
     return lookUp(frame, name);
   } catch (error) {
-    if (error instanceof Unread) return undefined;
+    if (error instanceof UnreadRows) return undefined;
     throw error;
   }
 }
 
-/** Throws `Unread`. */
+/** Throws `UnreadRows`. */
 export function rowsNamed(rows: Row[], name: string): Row[] {
   return pagerOf(rows)?.named(name) ?? rows.filter((row) => row.name === name);
 }

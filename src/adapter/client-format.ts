@@ -10,7 +10,7 @@ import { realPath } from '../run/source-file';
 const REMOTE_ORIGIN = /^vscode-remote:\/\/[^/]*/;
 
 /** How this client counts and spells. Behind it, lines and columns count from 1 and a file is its real path. */
-export class Dialect {
+export class ClientFormat {
   supportsProgress = false;
   /** It shows the program's waits in a way of its own, and gets them as events of ours in place of progress. */
   wantsWaits = false;

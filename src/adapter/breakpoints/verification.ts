@@ -1,20 +1,10 @@
 /** Whether a breakpoint can stop where it was asked to. One that cannot is never moved or made unconditional. */
-import type { DebugProtocol } from '@vscode/debugprotocol';
 import { stoppableLines } from '../../../grammar/stoppable-lines';
 import { isKediFile } from '../../launch/paths';
 import type { Sources } from '../../run/sources';
 
-/** Its line and column count from 1. */
-export type BreakpointRequest = DebugProtocol.SourceBreakpoint;
-
-/** Gives the reason why a breakpoint cannot stop, or undefined if it can. */
-type Judge = (request: BreakpointRequest) => string | undefined;
-
-/** Reads the file at the first verdict, so clearing a file costs nothing. */
-export function judgeIn(path: string, sources: Sources): Judge {
-  let judgePlace: Judge | undefined;
-  return (request) => (judgePlace ??= placeJudge(path, sources))(request);
-}
+/** Gives the reason why a breakpoint cannot stop, or undefined if it can. Lines and columns count from 1. */
+export type Verifier = (place: { line: number; column?: number }) => string | undefined;
 
 /** The lines from `first` to `last` on which a breakpoint would be verified. */
 export function linesThatStop(path: string, sources: Sources, first: number, last: number): number[] {
@@ -24,7 +14,7 @@ export function linesThatStop(path: string, sources: Sources, first: number, las
   return lines.filter((line) => line >= first && line <= last).sort((a, b) => a - b);
 }
 
-function placeJudge(path: string, sources: Sources): Judge {
+export function verifierFor(path: string, sources: Sources): Verifier {
   if (!isKediFile(path) && !sources.isFrozen(path)) return () => 'Breakpoints can be set only in .kedi files.';
   const source = sources.peek(path);
   if (source.kind === 'missing') return () => 'This file does not exist.';

@@ -1,0 +1,67 @@
+import type { KeptAnswer } from '../../../worker/protocol/calls';
+import type { LoadResult, SourceFile } from '../../../worker/protocol/messages';
+import { InvalidProgram, noAnswersKept, programNotFound, sourceChanged } from '../../failures';
+import { procedureCall } from '../../launch/call';
+import type { LaunchPlan } from '../../launch/plan';
+import type { LaunchFields } from '../../launch/schema';
+import { requireSuites } from '../../launch/suites';
+import type { Sources } from '../../run/sources';
+import type { KeptAnswers } from '../calls/kept-answers';
+import type { ClientFormat } from '../client-format';
+import type { Reporter } from './reporter';
+
+export interface LoadedProgram extends LaunchPlan {
+  source: SourceFile;
+}
+
+/** Loads a launch's files into what a worker needs to run it, and reports what is wrong with them. */
+export class Loader {
+  constructor(
+    readonly sources: Sources,
+    private readonly format: ClientFormat,
+    private readonly reporter: Reporter,
+    private readonly answers: KeptAnswers,
+    private readonly givenSecrets: string[],
+  ) {}
+
+  loadProgram(plan: LaunchPlan, fields: LaunchFields, reusesAnswers: boolean): LoadedProgram {
+    const source = this.loadMainFile(plan);
+    requireSuites(plan.suites, source);
+    const call = procedureCall(fields.call, source);
+    // The worker masks values itself, so it needs the secrets that no launch names too.
+    const secrets = [...plan.secrets, ...this.givenSecrets];
+    return { ...plan, secrets, source, call, reusedAnswers: reusesAnswers ? this.answersToReuse(plan) : undefined };
+  }
+
+  /** Freezes the program or one of its imports. */
+  loadSource(path: string): LoadResult {
+    const result = this.sources.load(path);
+    if (result.kind === 'invalid') this.reporter.diagnostics(path, result.diagnostics);
+    return result;
+  }
+
+  /** Lines on the screen must be the lines that run. Some editors hide a failed step, so the console says it too. */
+  requireUnchangedSources(): void {
+    const path = this.sources.findChanged();
+    if (path === undefined) return;
+    const failure = sourceChanged(path);
+    this.reporter.say('console', failure.message);
+    throw failure;
+  }
+
+  private loadMainFile({ program, cwd }: LaunchPlan): SourceFile {
+    this.format.workIn(cwd);
+    const result = this.loadSource(this.format.pathIn(program));
+    if (result.kind === 'loaded') return result.source;
+    if (result.kind === 'missing') throw programNotFound(program);
+    this.reporter.say('stderr', result.report);
+    throw new InvalidProgram(program, result.diagnostics);
+  }
+
+  private answersToReuse({ recording, debug }: LaunchPlan): KeptAnswer[] | undefined {
+    if (recording) return undefined;
+    if (!debug) throw noAnswersKept();
+    this.reporter.say('console', this.answers.describe());
+    return this.answers.all;
+  }
+}

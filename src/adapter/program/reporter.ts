@@ -1,0 +1,101 @@
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import { OUTPUT_MARKER, type Secrets } from '../../../base/secrets';
+import type { Diagnostic } from '../../../grammar/tree';
+import type { Snapshot } from '../../../worker/protocol/snapshot';
+import type { Ending, RunEvent } from '../../run/run';
+import type { CallFeed } from '../calls/feed';
+import type { Clients } from '../clients';
+import type { ClientFormat } from '../client-format';
+import type { Lanes } from '../stops/lanes';
+import type { Progress } from './progress';
+import type { Terminal } from './terminal';
+
+interface Parts {
+  clients: Clients;
+  terminal: Terminal;
+  lanes: Lanes;
+  calls: CallFeed;
+  progress: Progress;
+  format: ClientFormat;
+  secrets: Secrets;
+}
+
+/** Tells the clients what a run does: its events, its output and its end. */
+export class Reporter {
+  constructor(private readonly parts: Parts) {}
+
+  report(event: RunEvent): void {
+    const { lanes, calls, progress, secrets } = this.parts;
+    switch (event.kind) {
+      case 'laneStarted':
+        return lanes.started(event.lane, secrets.mask(event.name));
+      case 'laneExited':
+        return lanes.exited(event.lane);
+      case 'waitStarted':
+        return progress.startWait(`wait-${event.id}`, secrets.mask(event.title));
+      case 'waitEnded':
+        return progress.end(`wait-${event.id}`);
+      case 'call':
+        return calls.update(event.call);
+      case 'answer':
+        return calls.answers.keep(event.answer);
+      case 'stopped':
+        return lanes.stop(event.stop);
+    }
+  }
+
+  /** The program's two streams go to its terminal, if it has one. With `isDirect`, the owner has them as bytes. */
+  output(category: 'stdout' | 'stderr' | 'console', masked: string, isDirect = false): void {
+    const { clients, terminal } = this.parts;
+    if (category === 'console') clients.output(category, masked);
+    else if (isDirect) clients.attached?.event<DebugProtocol.OutputEvent>('output', { category, output: masked });
+    else if (!terminal.write(category, masked)) clients.output(category, masked);
+  }
+
+  /** Whole lines of the supervisor's own. */
+  say(category: 'console' | 'stderr', text: string, data?: unknown): void {
+    const masked = `${this.parts.secrets.mask(text.trimEnd(), OUTPUT_MARKER)}\n`;
+    if (data) this.parts.clients.output(category, masked, data);
+    else this.output(category, masked);
+  }
+
+  diagnostics(path: string, diagnostics: Diagnostic[]): void {
+    const { clients, format, secrets } = this.parts;
+    if (!format.wantsDiagnostics) return;
+    clients.event('kediDiagnostics', {
+      source: format.sourceOut(path),
+      diagnostics: diagnostics.map(({ line, column, message, hint }) => ({
+        line: format.lineOut(line),
+        column: format.columnOut(column),
+        message: secrets.mask(message),
+        hint: secrets.mask(hint),
+      })),
+    });
+  }
+
+  /** Sums up a run's calls, and ends its waits and lanes. A restart says no more than this. */
+  runEnded(last?: Snapshot): void {
+    const { calls, progress, lanes } = this.parts;
+    calls.end();
+    const totals = calls.log.totals.describe();
+    if (totals) this.say('console', totals);
+    progress.endAll();
+    lanes.end(last);
+  }
+
+  /** Forgets the last run, for a restart. */
+  reset(): void {
+    this.parts.lanes.reopen();
+    this.parts.calls.clear();
+  }
+
+  /** With no `ending`, nothing was launched, and so nothing has exited. */
+  terminated(ending?: Ending): void {
+    const { clients, terminal } = this.parts;
+    if (ending?.failure) this.say('stderr', ending.failure.message);
+    this.runEnded(ending?.snapshot);
+    terminal.close(ending?.exitCode);
+    if (ending) clients.event<DebugProtocol.ExitedEvent>('exited', { exitCode: ending.exitCode });
+    clients.event('terminated');
+  }
+}

@@ -1,0 +1,57 @@
+/** The requests about a run's files, model calls and waits. They work in any state of the session. */
+import { basename } from 'node:path';
+import type { DebugProtocol } from '@vscode/debugprotocol';
+import * as z from 'zod/mini';
+import type { ModelCallsBody } from '../../../worker/protocol/call-feed';
+import { sourceNotLoaded } from '../../failures';
+import { page } from '../stops/paging';
+import { flag, handler, type Handlers, optionalCount, sourceArgument } from './handler';
+
+const modelCallsArguments = z.object({
+  id: z.optional(z.int()),
+  start: optionalCount,
+  count: optionalCount,
+  subscribe: flag,
+  details: flag,
+  stops: flag,
+});
+
+export const runRequests: Handlers = {
+  loadedSources: handler(z.object({}), ({ sources, format }): DebugProtocol.LoadedSourcesResponse['body'] => ({
+    sources: sources.paths.map((path) => format.sourceOut(path)),
+  })),
+
+  modules: handler(
+    z.object({ startModule: optionalCount, moduleCount: optionalCount }),
+    ({ sources, format }, { startModule, moduleCount }): DebugProtocol.ModulesResponse['body'] => {
+      const modules = sources.paths.map((path, at) => ({
+        id: at + 1,
+        name: basename(path, '.kedi'),
+        path: format.sourceOut(path).path,
+      }));
+      return { modules: page(modules, startModule, moduleCount), totalModules: modules.length };
+    },
+  ),
+
+  source: handler(
+    z.object({ source: z.optional(sourceArgument) }),
+    ({ sources, format }, { source }): DebugProtocol.SourceResponse['body'] => {
+      const content = source?.path ? sources.textOf(format.pathIn(source.path)) : undefined;
+      if (content === undefined) throw sourceNotLoaded(source?.path ?? 'a source with no path');
+      return { content };
+    },
+  ),
+
+  kediModelCalls: handler(modelCallsArguments, ({ calls: feed, lanes }, args): ModelCallsBody => {
+    const { id, start, count, subscribe, details, stops } = args;
+    const { calls: kept, forgotten } = feed.log.freeze();
+    const calls =
+      id === undefined
+        ? page(kept, start, count).flatMap((call) => (call ? feed.summary(call) : []))
+        : [feed.details(id)];
+    if (subscribe !== undefined) feed.subscription = subscribe ? (details ? 'details' : 'summary') : undefined;
+    return { calls, total: forgotten + kept.length, stops: stops ? lanes.callStops : undefined };
+  }),
+
+  kediWaits: handler(z.object({}), ({ format }) => void (format.wantsWaits = true)),
+};
