@@ -61,7 +61,6 @@ export interface Contract {
 }
 
 /** What a listener keeps on each binding and scope, as fields since a WeakMap is slow. It declares their types here. */
-// eslint-disable-next-line @typescript-eslint/consistent-indexed-object-style -- only an interface can be augmented
 export interface Notes {
   [holder: string]: object | undefined;
 }
