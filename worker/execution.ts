@@ -108,6 +108,7 @@ export class Execution {
   async start(): Promise<void> {
     this.hasStarted = true;
     if (this.request.terminal?.relaysInput === false) surviveConsoleInterrupt();
+    await this.inspector?.breakpointsInstalled;
     const exitCode = await runProgram(this.run);
     const snapshot = await this.inspector?.lastSnapshot();
     const exit = await this.run.python.close();

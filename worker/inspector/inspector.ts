@@ -58,6 +58,11 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     if (this.history.isOn) run.python.keepHistory(descriptionBudget(secrets.longest));
   }
 
+  /** Pending until Python knows the breakpoints, which reach it on another thread than the program's. */
+  get breakpointsInstalled(): Suspension {
+    return this.tracer.sending;
+  }
+
   resume(lane: number, movement: Movement, others: number[]): void {
     this.stateOf(lane).stop?.move?.(movement);
     for (const other of others) this.stateOf(other).stop?.move?.('continue');

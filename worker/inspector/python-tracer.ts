@@ -30,7 +30,7 @@ export class PythonTracer {
   private readonly lines = new Map<string, number[]>();
   private readonly callback: number;
   /** Pending while the kernel has yet to hear of a change. */
-  private sending: Suspension;
+  sending: Suspension;
 
   constructor(
     private readonly python: Bridge,
