@@ -1,8 +1,9 @@
 /**
  * Reads the text of a `.env` as python-dotenv does, which is how a plain Kedi run reads it.
  *
- * dotenv skips invalid lines, and dotenv-expand expands `$word`, takes empty for unset and loops on some values. So the
- * text is split into statements here, and whatever either would misread reaches it as a placeholder.
+ * dotenv reads each value: its quotes, blanks, comment and line breaks. It skips invalid lines and keeps only the last
+ * of a name, so the text is split into statements here. dotenv-expand gets one reference at a time, since it expands
+ * `$word` and its own results too. Whatever either would misread reaches it as a placeholder.
  */
 import { parse } from 'dotenv';
 import { expand } from 'dotenv-expand';
@@ -16,14 +17,12 @@ export interface Statement {
 const BLANK = String.raw`[^\S\n]`;
 const NAME = String.raw`'(?<quotedName>[^'=]+)'|(?<name>[^=#\s'][^=#\s]*)`;
 const QUOTED = String.raw`'(?:\\[^]|[^'\\])*'|"(?:\\[^]|[^"\\])*"`;
-/** A `#` starts a comment only after a blank. */
-const UNQUOTED = String.raw`(?:(?<==)#|[^\s'"#])\S*(?:${BLANK}+[^\s#]\S*)*`;
-const VALUE = String.raw`${BLANK}*(?<equals>=)(?:${BLANK}*(?<value>${QUOTED}|${UNQUOTED}))?`;
+const VALUE = String.raw`${BLANK}*=(?:${BLANK}*(?<quoted>${QUOTED})|(?!${BLANK}*['"])(?<unquoted>[^\n]*))`;
 const END = String.raw`${BLANK}*(?:#[^\n]*)?(?:\n|$)`;
 const STATEMENT = String.raw`(?:${BLANK}*(?:export${BLANK}+)?(?:${NAME})(?:${VALUE})?)?${END}`;
 
 const REFERENCE = /\$\{([^}:]{0,256})(?::-([^}]*))?\}/g;
-const CONTROLS: Record<string, string> = { a: '\x07', b: '\b', f: '\f', n: '\n', r: '\r', t: '\t', v: '\v' };
+const CONTROLS: Record<string, string> = { a: '\x07', b: '\b', f: '\f', t: '\t', v: '\v' };
 
 /** `text` holds no NUL. `invalidAt` makes the error for a line that starts no statement. */
 export function* statementsIn(text: string, invalidAt: (line: number) => Error): Generator<Statement> {
@@ -32,8 +31,8 @@ export function* statementsIn(text: string, invalidAt: (line: number) => Error):
   for (let line = 1; statement.lastIndex < source.length;) {
     const match = statement.exec(source);
     if (!match) throw invalidAt(line);
-    const { quotedName, name = quotedName, equals, value = '' } = match.groups ?? {};
-    if (name !== undefined) yield { name, value: equals && unquote(value) };
+    const { quotedName, name = quotedName, unquoted, quoted: written = unquoted } = match.groups ?? {};
+    if (name !== undefined) yield { name, value: written && restore(parse(`VALUE=${shield(written)}`).VALUE) };
     line += match[0].split('\n').length - 1;
   }
 }
@@ -43,37 +42,25 @@ export function expandReferences(value: string, valueOf: (name: string) => strin
   // No reference ends past the last brace, and searching there for one would take quadratic time.
   const end = value.lastIndexOf('}') + 1;
   const expandOne = (_: string, name: string, fallback = ''): string => {
-    const shield = new Shield();
     const known = valueOf(name);
-    const processEnv: Record<string, string> = known === undefined ? {} : { NAME: shield.hide(known) };
-    const { parsed } = expand({ parsed: { VALUE: `\${NAME:-${shield.hide(fallback)}}` }, processEnv });
-    return shield.restore(parsed?.VALUE);
+    const processEnv: Record<string, string> = known === undefined ? {} : { NAME: hide(known) };
+    return restore(expand({ parsed: { VALUE: `\${NAME:-${hide(fallback)}}` }, processEnv }).parsed?.VALUE);
   };
   return value.slice(0, end).replace(REFERENCE, expandOne) + value.slice(end);
 }
 
-function unquote(written: string): string {
-  const shield = new Shield();
-  const quote = /^['"]/.exec(written)?.[0] ?? '';
-  const escape = quote === '"' ? /^\\[\\'"abfnrtv]$/ : quote === "'" ? /^\\[\\']$/ : undefined;
-  const body = (quote ? written.slice(1, -1) : written).replace(/\\[^]?|[\s#'"`]+/g, (text) =>
-    shield.hide(escape?.test(text) ? (CONTROLS[text.charAt(1)] ?? text.charAt(1)) : text),
-  );
-  return shield.restore(parse(`VALUE=${quote}${body}${quote}`).VALUE);
+/** dotenv decodes only `\n` and `\r`, takes backticks for quotes, and starts a comment at a `#` inside a word. */
+function shield(written: string): string {
+  const decode = (_: string, character: string): string => hide(CONTROLS[character] ?? character);
+  if (written.startsWith('"')) return written.replace(/\\([\\'"abftv])/g, decode);
+  return written.startsWith("'") ? written.replace(/\\([\\'])/g, decode) : written.replace(/(?<!\s)#+|['"`]+/g, hide);
 }
 
-/** A placeholder is a number between NULs, which neither a `.env` nor a variable can hold. */
-class Shield {
-  private readonly hidden: string[] = [];
+/** A placeholder is hexadecimal digits between NULs, which neither a `.env` nor a variable can hold. */
+function hide(text: string): string {
+  return `\0${Buffer.from(text, 'utf16le').toString('hex')}\0`;
+}
 
-  hide(text: string): string {
-    return `\0${this.hidden.push(text) - 1}\0`;
-  }
-
-  restore(text = ''): string {
-    return text
-      .split('\0')
-      .map((part, at) => (at % 2 === 1 ? this.hidden[Number(part)] : part))
-      .join('');
-  }
+function restore(text = ''): string {
+  return text.replace(/\0(\w*)\0/g, (_, digits: string) => Buffer.from(digits, 'hex').toString('utf16le'));
 }
