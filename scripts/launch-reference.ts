@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { format, resolveConfig } from 'prettier';
-import { jsonSchemaOf } from '../src/launch/json-schema';
+import { jsonSchemaOf } from '../src/launch/schema';
 
 interface Property {
   type?: string;

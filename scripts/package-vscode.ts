@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import manifest from '../extensions/vscode/manifest.json';
 import project from '../package.json';
-import { jsonSchemaOf } from '../src/launch/json-schema';
+import { jsonSchemaOf } from '../src/launch/schema';
 import { LICENCES_FILE, licencesOf } from './licences.js';
 
 const root = join(import.meta.dirname, '..');

@@ -1,13 +1,35 @@
-import { type IOrAlt, isRecognitionException, type IRecognitionException, type IToken } from 'chevrotain';
+import {
+  defaultParserErrorProvider,
+  type IOrAlt,
+  type IParserErrorMessageProvider,
+  type IRecognitionException,
+  isRecognitionException,
+  type IToken,
+  tokenLabel,
+} from 'chevrotain';
 import { limits } from '../../base/limits';
 import * as T from '../lexer/tokens';
 import type { Form, Layout, Line } from '../outline';
-import type { Reporter } from '../reporter';
+import { describeCharacter, quote, type Reporter } from '../reporter';
 import { DirectiveRules } from './directive-rules';
-import { messages } from './messages';
 import { identifier } from './type-rules';
 
 const outputFieldHint = "An output field is '[name]' or '[name: type]'. Write '\\[' and '\\]' for the characters.";
+
+function describe(token: IToken | undefined): string {
+  if (!token) return tokenLabel(T.LineEnd);
+  if (token.tokenType === T.Name || token.tokenType === T.Operator) return quote(token.image);
+  return token.tokenType === T.Stray ? describeCharacter(token.image) : tokenLabel(token.tokenType);
+}
+
+/** Chevrotain's own messages name its rules and quote whole tokens. Each `ERR_MSG` of a choice is a noun phrase. */
+const messages: IParserErrorMessageProvider = {
+  ...defaultParserErrorProvider,
+  buildMismatchTokenMessage: ({ expected, actual }) =>
+    `Expected ${tokenLabel(expected)}, but found ${describe(actual)}.`,
+  buildNoViableAltMessage: ({ customUserDescription, actual }) =>
+    `Expected ${customUserDescription}, but found ${describe(actual[0])}.`,
+};
 
 /** An LL(1) grammar of lines and blocks. A line with an error becomes a `broken` line, and its block is still read. */
 export class KediParser extends DirectiveRules {

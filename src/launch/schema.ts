@@ -80,3 +80,8 @@ export const attachSchema = z.object({
 });
 
 export type AttachFields = z.output<typeof attachSchema>;
+
+/** The fields of a launch or an attach, as editors and the manual describe them. */
+export function jsonSchemaOf(request: 'launch' | 'attach'): z.core.JSONSchema.BaseSchema {
+  return z.toJSONSchema(request === 'launch' ? launchSchema : attachSchema, { io: 'input', target: 'draft-7' });
+}

@@ -1,8 +1,7 @@
 /** The tool's input: one flat object, since model providers refuse a union at the top. */
 import * as z from 'zod/mini';
 import { limits } from '../../base/limits';
-import { jsonSchemaOf } from '../launch/json-schema';
-import { launchSchema } from '../launch/schema';
+import { jsonSchemaOf, launchSchema } from '../launch/schema';
 import { checkSchema, describeProblem } from '../schema-check';
 import { ACTIONS, fieldsOf } from './action-fields';
 import { isObject } from './adapters/fields';

@@ -2,7 +2,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { existsSync } from 'node:fs';
 import { basename, dirname, normalize, resolve, sep } from 'node:path';
-import { proceduresOf } from '../../grammar/procedure-lines';
+import { proceduresOf } from '../../grammar/definitions';
 import type { Procedure } from '../../grammar/tree';
 import { RequestFailed } from '../client/client';
 import { loadedPaths, type Place, placeOf, shortPath, sourceText, splitLines } from '../client/places';

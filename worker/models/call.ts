@@ -4,6 +4,7 @@ import type { AttemptRecord, CallRecord } from '../protocol/calls';
 import type { ModelBoundary } from '../protocol/messages';
 import { redactedAnswer } from '../protocol/shown-text';
 import type { Value } from '../python/values';
+import { runToolCalls } from './agent/tool-call';
 import { requireRoom } from './context-limit';
 import { userMessage } from './media';
 import type { CallPlan, Turn } from './plan';
@@ -119,7 +120,7 @@ export class ModelCall {
       if (!reply) continue;
       if (reply.toolRequests.length > 0) {
         plan.spend?.('tool calls', reply.toolRequests.length);
-        turn.push(...reply.messages, await plan.agent.answer(reply.toolRequests));
+        turn.push(...reply.messages, await runToolCalls(plan.agent, reply.toolRequests));
         continue;
       }
       const verdict = reply.rejection ? { problems: [reply.rejection] } : await plan.format.judge(reply.text);

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import * as vscode from 'vscode';
 import { limits } from '../../../base/limits';
-import { testCases } from '../../../grammar/test-cases';
+import { testCases } from '../../../grammar/definitions';
 import { DEBUG_TYPE } from './adapter';
 
 const COMMAND = 'kediDebugger.runCase';

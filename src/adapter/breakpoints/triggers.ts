@@ -1,5 +1,5 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { proceduresAround } from '../../../grammar/procedure-lines';
+import { proceduresAround } from '../../../grammar/definitions';
 import type { Breakpoint, Triggers, VariableAddress } from '../../../worker/protocol/breakpoints';
 import type { Filter } from '../../../worker/protocol/messages';
 import type { Sources } from '../../run/sources';

@@ -1,10 +1,9 @@
 import type { KeptAnswer } from '../../../worker/protocol/calls';
 import type { LoadResult, SourceFile } from '../../../worker/protocol/messages';
 import { InvalidProgram, noAnswersKept, programNotFound, sourceChanged } from '../../failures';
-import { procedureCall } from '../../launch/call';
 import type { LaunchPlan } from '../../launch/plan';
 import type { LaunchFields } from '../../launch/schema';
-import { requireSuites } from '../../launch/suites';
+import { procedureCall, requireSuites } from '../../launch/targets';
 import type { Sources } from '../../run/sources';
 import type { KeptAnswers } from '../calls/kept-answers';
 import type { ClientFormat } from '../client-format';

@@ -1,5 +1,5 @@
 import { sensitivityOf } from '../../../base/sensitivity';
-import { proceduresOf } from '../../../grammar/procedure-lines';
+import { proceduresOf } from '../../../grammar/definitions';
 import { andThen, type Eventually } from '../../eventually';
 import type { Binding } from '../../interpreter/state/binding';
 import type { Site } from '../../interpreter/state/lane';

@@ -1,9 +1,8 @@
 /** The immutable record that directives build, and that a model call takes from its statement. */
 import type * as tree from '../../../grammar/tree';
-import type { Hook } from '../../models/agent/handlers';
 import type { McpServer } from '../../models/agent/mcp';
 import type { SkillSources } from '../../models/agent/skills';
-import type { Policy, Tool } from '../../models/agent/tool';
+import type { Hook, Policy, Tool } from '../../models/agent/tool';
 import type { Json } from '../../models/request';
 import type { Value } from '../../python/values';
 import type { Contract } from './binding';

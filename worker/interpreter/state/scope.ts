@@ -1,6 +1,6 @@
 /** The state of a running program: its files, invocations and scopes. */
 import type * as tree from '../../../grammar/tree';
-import type { Amounts } from '../../models/agent/budgets';
+import type { Amounts } from '../../models/agent/agent';
 import type { SourceFile, SupervisorApi } from '../../protocol/messages';
 import type { PyObject, Value } from '../../python/values';
 import type { Binding, Capture, Notes } from './binding';

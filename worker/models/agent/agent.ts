@@ -3,15 +3,20 @@ import { KediError } from '../../errors';
 import type { ToolCallRecord } from '../../protocol/calls';
 import type { ApprovalRequest } from '../../protocol/messages';
 import { type Attachment, factsOf } from '../media';
-import type { Message, ToolDefinition, ToolRequest } from '../request';
-import { charge, type Dimension, type Ledger } from './budgets';
-import type { Decision, Fields, Hook, HookEvent } from './handlers';
-import type { AskPython, JsonObject, Policy, Tool, ToolArguments } from './tool';
-import { ToolCall } from './tool-call';
+import type { ToolDefinition } from '../request';
+import type { Decision, Fields } from './handlers';
+import type { AskPython, Hook, HookEvent, JsonObject, Policy, Tool, ToolArguments } from './tool';
 
-/** A tool's next failure in a row fails the call. */
-const CORRECTIONS = 3;
 const REASON_PARAMETER = { type: 'string', description: 'Why this call is needed, for whoever approves it.' };
+
+export type Dimension = 'request' | 'tool_attempt';
+export type Amounts = Partial<Record<Dimension, number>>;
+
+/** One level of the running nesting: what it has spent, and the limits that stood there at the call's statement. */
+export interface Ledger {
+  spent: Amounts;
+  limits?: Amounts;
+}
 
 export interface AgentPlan {
   /** Those on offer now. Using one may add others. */
@@ -50,7 +55,8 @@ export interface AgentHost {
 let sequence = 0;
 
 export class Agent {
-  private readonly failures = new Map<string, number>();
+  /** By tool: how many of its calls have failed in a row. */
+  readonly failures = new Map<string, number>();
 
   constructor(
     readonly plan: AgentPlan,
@@ -74,8 +80,17 @@ export class Agent {
     );
   }
 
+  /** Charges one operation to every ledger, outermost first, or to none if one of them has no room. */
   charge(dimension: Dimension): void {
-    charge(this.plan.ledgers, dimension);
+    const { ledgers } = this.plan;
+    for (const [depth, { spent, limits }] of ledgers.entries()) {
+      const [limit = Infinity, consumed = 0] = [limits?.[dimension], spent[dimension]];
+      if (consumed < limit) continue;
+      const error = new KediError('RunBudgetExceeded', `the budget's ${dimension}_limit of ${limit} is used up`);
+      error.attributes = { dimension, limit, consumed, scope_depth: depth };
+      throw error;
+    }
+    for (const { spent } of ledgers) spent[dimension] = (spent[dimension] ?? 0) + 1;
   }
 
   /** Gives the prompt as the hooks leave it. */
@@ -111,26 +126,5 @@ export class Agent {
       if (decision.action === 'edit') await edit(decision);
     }
     return undefined;
-  }
-
-  /** Runs the tool calls of one reply, in order, and gives the message with their results. */
-  async answer(requests: ToolRequest[]): Promise<Message> {
-    // What one of these calls loads is not on offer to the others.
-    const tools = [...this.plan.tools()];
-    const content: Extract<Message, { role: 'tool' }>['content'] = [];
-    for (const request of requests) {
-      const { text, outcome } = await new ToolCall(this, request, tools).run();
-      const failures = outcome === 'done' ? 0 : (this.failures.get(request.name) ?? 0) + Number(outcome === 'failed');
-      this.failures.set(request.name, failures);
-      if (failures > CORRECTIONS) {
-        throw new KediError(
-          'ModelError',
-          `the model's call of ${request.name} failed ${failures} times in a row: ${text}`,
-        );
-      }
-      const output = { type: outcome === 'done' ? 'text' : 'error-text', value: text } as const;
-      content.push({ type: 'tool-result', toolCallId: request.id, toolName: request.name, output });
-    }
-    return { role: 'tool', content };
   }
 }

@@ -2,21 +2,7 @@
 import { asKediError, KediError } from '../../errors';
 import type { Value } from '../../python/values';
 import type { Json } from '../request';
-import type { AskPython, JsonObject } from './tool';
-
-export const HOOK_EVENTS = [
-  'user_prompt_submit',
-  'pre_tool_use',
-  'post_tool_use',
-  'post_tool_use_failure',
-  'post_tool_result_failure',
-] as const;
-export type HookEvent = (typeof HOOK_EVENTS)[number];
-
-export interface Hook {
-  event: HookEvent;
-  handler: Value;
-}
+import type { AskPython, Hook, HookEvent, JsonObject, Tool, ToolArguments } from './tool';
 
 export interface Decision {
   action: 'allow' | 'edit' | 'deny';
@@ -59,4 +45,26 @@ export async function callHook(python: AskPython, { event, handler }: Hook, fiel
     const error = new KediError('HookExecutionError', `a ${event} hook failed with ${cause.type}: ${cause.message}`);
     throw Object.assign(error, { cause, pythonFrames: cause.pythonFrames });
   }
+}
+
+/** The fields that every event of a tool call has, under Kedi's names, with those of one event. */
+export function toolFields(id: string, tool: Tool, given: ToolArguments, own: Partial<Fields> = {}): Fields {
+  const { name, origin, description, risk } = tool;
+  return {
+    data: {
+      tool_call_id: id,
+      tool_name: name,
+      native_tool_name: name,
+      origin: origin === 'mcp' ? 'mcp' : 'kedi',
+      description,
+      arguments: given.data,
+      metadata: { risk },
+      ...own.data,
+    },
+    natives: { ...own.natives, ...(given.values && { arguments: given.values }) },
+  };
+}
+
+export function failureData({ type, message }: KediError): JsonObject {
+  return { error_type: type, error_message: message, interrupted: false };
 }

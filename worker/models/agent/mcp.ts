@@ -3,9 +3,9 @@ import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/tran
 import type { CallToolResult, Tool as Listed } from '@modelcontextprotocol/sdk/types.js';
 import { setTimeout as delay } from 'node:timers/promises';
 import { fetch } from 'undici';
-import { isInteger, parse as parseExactly } from 'lossless-json';
 import { limits } from '../../../base/limits';
 import { KediError } from '../../errors';
+import { parseExactly } from '../exact-json';
 import { prepareNetwork } from '../network';
 import type { JsonSchema } from '../request';
 import {
@@ -102,12 +102,7 @@ async function listTools(client: Client): Promise<Listed[]> {
 /** The SDK takes arguments as JavaScript numbers, and an id that lost its last digits would name something else. */
 function inexactIntegerIn(text: string): { problems: string[] } | undefined {
   const problems: string[] = [];
-  const parseNumber = (digits: string): number => {
-    if (isInteger(digits) && !Number.isSafeInteger(Number(digits)))
-      problems.push(`${digits} is too large to send exactly as a number`);
-    return Number(digits);
-  };
-  parseExactly(text, null, { parseNumber, onDuplicateKey: ({ newValue }) => newValue });
+  parseExactly(text, (digits) => problems.push(`${digits} is too large to send exactly as a number`));
   return problems.length > 0 ? { problems } : undefined;
 }
 

@@ -1,28 +1,58 @@
-import { asKediError } from '../../errors';
+import { asKediError, KediError } from '../../errors';
 import type { ToolCallRecord } from '../../protocol/calls';
 import { dropException } from '../../python/failures';
 import { drop, using } from '../../python/holds';
 import { Float, PyObject, type Value } from '../../python/values';
-import type { Json, ToolRequest } from '../request';
+import type { Json, Message, ToolRequest } from '../request';
 import type { Agent } from './agent';
 import { type Applicant, type Approval, approve } from './approvals';
-import { callHandler, type Decision, type Fields, type Hook, type HookEvent } from './handlers';
-import type { Tool, ToolArguments } from './tool';
-import { checkArguments, Correction, parseArguments, withoutReason } from './tool-arguments';
-import { failureData, toolFields } from './tool-events';
+import { callHandler, type Decision, failureData, type Fields, toolFields } from './handlers';
+import {
+  checkArguments,
+  Correction,
+  type Hook,
+  type HookEvent,
+  parseArguments,
+  type Tool,
+  type ToolArguments,
+  withoutReason,
+} from './tool';
 
+/** A tool's next failure in a row fails the call. */
+const CORRECTIONS = 3;
 const CORRECTABLE = ['ValueError', 'LookupError', 'OSError'];
 const SHOWN_ERROR_CHARS = 600;
 
-export interface ToolOutcome {
+interface ToolOutcome {
   /** What the model is told. */
   text: string;
   /** `failed` uses up one of the model's corrections; a policy's denial does not. */
   outcome: 'done' | 'failed' | 'unapproved';
 }
 
+/** Runs the tool calls of one reply, in order, and gives the message with their results. */
+export async function runToolCalls(agent: Agent, requests: ToolRequest[]): Promise<Message> {
+  // What one of these calls loads is not on offer to the others.
+  const tools = [...agent.plan.tools()];
+  const content: Extract<Message, { role: 'tool' }>['content'] = [];
+  for (const request of requests) {
+    const { text, outcome } = await new ToolCall(agent, request, tools).run();
+    const failures = outcome === 'done' ? 0 : (agent.failures.get(request.name) ?? 0) + Number(outcome === 'failed');
+    agent.failures.set(request.name, failures);
+    if (failures > CORRECTIONS) {
+      throw new KediError(
+        'ModelError',
+        `the model's call of ${request.name} failed ${failures} times in a row: ${text}`,
+      );
+    }
+    const output = { type: outcome === 'done' ? 'text' : 'error-text', value: text } as const;
+    content.push({ type: 'tool-result', toolCallId: request.id, toolName: request.name, output });
+  }
+  return { role: 'tool', content };
+}
+
 /** One call of a tool: validation, hooks, approval, the body, and the hooks after it. */
-export class ToolCall {
+class ToolCall {
   private readonly record: ToolCallRecord;
   private arguments: ToolArguments = { text: '', data: {} };
   private reason: Json = null;

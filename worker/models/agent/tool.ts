@@ -1,7 +1,7 @@
 import type { Operations } from '../../python/operations';
 import type { Value } from '../../python/values';
+import { isRecord, parseJson } from '../json';
 import type { Json, ToolDefinition } from '../request';
-import type { Hook } from './handlers';
 
 export const RISKS = ['read_only', 'mutating', 'sensitive'] as const;
 export type Risk = (typeof RISKS)[number];
@@ -21,6 +21,20 @@ export interface ToolArguments {
   data: JsonObject;
   /** As a Python tool gets them, defaults included. */
   values?: [name: string, value: Value][];
+}
+
+export const HOOK_EVENTS = [
+  'user_prompt_submit',
+  'pre_tool_use',
+  'post_tool_use',
+  'post_tool_use_failure',
+  'post_tool_result_failure',
+] as const;
+export type HookEvent = (typeof HOOK_EVENTS)[number];
+
+export interface Hook {
+  event: HookEvent;
+  handler: Value;
 }
 
 /** `allow`, `deny`, or a handler. Where there is none, risky tools are denied. */
@@ -51,4 +65,26 @@ export interface Tool extends ToolDefinition {
    * up when `signal` aborts.
    */
   run(given: ToolArguments, python: AskPython, signal?: AbortSignal): Promise<Value>;
+}
+
+/** Ends a tool call with something for the model to put right. */
+export class Correction extends Error {}
+
+export function parseArguments(text: string): JsonObject {
+  const data = parseJson(text);
+  if (!isRecord(data)) throw new Correction('The arguments must be a JSON object.');
+  return data as JsonObject;
+}
+
+export async function checkArguments(tool: Tool, text: string, python: AskPython): Promise<ToolArguments> {
+  const data = parseArguments(text);
+  const checked = await tool.check(text, python);
+  if ('problems' in checked) throw new Correction(`The arguments are wrong: ${checked.problems.join('; ')}`);
+  return { text, data, values: checked.values };
+}
+
+/** The other numbers stay as they were written: `JSON.parse` would round a long one, and make `1.0` an integer. */
+export async function withoutReason(text: string): Promise<string> {
+  const { parseLosslessly, stringifyExactly } = await import('../exact-json');
+  return stringifyExactly({ ...(parseLosslessly(text) as object), reason: undefined });
 }

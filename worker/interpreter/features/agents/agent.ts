@@ -1,7 +1,6 @@
 /** Builds the agent of one call from the record and the running nesting at its statement. */
 import type { Clock } from '../../../clock';
-import { Agent, type AgentHost } from '../../../models/agent/agent';
-import type { Ledger } from '../../../models/agent/budgets';
+import { Agent, type AgentHost, type Ledger } from '../../../models/agent/agent';
 import { callHook } from '../../../models/agent/handlers';
 import type { Tool, ToolArguments } from '../../../models/agent/tool';
 import type { ModelCall } from '../../../models/call';

@@ -1,9 +1,8 @@
 /** One run of a subagent: its state, its limits, and the ways in which it ends. */
 import type { Clock } from '../../../clock';
 import { asKediError, KediError } from '../../../errors';
-import type { Ledger } from '../../../models/agent/budgets';
-import type { Hook } from '../../../models/agent/handlers';
-import type { Policy } from '../../../models/agent/tool';
+import type { Ledger } from '../../../models/agent/agent';
+import type { Hook, Policy } from '../../../models/agent/tool';
 import type { Turn } from '../../../models/plan';
 import { Steering } from '../../../models/steering';
 import type { Value } from '../../../python/values';

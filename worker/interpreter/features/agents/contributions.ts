@@ -3,8 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type * as tree from '../../../../grammar/tree';
 import { KediError, unsupported } from '../../../errors';
 import { builtinTool } from '../../../models/agent/builtin-tool';
-import type { Hook } from '../../../models/agent/handlers';
-import type { Tool } from '../../../models/agent/tool';
+import type { Hook, Tool } from '../../../models/agent/tool';
 import type { Configuration, Profile } from '../../state/scope';
 
 const LOADER = 'load_capability';

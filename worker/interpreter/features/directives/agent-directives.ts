@@ -1,8 +1,7 @@
 /** The directives that govern tools: approval, hooks and budgets. */
 import type * as tree from '../../../../grammar/tree';
-import type { Amounts, Dimension } from '../../../models/agent/budgets';
-import { HOOK_EVENTS, type HookEvent } from '../../../models/agent/handlers';
-import type { Policy } from '../../../models/agent/tool';
+import type { Amounts, Dimension } from '../../../models/agent/agent';
+import { HOOK_EVENTS, type HookEvent, type Policy } from '../../../models/agent/tool';
 import { runFragment } from '../../core/python/fragments';
 import type { Site } from '../../state/lane';
 import type { Configuration, Scope } from '../../state/scope';

@@ -1,4 +1,4 @@
-import { testCases } from '../../../../grammar/test-cases';
+import { testCases } from '../../../../grammar/definitions';
 import type { SuiteChoice } from '../../../protocol/messages';
 import type { Scope } from '../../state/scope';
 import { type Loader, loadWithoutRunning } from '../modules/loading';

@@ -1,5 +1,5 @@
 /** Runs the cases of `@test` suites against one loaded program. */
-import type { TestCase } from '../../../../grammar/test-cases';
+import type { TestCase } from '../../../../grammar/definitions';
 import { KediError } from '../../../errors';
 import { drop } from '../../../python/holds';
 import type { PyObject } from '../../../python/values';

@@ -6,7 +6,7 @@ import json
 from types import SimpleNamespace
 
 from .answers import to_json
-from .awaiting import finished
+from .tools import finished
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import json
-from types import MappingProxyType
+from types import CoroutineType, MappingProxyType
 
 from kedi import agents
 
 from .answers import schema_of, to_json
-from .awaiting import finished
 from .contracts import Contract, problems_of, with_descriptions
 from .wire import export, hold
 
@@ -114,3 +113,12 @@ def handlers_in(value: object) -> list[object]:
     if not all(map(callable, handlers)):
         raise TypeError("a hook must be a function or a procedure, or a list of them")
     return [hold(handler) for handler in handlers]
+
+
+def finished(result: Any) -> Any:
+    """The result of a function that may have been `async`."""
+    if not isinstance(result, CoroutineType):
+        return result
+    import asyncio
+
+    return asyncio.run(result)

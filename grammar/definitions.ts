@@ -1,5 +1,6 @@
+/** Lists the procedures and test cases that a file defines. */
 import { innerStatements } from './stoppable-lines';
-import type { Procedure, Program, Statement } from './tree';
+import type { Fragment, Procedure, Program, Statement } from './tree';
 
 /** Every procedure of a file, nested ones included, each before those inside it. */
 export function proceduresOf(program: Program): Procedure[] {
@@ -17,4 +18,21 @@ export function proceduresAround(program: Program, line: number): Procedure[] {
   const holds = (statement: Statement): boolean =>
     innerStatements(statement).some((inner) => inner.line === line || holds(inner));
   return proceduresOf(program).filter(holds).reverse();
+}
+
+export interface TestCase {
+  /** `procedure::case`, as launches and reports write it. */
+  name: string;
+  /** Of its `> case:` header. */
+  line: number;
+  body: Fragment;
+}
+
+/** The cases of all of a file's `@test` suites, in source order. */
+export function testCases({ suites }: Program): TestCase[] {
+  return suites.flatMap((suite) =>
+    suite.kind === 'test'
+      ? suite.cases.map(({ name, line, body }) => ({ name: `${suite.name}::${name}`, line, body }))
+      : [],
+  );
 }

@@ -1,6 +1,8 @@
+/** Checks that the program has the procedure or the suites that a launch asks to run. */
+import { testCases } from '../../grammar/definitions';
 import type { Procedure } from '../../grammar/tree';
-import type { ProcedureCall, SourceFile } from '../../worker/protocol/messages';
-import { badCall } from '../failures';
+import type { ProcedureCall, RunRequest, SourceFile } from '../../worker/protocol/messages';
+import { badCall, noSuites, unknownCase } from '../failures';
 import type { LaunchFields } from './schema';
 
 /** Checks the launch's `call` against the program, and gives each argument its parameter's name. */
@@ -21,4 +23,13 @@ export function procedureCall(call: LaunchFields['call'], { program }: SourceFil
   const missing = procedure.parameters.find((slot) => !slot.default && !Object.hasOwn(named, slot.name));
   if (missing) throw badCall(`lacks the argument '${missing.name}': ${takes}`);
   return { procedure: procedure.name, arguments: named };
+}
+
+/** Refuses a launch that would run nothing, and so pass for a success. */
+export function requireSuites(wanted: RunRequest['suites'], { path, program }: SourceFile): void {
+  if (!wanted) return;
+  if (!program.suites.some(({ kind }) => kind === wanted.kind)) throw noSuites(path, wanted.kind);
+  if (wanted.kind !== 'test' || wanted.only === undefined) return;
+  const known = testCases(program).map(({ name }) => name);
+  if (!known.includes(wanted.only)) throw unknownCase(wanted.only, known);
 }
