@@ -1,12 +1,11 @@
 import type { Readable, Writable } from 'node:stream';
 import { notInitialized, unknownCommand } from '../failures';
 import type { WorkerProcess } from '../run/worker-process';
-import { changeRequests } from './requests/changes';
 import { configurationRequests } from './requests/configuration';
+import { executionRequests } from './requests/execution';
 import type { Handler } from './requests/handler';
 import { inspectionRequests } from './requests/inspection';
 import { lifecycleRequests } from './requests/lifecycle';
-import { movementRequests } from './requests/movement';
 import { runRequests } from './requests/run';
 import { Session } from './session';
 
@@ -23,8 +22,7 @@ const HANDLERS = new Map(
   Object.entries({
     ...lifecycleRequests,
     ...configurationRequests,
-    ...movementRequests,
-    ...changeRequests,
+    ...executionRequests,
     ...inspectionRequests,
     ...runRequests,
   }),

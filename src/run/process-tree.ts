@@ -43,13 +43,9 @@ export class ProcessTree {
 
   private async endTree(graceMs: number): Promise<void> {
     if (this.child.pid !== undefined) await endProcessTree(this.child.pid, this.marker, graceMs);
-    await new Promise<void>((resolve) => {
-      const timer = setTimeout(resolve, PIPES_CLOSE_MS);
-      void this.closed.then(() => {
-        clearTimeout(timer);
-        resolve();
-      });
-    });
+    let timer: NodeJS.Timeout | undefined;
+    await Promise.race([this.closed, new Promise((resolve) => (timer = setTimeout(resolve, PIPES_CLOSE_MS)))]);
+    clearTimeout(timer);
     this.child.stdout?.destroy();
     this.child.stderr?.destroy();
   }

@@ -4,22 +4,6 @@ import { totalUsage } from '../../../worker/protocol/calls';
 import { redactedAnswer, redactedData, redactedReasoning } from '../../../worker/protocol/shown-text';
 import type { KeptCall } from '../../run/call-log';
 
-/** What a call's summary shows, or what only serves to draw it. */
-const NOT_CONTENT = new Set([
-  'id',
-  'kind',
-  'path',
-  'line',
-  'captures',
-  'state',
-  'cut',
-  'model',
-  'lane',
-  'startedMs',
-  'sentMs',
-  'substitutions',
-]);
-
 export function measuresOf({ attempts, changes }: KeptCall): CallMeasures {
   const [first] = attempts;
   const isGiven = changes?.some(({ what }) => what === 'answer');
@@ -33,37 +17,38 @@ export function measuresOf({ attempts, changes }: KeptCall): CallMeasures {
 
 /** Everything beyond a call's summary, in reading order. A field that is not named here is passed on as it is. */
 export function contentOf(call: KeptCall): Record<string, unknown> {
-  const { system, prompt, schema, captures, error, dropped } = call;
+  // The first group is what the summary shows, or what only serves to draw it.
+  const { id, kind, path, line, captures, state, cut, model, lane, startedMs, sentMs, substitutions, ...content } =
+    call;
+  const { dropped, system, prompt, schema, answer, attempts: _attempts, tools: _tools, error, ...others } = content;
   const answerOf = (answer?: string): string | undefined => answer && redactedAnswer(answer, captures);
   const reasoning = redactedReasoning(call);
   const attempts = call.attempts.map((attempt, at) => ({
-    ...attempt,
-    startedMs: Math.round(attempt.startedMs),
-    durationMs: Math.round(attempt.durationMs),
+    ...withWholeMs(attempt),
     reasoning: reasoning[at],
     answer: answerOf(attempt.answer),
   }));
-  const tools = call.tools.map(({ startedMs, durationMs, ...tool }) => ({
-    ...tool,
-    startedMs: Math.round(startedMs),
-    durationMs: durationMs && Math.round(durationMs),
-  }));
+  const tools = call.tools.map(({ startedMs, durationMs, ...tool }) => withWholeMs({ ...tool, startedMs, durationMs }));
   const known = {
     dropped,
     system,
     prompt,
     schema,
-    answer: answerOf(call.answer),
+    answer: answerOf(answer),
     attempts,
-    tools: tools.length > 0 ? tools : undefined,
+    tools: tools[0] && tools,
     error,
   };
-  const others = Object.entries(call).filter(([name]) => !(name in known) && !NOT_CONTENT.has(name));
   // A schema names fields and holds none of their values.
-  return { ...(redactedData({ ...known, ...Object.fromEntries(others) }) as object), ...(schema && { schema }) };
+  return { ...(redactedData({ ...known, ...others }) as object), ...(schema && { schema }) };
 }
 
 /** The entries of a list or an object that have a value. */
 export function visibleEntries(data: object): [name: string, value: unknown][] {
   return Object.entries(data).filter(([, value]) => value !== undefined);
+}
+
+export function withWholeMs<Timed extends { startedMs: number; durationMs?: number }>(timed: Timed): Timed {
+  const { startedMs, durationMs } = timed;
+  return { ...timed, startedMs: Math.round(startedMs), durationMs: durationMs && Math.round(durationMs) };
 }

@@ -1,6 +1,7 @@
 /** What a call spent its time on, for a timeline. */
 import type { Span } from '../../../worker/protocol/call-feed';
 import type { AttemptRecord, CallRecord } from '../../../worker/protocol/calls';
+import { withWholeMs } from './content';
 
 /** In the order in which they began. The names are not masked yet. */
 export function spansOf({ attempts, tools, sentMs, model, state }: CallRecord): Span[] {
@@ -13,9 +14,7 @@ export function spansOf({ attempts, tools, sentMs, model, state }: CallRecord): 
     }),
     ...(sentMs === undefined ? [] : [spanOf('request', model, open, { startedMs: sentMs })]),
   ];
-  return spans
-    .sort((a, b) => a.startedMs - b.startedMs)
-    .map((span) => ({ ...span, startedMs: Math.round(span.startedMs) }));
+  return spans.sort((a, b) => a.startedMs - b.startedMs).map(withWholeMs);
 }
 
 function spanOf(
@@ -24,7 +23,7 @@ function spanOf(
   outcome: Span['outcome'],
   { startedMs, durationMs }: Pick<Span, 'startedMs' | 'durationMs'>,
 ): Span {
-  return { kind, name, outcome, startedMs, durationMs: durationMs && Math.round(durationMs) };
+  return { kind, name, outcome, startedMs, durationMs };
 }
 
 function outcomeOf({ errors, answer, cut, source }: AttemptRecord): Span['outcome'] {

@@ -1,14 +1,15 @@
-/** The request that changes a stopped program. */
+/** The requests that move or pause a lane, or change a stopped one. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
 import { masked } from '../../../base/masked';
 import { OUTPUT_MARKER, VALUE_MARKER } from '../../../base/secrets';
+import type { Movement } from '../../../worker/protocol/movements';
 import { cutRow, type Snapshot } from '../../../worker/protocol/snapshot';
 import { cannotSet } from '../../failures';
 import type { StopView } from '../stops/stop-view';
 import { shownValueOf } from '../stops/variables';
 import { addressesIn, rowsNamed } from '../stops/watches';
-import { flag, handler, type Handlers } from './handler';
+import { flag, handler, type Handler, type Handlers } from './handler';
 
 const NOTED_CHARS = 200;
 
@@ -22,7 +23,26 @@ const setVariableArguments = z.object({
   kediLiteral: flag,
 });
 
-export const changeRequests: Handlers = {
+const movementArguments = z.object({ threadId: z.int(), singleThread: z._default(z.boolean(), false) });
+
+function move(movement: Movement): Handler {
+  return handler(movementArguments, ({ clients, controls }, { threadId, singleThread }, { afterResponse }) => {
+    // The worker goes first and works while we answer. Its next stop cannot overtake: nothing here waits.
+    const allThreadsContinued = controls.resume(threadId, movement, singleThread);
+    afterResponse(() => clients.event<DebugProtocol.ContinuedEvent>('continued', { threadId, allThreadsContinued }));
+    return movement === 'continue' ? { allThreadsContinued } : undefined;
+  });
+}
+
+export const executionRequests: Handlers = {
+  continue: move('continue'),
+  next: move('next'),
+  stepIn: move('stepIn'),
+  stepOut: move('stepOut'),
+  stepBack: move('stepBack'),
+  reverseContinue: move('reverseContinue'),
+  pause: handler(z.object({ threadId: z.int() }), ({ controls }, { threadId }) => controls.pause(threadId)),
+
   setVariable: handler(setVariableArguments, async (session, args) => {
     const { variablesReference, name, value, kediInvalidate, kediLiteral } = args;
     const { lanes, controls, calls, clients, secrets } = session;
