@@ -2,7 +2,7 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import type { Filter } from '../../worker/protocol/messages';
 
-const FILTERS: (DebugProtocol.ExceptionBreakpointsFilter & { filter: Filter })[] = [
+const FILTERS = [
   { filter: 'exceptions', label: 'Exceptions', description: 'Stop where an error is raised.', default: true },
   {
     filter: 'model_input',
@@ -36,14 +36,14 @@ const FILTERS: (DebugProtocol.ExceptionBreakpointsFilter & { filter: Filter })[]
     description: 'Stop as the model calls a tool, and let breakpoints and steps work in tools and their handlers.',
     default: false,
   },
-];
+] as const satisfies (DebugProtocol.ExceptionBreakpointsFilter & { filter: Filter })[];
 
 export const FILTER_IDS = FILTERS.map(({ filter }) => filter);
 
 /** In force until the client sends its own set, which Helix never does. */
 export const DEFAULT_FILTERS = FILTERS.filter((filter) => filter.default).map(({ filter }) => filter);
 
-export const CAPABILITIES: DebugProtocol.Capabilities = {
+export const CAPABILITIES = {
   supportsConfigurationDoneRequest: true,
   supportsTerminateRequest: true,
   supportsStepBack: true,
@@ -67,7 +67,7 @@ export const CAPABILITIES: DebugProtocol.Capabilities = {
   supportsDelayedStackTraceLoading: true,
   supportsSingleThreadExecutionRequests: true,
   exceptionBreakpointFilters: FILTERS,
-};
+} as const satisfies DebugProtocol.Capabilities;
 
 /** An attached client can leave a program running or end it, but cannot start one. */
 export const ATTACHED_CAPABILITIES: DebugProtocol.Capabilities = {

@@ -1,4 +1,5 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import type { Masked, Outgoing } from '../../base/masked';
 import type { Connection } from './connection';
 
 /** The clients that get a session's events. */
@@ -13,13 +14,13 @@ export class Clients {
     private readonly holdOutput: (isHeld: boolean) => void,
   ) {}
 
-  event<E extends DebugProtocol.Event>(name: string, body?: E['body']): void {
-    this.owner.event(name, body);
-    this.attached?.event(name, body);
+  event<E extends { body?: object } = { body: never }>(name: string, body?: Outgoing<E['body']>): void {
+    this.owner.event<E>(name, body);
+    this.attached?.event<E>(name, body);
   }
 
-  output(category: 'stdout' | 'stderr' | 'console', masked: string, data?: unknown): void {
-    this.event<DebugProtocol.OutputEvent>('output', { category, output: masked, data });
+  output(category: 'stdout' | 'stderr' | 'console', output: Masked, data?: unknown): void {
+    this.event<DebugProtocol.OutputEvent>('output', { category, output, data });
   }
 
   /** The program's output waits for the slowest reader. */

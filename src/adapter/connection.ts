@@ -4,6 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { Event, Response } from '@vscode/debugadapter/lib/messages';
 import { ProtocolServer } from '@vscode/debugadapter/lib/protocol';
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import type { Outgoing } from '../../base/masked';
 import type { Secrets } from '../../base/secrets';
 import { asFailure, cancelled } from '../failures';
 import { encodeFrame, FrameReader, FramingError } from './framing';
@@ -79,12 +80,12 @@ export class Connection extends ProtocolServer {
     for (const event of ['error', 'close']) input.on(event, () => this.onLost());
   }
 
-  event<E extends DebugProtocol.Event>(name: string, body?: E['body']): void {
+  event<E extends { body?: object } = { body: never }>(name: string, body?: Outgoing<E['body']>): void {
     this.sendEvent(new Event(name, body));
   }
 
   /** A reverse request. The library's own would need a time limit, and a person at a terminal has none. */
-  ask(command: string, args: object): Promise<DebugProtocol.Response> {
+  ask<Args extends Outgoing<Args>>(command: string, args: Args): Promise<DebugProtocol.Response> {
     return new Promise((resolve) => {
       // Before the write, during which a client in this process may already answer.
       this.asked.set(this.lastSeq + 1, resolve);

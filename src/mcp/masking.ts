@@ -1,3 +1,4 @@
+import { alreadyMasked, type Masked } from '../../base/masked';
 import { hiddenFields, PRINTED } from '../../base/printed-fields';
 import { cover, MaskedStream, type Secrets, VALUE_MARKER } from '../../base/secrets';
 import { type Sensitivity, sensitivityOf } from '../../base/sensitivity';
@@ -19,8 +20,8 @@ export class Masking {
 
   constructor(private readonly secrets?: Secrets) {}
 
-  text(text: string): string {
-    return this.secrets?.mask(text) ?? text;
+  text(text: string): Masked {
+    return this.secrets?.mask(text) ?? alreadyMasked(text);
   }
 
   /** Keeps every line in its place, even where a secret spans several. */

@@ -1,5 +1,6 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { limits } from '../../base/limits';
+import { masked, type Masked } from '../../base/masked';
 import { messageOf } from '../failures';
 import type { ActionName } from './action-fields';
 import type { Action, Call } from './actions/action';
@@ -9,6 +10,7 @@ import { modelCalls } from './actions/model-calls';
 import { runningActions } from './actions/running';
 import { valueActions } from './actions/values';
 import { DEFAULT_TIMEOUT_MS, inputJsonSchema, parseInput } from './input';
+import { Masking } from './masking';
 import type { Session } from './session';
 import type { Sessions } from './sessions';
 import { headOf } from './text';
@@ -51,9 +53,7 @@ export async function callTool(
   cancelled: AbortSignal,
 ): Promise<CallToolResult> {
   let used: Session | undefined;
-  const reply = (text: string): CallToolResult => ({
-    content: [{ type: 'text', text: bounded(used?.masking.text(text) ?? text) }],
-  });
+  const reply = (text: string): CallToolResult => resultOf((used?.masking ?? new Masking()).text(text));
   try {
     const input = parseInput(given);
     const { needs, waits, run } = actions[input.action];
@@ -82,9 +82,9 @@ export async function callTool(
   }
 }
 
-/** A safeguard only: each action pages what may be long, and says how to go on. */
-function bounded(text: string): string {
-  if (text.length <= limits.agentReplyChars) return text;
+/** The cut is only a safeguard: each action pages what may be long, and says how to go on. */
+export function resultOf(whole: Masked): CallToolResult {
   const note = '\n[The reply was cut here. Ask for a smaller part.]';
-  return headOf(text, limits.agentReplyChars - note.length) + note;
+  const head = whole.slice(0, headOf(whole, limits.agentReplyChars - note.length).length);
+  return { content: [{ type: 'text', text: whole.length > limits.agentReplyChars ? masked`${head}${note}` : whole }] };
 }

@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { limits } from '../../base/limits';
+import type { Masked } from '../../base/masked';
 import type { Secrets } from '../../base/secrets';
 import { formatDiagnostics } from '../../grammar/diagnostics';
 import { parse } from '../../grammar/parse';
@@ -58,8 +59,8 @@ export class Sources {
     return { kind: 'loaded', source: { path, text: source.text, program: source.program } };
   }
 
-  /** Masked, with every line and column in place. Undefined for a file that the run has not loaded. */
-  textOf(path: string): string | undefined {
+  /** With every line and column in place. Undefined for a file that the run has not loaded. */
+  textOf(path: string): Masked | undefined {
     const source = this.frozen.get(path);
     return source && this.secrets.blank(source.text);
   }

@@ -1,4 +1,5 @@
 /** The calls between the supervisor and the worker. Lines and columns count from 1. */
+import type { Masked } from '../../base/masked';
 import type { PromptWords } from '../../base/prompt-words';
 import type { SimpleFragment } from '../../grammar/expression-tree';
 import type { Diagnostic, Program } from '../../grammar/tree';
@@ -95,8 +96,8 @@ export interface Stop {
   call?: number;
   /** Present when the stop shows a statement of the lane's history, and not where the lane really stands. */
   past?: { statementsBack: number; isStart: boolean };
-  /** Masked. `call` is the id of the model call whose failure it is. */
-  exception?: { type: string; message: string; traceback: string; call?: number };
+  /** `call` is the id of the model call whose failure it is. */
+  exception?: { type: Masked; message: Masked; traceback: Masked; call?: number };
   snapshot: Snapshot;
 }
 
@@ -107,7 +108,7 @@ export interface ApprovalRequest {
   arguments: unknown;
 }
 
-/** Text outside a `Stop` or a `Snapshot` is not masked yet: the supervisor masks it on the way out. */
+/** The supervisor masks each plain `string` on the way out. */
 export type WorkerEvent =
   | { kind: 'laneStarted'; lane: number; name: string }
   | { kind: 'laneExited'; lane: number }
@@ -157,8 +158,8 @@ export interface WorkerApi {
   supplyInput(text: string | null): void;
   /** Rejects with a message fit for the user, and then has changed nothing. */
   setValue(lane: number, request: ChangeRequest): Promise<ChangeResult>;
-  /** The masked text behind `Row.reference`, under a far larger limit than a row's. */
-  readText(lane: number, reference: number): Promise<string>;
+  /** The text behind `Row.reference`, under a far larger limit than a row's. */
+  readText(lane: number, reference: number): Promise<Masked>;
   /** Children of the container behind `Rest.reference`, as they are now. */
   readRows(lane: number, reference: number, query: RowQuery): Promise<Row[]>;
 }

@@ -1,11 +1,9 @@
 /** How a text is made fit to show, by the worker in a snapshot and by the supervisor in the list of calls. */
 import type { Span } from '../../base/credential-shapes';
 import { hiddenFields, JSON_TEXT } from '../../base/printed-fields';
-import { cover, type Secrets, VALUE_MARKER } from '../../base/secrets';
+import { cover, VALUE_MARKER } from '../../base/secrets';
 import { hides, type Sensitivity, sensitivityOf, stronger } from '../../base/sensitivity';
 import type { CallRecord } from './calls';
-
-export { TRUNCATED } from '../../base/secrets';
 
 export const textBudgets = {
   /** A prompt or an answer. */
@@ -13,9 +11,6 @@ export const textBudgets = {
   /** A text that is asked for whole. */
   wholeTextChars: 4 * 1024 * 1024,
 } as const;
-
-export const maskedText = (secrets: Secrets, text: string, maxChars: number): string =>
-  secrets.maskUpTo(text, maxChars);
 
 /** The parts of a model's raw answer that its fields and captures hide by name. */
 export function hiddenInAnswer(answer: string, captures: readonly string[]): Span[] {

@@ -58,7 +58,7 @@ export interface ScopeSnapshot {
 }
 
 export interface FrameSnapshot {
-  name: string;
+  name: Masked;
   /** A real path, as `loadSource` gave it. */
   path: string;
   line: number;

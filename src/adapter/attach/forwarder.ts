@@ -1,6 +1,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { createConnection, type Socket } from 'node:net';
 import { limits } from '../../../base/limits';
+import { alreadyMasked, masked } from '../../../base/masked';
 import { LOOPBACK } from '../../../base/platform';
 import { DapClient, RequestFailed } from '../../client/client';
 import { attachRefused, noListener, sessionEnded } from '../../failures';
@@ -57,9 +58,9 @@ export class Forwarder {
     this.connection.event<Dap.CapabilitiesEvent>('capabilities', { capabilities: ATTACHED_CAPABILITIES });
     this.receive = (message) => {
       if (message.type === 'response') return this.answer(message as Dap.Response);
-      const { event, body } = message as Omit<Dap.Event, 'body'> & { body?: unknown };
-      if (event === 'terminated') ended();
-      else if (event !== 'initialized') this.connection.event(event, body);
+      const event = message as Dap.Event;
+      if (event.event === 'terminated') ended();
+      else if (event.event !== 'initialized') this.connection.sendEvent({ ...event, seq: 0 });
     };
     this.early.forEach(this.receive);
     for (const request of configuration) void this.repeat(request);
@@ -101,9 +102,12 @@ export class Forwarder {
   private async repeat({ command, arguments: args }: Dap.Request): Promise<void> {
     const response = await this.run.send(command, args).catch(() => undefined);
     if (response?.success === false)
-      this.connection.event<Dap.OutputEvent>('output', { category: 'console', output: `${response.message}\n` });
+      this.connection.event<Dap.OutputEvent>('output', {
+        category: 'console',
+        output: alreadyMasked(`${response.message}\n`),
+      });
     if (command !== 'setBreakpoints' || !response?.success) return;
-    for (const breakpoint of (response as Dap.SetBreakpointsResponse).body.breakpoints)
+    for (const breakpoint of alreadyMasked((response as Dap.SetBreakpointsResponse).body.breakpoints))
       this.connection.event<Dap.BreakpointEvent>('breakpoint', { reason: 'changed', breakpoint });
   }
 

@@ -1,4 +1,5 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import type { Outgoing } from '../../../base/masked';
 import type { Secrets } from '../../../base/secrets';
 import type { BreakpointOptions, LineBreakpoint } from '../../../worker/protocol/breakpoints';
 import { messageOf } from '../../failures';
@@ -31,7 +32,7 @@ interface Parts {
 /** What the client wants to stop at. It belongs to the session, so it can be set before a run and outlives one. */
 export class Breakpoints {
   private ids = new BreakpointIds();
-  triggers = new BreakpointTriggers(this.ids, DEFAULT_FILTERS);
+  triggers = new BreakpointTriggers(this.ids, this.parts.secrets, DEFAULT_FILTERS);
   private readonly files = new Map<string, Entry[]>();
 
   constructor(private readonly parts: Parts) {}
@@ -47,8 +48,11 @@ export class Breakpoints {
   }
 
   /** Replaces a file's set, and answers in the order of `requests`. */
-  replace(clientPath: string | undefined, requests: DebugProtocol.SourceBreakpoint[]): DebugProtocol.Breakpoint[] {
-    const refuseAll = (refusal: string): DebugProtocol.Breakpoint[] =>
+  replace(
+    clientPath: string | undefined,
+    requests: DebugProtocol.SourceBreakpoint[],
+  ): Outgoing<DebugProtocol.Breakpoint>[] {
+    const refuseAll = (refusal: string): Outgoing<DebugProtocol.Breakpoint>[] =>
       requests.map((request) => this.describe({ ...request, id: this.ids.next(), refusal }));
     if (!clientPath) return refuseAll('Breakpoints can be set only in a saved .kedi file.');
     let path: string;
@@ -76,7 +80,7 @@ export class Breakpoints {
     const paths = [...this.paths];
     this.files.clear();
     this.ids = new BreakpointIds();
-    this.triggers = new BreakpointTriggers(this.ids, []);
+    this.triggers = new BreakpointTriggers(this.ids, this.parts.secrets, []);
     for (const path of paths) this.parts.onChange(path);
   }
 
@@ -95,14 +99,14 @@ export class Breakpoints {
     this.parts.onChange(path);
   }
 
-  private describe({ id, line, refusal }: Entry, path?: string): DebugProtocol.Breakpoint {
+  private describe({ id, line, refusal }: Entry, path?: string): Outgoing<DebugProtocol.Breakpoint> {
     const { format, secrets } = this.parts;
     return {
       id,
       verified: !refusal,
       ...(line >= 1 && { line: format.lineOut(line) }),
       ...(path !== undefined && { source: format.sourceOut(path) }),
-      ...(refusal && { message: secrets.mask(refusal) }),
+      message: refusal ? secrets.mask(refusal) : undefined,
     };
   }
 }

@@ -1,4 +1,6 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import { masked, type Outgoing } from '../../../base/masked';
+import type { Secrets } from '../../../base/secrets';
 import { proceduresAround } from '../../../grammar/definitions';
 import type { Breakpoint, Triggers, VariableAddress } from '../../../worker/protocol/breakpoints';
 import type { Filter } from '../../../worker/protocol/messages';
@@ -16,11 +18,12 @@ export class BreakpointTriggers {
 
   constructor(
     private readonly ids: BreakpointIds,
+    private readonly secrets: Secrets,
     /** Those that are on. */
     public filters: Filter[],
   ) {}
 
-  setFunctions(requests: DebugProtocol.FunctionBreakpoint[]): DebugProtocol.Breakpoint[] {
+  setFunctions(requests: DebugProtocol.FunctionBreakpoint[]): Outgoing<DebugProtocol.Breakpoint>[] {
     this.verified.functions = [];
     return this.verify('functions', requests, 'name', (name, breakpoint) => {
       if (!PROCEDURE_NAME.test(name)) return 'Give the name of a procedure, with nothing around it.';
@@ -28,7 +31,7 @@ export class BreakpointTriggers {
     });
   }
 
-  setData(requests: (WrittenOptions & { dataId: string })[]): DebugProtocol.Breakpoint[] {
+  setData(requests: (WrittenOptions & { dataId: string })[]): Outgoing<DebugProtocol.Breakpoint>[] {
     this.verified.data = [];
     return this.verify('data', requests, 'dataId', (dataId, breakpoint) => {
       const address = DATA_ID.exec(dataId)?.groups as VariableAddress | undefined;
@@ -38,7 +41,7 @@ export class BreakpointTriggers {
   }
 
   /** A filter whose only condition is refused stays off. */
-  setFilters(requests: { filterId: Filter; condition?: string }[]): DebugProtocol.Breakpoint[] {
+  setFilters(requests: { filterId: Filter; condition?: string }[]): Outgoing<DebugProtocol.Breakpoint>[] {
     const accepted = new Map<Filter, Breakpoint[]>();
     const breakpoints = this.verify('filters', requests, 'filterId', (filter, breakpoint) => {
       if (filter === 'exceptions' && breakpoint.condition) return 'The Exceptions filter takes no condition.';
@@ -56,14 +59,14 @@ export class BreakpointTriggers {
     requests: (WrittenOptions & Record<NoInfer<Field>, string>)[],
     field: Field,
     accept: (target: string, breakpoint: Breakpoint) => string | undefined,
-  ): DebugProtocol.Breakpoint[] {
+  ): Outgoing<DebugProtocol.Breakpoint>[] {
     const idOf = this.ids.replace(set);
     return requests.map((request) => {
       const target = request[field].trim();
       const id = idOf(target, request);
       const { options, problem } = readOptions(request);
       const message = problem ?? accept(target, { id, ...options });
-      return { id, verified: !message, message };
+      return { id, verified: !message, message: message ? this.secrets.mask(message) : undefined };
     });
   }
 }
@@ -71,10 +74,11 @@ export class BreakpointTriggers {
 /** Offers a data breakpoint on the variable that a frame shows in the scope with these rows, or else the nearest. */
 export function dataBreakpointOn(
   sources: Sources,
+  secrets: Secrets,
   frame: Frame,
   name: string,
   rows?: readonly unknown[],
-): DebugProtocol.DataBreakpointInfoResponse['body'] {
+): Outgoing<DebugProtocol.DataBreakpointInfoResponse['body']> {
   const scopes = frame.scopes.filter(({ kind }) => VARIABLE_SCOPES.includes(kind));
   const depth = scopes.findIndex(
     (scope) => (!rows || scope.rows === rows) && scope.rows.some((row) => row.name === name),
@@ -82,14 +86,15 @@ export function dataBreakpointOn(
   const source = sources.peek(frame.path);
   const isVariable = 'program' in source && source.program.variableNames.includes(name);
   if (!isVariable || (depth < 0 && rows)) {
-    return { dataId: null, description: 'Only a whole Kedi variable can have a data breakpoint.' };
+    return { dataId: null, description: masked`Only a whole Kedi variable can have a data breakpoint.` };
   }
-  if (depth < 0) return { dataId: null, description: 'It has no value in this frame; stop where it has one first.' };
+  if (depth < 0)
+    return { dataId: null, description: masked`It has no value in this frame; stop where it has one first.` };
   const around = scopes[depth]?.kind === 'globals' ? [] : proceduresAround(source.program, frame.line);
   const procedure = around[depth]?.name ?? '';
   return {
     dataId: `${procedure}:${name}:${frame.path}`,
-    description: procedure ? `${name} in ${procedure}` : name,
+    description: secrets.mask(procedure ? `${name} in ${procedure}` : name),
     accessTypes: ['write'],
     canPersist: true,
   };

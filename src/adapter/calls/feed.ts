@@ -1,8 +1,9 @@
 /** The run's calls for front ends: the answers to `kediModelCalls`, and the `kediModelCall` event. */
+import type { Masked, Outgoing } from '../../../base/masked';
 import type { Secrets } from '../../../base/secrets';
 import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
 import type { CallChange, CallRecord } from '../../../worker/protocol/calls';
-import { maskedText, textBudgets } from '../../../worker/protocol/shown-text';
+import { textBudgets } from '../../../worker/protocol/shown-text';
 import { unknownCall } from '../../failures';
 import { CallLog, type KeptCall } from '../../run/call-log';
 import type { Clients } from '../clients';
@@ -50,10 +51,10 @@ export class CallFeed {
     this.log.update(call);
     if (!this.subscription) return;
     const shown = this.subscription === 'details' ? this.withTexts(call) : this.summary(call);
-    this.clients.event('kediModelCall', { call: shown });
+    this.clients.event<{ body: { call: CallDetails } }>('kediModelCall', { call: shown });
   }
 
-  summary(call: KeptCall): CallSummary {
+  summary(call: KeptCall): Outgoing<CallSummary> {
     const { id, kind, path, line, captures, state, cut, model, lane, startedMs } = call;
     return {
       id,
@@ -64,14 +65,14 @@ export class CallFeed {
       state,
       cut,
       model: this.text(model),
-      lane: lane && this.text(lane),
+      lane: lane === undefined ? lane : this.text(lane),
       startedMs: startedMs && Math.round(startedMs),
       spans: spansOf(call).map((span) => ({ ...span, name: this.text(span.name) })),
       ...measuresOf(call),
     };
   }
 
-  details(id: number): CallDetails {
+  details(id: number): Outgoing<CallDetails> {
     const call = this.log.get(id);
     if (!call) throw unknownCall(id);
     return this.withTexts(call);
@@ -82,10 +83,10 @@ export class CallFeed {
     this.update({ ...call, changes: call.changes?.filter(({ at }) => at) });
   }
 
-  private withTexts(call: KeptCall): CallDetails {
-    const content = this.masked(contentOf(call)) as Pick<KeptCall, 'prompt'>;
+  private withTexts(call: KeptCall): Outgoing<CallDetails> {
+    const content = this.masked(contentOf(call)) as object;
     // Masking moves the text, and the offsets would then mark the wrong words.
-    const substitutions = content.prompt === call.prompt ? call.substitutions : undefined;
+    const substitutions = 'prompt' in content && content.prompt === call.prompt ? call.substitutions : undefined;
     return { ...content, ...this.summary(call), substitutions };
   }
 
@@ -96,7 +97,7 @@ export class CallFeed {
     return Object.fromEntries(visibleEntries(data).map(([name, value]) => [this.text(name), this.masked(value)]));
   }
 
-  private text(text: string): string {
-    return maskedText(this.secrets, text, textBudgets.wholeTextChars);
+  private text(text: string): Masked {
+    return this.secrets.maskUpTo(text, textBudgets.wholeTextChars);
   }
 }

@@ -1,3 +1,4 @@
+import type { Masked } from '../../../base/masked';
 import type { ChangeRequest, ChangeResult } from '../../../worker/protocol/changes';
 import { MAIN_LANE } from '../../../worker/protocol/messages';
 import { isBackward, type Movement } from '../../../worker/protocol/movements';
@@ -84,7 +85,7 @@ export class Controls {
   }
 
   /** The whole text behind a row that was cut. Undefined once the worker is gone. */
-  readText(lane: number, reference: number): Promise<string> | undefined {
+  readText(lane: number, reference: number): Promise<Masked> | undefined {
     return this.debuggee.inspector?.readText(lane, reference).catch(refuse);
   }
 

@@ -1,4 +1,5 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import type { Masked } from '../../../base/masked';
 import type { Clients } from '../clients';
 import type { ClientFormat } from '../client-format';
 
@@ -12,15 +13,14 @@ export class Progress {
     private readonly format: ClientFormat,
   ) {}
 
-  /** `title` is already masked. */
-  start(progressId: string, title: string): void {
+  start(progressId: string, title: Masked): void {
     if (!this.format.supportsProgress) return;
     this.open.set(progressId, 'progressEnd');
     this.clients.event<DebugProtocol.ProgressStartEvent>('progressStart', { progressId, title });
   }
 
   /** A wait of the program's own, which can last as long as a stop does. */
-  startWait(progressId: string, title: string): void {
+  startWait(progressId: string, title: Masked): void {
     if (!this.format.wantsWaits) return this.start(progressId, title);
     this.open.set(progressId, 'kediWaitEnd');
     this.clients.event<DebugProtocol.ProgressStartEvent>('kediWaitStart', { progressId, title });

@@ -1,4 +1,5 @@
 /** Starting a run's Python, and telling the client which one it is. */
+import { masked } from '../../../base/masked';
 import { OUTPUT_MARKER, type Secrets } from '../../../base/secrets';
 import type { PythonChoice } from '../../../worker/protocol/messages';
 import type { LaunchPlan } from '../../launch/plan';
@@ -10,7 +11,7 @@ import type { Reporter } from './reporter';
 import type { Progress } from './progress';
 
 const PROGRESS_ID = 'python-set-up';
-const TITLE = 'Setting up Python';
+const TITLE = masked`Setting up Python`;
 
 /**
  * Python takes as long to start as the program takes to parse and the interpreter to load, so all three go together.

@@ -43,7 +43,7 @@ export async function startRelay(
 async function askForTerminal({ owner }: Clients, place: TerminalPlace, port: number): Promise<void> {
   const response = await owner.ask('runInTerminal', {
     ...place,
-    title: 'Kedi',
+    title: 'Kedi' as const,
     args: [process.execPath, join(import.meta.dirname, 'main.cjs'), 'relay', tokenPath(port)],
     // An editor's own executable is a Node only with this variable.
     ...(process.env.ELECTRON_RUN_AS_NODE && { env: { ELECTRON_RUN_AS_NODE: '1' } }),

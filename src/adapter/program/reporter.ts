@@ -1,4 +1,5 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import { masked, type Masked } from '../../../base/masked';
 import { OUTPUT_MARKER, type Secrets } from '../../../base/secrets';
 import type { Diagnostic } from '../../../grammar/tree';
 import type { Snapshot } from '../../../worker/protocol/snapshot';
@@ -45,24 +46,24 @@ export class Reporter {
   }
 
   /** The program's two streams go to its terminal, if it has one. With `isDirect`, the owner has them as bytes. */
-  output(category: 'stdout' | 'stderr' | 'console', masked: string, isDirect = false): void {
+  output(category: 'stdout' | 'stderr' | 'console', output: Masked, isDirect = false): void {
     const { clients, terminal } = this.parts;
-    if (category === 'console') clients.output(category, masked);
-    else if (isDirect) clients.attached?.event<DebugProtocol.OutputEvent>('output', { category, output: masked });
-    else if (!terminal.write(category, masked)) clients.output(category, masked);
+    if (category === 'console') clients.output(category, output);
+    else if (isDirect) clients.attached?.event<DebugProtocol.OutputEvent>('output', { category, output });
+    else if (!terminal.write(category, output)) clients.output(category, output);
   }
 
   /** Whole lines of the supervisor's own. */
   say(category: 'console' | 'stderr', text: string, data?: unknown): void {
-    const masked = `${this.parts.secrets.mask(text.trimEnd(), OUTPUT_MARKER)}\n`;
-    if (data) this.parts.clients.output(category, masked, data);
-    else this.output(category, masked);
+    const output = masked`${this.parts.secrets.mask(text.trimEnd(), OUTPUT_MARKER)}\n`;
+    if (data) this.parts.clients.output(category, output, data);
+    else this.output(category, output);
   }
 
   diagnostics(path: string, diagnostics: Diagnostic[]): void {
     const { clients, format, secrets } = this.parts;
     if (!format.wantsDiagnostics) return;
-    clients.event('kediDiagnostics', {
+    clients.event<{ body: { source: object; diagnostics: Diagnostic[] } }>('kediDiagnostics', {
       source: format.sourceOut(path),
       diagnostics: diagnostics.map(({ line, column, message, hint }) => ({
         line: format.lineOut(line),

@@ -1,14 +1,15 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { limits } from '../../../base/limits';
+import { masked, type Masked } from '../../../base/masked';
 import type { Secrets } from '../../../base/secrets';
 import type { ApprovalRequest } from '../../../worker/protocol/messages';
-import { maskedText, redactedJson } from '../../../worker/protocol/shown-text';
+import { redactedJson } from '../../../worker/protocol/shown-text';
 import type { LaunchFields } from '../../launch/schema';
 import type { Peer } from '../attach/token-server';
 import type { Clients } from '../clients';
 import type { Connection } from '../connection';
 
-const NO_TERMINAL = 'This client cannot open a terminal, so the output comes here and the program gets no input.\n';
+const NO_TERMINAL = masked`This client cannot open a terminal, so the output comes here and the program gets no input.\n`;
 
 /**
  * Where a program's input comes from, if anywhere. That is either the client itself, or a terminal of the client's in
@@ -49,7 +50,7 @@ export class Terminal {
   }
 
   /** Says whether a relay took the text. */
-  write(category: 'stdout' | 'stderr', output: string): boolean {
+  write(category: 'stdout' | 'stderr', output: Masked): boolean {
     this.relay?.connection.event<DebugProtocol.OutputEvent>('output', { category, output });
     return this.relay !== undefined;
   }
@@ -84,8 +85,8 @@ export class Terminal {
     return this.relay?.connection ?? (this.isClient ? this.clients.owner : undefined);
   }
 
-  private questionAbout({ tool, risk, arguments: given }: ApprovalRequest): string {
-    const call = maskedText(this.secrets, `${tool} with ${redactedJson(given)}`, limits.approvalChars);
-    return `The model wants to run the ${risk} tool ${call}\nAllow it? [y]es, [a]lways in this run, [N]o: `;
+  private questionAbout({ tool, risk, arguments: given }: ApprovalRequest): Masked {
+    const call = this.secrets.maskUpTo(`${tool} with ${redactedJson(given)}`, limits.approvalChars);
+    return masked`The model wants to run the ${this.secrets.mask(risk)} tool ${call}\nAllow it? [y]es, [a]lways in this run, [N]o: `;
   }
 }

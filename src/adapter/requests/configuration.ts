@@ -47,18 +47,15 @@ const setExceptionBreakpointsArguments = z.object({
 });
 
 export const configurationRequests: Handlers = {
-  setBreakpoints: handler(
-    setBreakpointsArguments,
-    ({ breakpoints, format }, args): DebugProtocol.SetBreakpointsResponse['body'] => {
-      const given: DebugProtocol.SourceBreakpoint[] = args.breakpoints ?? args.lines.map((line) => ({ line }));
-      const requests = given.map(({ line, column, ...options }) => ({
-        ...options,
-        line: format.lineIn(line),
-        column: column === undefined ? undefined : format.columnIn(column),
-      }));
-      return { breakpoints: breakpoints.replace(args.source.path, requests) };
-    },
-  ),
+  setBreakpoints: handler(setBreakpointsArguments, ({ breakpoints, format }, args) => {
+    const given: DebugProtocol.SourceBreakpoint[] = args.breakpoints ?? args.lines.map((line) => ({ line }));
+    const requests = given.map(({ line, column, ...options }) => ({
+      ...options,
+      line: format.lineIn(line),
+      column: column === undefined ? undefined : format.columnIn(column),
+    }));
+    return { breakpoints: breakpoints.replace(args.source.path, requests) };
+  }),
 
   breakpointLocations: handler(locationsArguments, ({ format, sources }, { source, line, endLine = line }) => {
     const range = [format.lineIn(line), format.lineIn(endLine)] as const;
@@ -72,11 +69,14 @@ export const configurationRequests: Handlers = {
     return { breakpoints: results };
   }),
 
-  dataBreakpointInfo: handler(dataInfoArguments, ({ lanes, sources }, { name, variablesReference, frameId }) => {
-    if (!variablesReference) return dataBreakpointOn(sources, lanes.frame(frameId), name);
-    const { frame, rows } = lanes.container(variablesReference);
-    return dataBreakpointOn(sources, frame, name, rows);
-  }),
+  dataBreakpointInfo: handler(
+    dataInfoArguments,
+    ({ lanes, sources, secrets }, { name, variablesReference, frameId }) => {
+      if (!variablesReference) return dataBreakpointOn(sources, secrets, lanes.frame(frameId), name);
+      const { frame, rows } = lanes.container(variablesReference);
+      return dataBreakpointOn(sources, secrets, frame, name, rows);
+    },
+  ),
 
   setDataBreakpoints: handler(dataBreakpointsArguments, ({ breakpoints, controls }, args) => {
     const results = breakpoints.triggers.setData(args.breakpoints);

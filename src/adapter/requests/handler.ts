@@ -1,5 +1,6 @@
 /** How a request's arguments are checked before its handler sees them. */
 import * as z from 'zod/mini';
+import type { Outgoing } from '../../../base/masked';
 import { badArgument } from '../../failures';
 import { checkSchema } from '../../schema-check';
 import type { Body, RequestContext } from '../connection';
@@ -15,9 +16,10 @@ export const sourceArgument = z.object({ path: z.optional(z.string()) });
 /** Deep enough for the fields of an object in a list, such as a breakpoint's. */
 const ARGUMENT_DEPTH = 3;
 
-export function handler<Schema extends z.ZodMiniType>(
+/** `handle` compiles only if each text in its result is masked. */
+export function handler<Schema extends z.ZodMiniType, Result extends Outgoing<Result> & object>(
   schema: Schema,
-  handle: (session: Session, args: z.output<Schema>, context: RequestContext) => Body | Promise<Body>,
+  handle: (session: Session, args: z.output<Schema>, context: RequestContext) => Result | void | Promise<Result | void>,
 ): Handler {
   return (session, context) => {
     const given = withoutNulls(asObject(context.arguments), ARGUMENT_DEPTH);

@@ -2,6 +2,7 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
 import { limits } from '../../../base/limits';
+import type { Outgoing } from '../../../base/masked';
 import { noException } from '../../failures';
 import type { Session } from '../session';
 import { completionsOf } from '../stops/completions';
@@ -12,7 +13,7 @@ import { shownValueOf, scopesOf, variablesOf } from '../stops/variables';
 import { evaluateWatch } from '../stops/watches';
 import { handler, type Handlers, optionalCount, sourceArgument } from './handler';
 
-type BodyOf<Response extends DebugProtocol.Response> = Response['body'];
+type BodyOf<Response extends DebugProtocol.Response> = Outgoing<Response['body']>;
 
 const stackTraceArguments = z.object({ threadId: z.int(), startFrame: optionalCount, levels: optionalCount });
 

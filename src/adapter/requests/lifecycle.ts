@@ -1,5 +1,6 @@
 /** The requests that begin and end a session. Clients differ in their order, so `launch` waits for no other. */
 import * as z from 'zod/mini';
+import { masked } from '../../../base/masked';
 import { MAIN_LANE } from '../../../worker/protocol/messages';
 import { alreadyInitialized, alreadyLaunched, asFailure, InvalidProgram, notWhenAttached } from '../../failures';
 import { attachSchema, launchSchema, port } from '../../launch/schema';
@@ -7,7 +8,7 @@ import { CAPABILITIES } from '../capabilities';
 import type { Session } from '../session';
 import { flag, handler, type Handlers } from './handler';
 
-const RESTART_FAILED = 'Restart failed';
+const RESTART_FAILED = masked`Restart failed`;
 const RESTART_HINT = 'Fix this and restart. Continue ends the session.';
 
 const initializeArguments = z.object({
@@ -96,7 +97,7 @@ function showFailedRestart({ debuggee, lanes, reporter, secrets }: Session, erro
     lane: MAIN_LANE,
     reason: 'exception',
     boundary: 'exception',
-    exception: { type: RESTART_FAILED, message: `${reason}\n${RESTART_HINT}`, traceback: '' },
-    snapshot: { frames: [{ name: `<${RESTART_FAILED.toLowerCase()}>`, ...place, scopes: [] }], rows: [] },
+    exception: { type: RESTART_FAILED, message: masked`${reason}\n${RESTART_HINT}`, traceback: masked`` },
+    snapshot: { frames: [{ name: masked`<restart failed>`, ...place, scopes: [] }], rows: [] },
   });
 }

@@ -1,7 +1,7 @@
 /** The requests about a run's files, model calls and waits. They work in any state of the session. */
 import { basename } from 'node:path';
-import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
+import type { Outgoing } from '../../../base/masked';
 import type { ModelCallsBody } from '../../../worker/protocol/call-feed';
 import { sourceNotLoaded } from '../../failures';
 import { page } from '../stops/paging';
@@ -17,32 +17,29 @@ const modelCallsArguments = z.object({
 });
 
 export const runRequests: Handlers = {
-  loadedSources: handler(z.object({}), ({ sources, format }): DebugProtocol.LoadedSourcesResponse['body'] => ({
+  loadedSources: handler(z.object({}), ({ sources, format }) => ({
     sources: sources.paths.map((path) => format.sourceOut(path)),
   })),
 
   modules: handler(
     z.object({ startModule: optionalCount, moduleCount: optionalCount }),
-    ({ sources, format }, { startModule, moduleCount }): DebugProtocol.ModulesResponse['body'] => {
+    ({ sources, format, secrets }, { startModule, moduleCount }) => {
       const modules = sources.paths.map((path, at) => ({
         id: at + 1,
-        name: basename(path, '.kedi'),
+        name: secrets.mask(basename(path, '.kedi')),
         path: format.sourceOut(path).path,
       }));
       return { modules: page(modules, startModule, moduleCount), totalModules: modules.length };
     },
   ),
 
-  source: handler(
-    z.object({ source: z.optional(sourceArgument) }),
-    ({ sources, format }, { source }): DebugProtocol.SourceResponse['body'] => {
-      const content = source?.path ? sources.textOf(format.pathIn(source.path)) : undefined;
-      if (content === undefined) throw sourceNotLoaded(source?.path ?? 'a source with no path');
-      return { content };
-    },
-  ),
+  source: handler(z.object({ source: z.optional(sourceArgument) }), ({ sources, format }, { source }) => {
+    const content = source?.path ? sources.textOf(format.pathIn(source.path)) : undefined;
+    if (content === undefined) throw sourceNotLoaded(source?.path ?? 'a source with no path');
+    return { content };
+  }),
 
-  kediModelCalls: handler(modelCallsArguments, ({ calls: feed, lanes }, args): ModelCallsBody => {
+  kediModelCalls: handler(modelCallsArguments, ({ calls: feed, lanes }, args): Outgoing<ModelCallsBody> => {
     const { id, start, count, subscribe, details, stops } = args;
     const { calls: kept, forgotten } = feed.log.freeze();
     const calls =

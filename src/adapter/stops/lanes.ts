@@ -1,4 +1,5 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import { masked, type Masked, type Outgoing } from '../../../base/masked';
 import type { CallStop } from '../../../worker/protocol/call-feed';
 import type { StoppedFields } from '../../../worker/protocol/kedi-fields';
 import { MAIN_LANE, type ModelBoundary, type Stop } from '../../../worker/protocol/messages';
@@ -8,11 +9,11 @@ import type { CallRows } from '../calls/rows';
 import type { Clients } from '../clients';
 import { type Container, type Frame, type Place, StopView } from './stop-view';
 
-const MAIN_LANE_NAME = 'Kedi main';
+const MAIN_LANE_NAME = masked`Kedi main`;
 
 /** The lanes as the client knows them, and the authority on which of them are stopped. */
 export class Lanes {
-  private readonly names = new Map<number, string>();
+  private readonly names = new Map<number, Masked>();
   /** In the order in which they stopped. */
   private readonly stops = new Map<number, StopView>();
   private hasEnded = false;
@@ -25,7 +26,7 @@ export class Lanes {
   ) {}
 
   /** The main lane is listed even before the run, since a client needs a thread to ask for a pause. */
-  get threads(): DebugProtocol.Thread[] {
+  get threads(): Outgoing<DebugProtocol.Thread>[] {
     if (this.hasEnded) return [];
     return [...new Map([[MAIN_LANE, MAIN_LANE_NAME], ...this.names])].map(([id, name]) => ({ id, name }));
   }
@@ -65,11 +66,13 @@ export class Lanes {
     this.show(lane, snapshot, stop);
     this.clients.event<DebugProtocol.StoppedEvent>('stopped', {
       reason,
-      description: past ? `past, ${past.statementsBack} back${past.isStart ? ', start of history' : ''}` : boundary,
+      description: past
+        ? masked`past, ${past.statementsBack} back${past.isStart ? ', start of history' : ''}`
+        : masked`${boundary}`,
       threadId: lane,
       allThreadsStopped: false,
       ...((past ? { kediPast: past } : { kediBoundary: boundary, kediCall: call }) satisfies StoppedFields),
-      ...(exception && { text: exception.message ? `${exception.type}: ${exception.message}` : exception.type }),
+      ...(exception && { text: exception.message ? masked`${exception.type}: ${exception.message}` : exception.type }),
       ...(breakpointIds?.length && { hitBreakpointIds: breakpointIds }),
     });
   }

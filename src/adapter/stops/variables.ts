@@ -1,19 +1,21 @@
 /** A stop's rows as DAP's scopes and variables. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import { masked, type Outgoing } from '../../../base/masked';
 import { TRUNCATED, VALUE_MARKER } from '../../../base/secrets';
 import type { ValueFields } from '../../../worker/protocol/kedi-fields';
-import { CUT_ROW_NAME, pageBudgets } from '../../../worker/protocol/snapshot';
+import { cutRow, pageBudgets } from '../../../worker/protocol/snapshot';
 import type { ShownRow } from '../calls/rows';
 import { page, pagerOf } from './paging';
 import type { Container, Frame } from './stop-view';
 import { addressesIn } from './watches';
 
-type ShownValue = Omit<DebugProtocol.Variable, 'name'> & ValueFields;
+type Variable = Outgoing<DebugProtocol.Variable & ValueFields>;
+type ShownValue = Omit<Variable, 'name'>;
 
 /** A longer list of calls is marked expensive, so that editors do not fetch it at every step. */
 const CHEAP_CALLS = 100;
 
-export function scopesOf(frame: Frame): DebugProtocol.Scope[] {
+export function scopesOf(frame: Frame): Outgoing<DebugProtocol.Scope>[] {
   const scopes = frame.scopes.map((scope) => ({
     name: scope.name,
     ...(scope.kind === 'locals' && { presentationHint: 'locals' }),
@@ -25,10 +27,10 @@ export function scopesOf(frame: Frame): DebugProtocol.Scope[] {
 }
 
 /** Throws `Unread`. Whoever gets fewer rows than asked for also gets a `<snapshot>` row, which expands to the next. */
-export function variablesOf(container: Container, start = 0, count = 0): DebugProtocol.Variable[] {
+export function variablesOf(container: Container, start = 0, count = 0): Variable[] {
   const { frame, rows, from = 0 } = container;
   const addressOf = addressesIn(container);
-  const variableOf = (row: ShownRow): DebugProtocol.Variable => {
+  const variableOf = (row: ShownRow): Variable => {
     const evaluateName = row.address ?? addressOf(row);
     return { name: row.name, evaluateName, ...shownValueOf(row, frame, evaluateName) };
   };
@@ -41,8 +43,8 @@ export function variablesOf(container: Container, start = 0, count = 0): DebugPr
   const variables = shown.map(variableOf);
   if (end >= pager.size || end === first + count) return variables;
   const variablesReference = frame.view.refer(pager.mark(end), { ...container, from: end });
-  const value = `${TRUNCATED} ${pager.size - end} more; expand to read on`;
-  return [...variables, { name: CUT_ROW_NAME, value, type: '', variablesReference }];
+  const rest = cutRow(masked`${TRUNCATED} ${pager.size - end} more; expand to read on`);
+  return [...variables, { ...rest, variablesReference }];
 }
 
 function sizeOf(rows: ShownRow[]): number {
@@ -50,7 +52,7 @@ function sizeOf(rows: ShownRow[]): number {
 }
 
 /** The top frame has it, from the run's first call on. Its rows are not built before they are asked for. */
-function callsScopeOf(frame: Frame): DebugProtocol.Scope[] {
+function callsScopeOf(frame: Frame): Outgoing<DebugProtocol.Scope>[] {
   const { view } = frame;
   const { calls } = view;
   if (frame !== view.frames[0] || calls.size === 0) return [];
@@ -62,7 +64,9 @@ function callsScopeOf(frame: Frame): DebugProtocol.Scope[] {
     },
   });
   const expensive = calls.size > CHEAP_CALLS;
-  return [{ name: 'Model calls', variablesReference, namedVariables: 0, indexedVariables: calls.size, expensive }];
+  return [
+    { name: masked`Model calls`, variablesReference, namedVariables: 0, indexedVariables: calls.size, expensive },
+  ];
 }
 
 /**
