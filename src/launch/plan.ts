@@ -1,5 +1,6 @@
 import { dirname } from 'node:path';
 import { DEFAULT_WORDS } from '../../base/prompt-words';
+import { MODEL_VARIABLES } from '../../base/providers';
 import type { Secrets } from '../../base/secrets';
 import type { RunRequest } from '../../worker/protocol/messages';
 import {
@@ -43,7 +44,7 @@ export async function planLaunch(fields: LaunchFields, secrets: Secrets): Promis
     envFile: environment.file,
     dotenv: environment.dotenv,
     secrets: environment.secrets,
-    model: firstSet(fields.model, env.KEDI_ADAPTER_MODEL, env.MODEL_NAME),
+    model: firstSet(fields.model, ...MODEL_VARIABLES.map((name) => env[name])),
     adapter: firstSet(adapter, env.KEDI_ADAPTER),
     words: await wordsOf(fields, place.cwd),
     recording,

@@ -1,5 +1,6 @@
 import { defaultPythonCommand } from '../../base/platform';
 import type { PythonChoice } from '../../worker/protocol/messages';
+import { messageOf } from '../failures';
 import { ManagedEnvironment } from './managed';
 import { type PythonSettings, selectPython } from './selection';
 import type { SetUpHost } from './set-up';
@@ -14,8 +15,14 @@ export async function choosePython(settings: PythonSettings, host: SetUpHost): P
   const ready = readyPython(settings);
   if (ready) return ready;
   const managed = new ManagedEnvironment(settings.env);
-  const obstacle = await (await import('./set-up')).setUp(managed, settings.env, host);
-  return obstacle === undefined ? managedPython(managed, selectPython(settings).chosenBy) : fallbackPython(obstacle);
+  const { setUp } = await import('./set-up');
+  try {
+    await setUp(managed, settings.env, host);
+  } catch (error) {
+    host.signal.throwIfAborted();
+    return fallbackPython(messageOf(error));
+  }
+  return managedPython(managed, selectPython(settings).chosenBy);
 }
 
 /** The same Python, if it needs no setting up. */

@@ -21,30 +21,26 @@ export interface SetUpHost {
   step(text: string): void;
 }
 
-/** Gives undefined when the environment is ready, and otherwise the reason, worded to follow a colon. */
-export async function setUp(managed: ManagedEnvironment, env: Variables, host: SetUpHost): Promise<string | undefined> {
-  try {
-    return findObstacle(managed, env) ?? (await withLock(managed, host, (signal) => install(signal)));
-  } catch (error) {
-    host.signal.throwIfAborted();
-    return messageOf(error);
-  }
-
-  async function install(signal: AbortSignal): Promise<string | undefined> {
-    // The launch before us may have settled it, one way or the other.
-    if (managed.state() === 'ready') return undefined;
+/** Rejects with the reason, worded to follow a colon, if the environment cannot be made ready. */
+export async function setUp(managed: ManagedEnvironment, env: Variables, host: SetUpHost): Promise<void> {
+  const throwObstacle = (): void => {
     const obstacle = findObstacle(managed, env);
-    if (obstacle) return obstacle;
+    if (obstacle) throw new Error(obstacle);
+  };
+  throwObstacle();
+  await withLock(managed, host, async (signal) => {
+    // The launch before us may have succeeded or failed meanwhile.
+    if (managed.state() === 'ready') return;
+    throwObstacle();
     try {
       await new Installation(managed, env, signal, (text) => host.step(text)).run();
       await rm(failureNotePath(managed), { force: true });
-      return undefined;
     } catch (error) {
       signal.throwIfAborted();
       rememberFailure(managed, env, host.mask(messageOf(error)));
-      return findObstacle(managed, env);
+      throwObstacle();
     }
-  }
+  });
 }
 
 /** A lock can be lost, as when the machine sleeps. `work` is then aborted, and starts again at its next turn. */

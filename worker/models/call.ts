@@ -5,11 +5,10 @@ import type { ModelBoundary } from '../protocol/messages';
 import { redactedAnswer } from '../protocol/shown-text';
 import type { Value } from '../python/values';
 import { runToolCalls } from './agent/tool-call';
-import { requireRoom } from './context-limit';
 import { userMessage } from './media';
 import type { CallPlan, Turn } from './plan';
 import { repairMessage } from './prompting';
-import { type Message, plainAnswer, type Reply, RequestFailure, type Wire } from './request';
+import { type Message, ModelError, plainAnswer, type Reply, RequestFailure, requireRoom, type Wire } from './request';
 import { Sender, type SenderHost } from './sender';
 
 const REPAIRS = 1;
@@ -114,8 +113,7 @@ export class ModelCall {
     const kept = (): Turn => turn.filter((message) => !rejected.has(message));
     for (let requests = 0, repairs = 0; ; requests++) {
       if (this.given) return this.accept(kept(), this.given);
-      if (requests === MAX_REQUESTS)
-        throw new KediError('ModelError', `there is still no answer after ${requests} requests`);
+      if (requests === MAX_REQUESTS) throw new ModelError(`there is still no answer after ${requests} requests`);
       const reply = await this.steeredRequest(turn);
       if (!reply) continue;
       if (reply.toolRequests.length > 0) {
@@ -185,6 +183,6 @@ export class ModelCall {
       const said = answer === undefined ? 'failed' : `answered ${redactedAnswer(answer, captures)}`;
       return `\n  attempt ${at + 1} (${model}) ${said}${errors.map((error) => `\n    ${error}`).join('')}`;
     });
-    return new KediError('ModelError', attempts.length > 1 ? reason + lines.join('') : reason);
+    return new ModelError(attempts.length > 1 ? reason + lines.join('') : reason);
   }
 }

@@ -1,5 +1,5 @@
 /** Images and PDFs in a user message. The prompt's text holds a line for each, which gives way to its part. */
-import type { Json, Message } from './request';
+import { type Json, type Message, partsOf } from './request';
 
 export interface Attachment {
   id: string;
@@ -42,15 +42,13 @@ export function factsOf({ id, kind, type, native }: Attachment): Json {
 /** Puts a short description, which tells contents apart, wherever `text` holds the Base64 of these messages' media. */
 export function withoutBytes(text: string, messages: Message[]): string {
   let result = text;
-  for (const { content } of messages) {
-    for (const part of typeof content === 'string' ? [] : content) {
-      if (part.type !== 'file' || typeof part.data !== 'string' || part.data.includes(':')) continue;
-      // Not imported above, where every launch would wait for it.
-      const { createHash } = process.getBuiltinModule('node:crypto');
-      const bytes = Buffer.from(part.data, 'base64');
-      const description = `[${bytes.length} bytes, sha256 ${createHash('sha256').update(bytes).digest('hex')}]`;
-      result = result.replaceAll(`${part.data}"`, `${description}"`);
-    }
+  for (const part of partsOf(messages)) {
+    if (part.type !== 'file' || typeof part.data !== 'string' || part.data.includes(':')) continue;
+    // Not imported above, where every launch would wait for it.
+    const { createHash } = process.getBuiltinModule('node:crypto');
+    const bytes = Buffer.from(part.data, 'base64');
+    const description = `[${bytes.length} bytes, sha256 ${createHash('sha256').update(bytes).digest('hex')}]`;
+    result = result.replaceAll(`${part.data}"`, `${description}"`);
   }
   return result;
 }

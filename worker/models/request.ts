@@ -7,6 +7,7 @@ export type Json = JSONValue;
 export type JsonSchema = Record<string, Json>;
 /** Media parts hold their bytes in Base64. */
 export type Message = ModelMessage;
+export type Part = Exclude<Message['content'], string>[number];
 
 export interface ToolDefinition {
   name: string;
@@ -60,12 +61,16 @@ export function plainAnswer(text: string): Message[] {
   return [{ role: 'assistant', content: [{ type: 'text', text }] }];
 }
 
+/** The parts of these messages, in order. Content that is a string counts as a text part. */
+export function partsOf(messages: Message[]): Part[] {
+  return messages.flatMap(({ content }): Part[] =>
+    typeof content === 'string' ? [{ type: 'text', text: content }] : content,
+  );
+}
+
 /** Undefined if none of the parts holds any. */
 export function reasoningIn(messages: Message[]): string | undefined {
-  const parts = messages.flatMap(({ role, content }) =>
-    role === 'assistant' && Array.isArray(content) ? content : [],
-  );
-  return joinedReasoning(parts.map((part) => (part.type === 'reasoning' ? part.text : undefined)));
+  return joinedReasoning(partsOf(messages).map((part) => (part.type === 'reasoning' ? part.text : undefined)));
 }
 
 export function joinedReasoning(pieces: (string | undefined)[]): string | undefined {
@@ -80,14 +85,20 @@ export interface Wire {
   answer?: string;
 }
 
+export class ModelError extends KediError {
+  constructor(message: string) {
+    super('ModelError', message);
+  }
+}
+
 /** A request that a provider refused, or that never reached it. */
-export class RequestFailure extends KediError {
+export class RequestFailure extends ModelError {
   constructor(
     message: string,
     readonly status?: number,
     readonly retryAfterMs?: number,
   ) {
-    super('ModelError', message);
+    super(message);
   }
 }
 
@@ -100,4 +111,20 @@ export class UnusableReply extends RequestFailure {
   ) {
     super(message, status);
   }
+}
+
+const USABLE_CONTEXT = 0.85;
+const RESERVED_TOKENS = 16_384;
+
+/** Refuses a request that would not fit the context, before it is paid for. Kedi counts a token a byte, and no media. */
+export function requireRoom({ messages, tools }: ModelRequest, contextLimit: number): void {
+  const allowed = Math.floor(contextLimit * USABLE_CONTEXT) - RESERVED_TOKENS;
+  const parts = partsOf(messages).filter(({ type }) => type !== 'image' && type !== 'file');
+  const texts = parts.map((part) => (part.type === 'text' ? part.text : JSON.stringify(part)));
+  texts.push(...tools.map((tool) => JSON.stringify(tool)));
+  const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);
+  if (bytes <= allowed) return;
+  throw new ModelError(
+    `the prompt, history and tools come to ${bytes} bytes, over the ${allowed} that fit; shorten them or raise context_limit in > settings:`,
+  );
 }

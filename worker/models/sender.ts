@@ -5,7 +5,7 @@ import { withoutBytes } from './media';
 import type { CallPlan } from './plan';
 import type { AnswerStore, Asker } from './recording/matching';
 import { type ModelRequest, type Reply, UnusableReply, type Wire } from './request';
-import { sendPersistently } from './retries';
+import { sendWithRetries } from './retries';
 
 export interface SenderHost {
   recording?: AnswerStore;
@@ -46,7 +46,7 @@ export class Sender {
       if (wasSent()) plan.agent.charge('request');
       return this.attempt({ ...request, model }, signal);
     };
-    const live = (): Promise<Reply> => sendPersistently(this.models, plan.retries, sendTo, signal);
+    const live = (): Promise<Reply> => sendWithRetries(this.models, plan.retries, sendTo, signal);
 
     plan.agent.charge('request');
     const reply = await (host.recording ? host.recording.answer(request, live, host.asker(signal)) : live());

@@ -164,7 +164,7 @@ export class Bridge {
   private async launch(): Promise<void> {
     // The supervisor tells the user of its choice, which an early kernel need not wait for.
     const chosen = this.host.choosePython();
-    chosen.catch(() => 'It was the same choice.');
+    chosen.catch(() => undefined);
     const kernel = this.host.earlyKernel ?? new KernelProcess(await chosen);
     kernel.onLine = (line) => this.receive(JSON.parse(line) as Incoming);
     await kernel.ready;

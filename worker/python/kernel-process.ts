@@ -29,14 +29,9 @@ export class KernelProcess {
       windowsHide: true,
     });
     this.exited = new Promise((resolve) => this.child.on('exit', (code, signal) => resolve({ code, signal })));
-    this.ready = this.greeting().then((problem) => {
-      if (problem === undefined) return;
-      throw new Error(
-        `The Python ${python.command}, chosen by ${python.chosenBy}, ${problem}; ` +
-          `set "python" in the launch, or KEDI_PYTHON, to a Python 3.${OLDEST_MINOR_VERSION} or newer.`,
-      );
-    });
-    this.ready.catch(() => 'Nobody may come to need it.');
+    this.ready = this.readVersion(python);
+    // A program without Python never awaits it.
+    this.ready.catch(() => undefined);
   }
 
   get pid(): number | undefined {
@@ -48,11 +43,14 @@ export class KernelProcess {
     (this.child.stdio.at(channel === 'main' ? MAIN_IN : SIDE_IN) as Writable).write(`${line}\n`);
   }
 
-  /** Waits for the first line, which is Python's version. Gives what is wrong, if anything. */
-  private greeting(): Promise<string | undefined> {
-    return new Promise((resolve) => {
+  /** Waits for the first line, which is Python's version. */
+  private readVersion({ command, chosenBy }: PythonChoice): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const advice = `set "python" in the launch, or KEDI_PYTHON, to a Python 3.${OLDEST_MINOR_VERSION} or newer.`;
+      const fail = (problem: string): void =>
+        reject(new Error(`The Python ${command}, chosen by ${chosenBy}, ${problem}; ${advice}`));
       this.child.on('error', (error: NodeJS.ErrnoException) =>
-        resolve(error.code === 'ENOENT' ? 'was not found' : `could not be started (${error.code})`),
+        fail(error.code === 'ENOENT' ? 'was not found' : `could not be started (${error.code})`),
       );
       if (this.child.pid === undefined) return;
 
@@ -60,16 +58,15 @@ export class KernelProcess {
       // A broken pipe means that the kernel is gone, which its exit reports.
       for (const pipe of pipes) pipe.on('error', () => undefined);
       const [, fromMain, , fromSide] = pipes;
-      fromMain.on('close', () => resolve('ended before it was ready'));
+      fromMain.on('close', () => fail('ended before it was ready'));
 
-      let hasGreeted = false;
+      let hasVersion = false;
       readLines(fromMain, (line) => {
-        if (hasGreeted) return this.onLine(line);
-        hasGreeted = true;
+        if (hasVersion) return this.onLine(line);
+        hasVersion = true;
         const [major = 0, minor = 0] = line.split('.').map(Number);
-        resolve(
-          major < 3 || minor < OLDEST_MINOR_VERSION ? `is version ${major}.${minor}, which is too old` : undefined,
-        );
+        if (major < 3 || minor < OLDEST_MINOR_VERSION) fail(`is version ${major}.${minor}, which is too old`);
+        else resolve();
       });
       readLines(fromSide, (line) => this.onLine(line));
     });

@@ -1,4 +1,4 @@
-/** Has released handles ride on the messages to the kernel. `kedi_kernel/releasing.py` is the other side. */
+/** Adds released handles to the messages to the kernel. `kedi_kernel/releasing.py` is the other side. */
 import { andFinally, type Eventually } from '../eventually';
 import type { Handles } from './handles';
 import { drop, hold } from './holds';

@@ -12,7 +12,7 @@ export interface Approval {
   lacksPolicy?: boolean;
 }
 
-export interface Applicant {
+export interface PendingCall {
   tool: Tool;
   /** As they stand, after every edit so far. */
   arguments(): JsonObject;
@@ -22,13 +22,13 @@ export interface Applicant {
 }
 
 /** Each policy is asked, outermost first. An edit that raises the risk is put to them all again. */
-export async function approve(applicant: Applicant, policies: readonly (Policy | undefined)[]): Promise<Approval> {
-  const risk = riskOf(applicant);
+export async function approve(pending: PendingCall, policies: readonly (Policy | undefined)[]): Promise<Approval> {
+  const risk = riskOf(pending);
   if (risk === 'read_only') return { decision: 'not needed', reason: 'the tool is read-only' };
   let reason = 'the policy is allow';
   for (const policy of policies) {
     if (policy === undefined) {
-      const isAllowed = await applicant.askPerson(risk);
+      const isAllowed = await pending.askPerson(risk);
       if (isAllowed === undefined)
         return { decision: 'denied', reason: `the tool is ${risk}, and no approval policy is set`, lacksPolicy: true };
       if (!isAllowed) return { decision: 'denied', reason: 'the user denied it' };
@@ -37,19 +37,19 @@ export async function approve(applicant: Applicant, policies: readonly (Policy |
     }
     if (policy === 'deny') return { decision: 'denied', reason: 'the policy is deny' };
     if (policy === 'allow') continue;
-    const decision = await applicant.ask(policy, risk);
+    const decision = await pending.ask(policy, risk);
     if (decision.action === 'deny')
       return { decision: 'denied', reason: decision.reason ?? 'the approval handler denied it' };
     reason = decision.reason ?? 'the approval handler allowed it';
-    if (decision.action === 'edit') await applicant.edit(decision);
-    if (RISKS.indexOf(riskOf(applicant)) > RISKS.indexOf(risk)) return approve(applicant, policies);
+    if (decision.action === 'edit') await pending.edit(decision);
+    if (RISKS.indexOf(riskOf(pending)) > RISKS.indexOf(risk)) return approve(pending, policies);
   }
   return { decision: 'allowed', reason };
 }
 
-function riskOf(applicant: Applicant): Risk {
-  const { tool } = applicant;
-  const data = applicant.arguments();
+function riskOf(pending: PendingCall): Risk {
+  const { tool } = pending;
+  const data = pending.arguments();
   const isSensitive =
     tool.origin !== 'kedi' && (namesEnvFile(data) || (tool.origin === 'builtin' && data.secret_files === true));
   return isSensitive ? 'sensitive' : tool.risk;

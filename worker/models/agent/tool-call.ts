@@ -1,11 +1,11 @@
-import { asKediError, KediError } from '../../errors';
+import { asKediError } from '../../errors';
 import type { ToolCallRecord } from '../../protocol/calls';
 import { dropException } from '../../python/failures';
 import { drop, using } from '../../python/holds';
 import { Float, PyObject, type Value } from '../../python/values';
-import type { Json, Message, ToolRequest } from '../request';
+import { type Json, type Message, ModelError, type ToolRequest } from '../request';
 import type { Agent } from './agent';
-import { type Applicant, type Approval, approve } from './approvals';
+import { type Approval, approve, type PendingCall } from './approvals';
 import { callHandler, type Decision, failureData, type Fields, toolFields } from './handlers';
 import {
   checkArguments,
@@ -40,10 +40,7 @@ export async function runToolCalls(agent: Agent, requests: ToolRequest[]): Promi
     const failures = outcome === 'done' ? 0 : (agent.failures.get(request.name) ?? 0) + Number(outcome === 'failed');
     agent.failures.set(request.name, failures);
     if (failures > CORRECTIONS) {
-      throw new KediError(
-        'ModelError',
-        `the model's call of ${request.name} failed ${failures} times in a row: ${text}`,
-      );
+      throw new ModelError(`the model's call of ${request.name} failed ${failures} times in a row: ${text}`);
     }
     const output = { type: outcome === 'done' ? 'text' : 'error-text', value: text } as const;
     content.push({ type: 'tool-result', toolCallId: request.id, toolName: request.name, output });
@@ -138,7 +135,7 @@ class ToolCall {
   private async seekApproval(tool: Tool): Promise<Approval> {
     const { plan, host } = this.agent;
     const policies = tool.policy ? plan.policies.with(-1, tool.policy) : plan.policies;
-    const { lacksPolicy, ...approval } = await approve(this.applicant(tool), policies);
+    const { lacksPolicy, ...approval } = await approve(this.pendingCall(tool), policies);
     this.record.approval = approval;
     if (lacksPolicy) {
       host.note(
@@ -148,7 +145,7 @@ class ToolCall {
     return approval;
   }
 
-  private applicant(tool: Tool): Applicant {
+  private pendingCall(tool: Tool): PendingCall {
     const { agent } = this;
     return {
       tool,

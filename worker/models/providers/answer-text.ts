@@ -1,16 +1,11 @@
 /** Finds the answer in a model's text, where that can be done without guessing. */
 import { parseJson } from '../json';
 
-export interface Thoughtful {
-  thoughts: string[];
-  text: string;
-}
-
 /**
  * Splits off leading `<think>` blocks. One that is never closed runs to the end. Text may rightly hold other tags, or
  * a lone closing one, so those count only before JSON: some chat templates write the opening tag into the prompt.
  */
-export function withoutThoughts(written: string, wantsJson: boolean): Thoughtful {
+export function withoutThoughts(written: string, wantsJson: boolean): { thoughts: string[]; text: string } {
   const opening = wantsJson ? /^\s*<(think|thinking|thought|reasoning)>/ : /^\s*<(think)>/;
   const thoughts: string[] = [];
   let text = written;

@@ -11,14 +11,11 @@ export function plan({ endpoint, settings, effort, fetch }: Call): Plan {
   const credential = isToken ? { authToken: apiKey } : { apiKey };
   const { service_tier: tier, parallel_tool_calls: isParallel } = settings;
   const anthropic = { ...thinking(name, effort), disableParallelToolUse: isParallel === false || undefined };
+  const refused = ['seed', 'presence_penalty', 'frequency_penalty', 'logit_bias', 'organization'] as const;
   return {
     // Anthropic's own clients take the base URL without the version.
     model: createAnthropic({ baseURL: baseURL.replace(/(\/v1)?$/, '/v1'), ...credential, fetch })(name),
-    refused: [
-      ...CACHE_SETTINGS,
-      ...(['seed', 'presence_penalty', 'frequency_penalty', 'logit_bias', 'organization'] as const),
-      ...(tier === 'flex' || tier === 'priority' ? (['service_tier'] as const) : []),
-    ],
+    refused: [...CACHE_SETTINGS, ...refused, (tier === 'flex' || tier === 'priority') && 'service_tier'],
     options: { providerOptions: { anthropic } },
     body: { service_tier: tier === 'default' ? 'standard_only' : tier },
   };

@@ -2,8 +2,7 @@
 import { createAmazonBedrock } from '@ai-sdk/amazon-bedrock';
 import { getModelCapabilities } from '@ai-sdk/anthropic/internal';
 import type { Effort } from '../../../base/providers';
-import { CACHE_SETTINGS, type Call, type Plan, THINKING_BUDGETS } from './dialect';
-import type { SettingName } from './settings';
+import { CACHE_SETTINGS, type Call, isSerial, type Plan, THINKING_BUDGETS } from './dialect';
 
 /** Room for an answer beside a budget for thinking, which counts towards `maxTokens`. */
 const ANSWER_TOKENS = 4096;
@@ -34,17 +33,16 @@ export function plan(call: Call): Plan {
   const isClaude = name.includes('claude');
   const { fields, maxTokens, refusesSampling } = isClaude ? claude(call) : otherModel(name, effort);
   const maxOutputTokens = (settings.max_tokens ? undefined : ceilingOf(name)) ?? maxTokens;
-  const isSerial = settings.parallel_tool_calls === false && request.tools.length > 0;
-  const refused: SettingName[] = ['seed', 'presence_penalty', 'frequency_penalty', 'logit_bias', 'organization'];
+  const refused = ['seed', 'presence_penalty', 'frequency_penalty', 'logit_bias', 'organization'] as const;
   const tier = settings.service_tier;
   // Converse has no such choice, and refuses earlier tool calls without the tools, so the SDK would drop those too.
   const keepsTools = settings.tool_choice === 'none' && request.messages.some(({ role }) => role === 'tool');
   const leavesChoiceToClaude = keepsTools && isClaude && request.tools.length > 0;
   return {
     model: createAmazonBedrock({ baseURL, apiKey, fetch })(name),
-    refused: [...CACHE_SETTINGS, ...refused, ...(isSerial && !isClaude ? (['parallel_tool_calls'] as const) : [])],
+    refused: [...CACHE_SETTINGS, ...refused, isSerial(call) && !isClaude && 'parallel_tool_calls'],
     options: {
-      providerOptions: { anthropic: { disableParallelToolUse: isSerial && !keepsTools } },
+      providerOptions: { anthropic: { disableParallelToolUse: isSerial(call) && !keepsTools } },
       ...(maxOutputTokens && { maxOutputTokens }),
       ...(refusesSampling && { temperature: undefined, topP: undefined }),
       ...(keepsTools && { toolChoice: undefined }),

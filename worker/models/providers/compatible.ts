@@ -1,7 +1,8 @@
 /** The providers that speak Chat Completions. Each package is loaded when its provider is first called. */
 import type { Provider } from '../../../base/providers';
 import { unsupported } from '../../errors';
-import { CACHE_SETTINGS, type Call, chatFields, type Plan } from './dialect';
+import { CACHE_SETTINGS, type Call, chatFields, documentTypeIn, type Plan } from './dialect';
+import type { Endpoint } from './endpoint';
 import type { SettingName } from './settings';
 
 const REFUSED: SettingName[] = [...CACHE_SETTINGS, 'organization'];
@@ -22,11 +23,9 @@ export function plan(call: Call): Promise<Plan> {
   return sdk ? PLANS[sdk](call) : generic(call);
 }
 
-function access({ endpoint: { baseURL, apiKey }, fetch }: Call): {
-  baseURL: string;
-  apiKey?: string;
-  fetch: Call['fetch'];
-} {
+type SdkOptions = Pick<Endpoint, 'baseURL' | 'apiKey'> & Pick<Call, 'fetch'>;
+
+function access({ endpoint: { baseURL, apiKey }, fetch }: Call): SdkOptions {
   return { baseURL, apiKey, fetch };
 }
 
@@ -66,12 +65,8 @@ async function mistral(call: Call): Promise<Plan> {
 async function deepseek(call: Call): Promise<Plan> {
   const { createDeepSeek } = await import('@ai-sdk/deepseek');
   // The package would leave such a file out.
-  for (const { content } of call.request.messages) {
-    for (const part of typeof content === 'string' ? [] : content) {
-      if (part.type === 'file' && !part.mediaType.startsWith('image/'))
-        throw unsupported(`${part.mediaType} for DeepSeek`);
-    }
-  }
+  const documentType = documentTypeIn(call.request);
+  if (documentType) throw unsupported(`${documentType} for DeepSeek`);
   // It would also leave these out, with only a warning.
   const { temperature, top_p, seed, presence_penalty, frequency_penalty } = call.settings;
   const sampling = { temperature, top_p, seed, presence_penalty, frequency_penalty };

@@ -1,6 +1,6 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import type { Effort } from '../../../base/providers';
-import type { ModelRequest } from '../request';
+import { type ModelRequest, partsOf } from '../request';
 import type { Endpoint } from './endpoint';
 import type { SettingName, Settings } from './settings';
 
@@ -17,7 +17,7 @@ export interface Call {
 export interface Plan {
   model: LanguageModelV3;
   /** Settings for which the provider's API has no field. */
-  refused: SettingName[];
+  refused: (SettingName | false)[];
   /** Replace the options that all providers share. */
   options?: Partial<LanguageModelV3CallOptions>;
   /** Fields that the SDK lacks, or would drop for a model that it does not know. They are merged into its body. */
@@ -30,6 +30,17 @@ export type Dialect = (call: Call) => Plan | Promise<Plan>;
 
 /** Only OpenRouter caches whole answers. */
 export const CACHE_SETTINGS: SettingName[] = ['response_cache', 'response_cache_ttl'];
+
+/** Whether the program asks for one tool call at a time. */
+export function isSerial({ request, settings }: Call): boolean {
+  return settings.parallel_tool_calls === false && request.tools.length > 0;
+}
+
+/** The media type of the request's first file that is not an image. */
+export function documentTypeIn({ messages }: ModelRequest): string | undefined {
+  const types = partsOf(messages).flatMap((part) => (part.type === 'file' ? part.mediaType : []));
+  return types.find((type) => !type.startsWith('image/'));
+}
 
 /** The fields of Chat Completions that go out as the program wrote them. */
 export function chatFields({ request, settings, effort }: Call): Record<string, unknown> {

@@ -11,6 +11,7 @@ import {
   type WireFormat,
 } from '../../../base/providers';
 import { KediError, unsupported } from '../../errors';
+import { ModelError } from '../request';
 import type { Settings } from './settings';
 
 const DECISION_PREFIXES = ['typesafe', 'laya'];
@@ -44,22 +45,19 @@ export function endpointOf(id: string, settings: Settings, envFile: string | und
   const { keyVariables, isKeyOptional, headerVariables = {}, requiredVariables = [] } = provider;
   const missing = (variables: readonly string[]): KediError => {
     const searched = envFile ? `in the environment or in ${envFile}` : 'in the environment, and no .env file was found';
-    return new KediError(
-      'ModelError',
-      `the model '${id}' needs ${variables.join(' or ')}, which is not set ${searched}`,
-    );
+    return new ModelError(`the model '${id}' needs ${variables.join(' or ')}, which is not set ${searched}`);
   };
   const apiKey = (settings.api_key || firstSet(keyVariables))?.trim();
   if (!apiKey && !isKeyOptional) throw missing(keyVariables);
   const keySource = settings.api_key ? 'the setting api_key' : keyVariables.find((each) => process.env[each]);
   if (apiKey && /[^ -~]/.test(apiKey)) {
-    throw new KediError('ModelError', `${keySource} holds a line break or another character that no key has`);
+    throw new ModelError(`${keySource} holds a line break or another character that no key has`);
   }
   if (!baseURL && !provider.account) throw missing(baseUrlVariables);
   for (const variable of requiredVariables) if (!process.env[variable]) throw missing([variable]);
   if (baseURL && !(/^https?:\/\//i.test(baseURL) && URL.canParse(baseURL))) {
     const source = settings.base_url ? 'the setting base_url' : baseUrlVariables.find((each) => process.env[each]);
-    throw new KediError('ModelError', `${source} is not a URL that starts with http:// or https://`);
+    throw new ModelError(`${source} is not a URL that starts with http:// or https://`);
   }
   const headers = Object.entries(headerVariables).map(([header, variable]) => [header, firstSet([variable])] as const);
   return {
@@ -78,12 +76,12 @@ export function endpointOf(id: string, settings: Settings, envFile: string | und
 
 function parseModelId(id: string): Pick<Endpoint, 'prefix' | 'name'> {
   const parts = splitModelId(id);
-  if (!parts) throw new KediError('ModelError', `the model '${id}' is not of the form provider:name`);
+  if (!parts) throw new ModelError(`the model '${id}' is not of the form provider:name`);
   const { prefix, name } = parts;
   if (isProviderPrefix(prefix)) return { prefix, name };
   if (DECISION_PREFIXES.includes(prefix)) throw unsupported(`the decision model '${id}'`);
   const known = Object.keys(PROVIDERS).join(', ');
-  throw new KediError('ModelError', `unknown provider '${prefix}' in the model '${id}'; the providers are ${known}`);
+  throw new ModelError(`unknown provider '${prefix}' in the model '${id}'; the providers are ${known}`);
 }
 
 function firstSet(variables: readonly string[]): string | undefined {

@@ -1,7 +1,7 @@
 /** Groq and Cerebras check what the model wrote, and answer with HTTP 400 and that text if it does not fit. */
 import type { LanguageModelV3Content, LanguageModelV3GenerateResult } from '@ai-sdk/provider';
 import { parseExactly, stringifyExactly } from '../exact-json';
-import { at, isRecord, parseJson } from '../json';
+import { at, firstText, isRecord, parseJson } from '../json';
 import { type ModelRequest, plainAnswer, type Reply, RequestFailure } from '../request';
 import type { Shaped } from './shaping';
 
@@ -24,8 +24,7 @@ export function failedReply({ model, schema }: ModelRequest, answer: string, sha
     return shaped.replyFrom(resultOf({ type: 'tool-call', toolCallId: '', toolName, input }));
   }
   if (schema && isRecord(written)) return shaped.replyFrom(resultOf({ type: 'text', text }));
-  const reason = at(error, 'message');
-  const rejection = typeof reason === 'string' && reason ? reason : 'The provider could not read it';
+  const rejection = firstText(at(error, 'message')) ?? 'The provider could not read it';
   return { model, text, rejection, toolRequests: [], messages: text.trim() ? plainAnswer(text) : [] };
 }
 

@@ -3,7 +3,7 @@ import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import type { JSONObject } from '@ai-sdk/provider';
 import { isRecord } from '../json';
 import type { JsonSchema, ToolDefinition } from '../request';
-import { CACHE_SETTINGS, type Call, type Plan, THINKING_BUDGETS } from './dialect';
+import { CACHE_SETTINGS, type Call, isSerial, type Plan, THINKING_BUDGETS } from './dialect';
 import { promptWithSchema } from './prompt';
 
 const BEFORE_GEMINI_3 = /gemini-[12]\b/;
@@ -23,10 +23,9 @@ export function plan(call: Call): Plan {
     apiKey,
     fetch,
   });
-  const isSerial = settings.parallel_tool_calls === false && request.tools.length > 0;
   return {
     model: provider(name),
-    refused: [...CACHE_SETTINGS, 'logit_bias', 'organization', ...(isSerial ? (['parallel_tool_calls'] as const) : [])],
+    refused: [...CACHE_SETTINGS, 'logit_bias', 'organization', isSerial(call) && 'parallel_tool_calls'],
     options: { providerOptions: { google }, ...schemaOptions(call) },
     body: {
       tools: request.tools.length > 0 ? [{ functionDeclarations: request.tools.map(declarationOf) }] : undefined,

@@ -1,12 +1,11 @@
 /** Between our messages and the form that the AI SDK's providers take and give. */
 import type { LanguageModelV3Content, LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/provider';
-import type { AssistantContent, UserContent } from 'ai';
+import type { AssistantContent } from 'ai';
 import { unsupported } from '../../errors';
 import { isRecord } from '../json';
-import type { Message, ModelRequest } from '../request';
+import { type Message, type ModelRequest, type Part, partsOf } from '../request';
 import { keptArguments, markedArguments } from './long-integers';
 
-type Part = Exclude<UserContent | AssistantContent, string>[number];
 type AssistantPart = Exclude<AssistantContent, string>[number];
 
 export function promptOf({ system, messages }: ModelRequest): LanguageModelV3Prompt {
@@ -16,9 +15,7 @@ export function promptOf({ system, messages }: ModelRequest): LanguageModelV3Pro
 
 function providerMessage(message: Message): LanguageModelV3Message {
   if (message.role === 'system' || message.role === 'tool') return message as LanguageModelV3Message;
-  const { content } = message;
-  const parts = typeof content === 'string' ? [{ type: 'text', text: content }] : content.map(providerPart);
-  return { ...message, content: parts } as LanguageModelV3Message;
+  return { ...message, content: partsOf([message]).map(providerPart) } as LanguageModelV3Message;
 }
 
 /** A media URL goes to the provider as it is. Nothing here downloads it. */

@@ -2,7 +2,7 @@
 import type { LanguageModelV3Content, LanguageModelV3GenerateResult, LanguageModelV3Usage } from '@ai-sdk/provider';
 import type { TokenUsage } from '../../protocol/calls';
 import { at, parseJson } from '../json';
-import { joinedReasoning, type Message, type ModelRequest, reasoningIn, type Reply } from '../request';
+import { joinedReasoning, type Message, type ModelRequest, partsOf, reasoningIn, type Reply } from '../request';
 import { unfenced, withoutThoughts } from './answer-text';
 import { wholeReply } from './ending';
 import { unmarkIntegers } from './long-integers';
@@ -54,8 +54,7 @@ function withText(content: Content, text: string): Content {
 
 /** A result finds its call by the id, so one that is blank, or already in the conversation, is replaced. */
 function withDistinctIds(content: Content, earlier: Message[]): Content {
-  const parts = earlier.flatMap((message): object[] => (Array.isArray(message.content) ? message.content : []));
-  const used = new Set(parts.map((part) => at(part, 'toolCallId')));
+  const used = new Set(partsOf(earlier).map((part) => at(part, 'toolCallId')));
   let serial = 0;
   return content.map((part) => {
     if (part.type !== 'tool-call') return part;

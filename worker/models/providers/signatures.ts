@@ -4,8 +4,8 @@
  */
 import { createHash, type Hash } from 'node:crypto';
 import type { LanguageModelV3Content, SharedV3ProviderOptions } from '@ai-sdk/provider';
-import { isRecord, parseJson } from '../json';
-import type { Message, ModelRequest } from '../request';
+import { at, isRecord, parseJson, recordsIn } from '../json';
+import { type Message, type ModelRequest, partsOf } from '../request';
 import type { Endpoint } from './endpoint';
 
 /** OpenRouter's, LiteLLM's and Google's. */
@@ -65,14 +65,14 @@ export class Signatures {
 
   /** Adds the signed fields to a body that the SDK wrote. In Chat Completions it has one message for each reply. */
   addTo(body: Fields): void {
-    const written = listOf(body.messages).filter(({ role }) => role === 'assistant');
+    const written = recordsIn(body.messages).filter(({ role }) => role === 'assistant');
     const replies = this.request.messages.filter((message) => message.role === 'assistant');
-    for (const [at, { providerOptions, content }] of replies.entries()) {
-      const message = written[at];
+    for (const [turn, { providerOptions, content }] of replies.entries()) {
+      const message = written[turn];
       if (!message || typeof content === 'string') continue;
       Object.assign(message, noteOf(providerOptions, this.owner)?.fields);
       const calls = content.filter((part) => part.type === 'tool-call');
-      for (const [index, call] of listOf(message.tool_calls).entries())
+      for (const [index, call] of recordsIn(message.tool_calls).entries())
         Object.assign(call, noteOf(calls[index]?.providerOptions, this.owner)?.fields);
     }
   }
@@ -80,20 +80,19 @@ export class Signatures {
   /** Takes the signed fields from the provider's own text. */
   read(answer: string): void {
     if (![...MESSAGE_FIELDS, ...CALL_FIELDS].some((name) => answer.includes(name))) return;
-    const body = parseJson(answer);
-    const message = listOf(isRecord(body) && body.choices)[0]?.message;
+    const message = at(parseJson(answer), 'choices', 0, 'message');
     if (!isRecord(message)) return;
-    const calls = listOf(message.tool_calls).map((call) => picked(call, CALL_FIELDS));
+    const calls = recordsIn(message.tool_calls).map((call) => picked(call, CALL_FIELDS));
     this.received = { message: picked(message, MESSAGE_FIELDS), calls };
   }
 
   /** OpenRouter's details name the calls that they sign, so with them every call counts as signed. */
   onCalls(content: LanguageModelV3Content[]): LanguageModelV3Content[] {
     const { owner, received } = this;
-    let at = 0;
+    let index = 0;
     return content.map((part) => {
       if (part.type !== 'tool-call') return part;
-      const fields = received.calls[at++];
+      const fields = received.calls[index++];
       if (!fields && !received.message) return part;
       return { ...part, providerMetadata: withNote(part.providerMetadata, { owner, fields }) };
     });
@@ -101,7 +100,7 @@ export class Signatures {
 
   onMessage(message: Message): Message {
     const { owner, conversation, received } = this;
-    const hasReasoning = Array.isArray(message.content) && message.content.some(({ type }) => type === 'reasoning');
+    const hasReasoning = partsOf([message]).some(({ type }) => type === 'reasoning');
     if (!received.message && !(conversation && hasReasoning)) return message;
     const note = { owner, fields: received.message, follows: conversation && digestOf(conversation) };
     return { ...message, providerOptions: withNote(message.providerOptions, note) };
@@ -115,10 +114,6 @@ function withoutReasoning({ role, content }: Extract<Message, { role: 'assistant
   if (typeof content === 'string') return { role, content };
   const parts = content.filter(({ type }) => type !== 'reasoning');
   return { role, content: parts.map((part) => ({ ...part, providerOptions: undefined })) };
-}
-
-function listOf(value: unknown): Fields[] {
-  return Array.isArray(value) ? value.filter(isRecord) : [];
 }
 
 /** Undefined unless one of them holds something. */

@@ -1,7 +1,7 @@
 /** MCP servers and Kedi allow names of tools that providers refuse, such as `files.read` or `größe`. */
 import { createHash } from 'node:crypto';
 import type { LanguageModelV3Content } from '@ai-sdk/provider';
-import type { Message, ModelRequest } from '../request';
+import { type Message, type ModelRequest, partsOf } from '../request';
 
 /** OpenAI's and Bedrock's limit. The others allow at least as much. */
 const LONGEST = 64;
@@ -12,9 +12,7 @@ export class ToolNames {
   private readonly original = new Map<string, string>();
 
   constructor({ tools, messages }: ModelRequest, takesHyphens: boolean) {
-    const called = messages.flatMap(({ content }) =>
-      typeof content === 'string' ? [] : content.flatMap((part) => ('toolName' in part ? [part.toolName] : [])),
-    );
+    const called = partsOf(messages).flatMap((part) => ('toolName' in part ? part.toolName : []));
     const names = new Set([...tools.map(({ name }) => name), ...called]);
     for (const name of names) {
       const plain = name.replace(takesHyphens ? /[^\w-]/gu : /\W/gu, '_').replace(/^(?![a-z_])/i, '_');

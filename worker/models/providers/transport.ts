@@ -6,7 +6,7 @@ import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
 import type { WireFormat } from '../../../base/providers';
 import { KediError } from '../../errors';
 import { isRecord } from '../json';
-import { type ModelRequest, type Reply, RequestFailure, type Wire } from '../request';
+import { ModelError, type ModelRequest, type Reply, RequestFailure, type Wire } from '../request';
 import { accessTo } from './accounts/account';
 import type { Dialect, Plan } from './dialect';
 import { endpointOf } from './endpoint';
@@ -84,9 +84,9 @@ export async function sendRequest(request: ModelRequest, options: SendOptions): 
   };
 
   const plan: Plan = await dialect({ ...call, request: shape.request, settings: shape.settings, fetch: send });
-  const refused = plan.refused.find((name) => isAskedFor(settings, name));
+  const refused = plan.refused.find((name) => name && isAskedFor(settings, name));
   if (refused) {
-    throw new KediError('ModelError', `the provider '${endpoint.prefix}' cannot take the setting '${refused}'`);
+    throw new ModelError(`the provider '${endpoint.prefix}' cannot take the setting '${refused}'`);
   }
   try {
     const result = await plan.model.doGenerate({ ...sharedOptions(shape.request, shape.settings), ...plan.options });
@@ -100,7 +100,7 @@ export async function sendRequest(request: ModelRequest, options: SendOptions): 
     }
     if (error instanceof KediError) throw error;
     if (wire.answer !== undefined) throw unreadableFailure(model, wire.answer);
-    throw new KediError('ModelError', `${model} cannot take this request: ${(error as Error).message}`);
+    throw new ModelError(`${model} cannot take this request: ${(error as Error).message}`);
   }
 }
 

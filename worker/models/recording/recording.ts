@@ -34,7 +34,7 @@ interface View {
 
 const ADVICE = 'To send and add what is missing, use "record" in place of "replay".';
 
-export class Recording implements AnswerStore {
+class Recording implements AnswerStore {
   private readonly matcher = new Matcher<NumberedEntry>();
   private lastView?: View;
   private added = 0;

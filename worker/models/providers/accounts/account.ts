@@ -1,32 +1,16 @@
 /** The providers whose address and credentials take more than a variable each. */
 import type { AccountKind } from '../../../../base/providers';
 import { KediError } from '../../../errors';
+import { ModelError } from '../../request';
 import type { Endpoint } from '../endpoint';
-import type { Settings } from '../settings';
-
-type Headers = Record<string, string | undefined>;
-
-export interface Access {
-  endpoint: Endpoint;
-  /** Replace those of the SDK. */
-  headers?: Headers;
-  /** Gives the headers to send. Nothing in the request may change afterwards. */
-  sign?: (url: URL, headers: Headers, body: string) => Promise<Headers>;
-}
-
-export interface AccountContext {
-  model: string;
-  settings: Settings;
-  /** Must hear of each credential that a file or a server gave, before any text can hold it. */
-  addSecret: (value: string) => void;
-}
+import type { Access, AccountContext } from './credentials';
 
 type Account = (endpoint: Endpoint, context: AccountContext) => Access | Promise<Access>;
 
 const ACCOUNTS: Record<AccountKind, () => Promise<{ access: Account }>> = {
   aws: () => import('./aws'),
   'google-cloud': () => import('./google-cloud'),
-  gateway: () => import('./gateway'),
+  gateway: () => Promise.resolve({ access: gatewayAccess }),
 };
 
 /** Other calls may share the wait for a credential, so `signal` ends only this one's. */
@@ -44,8 +28,27 @@ export async function accessTo(endpoint: Endpoint, context: AccountContext, sign
     signal?.throwIfAborted();
     if (error instanceof KediError) throw error;
     const { message, code } = error as NodeJS.ErrnoException;
-    throw new KediError('ModelError', `could not get credentials for the model '${context.model}': ${message || code}`);
+    throw new ModelError(`could not get credentials for the model '${context.model}': ${message || code}`);
   } finally {
     signal?.removeEventListener('abort', cancel);
   }
+}
+
+/** Pydantic AI's gateway passes each provider's own format on, under one key. */
+function gatewayAccess(endpoint: Endpoint, { model }: AccountContext): Access {
+  const baseURL = endpoint.baseURL || baseUrlInKey(endpoint.apiKey ?? '', model);
+  return {
+    endpoint: { ...endpoint, baseURL: `${baseURL}/${endpoint.provider.route}` },
+    headers: { authorization: `Bearer ${endpoint.apiKey}`, 'x-api-key': undefined },
+  };
+}
+
+function baseUrlInKey(key: string, model: string): string {
+  const region = /^pylf_v\d+_([a-z]+)_[\w-]+$/.exec(key)?.[1];
+  if (!region) {
+    throw new ModelError(
+      `the model '${model}' needs PYDANTIC_AI_GATEWAY_BASE_URL, since the gateway's key names no region`,
+    );
+  }
+  return `https://${region.startsWith('staging') ? 'gateway.pydantic.info' : `gateway-${region}.pydantic.dev`}/proxy`;
 }

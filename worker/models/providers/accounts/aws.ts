@@ -1,10 +1,17 @@
 /** Bedrock's region, address and credentials, from the places where boto3 looks. */
 import type { defaultProvider } from '@aws-sdk/credential-provider-node';
 import { parseKnownFiles } from '@smithy/core/config';
-import { KediError } from '../../../errors';
+import { ModelError } from '../../request';
 import type { Endpoint } from '../endpoint';
-import type { Access, AccountContext } from './account';
-import { checkedRegion, keptSource, requestToken, type TokenRequest, variablesMatching } from './credentials';
+import {
+  type Access,
+  type AccountContext,
+  checkedRegion,
+  keptSource,
+  requestToken,
+  type TokenRequest,
+  variablesMatching,
+} from './credentials';
 
 type Chain = ReturnType<typeof defaultProvider>;
 type Credentials = Awaited<ReturnType<Chain>>;
@@ -18,10 +25,7 @@ export async function access(endpoint: Endpoint, { model, addSecret }: AccountCo
   const sections: Record<string, Section | undefined> = await parseKnownFiles({ ignoreCache: true });
   // The chain would go on to the machine's own role, which is another identity.
   if (profileName && !sections[profileName]) {
-    throw new KediError(
-      'ModelError',
-      `the AWS profile '${profileName}' is in neither the config nor the credentials file`,
-    );
+    throw new ModelError(`the AWS profile '${profileName}' is in neither the config nor the credentials file`);
   }
   const profile = sections[profileName ?? 'default'] ?? {};
   for (const secret of [profile.aws_secret_access_key, profile.aws_session_token]) if (secret) addSecret(secret);
@@ -29,7 +33,7 @@ export async function access(endpoint: Endpoint, { model, addSecret }: AccountCo
     // Last, since boto3 does not read it.
     const region = env.AWS_DEFAULT_REGION || profile.region || env.AWS_REGION;
     if (region) return checkedRegion(region);
-    throw new KediError('ModelError', `the model '${model}' needs AWS_DEFAULT_REGION, or a region in the AWS profile`);
+    throw new ModelError(`the model '${model}' needs AWS_DEFAULT_REGION, or a region in the AWS profile`);
   };
   const baseURL = endpoint.baseURL || configuredUrl(profile, sections) || regionalUrl(findRegion(), profile);
   const located = { ...endpoint, baseURL };
@@ -84,7 +88,7 @@ async function credentialsFromChain(model: string, profile: string | undefined, 
   } catch (error) {
     if (!(error as Error).message.includes('from any providers')) throw error;
     const ways = 'AWS_BEARER_TOKEN_BEDROCK, or AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or an AWS profile';
-    throw new KediError('ModelError', `the model '${model}' needs ${ways}, and none of them gave credentials`);
+    throw new ModelError(`the model '${model}' needs ${ways}, and none of them gave credentials`);
   }
 }
 

@@ -1,9 +1,28 @@
-/** What the clouds' credential libraries need from us. */
-import { KediError } from '../../../errors';
+/** What every account gives, and what the clouds' credential libraries need from us. */
 import { prepareNetwork } from '../../network';
+import { ModelError } from '../../request';
+import type { Endpoint } from '../endpoint';
 import { textWithinLimit } from '../post';
+import type { Settings } from '../settings';
 
 const TIMEOUT_MS = 60_000;
+
+type Headers = Record<string, string | undefined>;
+
+export interface Access {
+  endpoint: Endpoint;
+  /** Replace those of the SDK. */
+  headers?: Headers;
+  /** Gives the headers to send. Nothing in the request may change afterwards. */
+  sign?: (url: URL, headers: Headers, body: string) => Promise<Headers>;
+}
+
+export interface AccountContext {
+  model: string;
+  settings: Settings;
+  /** Must hear of each credential that a file or a server gave, before any text can hold it. */
+  addSecret: (value: string) => void;
+}
 
 export interface TokenRequest {
   method: string;
@@ -40,5 +59,5 @@ export function variablesMatching(names: RegExp): [string, string | undefined][]
 /** A region becomes part of a host's name, where any other character could send the credentials elsewhere. */
 export function checkedRegion(region: string): string {
   if (/^[a-z\d]+(-[a-z\d]+)*$/i.test(region)) return region;
-  throw new KediError('ModelError', `'${region}' is not the name of a region`);
+  throw new ModelError(`'${region}' is not the name of a region`);
 }

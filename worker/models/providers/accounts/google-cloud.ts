@@ -6,11 +6,17 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { AuthClient } from 'google-auth-library';
 import { userConfigFolder } from '../../../../base/platform';
-import { KediError } from '../../../errors';
 import { isRecord, parseJson } from '../../json';
+import { ModelError } from '../../request';
 import type { Endpoint } from '../endpoint';
-import type { Access, AccountContext } from './account';
-import { checkedRegion, keptSource, requestToken, variablesMatching } from './credentials';
+import {
+  type Access,
+  type AccountContext,
+  checkedRegion,
+  keptSource,
+  requestToken,
+  variablesMatching,
+} from './credentials';
 
 const SCOPES = ['https://www.googleapis.com/auth/cloud-platform'];
 const TOKEN_URL = 'https://oauth2.googleapis.com/token';
@@ -33,7 +39,7 @@ export async function access(endpoint: Endpoint, context: AccountContext): Promi
   const { client, findProject } = (await identityInFile(context)) ?? (await identityOfMachine(context));
   const project = env.GOOGLE_CLOUD_PROJECT || env.GCLOUD_PROJECT || (await findProject());
   if (!project) {
-    throw new KediError('ModelError', `the model '${context.model}' needs GOOGLE_CLOUD_PROJECT, which is not set`);
+    throw new ModelError(`the model '${context.model}' needs GOOGLE_CLOUD_PROJECT, which is not set`);
   }
   const { token } = await client.getAccessToken();
   if (!token) throw new Error('the server sent no access token');
@@ -85,7 +91,7 @@ async function identityOfMachine({ model }: AccountContext): Promise<Identity> {
   const { Compute, gcpMetadata } = await import('google-auth-library');
   if (process.env.NO_GCE_CHECK?.toLowerCase() === 'true' || !(await gcpMetadata.isAvailable())) {
     const ways = "GOOGLE_API_KEY, GOOGLE_APPLICATION_CREDENTIALS or 'gcloud auth application-default login'";
-    throw new KediError('ModelError', `the model '${model}' needs ${ways}, and none of them gave credentials`);
+    throw new ModelError(`the model '${model}' needs ${ways}, and none of them gave credentials`);
   }
   return keptIdentity(variablesMatching(VARIABLES), () => {
     let project: string | undefined;

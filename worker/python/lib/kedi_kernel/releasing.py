@@ -1,6 +1,6 @@
 """Releases the objects that the worker has let go of, before any more of the program's Python runs.
 
-A batch of handles rides on the worker's next message, whichever lane that is for. Batches are numbered, and a lane
+A batch of handles comes with the worker's next message, whichever lane that is for. Batches are numbered, and a lane
 waits for those that went to other threads before its own message.
 """
 
