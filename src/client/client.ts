@@ -76,6 +76,12 @@ export class DapClient {
     return response.body as ResultOf<C>;
   }
 
+  /** The same, but a refusal gives undefined. */
+  async tryRequest<C extends Command>(command: C, ...[args]: ArgumentsOf<C>): Promise<ResultOf<C> | undefined> {
+    const response = await this.send(command, args);
+    return response.success ? (response.body as ResultOf<C>) : undefined;
+  }
+
   /** Sends any request, custom ones included, and gives the whole response even when it is a failure. */
   async send(command: string, args?: unknown): Promise<Dap.Response> {
     if (this.closedBy) throw this.closedBy;

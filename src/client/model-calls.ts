@@ -1,16 +1,11 @@
 /** The model calls of a run under our own adapter. */
 import type { CallDetails, CallSummary } from '../../worker/protocol/call-feed';
 import { CUT_TEXT, timeText, tokensText } from '../../worker/protocol/call-words';
-import { type DapClient, RequestFailed } from './client';
+import type { DapClient } from './client';
 
 /** With its texts and attempts. Undefined where there is no such call. */
 export async function callWithId(client: DapClient, id: number): Promise<CallDetails | undefined> {
-  try {
-    return (await client.request('kediModelCalls', { id })).calls[0];
-  } catch (error) {
-    if (error instanceof RequestFailed) return undefined;
-    throw error;
-  }
+  return (await client.tryRequest('kediModelCalls', { id }))?.calls[0];
 }
 
 /** Its model and its state, then its tokens and its time as far as they are known. */

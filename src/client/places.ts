@@ -33,11 +33,6 @@ export async function loadedPaths(client: DapClient): Promise<string[]> {
   return (await client.request('loadedSources')).sources.map(pathOf);
 }
 
-/** The adapter's copy of a file. Ours is the text that runs, with its secrets hidden. */
-export async function sourceText(client: DapClient, source: Dap.Source): Promise<string> {
-  return (await client.request('source', { source, sourceReference: source.sourceReference ?? 0 })).content;
-}
-
 export const splitLines = (text: string): string[] => text.replace(/^\uFEFF|\r?\n$/g, '').split(/\r?\n/);
 
 /** Those of the lines `first` to `last` that the file has. */

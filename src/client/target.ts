@@ -2,7 +2,7 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { EventEmitter, once } from 'node:events';
 import { isBackward, type Movement } from '../../worker/protocol/movements';
 import { Breakpoints } from './breakpoints';
-import { type DapClient, RequestFailed } from './client';
+import type { DapClient } from './client';
 import { initialize, launch } from './launch';
 import type { BodyOf, LaunchArguments } from './protocol';
 
@@ -117,12 +117,7 @@ export class Target {
 
   /** None where the adapter will not give a stack. */
   async framesOf(threadId: number): Promise<Dap.StackFrame[]> {
-    try {
-      return (await this.client.request('stackTrace', { threadId })).stackFrames;
-    } catch (error) {
-      if (error instanceof RequestFailed) return [];
-      throw error;
-    }
+    return (await this.client.tryRequest('stackTrace', { threadId }))?.stackFrames ?? [];
   }
 
   /** Going forward also continues the other threads whose stops have been taken, since this one may need them. */

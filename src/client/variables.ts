@@ -38,20 +38,16 @@ export async function previewOf(
 export async function evaluate(
   client: DapClient,
   expression: string,
-  frame: Dap.StackFrame,
+  frameId: number,
   context: string,
 ): Promise<Variable> {
-  const { result, ...rest } = await client.request('evaluate', { expression, frameId: frame.id, context });
+  const { result, ...rest } = await client.request('evaluate', { expression, frameId, context });
   return { ...rest, name: expression, value: result };
 }
 
 /** What could follow or finish `text`. */
-export async function completions(
-  client: DapClient,
-  text: string,
-  frame: Dap.StackFrame,
-): Promise<Dap.CompletionItem[]> {
-  return (await client.request('completions', { text, column: text.length + 1, frameId: frame.id })).targets;
+export async function completions(client: DapClient, text: string, frameId: number): Promise<Dap.CompletionItem[]> {
+  return (await client.request('completions', { text, column: text.length + 1, frameId })).targets;
 }
 
 export function localsAmong(scopes: Dap.Scope[]): Dap.Scope | undefined {

@@ -3,8 +3,7 @@ import * as z from 'zod/mini';
 import { limits } from '../../base/limits';
 import { jsonSchemaOf, launchSchema } from '../launch/schema';
 import { checkSchema, describeProblem } from '../schema-check';
-import { ACTIONS, fieldsOf } from './action-fields';
-import { isObject } from './adapters/fields';
+import { anyObject, isObject } from './adapters/fields';
 import { refuseOtherFields } from './field-names';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
@@ -13,7 +12,6 @@ const field = <Schema extends z.ZodMiniType>(schema: Schema, description: string
   z.optional(schema.check(z.describe(description)));
 
 const from = (least: number): z.ZodMiniInt => z.int().check(z.gte(least, `must be at least ${least}`));
-const anyObject = (): z.ZodMiniRecord<z.ZodMiniString, z.ZodMiniUnknown> => z.record(z.string(), z.unknown());
 
 const condition = field(z.string(), 'Stop only where this expression is true, such as len(rows) > 3.');
 const hitCondition = field(z.string(), 'Stop only at these hits: "5", ">= 5" or "% 5".');
@@ -33,7 +31,7 @@ export type LineRow = z.output<typeof lineRow>;
 export type NamedRow = z.output<typeof namedRow>;
 
 const ownFields = z.strictObject({
-  action: z.enum(ACTIONS, `must be one of ${ACTIONS.join(', ')}`).check(z.describe('What to do.')),
+  action: z.string(),
   session: field(z.string(), 'A session id, such as "s1". The default is the latest session.'),
   timeoutMs: field(
     from(0).check(z.lte(limits.agentWaitMs, `must be at most ${limits.agentWaitMs}`)),
@@ -49,7 +47,7 @@ const ownFields = z.strictObject({
   workspace: field(z.string(), "launch: the folder that holds .vscode. The default is the server's directory."),
   type: field(z.string(), 'launch, attach: the id of the debug adapter. The default follows the extension.'),
   adapterOptions: field(
-    anyObject(),
+    anyObject,
     'launch, attach: further fields for another adapter, such as {"justMyCode": false}.',
   ),
   port: field(from(1), 'attach: the port of a program started with "kedi-debugger run FILE --listen PORT".'),
@@ -81,13 +79,18 @@ const ownFields = z.strictObject({
   reuseAnswers: field(z.boolean(), "restart: answer unchanged model requests with this session's earlier answers."),
   kill: field(z.boolean(), 'terminate: end an attached program, which is otherwise left running.'),
   command: field(z.string(), 'custom_request: the name of a Debug Adapter Protocol request.'),
-  arguments: field(anyObject(), 'custom_request: its arguments.'),
+  arguments: field(anyObject, 'custom_request: its arguments.'),
 });
 
 export type Input = z.output<typeof ownFields> & {
   /** The fields of a Kedi launch that were given, with no defaults, since they may go to another adapter. */
   launchFields: Record<string, unknown>;
 };
+
+type Actions = Record<string, { fields: string[] }>;
+
+const oneOf = (names: string[]): z.ZodMiniEnum =>
+  z.enum(names, `must be one of ${names.join(', ')}`).check(z.describe('What to do.'));
 
 const isLaunchField = (name: string): boolean =>
   Object.hasOwn(launchSchema.shape, name) && !Object.hasOwn(ownFields.shape, name);
@@ -98,9 +101,9 @@ const ROWS = { breakpoints: lineRow, functions: namedRow, filters: filterRow, wa
 const isBlank = (value: unknown): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
 
 /** Gives the fields that the action reads, and throws if another one says anything. */
-function entriesFor({ action: named, ...given }: Record<string, unknown>): [string, unknown][] {
-  const { action } = checked(z.pick(ownFields, { action: true }), { action: named });
-  const known = fieldsOf(action);
+function entriesFor(actions: Actions, { action: named, ...given }: Record<string, unknown>): [string, unknown][] {
+  const { action } = checked(z.object({ action: oneOf(Object.keys(actions)) }), { action: named });
+  const known = ['session', 'timeoutMs', ...(actions[action]?.fields ?? [])];
   const isFiller = ([name, value]: [string, unknown]): boolean =>
     value === null ||
     (!known.includes(name) && (Object.hasOwn(ownFields.shape, name) || isLaunchField(name)) && isBlank(value));
@@ -115,8 +118,8 @@ function entriesFor({ action: named, ...given }: Record<string, unknown>): [stri
 }
 
 /** Throws a sentence that names the field at fault. */
-export function parseInput(given: Record<string, unknown> = {}): Input {
-  const entries = entriesFor(given);
+export function parseInput(actions: Actions, given: Record<string, unknown> = {}): Input {
+  const entries = entriesFor(actions, given);
   const own = Object.fromEntries(entries.filter(([name]) => !isLaunchField(name)));
   // Models write a bare name for a row.
   for (const list of ['functions', 'filters', 'watch']) {
@@ -144,8 +147,9 @@ const LEFT_OUT = new Set(['$schema', 'pattern', 'propertyNames', 'minLength', 'd
 /** Accepted, but of use only in an editor. */
 const UNLISTED = ['kediAdapter', 'console'];
 
-export function inputJsonSchema(): { type: 'object' } {
-  const own = z.toJSONSchema(ownFields, { io: 'input', target: 'draft-7' });
+export function inputJsonSchema(actions: Actions): { type: 'object' } {
+  const action = oneOf(Object.keys(actions));
+  const own = z.toJSONSchema(z.extend(ownFields, { action }), { io: 'input', target: 'draft-7' });
   const launchFields = Object.entries(jsonSchemaOf('launch').properties ?? {})
     .filter(([name]) => isLaunchField(name) && !UNLISTED.includes(name))
     .map(([name, schema]) => {

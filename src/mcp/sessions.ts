@@ -2,6 +2,21 @@ import { limits } from '../../base/limits';
 import type { RequestedBreakpoints } from './breakpoints';
 import type { Plan } from './plan';
 import { Session } from './session';
+import type { Input } from './input';
+
+/** One call of the tool. */
+export interface Call {
+  input: Input;
+  sessions: Sessions;
+  /** The one that the call names, or the latest. Reading it throws if there is none. Its secrets mask the reply. */
+  session: Session;
+  timeoutMs: number;
+  /** Aborts once nobody will read the reply. */
+  signal: AbortSignal;
+}
+
+/** Gives the reply's lines, or throws a sentence for the agent. */
+export type Run = (call: Call) => string[] | Promise<string[]>;
 
 /** The server's sessions, oldest first. One whose program has ended stays until it is terminated or room is needed. */
 export class Sessions {

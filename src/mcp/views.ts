@@ -3,7 +3,7 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { readFile, stat } from 'node:fs/promises';
 import { limits } from '../../base/limits';
 import { pageBudgets } from '../../worker/protocol/snapshot';
-import { pathOf, type SourceLine, sourceText, splitLines } from '../client/places';
+import { pathOf, type SourceLine, splitLines } from '../client/places';
 import type { Variable } from '../client/protocol';
 import { previewOf, rowsOf } from '../client/variables';
 import { asTextLine } from '../client/plain-text';
@@ -37,7 +37,10 @@ export function frameLine(session: Session, frame: Dap.StackFrame): string {
 export async function sourceOf(session: Session, source: Dap.Source): Promise<string[]> {
   const { path, sourceReference = 0 } = source;
   const isOnDisk = !session.isKedi && sourceReference === 0 && path !== undefined;
-  const text = isOnDisk ? await readSource(path) : await sourceText(session.target.client, source);
+  const { client } = session.target;
+  const text = isOnDisk
+    ? await readSource(path)
+    : (await client.request('source', { source, sourceReference })).content;
   return splitLines(session.masking.source(text));
 }
 

@@ -62,6 +62,6 @@ async function filesLike(typed: string): Promise<string[]> {
 
 async function values({ target, frame }: Session, expression: string): Promise<Completions> {
   const text = LAST_PATH.exec(expression)?.[0] ?? '';
-  const targets = await completions(target.client, text, frame);
+  const targets = await completions(target.client, text, frame.id);
   return [targets.map(({ label }) => label), text.slice(text.length - (targets[0]?.length ?? 0))];
 }

@@ -4,8 +4,7 @@ import { existsSync } from 'node:fs';
 import { basename, dirname, normalize, resolve, sep } from 'node:path';
 import { proceduresOf } from '../../grammar/definitions';
 import type { Procedure } from '../../grammar/tree';
-import { RequestFailed } from '../client/client';
-import { loadedPaths, type Place, placeOf, shortPath, sourceText, splitLines } from '../client/places';
+import { loadedPaths, type Place, placeOf, shortPath, splitLines } from '../client/places';
 import type { Target } from '../client/target';
 import { asTextLine } from '../client/plain-text';
 
@@ -17,11 +16,9 @@ export const fileText = (path: string): string => asTextLine(shortPath(process.c
 export const placeText = ({ path, line }: Place): string => `${fileText(path)}:${line}`;
 
 /** The whole of a file, or nothing if the program has not loaded it. */
-export function linesOf({ client }: Target, path: string): Promise<string[]> {
-  return sourceText(client, { path }).then(splitLines, (error: unknown) => {
-    if (error instanceof RequestFailed) return [];
-    throw error;
-  });
+export async function linesOf({ client }: Target, path: string): Promise<string[]> {
+  const source = await client.tryRequest('source', { source: { path }, sourceReference: 0 });
+  return source ? splitLines(source.content) : [];
 }
 
 /** Those of the Kedi files loaded so far. */

@@ -71,7 +71,7 @@ export class Session {
   }
 
   evaluate(expression: string, context = 'repl'): Promise<Variable> {
-    return evaluate(this.target.client, expression, this.frame, context);
+    return evaluate(this.target.client, expression, this.frame.id, context);
   }
 
   /** Throws the adapter's refusal of a condition, and then changes nothing. */

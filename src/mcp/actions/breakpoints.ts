@@ -1,6 +1,6 @@
 import { required } from '../input';
 import { indented, pageOf } from '../text';
-import type { Action, Call } from './action';
+import type { Call, Run } from '../sessions';
 import { containerOf } from './values';
 
 function listed({ session }: Call): string[] {
@@ -9,14 +9,14 @@ function listed({ session }: Call): string[] {
   return ['Breakpoints now:', ...pageOf(rows.map(indented), { count: rows.length }, '')];
 }
 
-const setting = (field: 'breakpoints' | 'functions' | 'filters'): Action => ({
-  async run(call) {
+export function setting(field: 'breakpoints' | 'functions' | 'filters'): Run {
+  return async (call) => {
     await call.session.breakpoints.set({ [field]: required(call.input, field) });
     return listed(call);
-  },
-});
+  };
+}
 
-async function setData(call: Call): Promise<string[]> {
+export async function setData(call: Call): Promise<string[]> {
   const { session, input } = call;
   // Ours finds a name in a frame itself.
   const isByFrame = session.isKedi && input.ref === undefined && input.scope === undefined;
@@ -27,10 +27,3 @@ async function setData(call: Call): Promise<string[]> {
   );
   return listed(call);
 }
-
-export const breakpointActions = {
-  set_breakpoints: setting('breakpoints'),
-  set_function_breakpoints: { ...setting('functions'), needs: 'supportsFunctionBreakpoints' },
-  set_data_breakpoints: { needs: 'supportsDataBreakpoints', run: setData },
-  set_exception_breakpoints: { ...setting('filters'), needs: 'exceptionBreakpointFilters' },
-} satisfies Record<string, Action>;

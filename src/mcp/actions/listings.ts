@@ -4,11 +4,11 @@ import { linesBetween, loadedPaths, pathOf } from '../../client/places';
 import { outputLines, stateOf } from '../report';
 import { fitting, PAGE_CHARS, pageOf, restNote } from '../text';
 import { brief, frameLine, numbered, sourceOf } from '../views';
-import type { Action, Call } from './action';
+import type { Call } from '../sessions';
 
 const SOURCE_LINES = 40;
 
-async function threads({ session, input }: Call): Promise<string[]> {
+export async function threads({ session, input }: Call): Promise<string[]> {
   const { client, stopped } = session.target;
   const areAllStopped = [...stopped.values()].some((event) => event.allThreadsStopped);
   const lines = (await client.request('threads')).threads.map(({ id, name }) => {
@@ -18,14 +18,14 @@ async function threads({ session, input }: Call): Promise<string[]> {
   return pageOf(lines, input, 'No threads.');
 }
 
-async function stackTrace({ session, input }: Call): Promise<string[]> {
+export async function stackTrace({ session, input }: Call): Promise<string[]> {
   const lines = (await session.framesOf(input.threadId)).map(
     (frame, depth) => `#${depth} ${frameLine(session, frame)}`,
   );
   return pageOf(lines, input, 'No frames.');
 }
 
-async function source({ session, input }: Call): Promise<string[]> {
+export async function source({ session, input }: Call): Promise<string[]> {
   const { base, config } = session.plan;
   const frame = input.path === undefined && session.target.stopped.size > 0 ? await session.frame(input) : undefined;
   const path = input.path ?? config.program;
@@ -39,18 +39,18 @@ async function source({ session, input }: Call): Promise<string[]> {
   return [heading, ...shown, ...restNote(lines.length, start + shown.length)];
 }
 
-async function loadedSources({ session, input }: Call): Promise<string[]> {
+export async function loadedSources({ session, input }: Call): Promise<string[]> {
   const lines = (await loadedPaths(session.target.client)).map((path) => session.shortPath(path));
   return pageOf(lines, input, 'No sources.');
 }
 
-async function modules({ session, input }: Call): Promise<string[]> {
+export async function modules({ session, input }: Call): Promise<string[]> {
   const listed = await session.target.client.request('modules', {});
   const lines = listed.modules.map(({ name, path }) => (path ? `${name}: ${session.shortPath(path)}` : name));
   return pageOf(lines, input, 'No modules.');
 }
 
-function output({ session, input: { start } }: Call): string[] {
+export function output({ session, input: { start } }: Call): string[] {
   const buffer = session.output;
   if ((start ?? 0) >= buffer.end) return [buffer.end === 0 ? 'No output.' : `The output ends at ${buffer.end}.`];
   const excerpt = start === undefined ? buffer.tail(0, PAGE_CHARS) : buffer.head(start, PAGE_CHARS);
@@ -59,7 +59,7 @@ function output({ session, input: { start } }: Call): string[] {
   return outputLines(session, 'Output', start ?? 0, excerpt);
 }
 
-function sessions(call: Call): string[] {
+export function sessions(call: Call): string[] {
   const lines = call.sessions.all.map((session) => {
     const { program, port, name } = session.plan.config as { program?: string; port?: number; name?: string };
     const what = session.isAttached && port ? `attached to port ${port}` : session.shortPath(program ?? name ?? '?');
@@ -69,13 +69,3 @@ function sessions(call: Call): string[] {
   });
   return pageOf(lines, call.input, 'No sessions.');
 }
-
-export const listingActions = {
-  threads: { run: threads },
-  stack_trace: { run: stackTrace },
-  source: { run: source },
-  loaded_sources: { needs: 'supportsLoadedSourcesRequest', run: loadedSources },
-  modules: { needs: 'supportsModulesRequest', run: modules },
-  output: { run: output },
-  sessions: { run: sessions },
-} satisfies Record<string, Action>;

@@ -4,7 +4,7 @@ import { callFacts, callWithId } from '../../client/model-calls';
 import type { Session } from '../session';
 import { fitting, PAGE_CHARS, PAGE_ROWS, textPage } from '../text';
 import { placeText } from '../views';
-import type { Call } from './action';
+import type { Call } from '../sessions';
 
 function summaryLine(session: Session, call: CallSummary): string {
   const { id, captures, answered } = call;

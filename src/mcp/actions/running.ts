@@ -7,10 +7,13 @@ import { planOf } from '../plan';
 import { newOutput, report } from '../report';
 import { textPage } from '../text';
 import { TIMED_OUT, within } from '../waiting';
-import type { Action, Call } from './action';
+import type { Call, Run } from '../sessions';
 
 /** Waits for `request` and then for a stop or the end, under one deadline. */
-async function waitAndReport({ session, timeoutMs, signal }: Call, request?: Promise<unknown>): Promise<string[]> {
+export async function waitAndReport(
+  { session, timeoutMs, signal }: Call,
+  request?: Promise<unknown>,
+): Promise<string[]> {
   const halted = Promise.resolve(request).then(() => session.halted());
   try {
     await within(halted, timeoutMs, signal);
@@ -22,7 +25,7 @@ async function waitAndReport({ session, timeoutMs, signal }: Call, request?: Pro
   return report(session, signal, timeoutMs);
 }
 
-async function start(call: Call): Promise<string[]> {
+export async function start(call: Call): Promise<string[]> {
   const { input, sessions } = call;
   const session = (call.session = sessions.open(await planOf(input), input));
   return waitAndReport(call).catch((error: unknown) => {
@@ -44,15 +47,19 @@ async function move(call: Call, movement: Movement, threadId = call.input.thread
   ];
 }
 
-const moving = (movement: Movement): Action => ({ waits: true, run: (call) => move(call, movement) });
+export function moving(movement: Movement): Run {
+  return (call) => move(call, movement);
+}
 
-async function restart(call: Call): Promise<string[]> {
+export const pause: Run = (call) => waitAndReport(call, call.session.pause(call.input.threadId));
+
+export async function restart(call: Call): Promise<string[]> {
   const { session, input } = call;
   await session.breakpoints.set(input);
   return waitAndReport(call, session.restart(input.reuseAnswers, input.stopOnEntry));
 }
 
-async function terminate({ session, sessions, input }: Call): Promise<string[]> {
+export async function terminate({ session, sessions, input }: Call): Promise<string[]> {
   const detaches = session.isAttached && !session.isOver && !input.kill;
   if (session.isAttached && !session.isOver && input.kill) {
     session.require('supportsTerminateRequest', '"kill"');
@@ -63,7 +70,7 @@ async function terminate({ session, sessions, input }: Call): Promise<string[]> 
   return [`Session ${session.id} ${outcome}.`, ...newOutput(session)];
 }
 
-async function customRequest(call: Call): Promise<string[]> {
+export async function customRequest(call: Call): Promise<string[]> {
   const { session, input, timeoutMs, signal } = call;
   const command = required(input, 'command');
   const { threadId } = input.arguments ?? {};
@@ -80,18 +87,3 @@ async function customRequest(call: Call): Promise<string[]> {
     ? ['Done.']
     : textPage(session.masking.json(response.body, input.arguments), input.start);
 }
-
-export const runningActions = {
-  launch: { waits: true, run: start },
-  attach: { waits: true, run: start },
-  continue: moving('continue'),
-  next: moving('next'),
-  step_in: moving('stepIn'),
-  step_out: moving('stepOut'),
-  step_back: { ...moving('stepBack'), needs: 'supportsStepBack' },
-  pause: { waits: true, run: (call) => waitAndReport(call, call.session.pause(call.input.threadId)) },
-  status: { waits: true, run: (call) => waitAndReport(call) },
-  restart: { waits: true, needs: 'supportsRestartRequest', run: restart },
-  terminate: { waits: true, run: terminate },
-  custom_request: { waits: true, run: customRequest },
-} satisfies Record<string, Action>;

@@ -5,7 +5,7 @@ import { required } from '../input';
 import { boundaryScopes } from '../report';
 import { indented, pageOf, textPage } from '../text';
 import { afterName, brief, childLines, variableLine } from '../views';
-import type { Action, Call } from './action';
+import type { Call } from '../sessions';
 
 /** A longer value is given as a text of its own, page by page. */
 const ONE_LINE_CHARS = 2000;
@@ -29,12 +29,12 @@ export async function containerOf(call: Call, name: string): Promise<number> {
   throw new Error(`No scope of this frame lists a variable "${name}"; for a part of a value, give its parent's "ref".`);
 }
 
-async function showValue(call: Call): Promise<string[]> {
+export async function showValue(call: Call): Promise<string[]> {
   const { session, input } = call;
   const expression = required(input, 'expression');
   // Ours gives the whole of a long text only for copying.
   const context = session.isKedi ? 'clipboard' : 'repl';
-  const result = await evaluate(session.target.client, expression, await session.frame(input), context);
+  const result = await evaluate(session.target.client, expression, (await session.frame(input)).id, context);
   const row = session.masking.result(expression, result);
   const name = brief(session, expression);
   const hasChildren = row.variablesReference > 0;
@@ -44,7 +44,7 @@ async function showValue(call: Call): Promise<string[]> {
   return [name + afterName(session, row, ONE_LINE_CHARS), ...children.map(indented)];
 }
 
-async function variables(call: Call): Promise<string[]> {
+export async function variables(call: Call): Promise<string[]> {
   const { session, input } = call;
   if (input.ref === undefined && input.expression !== undefined) return showValue(call);
   const reference = input.ref ?? scopeNamed(await scopesOf(call), input.scope).variablesReference;
@@ -52,35 +52,23 @@ async function variables(call: Call): Promise<string[]> {
   return lines.length > 0 ? lines : ['No variables.'];
 }
 
-async function setVariable(call: Call): Promise<string[]> {
+export async function setVariable(call: Call): Promise<string[]> {
   const { session, input } = call;
   const [name, value] = [required(input, 'name'), required(input, 'value')];
   const variablesReference = await containerOf(call, name);
-  const set = await session.target.client.request('setVariable', {
-    variablesReference,
-    name,
-    value,
-    kediLiteral: true,
-  });
+  const { client } = session.target;
+  const set = await client.request('setVariable', { variablesReference, name, value, kediLiteral: true });
   const row = { ...set, name, variablesReference: set.variablesReference ?? 0 };
   return [variableLine(session, session.masking.row(row, variablesReference))];
 }
 
-async function scopes(call: Call): Promise<string[]> {
+export async function scopes(call: Call): Promise<string[]> {
   const lines = (await scopesOf(call)).map(({ name, variablesReference }) => `${name} [ref ${variablesReference}]`);
   return pageOf(lines, call.input, 'No scopes.');
 }
 
-async function complete({ session, input }: Call): Promise<string[]> {
-  const targets = await completions(session.target.client, input.expression ?? '', await session.frame(input));
+export async function complete({ session, input }: Call): Promise<string[]> {
+  const targets = await completions(session.target.client, input.expression ?? '', (await session.frame(input)).id);
   const lines = targets.map(({ label }) => brief(session, label));
   return pageOf(lines, input, 'No completions.');
 }
-
-export const valueActions = {
-  scopes: { run: scopes },
-  variables: { run: variables },
-  evaluate: { run: showValue },
-  set_variable: { needs: 'supportsSetVariable', run: setVariable },
-  completions: { needs: 'supportsCompletionsRequest', run: complete },
-} satisfies Record<string, Action>;

@@ -23,22 +23,12 @@ export class SessionProcesses {
     private readonly onOutput: OutputListener,
   ) {}
 
-  /** Starts a command whose stdin and stdout are the caller's to speak DAP on. */
-  startAdapterProcess(argv: string[]): Promise<ProcessTree> {
-    return this.start(argv, this.place, true);
-  }
-
-  /** Starts a command with no input, and captures all that it writes. */
-  startCaptured(argv: string[], place = this.place): Promise<ProcessTree> {
-    return this.start(argv, place, false);
-  }
-
   serveRunInTerminal(client: DapClient): void {
     client.serve('runInTerminal', async ({ args, cwd, env = {}, argsCanBeInterpretedByShell }) => {
       if (argsCanBeInterpretedByShell) throw new Error('This client runs no shell. Give the arguments as a list.');
       const changes = Object.entries(env).map(([name, value]) => [name, value ?? undefined] as const);
       const place = { cwd: cwd || this.place.cwd, env: { ...this.place.env, ...Object.fromEntries(changes) } };
-      return { processId: (await this.startCaptured(args, place)).child.pid };
+      return { processId: (await this.start(args, 'captured', place)).child.pid };
     });
   }
 
@@ -47,11 +37,8 @@ export class SessionProcesses {
     await Promise.all(this.trees.map((tree) => tree.end(GRACE_MS)));
   }
 
-  private async start(
-    [command, ...args]: string[],
-    { cwd, env }: SpawnSettings,
-    speaksDap: boolean,
-  ): Promise<ProcessTree> {
+  /** With `dap`, its stdin and stdout are the caller's. Otherwise it has no input, and all its output is captured. */
+  async start([command, ...args]: string[], use: 'dap' | 'captured', { cwd, env } = this.place): Promise<ProcessTree> {
     if (this.isOver) throw new Error('The session has ended.');
     if (!command) throw new Error('The command is empty.');
     // Node would report it as a missing command.
@@ -61,11 +48,11 @@ export class SessionProcesses {
         ...options,
         cwd,
         env: { ...env, [marker]: '1' },
-        stdio: [speaksDap ? 'pipe' : 'ignore', 'pipe', 'pipe'],
+        stdio: [use === 'dap' ? 'pipe' : 'ignore', 'pipe', 'pipe'],
       }),
     );
     this.trees.push(tree);
-    for (const stream of speaksDap ? (['stderr'] as const) : (['stdout', 'stderr'] as const)) {
+    for (const stream of use === 'dap' ? (['stderr'] as const) : (['stdout', 'stderr'] as const)) {
       tree.child[stream]?.setEncoding('utf8').on('data', (text: string) => this.onOutput(stream, text));
     }
     await once(tree.child, 'spawn').catch(({ code }: NodeJS.ErrnoException) => {

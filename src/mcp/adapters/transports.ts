@@ -15,7 +15,7 @@ export interface Link {
 }
 
 export async function overStdio(argv: string[], processes: SessionProcesses): Promise<Link> {
-  const { child } = await processes.startAdapterProcess(argv);
+  const { child } = await processes.start(argv, 'dap');
   const { stdin, stdout } = child;
   if (!stdin || !stdout) throw new Error(`The command ${argv[0]} got no pipes.`);
   return { client: new DapClient(stdout, stdin), close: () => stdin.destroy() };
@@ -27,14 +27,13 @@ export async function byDialIn(argv: string[], processes: SessionProcesses, sign
   server.maxConnections = 1;
   await once(server.listen(0, LOOPBACK), 'listening');
   const address = `${LOOPBACK}:${(server.address() as AddressInfo).port}`;
+  const command = argv.map((word) => word.replaceAll(ADDRESS_MACRO, address));
   const failure = (problem: string): Error => new Error(`The command ${argv[0]} ${problem}.`);
   try {
     signal?.throwIfAborted();
-    const ended = processes
-      .startCaptured(argv.map((word) => word.replaceAll(ADDRESS_MACRO, address)))
-      .then(async (tree) => {
-        throw failure(`ended with ${await tree.exited} before it connected`);
-      });
+    const ended = processes.start(command, 'captured').then(async (tree) => {
+      throw failure(`ended with ${await tree.exited} before it connected`);
+    });
     const connected = await within(Promise.race([once(server, 'connection'), ended]), limits.adapterDialMs, signal);
     if (connected === TIMED_OUT) throw failure(`did not connect within ${limits.adapterDialMs / 1000} s`);
     return linkOver(connected[0] as Socket);

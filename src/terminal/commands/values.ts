@@ -60,12 +60,8 @@ export async function set(session: Session, argument: string): Promise<Line[]> {
     await session.evaluate(name);
     throw new Error(`"${name}" cannot be set.`);
   }
-  await target.client.request('setVariable', {
-    variablesReference: scope.variablesReference,
-    name,
-    value,
-    kediLiteral: true,
-  });
+  const { variablesReference } = scope;
+  await target.client.request('setVariable', { variablesReference, name, value, kediLiteral: true });
   return [];
 }
 

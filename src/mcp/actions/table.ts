@@ -1,0 +1,56 @@
+/** The tool's actions. One that is added here is also in the input's schema. */
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { launchSchema } from '../../launch/schema';
+import type { Run } from '../sessions';
+import { setData, setting } from './breakpoints';
+import { loadedSources, modules, output, sessions, source, stackTrace, threads } from './listings';
+import { modelCalls } from './model-calls';
+import { customRequest, moving, pause, restart, start, terminate, waitAndReport } from './running';
+import { complete, scopes, setVariable, showValue, variables } from './values';
+
+export interface Action {
+  /** Those that it reads, besides `session` and `timeoutMs`. */
+  fields: string[];
+  /** Without this capability the action is refused. */
+  needs?: keyof Dap.Capabilities;
+  /** It waits for the program, and reports a deadline itself. */
+  waits?: true;
+  run: Run;
+}
+
+const PAGE = ['start', 'count'];
+const FRAME = ['threadId', 'frame'];
+const STOPS = ['stopOnEntry', 'breakpoints', 'functions', 'filters'];
+const START = [...STOPS, 'configuration', 'workspace', 'type', 'adapterOptions', 'port'];
+
+export const ACTIONS: Record<string, Action> = {
+  launch: { fields: [...new Set([...Object.keys(launchSchema.shape), ...START])], waits: true, run: start },
+  attach: { fields: [...START, 'program', 'cwd', 'env', 'python'], waits: true, run: start },
+  set_breakpoints: { fields: ['breakpoints'], run: setting('breakpoints') },
+  set_function_breakpoints: { fields: ['functions'], needs: 'supportsFunctionBreakpoints', run: setting('functions') },
+  set_data_breakpoints: { fields: ['watch', 'ref', 'scope', ...FRAME], needs: 'supportsDataBreakpoints', run: setData },
+  set_exception_breakpoints: { fields: ['filters'], needs: 'exceptionBreakpointFilters', run: setting('filters') },
+  continue: { fields: ['threadId'], waits: true, run: moving('continue') },
+  next: { fields: ['threadId'], waits: true, run: moving('next') },
+  step_in: { fields: ['threadId'], waits: true, run: moving('stepIn') },
+  step_out: { fields: ['threadId'], waits: true, run: moving('stepOut') },
+  step_back: { fields: ['threadId'], waits: true, needs: 'supportsStepBack', run: moving('stepBack') },
+  pause: { fields: ['threadId'], waits: true, run: pause },
+  threads: { fields: PAGE, run: threads },
+  stack_trace: { fields: ['threadId', ...PAGE], run: stackTrace },
+  scopes: { fields: [...FRAME, ...PAGE], run: scopes },
+  variables: { fields: ['ref', 'scope', 'expression', ...FRAME, ...PAGE], run: variables },
+  evaluate: { fields: ['expression', ...FRAME, ...PAGE], run: showValue },
+  set_variable: { fields: ['name', 'value', 'ref', 'scope', ...FRAME], needs: 'supportsSetVariable', run: setVariable },
+  source: { fields: ['path', 'line', ...FRAME, ...PAGE], run: source },
+  loaded_sources: { fields: PAGE, needs: 'supportsLoadedSourcesRequest', run: loadedSources },
+  modules: { fields: PAGE, needs: 'supportsModulesRequest', run: modules },
+  completions: { fields: ['expression', ...FRAME, ...PAGE], needs: 'supportsCompletionsRequest', run: complete },
+  model_calls: { fields: ['callId', ...PAGE], run: modelCalls },
+  output: { fields: ['start'], run: output },
+  status: { fields: [], waits: true, run: waitAndReport },
+  sessions: { fields: PAGE, run: sessions },
+  restart: { fields: [...STOPS, 'reuseAnswers'], waits: true, needs: 'supportsRestartRequest', run: restart },
+  terminate: { fields: ['kill'], waits: true, run: terminate },
+  custom_request: { fields: ['command', 'arguments', 'threadId', 'start'], waits: true, run: customRequest },
+};
