@@ -116,8 +116,14 @@ export const cannotSet = (why: string): Failure => new Failure(2070, why);
 export const noTerminal = (why: string): Failure =>
   new Failure(2080, `The terminal could not be opened (${why}); try again, or remove "console" from the launch.`);
 
-export const badDotenv = (file: string, problem: string): Failure =>
-  new Failure(2100, `${file} ${problem}; fix it, or set PYTHON_DOTENV_DISABLED=1 to run without it.`);
+export class DotenvFailure extends Failure {
+  /** `problem` names the file and what is wrong with it, without the advice. */
+  constructor(readonly problem: string) {
+    super(2100, `${problem}; fix it, or set PYTHON_DOTENV_DISABLED=1 to run without it.`);
+  }
+}
+
+export const badDotenv = (file: string, problem: string): Failure => new DotenvFailure(`${file} ${problem}`);
 
 export const dotenvTooLarge = (file: string): Failure =>
   badDotenv(file, `holds or expands to more than ${limits.dotenvBytes / 1024} KiB`);

@@ -7,7 +7,7 @@ import { statOf } from '../run/source-file';
 import type { WorkerProcess } from '../run/worker-process';
 import { withLocalAdapter } from './host';
 import { UNMASKED_OPTION } from './program-output';
-import { type Listening, runProgram } from './run';
+import { type Listening, runProgram, runRelay } from './run';
 
 const PYTHON_OPTION = ['--python <python>', 'the Python for embedded code: a path, a command, or "managed"'] as const;
 
@@ -142,7 +142,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     .command('relay', { hidden: true })
     .argument('<token-file>')
     .action(async (tokenPath: string) => {
-      process.exitCode = await (await import('./relay')).runRelay(tokenPath);
+      process.exitCode = await runRelay(tokenPath);
     });
 
   const [first] = argv;

@@ -115,7 +115,7 @@ function failedStep({ attempts = [], tools = [], error = '' }: CallDetails, prov
   }
   const { status, route, answer, errors = [] } = last;
   if (route?.hasTlsFailed) return 'TLS';
-  if (status === undefined) return error.includes('gave no answer within') ? 'Model' : 'URL';
+  if (status === undefined) return route?.hasTimedOut ? 'Model' : 'URL';
   if (answer !== undefined) return errors.length === 0 && tools.length > 0 ? 'Tools' : 'Structure';
   if (status === 401) return 'Key';
   if (status < 300 || status === 429) return 'Model';

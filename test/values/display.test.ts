@@ -85,3 +85,18 @@ test('invalid bytes and lone surrogates are escaped', async () => {
   expect(await stop.watch('half')).toBe('a\\ud800');
   expect(await stop.watch('held[0]')).toBe('a\\ud800');
 });
+
+test('a front end is told in fields what it would otherwise read from a display text', async () => {
+  const values = {
+    short: '"list <truncated>"',
+    long: '"ab " * 20000',
+    rows: '[1]',
+    count: '3',
+    password: '"Zu41xq7Lm02"',
+  };
+  const { stop } = await stopWithValues(values);
+  const fields = (await stop.variables()).map((row) => Object.keys(row).filter((key) => key.startsWith('kedi')));
+  expect(fields).toEqual([['kediText'], ['kediText', 'kediCut'], ['kediShowsType'], [], []]);
+  expect(await stop.evaluate('short')).toMatchObject({ kediText: 'list <truncated>' });
+  expect(await stop.evaluate('long', { context: 'clipboard' })).toMatchObject({ kediText: 'ab '.repeat(20000) });
+});

@@ -17,6 +17,7 @@ export interface Route {
   /** The variable that named its proxy. */
   proxy?: string;
   hasTlsFailed?: boolean;
+  hasTimedOut?: boolean;
 }
 
 /** One request of a call. Times are milliseconds since the run began. */

@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { environmentName } from '../../../base/platform';
-import { messageOf } from '../../failures';
+import { DotenvFailure } from '../../failures';
 import { assignmentsIn, secretValues } from '../../launch/environment';
 import { resolvePath } from '../../launch/paths';
 import { statOf } from '../../run/source-file';
@@ -29,8 +29,8 @@ export async function readEnvFile(
   const file = resolvePath(envFile, base);
   if (!statOf(file)) throw new Error('The file that "envFile" names does not exist.');
   const assigned = await assignmentsIn(file, layerOf(env), layerOf(process.env)).catch((cause: unknown) => {
-    // The switch that turns the nearest .env off is no way out here.
-    throw new Error(messageOf(cause).replace(/; fix it, or set .*$/, '.'), { cause });
+    // The switch that turns the nearest .env off does not apply here.
+    throw cause instanceof DotenvFailure ? new Error(`${cause.problem}.`, { cause }) : cause;
   });
   const given = layerOf(env);
   const added = assigned.filter((entry): entry is [string, string] => entry[1] !== undefined && !given.has(entry[0]));

@@ -46,6 +46,7 @@ export async function post(posting: Posting): Promise<string> {
     if (wire.status >= 300) throw httpFailure(model, response, wire.answer);
     return wire.answer;
   } catch (error) {
+    if (stop.signal.aborted && !signal?.aborted) route.hasTimedOut = true;
     stop.signal.throwIfAborted();
     if (error instanceof RequestFailure) throw error;
     const { message, code = '' } = error as NodeJS.ErrnoException;
