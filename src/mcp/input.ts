@@ -89,7 +89,7 @@ export type Input = z.output<typeof ownFields> & {
 
 type Actions = Record<string, { fields: string[] }>;
 
-const oneOf = (names: string[]): z.ZodMiniEnum =>
+const oneOf = (names: string[]): z.ZodMiniType<string> =>
   z.enum(names, `must be one of ${names.join(', ')}`).check(z.describe('What to do.'));
 
 const isLaunchField = (name: string): boolean =>

@@ -50,6 +50,10 @@ export const CUT_ROW_NAME = masked`<snapshot>`;
 
 export const cutRow = (why: Masked): Row => ({ name: CUT_ROW_NAME, value: why, type: masked`` });
 
+/** A container's display text, for the program's values and for the data of a call alike. */
+export const containerText = (type: Masked, size: number, unit: 'item' | 'field' = 'item'): Masked =>
+  masked`${type} (${size} ${unit}${size === 1 ? '' : 's'})`;
+
 export interface ScopeSnapshot {
   name: Masked;
   kind: 'locals' | 'closure' | 'globals' | 'python' | 'model' | 'changes' | 'history';

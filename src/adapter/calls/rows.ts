@@ -5,7 +5,7 @@ import { type Secrets, TRUNCATED } from '../../../base/secrets';
 import { CUT_TEXT, timeText, tokensText } from '../../../worker/protocol/call-words';
 import { MODEL_CALL_TYPE } from '../../../worker/protocol/kedi-fields';
 import { textBudgets } from '../../../worker/protocol/shown-text';
-import { cutRow, type Row } from '../../../worker/protocol/snapshot';
+import { containerText, cutRow, type Row } from '../../../worker/protocol/snapshot';
 import { callIn, type CallList, type KeptCall } from '../../run/call-log';
 import { contentOf, measuresOf, visibleEntries } from './content';
 
@@ -161,14 +161,13 @@ function rowOf(name: Masked, access: Row['access'], data: unknown, secrets: Secr
   if (typeof data !== 'object' || data === null) return { name, access, type: masked`NoneType`, value: masked`None` };
   const indexed = Array.isArray(data);
   const type = indexed ? masked`list` : masked`dict`;
-  const size = visibleEntries(data).length;
   let children: ShownRow[] | undefined;
   return {
     name,
     access,
     type,
     indexed,
-    value: masked`${type} (${size} ${size === 1 ? 'item' : 'items'})`,
+    value: containerText(type, visibleEntries(data).length),
     get children() {
       return (children ??= rowsOf(data, secrets));
     },

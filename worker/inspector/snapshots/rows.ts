@@ -2,7 +2,7 @@
 import { masked, type Masked } from '../../../base/masked';
 import { type Secrets, TRUNCATED, VALUE_MARKER } from '../../../base/secrets';
 import { hides, type Sensitivity, sensitivityOf, stronger } from '../../../base/sensitivity';
-import { cutRow, type Row } from '../../protocol/snapshot';
+import { containerText, cutRow, type Row } from '../../protocol/snapshot';
 import type { PyObject } from '../../python/values';
 import { budgets } from '../budgets';
 import type { Described } from './describing';
@@ -101,13 +101,12 @@ export class RowMaker {
     }
     if (value.cycle) return { ...row, value: masked`<cycle>` };
     if (value.size === undefined) return { ...row, value: masked`<opaque ${type} ...>` };
-    const unit = masked`${value.record ? 'field' : 'item'}${value.size === 1 ? '' : 's'}`;
     const cut = (value.children?.length ?? 0) < value.size || undefined;
     const children = this.rowsOf(value, stringChars, sensitivity);
     const taken = value.takenAtLine === undefined ? '' : masked` as of line ${value.takenAtLine}`;
     const summary =
       value.text === undefined
-        ? masked`${type} (${value.size} ${unit})${taken}`
+        ? masked`${containerText(type, value.size, value.record ? 'field' : 'item')}${taken}`
         : this.text(value.text, budgets.stringChars);
     return { ...row, value: summary, children, indexed: value.indexed, positional: value.positional, cut };
   }
