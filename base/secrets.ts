@@ -30,7 +30,7 @@ export class Secrets {
   /** Too much to track: all text is hidden instead. */
   private overflowed = false;
   /** Cut a text this far past a limit, and masking still recognises every secret that starts before the limit. */
-  readonly longest = RECOGNISED_CHARS;
+  readonly cutMargin = RECOGNISED_CHARS;
   /** Whether a number's text could hold a secret. */
   mayBeNumber = false;
 
@@ -72,7 +72,7 @@ export class Secrets {
 
   /** Masks before it clips: a secret cut in half would no longer match. Reads only what the clip can show. */
   clip(text: string, maxChars: number): string {
-    const spans = this.find(text.slice(0, maxChars + this.longest + 1), 0, Math.min(maxChars, text.length));
+    const spans = this.find(text.slice(0, maxChars + this.cutMargin + 1), 0, Math.min(maxChars, text.length));
     return cover(text.slice(0, maxChars), spans, () => VALUE_MARKER);
   }
 

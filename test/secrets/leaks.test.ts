@@ -225,3 +225,12 @@ test('a random key is hidden beside its name in a pair, in JSON and in a printed
     "{'x-api-key': '[REDACTED]'} x-api-key: [REDACTED] {'api_key': 'see the wiki'}\n",
   );
 });
+
+test('a name that is a secret is masked in a data breakpoint and in the list of modules', async () => {
+  const program = lines('@swordfish(n: int) -> int:', '    = `n`', '> show: <swordfish(`1`)>');
+  const env = { SHOP_PASSWORD: 'swordfish', DB_PASSWORD: 'main' };
+  const { session } = await debugToStop(program, { breakpoints: [2], env });
+  const info = await session.request('dataBreakpointInfo', { name: 'n' });
+  expect(info.description).toBe('n in <redacted>');
+  expect((await session.request('modules', {})).modules).toMatchObject([{ name: '<redacted>' }]);
+});

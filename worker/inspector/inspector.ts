@@ -12,8 +12,13 @@ import type { Tool, ToolArguments } from '../models/agent/tool';
 import type { ModelCall } from '../models/call';
 import type { Json } from '../models/request';
 import type { ToolCallRecord } from '../protocol/calls';
-import type { ChangeRequest, ChangeResult } from '../protocol/changes';
-import { MAIN_LANE, type ModelBoundary, type WorkerEvent } from '../protocol/messages';
+import {
+  type ChangeRequest,
+  type ChangeResult,
+  MAIN_LANE,
+  type ModelBoundary,
+  type WorkerEvent,
+} from '../protocol/messages';
 import type { Movement } from '../protocol/movements';
 import type { Row, Snapshot } from '../protocol/snapshot';
 import type { Value } from '../python/values';
@@ -53,9 +58,12 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     super(report);
     if (run.request.debug?.stopOnEntry) this.stateOf(MAIN_LANE).stepping.stopAtNext('entry');
     this.breakpoints = new Breakpoints(run.modules, this, ({ lane }) => this.callScopesOf(lane.id));
-    this.history = new HistoryLog(run.request.debug?.history === true, () => descriptionBudget(secrets.longest).chars);
+    this.history = new HistoryLog(
+      run.request.debug?.history === true,
+      () => descriptionBudget(secrets.cutMargin).chars,
+    );
     this.tracer = new PythonTracer(run.python, run.lanes, this);
-    if (this.history.isOn) run.python.keepHistory(descriptionBudget(secrets.longest));
+    if (this.history.isOn) run.python.keepHistory(descriptionBudget(secrets.cutMargin));
   }
 
   /** Pending until Python knows the breakpoints, which reach it on another thread than the program's. */

@@ -100,7 +100,7 @@ export class StoppedLane {
     const { maker } = this;
     const cut = maker.cuts.get(reference);
     if (!cut) throw new Error(VALUE_GONE);
-    const describer = new Describer(this.site.lane.bridge, maker.secrets.longest);
+    const describer = new Describer(this.site.lane.bridge, maker.secrets.cutMargin);
     const children = await describer.describeChildren(cut.container, query);
     await describer.complete();
     return maker.pageOf(cut, children);

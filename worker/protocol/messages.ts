@@ -5,7 +5,6 @@ import type { SimpleFragment } from '../../grammar/expression-tree';
 import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LineBreakpoint, Triggers } from './breakpoints';
 import type { CallRecord, KeptAnswer } from './calls';
-import type { ChangeRequest, ChangeResult } from './changes';
 import type { Peer } from './channel';
 import type { Movement } from './movements';
 import type { Row, RowQuery, Snapshot } from './snapshot';
@@ -99,6 +98,27 @@ export interface Stop {
   /** `call` is the id of the model call whose failure it is. */
   exception?: { type: Masked; message: Masked; traceback: Masked; call?: number };
   snapshot: Snapshot;
+}
+
+/** Sets a value at a stop. */
+export interface ChangeRequest {
+  /** Positions in the snapshot on show: of the frame, and of the scope within it. */
+  frame: number;
+  scope: number;
+  name: string;
+  /** As the user typed it. */
+  text: string;
+  /** The text is no edit of what was shown, so it is a literal even where it replaces a string. */
+  isLiteral?: boolean;
+}
+
+export interface ChangeResult {
+  /** The same frames and scopes as before, with the values of now. */
+  snapshot: Snapshot;
+  /** The call whose prompt or answer was set. No event reports this state of it. */
+  call?: CallRecord;
+  /** The id of the call that had filled in the variable which was set. */
+  overriddenCall?: number;
 }
 
 /** A risky tool call that no policy decides. */

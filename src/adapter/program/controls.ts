@@ -1,6 +1,5 @@
 import type { Masked } from '../../../base/masked';
-import type { ChangeRequest, ChangeResult } from '../../../worker/protocol/changes';
-import { MAIN_LANE } from '../../../worker/protocol/messages';
+import { type ChangeRequest, type ChangeResult, MAIN_LANE } from '../../../worker/protocol/messages';
 import { isBackward, type Movement } from '../../../worker/protocol/movements';
 import * as failures from '../../failures';
 import type { Breakpoints } from '../breakpoints/breakpoints';

@@ -28,7 +28,7 @@ export async function logText(message: LogMessage, context: SiteContext): Promis
 
 /** A value on one line, within the budgets of the variables view. */
 export async function preview(value: Shown, python: Bridge, secrets: Secrets): Promise<string> {
-  const describer = new Describer(python, secrets.longest);
+  const describer = new Describer(python, secrets.cutMargin);
   const container = describer.describe([value]);
   await describer.complete();
   return rowText(new RowMaker(secrets).rowsOf(container, budgets.modelStringChars)[0] as Row);

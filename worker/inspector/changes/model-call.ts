@@ -1,7 +1,6 @@
 /** Sets the prompt or the answer of the call at whose boundary a lane stands. */
 import type { GivenAnswer, ModelCall } from '../../models/call';
-import type { ChangeRequest } from '../../protocol/changes';
-import type { ModelBoundary } from '../../protocol/messages';
+import type { ChangeRequest, ModelBoundary } from '../../protocol/messages';
 import { plainText, unquoted } from './literals';
 
 /** By the scope, which is named after its boundary. */

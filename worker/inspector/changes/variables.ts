@@ -4,7 +4,7 @@ import { validate, validatorOf } from '../../interpreter/core/validation';
 import { type Binding, Capture } from '../../interpreter/state/binding';
 import type { Site } from '../../interpreter/state/lane';
 import type { Scope } from '../../interpreter/state/scope';
-import type { ChangeRequest, ChangeResult } from '../../protocol/changes';
+import type { ChangeRequest, ChangeResult } from '../../protocol/messages';
 import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
 import { PyObject } from '../../python/values';
 import type { HistoryLog } from '../history/log';

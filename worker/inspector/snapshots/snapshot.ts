@@ -30,7 +30,7 @@ const UNCAPTURED_PRELUDE = cutRow(masked`<not captured> the history does not kee
 
 export async function takeSnapshot(site: Site, maker: RowMaker, options: SnapshotOptions): Promise<TakenSnapshot> {
   const { secrets } = maker;
-  const table = new ScopeTable(new Describer(site.lane.bridge, secrets.longest));
+  const table = new ScopeTable(new Describer(site.lane.bridge, secrets.cutMargin));
   const stack = stackOf(site);
   const frames = stack
     .slice(0, budgets.frames)
