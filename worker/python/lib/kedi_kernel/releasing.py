@@ -30,7 +30,7 @@ def wait_for(batch: int) -> None:
 
 
 def release(handles: list[int]) -> bool:
-    """Whether a callback went with them, such as a nested procedure, whose variables the worker has yet to let go of."""
+    """Whether a callback went with them, such as a nested procedure, whose variables the worker still holds."""
     before = wire.Callback.returned
     wire.release(handles)
     return wire.Callback.returned != before
