@@ -29,11 +29,6 @@ export function unreadableFailure(model: string, answer: string): RequestFailure
   return new RequestFailure(`${model} sent something other than an answer: ${words}`, statusIn(parseJson(answer)));
 }
 
-export function networkFailure(model: string, { host }: URL, error: unknown): RequestFailure {
-  const { message, code } = error as NodeJS.ErrnoException;
-  return new RequestFailure(`the request to ${model} at ${host} failed: ${message || code}`);
-}
-
 /** OpenRouter reports late failures under a success status, with the real one as a code. */
 export function statusIn(body: unknown): number | undefined {
   const code = Number(at(body, 'error', 'code'));

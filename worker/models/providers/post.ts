@@ -6,7 +6,7 @@ import { CertificateSettingError } from '../certificates';
 import { prepareNetwork } from '../network';
 import { proxyFor } from '../proxies';
 import { RequestFailure, type Wire } from '../request';
-import { httpFailure, networkFailure } from './failure';
+import { httpFailure } from './failure';
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
 /** A timer that is set for longer fires at once. */
@@ -15,7 +15,7 @@ const LONGEST_TIMER_MS = 2 ** 31 - 1;
 const UNTRUSTED = /SELF_SIGNED|^UNABLE_TO_(?:GET_ISSUER|VERIFY)/;
 const TLS_FAILURE = /CERT|SSL|TLS|^UNABLE_TO_|^EPROTO$/;
 
-export interface Posting {
+export interface PostRequest {
   model: string;
   url: URL;
   headers: Record<string, string | undefined>;
@@ -26,8 +26,8 @@ export interface Posting {
 }
 
 /** Gives the text of a successful answer. A redirect fails, as it could carry the prompt and the key to another host. */
-export async function post(posting: Posting): Promise<string> {
-  const { model, url, headers, body, seconds = DEFAULT_TIMEOUT_SECONDS, wire, signal } = posting;
+export async function post(request: PostRequest): Promise<string> {
+  const { model, url, headers, body, seconds = DEFAULT_TIMEOUT_SECONDS, wire, signal } = request;
   signal?.throwIfAborted();
   const stop = new AbortController();
   const expire = (): void => stop.abort(new RequestFailure(`${model} gave no answer within ${seconds} s`));
@@ -55,7 +55,9 @@ export async function post(posting: Posting): Promise<string> {
     const advice = UNTRUSTED.test(code)
       ? '; to trust its authority, put that in the file that SSL_CERT_FILE names'
       : '';
-    throw networkFailure(model, url, new Error((message.trim() || code) + proxy + advice));
+    throw new RequestFailure(
+      `the request to ${model} at ${url.host} failed: ${message.trim() || code}${proxy}${advice}`,
+    );
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', cancel);
