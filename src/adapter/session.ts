@@ -4,8 +4,8 @@ import { alreadyListening } from '../failures';
 import { secretValues } from '../launch/environment';
 import { Sources } from '../run/sources';
 import type { WorkerProcess } from '../run/worker-process';
-import { Attachment } from './attach/attachment';
 import type { AttachServer } from './attach/attach-server';
+import { Attachment } from './attach/attachment';
 import { Breakpoints } from './breakpoints/breakpoints';
 import { CallFeed } from './calls/feed';
 import { CallRows } from './calls/rows';
@@ -16,7 +16,6 @@ import { Reporter } from './program/reporter';
 import { Controls } from './program/controls';
 import { Debuggee } from './program/debuggee';
 import { Loader } from './program/loader';
-import { Progress } from './program/progress';
 import { Terminal } from './program/terminal';
 import { Lanes } from './stops/lanes';
 
@@ -25,7 +24,6 @@ export class Session {
   readonly secrets = new Secrets(secretValues(process.env));
   readonly format = new ClientFormat();
   readonly clients: Clients;
-  readonly progress: Progress;
   readonly terminal: Terminal;
   readonly reporter: Reporter;
   readonly controls: Controls;
@@ -38,7 +36,7 @@ export class Session {
   /** Resolves when the session is over, with the client's breach of the protocol if that ended it. */
   readonly closed: Promise<string | undefined>;
   isInitialized = false;
-  private attachServer: Promise<AttachServer> | undefined;
+  private attachServer: Promise<AttachServer | undefined> | undefined;
   private resolveClosed!: (problem?: string) => void;
 
   constructor(
@@ -64,35 +62,35 @@ export class Session {
     const sources = (this.sources = new Sources(secrets, (path) => this.breakpoints.verifyAgain(path)));
     const calls = (this.calls = new CallFeed(clients, format, secrets));
     const lanes = (this.lanes = new Lanes(clients, () => new CallRows(calls.log.freeze(), secrets)));
-    const progress = (this.progress = new Progress(clients, format));
     const terminal = (this.terminal = new Terminal(clients, secrets, () => void this.debuggee.terminate()));
-    const reporter = (this.reporter = new Reporter({ clients, terminal, lanes, calls, progress, format, secrets }));
+    const reporter = (this.reporter = new Reporter({ clients, terminal, lanes, calls, format, secrets }));
     const loader = new Loader(sources, format, reporter, calls.answers, givenSecrets);
     const onStart = (): void => this.controls.sendConfiguration();
     const onChange = (path: string): void => this.controls.sendBreakpoints(path);
-    this.debuggee = new Debuggee({ loader, terminal, reporter, progress, secrets, onStart }, earlyWorker);
+    this.debuggee = new Debuggee({ loader, terminal, reporter, secrets, onStart }, earlyWorker);
     this.breakpoints = new Breakpoints({ clients, format, sources, secrets, onChange });
     this.controls = new Controls(this.debuggee, lanes, this.breakpoints, loader);
     this.attachment = new Attachment(owner, this.debuggee);
   }
 
   /** Lets a second client attach, and gives the port. */
-  async listen(port: number): Promise<number> {
+  listen(port: number): Promise<number> {
     if (this.attachServer) throw alreadyListening();
     const { clients, debuggee, controls, lanes, format, secrets } = this;
     const answer = (context: RequestContext): Body | Promise<Body> => this.handle(this, context);
     const onDetach = (): void => {
       this.calls.subscription = undefined;
-      this.progress.endAll();
+      this.reporter.endAllProgress();
+      controls.detach();
     };
     const parts = { clients, debuggee, controls, lanes, format, secrets, answer, onDetach };
-    this.attachServer = import('./attach/attach-server').then(({ AttachServer }) => AttachServer.open(parts, port));
-    try {
-      return (await this.attachServer).port;
-    } catch (error) {
-      this.attachServer = undefined;
-      throw error;
-    }
+    const created = import('./attach/attach-server').then(({ AttachServer }) => new AttachServer(parts));
+    const listening = created.then((server) => server.listen(port));
+    this.attachServer = listening.then(
+      () => created,
+      () => (this.attachServer = undefined),
+    );
+    return listening;
   }
 
   /**

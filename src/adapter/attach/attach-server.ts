@@ -25,26 +25,21 @@ interface Parts {
   format: ClientFormat;
   secrets: Secrets;
   answer: ConnectionListener['request'];
-  /** Ends what the session was showing to the client that left. */
+  /** Clears all that the last client asked for. */
   onDetach: () => void;
 }
 
 /** Lets one client at a time debug a session's program. While there is none, nothing stops it. */
 export class AttachServer {
-  private server!: TokenServer;
+  private readonly server = new TokenServer(ATTACHED_CAPABILITIES, (peer) => this.accept(peer));
   private client: Peer | undefined;
 
-  private constructor(private readonly parts: Parts) {}
+  constructor(private readonly parts: Parts) {}
 
-  static async open(parts: Parts, port: number): Promise<AttachServer> {
-    const opened = new AttachServer(parts);
-    opened.server = await TokenServer.open(port, ATTACHED_CAPABILITIES, (peer) => opened.accept(peer));
-    parts.onDetach();
-    parts.controls.detach();
-    return opened;
-  }
-
-  get port(): number {
+  /** Gives the port. */
+  async listen(port: number): Promise<number> {
+    await this.server.listen(port);
+    this.parts.onDetach();
     return this.server.port;
   }
 
@@ -95,7 +90,6 @@ export class AttachServer {
     this.parts.clients.attached = undefined;
     this.parts.clients.noteCongestion(client.connection, false);
     this.parts.onDetach();
-    this.parts.controls.detach();
     void client.end();
   }
 }

@@ -39,27 +39,25 @@ export class TokenServer {
   private readonly withoutToken = new Set<Socket>();
   port = 0;
 
-  private constructor(
+  constructor(
     private readonly capabilities: DebugProtocol.Capabilities,
     private readonly accept: Accept,
   ) {}
 
   /** Port 0 takes a free one. */
-  static async open(port: number, capabilities: DebugProtocol.Capabilities, accept: Accept): Promise<TokenServer> {
-    const opened = new TokenServer(capabilities, accept);
+  async listen(port: number): Promise<void> {
     try {
-      await once(opened.server.listen(port, LOOPBACK), 'listening');
-      opened.port = (opened.server.address() as AddressInfo).port;
-      const path = tokenPath(opened.port);
+      await once(this.server.listen(port, LOOPBACK), 'listening');
+      this.port = (this.server.address() as AddressInfo).port;
+      const path = tokenPath(this.port);
       mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
       // A file that a killed run left may have other permissions.
       rmSync(path, { force: true });
-      writeFileSync(path, opened.token, { flag: 'wx', mode: 0o600 });
+      writeFileSync(path, this.token, { flag: 'wx', mode: 0o600 });
     } catch (error) {
-      opened.server.close();
+      this.server.close();
       throw cannotListen(port, error);
     }
-    return opened;
   }
 
   /** Accepted peers stay connected. */

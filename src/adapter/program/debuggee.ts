@@ -6,7 +6,6 @@ import { type Ending, Run, type RunEvent } from '../../run/run';
 import { WorkerProcess } from '../../run/worker-process';
 import type { Reporter } from './reporter';
 import type { Loader } from './loader';
-import type { Progress } from './progress';
 import { chooseAndReportPython, startPythonEarly } from './python';
 import type { Terminal } from './terminal';
 
@@ -14,7 +13,6 @@ interface Parts {
   loader: Loader;
   terminal: Terminal;
   reporter: Reporter;
-  progress: Progress;
   secrets: Secrets;
   /** Called just before a run's first statement, when its inspector takes commands. */
   onStart: () => void;

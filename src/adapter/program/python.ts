@@ -8,7 +8,6 @@ import { SET_UP_OUTPUT } from '../../python/set-up-output';
 import type { Run } from '../../run/run';
 import { readSourceFile } from '../../run/source-file';
 import type { Reporter } from './reporter';
-import type { Progress } from './progress';
 
 const PROGRESS_ID = 'python-set-up';
 const TITLE = masked`Setting up Python`;
@@ -31,14 +30,12 @@ export function startPythonEarly(run: Run, plan: LaunchPlan): void {
 /** One console line names the Python. Set-up adds a line for each step, within one progress. */
 export async function chooseAndReportPython(
   plan: LaunchPlan,
-  { reporter, secrets, progress }: { reporter: Reporter; secrets: Secrets; progress: Progress },
+  { reporter, secrets }: { reporter: Reporter; secrets: Secrets },
   signal: AbortSignal,
 ): Promise<PythonChoice> {
   const mask = (text: string): string => secrets.mask(text, OUTPUT_MARKER);
-  let hasStarted = false;
   const step = (text: string): void => {
-    if (!hasStarted) progress.start(PROGRESS_ID, TITLE);
-    hasStarted = true;
+    reporter.startProgress(PROGRESS_ID, TITLE);
     reporter.say('console', `${TITLE}: ${text}...`, SET_UP_OUTPUT);
   };
   try {
@@ -47,6 +44,6 @@ export async function chooseAndReportPython(
     // The reason for the fallback is on the console, and would hide the cause in a later error message.
     return { command, chosenBy: isFallback ? BY_FALLBACK : chosenBy };
   } finally {
-    progress.end(PROGRESS_ID);
+    reporter.endProgress(PROGRESS_ID);
   }
 }

@@ -17,7 +17,7 @@ export async function startRelay(
 ): Promise<Peer> {
   let onRelay: (relay: Peer) => void;
   let timer: NodeJS.Timeout | undefined;
-  const server = await TokenServer.open(0, {}, (relay) => {
+  const server = new TokenServer({}, (relay) => {
     onRelay(relay);
     return {
       request: ({ command }) => {
@@ -27,6 +27,7 @@ export async function startRelay(
       lost,
     };
   });
+  await server.listen(0);
   return new Promise<Peer>((resolve, reject) => {
     onRelay = resolve;
     signal.throwIfAborted();

@@ -8,7 +8,6 @@ import type { CallFeed } from '../calls/feed';
 import type { Clients } from '../clients';
 import type { ClientFormat } from '../client-format';
 import type { Lanes } from '../stops/lanes';
-import type { Progress } from './progress';
 import type { Terminal } from './terminal';
 
 interface Parts {
@@ -16,26 +15,28 @@ interface Parts {
   terminal: Terminal;
   lanes: Lanes;
   calls: CallFeed;
-  progress: Progress;
   format: ClientFormat;
   secrets: Secrets;
 }
 
-/** Tells the clients what a run does: its events, its output and its end. */
+/** Tells the clients what a run does: its events, its output, its progress and its end. */
 export class Reporter {
+  /** By id: the event that will end it, at the latest with the run. */
+  private readonly openProgress = new Map<string, 'progressEnd' | 'kediWaitEnd'>();
+
   constructor(private readonly parts: Parts) {}
 
   report(event: RunEvent): void {
-    const { lanes, calls, progress, secrets } = this.parts;
+    const { lanes, calls, format, secrets } = this.parts;
     switch (event.kind) {
       case 'laneStarted':
         return lanes.started(event.lane, secrets.mask(event.name));
       case 'laneExited':
         return lanes.exited(event.lane);
       case 'waitStarted':
-        return progress.startWait(`wait-${event.id}`, secrets.mask(event.title));
+        return this.startProgress(`wait-${event.id}`, secrets.mask(event.title), format.wantsWaits);
       case 'waitEnded':
-        return progress.end(`wait-${event.id}`);
+        return this.endProgress(`wait-${event.id}`);
       case 'call':
         return calls.update(event.call);
       case 'answer':
@@ -60,6 +61,24 @@ export class Reporter {
     else this.output(category, output);
   }
 
+  /** Does nothing if it has started already. With `asWait`, the client gets our own events in place of DAP's. */
+  startProgress(progressId: string, title: Masked, asWait = false): void {
+    const { clients, format } = this.parts;
+    if (this.openProgress.has(progressId) || !(asWait || format.supportsProgress)) return;
+    this.openProgress.set(progressId, asWait ? 'kediWaitEnd' : 'progressEnd');
+    clients.event<DebugProtocol.ProgressStartEvent>(asWait ? 'kediWaitStart' : 'progressStart', { progressId, title });
+  }
+
+  endProgress(progressId: string): void {
+    const event = this.openProgress.get(progressId);
+    this.openProgress.delete(progressId);
+    if (event) this.parts.clients.event<DebugProtocol.ProgressEndEvent>(event, { progressId });
+  }
+
+  endAllProgress(): void {
+    for (const progressId of this.openProgress.keys()) this.endProgress(progressId);
+  }
+
   diagnostics(path: string, diagnostics: Diagnostic[]): void {
     const { clients, format, secrets } = this.parts;
     if (!format.wantsDiagnostics) return;
@@ -76,11 +95,11 @@ export class Reporter {
 
   /** Sums up a run's calls, and ends its waits and lanes. A restart says no more than this. */
   runEnded(last?: Snapshot): void {
-    const { calls, progress, lanes } = this.parts;
+    const { calls, lanes } = this.parts;
     calls.end();
     const totals = calls.log.totals.describe();
     if (totals) this.say('console', totals);
-    progress.endAll();
+    this.endAllProgress();
     lanes.end(last);
   }
 

@@ -69,14 +69,16 @@ export const configurationRequests: Handlers = {
     return { breakpoints: results };
   }),
 
-  dataBreakpointInfo: handler(
-    dataInfoArguments,
-    ({ lanes, sources, secrets }, { name, variablesReference, frameId }) => {
-      if (!variablesReference) return dataBreakpointOn(sources, secrets, lanes.frame(frameId), name);
-      const { frame, rows } = lanes.container(variablesReference);
-      return dataBreakpointOn(sources, secrets, frame, name, rows);
-    },
-  ),
+  dataBreakpointInfo: handler(dataInfoArguments, ({ lanes, sources, secrets }, args) => {
+    const container = args.variablesReference ? lanes.container(args.variablesReference) : undefined;
+    return dataBreakpointOn(
+      sources,
+      secrets,
+      container?.frame ?? lanes.frame(args.frameId),
+      args.name,
+      container?.rows,
+    );
+  }),
 
   setDataBreakpoints: handler(dataBreakpointsArguments, ({ breakpoints, controls }, args) => {
     const results = breakpoints.triggers.setData(args.breakpoints);

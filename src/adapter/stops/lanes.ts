@@ -116,21 +116,15 @@ export class Lanes {
   }
 
   container(reference: number): Container {
-    return this.find('variable reference', reference, (view) => view.containers.get(reference));
+    const container = [...this.stops.values()].map((view) => view.containers.get(reference)).find(Boolean);
+    if (container) return container;
+    throw expiredReference('variable reference', reference);
   }
 
   place(reference: number): Place {
-    return this.find('location reference', reference, (view) => view.places.get(reference));
-  }
-
-  private find<Found>(
-    kind: Parameters<typeof expiredReference>[0],
-    reference: number,
-    findIn: (view: StopView) => Found | undefined,
-  ): Found {
-    const found = [...this.stops.values()].map(findIn).find(Boolean);
-    if (found) return found;
-    throw expiredReference(kind, reference);
+    const place = [...this.stops.values()].map((view) => view.places.get(reference)).find(Boolean);
+    if (place) return place;
+    throw expiredReference('location reference', reference);
   }
 
   private show(lane: number, snapshot: Snapshot, stop?: Stop): void {
