@@ -1,7 +1,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { createConnection, type Socket } from 'node:net';
 import { limits } from '../../../base/limits';
-import { alreadyMasked, masked } from '../../../base/masked';
+import { alreadyMasked } from '../../../base/masked';
 import { LOOPBACK } from '../../../base/platform';
 import { DapClient, RequestFailed } from '../../client/client';
 import { attachRefused, noListener, sessionEnded } from '../../failures';
