@@ -1,6 +1,6 @@
 /** Four times the work must not take much more memory: these rows find leaks and buffers without a bound. */
 import { equal } from 'node:assert/strict';
-import { budgets } from '../../worker/inspector/budgets';
+import { budgets } from '../../worker/protocol/budgets';
 import { betweenInputs, compare } from '../comparison';
 import { MEMORY, peakMemory } from '../processes';
 import { Session } from '../session';

@@ -1,6 +1,6 @@
 /** Finding scopes and variables, and previewing what they hold. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import { pageBudgets } from '../../worker/protocol/snapshot';
+import { budgets } from '../../worker/protocol/budgets';
 import type { DapClient } from './client';
 import type { Variable } from './protocol';
 
@@ -76,7 +76,7 @@ async function hasRow(client: DapClient, scope: Dap.Scope, name: string): Promis
   const isWanted = (row: Variable): boolean => row.name === name;
   // An adapter that does not count a scope's rows does not page them.
   if (scope.namedVariables === undefined) return (await rowsOf(client, scope)).some(isWanted);
-  const count = pageBudgets.maxPageRows;
+  const count = budgets.maxPageRows;
   for (let start = 0; start < scope.namedVariables; start += count) {
     if ((await rowsOf(client, scope, { start, count })).some(isWanted)) return true;
   }

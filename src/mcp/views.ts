@@ -1,12 +1,12 @@
 /** Frames, source and variables as lines of a reply. Every text is masked before it is cut. */
-import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { readFile, stat } from 'node:fs/promises';
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { limits } from '../../base/limits';
-import { pageBudgets } from '../../worker/protocol/snapshot';
+import { budgets } from '../../worker/protocol/budgets';
 import { pathOf, type SourceLine, splitLines } from '../client/places';
+import { asTextLine } from '../client/plain-text';
 import type { Variable } from '../client/protocol';
 import { previewOf, rowsOf } from '../client/variables';
-import { asTextLine } from '../client/plain-text';
 import type { Session } from './session';
 import { fitting, headOf, PAGE_CHARS, PAGE_ROWS, type Paging } from './text';
 
@@ -89,7 +89,7 @@ export interface Listing extends Paging {
 export async function childLines(session: Session, reference: number, listing: Listing): Promise<string[]> {
   const { start = 0, maxChars = PAGE_CHARS, valueChars } = listing;
   // One more is asked for, which must still fit the adapter's page.
-  const count = Math.min(listing.count ?? PAGE_ROWS, pageBudgets.maxPageRows - 1);
+  const count = Math.min(listing.count ?? PAGE_ROWS, budgets.maxPageRows - 1);
   const paging = session.isKedi ? { start, count: count + 1 } : {};
   const given = await rowsOf(session.target.client, { variablesReference: reference }, paging);
   const fromStart = session.isKedi ? given : given.filter(({ name }) => !DEBUGPY_GROUPS.includes(name)).slice(start);

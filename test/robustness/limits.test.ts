@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { limits } from '../../base/limits';
-import { budgets } from '../../worker/inspector/budgets';
+import { budgets } from '../../worker/protocol/budgets';
 import { debugToStop, lines, refusal, ROOT, Session } from '../support';
 
 const UNITS = { KiB: 2 ** 10, MiB: 2 ** 20, s: 1000 };

@@ -5,12 +5,11 @@ import type { KediError } from '../errors';
 import { andThen } from '../eventually';
 import { tracebackOf } from '../interpreter/core/failures';
 import type { Run, RunListener } from '../interpreter/run';
-import type { Binding } from '../interpreter/state/binding';
-import type { Lane, Site, Suspension } from '../interpreter/state/lane';
-import type { Activation, Scope } from '../interpreter/state/scope';
+import type { Activation, Binding, Lane, Scope, Site, Suspension } from '../interpreter/state';
 import type { Tool, ToolArguments } from '../models/agent/tool';
 import type { ModelCall } from '../models/call';
 import type { Json } from '../models/request';
+import { budgets, descriptionBudget } from '../protocol/budgets';
 import type { ToolCallRecord } from '../protocol/calls';
 import {
   type ChangeRequest,
@@ -20,16 +19,15 @@ import {
   type WorkerEvent,
 } from '../protocol/messages';
 import type { Movement } from '../protocol/movements';
+import { RowMaker } from '../protocol/rows';
 import type { Row, Snapshot } from '../protocol/snapshot';
 import type { Value } from '../python/values';
 import { Breakpoints } from './breakpoints/breakpoints';
-import { budgets, descriptionBudget } from './budgets';
 import { applyChange } from './changes/changes';
 import { HistoryLog } from './history/log';
 import { failedSite, PythonTracer, readPythonVariables, type TracerHost } from './python-tracer';
 import { Reporter } from './reporter';
 import { type ModelScopes, modelScopes, toolSite } from './snapshots/model-scopes';
-import { RowMaker } from './snapshots/rows';
 import { takeSnapshot } from './snapshots/snapshot';
 import { Stepping } from './stepping';
 import { type StopCause, type StopHost, StoppedLane, VALUE_GONE } from './stopped-lane';

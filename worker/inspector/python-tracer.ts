@@ -1,14 +1,12 @@
 import type { KediError } from '../errors';
 import type { Lanes } from '../interpreter/core/lanes/lanes';
 import { frameNumbers, pythonSite } from '../interpreter/core/python/frames';
-import { Binding } from '../interpreter/state/binding';
-import type { Lane, Site, Suspension } from '../interpreter/state/lane';
-import { type Place, stackOf } from '../interpreter/state/scope';
+import { Binding, type Lane, type Place, type Site, stackOf, type Suspension } from '../interpreter/state';
+import { budgets } from '../protocol/budgets';
 import { type Bridge, INSPECTOR_THREAD } from '../python/bridge';
 import type { PythonPlace } from '../python/operations';
 import type { Value } from '../python/values';
 import type { Breakpoints } from './breakpoints/breakpoints';
-import { budgets } from './budgets';
 import type { StepGoal } from './stepping';
 
 /** As in `kedi_kernel/tracing.py`. */

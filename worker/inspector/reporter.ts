@@ -1,4 +1,4 @@
-import type { Lane } from '../interpreter/state/lane';
+import type { Lane } from '../interpreter/state';
 import type { CallRecord } from '../protocol/calls';
 import type { WorkerEvent } from '../protocol/messages';
 

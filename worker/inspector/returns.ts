@@ -1,7 +1,6 @@
 /** The result of a procedure that a step has left. */
 import { masked } from '../../base/masked';
-import type { Site } from '../interpreter/state/lane';
-import { type Activation, type Place, stackOf } from '../interpreter/state/scope';
+import { type Activation, type Place, type Site, stackOf } from '../interpreter/state';
 import type { Row } from '../protocol/snapshot';
 import { drop, hold } from '../python/holds';
 import { PyObject, type Value } from '../python/values';

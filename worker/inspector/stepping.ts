@@ -1,5 +1,5 @@
 /** Where a lane stops without a breakpoint: at the entry, after a step, or for a pause. */
-import type { Site } from '../interpreter/state/lane';
+import type { Site } from '../interpreter/state';
 import type { Movement } from '../protocol/movements';
 import { ReturnTracker } from './returns';
 

@@ -1,18 +1,19 @@
 import type { Masked } from '../../base/masked';
 import type { Secrets } from '../../base/secrets';
-import type { Site } from '../interpreter/state/lane';
+import type { Site } from '../interpreter/state';
+import { budgets } from '../protocol/budgets';
 import type { Stop } from '../protocol/messages';
 import { isBackward, type Movement } from '../protocol/movements';
+import { RowMaker } from '../protocol/rows';
 import type { Row, RowQuery, Snapshot } from '../protocol/snapshot';
 import { INSPECTOR_THREAD } from '../python/bridge';
+import type { PyObject } from '../python/values';
 import type { Breakpoints } from './breakpoints/breakpoints';
-import { budgets } from './budgets';
-import { type PastStop, HistoryCursor } from './history/cursor';
+import { HistoryCursor, type PastStop } from './history/cursor';
 import type { HistoryLog } from './history/log';
 import type { Reporter } from './reporter';
 import { Describer } from './snapshots/describing';
 import type { ModelScopes } from './snapshots/model-scopes';
-import { RowMaker } from './snapshots/rows';
 import { type SnapshotOptions, type TakenSnapshot, takeSnapshot } from './snapshots/snapshot';
 import { depthLimit } from './stepping';
 
@@ -30,7 +31,7 @@ export interface StopHost extends Pick<Reporter, 'report' | 'say'> {
 export class StoppedLane {
   /** Set while the lane waits for the user, and not while a view is being made. */
   move: ((movement: Movement) => void) | undefined;
-  private maker: RowMaker;
+  private maker: RowMaker<PyObject>;
   private readonly cursor: HistoryCursor;
   private shown?: { options: SnapshotOptions; taken: TakenSnapshot };
   /** Changes run one at a time, and the lane moves only when they are over. */

@@ -20,8 +20,7 @@ import { linksOf } from './features/subagents/call-links';
 import type { SubagentContext } from './features/subagents/starting';
 import { TaskRegistry } from './features/subagents/task-registry';
 import { executeAwait, executeSend, executeTask, executeTaskGroup } from './features/subagents/tasks';
-import type { Listener, ProcedureCalls } from './state/lane';
-import { Modules } from './state/scope';
+import { type Listener, Modules, type ProcedureCalls } from './state';
 
 /** The outside world, as a run sees it. */
 export interface Host extends Pick<SupervisorApi, 'loadSource' | 'parseFragment'> {

@@ -5,13 +5,6 @@ import { cover, VALUE_MARKER } from '../../base/secrets';
 import { hides, type Sensitivity, sensitivityOf, stronger } from '../../base/sensitivity';
 import type { CallRecord } from './calls';
 
-export const textBudgets = {
-  /** A prompt or an answer. */
-  modelStringChars: 16 * 1024,
-  /** A text that is asked for whole. */
-  wholeTextChars: 4 * 1024 * 1024,
-} as const;
-
 /** The parts of a model's raw answer that its fields and captures hide by name. */
 export function hiddenInAnswer(answer: string, captures: readonly string[]): Span[] {
   // Where no field is named after a capture, the whole answer stands for them.

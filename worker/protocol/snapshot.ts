@@ -39,20 +39,10 @@ export interface Rest {
 /** A range of positions, or the children that display under one name. */
 export type RowQuery = { start: number; count: number } | { name: string };
 
-export const pageBudgets = {
-  /** The rows for a client that names no count, and the most that one request gets. */
-  pageRows: 100,
-  maxPageRows: 1000,
-} as const;
-
 /** The row that ends a list of rows which lost entries. */
 export const CUT_ROW_NAME = masked`<snapshot>`;
 
 export const cutRow = (why: Masked): Row => ({ name: CUT_ROW_NAME, value: why, type: masked`` });
-
-/** A container's display text, for the program's values and for the data of a call alike. */
-export const containerText = (type: Masked, size: number, unit: 'item' | 'field' = 'item'): Masked =>
-  masked`${type} (${size} ${unit}${size === 1 ? '' : 's'})`;
 
 export interface ScopeSnapshot {
   name: Masked;

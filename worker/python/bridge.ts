@@ -19,6 +19,8 @@ const NEXT_BATCH = 0;
 
 /** Something of the worker's that Python can call: a procedure, or the wait for a capture. */
 export interface Callback {
+  /** What it waits for, where the debugger can show that. */
+  subject?: object;
   /** `thread` is the kernel thread that calls. It is negative for one that the program started itself. */
   call(thread: number, values: Value[]): Promise<Value>;
   /** Whether a call's result comes with a hold, which is dropped as Python takes it. */

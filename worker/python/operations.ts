@@ -1,6 +1,8 @@
 /** What the kernel can be asked. `lib/kedi_kernel/operations.py` maps each name to its function. */
 import type { Attachment } from '../models/media';
+import type { DescriptionBudget } from '../protocol/budgets';
 import type { DotenvRules } from '../protocol/messages';
+import type { DescriptionOf } from '../protocol/rows';
 import type { RowQuery } from '../protocol/snapshot';
 import type { Float, PyObject, Value } from './values';
 
@@ -33,39 +35,7 @@ export type FragmentPurpose = 'value' | 'effect' | 'iteration' | 'contract';
 /** What a fragment gives for iteration when its value is an exact `range`. */
 export type RangeBounds = [start: number, stop: number, step: number];
 
-/** A copy of a value, not masked yet. Without `text`, `size` or `promise` the value is opaque. */
-export interface Description {
-  type: string;
-  /** A scalar as Python shows it, cut at `DescriptionBudget.chars`. */
-  text?: string;
-  /** For a long string. */
-  whole?: PyObject | string;
-  /** How many children a container has, of which `children` holds the first. */
-  size?: number;
-  children?: [name: string, access: 'name' | 'index' | 'key' | null, value: Description][];
-  /** The container itself, when some of its children are left out and it is not a copy for the history. */
-  source?: PyObject;
-  indexed?: boolean;
-  record?: boolean;
-  positional?: boolean;
-  cycle?: boolean;
-  tooDeep?: boolean;
-  /** The callback behind a raw promise. */
-  promise?: number;
-}
-
-export interface DescriptionBudget {
-  /** Of a string: those that are shown, and those that are copied so that masking can come before the cut. */
-  shownChars: number;
-  chars: number;
-  depth: number;
-  /** Of one container, under one variable, and in all. */
-  children: number;
-  values: number;
-  stopValues: number;
-  /** Of a prelude's names. */
-  rows: number;
-}
+export type Description = DescriptionOf<PyObject>;
 
 /** A frame of a fence, of a prelude or of a function in one. */
 export interface PythonPlace {

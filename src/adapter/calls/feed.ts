@@ -1,13 +1,13 @@
 /** The run's calls for front ends: the answers to `kediModelCalls`, and the `kediModelCall` event. */
 import type { Masked, Outgoing } from '../../../base/masked';
 import type { Secrets } from '../../../base/secrets';
+import { budgets } from '../../../worker/protocol/budgets';
 import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
 import type { CallChange, CallRecord } from '../../../worker/protocol/calls';
-import { textBudgets } from '../../../worker/protocol/shown-text';
 import { unknownCall } from '../../failures';
 import { CallLog, type KeptCall } from '../../run/call-log';
-import type { Clients } from '../clients';
 import type { ClientFormat } from '../client-format';
+import type { Clients } from '../clients';
 import { contentOf, measuresOf, visibleEntries } from './content';
 import { KeptAnswers } from './kept-answers';
 import { spansOf } from './spans';
@@ -98,6 +98,6 @@ export class CallFeed {
   }
 
   private text(text: string): Masked {
-    return this.secrets.maskUpTo(text, textBudgets.wholeTextChars);
+    return this.secrets.maskUpTo(text, budgets.wholeTextChars);
   }
 }

@@ -1,11 +1,12 @@
-/** The `Model calls` scope of one stop. A row is built when its parent is opened, and masked when it is read. */
+/** The `Model calls` scope of one stop. A call's rows are built when it is opened. */
 import { basename } from 'node:path';
 import { masked, type Masked } from '../../../base/masked';
 import { type Secrets, TRUNCATED } from '../../../base/secrets';
+import { budgets } from '../../../worker/protocol/budgets';
 import { CUT_TEXT, timeText, tokensText } from '../../../worker/protocol/call-words';
 import { MODEL_CALL_TYPE } from '../../../worker/protocol/kedi-fields';
-import { textBudgets } from '../../../worker/protocol/shown-text';
-import { containerText, cutRow, type Row } from '../../../worker/protocol/snapshot';
+import { type DescriptionOf, RowMaker } from '../../../worker/protocol/rows';
+import { cutRow, type Row } from '../../../worker/protocol/snapshot';
 import { callIn, type CallList, type KeptCall } from '../../run/call-log';
 import { contentOf, measuresOf, visibleEntries } from './content';
 
@@ -20,7 +21,7 @@ export interface ShownRow extends Row {
 /** `$call2` is call 2. No variable's name starts like this, so neither can hide the other. */
 export const CALL_SIGIL = '$';
 
-const { modelStringChars, wholeTextChars } = textBudgets;
+const { modelStringChars, wholeTextChars } = budgets;
 
 export class CallRows {
   private readonly byCall = new Map<KeptCall, CallRow>();
@@ -126,50 +127,25 @@ class CallRow implements ShownRow {
 }
 
 function rowsOf(data: object, secrets: Secrets): ShownRow[] {
-  return visibleEntries(data).map(([key, value]) => {
-    if (Array.isArray(data)) return rowOf(masked`${Number(key)}`, 'index', value, secrets);
-    const name = secrets.maskUpTo(key, modelStringChars);
-    const access = /^[a-z_]\w*$/i.test(key) ? 'name' : 'key';
-    return rowOf(name, name === key ? access : undefined, value, secrets);
+  const maker = new RowMaker<never>(secrets);
+  // The worker's references mean nothing for a text that is held here.
+  const readable = ({ reference, children, ...row }: Row): ShownRow => ({
+    ...row,
+    children: children?.map(readable),
+    readWhole: reference ? () => secrets.maskUpTo(maker.texts[reference - 1] ?? '', wholeTextChars) : undefined,
   });
+  return maker.rowsOf(describe(data), modelStringChars).map(readable);
 }
 
-/** Any plain data, worded as Python would. */
-function rowOf(name: Masked, access: Row['access'], data: unknown, secrets: Secrets): ShownRow {
-  if (typeof data === 'string') {
-    const cut = data.length > modelStringChars;
-    return {
-      name,
-      access,
-      type: masked`str`,
-      get value() {
-        return secrets.maskUpTo(data, modelStringChars);
-      },
-      ...(cut && { cut, readWhole: () => secrets.maskUpTo(data, wholeTextChars) }),
-    };
-  }
-  if (typeof data === 'number') {
-    return {
-      name,
-      access,
-      type: Number.isInteger(data) ? masked`int` : masked`float`,
-      value: secrets.mask(String(data)),
-    };
-  }
-  if (typeof data === 'boolean')
-    return { name, access, type: masked`bool`, value: data ? masked`True` : masked`False` };
-  if (typeof data !== 'object' || data === null) return { name, access, type: masked`NoneType`, value: masked`None` };
+/** Any plain data, in Python's words. */
+function describe(data: unknown): DescriptionOf<never> {
+  if (typeof data === 'string') return { type: 'str', text: data, whole: data };
+  if (typeof data === 'number') return { type: Number.isInteger(data) ? 'int' : 'float', text: String(data) };
+  if (typeof data === 'boolean') return { type: 'bool', text: data ? 'True' : 'False' };
+  if (typeof data !== 'object' || data === null) return { type: 'NoneType', text: 'None' };
   const indexed = Array.isArray(data);
-  const type = indexed ? masked`list` : masked`dict`;
-  let children: ShownRow[] | undefined;
-  return {
-    name,
-    access,
-    type,
-    indexed,
-    value: containerText(type, visibleEntries(data).length),
-    get children() {
-      return (children ??= rowsOf(data, secrets));
-    },
-  };
+  const children: DescriptionOf<never>['children'] = visibleEntries(data).map(([key, value]) => {
+    return [key, indexed ? 'index' : /^[a-z_]\w*$/i.test(key) ? 'name' : 'key', describe(value)];
+  });
+  return { type: indexed ? 'list' : 'dict', size: children.length, indexed, children };
 }

@@ -1,6 +1,7 @@
 /** The ways to go on with a watch path that is being typed. */
 import { formatWatchStep } from '../../../grammar/watch-path';
-import { pageBudgets, type Row } from '../../../worker/protocol/snapshot';
+import { budgets } from '../../../worker/protocol/budgets';
+import type { Row } from '../../../worker/protocol/snapshot';
 import { Failure } from '../../failures';
 import { pagerOf, UnreadRows } from './paging';
 import type { Frame } from './stop-view';
@@ -43,13 +44,13 @@ export function completionsOf(frame: Frame, typed: string): Completion[] {
 function childrenAt(frame: Frame, path: string): Row[] {
   try {
     const { children = [], indexed } = evaluateWatch(frame, path).row;
-    return leading(children, indexed ? pageBudgets.pageRows : undefined);
+    return leading(children, indexed ? budgets.pageRows : undefined);
   } catch (error) {
     if (error instanceof Failure && !(error instanceof UnreadRows)) return [];
     throw error;
   }
 }
 
-function leading(rows: Row[], count: number = pageBudgets.maxPageRows): Row[] {
+function leading(rows: Row[], count: number = budgets.maxPageRows): Row[] {
   return pagerOf(rows)?.slice(0, count) ?? rows;
 }

@@ -1,5 +1,6 @@
 /** The rows past a snapshot's budget: each is read from the stopped lane once, and kept until the lane moves. */
-import { pageBudgets, type Rest, type Row, type RowQuery } from '../../../worker/protocol/snapshot';
+import { budgets } from '../../../worker/protocol/budgets';
+import type { Rest, Row, RowQuery } from '../../../worker/protocol/snapshot';
 import { Failure, valueCutOff } from '../../failures';
 
 type Read = (reference: number, query: RowQuery) => Promise<Row[]>;
@@ -44,7 +45,7 @@ class Pager {
     private readonly rest: Rest,
   ) {
     this.size = rest.size;
-    this.firstPageRows = Math.max(captured.length, pageBudgets.pageRows);
+    this.firstPageRows = Math.max(captured.length, budgets.pageRows);
     for (const [position, row] of captured.entries()) this.place(position, row);
   }
 

@@ -2,8 +2,9 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { masked, type Outgoing } from '../../../base/masked';
 import { TRUNCATED, VALUE_MARKER } from '../../../base/secrets';
+import { budgets } from '../../../worker/protocol/budgets';
 import type { ValueFields } from '../../../worker/protocol/kedi-fields';
-import { cutRow, pageBudgets } from '../../../worker/protocol/snapshot';
+import { cutRow } from '../../../worker/protocol/snapshot';
 import type { ShownRow } from '../calls/rows';
 import { page, pagerOf } from './paging';
 import type { Container, Frame } from './stop-view';
@@ -38,7 +39,7 @@ export function variablesOf(container: Container, start = 0, count = 0): Variabl
   if (!pager) return page(rows, start, count).map(variableOf);
 
   const first = from + start;
-  const end = first + Math.min(count || pager.firstPageRows, pageBudgets.maxPageRows);
+  const end = first + Math.min(count || pager.firstPageRows, budgets.maxPageRows);
   const shown = pager.slice(first, end);
   const variables = shown.map(variableOf);
   if (end >= pager.size || end === first + count) return variables;

@@ -1,9 +1,7 @@
 import { sensitivityOf } from '../../../base/sensitivity';
 import { proceduresOf } from '../../../grammar/definitions';
 import { andThen, type Eventually } from '../../eventually';
-import type { Binding } from '../../interpreter/state/binding';
-import type { Site } from '../../interpreter/state/lane';
-import type { Modules } from '../../interpreter/state/scope';
+import type { Binding, Modules, Site } from '../../interpreter/state';
 import type { Breakpoint, LineBreakpoint, Triggers } from '../../protocol/breakpoints';
 import type { Filter } from '../../protocol/messages';
 import { Renamed } from '../snapshots/describing';

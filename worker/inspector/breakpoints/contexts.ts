@@ -2,15 +2,14 @@
 import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
 import { hides, type Sensitivity, sensitivityOf, stronger } from '../../../base/sensitivity';
 import { andThen, type Eventually } from '../../eventually';
-import { Items, type Operand, type Operation, Unevaluable, type EvalContext } from '../../expressions/operands';
+import { type EvalContext, Items, type Operand, type Operation, Unevaluable } from '../../expressions/operands';
 import type { AsyncContext } from '../../expressions/waiting';
-import { Capture } from '../../interpreter/state/binding';
-import type { Site } from '../../interpreter/state/lane';
-import type { Scope } from '../../interpreter/state/scope';
+import { Capture, type Scope, type Site } from '../../interpreter/state';
+import { budgets } from '../../protocol/budgets';
 import { INSPECTOR_THREAD } from '../../python/bridge';
+import type { Description } from '../../python/operations';
 import { Float, PyObject } from '../../python/values';
-import { budgets } from '../budgets';
-import { type Described, describeReleased, PastObject, Renamed, type Shown } from '../snapshots/describing';
+import { describeReleased, PastObject, Renamed, type Shown } from '../snapshots/describing';
 import type { ModelScopes } from '../snapshots/model-scopes';
 
 export const REDACTED = new Unevaluable('it reads a redacted value');
@@ -167,7 +166,7 @@ function unfilled(shown: string): Unevaluable {
 }
 
 /** A value of the past, from its description. */
-function copied({ type, text, whole, size, children = [], indexed, capture }: Described): Operand {
+function copied({ type, text, whole, size, children = [], indexed, capture }: Description): Operand {
   if (capture && hides(sensitivityOf(capture.name), type === 'str' ? text : {})) return REDACTED;
   if (size !== undefined) {
     const values = children.map(([, , child]) => copied(child));

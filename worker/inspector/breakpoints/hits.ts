@@ -5,12 +5,12 @@ import { isTrue } from '../../expressions/containers';
 import { evaluate } from '../../expressions/evaluate';
 import { ordered } from '../../expressions/scalars';
 import { AwaitingContext } from '../../expressions/waiting';
-import type { Site } from '../../interpreter/state/lane';
+import type { Site } from '../../interpreter/state';
 import type { Breakpoint } from '../../protocol/breakpoints';
 import type { Reporter } from '../reporter';
 import type { ModelScopes } from '../snapshots/model-scopes';
-import { logText } from './logpoints';
 import { ScalarContext, SiteContext } from './contexts';
+import { logText } from './logpoints';
 
 export interface HitHost extends Pick<Reporter, 'say'> {
   readonly secrets: Secrets;

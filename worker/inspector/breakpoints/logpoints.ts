@@ -7,9 +7,9 @@ import { AwaitingContext } from '../../expressions/waiting';
 import type { Row } from '../../protocol/snapshot';
 import type { Bridge } from '../../python/bridge';
 import { PyObject, scalarText } from '../../python/values';
-import { budgets } from '../budgets';
+import { budgets } from '../../protocol/budgets';
 import { Describer, Renamed, type Shown } from '../snapshots/describing';
-import { RowMaker } from '../snapshots/rows';
+import { RowMaker } from '../../protocol/rows';
 import { REDACTED, type SiteContext } from './contexts';
 
 export async function logText(message: LogMessage, context: SiteContext): Promise<string> {

@@ -1,7 +1,6 @@
 /** Decides what a request to set a row means, and refuses whatever would have no effect or lose text. */
 import { TRUNCATED, VALUE_MARKER } from '../../../base/secrets';
-import type { Site } from '../../interpreter/state/lane';
-import type { Scope } from '../../interpreter/state/scope';
+import type { Scope, Site } from '../../interpreter/state';
 import type { ModelCall } from '../../models/call';
 import type { ChangeRequest, ChangeResult, Stop } from '../../protocol/messages';
 import type { Snapshot } from '../../protocol/snapshot';

@@ -1,9 +1,7 @@
 /** Sets a variable of a stopped lane. */
 import { replaceCopies } from '../../interpreter/core/python/fragments';
 import { validate, validatorOf } from '../../interpreter/core/validation';
-import { type Binding, Capture } from '../../interpreter/state/binding';
-import type { Site } from '../../interpreter/state/lane';
-import type { Scope } from '../../interpreter/state/scope';
+import { type Binding, Capture, type Scope, type Site } from '../../interpreter/state';
 import type { ChangeRequest, ChangeResult } from '../../protocol/messages';
 import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
 import { PyObject } from '../../python/values';

@@ -1,4 +1,4 @@
-import type { Site } from '../../interpreter/state/lane';
+import type { Site } from '../../interpreter/state';
 import type { Stop } from '../../protocol/messages';
 import type { Movement } from '../../protocol/movements';
 import type { Breakpoints } from '../breakpoints/breakpoints';

@@ -5,12 +5,18 @@
  * nothing of the program's alive.
  */
 import type { Position } from '../../../grammar/tree';
-import { type Binding, Capture } from '../../interpreter/state/binding';
-import type { Lane, Site } from '../../interpreter/state/lane';
-import type { Activation, Module, Scope } from '../../interpreter/state/scope';
+import {
+  type Activation,
+  type Binding,
+  Capture,
+  type Lane,
+  type Module,
+  type Scope,
+  type Site,
+} from '../../interpreter/state';
+import { budgets } from '../../protocol/budgets';
 import { PyObject, SHORT_TEXT_CHARS, type Value } from '../../python/values';
-import { budgets } from '../budgets';
-import { Captured, Copy, type PastValue, type Scalar, slots, PastVariable, Versions } from './versions';
+import { Captured, Copy, type PastValue, PastVariable, type Scalar, slots, Versions } from './versions';
 
 declare module '../../interpreter/state/binding' {
   interface Notes {

@@ -1,12 +1,10 @@
 /** Builds a moment of the log into a site again, so that whatever reads the present can read the past. */
-import { Binding } from '../../interpreter/state/binding';
-import { INITIAL_CONFIGURATION } from '../../interpreter/state/configuration';
-import type { Lane, Site } from '../../interpreter/state/lane';
-import { Activation, Scope } from '../../interpreter/state/scope';
+import { Activation, Binding, INITIAL_CONFIGURATION, type Lane, Scope, type Site } from '../../interpreter/state';
+import type { Description } from '../../python/operations';
 import type { Value } from '../../python/values';
-import { type Described, describeCopy, describeScalar, PastObject } from '../snapshots/describing';
-import type { Moment, PastScope, PastPlace } from './log';
-import { Captured, Copy, type PastValue, type Scalar, type PastVariable, type Versions } from './versions';
+import { describeCopy, describeScalar, PastObject } from '../snapshots/describing';
+import type { Moment, PastPlace, PastScope } from './log';
+import { Captured, Copy, type PastValue, type PastVariable, type Scalar, type Versions } from './versions';
 
 function valueOf(past: PastValue, moment: Moment): Value {
   if (!(past instanceof Captured || past instanceof Copy)) return past;
@@ -14,7 +12,7 @@ function valueOf(past: PastValue, moment: Moment): Value {
   return new PastObject(() => ({ ...describePast(value, moment), capture }));
 }
 
-function describePast(value: Scalar | Copy, moment: Moment): Described {
+function describePast(value: Scalar | Copy, moment: Moment): Description {
   if (!(value instanceof Copy)) return describeScalar(value);
   if (value.json === undefined) return { type: value.type, text: '<not captured>' };
   const description = describeCopy(value.json);

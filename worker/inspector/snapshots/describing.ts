@@ -1,10 +1,10 @@
 import type { Sensitivity } from '../../../base/sensitivity';
-import { Capture } from '../../interpreter/state/binding';
+import { Capture } from '../../interpreter/state';
+import { budgets, descriptionBudget } from '../../protocol/budgets';
 import type { RowQuery } from '../../protocol/snapshot';
 import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
 import type { Description } from '../../python/operations';
 import { Float, PyObject, scalarText, typeName, type Value } from '../../python/values';
-import { budgets, descriptionBudget } from '../budgets';
 
 /** What can be shown: the program's values, and our own records about model calls. */
 export type Shown = Value | Capture | Renamed | readonly Shown[] | { readonly [name: string]: Shown | undefined };
@@ -19,22 +19,9 @@ export class Renamed {
 
 /** A value from the history that is not a plain scalar. It has no object in the kernel, only a description. */
 export class PastObject extends PyObject {
-  constructor(readonly describe: () => Described) {
+  constructor(readonly describe: () => Description) {
     super(0, '', false);
   }
-}
-
-export interface Described extends Description {
-  /** That of the name which a renamed value had. */
-  sensitivity?: Sensitivity;
-  /** The capture that the value came from, whatever it is called now. */
-  capture?: { name: string; callId: number };
-  /** For an object of the past that may have changed since it was copied. */
-  takenAtLine?: number;
-  /** What a raw promise stands for. */
-  promised?: Described;
-  /** In place of `source` for a container that the worker holds: the children that come after `children`. */
-  leftOut?: Entry[];
 }
 
 type Children = NonNullable<Description['children']>;
@@ -45,8 +32,8 @@ export type Entry = [name: string, access: Children[number][1], value: Shown];
  * are empty until `complete` has fetched them all in one trip.
  */
 export class Describer {
-  private objects = new Map<PyObject, Described[]>();
-  private readonly preludes: [path: string, description: Described][] = [];
+  private objects = new Map<PyObject, Description[]>();
+  private readonly preludes: [path: string, description: Description][] = [];
 
   constructor(
     private readonly python: Bridge,
@@ -54,7 +41,7 @@ export class Describer {
     private readonly margin: number,
   ) {}
 
-  describe(value: Shown): Described {
+  describe(value: Shown): Description {
     if (value instanceof Capture) {
       const promise = { type: 'promise', text: `<promise: ${value.shownState}>` };
       return Object.assign(value.state === 'filled' ? this.describe(value.value) : promise, { capture: value });
@@ -80,7 +67,11 @@ export class Describer {
   }
 
   /** Some of the children that an earlier description left out. */
-  async describeChildren({ source, leftOut = [], children = [] }: Described, query: RowQuery): Promise<Children> {
+  async describeChildren(
+    { source, leftOut: entries = [], children = [] }: Description,
+    query: RowQuery,
+  ): Promise<Children> {
+    const leftOut = entries as Entry[];
     if (source) {
       const budget = descriptionBudget(this.margin);
       const found = await this.python.ask(INSPECTOR_THREAD, 'describeChildren', source, query, budget);
@@ -93,7 +84,7 @@ export class Describer {
   }
 
   /** A container whose children are the names of a file's prelude. */
-  describePrelude(path: string): Described {
+  describePrelude(path: string): Description {
     const description = { type: 'dict' };
     this.preludes.push([path, description]);
     return description;
@@ -125,21 +116,21 @@ export class Describer {
   }
 
   /** Python holds a raw promise only by number; what became of it is known here. */
-  private followPromises(description: Described): void {
+  private followPromises(description: Description): void {
     for (const [, , child] of description.children ?? []) this.followPromises(child);
-    const capture = description.promise === undefined ? undefined : this.python.callbackNumbered(description.promise);
-    if (capture instanceof Capture) description.promised = this.describe(capture);
+    const callback = description.promise === undefined ? undefined : this.python.callbackNumbered(description.promise);
+    if (callback?.subject instanceof Capture) description.promised = this.describe(callback.subject);
   }
 }
 
-export function describeScalar(value: Exclude<Value, PyObject>): Described {
+export function describeScalar(value: Exclude<Value, PyObject>): Description {
   if (typeof value === 'string') return { type: 'str', text: value, whole: value };
   const scalar = typeof value === 'number' && !Number.isInteger(value) ? new Float(value) : value;
   return { type: typeName(scalar), text: scalarText(scalar) };
 }
 
 /** An object that the program has let go of, in a scope that has ended: by its last copy, if the history took one. */
-export function describeReleased({ type, copy }: PyObject): Described {
+export function describeReleased({ type, copy }: PyObject): Description {
   return copy === undefined ? { type, text: '<released>' } : describeCopy(copy);
 }
 

@@ -1,9 +1,7 @@
 /** The scopes that show a model call at each of its boundaries, and the frame that shows one of its tools. */
 import { Secrets, VALUE_MARKER } from '../../../base/secrets';
 import { sensitivityOf } from '../../../base/sensitivity';
-import { Binding } from '../../interpreter/state/binding';
-import type { Site } from '../../interpreter/state/lane';
-import { Activation, Scope } from '../../interpreter/state/scope';
+import { Activation, Binding, Scope, type Site } from '../../interpreter/state';
 import type { Tool, ToolArguments } from '../../models/agent/tool';
 import type { ModelCall } from '../../models/call';
 import { CREDENTIAL_SETTINGS, type Json, type Wire } from '../../models/request';

@@ -1,14 +1,15 @@
 /** Copies a lane's stack and scopes into a `Snapshot`. */
 import { masked, type Masked } from '../../../base/masked';
-import type { Site } from '../../interpreter/state/lane';
-import { MODEL_FRAME, type Place, type Scope, stackOf } from '../../interpreter/state/scope';
+import { MODEL_FRAME, type Place, type Scope, type Site, stackOf } from '../../interpreter/state';
+import { budgets } from '../../protocol/budgets';
 import type { Stop } from '../../protocol/messages';
+import type { RowMaker } from '../../protocol/rows';
 import { cutRow, type FrameSnapshot, type Row, type ScopeSnapshot, type Snapshot } from '../../protocol/snapshot';
-import { budgets } from '../budgets';
+import type { Description } from '../../python/operations';
+import type { PyObject } from '../../python/values';
 import { type Returned, withReturnRow } from '../returns';
-import { type Described, Describer, type Entry, type Shown } from './describing';
+import { Describer, type Entry, type Shown } from './describing';
 import type { ModelScopes } from './model-scopes';
-import type { RowMaker } from './rows';
 
 export interface SnapshotOptions {
   modelScopes: ModelScopes;
@@ -28,7 +29,11 @@ export interface TakenSnapshot {
 
 const UNCAPTURED_PRELUDE = cutRow(masked`<not captured> the history does not keep the prelude's names`);
 
-export async function takeSnapshot(site: Site, maker: RowMaker, options: SnapshotOptions): Promise<TakenSnapshot> {
+export async function takeSnapshot(
+  site: Site,
+  maker: RowMaker<PyObject>,
+  options: SnapshotOptions,
+): Promise<TakenSnapshot> {
   const { secrets } = maker;
   const table = new ScopeTable(new Describer(site.lane.bridge, secrets.cutMargin));
   const stack = stackOf(site);
@@ -85,7 +90,7 @@ function changed(locals: Row[], previous: Row[]): Row[] {
 
 /** The distinct scopes of one snapshot. Frames that share a scope share its rows. */
 class ScopeTable {
-  private readonly entries: { description: Described; stringChars?: number }[] = [];
+  private readonly entries: { description: Description; stringChars?: number }[] = [];
   readonly indexes = new Map<Scope, number>();
 
   constructor(private readonly describer: Describer) {}
@@ -125,7 +130,7 @@ class ScopeTable {
     return this.entries.push({ description: this.describer.describe({ [name]: value }) }) - 1;
   }
 
-  async complete(maker: RowMaker): Promise<Row[][]> {
+  async complete(maker: RowMaker<PyObject>): Promise<Row[][]> {
     await this.describer.complete();
     maker.resetBudget();
     return this.entries.map(({ description, stringChars }) => maker.rowsOf(description, stringChars));
@@ -137,7 +142,7 @@ class ScopeTable {
     const blocks = innermost.chain().filter(({ activation }) => activation === innermost.activation);
     // Inner blocks come first, so that a file with many variables never displaces a loop's own variables.
     const seen = new Set<string>();
-    const children: NonNullable<Described['children']> = [];
+    const children: NonNullable<Description['children']> = [];
     const leftOut: Entry[] = [];
     for (const { variables } of blocks) {
       const own: typeof children = [];

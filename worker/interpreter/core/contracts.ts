@@ -1,9 +1,7 @@
 /** Resolves annotations to contracts. */
 import type { Annotation, Python, TypeArgument } from '../../../grammar/tree';
 import { KediError } from '../../errors';
-import type { Contract } from '../state/binding';
-import type { Site } from '../state/lane';
-import type { Module } from '../state/scope';
+import type { Contract, Module, Site } from '../state';
 import { runFragment } from './python/fragments';
 
 const EXACT_NAMES = new Set(['int', 'float', 'str', 'bool', 'None', 'Any']);

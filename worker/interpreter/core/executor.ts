@@ -3,8 +3,7 @@ import { setImmediate } from 'node:timers/promises';
 import type * as tree from '../../../grammar/tree';
 import type { Eventually } from '../../eventually';
 import type { Value } from '../../python/values';
-import type { Lane, Site, Suspension } from '../state/lane';
-import type { Scope } from '../state/scope';
+import type { Lane, Scope, Site, Suspension } from '../state';
 import { raiseAt } from './failures';
 import type { Lanes } from './lanes/lanes';
 

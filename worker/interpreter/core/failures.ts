@@ -1,8 +1,7 @@
 /** Gives an error its place, and writes the report of one. */
 import { asKediError, GLOBALS_HINT, type KediError, type PythonFrame } from '../../errors';
 import { counted } from '../../protocol/call-words';
-import type { Site } from '../state/lane';
-import { type Place, stackOf } from '../state/scope';
+import { type Place, type Site, stackOf } from '../state';
 import { countFailure, repeatsOf } from './repeats';
 
 const REPORTED_FRAMES = 40;

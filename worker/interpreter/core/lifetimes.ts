@@ -7,8 +7,8 @@
 import type * as tree from '../../../grammar/tree';
 import { andFinally, type Eventually } from '../../eventually';
 import { drop } from '../../python/holds';
+import type { Activation, Procedure, Scope } from '../state';
 import { namesIn } from './python/plans';
-import type { Activation, Procedure, Scope } from '../state/scope';
 
 const nestedIn = new WeakMap<Activation, NestedProcedures>();
 

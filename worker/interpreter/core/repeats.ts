@@ -1,8 +1,7 @@
 /** Counts the jobs that fail in the same way, so that one of them stands for all in stops and reports. */
 import type { KediError } from '../../errors';
 import { MAIN_LANE } from '../../protocol/messages';
-import type { Site } from '../state/lane';
-import { type Activation, type Place, stackOf } from '../state/scope';
+import { type Activation, type Place, type Site, stackOf } from '../state';
 
 export interface Repeats {
   count: number;

@@ -3,7 +3,7 @@ import type * as tree from '../../../grammar/tree';
 import { andThen, type Eventually } from '../../eventually';
 import { using } from '../../python/holds';
 import type { Value } from '../../python/values';
-import type { Site } from '../state/lane';
+import type { Site } from '../state';
 import { contractFor } from './contracts';
 import type { Executor, Outcome } from './executor';
 import type { Sections } from './lanes/sections';

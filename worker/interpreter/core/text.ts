@@ -4,8 +4,7 @@ import { KediError } from '../../errors';
 import type { Eventually } from '../../eventually';
 import { drop, using } from '../../python/holds';
 import { Float, PyObject, scalarText, type Value } from '../../python/values';
-import { Capture } from '../state/binding';
-import type { Site } from '../state/lane';
+import { Capture, type Site } from '../state';
 import { runFragment } from './python/fragments';
 import { lookUp, unknownName } from './variables';
 

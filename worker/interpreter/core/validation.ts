@@ -1,8 +1,7 @@
 /** The one strict rule by which values are checked against their annotations. */
 import { KediError } from '../../errors';
 import { Float, PyObject, typeName, type Value } from '../../python/values';
-import type { Contract } from '../state/binding';
-import type { Site } from '../state/lane';
+import type { Contract, Site } from '../state';
 
 export const TEXT: Contract = { written: 'str', exact: ['str'] };
 

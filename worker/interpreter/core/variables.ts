@@ -3,9 +3,7 @@ import { nearestName } from '../../../base/nearest-name';
 import { GLOBALS_HINT, KediError } from '../../errors';
 import { drop, hold, using } from '../../python/holds';
 import type { Value } from '../../python/values';
-import { Binding, type Capture, type Contract } from '../state/binding';
-import type { Site, Suspension } from '../state/lane';
-import type { Scope } from '../state/scope';
+import { Binding, type Capture, type Contract, type Scope, type Site, type Suspension } from '../state';
 import { readInOrder } from './lanes/shared-reads';
 import { validate } from './validation';
 

@@ -6,7 +6,7 @@ import { once } from 'node:events';
 import { asKediError, KediError } from '../../../errors';
 import type { Callback } from '../../../python/bridge';
 import type { Value } from '../../../python/values';
-import type { Lane, Site } from '../../state/lane';
+import type { Lane, Site } from '../../state';
 
 /** As a shell reports a Python that did not catch `KeyboardInterrupt`. */
 export const INTERRUPTED_EXIT_CODE = 130;

@@ -1,8 +1,15 @@
 /** Makes, reuses and ends the lanes of a run. */
 import { MAIN_LANE } from '../../../protocol/messages';
 import type { Bridge } from '../../../python/bridge';
-import { Lane, type LaneHost, type LaneKind, type Listener, type ProcedureCalls, type Site } from '../../state/lane';
-import { Semaphore } from '../../state/semaphore';
+import {
+  Lane,
+  type LaneHost,
+  type LaneKind,
+  type Listener,
+  type ProcedureCalls,
+  Semaphore,
+  type Site,
+} from '../../state';
 import { Interrupts } from './interrupts';
 import { Sections } from './sections';
 

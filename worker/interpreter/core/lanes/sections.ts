@@ -14,8 +14,7 @@ import { basename } from 'node:path';
 import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import type { Eventually } from '../../../eventually';
-import type { Binding } from '../../state/binding';
-import type { Access, Lane, Moment, Section, SectionKind, Site, Uses } from '../../state/lane';
+import type { Access, Binding, Lane, Moment, Section, SectionKind, Site, Uses } from '../../state';
 import type { Interrupts } from './interrupts';
 import { type FutureUses, hasWrite, union } from './uses';
 

@@ -2,8 +2,7 @@
 import type * as tree from '../../../../grammar/tree';
 import type { Callback } from '../../../python/bridge';
 import { drop, hold, using } from '../../../python/holds';
-import { type Binding, Capture } from '../../state/binding';
-import type { Section, Site } from '../../state/lane';
+import { type Binding, Capture, type Section, type Site } from '../../state';
 import { usesOfFragment } from './uses';
 
 /** The variable's value, once it is this lane's turn to read it. */

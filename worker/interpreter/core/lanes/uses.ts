@@ -6,9 +6,7 @@ import { blocksOf } from '../../../../grammar/stoppable-lines';
 import type * as tree from '../../../../grammar/tree';
 import type { PythonNames } from '../../../python/operations';
 import { PyObject } from '../../../python/values';
-import type { Binding } from '../../state/binding';
-import type { Access, Site, Uses } from '../../state/lane';
-import type { Module, Procedure, Scope } from '../../state/scope';
+import type { Access, Binding, Module, Procedure, Scope, Site, Uses } from '../../state';
 
 /** What a section may use: in all, and from each statement of its own to its end. */
 export interface FutureUses {

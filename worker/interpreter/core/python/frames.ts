@@ -1,8 +1,6 @@
 /** Python frames as sites, so that one stack holds both languages and whatever reads a site reads them too. */
 import type { PythonPlace } from '../../../python/operations';
-import { Binding } from '../../state/binding';
-import type { Site } from '../../state/lane';
-import { Activation, Scope } from '../../state/scope';
+import { Activation, Binding, Scope, type Site } from '../../state';
 
 const FENCE_FRAME = '<python>';
 

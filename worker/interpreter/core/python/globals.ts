@@ -3,8 +3,7 @@ import type { Callback } from '../../../python/bridge';
 import { drop, hold } from '../../../python/holds';
 import type { PromiseTag } from '../../../python/operations';
 import { SHORT_TEXT_CHARS, type Value } from '../../../python/values';
-import { type Binding, Capture } from '../../state/binding';
-import type { Lane, Site } from '../../state/lane';
+import { type Binding, Capture, type Lane, type Site } from '../../state';
 
 interface Globals {
   /** Variables first, then types and procedures. */
@@ -64,5 +63,5 @@ export async function gather(site: Site, wanted: string[], deferred?: Map<Bindin
 
 /** Lets Python wait for the capture, and takes over a hold on it. */
 function promiseOf(lane: Lane, capture: Capture): Callback {
-  return { call: lane.callback((caller) => capture.read(caller)), returned: () => drop(capture) };
+  return { subject: capture, call: lane.callback((caller) => capture.read(caller)), returned: () => drop(capture) };
 }

@@ -4,7 +4,7 @@ import type { Eventually } from '../../../eventually';
 import { using } from '../../../python/holds';
 import type { RangeBounds } from '../../../python/operations';
 import type { Value } from '../../../python/values';
-import type { Site } from '../../state/lane';
+import type { Site } from '../../state';
 import { runFragment } from './fragments';
 
 export interface LoopItems {

@@ -7,7 +7,7 @@
  */
 import type { Python } from '../../../../grammar/tree';
 import type { FragmentForm, FragmentPurpose } from '../../../python/operations';
-import type { Site } from '../../state/lane';
+import type { Site } from '../../state';
 import type { Shortcut } from './shortcuts';
 
 const IDENTIFIER = /[A-Za-z_]\w*/g;

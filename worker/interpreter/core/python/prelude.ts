@@ -1,5 +1,5 @@
 import type { Python } from '../../../../grammar/tree';
-import type { Site } from '../../state/lane';
+import type { Site } from '../../state';
 import { gather } from './globals';
 
 /** Runs a file's prelude, when its scope holds only what it imported. */

@@ -6,10 +6,9 @@
  */
 import type { SimpleFragment } from '../../../../grammar/expression-tree';
 import { evaluate } from '../../../expressions/evaluate';
-import { type Operand, Unevaluable, type EvalContext } from '../../../expressions/operands';
+import { type EvalContext, type Operand, Unevaluable } from '../../../expressions/operands';
 import { Float, SHORT_TEXT_CHARS, type Value } from '../../../python/values';
-import { Capture } from '../../state/binding';
-import type { Scope } from '../../state/scope';
+import { Capture, type Scope } from '../../state';
 
 /** After this many failures in a row, trying costs more than it saves. */
 const MAX_MISSES = 16;

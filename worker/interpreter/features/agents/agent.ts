@@ -7,8 +7,7 @@ import type { ModelCall } from '../../../models/call';
 import type { CallRecord, ToolCallRecord } from '../../../protocol/calls';
 import type { ModelBoundary, RunRequest } from '../../../protocol/messages';
 import type { Lanes } from '../../core/lanes/lanes';
-import type { Site, Suspension } from '../../state/lane';
-import { Activation, type Configuration, MODEL_FRAME, Scope } from '../../state/scope';
+import { Activation, type Configuration, MODEL_FRAME, Scope, type Site, type Suspension } from '../../state';
 import type { Child } from './child';
 
 /** What a listener is told of model calls. */

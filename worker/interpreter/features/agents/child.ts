@@ -6,7 +6,7 @@ import type { Hook, Policy } from '../../../models/agent/tool';
 import type { Turn } from '../../../models/plan';
 import { Steering } from '../../../models/steering';
 import type { Value } from '../../../python/values';
-import type { Lane } from '../../state/lane';
+import type { Lane } from '../../state';
 
 const TIME_LIMIT_S = 120;
 const ALLOWANCE = { requests: 8, 'tool calls': 16 };

@@ -4,7 +4,7 @@ import type * as tree from '../../../../grammar/tree';
 import { KediError, unsupported } from '../../../errors';
 import { builtinTool } from '../../../models/agent/builtin-tool';
 import type { Hook, Tool } from '../../../models/agent/tool';
-import type { Configuration, Profile } from '../../state/scope';
+import type { Configuration, Profile } from '../../state';
 
 const LOADER = 'load_capability';
 

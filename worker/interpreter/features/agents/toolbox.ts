@@ -2,8 +2,7 @@ import { unsupported } from '../../../errors';
 import type { McpConnection, McpServer } from '../../../models/agent/mcp';
 import { openSkills } from '../../../models/agent/skills';
 import type { Tool } from '../../../models/agent/tool';
-import type { Lane } from '../../state/lane';
-import type { Configuration } from '../../state/scope';
+import type { Configuration, Lane } from '../../state';
 import type { AgentContext } from './agent';
 import { type Contribution, contributionsOf, Offer, type Subagent } from './contributions';
 

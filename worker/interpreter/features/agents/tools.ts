@@ -9,8 +9,7 @@ import { contractFor } from '../../core/contracts';
 import type { Sections } from '../../core/lanes/sections';
 import { nestedAround } from '../../core/lifetimes';
 import { TEXT, validatorOf } from '../../core/validation';
-import type { Site } from '../../state/lane';
-import type { Procedure } from '../../state/scope';
+import type { Procedure, Site } from '../../state';
 
 /** Undefined when the name is neither. */
 export async function toolNamed(sections: Sections, site: Site, name: string): Promise<Tool | undefined> {

@@ -7,8 +7,7 @@
  */
 import { innerStatements } from '../../../../grammar/stoppable-lines';
 import type * as tree from '../../../../grammar/tree';
-import type { Site } from '../../state/lane';
-import type { Activation, Place, Scope } from '../../state/scope';
+import type { Activation, Place, Scope, Site } from '../../state';
 
 const STEP = ' > ';
 /** Past this length the middle of an address gives way to a digest, so that deep recursion stays linear. */

@@ -4,8 +4,7 @@ import type { AnswerFormat, Verdict } from '../../../models/plan';
 import type { JsonSchema } from '../../../models/request';
 import { Float, type Value } from '../../../python/values';
 import { validatorOf } from '../../core/validation';
-import type { Contract } from '../../state/binding';
-import type { Site } from '../../state/lane';
+import type { Contract, Site } from '../../state';
 
 export type Gap = [name: string, contract: Contract];
 

@@ -1,7 +1,7 @@
 import type { Tool } from '../../../models/agent/tool';
 import type { CallPlan } from '../../../models/plan';
 import type { AnswerStore } from '../../../models/recording/matching';
-import type { Site } from '../../state/lane';
+import type { Site } from '../../state';
 import type { AgentContext, CallEnvironment } from '../agents/agent';
 import type { Subagent } from '../agents/contributions';
 import type { CallAddresses } from './address';

@@ -3,8 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { KediError } from '../../../errors';
 import type { CallPlan, Turn } from '../../../models/plan';
 import type { Message } from '../../../models/request';
-import type { Site } from '../../state/lane';
-import type { Configuration } from '../../state/scope';
+import type { Configuration, Site } from '../../state';
 
 export class Conversation {
   /** A change of model, settings or tools has a past of its own, which is resumed when they come back. */

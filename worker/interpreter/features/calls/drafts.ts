@@ -9,8 +9,7 @@ import { contractFor } from '../../core/contracts';
 import { substitute, textForm } from '../../core/text';
 import { TEXT } from '../../core/validation';
 import { refuseReserved } from '../../core/variables';
-import { Capture } from '../../state/binding';
-import type { Site } from '../../state/lane';
+import { Capture, type Site } from '../../state';
 import type { Gap } from './answer-formats';
 
 const SIZE_UNITS: Record<string, number> = { KB: 2 ** 10, MB: 2 ** 20 };

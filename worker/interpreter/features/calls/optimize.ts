@@ -4,8 +4,7 @@ import * as z from 'zod/mini';
 import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import type { Executor, Outcome } from '../../core/executor';
-import type { Site } from '../../state/lane';
-import type { Module } from '../../state/scope';
+import type { Module, Site } from '../../state';
 
 const storedSchema = z.record(z.string(), z.record(z.string(), z.string()));
 

@@ -4,7 +4,7 @@ import { type CallHost, ModelCall } from '../../../models/call';
 import type { AnswerFormat, CallPlan } from '../../../models/plan';
 import type { CallRecord } from '../../../protocol/calls';
 import type { Value } from '../../../python/values';
-import type { Lane, Site } from '../../state/lane';
+import type { Lane, Site } from '../../state';
 import { agentFor, type CallEnvironment, modelSite, runIdOf } from '../agents/agent';
 import { openToolbox } from '../agents/toolbox';
 import { requestOptions } from '../directives/backends';

@@ -3,8 +3,7 @@ import type * as tree from '../../../../grammar/tree';
 import type { Amounts, Dimension } from '../../../models/agent/agent';
 import { HOOK_EVENTS, type HookEvent, type Policy } from '../../../models/agent/tool';
 import { runFragment } from '../../core/python/fragments';
-import type { Site } from '../../state/lane';
-import type { Configuration, Scope } from '../../state/scope';
+import type { Configuration, Scope, Site } from '../../state';
 import { type BlockDirective, fieldsOf, requireCallable, switchOf, wordOf } from './values';
 
 export async function policyOf(site: Site, setting: tree.Setting): Promise<Policy> {

@@ -1,8 +1,7 @@
 /** `> artifacts:` and `> codemode:`. We store no artifact and have no sandbox, but their directives are checked. */
 import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
-import type { Site } from '../../state/lane';
-import type { Configuration } from '../../state/scope';
+import type { Configuration, Site } from '../../state';
 import { type BlockDirective, countOf, dataOf, fieldsOf, isEnabled, stringsOf, switchOf, wordOf } from './values';
 
 type Reader = (site: Site, setting: tree.Setting, name: string) => Promise<unknown>;

@@ -2,7 +2,7 @@
 import { KediError, unsupported } from '../../../errors';
 import type { CallPlan } from '../../../models/plan';
 import type { Json } from '../../../models/request';
-import type { Configuration } from '../../state/scope';
+import type { Configuration } from '../../state';
 
 export const ADAPTERS = ['pydantic', 'langchain'];
 export const AGENTS = ['claude', 'codex', 'acp', 'a2a'];

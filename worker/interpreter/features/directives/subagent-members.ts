@@ -3,8 +3,7 @@ import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import { contractFor } from '../../core/contracts';
 import { unknownName } from '../../core/variables';
-import type { Site } from '../../state/lane';
-import type { Configuration, Module, Place, Profile } from '../../state/scope';
+import type { Configuration, Module, Place, Profile, Site } from '../../state';
 
 export const MAX_STARTS = 100;
 

@@ -6,7 +6,7 @@ import { KediError } from '../../../errors';
 import type { McpServer } from '../../../models/agent/mcp';
 import { MOST_SKILLS, type SkillSources, USUAL_SKILLS } from '../../../models/agent/skills';
 import { isRecord } from '../../../models/json';
-import type { Site } from '../../state/lane';
+import type { Site } from '../../state';
 import {
   type BlockDirective,
   countOf,

@@ -5,8 +5,7 @@ import type { Json } from '../../../models/request';
 import { Float, PyObject, type Value } from '../../../python/values';
 import type { Sections } from '../../core/lanes/sections';
 import { runFragment } from '../../core/python/fragments';
-import type { Site } from '../../state/lane';
-import type { Configuration } from '../../state/scope';
+import type { Configuration, Site } from '../../state';
 
 /** What directives need of their run. */
 export interface DirectiveContext {

@@ -4,9 +4,7 @@ import { KediError, unsupported } from '../../../errors';
 import type { Outcome } from '../../core/executor';
 import { endInvocation } from '../../core/lifetimes';
 import { declare } from '../../core/variables';
-import type { Binding } from '../../state/binding';
-import type { Site } from '../../state/lane';
-import { Activation, Module, Scope } from '../../state/scope';
+import { Activation, type Binding, Module, Scope, type Site } from '../../state';
 import type { Loader } from './loading';
 
 const caches = new WeakMap<Module, Promise<Module | undefined>>();

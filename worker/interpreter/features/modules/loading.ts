@@ -8,9 +8,17 @@ import { atSite } from '../../core/failures';
 import { defineProcedure, defineType } from '../../core/procedures';
 import { runPrelude } from '../../core/python/prelude';
 import { declare } from '../../core/variables';
-import { INITIAL_CONFIGURATION } from '../../state/configuration';
-import type { Lane, Site } from '../../state/lane';
-import { Activation, type Exported, Module, type Modules, PROGRAM_FRAME, Scope } from '../../state/scope';
+import {
+  Activation,
+  type Exported,
+  INITIAL_CONFIGURATION,
+  type Lane,
+  Module,
+  type Modules,
+  PROGRAM_FRAME,
+  Scope,
+  type Site,
+} from '../../state';
 import { findModule } from './search';
 
 /** What loading a file needs. */

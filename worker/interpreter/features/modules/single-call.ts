@@ -6,8 +6,7 @@ import { contractFor } from '../../core/contracts';
 import type { Outcome } from '../../core/executor';
 import { atSite } from '../../core/failures';
 import { validatorOf } from '../../core/validation';
-import type { Lane, Site } from '../../state/lane';
-import type { Procedure, Scope } from '../../state/scope';
+import type { Lane, Procedure, Scope, Site } from '../../state';
 import { injectInto, type Loader, loadWithoutRunning } from './loading';
 
 export async function injectGlobals(

@@ -1,6 +1,6 @@
 /** What a model call gains from being a parent, a child, or both. */
 import { Steering } from '../../../models/steering';
-import type { Site } from '../../state/lane';
+import type { Site } from '../../state';
 import type { CallEnvironment } from '../agents/agent';
 import { hasSubagents } from '../agents/contributions';
 import type { SubagentLinks } from '../calls/context';

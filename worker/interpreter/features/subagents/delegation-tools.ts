@@ -1,9 +1,9 @@
 /** The tools with which a model runs its children, and a child speaks to its parent. */
 import type { JsonObject, Tool } from '../../../models/agent/tool';
 import type { JsonSchema } from '../../../models/request';
-import type { Subagent } from '../agents/contributions';
-import type { Profile } from '../../state/scope';
+import type { Profile } from '../../state';
 import type { Child } from '../agents/child';
+import type { Subagent } from '../agents/contributions';
 import type { Delegation } from './delegation';
 import { resultOfSchema } from './envelope';
 

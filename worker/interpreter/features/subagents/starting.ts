@@ -1,12 +1,10 @@
 /** Starts a child: under its own profile, within the limits, on a lane that has its name. */
+import { KediError } from '../../../errors';
 import type { AnswerFormat } from '../../../models/plan';
 import type { Value } from '../../../python/values';
-import { KediError } from '../../../errors';
 import { atSite } from '../../core/failures';
 import { validatorOf } from '../../core/validation';
-import { INITIAL_CONFIGURATION } from '../../state/configuration';
-import type { Lane, Site } from '../../state/lane';
-import { Activation, type Place, type Profile, Scope } from '../../state/scope';
+import { Activation, INITIAL_CONFIGURATION, type Lane, type Place, type Profile, Scope, type Site } from '../../state';
 import { type CallEnvironment, environmentAt } from '../agents/agent';
 import { type Child, childOfLane, type Lineage } from '../agents/child';
 import { refuseDynamicWorkflow } from '../agents/contributions';

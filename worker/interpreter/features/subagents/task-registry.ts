@@ -2,8 +2,7 @@
 import { KediError } from '../../../errors';
 import type { Value } from '../../../python/values';
 import { raiseAt } from '../../core/failures';
-import type { Lane, Site } from '../../state/lane';
-import { Semaphore } from '../../state/semaphore';
+import { type Lane, Semaphore, type Site } from '../../state';
 import type { Child } from '../agents/child';
 
 export const MAX_RUNNING = 4;

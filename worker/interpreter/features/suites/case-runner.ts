@@ -6,7 +6,7 @@ import type { Executor } from '../../core/executor';
 import { reportOf } from '../../core/failures';
 import { endInvocation } from '../../core/lifetimes';
 import { distinct, repeatsOf } from '../../core/repeats';
-import { Activation, Scope } from '../../state/scope';
+import { Activation, Scope } from '../../state';
 import type { TaskRegistry } from '../subagents/task-registry';
 
 export type Verdict<Result> = { result: Result; error?: undefined } | { error: KediError };

@@ -6,8 +6,7 @@ import type { DatasetRow } from '../../../python/operations';
 import type { Value } from '../../../python/values';
 import { atSite } from '../../core/failures';
 import { declare } from '../../core/variables';
-import type { Site } from '../../state/lane';
-import type { Scope } from '../../state/scope';
+import type { Scope, Site } from '../../state';
 import { type CaseRunner, summaryOf, type Verdict } from './case-runner';
 
 type Metric = NonNullable<EvalSuite['metric']>;

@@ -1,6 +1,6 @@
 import { testCases } from '../../../../grammar/definitions';
 import type { SuiteChoice } from '../../../protocol/messages';
-import type { Scope } from '../../state/scope';
+import type { Scope } from '../../state';
 import { type Loader, loadWithoutRunning } from '../modules/loading';
 import { CaseRunner, type SuiteContext } from './case-runner';
 import { runEvals } from './evals';

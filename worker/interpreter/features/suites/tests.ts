@@ -6,7 +6,7 @@ import type { PyObject } from '../../../python/values';
 import { atSite } from '../../core/failures';
 import { runFragment } from '../../core/python/fragments';
 import { declare } from '../../core/variables';
-import type { Site } from '../../state/lane';
+import type { Site } from '../../state';
 import { type CaseRunner, summaryOf } from './case-runner';
 
 /** Writes the report, and gives the exit code. */

@@ -1,11 +1,40 @@
-/** Turns descriptions into the rows that leave the worker: redacted by name, masked, and only then cut. */
-import { masked, type Masked } from '../../../base/masked';
-import { type Secrets, TRUNCATED, VALUE_MARKER } from '../../../base/secrets';
-import { hides, type Sensitivity, sensitivityOf, stronger } from '../../../base/sensitivity';
-import { containerText, cutRow, type Row } from '../../protocol/snapshot';
-import type { PyObject } from '../../python/values';
-import { budgets } from '../budgets';
-import type { Described } from './describing';
+/** Turns descriptions into rows, for the program's values and the data of model calls alike: redacted by name, masked, and only then cut. */
+import { masked, type Masked } from '../../base/masked';
+import { type Secrets, TRUNCATED, VALUE_MARKER } from '../../base/secrets';
+import { hides, type Sensitivity, sensitivityOf, stronger } from '../../base/sensitivity';
+import { budgets } from './budgets';
+import { cutRow, type Row } from './snapshot';
+
+/** A copy of a value, not masked yet. Without `text`, `size` or `promise` the value is opaque. `Handle` names an object of the kernel. */
+export interface DescriptionOf<Handle> {
+  type: string;
+  /** A scalar as Python shows it, cut at `DescriptionBudget.chars`. */
+  text?: string;
+  /** For a long string. */
+  whole?: Handle | string;
+  /** How many children a container has, of which `children` holds the first. */
+  size?: number;
+  children?: [name: string, access: 'name' | 'index' | 'key' | null, value: DescriptionOf<Handle>][];
+  /** The container itself, when some of its children are left out and it is not a copy for the history. */
+  source?: Handle;
+  indexed?: boolean;
+  record?: boolean;
+  positional?: boolean;
+  cycle?: boolean;
+  tooDeep?: boolean;
+  /** The callback behind a raw promise. */
+  promise?: number;
+  /** That of the name which a renamed value had. */
+  sensitivity?: Sensitivity;
+  /** The capture that the value came from, whatever it is called now. */
+  capture?: { name: string; callId: number };
+  /** For an object of the past that may have changed since it was copied. */
+  takenAtLine?: number;
+  /** What a raw promise stands for. */
+  promised?: DescriptionOf<Handle>;
+  /** In place of `source` for a container that the worker holds: the children that come after `children`. */
+  leftOut?: unknown[];
+}
 
 /** What is left of each string once a stop has used up its characters. */
 const SHORTEST_CHARS = 64;
@@ -15,18 +44,18 @@ const BYTES_PREFIX = /^b(?=['"])/;
 let lastCut = 0;
 
 /** Where a container's rows go on. */
-interface Cut {
-  container: Described;
+interface Cut<Handle> {
+  container: DescriptionOf<Handle>;
   stringChars: number;
   sensitivity: Sensitivity;
 }
 
 /** Serves one view of a stop, so the references in its rows stay valid when a change makes the snapshot again. */
-export class RowMaker {
+export class RowMaker<Handle> {
   /** The containers that lost entries, by `Rest.reference`. */
-  readonly cuts = new Map<number, Cut>();
+  readonly cuts = new Map<number, Cut<Handle>>();
   /** The long strings behind the rows' references, which count from 1. */
-  readonly texts: (string | PyObject)[] = [];
+  readonly texts: (string | Handle)[] = [];
   private charsLeft: number = budgets.stopChars;
 
   constructor(
@@ -36,7 +65,11 @@ export class RowMaker {
   ) {}
 
   /** The children of a container, which may be a scope. */
-  rowsOf(container: Described, stringChars: number = budgets.stringChars, sensitivity: Sensitivity = 'none'): Row[] {
+  rowsOf(
+    container: DescriptionOf<Handle>,
+    stringChars: number = budgets.stringChars,
+    sensitivity: Sensitivity = 'none',
+  ): Row[] {
     const { size = 0, tooDeep, source, leftOut } = container;
     const rows = this.childRows(container, stringChars, sensitivity);
     if (rows.length >= size) return rows;
@@ -57,13 +90,13 @@ export class RowMaker {
   }
 
   /** Children that the snapshot left out. */
-  pageOf({ container, stringChars, sensitivity }: Cut, children: Described['children']): Row[] {
+  pageOf({ container, stringChars, sensitivity }: Cut<Handle>, children: DescriptionOf<Handle>['children']): Row[] {
     this.resetBudget();
     return this.childRows({ indexed: container.indexed, children }, stringChars, sensitivity);
   }
 
   private childRows(
-    { children = [], indexed }: Pick<Described, 'children' | 'indexed'>,
+    { children = [], indexed }: Pick<DescriptionOf<Handle>, 'children' | 'indexed'>,
     stringChars: number,
     outer: Sensitivity,
   ): Row[] {
@@ -81,7 +114,11 @@ export class RowMaker {
     });
   }
 
-  private content(described: Described, stringChars: number, byKey: Sensitivity): Omit<Row, 'name' | 'access'> {
+  private content(
+    described: DescriptionOf<Handle>,
+    stringChars: number,
+    byKey: Sensitivity,
+  ): Omit<Row, 'name' | 'access'> {
     const value = described.promised ?? described;
     const type = this.secrets.mask(value.type);
     const row: Omit<Row, 'name' | 'access'> = { value: VALUE_MARKER, type };
@@ -104,9 +141,10 @@ export class RowMaker {
     const cut = (value.children?.length ?? 0) < value.size || undefined;
     const children = this.rowsOf(value, stringChars, sensitivity);
     const taken = value.takenAtLine === undefined ? '' : masked` as of line ${value.takenAtLine}`;
+    const unit = value.record ? 'field' : 'item';
     const summary =
       value.text === undefined
-        ? masked`${containerText(type, value.size, value.record ? 'field' : 'item')}${taken}`
+        ? masked`${type} (${value.size} ${unit}${value.size === 1 ? '' : 's'})${taken}`
         : this.text(value.text, budgets.stringChars);
     return { ...row, value: summary, children, indexed: value.indexed, positional: value.positional, cut };
   }
@@ -116,13 +154,13 @@ export class RowMaker {
   }
 }
 
-function withOwnName({ capture, sensitivity }: Described, byKey: Sensitivity): Sensitivity {
+function withOwnName<Handle>({ capture, sensitivity }: DescriptionOf<Handle>, byKey: Sensitivity): Sensitivity {
   const named = capture ? stronger(byKey, sensitivityOf(capture.name)) : byKey;
   return sensitivity ? stronger(named, sensitivity) : named;
 }
 
 /** A value as `hides` takes it. */
-function valueToHide(value: Described): unknown {
+function valueToHide<Handle>(value: DescriptionOf<Handle>): unknown {
   const { type, text = '' } = value;
   if (type === 'NoneType' || type === 'bool') return null;
   if (type === 'str') return text;

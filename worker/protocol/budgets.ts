@@ -1,7 +1,3 @@
-import { textBudgets } from '../protocol/shown-text';
-import { pageBudgets } from '../protocol/snapshot';
-import type { DescriptionBudget } from '../python/operations';
-
 /** How much of a stopped program is copied. Passing a budget cuts the snapshot, and never fails the program. */
 export const budgets = {
   frames: 256,
@@ -19,9 +15,27 @@ export const budgets = {
   /** The history of a run: its statements, and the characters of the values that it has copied. */
   historyStatements: 20_000,
   historyChars: 48 * 1024 * 1024,
-  ...textBudgets,
-  ...pageBudgets,
+  /** A prompt or an answer. */
+  modelStringChars: 16 * 1024,
+  /** A text that is asked for whole. */
+  wholeTextChars: 4 * 1024 * 1024,
+  /** The rows for a client that names no count, and the most that one request gets. */
+  pageRows: 100,
+  maxPageRows: 1000,
 } as const;
+
+export interface DescriptionBudget {
+  /** Of a string: those that are shown, and those that are copied so that masking can come before the cut. */
+  shownChars: number;
+  chars: number;
+  depth: number;
+  /** Of one container, under one variable, and in all. */
+  children: number;
+  values: number;
+  stopValues: number;
+  /** Of a prelude's names. */
+  rows: number;
+}
 
 /** `margin` is the length of the longest secret, which must be copied whole if it starts before a cut. */
 export function descriptionBudget(margin: number): DescriptionBudget {
