@@ -6,7 +6,7 @@ import { Secrets } from '../base/secrets';
 import { KediError } from './errors';
 import { Inspector } from './inspector/inspector';
 import { reportOf } from './interpreter/core/failures';
-import type { CallContext } from './interpreter/features/calls/context';
+import type { CallContext } from './interpreter/features/calls/perform';
 import { programOptions, runProgram } from './interpreter/program';
 import { type Host, Run } from './interpreter/run';
 import { writeAll } from './output';

@@ -21,7 +21,7 @@ import {
 import type { Movement } from '../protocol/movements';
 import { RowMaker } from '../protocol/rows';
 import type { Row, Snapshot } from '../protocol/snapshot';
-import type { Value } from '../python/values';
+import type { Value } from '../python';
 import { Breakpoints } from './breakpoints/breakpoints';
 import { applyChange } from './changes/changes';
 import { HistoryLog } from './history/log';

@@ -3,9 +3,7 @@ import type { Lanes } from '../interpreter/core/lanes/lanes';
 import { frameNumbers, pythonSite } from '../interpreter/core/python/frames';
 import { Binding, type Lane, type Place, type Site, stackOf, type Suspension } from '../interpreter/state';
 import { budgets } from '../protocol/budgets';
-import { type Bridge, INSPECTOR_THREAD } from '../python/bridge';
-import type { PythonPlace } from '../python/operations';
-import type { Value } from '../python/values';
+import { type Bridge, INSPECTOR_THREAD, type PythonPlace, type Value } from '../python';
 import type { Breakpoints } from './breakpoints/breakpoints';
 import type { StepGoal } from './stepping';
 

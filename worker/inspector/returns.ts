@@ -2,8 +2,7 @@
 import { masked } from '../../base/masked';
 import { type Activation, type Place, type Site, stackOf } from '../interpreter/state';
 import type { Row } from '../protocol/snapshot';
-import { drop, hold } from '../python/holds';
-import { PyObject, type Value } from '../python/values';
+import { drop, hold, PyObject, type Value } from '../python';
 
 export interface Returned {
   /** The procedure's. */

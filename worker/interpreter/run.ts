@@ -1,6 +1,6 @@
 import { Clock } from '../clock';
 import type { RunRequest, SupervisorApi } from '../protocol/messages';
-import type { Bridge } from '../python/bridge';
+import type { Bridge } from '../python';
 import { executeFor, executeIf, executeWhile } from './core/control-flow';
 import { Executor, type Handlers } from './core/executor';
 import { Lanes } from './core/lanes/lanes';
@@ -9,14 +9,14 @@ import { executeInit, executeRebinding, executeReturn, executeShow } from './cor
 import type { CallListener } from './features/agents/agent';
 import { CallAddresses } from './features/calls/address';
 import { Arrivals } from './features/calls/arrivals';
-import type { CallContext } from './features/calls/context';
 import { Conversation } from './features/calls/conversation';
+import type { CallContext } from './features/calls/perform';
 import { executeInvoke, executePrompt, judgeClaim } from './features/calls/prompts';
 import { changesOf } from './features/directives/directives';
 import type { DirectiveContext } from './features/directives/values';
 import { executeAuto } from './features/modules/auto';
 import { bindImport, executeDefinition, type Loader } from './features/modules/loading';
-import { linksOf } from './features/subagents/call-links';
+import { linksOf } from './features/subagents/delegation-tools';
 import type { SubagentContext } from './features/subagents/starting';
 import { TaskRegistry } from './features/subagents/task-registry';
 import { executeAwait, executeSend, executeTask, executeTaskGroup } from './features/subagents/tasks';

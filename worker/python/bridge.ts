@@ -1,13 +1,14 @@
 import { limits } from '../../base/limits';
 import { KediError } from '../errors';
 import type { Eventually } from '../eventually';
+import type { DescriptionBudget } from '../protocol/budgets';
 import { MAIN_LANE, type PythonChoice } from '../protocol/messages';
 import { Activity, type Wait } from './activity';
 import { dropException, Failures, type KernelFailure } from './failures';
 import { Handles } from './handles';
 import { drop } from './holds';
 import { type KernelExit, KernelProcess } from './kernel-process';
-import type { DescriptionBudget, Operations } from './operations';
+import type { Operations } from './operations';
 import { Releases } from './releases';
 import type { PyObject, Value } from './values';
 

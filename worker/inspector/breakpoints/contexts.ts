@@ -6,9 +6,7 @@ import { type EvalContext, Items, type Operand, type Operation, Unevaluable } fr
 import type { AsyncContext } from '../../expressions/waiting';
 import { Capture, type Scope, type Site } from '../../interpreter/state';
 import { budgets } from '../../protocol/budgets';
-import { INSPECTOR_THREAD } from '../../python/bridge';
-import type { Description } from '../../python/operations';
-import { Float, PyObject } from '../../python/values';
+import { type Description, Float, INSPECTOR_THREAD, PyObject } from '../../python';
 import { describeReleased, PastObject, Renamed, type Shown } from '../snapshots/describing';
 import type { ModelScopes } from '../snapshots/model-scopes';
 

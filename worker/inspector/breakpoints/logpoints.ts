@@ -4,12 +4,11 @@ import type { Expression, LogMessage } from '../../../grammar/expression-tree';
 import { evaluate } from '../../expressions/evaluate';
 import { Items, type Operand } from '../../expressions/operands';
 import { AwaitingContext } from '../../expressions/waiting';
-import type { Row } from '../../protocol/snapshot';
-import type { Bridge } from '../../python/bridge';
-import { PyObject, scalarText } from '../../python/values';
 import { budgets } from '../../protocol/budgets';
-import { Describer, Renamed, type Shown } from '../snapshots/describing';
 import { RowMaker } from '../../protocol/rows';
+import type { Row } from '../../protocol/snapshot';
+import { type Bridge, PyObject, scalarText } from '../../python';
+import { Describer, Renamed, type Shown } from '../snapshots/describing';
 import { REDACTED, type SiteContext } from './contexts';
 
 export async function logText(message: LogMessage, context: SiteContext): Promise<string> {

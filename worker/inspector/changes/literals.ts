@@ -1,6 +1,5 @@
 /** Reads what the user typed as a value. Nothing is ever run. */
-import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
-import { Float, type Value } from '../../python/values';
+import { type Bridge, Float, INSPECTOR_THREAD, type Value } from '../../python';
 
 const WORDS = new Map<string, Value>([
   ['None', null],

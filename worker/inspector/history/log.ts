@@ -15,7 +15,7 @@ import {
   type Site,
 } from '../../interpreter/state';
 import { budgets } from '../../protocol/budgets';
-import { PyObject, SHORT_TEXT_CHARS, type Value } from '../../python/values';
+import { PyObject, SHORT_TEXT_CHARS, type Value } from '../../python';
 import { Captured, Copy, type PastValue, PastVariable, type Scalar, slots, Versions } from './versions';
 
 declare module '../../interpreter/state/binding' {

@@ -1,7 +1,6 @@
 /** Builds a moment of the log into a site again, so that whatever reads the present can read the past. */
 import { Activation, Binding, INITIAL_CONFIGURATION, type Lane, Scope, type Site } from '../../interpreter/state';
-import type { Description } from '../../python/operations';
-import type { Value } from '../../python/values';
+import type { Description, Value } from '../../python';
 import { describeCopy, describeScalar, PastObject } from '../snapshots/describing';
 import type { Moment, PastPlace, PastScope } from './log';
 import { Captured, Copy, type PastValue, type PastVariable, type Scalar, type Versions } from './versions';

@@ -5,7 +5,7 @@
  * of the collector's work in a loop. A variable's versions are chained newest first. One that leaves the ring becomes
  * its variable's `oldest` value, which holds at every moment that is still kept until the next version.
  */
-import type { PyObject, Value } from '../../python/values';
+import type { PyObject, Value } from '../../python';
 
 export type Scalar = Exclude<Value, PyObject>;
 

@@ -2,9 +2,16 @@ import type { Sensitivity } from '../../../base/sensitivity';
 import { Capture } from '../../interpreter/state';
 import { budgets, descriptionBudget } from '../../protocol/budgets';
 import type { RowQuery } from '../../protocol/snapshot';
-import { type Bridge, INSPECTOR_THREAD } from '../../python/bridge';
-import type { Description } from '../../python/operations';
-import { Float, PyObject, scalarText, typeName, type Value } from '../../python/values';
+import {
+  type Bridge,
+  type Description,
+  Float,
+  INSPECTOR_THREAD,
+  PyObject,
+  scalarText,
+  typeName,
+  type Value,
+} from '../../python';
 
 /** What can be shown: the program's values, and our own records about model calls. */
 export type Shown = Value | Capture | Renamed | readonly Shown[] | { readonly [name: string]: Shown | undefined };

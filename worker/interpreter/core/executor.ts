@@ -2,7 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type * as tree from '../../../grammar/tree';
 import type { Eventually } from '../../eventually';
-import type { Value } from '../../python/values';
+import type { Value } from '../../python';
 import type { Lane, Scope, Site, Suspension } from '../state';
 import { raiseAt } from './failures';
 import type { Lanes } from './lanes/lanes';

@@ -6,7 +6,7 @@
  */
 import type * as tree from '../../../grammar/tree';
 import { andFinally, type Eventually } from '../../eventually';
-import { drop } from '../../python/holds';
+import { drop } from '../../python';
 import type { Activation, Procedure, Scope } from '../state';
 import { namesIn } from './python/plans';
 

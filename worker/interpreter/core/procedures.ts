@@ -2,9 +2,7 @@
 import { limits } from '../../../base/limits';
 import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
-import { drop, hold } from '../../python/holds';
-import type { PythonPlace } from '../../python/operations';
-import type { PyObject, Value } from '../../python/values';
+import { drop, hold, type PyObject, type PythonPlace, type Value } from '../../python';
 import { Activation, type Binding, type Configuration, type Lane, type Procedure, Scope, type Site } from '../state';
 import { annotationText, contractFor } from './contracts';
 import type { Executor } from './executor';

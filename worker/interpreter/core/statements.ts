@@ -1,8 +1,7 @@
 /** The statements of the core language that have no block. */
 import type * as tree from '../../../grammar/tree';
 import { andThen, type Eventually } from '../../eventually';
-import { using } from '../../python/holds';
-import type { Value } from '../../python/values';
+import { using, type Value } from '../../python';
 import type { Site } from '../state';
 import { contractFor } from './contracts';
 import type { Executor, Outcome } from './executor';

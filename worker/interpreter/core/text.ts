@@ -2,8 +2,7 @@
 import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
 import type { Eventually } from '../../eventually';
-import { drop, using } from '../../python/holds';
-import { Float, PyObject, scalarText, type Value } from '../../python/values';
+import { drop, Float, PyObject, scalarText, using, type Value } from '../../python';
 import { Capture, type Site } from '../state';
 import { runFragment } from './python/fragments';
 import { lookUp, unknownName } from './variables';

@@ -1,6 +1,6 @@
 /** The one strict rule by which values are checked against their annotations. */
 import { KediError } from '../../errors';
-import { Float, PyObject, typeName, type Value } from '../../python/values';
+import { Float, PyObject, typeName, type Value } from '../../python';
 import type { Contract, Site } from '../state';
 
 export const TEXT: Contract = { written: 'str', exact: ['str'] };

@@ -1,8 +1,7 @@
 /** Creating, assigning and reading variables. */
 import { nearestName } from '../../../base/nearest-name';
 import { GLOBALS_HINT, KediError } from '../../errors';
-import { drop, hold, using } from '../../python/holds';
-import type { Value } from '../../python/values';
+import { drop, hold, using, type Value } from '../../python';
 import { Binding, type Capture, type Contract, type Scope, type Site, type Suspension } from '../state';
 import { readInOrder } from './lanes/shared-reads';
 import { validate } from './validation';

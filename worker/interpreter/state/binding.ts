@@ -1,8 +1,6 @@
 /** A variable, and what it can hold. */
 import type { CallRecord } from '../../protocol/calls';
-import { keepException } from '../../python/failures';
-import { Counted, drop, hold } from '../../python/holds';
-import type { PyObject, Value } from '../../python/values';
+import { Counted, drop, hold, keepException, type PyObject, type Value } from '../../python';
 
 /**
  * A name that a model fills in: a promise until its call ends. Whoever holds it holds its value too.

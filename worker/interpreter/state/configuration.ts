@@ -4,7 +4,7 @@ import type { McpServer } from '../../models/agent/mcp';
 import type { SkillSources } from '../../models/agent/skills';
 import type { Hook, Policy, Tool } from '../../models/agent/tool';
 import type { Json } from '../../models/request';
-import type { Value } from '../../python/values';
+import type { Value } from '../../python';
 import type { Contract } from './binding';
 
 export interface CapabilityUse<Profile> {

@@ -1,9 +1,7 @@
 /** Lanes are the concurrent lines of a run: async tasks here, each with one thread in the kernel. */
 import type * as tree from '../../../grammar/tree';
 import type { KediError } from '../../errors';
-import type { Bridge, Callback } from '../../python/bridge';
-import type { Operations } from '../../python/operations';
-import type { PyObject, Value } from '../../python/values';
+import type { Bridge, Callback, Operations, PyObject, Value } from '../../python';
 import type { Binding } from './binding';
 import type { Activation, Place, Procedure } from './scope';
 import type { Semaphore } from './semaphore';

@@ -2,7 +2,7 @@
 import type * as tree from '../../../grammar/tree';
 import type { Amounts } from '../../models/agent/agent';
 import type { SourceFile, SupervisorApi } from '../../protocol/messages';
-import type { PyObject, Value } from '../../python/values';
+import type { PyObject, Value } from '../../python';
 import type { Binding, Capture, Notes } from './binding';
 import type { ConfigurationOf } from './configuration';
 

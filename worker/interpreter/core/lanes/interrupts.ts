@@ -4,8 +4,7 @@
  */
 import { once } from 'node:events';
 import { asKediError, KediError } from '../../../errors';
-import type { Callback } from '../../../python/bridge';
-import type { Value } from '../../../python/values';
+import type { Callback, Value } from '../../../python';
 import type { Lane, Site } from '../../state';
 
 /** As a shell reports a Python that did not catch `KeyboardInterrupt`. */

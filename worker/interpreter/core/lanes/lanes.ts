@@ -1,6 +1,6 @@
 /** Makes, reuses and ends the lanes of a run. */
 import { MAIN_LANE } from '../../../protocol/messages';
-import type { Bridge } from '../../../python/bridge';
+import type { Bridge } from '../../../python';
 import {
   Lane,
   type LaneHost,

@@ -1,7 +1,6 @@
 /** Takes each read of a variable through the section of its lane. */
 import type * as tree from '../../../../grammar/tree';
-import type { Callback } from '../../../python/bridge';
-import { drop, hold, using } from '../../../python/holds';
+import { type Callback, drop, hold, using } from '../../../python';
 import { type Binding, Capture, type Section, type Site } from '../../state';
 import { usesOfFragment } from './uses';
 

@@ -4,8 +4,7 @@
  */
 import { blocksOf } from '../../../../grammar/stoppable-lines';
 import type * as tree from '../../../../grammar/tree';
-import type { PythonNames } from '../../../python/operations';
-import { PyObject } from '../../../python/values';
+import { PyObject, type PythonNames } from '../../../python';
 import type { Access, Binding, Module, Procedure, Scope, Site, Uses } from '../../state';
 
 /** What a section may use: in all, and from each statement of its own to its end. */

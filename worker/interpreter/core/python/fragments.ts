@@ -1,10 +1,15 @@
 /** Runs embedded Python, in one round trip at most, and writes back the variables that it rebinds. */
 import type { Python } from '../../../../grammar/tree';
 import { andThen, type Eventually } from '../../../eventually';
-import { type Bridge, INSPECTOR_THREAD } from '../../../python/bridge';
-import { drop } from '../../../python/holds';
-import type { FragmentPurpose } from '../../../python/operations';
-import { Float, PyObject, type Value } from '../../../python/values';
+import {
+  type Bridge,
+  drop,
+  Float,
+  type FragmentPurpose,
+  INSPECTOR_THREAD,
+  PyObject,
+  type Value,
+} from '../../../python';
 import { type Binding, Capture, type Site } from '../../state';
 import { deferReads, readFreely } from '../lanes/shared-reads';
 import { type Change, rebind, rebindAll } from '../variables';

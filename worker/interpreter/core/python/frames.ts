@@ -1,5 +1,5 @@
 /** Python frames as sites, so that one stack holds both languages and whatever reads a site reads them too. */
-import type { PythonPlace } from '../../../python/operations';
+import type { PythonPlace } from '../../../python';
 import { Activation, Binding, Scope, type Site } from '../../state';
 
 const FENCE_FRAME = '<python>';

@@ -1,8 +1,5 @@
 /** The names that a fragment gets, in the form in which they cross to the kernel. */
-import type { Callback } from '../../../python/bridge';
-import { drop, hold } from '../../../python/holds';
-import type { PromiseTag } from '../../../python/operations';
-import { SHORT_TEXT_CHARS, type Value } from '../../../python/values';
+import { type Callback, drop, hold, type PromiseTag, SHORT_TEXT_CHARS, type Value } from '../../../python';
 import { type Binding, Capture, type Lane, type Site } from '../../state';
 
 interface Globals {

@@ -6,7 +6,7 @@
  * globals in some other way gets them all.
  */
 import type { Python } from '../../../../grammar/tree';
-import type { FragmentForm, FragmentPurpose } from '../../../python/operations';
+import type { FragmentForm, FragmentPurpose } from '../../../python';
 import type { Site } from '../../state';
 import type { Shortcut } from './shortcuts';
 

@@ -7,7 +7,7 @@
 import type { SimpleFragment } from '../../../../grammar/expression-tree';
 import { evaluate } from '../../../expressions/evaluate';
 import { type EvalContext, type Operand, Unevaluable } from '../../../expressions/operands';
-import { Float, SHORT_TEXT_CHARS, type Value } from '../../../python/values';
+import { Float, SHORT_TEXT_CHARS, type Value } from '../../../python';
 import { Capture, type Scope } from '../../state';
 
 /** After this many failures in a row, trying costs more than it saves. */

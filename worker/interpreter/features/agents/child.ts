@@ -5,7 +5,7 @@ import type { Ledger } from '../../../models/agent/agent';
 import type { Hook, Policy } from '../../../models/agent/tool';
 import type { Turn } from '../../../models/plan';
 import { Steering } from '../../../models/steering';
-import type { Value } from '../../../python/values';
+import type { Value } from '../../../python';
 import type { Lane } from '../../state';
 
 const TIME_LIMIT_S = 120;

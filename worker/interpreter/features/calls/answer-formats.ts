@@ -2,7 +2,7 @@
 import { isRecord, parseJson } from '../../../models/json';
 import type { AnswerFormat, Verdict } from '../../../models/plan';
 import type { JsonSchema } from '../../../models/request';
-import { Float, type Value } from '../../../python/values';
+import { Float, type Value } from '../../../python';
 import { validatorOf } from '../../core/validation';
 import type { Contract, Site } from '../../state';
 

@@ -9,7 +9,7 @@
  */
 import { setImmediate } from 'node:timers/promises';
 import type { Arrival, Moment } from '../../../models/recording/matching';
-import { type Bridge, INSPECTOR_THREAD } from '../../../python/bridge';
+import { type Bridge, INSPECTOR_THREAD } from '../../../python';
 import type { Executor } from '../../core/executor';
 import { addressOf } from './address';
 

@@ -2,13 +2,12 @@
 import { DEFAULT_MODEL } from '../../../../base/providers';
 import { asKediError } from '../../../errors';
 import type { CallRecord } from '../../../protocol/calls';
-import type { Value } from '../../../python/values';
+import type { Value } from '../../../python';
 import { atSite } from '../../core/failures';
 import type { Place, Site } from '../../state';
 import { environmentAt } from '../agents/agent';
 import { refuseDynamicWorkflow } from '../agents/contributions';
-import type { CallContext } from './context';
-import { type Call, perform, type Question } from './perform';
+import { type Call, type CallContext, perform, type Question } from './perform';
 
 /** A queued call starts on a lane of its own once its inputs exist. If one fails, so does the call, unsent. */
 export function startCall(

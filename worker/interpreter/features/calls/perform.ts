@@ -2,15 +2,17 @@
 import type { Tool } from '../../../models/agent/tool';
 import { type CallHost, ModelCall } from '../../../models/call';
 import type { AnswerFormat, CallPlan } from '../../../models/plan';
+import type { AnswerStore } from '../../../models/recording/matching';
 import type { CallRecord } from '../../../protocol/calls';
-import type { Value } from '../../../python/values';
+import type { Value } from '../../../python';
 import type { Lane, Site } from '../../state';
-import { agentFor, type CallEnvironment, modelSite, runIdOf } from '../agents/agent';
+import { type AgentContext, agentFor, type CallEnvironment, modelSite, runIdOf } from '../agents/agent';
+import type { Subagent } from '../agents/contributions';
 import { openToolbox } from '../agents/toolbox';
 import { requestOptions } from '../directives/backends';
-import { addressBelow, liesAhead } from './address';
-import type { CallContext } from './context';
-import { historyProcessor } from './conversation';
+import { addressBelow, type CallAddresses, liesAhead } from './address';
+import type { Arrivals } from './arrivals';
+import { type Conversation, historyProcessor } from './conversation';
 import { type Draft, renderDraft } from './drafts';
 
 export interface Question {
@@ -113,4 +115,25 @@ function hostAt(calls: CallContext, site: Site, inModel: Site, { address }: Call
       return lane.transact(exchange).finally(() => (lane.site = site));
     },
   };
+}
+
+/** What the model calls of one run share. */
+export interface CallContext extends AgentContext {
+  readonly arrivals: Arrivals;
+  readonly addresses: CallAddresses;
+  readonly conversation: Conversation;
+  recording?: AnswerStore;
+  callCount: number;
+  addSecrets(named: Record<string, unknown>): void;
+  /** Undefined for a call that is neither a parent nor a child. */
+  linksOf(inModel: Site, environment: CallEnvironment, runId: string): SubagentLinks | undefined;
+}
+
+/** What a call gains from being the parent of subagents, a subagent's run, or both. */
+export interface SubagentLinks {
+  /** For the subagents that are on offer now. */
+  tools(subagents: readonly Subagent[]): Tool[];
+  plan: Pick<CallPlan, 'steering' | 'spend' | 'beforeAnswer'>;
+  /** Cancels the children that outlive the call. */
+  close(): void;
 }

@@ -1,15 +1,14 @@
 /** The statements that ask a model: `>>`, `<<` and claims. */
 import type * as tree from '../../../../grammar/tree';
 import { surroundingsOf } from '../../../models/prompting';
-import { drop } from '../../../python/holds';
+import { drop } from '../../../python';
 import { TEXT } from '../../core/validation';
 import { declare } from '../../core/variables';
 import { Capture, type Contract, type Site } from '../../state';
 import { type Gap, templateFormat, TEXT_FORMAT, valueFormat } from './answer-formats';
-import type { CallContext } from './context';
 import { draft, type Draft, gapOf } from './drafts';
 import { startCall } from './jobs';
-import type { Question } from './perform';
+import type { CallContext, Question } from './perform';
 
 const BOOLEAN: Contract = { written: 'bool', exact: ['bool'] };
 

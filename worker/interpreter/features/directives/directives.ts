@@ -7,7 +7,7 @@ import type { Configuration, Site } from '../../state';
 import { hooksOf, limitsOf, narrowBudget, policyOf } from './agent-directives';
 import { artifactsOf, isCodemodeOn } from './artifacts';
 import { ADAPTERS, AGENTS, EFFORTS, requireKnownFeature } from './backends';
-import { use, withoutGuidance } from './capabilities';
+import { use, withoutGuidance } from './profiles';
 import { mcpServerOf, skillsOf } from './tool-sources';
 import { type BlockDirective, callableIn, dataOf, type DirectiveContext, fieldsOf, isEnabled, wordOf } from './values';
 

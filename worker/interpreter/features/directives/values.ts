@@ -2,7 +2,7 @@
 import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import type { Json } from '../../../models/request';
-import { Float, PyObject, type Value } from '../../../python/values';
+import { Float, PyObject, type Value } from '../../../python';
 import type { Sections } from '../../core/lanes/sections';
 import { runFragment } from '../../core/python/fragments';
 import type { Configuration, Site } from '../../state';

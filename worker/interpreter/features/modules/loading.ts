@@ -2,11 +2,11 @@
 import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import type { SourceFile, SupervisorApi } from '../../../protocol/messages';
-import type { Value } from '../../../python/values';
+import type { Value } from '../../../python';
 import type { Executor, Outcome } from '../../core/executor';
 import { atSite } from '../../core/failures';
 import { defineProcedure, defineType } from '../../core/procedures';
-import { runPrelude } from '../../core/python/prelude';
+import { gather } from '../../core/python/globals';
 import { declare } from '../../core/variables';
 import {
   Activation,
@@ -188,4 +188,23 @@ async function exportedAs({ scope, lane }: Site, name: string): Promise<Exported
   const [value] = preludeNames.has(name) ? await lane.python('preludeValue', source.path, name) : [];
   if (value !== undefined) return { kind: 'value', value };
   throw new KediError('ImportError', `'${name}' is exported, but the file defines no such name`);
+}
+
+/** Runs a file's prelude, when its scope holds only what it imported. */
+async function runPrelude(site: Site, python: tree.Python): Promise<void> {
+  const { module } = site.scope.activation;
+  const { names, values } = await gather(site, site.scope.visibleNames());
+  const variableNames = [...module.all.values()].flatMap(({ source }) => source.program.variableNames);
+  const { path } = module.source;
+  const made = await site.lane.python(
+    'runPrelude',
+    path,
+    python.sourceLine,
+    python.source,
+    names,
+    values,
+    variableNames,
+  );
+  module.preludeNames = new Set(made.names);
+  module.all.borrowedNames.push(...made.borrowed);
 }

@@ -1,7 +1,7 @@
 /** Starting anywhere: the names that a Python host would inject, and a call of one procedure in place of the program. */
 import { KediError } from '../../../errors';
 import type { ProcedureCall, RunRequest } from '../../../protocol/messages';
-import { Float, type Value } from '../../../python/values';
+import { Float, type Value } from '../../../python';
 import { contractFor } from '../../core/contracts';
 import type { Outcome } from '../../core/executor';
 import { atSite } from '../../core/failures';

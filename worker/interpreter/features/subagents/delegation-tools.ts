@@ -1,17 +1,21 @@
 /** The tools with which a model runs its children, and a child speaks to its parent. */
 import type { JsonObject, Tool } from '../../../models/agent/tool';
 import type { JsonSchema } from '../../../models/request';
-import type { Profile } from '../../state';
+import { Steering } from '../../../models/steering';
+import type { Profile, Site } from '../../state';
+import type { CallEnvironment } from '../agents/agent';
 import type { Child } from '../agents/child';
-import type { Subagent } from '../agents/contributions';
-import type { Delegation } from './delegation';
+import { hasSubagents, type Subagent } from '../agents/contributions';
+import type { SubagentLinks } from '../calls/perform';
+import { Delegation } from './delegation';
 import { resultOfSchema } from './envelope';
+import type { SubagentContext } from './starting';
 
 const TEXT = { type: 'string' };
 const FLAG = { type: 'boolean', default: false };
 
 /** A call runs the hooks of the capability that brought the subagent which it concerns. */
-export function delegationTools(delegation: Delegation, subagents: readonly Subagent[]): Tool[] {
+function delegationTools(delegation: Delegation, subagents: readonly Subagent[]): Tool[] {
   const hooks: Tool['hooks'] = ({ subagent, run_id, task_id }) => {
     const name = subagent ?? delegation.subagentOf((run_id ?? task_id) as string);
     return subagents.find(({ profile }) => profile.node.name === name)?.hooks ?? [];
@@ -65,7 +69,7 @@ function controlsOf(delegation: Delegation, children: readonly Profile[]): Tool[
   ];
 }
 
-export function parentMessageTool({ lineage }: Child): Tool {
+function parentMessageTool({ lineage }: Child): Tool {
   const description = 'Send a message to whoever gave you the task. It is not your answer, and may get no reply.';
   return tool<{ message: string }>('send_parent_message', description, { message: TEXT }, {}, ({ message }) => {
     lineage.tell(message);
@@ -96,5 +100,26 @@ function tool<Given>(
       const { stringifyExactly } = await import('../../../models/exact-json');
       return stringifyExactly(await act(data as Given & JsonObject));
     },
+  };
+}
+
+export function linksOf(
+  context: SubagentContext,
+  inModel: Site,
+  environment: CallEnvironment,
+  runId: string,
+): SubagentLinks | undefined {
+  const { child, configuration } = environment;
+  const isParent = hasSubagents(configuration);
+  if (!child && !isParent) return undefined;
+  const steering = child?.steering ?? new Steering();
+  const delegation = isParent ? new Delegation(context, inModel, environment, runId, steering) : undefined;
+  return {
+    tools: (subagents) => [
+      ...(delegation && subagents.length > 0 ? delegationTools(delegation, subagents) : []),
+      ...(child ? [parentMessageTool(child)] : []),
+    ],
+    plan: { steering, spend: child?.spend.bind(child), beforeAnswer: () => delegation?.requireSettled() },
+    close: () => delegation?.close(),
   };
 }

@@ -2,7 +2,7 @@
 import { isRecord, parseJson } from '../../../models/json';
 import type { AnswerFormat, Verdict } from '../../../models/plan';
 import type { Json, JsonSchema } from '../../../models/request';
-import type { Value } from '../../../python/values';
+import type { Value } from '../../../python';
 import type { Lane } from '../../state';
 
 const SUMMARY_CHARS = 1000;

@@ -1,15 +1,15 @@
 /** Starts a child: under its own profile, within the limits, on a lane that has its name. */
 import { KediError } from '../../../errors';
 import type { AnswerFormat } from '../../../models/plan';
-import type { Value } from '../../../python/values';
+import type { Value } from '../../../python';
 import { atSite } from '../../core/failures';
 import { validatorOf } from '../../core/validation';
 import { Activation, INITIAL_CONFIGURATION, type Lane, type Place, type Profile, Scope, type Site } from '../../state';
 import { type CallEnvironment, environmentAt } from '../agents/agent';
 import { type Child, childOfLane, type Lineage } from '../agents/child';
 import { refuseDynamicWorkflow } from '../agents/contributions';
-import type { CallContext } from '../calls/context';
 import { callAsChild } from '../calls/jobs';
+import type { CallContext } from '../calls/perform';
 import { applyProfile } from '../directives/profiles';
 import { MAX_STARTS } from '../directives/subagent-members';
 import type { DirectiveContext } from '../directives/values';

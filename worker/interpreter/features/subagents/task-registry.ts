@@ -1,6 +1,6 @@
 /** What a run knows of its subagents. */
 import { KediError } from '../../../errors';
-import type { Value } from '../../../python/values';
+import type { Value } from '../../../python';
 import { raiseAt } from '../../core/failures';
 import { type Lane, Semaphore, type Site } from '../../state';
 import type { Child } from '../agents/child';

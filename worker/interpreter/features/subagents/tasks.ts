@@ -2,8 +2,7 @@
 import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import { andFinally } from '../../../eventually';
-import { INSPECTOR_THREAD } from '../../../python/bridge';
-import { PyObject, type Value } from '../../../python/values';
+import { INSPECTOR_THREAD, PyObject, type Value } from '../../../python';
 import { annotationText } from '../../core/contracts';
 import type { Executor } from '../../core/executor';
 import { type FutureUses, futureUsesOf, union } from '../../core/lanes/uses';

@@ -1,9 +1,7 @@
 /** Scores each `@eval` suite's metric over its dataset. */
 import type { EvalSuite, Position, Return } from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
-import { drop, using } from '../../../python/holds';
-import type { DatasetRow } from '../../../python/operations';
-import type { Value } from '../../../python/values';
+import { type DatasetRow, drop, using, type Value } from '../../../python';
 import { atSite } from '../../core/failures';
 import { declare } from '../../core/variables';
 import type { Scope, Site } from '../../state';

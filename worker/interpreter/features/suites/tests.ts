@@ -1,8 +1,7 @@
 /** Runs the cases of `@test` suites against one loaded program. */
 import type { TestCase } from '../../../../grammar/definitions';
 import { KediError } from '../../../errors';
-import { drop } from '../../../python/holds';
-import type { PyObject } from '../../../python/values';
+import { drop, type PyObject } from '../../../python';
 import { atSite } from '../../core/failures';
 import { runFragment } from '../../core/python/fragments';
 import { declare } from '../../core/variables';

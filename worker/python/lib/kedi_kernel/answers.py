@@ -5,13 +5,10 @@ from __future__ import annotations
 import json
 import sys
 from functools import cache
+from typing import Any
 
 from .contracts import Contract, problems_of, with_descriptions
 from .wire import export, hold
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def answer_type(fields: list[tuple[str, Contract]]) -> list[object]:

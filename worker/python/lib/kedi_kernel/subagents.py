@@ -4,14 +4,11 @@ from __future__ import annotations
 
 import json
 from functools import cache
+from typing import Any
 
 from .contracts import Contract, problems_of
 from .records import record_base
 from .wire import export, hold
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 
 def make_record(name: str, fields: list[tuple[str, object]]) -> object:

@@ -5,12 +5,9 @@ from __future__ import annotations
 import json
 import sys
 from enum import Enum
+from typing import Any
 
 from .promises import KediPromise, leak
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
 
 MAX_DEPTH = 64
 INFINITY = float("inf")

@@ -3,18 +3,15 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Callable
 from types import CoroutineType, MappingProxyType
+from typing import Any
 
 from kedi import agents
 
 from .answers import schema_of, to_json
 from .contracts import Contract, problems_of, with_descriptions
 from .wire import export, hold
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-    from typing import Any
 
 
 class Signature:

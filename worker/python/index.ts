@@ -1,0 +1,6 @@
+/** Python, as the interpreter and the inspector see it. */
+export * from './bridge';
+export * from './failures';
+export * from './holds';
+export * from './operations';
+export * from './values';
