@@ -1,9 +1,9 @@
-import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { equal } from 'node:assert/strict';
-import type { DapClient, AsyncQueue } from '../src/client/client';
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import type { AsyncQueue, DapClient } from '../src/client/client';
 import { initialize, launch } from '../src/client/launch';
 import type { EventOf, LaunchArguments } from '../src/client/protocol';
-import type { Movement } from '../worker/protocol/movements';
+import type { Movement } from '../worker/protocol/messages';
 import { timeEach } from './comparison';
 import type { Contender, Link } from './contenders';
 import { processTree } from './processes';

@@ -1,7 +1,7 @@
 import { constants } from 'node:os';
 import type { AdapterLink } from '../client/client';
 import type { FrontEnd, Host } from '../client/launch';
-import { isSetUpOutput } from '../python/set-up-output';
+import { isSetUpOutput } from '../../worker/protocol/kedi-fields';
 import { asTextBlock } from '../client/plain-text';
 import { PlainRunSignals } from './plain-run-signals';
 import { startInProcess } from '../adapter/in-process';

@@ -1,6 +1,6 @@
 /** The model calls of a run under our own adapter. */
 import type { CallDetails, CallSummary } from '../../worker/protocol/call-feed';
-import { CUT_TEXT, timeText, tokensText } from '../../worker/protocol/call-words';
+import { CUT_TEXT, timeText, tokensText } from '../../worker/protocol/calls';
 import type { DapClient } from './client';
 
 /** With its texts and attempts. Undefined where there is no such call. */

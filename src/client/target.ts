@@ -1,6 +1,6 @@
-import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { EventEmitter, once } from 'node:events';
-import { isBackward, type Movement } from '../../worker/protocol/movements';
+import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { isBackward, type Movement } from '../../worker/protocol/messages';
 import { Breakpoints } from './breakpoints';
 import type { DapClient } from './client';
 import { initialize, launch } from './launch';

@@ -1,6 +1,6 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { limits } from '../../base/limits';
-import type { Movement } from '../../worker/protocol/movements';
+import type { Movement } from '../../worker/protocol/messages';
 import { shortPath } from '../client/places';
 import { type Stop, Target } from '../client/target';
 import type { OutputListener, OutputStream, StartedAdapter } from './adapter';

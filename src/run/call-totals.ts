@@ -1,6 +1,5 @@
 /** What model calls cost, summed and put into words. */
-import { counted, timeText, tokensText } from '../../worker/protocol/call-words';
-import type { AnswerSource, CallRecord } from '../../worker/protocol/calls';
+import { type AnswerSource, type CallRecord, counted, timeText, tokensText } from '../../worker/protocol/calls';
 
 const NO_COST = { requests: 0, reports: 0, input_tokens: 0, output_tokens: 0, timeMs: 0 };
 

@@ -1,8 +1,9 @@
+import { createInterface } from 'node:readline';
+import { isSetUpOutput } from '../../worker/protocol/kedi-fields';
 import { MAIN_LANE } from '../../worker/protocol/messages';
 import type { FrontEnd, Host } from '../client/launch';
 import type { LaunchArguments } from '../client/protocol';
-import { type StopOrEnd, type Stop, Target } from '../client/target';
-import { isSetUpOutput } from '../python/set-up-output';
+import { type Stop, type StopOrEnd, Target } from '../client/target';
 import type { Wait } from './commands/command';
 import { execute } from './commands/table';
 import { complete } from './completion';
@@ -12,7 +13,6 @@ import { ProgramInput } from './program-input';
 import { Screen } from './screen';
 import { Session } from './session';
 import { reasonText, stopLines } from './views/stop';
-import { createInterface } from 'node:readline';
 
 const PROMPT = '(kedi) ';
 /** A step that takes longer may be waiting for a lane whose stop the user has yet to see. */

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { describe, expect, test } from 'vitest';
-import type { Movement } from '../../worker/protocol/movements';
+import type { Movement } from '../../worker/protocol/messages';
 import { debug, debugToStop, FENCE, type Files, lines, TRIPLE, WAIT_FOR_GO } from '../support';
 
 /** The stops from the entry to a clean end. */

@@ -1,12 +1,12 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { expect, onTestFinished } from 'vitest';
-import { type DapClient, type AsyncQueue, RequestFailed } from '../../src/client/client';
+import { type AsyncQueue, type DapClient, RequestFailed } from '../../src/client/client';
 import { initialize, launch } from '../../src/client/launch';
 import type { BodyOf, EventName, EventOf } from '../../src/client/protocol';
-import { spawnAdapter, type SpawnedAdapter } from './spawn';
-import type { Movement } from '../../worker/protocol/movements';
+import type { Movement } from '../../worker/protocol/messages';
 import { schemaViolation } from './dap-schema';
 import { ENTRY, type Environment, type Files, Project } from './project';
+import { spawnAdapter, type SpawnedAdapter } from './spawn';
 import { Stop } from './stop';
 
 const DISCONNECT_MS = 5000;

@@ -1,5 +1,5 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import type { Movement } from '../../worker/protocol/movements';
+import type { Movement } from '../../worker/protocol/messages';
 import type { Session } from './session';
 
 /** Each variable's displayed value, by name. */

@@ -16,9 +16,9 @@ import {
   type ChangeResult,
   MAIN_LANE,
   type ModelBoundary,
+  type Movement,
   type WorkerEvent,
 } from '../protocol/messages';
-import type { Movement } from '../protocol/movements';
 import { RowMaker } from '../protocol/rows';
 import type { Row, Snapshot } from '../protocol/snapshot';
 import type { Value } from '../python';

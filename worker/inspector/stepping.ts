@@ -1,6 +1,6 @@
 /** Where a lane stops without a breakpoint: at the entry, after a step, or for a pause. */
 import type { Site } from '../interpreter/state';
-import type { Movement } from '../protocol/movements';
+import type { Movement } from '../protocol/messages';
 import { ReturnTracker } from './returns';
 
 /** The lane stops at its next statement that is no deeper than `maxDepth`. */

@@ -6,7 +6,6 @@ import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LineBreakpoint, Triggers } from './breakpoints';
 import type { CallRecord, KeptAnswer } from './calls';
 import type { Peer } from './channel';
-import type { Movement } from './movements';
 import type { Row, RowQuery, Snapshot } from './snapshot';
 
 export const MAIN_LANE = 1;
@@ -192,4 +191,18 @@ export interface SupervisorApi extends Peer {
   /** Called once, on first need. Rejects with a message fit for the user. */
   choosePython(): Promise<PythonChoice>;
   report(event: WorkerEvent): void;
+}
+
+/** The ways in which a stopped lane can move, by the names of their DAP requests. */
+const MOVEMENTS = ['continue', 'next', 'stepIn', 'stepOut', 'stepBack', 'reverseContinue'] as const;
+
+export type Movement = (typeof MOVEMENTS)[number];
+
+export function isMovement(command: string): command is Movement {
+  return MOVEMENTS.includes(command as Movement);
+}
+
+/** These stay within the lane's history, so nothing runs. */
+export function isBackward(movement: Movement): boolean {
+  return movement === 'stepBack' || movement === 'reverseContinue';
 }

@@ -1,7 +1,6 @@
 /** The answers that this session's runs have paid for. They are not masked, and go only to the next worker. */
 import { limits } from '../../../base/limits';
-import type { KeptAnswer } from '../../../worker/protocol/calls';
-import { counted } from '../../../worker/protocol/call-words';
+import { counted, type KeptAnswer } from '../../../worker/protocol/calls';
 
 export class KeptAnswers {
   /** The oldest first. */

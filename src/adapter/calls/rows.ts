@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { masked, type Masked } from '../../../base/masked';
 import { type Secrets, TRUNCATED } from '../../../base/secrets';
 import { budgets } from '../../../worker/protocol/budgets';
-import { CUT_TEXT, timeText, tokensText } from '../../../worker/protocol/call-words';
+import { CUT_TEXT, timeText, tokensText } from '../../../worker/protocol/calls';
 import { MODEL_CALL_TYPE } from '../../../worker/protocol/kedi-fields';
 import { type DescriptionOf, RowMaker } from '../../../worker/protocol/rows';
 import { cutRow, type Row } from '../../../worker/protocol/snapshot';

@@ -1,6 +1,11 @@
 import type { Masked } from '../../../base/masked';
-import { type ChangeRequest, type ChangeResult, MAIN_LANE } from '../../../worker/protocol/messages';
-import { isBackward, type Movement } from '../../../worker/protocol/movements';
+import {
+  type ChangeRequest,
+  type ChangeResult,
+  isBackward,
+  MAIN_LANE,
+  type Movement,
+} from '../../../worker/protocol/messages';
 import * as failures from '../../failures';
 import type { Breakpoints } from '../breakpoints/breakpoints';
 import { DEFAULT_FILTERS } from '../capabilities';

@@ -4,7 +4,7 @@ import { OUTPUT_MARKER, type Secrets } from '../../../base/secrets';
 import type { PythonChoice } from '../../../worker/protocol/messages';
 import type { LaunchPlan } from '../../launch/plan';
 import { BY_FALLBACK, choosePython, readyPython } from '../../python/choice';
-import { SET_UP_OUTPUT } from '../../python/set-up-output';
+import { SET_UP_OUTPUT } from '../../../worker/protocol/kedi-fields';
 import type { Run } from '../../run/run';
 import { readSourceFile } from '../../run/source-file';
 import type { Reporter } from './reporter';

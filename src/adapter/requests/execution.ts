@@ -3,7 +3,7 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
 import { masked } from '../../../base/masked';
 import { OUTPUT_MARKER, VALUE_MARKER } from '../../../base/secrets';
-import type { Movement } from '../../../worker/protocol/movements';
+import type { Movement } from '../../../worker/protocol/messages';
 import { cutRow, type Snapshot } from '../../../worker/protocol/snapshot';
 import { cannotSet } from '../../failures';
 import type { StopView } from '../stops/stop-view';

@@ -1,10 +1,10 @@
 import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
-import { counted } from '../../../worker/protocol/call-words';
+import { counted } from '../../../worker/protocol/calls';
 import { callFacts, callWithId } from '../../client/model-calls';
 import type { Session } from '../session';
+import type { Call } from '../sessions';
 import { fitting, PAGE_CHARS, PAGE_ROWS, textPage } from '../text';
 import { placeText } from '../views';
-import type { Call } from '../sessions';
 
 function summaryLine(session: Session, call: CallSummary): string {
   const { id, captures, answered } = call;

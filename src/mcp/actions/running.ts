@@ -1,13 +1,13 @@
 /** The actions that start, move and end a program. */
-import { isBackward, isMovement, type Movement } from '../../../worker/protocol/movements';
+import { isBackward, isMovement, type Movement } from '../../../worker/protocol/messages';
 import { RequestFailed } from '../../client/client';
 import { messageOf } from '../../failures';
 import { required } from '../input';
 import { planOf } from '../plan';
 import { newOutput, report } from '../report';
+import type { Call, Run } from '../sessions';
 import { textPage } from '../text';
 import { TIMED_OUT, within } from '../waiting';
-import type { Call, Run } from '../sessions';
 
 /** Waits for `request` and then for a stop or the end, under one deadline. */
 export async function waitAndReport(

@@ -1,4 +1,4 @@
-import type { Movement } from '../../../worker/protocol/movements';
+import type { Movement } from '../../../worker/protocol/messages';
 import type { Stop } from '../../client/target';
 import type { Line } from '../line';
 import type { Session } from '../session';

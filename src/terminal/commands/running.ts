@@ -1,4 +1,4 @@
-import { isBackward, type Movement } from '../../../worker/protocol/movements';
+import { isBackward, type Movement } from '../../../worker/protocol/messages';
 import type { Stop } from '../../client/target';
 import type { Session } from '../session';
 import { readLocation } from './breakpoints';

@@ -1,12 +1,12 @@
 /** The run's model calls: all as a table with a time bar, or one with its texts. */
 import { basename } from 'node:path';
 import type { CallDetails, CallSummary, Span } from '../../../worker/protocol/call-feed';
-import { timeText, tokensText } from '../../../worker/protocol/call-words';
+import { timeText, tokensText } from '../../../worker/protocol/calls';
 import { callFacts } from '../../client/model-calls';
 import { placeOf } from '../../client/places';
+import { asTextLine } from '../../client/plain-text';
 import { bold, clipped, dim, indented, type Line, type Piece, quoted, type Style, styled, table } from '../line';
 import { placeText } from '../places';
-import { asTextLine } from '../../client/plain-text';
 
 const BAR_CELLS = { min: 10, max: 40 };
 /** About what the other columns take, without the model's name. */

@@ -1,12 +1,12 @@
 /** What a stop shows without being asked. */
-import { counted } from '../../../worker/protocol/call-words';
+import { counted } from '../../../worker/protocol/calls';
 import { MAIN_LANE } from '../../../worker/protocol/messages';
+import { asTextLine } from '../../client/plain-text';
 import type { Variable } from '../../client/protocol';
 import type { Stop } from '../../client/target';
 import { rowsOf } from '../../client/variables';
 import { dim, type Line, type Piece, styled } from '../line';
 import type { Session } from '../session';
-import { asTextLine } from '../../client/plain-text';
 import { frameLine, frameSource } from './source';
 import { briefLine, openedLines } from './values';
 

@@ -1,6 +1,5 @@
 import type { Site } from '../../interpreter/state';
-import type { Stop } from '../../protocol/messages';
-import type { Movement } from '../../protocol/movements';
+import type { Movement, Stop } from '../../protocol/messages';
 import type { Breakpoints } from '../breakpoints/breakpoints';
 import { depthLimit } from '../stepping';
 import type { HistoryLog, Moment } from './log';

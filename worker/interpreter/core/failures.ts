@@ -1,6 +1,6 @@
 /** Gives an error its place, and writes the report of one. */
 import { asKediError, GLOBALS_HINT, type KediError, type PythonFrame } from '../../errors';
-import { counted } from '../../protocol/call-words';
+import { counted } from '../../protocol/calls';
 import { type Place, type Site, stackOf } from '../state';
 import { countFailure, repeatsOf } from './repeats';
 

@@ -1,5 +1,5 @@
 /** Decides from how a reply ended whether it holds an answer. */
-import { counted } from '../../protocol/call-words';
+import { counted } from '../../protocol/calls';
 import { at, firstText, recordsIn } from '../json';
 import { type ModelRequest, type Reply, UnusableReply } from '../request';
 import { causeIn, statusIn } from './failure';

@@ -1,7 +1,7 @@
 /** Answers model requests from a file, by their content. `docs/recordings.md` has the rules and the format. */
 import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
 import { asKediError, KediError } from '../../errors';
-import { counted } from '../../protocol/call-words';
+import { counted } from '../../protocol/calls';
 import type { RunRequest } from '../../protocol/messages';
 import type { ModelRequest, Reply } from '../request';
 import { type NumberedEntry, openForAppending, readRecording, recordingError } from './file';

@@ -2,8 +2,7 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import type * as vscode from 'vscode';
 import type { ModelCallsArguments, ModelCallsBody } from '../../../../worker/protocol/call-feed';
-import { MAIN_LANE } from '../../../../worker/protocol/messages';
-import { isMovement } from '../../../../worker/protocol/movements';
+import { isMovement, MAIN_LANE } from '../../../../worker/protocol/messages';
 import { CallStore } from './call-store';
 import type { CallDetails, CallStop, Field } from './messages';
 

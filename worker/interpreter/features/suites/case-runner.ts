@@ -1,6 +1,6 @@
 /** What cases, datasets and metrics have in common: a frame of their own, and a failure that ends only them. */
 import { asKediError, type KediError } from '../../../errors';
-import { counted } from '../../../protocol/call-words';
+import { counted } from '../../../protocol/calls';
 import { dropException } from '../../../python';
 import type { Executor } from '../../core/executor';
 import { reportOf } from '../../core/failures';

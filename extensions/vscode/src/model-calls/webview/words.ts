@@ -1,5 +1,5 @@
 /** A call's facts, as the timeline and the details word them. */
-import { counted, CUT_TEXT, timeText, tokensText } from '../../../../../worker/protocol/call-words';
+import { counted, CUT_TEXT, timeText, tokensText } from '../../../../../worker/protocol/calls';
 import type { CallStop, CallSummary } from '../messages';
 
 export { timeText, tokensText };
