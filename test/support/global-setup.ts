@@ -2,6 +2,7 @@ import { ensureVenv } from '../../scripts/venv';
 
 export function setup(): void {
   ensureVenv('venv');
+  ensureVenv('data-venv');
   // The one with debugpy, and so with the protocol's schema.
   ensureVenv('bench-venv');
 }

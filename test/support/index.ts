@@ -6,7 +6,7 @@ export { ask, calls, debugWithModel, DONE, messagesOf, texts, toolResults } from
 export { MODEL_KEY, ModelServer, stringsIn, type Turn } from './model-server';
 export { expectAllGone, isRunning } from './processes';
 export { MODEL, SYMBOL, TRIPLE, WAIT_FOR_GO, WITH_MODULE } from './programs';
-export { ENTRY, type Files, Project, PYTHON, ROOT } from './project';
+export { DATA_PYTHON, ENTRY, type Files, Project, PYTHON, ROOT } from './project';
 export { refusal, transcript } from './protocol';
 export { Pty } from './pty';
 export { debug, debugToStop, type Outcome, run, Session } from './session';

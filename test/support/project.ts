@@ -9,6 +9,8 @@ export const ROOT = join(import.meta.dirname, '..', '..');
 export const ENTRY = join(ROOT, 'kedi-debugger.js');
 /** A real CPython with Pydantic. */
 export const PYTHON = pythonOf('venv');
+/** The same with NumPy, pandas, Polars, PyArrow and attrs. */
+export const DATA_PYTHON = pythonOf('data-venv');
 
 /** Contents by relative path. A lone string is `main.kedi`. */
 export type Files = string | Record<string, string | Uint8Array>;
