@@ -2,6 +2,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { CallSummary, ModelCallsArguments, ModelCallsBody } from '../../worker/protocol/call-feed';
 import type { StoppedFields, ValueFields } from '../../worker/protocol/kedi-fields';
+import type { TableArguments, TableBody } from '../../worker/protocol/tables';
 
 /** A launch carries the adapter's own fields beside the protocol's. */
 export type LaunchArguments = Dap.LaunchRequestArguments & Record<string, unknown>;
@@ -38,6 +39,7 @@ interface Requests {
   locations: [Dap.LocationsArguments, NonNullable<Dap.LocationsResponse['body']>];
   /** Lets a debugger attach to the launched program. Port 0 takes a free one. */
   kediListen: [{ port: number }, { port: number }];
+  kediTable: [TableArguments, TableBody];
   kediModelCalls: [ModelCallsArguments | undefined, ModelCallsBody];
   /** `kediCall` is the id of the model call whose failure the error is. */
   exceptionInfo: [Dap.ExceptionInfoArguments, Dap.ExceptionInfoResponse['body'] & { kediCall?: number }];

@@ -17,6 +17,8 @@ export interface ValueFields {
   kediCut?: true;
   /** The display text names the type already. */
   kediShowsType?: true;
+  /** A frame, a series, an array or a list of records, which `kediTable` shows best. */
+  kediIsTable?: true;
   /** The procedure that has just returned this value. */
   kediReturnOf?: string;
   /** Which call produced this value, where that call is its only child. */
