@@ -77,6 +77,11 @@ export function sensitivityOf(name: string, outer: Sensitivity = 'none'): Sensit
   return own !== 'none' || outer === 'mixed' || isFact(wordsOf(name)) ? own : 'weak';
 }
 
+/** In a pair, such as one of `headers.items()`, the first may name the second. It may not, so the name is weak. */
+export function sensitivityInPair(first = ''): Sensitivity {
+  return sensitivityOf(first) === 'none' ? 'none' : 'weak';
+}
+
 /** Settings are rarely about a model's tokens or a loop's passes, so `SHOP_TOKEN` and `SHOP_PASS` count for more. */
 export function sensitivityOfSetting(name: string, value = ''): Sensitivity {
   const own = sensitivityOf(name);

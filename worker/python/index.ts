@@ -1,5 +1,6 @@
 /** Python, as the interpreter and the inspector see it. */
 export * from './bridge';
+export type * from './expressions';
 export * from './failures';
 export * from './holds';
 export * from './operations';

@@ -4,6 +4,7 @@ import type { DescriptionBudget } from '../protocol/budgets';
 import type { DotenvRules } from '../protocol/messages';
 import type { DescriptionOf } from '../protocol/rows';
 import type { RowQuery } from '../protocol/snapshot';
+import type { ExpressionOperand, ExpressionReply, ExpressionSettings } from './expressions';
 import type { Float, PyObject, Value } from './values';
 
 /** By the number of its callback: a capture that is not filled in yet, or a shared variable that is read on demand. */
@@ -151,6 +152,7 @@ export interface Operations {
   frameVariables(numbers: number[]): (PythonPlace['variables'] | null)[];
   failedFrames(exception: PyObject): PythonPlace[];
   operate(operation: string, left: unknown, right: unknown): { value: Value } | { problem: string };
+  evaluate(source: string, names: [string, ExpressionOperand][], settings: ExpressionSettings): ExpressionReply;
   keepHistory(budget: DescriptionBudget): null;
   describe(values: PyObject[], preludePaths: string[], budget: DescriptionBudget): Description[];
   describeChildren(

@@ -89,6 +89,7 @@ OPERATIONS: dict[str, Operation] = {
     "frameVariables": tracing_frames.frame_variables,
     "failedFrames": tracing_frames.failed_frames,
     "operate": on_first_use("conditions", "operate"),
+    "evaluate": on_first_use("expressions.evaluation", "evaluate"),
     "replaceVariable": fragments.replace_variable,
     "literal": on_first_use("changes", "literal"),
     "runsProgramCode": on_first_use("changes", "runs_program_code"),
