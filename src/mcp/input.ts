@@ -100,19 +100,47 @@ const ROWS = { breakpoints: lineRow, functions: namedRow, filters: filterRow, wa
 /** Some models fill in every field of the schema, with a blank where they have nothing to say. */
 const isBlank = (value: unknown): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);
 
+const fieldSchemas: Record<string, z.ZodMiniType | undefined> = { ...launchSchema.shape, ...ownFields.shape };
+
+/** Some models write a list, an object, a number or null as JSON text. A field that takes text keeps it, if it is no object. */
+function decoded(schema: z.ZodMiniType | undefined, value: unknown): unknown {
+  if (!schema || typeof value !== 'string') return value;
+  try {
+    const data: unknown = JSON.parse(value);
+    return !schema.safeParse(value).success || (isObject(data) && schema.safeParse(data).success) ? data : value;
+  } catch {
+    return value;
+  }
+}
+
+/** Null stands for a field that is not used. */
+function usedFields(given: object, schemas: typeof fieldSchemas): Record<string, unknown> {
+  const entries = Object.entries(given).map(([name, value]): [string, unknown] => [
+    name,
+    decoded(Object.hasOwn(schemas, name) ? schemas[name] : undefined, value),
+  ]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== null));
+}
+
 /** Gives the fields that the action reads, and throws if another one says anything. */
 function entriesFor(actions: Actions, { action: named, ...given }: Record<string, unknown>): [string, unknown][] {
   const { action } = checked(z.object({ action: oneOf(Object.keys(actions)) }), { action: named });
   const known = ['session', 'timeoutMs', ...(actions[action]?.fields ?? [])];
   const isFiller = ([name, value]: [string, unknown]): boolean =>
-    value === null ||
-    (!known.includes(name) && (Object.hasOwn(ownFields.shape, name) || isLaunchField(name)) && isBlank(value));
-  const fields = Object.fromEntries(Object.entries(given).filter((entry) => !isFiller(entry)));
+    !known.includes(name) && Object.hasOwn(fieldSchemas, name) && isBlank(value);
+  const fields = Object.fromEntries(Object.entries(usedFields(given, fieldSchemas)).filter((each) => !isFiller(each)));
+  if (isObject(fields.call)) fields.call = usedFields(fields.call, launchSchema.shape.call.def.innerType.shape);
   refuseOtherFields(`The action ${action}`, Object.keys(fields), known);
   for (const [list, { shape }] of Object.entries(ROWS)) {
-    for (const row of [fields[list]].flat().filter(isObject)) {
-      refuseOtherFields(`A row of "${list}"`, Object.keys(row), Object.keys(shape));
-    }
+    const rows = fields[list];
+    if (!Array.isArray(rows)) continue;
+    fields[list] = rows.map((row: unknown) => {
+      // Models write a bare name for a row.
+      if (!isObject(row)) return typeof row === 'string' && 'name' in shape ? { name: row } : row;
+      const used = usedFields(row, shape);
+      refuseOtherFields(`A row of "${list}"`, Object.keys(used), Object.keys(shape));
+      return used;
+    });
   }
   return Object.entries({ action, ...fields });
 }
@@ -121,11 +149,6 @@ function entriesFor(actions: Actions, { action: named, ...given }: Record<string
 export function parseInput(actions: Actions, given: Record<string, unknown> = {}): Input {
   const entries = entriesFor(actions, given);
   const own = Object.fromEntries(entries.filter(([name]) => !isLaunchField(name)));
-  // Models write a bare name for a row.
-  for (const list of ['functions', 'filters', 'watch']) {
-    const rows = own[list];
-    if (Array.isArray(rows)) own[list] = rows.map((row: unknown) => (typeof row === 'string' ? { name: row } : row));
-  }
   const launchFields = Object.fromEntries(entries.filter(([name]) => isLaunchField(name)));
   checked(z.partial(launchSchema), launchFields);
   return { ...checked(ownFields, own), launchFields };

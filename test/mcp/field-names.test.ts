@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { ACTIONS } from '../../src/mcp/actions/table';
+import { parseInput } from '../../src/mcp/input';
 import { lines } from '../support';
 import { connectAgent } from './support';
 
@@ -39,4 +41,33 @@ test('a field that the action would not read is refused, with the one that was m
 
   const blanks = { program: '', args: [], env: {}, ref: 0, kill: false, frame: null };
   expect(await debug('next', blanks)).toContain('main.kedi:3');
+});
+
+test('null stands for a field that is not used, and JSON text for a list or an object, in rows too', () => {
+  const input = parseInput(ACTIONS, {
+    action: 'launch',
+    program: '7',
+    cwd: null,
+    stopOnEntry: 'false',
+    args: '["a", "[1]"]',
+    env: '{"GONE": null}',
+    globals: '{"n": 1}',
+    call: { procedure: 'f', arguments: null },
+    breakpoints: '[{"path": null, "lines": "[3, 4]", "line": null, "condition": "true"}]',
+    functions: '["total"]',
+    filters: [{ name: 'model_input', condition: null }],
+    watch: '[]',
+  });
+  expect(input).toEqual({
+    action: 'launch',
+    program: '7',
+    stopOnEntry: false,
+    breakpoints: [{ lines: [3, 4], condition: 'true' }],
+    functions: [{ name: 'total' }],
+    filters: [{ name: 'model_input' }],
+    launchFields: { args: ['a', '[1]'], env: { GONE: null }, globals: { n: 1 }, call: { procedure: 'f' } },
+  });
+  for (const value of ['[1]', '{"a": 1}', 'null'])
+    expect(parseInput(ACTIONS, { action: 'set_variable', name: 'x', value }).value).toBe(value);
+  expect(() => parseInput(ACTIONS, { action: 'launch', args: '["a"' })).toThrow('args');
 });
