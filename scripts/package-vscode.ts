@@ -12,7 +12,8 @@ import { LICENCES_FILE, licencesOf } from './licences.js';
 
 const root = join(import.meta.dirname, '..');
 const source = join(root, 'extensions', 'vscode');
-const webview = join(source, 'src', 'model-calls', 'webview');
+/** The folder of each page, by the name of its bundle. */
+const PAGES = { 'model-calls': 'model-calls', table: 'values/table' };
 
 async function writeManifest(stage: string): Promise<void> {
   const attributesOf = (request: 'launch' | 'attach'): object => {
@@ -59,10 +60,14 @@ async function bundleExtension(stage: string): Promise<void> {
     platform: 'node',
     target: 'node20',
     external: ['vscode'],
+    // The CommonJS build of jsonc-parser hides its imports from a bundler.
+    mainFields: ['module', 'main'],
   });
   const view = await build({
     ...options,
-    entryPoints: ['main.ts', 'style.css'].map((name) => ({ in: join(webview, name), out: 'model-calls' })),
+    entryPoints: Object.entries(PAGES).flatMap(([out, folder]) =>
+      ['main.ts', 'style.css'].map((name) => ({ in: join(source, 'src', folder, 'webview', name), out })),
+    ),
     outdir: join(stage, 'dist'),
     target: 'es2022',
   });

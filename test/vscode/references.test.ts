@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { referenceAt, referencesInFrame, scanLines } from '../../extensions/vscode/src/references';
+import { referenceAt, referencesInFrame, scanLines } from '../../extensions/vscode/src/values/references';
 import { FENCE } from '../support';
 
 const pathsIn = (...lines: string[]) => scanLines(lines).flatMap(({ references }) => references.map((r) => r.path));

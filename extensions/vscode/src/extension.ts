@@ -18,7 +18,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerLaunchDefaults(),
     registerProblems(),
     registerLenses(),
-    registerValues(),
+    registerValues(context),
     registerModelCalls(context),
     registerWaits(),
     registerRestart(),

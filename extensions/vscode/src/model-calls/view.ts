@@ -1,5 +1,6 @@
 /** The extension's side of the Model Calls view: its page, and the messages both ways. */
 import * as vscode from 'vscode';
+import { loadPage } from '../page';
 import type { FromView, ToView } from './messages';
 import { movedLine } from './moved-line';
 import type { WatchedSession } from './watched-session';
@@ -20,27 +21,9 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
 
   resolveWebviewView(view: vscode.WebviewView): void {
     const { webview } = view;
-    webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [this.assets] };
     webview.onDidReceiveMessage((message: FromView) => this.receive(webview, message));
     view.onDidDispose(() => (this.webview = undefined));
-    const asset = (name: string): string => webview.asWebviewUri(vscode.Uri.joinPath(this.assets, name)).toString();
-    const policy = [
-      "default-src 'none'",
-      `script-src ${webview.cspSource}`,
-      `style-src ${webview.cspSource}`,
-      "base-uri 'none'",
-      "form-action 'none'",
-    ];
-    webview.html = `<!DOCTYPE html>
-      <html lang="en">
-        <head>
-          <meta charset="utf-8">
-          <meta http-equiv="Content-Security-Policy" content="${policy.join('; ')}">
-          <title>Model Calls</title>
-          <link rel="stylesheet" href="${asset('model-calls.css')}">
-        </head>
-        <body><script src="${asset('model-calls.js')}"></script></body>
-      </html>`;
+    loadPage(webview, this.assets, 'model-calls', 'Model Calls');
   }
 
   show(watched: WatchedSession): void {

@@ -1,8 +1,9 @@
 /** All that is known of the selected call. */
+import { button, type Child, element, span } from '../../webview/elements';
 import type { AttemptRecord, ToolCallRecord } from '../../../../../worker/protocol/calls';
 import type { CallDetails, CallStop, Field } from '../messages';
 import { Editor } from './editor';
-import { button, type Child, element, post, span } from './page';
+import { post } from './post';
 import { factsOf, nameOf, placeOf, timeText, tokensText } from './words';
 
 export class Details {

@@ -1,6 +1,7 @@
 /** The multi-line box in which a prompt or an answer is changed. */
+import { button, element, span } from '../../webview/elements';
 import type { CallStop, Field } from '../messages';
-import { button, element, post, span } from './page';
+import { post } from './post';
 
 export class Editor {
   readonly box: HTMLTextAreaElement;

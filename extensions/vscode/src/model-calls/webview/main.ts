@@ -1,7 +1,8 @@
 /** The Model Calls page: keeps what the extension sends, and hands it to the timeline and the details. */
+import { element } from '../../webview/elements';
 import type { CallStop, CallSummary, ToView, Update } from '../messages';
 import { Details } from './details';
-import { element, post } from './page';
+import { post } from './post';
 import { Timeline } from './timeline';
 
 /** How often a bar grows while its request is in flight. */

@@ -1,12 +1,4 @@
-/** Builds the page's elements, in which a string is always text, and posts to the extension. */
-import type { FromView } from '../messages';
-
-declare function acquireVsCodeApi(): { postMessage(message: FromView): void };
-
-const extension = acquireVsCodeApi();
-
-export const post = (message: FromView): void => extension.postMessage(message);
-
+/** Builds a page's elements, in which a string is always text. */
 export type Child = Node | string | false | undefined;
 
 export function element<Tag extends keyof HTMLElementTagNameMap>(

@@ -1,5 +1,5 @@
 /** Finds where source lines name a value. Most words of a Kedi file are prose, which must show none. */
-import { lineOwners, type OwnedLine } from '../../../grammar/line-owners';
+import { lineOwners, type OwnedLine } from '../../../../grammar/line-owners';
 
 export interface Reference {
   /** A watch path, as the source spells it. */

@@ -2,7 +2,7 @@
 import * as vscode from 'vscode';
 import { type Reference, referenceAt, referencesInFrame, type ScannedLine, scanLines } from './references';
 
-export function registerValues(): vscode.Disposable {
+export function registerInlineValues(): vscode.Disposable {
   return vscode.Disposable.from(
     vscode.languages.registerEvaluatableExpressionProvider('kedi', {
       provideEvaluatableExpression(document, { line, character }) {

@@ -1,0 +1,3 @@
+import type { FromView } from '../messages';
+
+export const { postMessage: post } = acquireVsCodeApi<FromView>();

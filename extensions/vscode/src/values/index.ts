@@ -1,0 +1,32 @@
+/** The program's values in the editor: beside the code, and as a table, a text or an image. */
+import * as vscode from 'vscode';
+import { type ChosenValue, chosenValue, type MenuItem } from './chosen';
+import { SCHEME, ValueFiles } from './files';
+import { registerInlineValues } from './inline';
+import { TablePanels } from './table/panels';
+
+export function registerValues(context: vscode.ExtensionContext): vscode.Disposable {
+  const files = new ValueFiles();
+  const tables = new TablePanels(vscode.Uri.joinPath(context.extensionUri, 'dist'));
+  return vscode.Disposable.from(
+    registerInlineValues(),
+    tables,
+    vscode.workspace.registerFileSystemProvider(SCHEME, files, { isReadonly: true, isCaseSensitive: true }),
+    vscode.window.tabGroups.onDidChangeTabs(({ closed }) => files.forget(closed)),
+    registerView('Table', (value) => tables.open(value)),
+    registerView('Text', (value) => files.open(value, 'text')),
+    registerView('Image', (value) => files.open(value, 'image')),
+  );
+}
+
+function registerView(view: string, open: (value: ChosenValue) => Promise<void>): vscode.Disposable {
+  return vscode.commands.registerCommand(`kediDebugger.viewAs${view}`, async (item?: MenuItem) => {
+    try {
+      const value = await chosenValue(item, `View as ${view}`);
+      if (value) await open(value);
+    } catch (error) {
+      // A notification makes links of `[text](target)`, and the message may quote a value.
+      void vscode.window.showErrorMessage((error as Error).message.replaceAll('](', ']\u2060('));
+    }
+  });
+}

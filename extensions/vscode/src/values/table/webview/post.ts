@@ -1,0 +1,3 @@
+import type { FromTable } from '../messages';
+
+export const { postMessage: post } = acquireVsCodeApi<FromTable>();
