@@ -11,6 +11,8 @@ export function spellingsOf(secret: string): string[] {
   if (NEVER_ESCAPED.test(secret)) return [secret];
   const lines = secret.split(/[\r\n]+/).map((line) => line.trim());
   const forms = [secret, secret.trim(), secret.replace(/\r?\n/g, '\n'), secret.replace(/\r?\n/g, '\r\n')];
+  // A secret that holds escapes would be spelled out by showing, in quotes, the text that they stand for.
+  forms.push(secret.replace(/\\(?:[\\'nrt]|x[\da-f]{2}|u[\da-f]{4})/g, unescaped));
   const texts = [...new Set([...forms, ...lines.filter((line) => line.length >= MIN_LINE_CHARS)])].filter(Boolean);
   const once = new Set(texts.flatMap(escapingsOf));
   // An error that quotes a JSON body, or a repr, escapes it a second time.
@@ -27,6 +29,7 @@ function urlFormsOf(secret: string): string[] {
 }
 
 const UNPRINTABLE = /(?! )[\p{C}\p{Z}]/gu;
+const MAY_NEED_ESCAPES = /[^ -&(-[\]-~]/;
 const NOT_ASCII = /[^ -~]/gu;
 
 /** The text itself, and as JSON, `repr`, `ascii` and the `repr` of its bytes write it. */
@@ -41,6 +44,18 @@ const jsonOf = (text: string): string => JSON.stringify(text).slice(1, -1);
 const withEitherQuote = (repr: string): string[] => [repr, repr.replaceAll("'", "\\'")];
 const hex = (character: string, digits: number): string =>
   (character.codePointAt(0) ?? 0).toString(16).padStart(digits, '0');
+
+function unescaped(escape: string): string {
+  if (escape.length > 2) return String.fromCharCode(parseInt(escape.slice(2), 16));
+  return escape === "\\'" ? "'" : (JSON.parse(`"${escape}"`) as string);
+}
+
+/** As Python's `repr`. */
+export function pythonString(text: string): string {
+  if (!MAY_NEED_ESCAPES.test(text)) return `'${text}'`;
+  const escaped = reprOf(text, UNPRINTABLE);
+  return text.includes("'") && !text.includes('"') ? `"${escaped}"` : `'${escaped.replaceAll("'", "\\'")}'`;
+}
 
 function reprOf(text: string, escaped: RegExp): string {
   return text.replace(/[\\\n\r\t]/g, jsonOf).replace(escaped, (character) => {

@@ -6,7 +6,7 @@
  */
 import { masked, type Masked } from './masked';
 import { openShapeFrom, shapeContextFrom, shapesIn, type Span } from './credential-shapes';
-import { CUT_END_REACH, CutEnds, spellingsOf } from './secret-spellings';
+import { CUT_END_REACH, CutEnds, pythonString, spellingsOf } from './secret-spellings';
 
 export const VALUE_MARKER = masked`<redacted>`;
 export const OUTPUT_MARKER = masked`[REDACTED]`;
@@ -63,11 +63,18 @@ export class Secrets {
 
   /** Marks a cut, and escapes half a character, which some clients cannot read. */
   maskUpTo(text: string, maxChars: number): Masked {
-    const isCut = text.length > maxChars;
-    const shown = isCut ? this.clip(text, maxChars).replace(/[\ud800-\udbff]$/, '') + TRUNCATED : this.mask(text);
-    return (
-      shown.isWellFormed() ? shown : shown.replace(/\p{Cs}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`)
-    ) as Masked;
+    return withWholeCharacters(this.headOf(text, maxChars) + (text.length > maxChars ? TRUNCATED : ''));
+  }
+
+  /** The same text, and that text as Python shows a string. The mark of a cut follows the closing quote. */
+  quoteUpTo(text: string, maxChars: number): { bare: Masked; quoted: Masked } {
+    const head = this.headOf(text, maxChars);
+    const mark = text.length > maxChars ? TRUNCATED : '';
+    return { bare: withWholeCharacters(head + mark), quoted: (pythonString(head) + mark) as Masked };
+  }
+
+  private headOf(text: string, maxChars: number): string {
+    return text.length > maxChars ? this.clip(text, maxChars).replace(/[\ud800-\udbff]$/, '') : this.mask(text);
   }
 
   /** Masks before it clips: a secret cut in half would no longer match. Reads only what the clip can show. */
@@ -155,6 +162,15 @@ export class Secrets {
       if (tail > 0) yield [end, end + tail];
     }
   }
+}
+
+/** As Python shows a string. The masker knows the texts whose escapes would spell a secret, so this reveals none. */
+export const inQuotes = (text: Masked): Masked => pythonString(text) as Masked;
+
+function withWholeCharacters(text: string): Masked {
+  return (
+    text.isWellFormed() ? text : text.replace(/\p{Cs}/gu, (half) => `\\u${half.charCodeAt(0).toString(16)}`)
+  ) as Masked;
 }
 
 /** Masks text that arrives in pieces, holding back only a tail that could begin a secret. */

@@ -82,6 +82,15 @@ export function sensitivityInPair(first = ''): Sensitivity {
   return sensitivityOf(first) === 'none' ? 'none' : 'weak';
 }
 
+/**
+ * For an attribute of an object of the class `type`. A private one is the object's own contents, as in
+ * `headers._list`, and a class that is named for a secret lends its name, as in `Secret(...)._value`.
+ */
+export function sensitivityOfField(type: string, name: string, outer: Sensitivity = 'none'): Sensitivity {
+  const own = stronger(sensitivityOf(name, outer), name.startsWith('_') ? sensitivityOf('', outer) : 'none');
+  return sensitivityOf(type) === 'strong' ? stronger(own, sensitivityOf(`${type}_${name}`)) : own;
+}
+
 /** Settings are rarely about a model's tokens or a loop's passes, so `SHOP_TOKEN` and `SHOP_PASS` count for more. */
 export function sensitivityOfSetting(name: string, value = ''): Sensitivity {
   const own = sensitivityOf(name);

@@ -1,12 +1,10 @@
-/** Finding scopes and variables, and previewing what they hold. */
+/** Finding scopes and variables. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { budgets } from '../../worker/protocol/budgets';
 import type { DapClient } from './client';
 import type { Variable } from './protocol';
 
 export type Parent = Pick<Variable, 'variablesReference' | 'namedVariables' | 'indexedVariables'>;
-
-const PREVIEW_ROWS = 8;
 
 export const sizeOf = ({ namedVariables = 0, indexedVariables = 0 }: Parent): number =>
   namedVariables + indexedVariables;
@@ -22,17 +20,6 @@ export async function rowsOf(
 ): Promise<Variable[]> {
   if (variablesReference === 0) return [];
   return (await client.request('variables', { variablesReference, ...page })).variables;
-}
-
-/** The first children of one of our adapter's values, with `ellipsis` for the rest. Empty if it has none. */
-export async function previewOf(
-  client: DapClient,
-  parent: Parent,
-  entryOf: (row: Variable) => string,
-  ellipsis: string,
-): Promise<string> {
-  const rows = await rowsOf(client, parent, { count: PREVIEW_ROWS });
-  return [...rows.map(entryOf), ...(sizeOf(parent) > rows.length ? [ellipsis] : [])].join(', ');
 }
 
 export async function evaluate(

@@ -2,17 +2,17 @@
 import { readFile, stat } from 'node:fs/promises';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { limits } from '../../base/limits';
+import { pythonString } from '../../base/secret-spellings';
 import { budgets } from '../../worker/protocol/budgets';
 import { pathOf, type SourceLine, splitLines } from '../client/places';
 import { asTextLine } from '../client/plain-text';
 import type { Variable } from '../client/protocol';
-import { previewOf, rowsOf } from '../client/variables';
+import { rowsOf } from '../client/variables';
 import type { Session } from './session';
 import { fitting, headOf, PAGE_CHARS, PAGE_ROWS, type Paging } from './text';
 
 const VALUE_CHARS = 200;
 const SOURCE_LINE_CHARS = 300;
-const PREVIEW_VALUE_CHARS = 60;
 /** Rows under which debugpy lists dunder names and methods. */
 const DEBUGPY_GROUPS = ['special variables', 'function variables'];
 
@@ -60,11 +60,11 @@ export function numbered(lines: SourceLine[], current?: number): string[] {
   );
 }
 
-/** A string is quoted, or "3" would read as a number and its spaces would not show. */
+/** A string is quoted here, since the whole of a long one comes bare, and a cut must leave its closing quote. */
 function valueText(session: Session, { kediText, value }: Variable, maxChars: number): string {
   const note = 'cut; evaluate gives more';
   const isString = session.isKedi && kediText !== undefined;
-  return asTextLine(isString ? JSON.stringify(cut(kediText, maxChars, note)) : cut(value, maxChars, note));
+  return asTextLine(isString ? pythonString(cut(kediText, maxChars, note)) : cut(value, maxChars, note));
 }
 
 /** `name: type = value [ref N]` for a masked row, without a type that the value shows. */
@@ -94,16 +94,8 @@ export async function childLines(session: Session, reference: number, listing: L
   const given = await rowsOf(session.target.client, { variablesReference: reference }, paging);
   const fromStart = session.isKedi ? given : given.filter(({ name }) => !DEBUGPY_GROUPS.includes(name)).slice(start);
   const rows = fromStart.slice(0, count).map((row) => session.masking.row(row, reference));
-  const lines = rows.map(async (row) => variableLine(session, row, valueChars) + (await preview(session, row)));
-  const shown = fitting(await Promise.all(lines), maxChars);
+  const lines = rows.map((row) => variableLine(session, row, valueChars));
+  const shown = fitting(lines, maxChars);
   if (shown.length === fromStart.length) return shown;
   return [...shown, `[more: variables with ref=${reference}, start=${start + shown.length}]`];
-}
-
-/** Our adapter gives only a container's size. Its first entries save the agent a call. */
-async function preview(session: Session, parent: Variable): Promise<string> {
-  const entryOf = (row: Variable): string =>
-    `${brief(session, row.name, PREVIEW_VALUE_CHARS)}: ${valueText(session, row, PREVIEW_VALUE_CHARS)}`;
-  const entries = session.isKedi && (await previewOf(session.target.client, parent, entryOf, '…'));
-  return entries ? ` {${entries}}` : '';
 }

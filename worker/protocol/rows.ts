@@ -1,25 +1,35 @@
 /** Turns descriptions into rows, for the program's values and the data of model calls alike: redacted by name, masked, and only then cut. */
 import { masked, type Masked } from '../../base/masked';
 import { type Secrets, TRUNCATED, VALUE_MARKER } from '../../base/secrets';
-import { hides, type Sensitivity, sensitivityOf, stronger } from '../../base/sensitivity';
+import { hides, type Sensitivity, sensitivityOf, sensitivityOfField, stronger } from '../../base/sensitivity';
 import { budgets } from './budgets';
 import { cutRow, type Row } from './snapshot';
 
 /** A copy of a value, not masked yet. Without `text`, `size` or `promise` the value is opaque. `Handle` names an object of the kernel. */
 export interface DescriptionOf<Handle> {
   type: string;
-  /** A scalar as Python shows it, cut at `DescriptionBudget.chars`. */
+  /** A string's own characters, or another scalar as Python shows it, cut at `DescriptionBudget.chars`. */
   text?: string;
+  /** For another type whose `text` is that of a string or of bytes. */
+  base?: 'str' | 'bytes';
+  /** The text is ours, and says why there is no value. */
+  standIn?: boolean;
   /** For a long string. */
   whole?: Handle | string;
   /** How many children a container has, of which `children` holds the first. */
   size?: number;
   children?: [name: string, access: 'name' | 'index' | 'key' | null, value: DescriptionOf<Handle>][];
-  /** The container itself, when some of its children are left out and it is not a copy for the history. */
+  /** A record of the attributes that a container has beside its items. */
+  members?: DescriptionOf<Handle>;
+  /** The names of an object's properties. */
+  properties?: string[];
+  /** The object itself, when it has properties or children that are left out, and this is no copy for the history. */
   source?: Handle;
   indexed?: boolean;
   record?: boolean;
   positional?: boolean;
+  /** Where it does not follow from the above. A container with a `text` otherwise has none. */
+  preview?: Row['preview'];
   cycle?: boolean;
   tooDeep?: boolean;
   /** The callback behind a raw promise. */
@@ -36,6 +46,8 @@ export interface DescriptionOf<Handle> {
   leftOut?: unknown[];
 }
 
+type Content = Omit<Row, 'name' | 'access'>;
+
 /** What is left of each string once a stop has used up its characters. */
 const SHORTEST_CHARS = 64;
 const BYTES_PREFIX = /^b(?=['"])/;
@@ -43,7 +55,7 @@ const BYTES_PREFIX = /^b(?=['"])/;
 /** Never reused, so that a late request cannot read another stop's container. */
 let lastCut = 0;
 
-/** Where a container's rows go on. */
+/** Where a container's rows go on, or where an object's properties are read. */
 interface Cut<Handle> {
   container: DescriptionOf<Handle>;
   stringChars: number;
@@ -80,8 +92,8 @@ export class RowMaker<Handle> {
         cutRow(masked`${mark} ${size - rows.length} more did not fit in the snapshot, and were not captured`),
       ];
     }
-    this.cuts.set(++lastCut, { container, stringChars, sensitivity });
-    return [...rows, { ...cutRow(masked`${mark} ${size - rows.length} more`), rest: { reference: lastCut, size } }];
+    const reference = this.refer({ container, stringChars, sensitivity });
+    return [...rows, { ...cutRow(masked`${mark} ${size - rows.length} more`), rest: { reference, size } }];
   }
 
   /** Each snapshot and each page has a budget of its own. */
@@ -92,11 +104,16 @@ export class RowMaker<Handle> {
   /** Children that the snapshot left out. */
   pageOf({ container, stringChars, sensitivity }: Cut<Handle>, children: DescriptionOf<Handle>['children']): Row[] {
     this.resetBudget();
-    return this.childRows({ indexed: container.indexed, children }, stringChars, sensitivity);
+    return this.childRows({ ...container, children }, stringChars, sensitivity);
+  }
+
+  private refer(cut: Cut<Handle>): number {
+    this.cuts.set(++lastCut, cut);
+    return lastCut;
   }
 
   private childRows(
-    { children = [], indexed }: Pick<DescriptionOf<Handle>, 'children' | 'indexed'>,
+    { children = [], indexed, record, type }: DescriptionOf<Handle>,
     stringChars: number,
     outer: Sensitivity,
   ): Row[] {
@@ -106,47 +123,59 @@ export class RowMaker<Handle> {
     return children.map(([key, access, child], at) => {
       // A position is ours, but a key is the program's, even one that is a number.
       const name = indexed ? masked`${Number(key)}` : this.text(key, budgets.stringChars);
-      const sensitivity = sensitivityOf(
-        indexed ? '' : key.replace(BYTES_PREFIX, ''),
-        at === 1 ? stronger(outer, inPair) : outer,
-      );
+      const sensitivity = record
+        ? sensitivityOfField(type, key, outer)
+        : sensitivityOf(indexed ? '' : key.replace(BYTES_PREFIX, ''), at === 1 ? stronger(outer, inPair) : outer);
       return { name, access: (name === key && access) || undefined, ...this.content(child, stringChars, sensitivity) };
     });
   }
 
-  private content(
-    described: DescriptionOf<Handle>,
-    stringChars: number,
-    byKey: Sensitivity,
-  ): Omit<Row, 'name' | 'access'> {
+  private content(described: DescriptionOf<Handle>, stringChars: number, byKey: Sensitivity): Content {
     const value = described.promised ?? described;
     const type = this.secrets.mask(value.type);
-    const row: Omit<Row, 'name' | 'access'> = { value: VALUE_MARKER, type };
+    const row: Content = { value: VALUE_MARKER, type };
     const sensitivity = withOwnName(value, withOwnName(described, byKey));
     if (sensitivity !== 'none' && hides(sensitivity, valueToHide(value))) return row;
     row.call = value.capture?.callId;
-
-    if (value.text !== undefined && value.size === undefined) {
-      // Python copies only the start of a long text, and that copy may end inside a secret.
-      const isPartial = typeof value.whole !== 'string' && value.text.length > budgets.stringChars;
-      const maxChars = this.charsLeft <= 0 ? SHORTEST_CHARS : isPartial ? budgets.stringChars : stringChars;
-      row.value = this.text(value.text, maxChars);
-      this.charsLeft -= row.value.length;
-      if (value.text.length <= maxChars) return row;
-      const whole = value.whole ?? (isPartial ? undefined : value.text);
-      return { ...row, cut: true, reference: whole === undefined ? undefined : this.texts.push(whole) };
-    }
     if (value.cycle) return { ...row, value: masked`<cycle>` };
-    if (value.size === undefined) return { ...row, value: masked`<opaque ${type} ...>` };
-    const cut = (value.children?.length ?? 0) < value.size || undefined;
+
+    if (value.members) row.members = this.rowsOf(value.members, stringChars, sensitivity);
+    if (value.properties && this.canReadMore) {
+      const reference = this.refer({ container: { ...value, record: true, indexed: false }, stringChars, sensitivity });
+      row.properties = { reference, names: value.properties.map((name) => this.text(name, budgets.stringChars)) };
+    }
+    if (value.size === undefined) {
+      if (value.text !== undefined) return this.withScalar(row, value, value.text, stringChars);
+      return { ...row, value: masked`<opaque ${type} ...>` };
+    }
+    const { size, text, indexed, record, positional, takenAtLine } = value;
+    const cut = (value.children?.length ?? 0) < size || undefined;
     const children = this.rowsOf(value, stringChars, sensitivity);
-    const taken = value.takenAtLine === undefined ? '' : masked` as of line ${value.takenAtLine}`;
-    const unit = value.record ? 'field' : 'item';
     const summary =
-      value.text === undefined
-        ? masked`${type} (${value.size} ${unit}${value.size === 1 ? '' : 's'})${taken}`
-        : this.text(value.text, budgets.stringChars);
-    return { ...row, value: summary, children, indexed: value.indexed, positional: value.positional, cut };
+      text === undefined
+        ? masked`${type} (${size} ${record ? 'field' : 'item'}${size === 1 ? '' : 's'})`
+        : this.text(text, budgets.stringChars);
+    const usual = indexed ? 'items' : record ? 'fields' : 'keys';
+    const preview = value.preview ?? (text === undefined ? usual : undefined);
+    return { ...row, value: summary, preview, takenAtLine, children, indexed, positional, cut };
+  }
+
+  private withScalar(row: Content, value: DescriptionOf<Handle>, text: string, stringChars: number): Content {
+    // Python copies only the start of a long text, and that copy may end inside a secret.
+    const isPartial = typeof value.whole !== 'string' && text.length > budgets.stringChars;
+    const maxChars = this.charsLeft <= 0 ? SHORTEST_CHARS : isPartial ? budgets.stringChars : stringChars;
+    if ((value.base ?? value.type) === 'str' && !value.standIn) {
+      const { bare, quoted } = this.secrets.quoteUpTo(text, maxChars);
+      // A string that is all secret reads as any other hidden value.
+      if (bare === VALUE_MARKER) return row;
+      row.value = quoted;
+      row.quoted = true;
+      if (quoted.length !== bare.length + 2 || text.length > maxChars) row.text = bare;
+    } else row.value = this.text(text, maxChars);
+    this.charsLeft -= row.value.length;
+    if (text.length <= maxChars) return row;
+    const whole = value.whole ?? (isPartial ? undefined : text);
+    return { ...row, cut: true, reference: whole === undefined ? undefined : this.texts.push(whole) };
   }
 
   private text(text: string, maxChars: number): Masked {
@@ -154,18 +183,23 @@ export class RowMaker<Handle> {
   }
 }
 
-function withOwnName<Handle>({ capture, sensitivity }: DescriptionOf<Handle>, byKey: Sensitivity): Sensitivity {
+function withOwnName<Handle>(
+  { capture, sensitivity, base, type }: DescriptionOf<Handle>,
+  byKey: Sensitivity,
+): Sensitivity {
+  // A subclass of `str` may be named for what it holds, as `Password` is.
+  if (base && sensitivityOf(type) === 'strong') return 'strong';
   const named = capture ? stronger(byKey, sensitivityOf(capture.name)) : byKey;
   return sensitivity ? stronger(named, sensitivity) : named;
 }
 
 /** A value as `hides` takes it. */
 function valueToHide<Handle>(value: DescriptionOf<Handle>): unknown {
-  const { type, text = '' } = value;
+  const { base: type = value.type, text = '' } = value;
   if (type === 'NoneType' || type === 'bool') return null;
   if (type === 'str') return text;
   if (type !== 'bytes') return value;
   // Random bytes are mostly escapes, and are judged as their hex would be.
-  const inner = text.slice("b'".length, -1);
+  const inner = text.replace(/^(?:bytearray\()?b['"]|['"]\)?$/g, '');
   return inner.split('\\x', 9).length > 8 ? Buffer.from(inner).toString('hex') : inner;
 }

@@ -9,10 +9,22 @@ export interface Row {
    * Absent when no path does, as for a masked key or the `<snapshot>` row.
    */
   access?: 'name' | 'index' | 'key';
+  /** As Python shows it, or a container's type and size. `displayOf` adds the preview. */
   value: Masked;
   type: Masked;
+  /** The value is a string in quotes. `text` has its own characters, unless they are just those between the quotes. */
+  quoted?: boolean;
+  text?: Masked;
+  /** How the children are written on one line. `arguments` are an exception's. */
+  preview?: 'items' | 'keys' | 'fields' | 'arguments';
+  /** For an object of the past that may have changed since it was copied. */
+  takenAtLine?: number;
   /** Present on whatever can be expanded, even when empty. A last row named `<snapshot>` explains a cut. */
   children?: Row[];
+  /** The attributes that a container has beside its items, in the same form. */
+  members?: Row[];
+  /** Not evaluated. `reference` is the object's, until the lane resumes. */
+  properties?: { reference: number; names: Masked[] };
   /** The children are the items of a sequence. */
   indexed?: boolean;
   /** The children are fields that an index reaches too, as in a named tuple. */
@@ -36,13 +48,26 @@ export interface Rest {
   size: number;
 }
 
-/** A range of positions, or the children that display under one name. */
-export type RowQuery = { start: number; count: number } | { name: string };
+/** A range of positions, or the children that display under one name. For a preview, little below them is copied. */
+export type RowQuery = { start: number; count: number; isPreview?: boolean } | { name: string };
 
 /** The row that ends a list of rows which lost entries. */
 export const CUT_ROW_NAME = masked`<snapshot>`;
 
 export const cutRow = (why: Masked): Row => ({ name: CUT_ROW_NAME, value: why, type: masked`` });
+
+/** A string's own characters, masked and cut. Undefined for any other value, and for one that is hidden. */
+export const textOf = ({ quoted, text, value }: Row): Masked | undefined =>
+  quoted ? (text ?? value.slice(1, -1)) : undefined;
+
+/** With the rows that can still be read. Where they cannot, the row that says so counts as one. */
+export const sizeOf = (rows: Row[]): number => rows.at(-1)?.rest?.size ?? rows.length;
+
+/** Without the row that explains a cut. */
+export function rowsKept(rows: Row[]): Row[] {
+  const last = rows.at(-1);
+  return last?.name === CUT_ROW_NAME && last.type === '' ? rows.slice(0, -1) : rows;
+}
 
 export interface ScopeSnapshot {
   name: Masked;

@@ -85,7 +85,7 @@ export const inspectionRequests: Handlers = {
       const body = { result: value, ...fields };
       if (context !== 'clipboard') return body;
       const whole = (result: typeof value): typeof body => ({ ...body, result, kediText: fields.kediText && result });
-      if (row.reference === undefined) return row.readWhole ? whole(row.readWhole()) : body;
+      if (row.reference === undefined) return whole(row.readWhole?.() ?? fields.kediText ?? value);
       return controls.readText(frame.view.lane, row.reference)?.then(whole) ?? body;
     });
   }),

@@ -1,5 +1,6 @@
 /** The rows past a snapshot's budget: each is read from the stopped lane once, and kept until the lane moves. */
 import { budgets } from '../../../worker/protocol/budgets';
+import { SHORT_PREVIEW } from '../../../worker/protocol/previews';
 import type { Rest, Row, RowQuery } from '../../../worker/protocol/snapshot';
 import { Failure, valueCutOff } from '../../failures';
 
@@ -29,6 +30,20 @@ export function pagerOf(rows: Row[]): Pager | undefined {
   return pager;
 }
 
+/** Throws one `UnreadRows` for all of these rows whose previews the snapshot had no room for. */
+export function requirePreviews(rows: Row[]): void {
+  const unread: UnreadRows[] = [];
+  for (const { preview, children } of rows) {
+    try {
+      if (preview && children) pagerOf(children)?.slice(0, SHORT_PREVIEW.items, true);
+    } catch (error) {
+      unread.push(error as UnreadRows);
+    }
+  }
+  if (unread.length === 0) return;
+  throw new UnreadRows(async (read) => void (await Promise.all(unread.map(({ fetch }) => fetch(read)))));
+}
+
 /** All the children of one container or scope. */
 class Pager {
   readonly size: number;
@@ -50,15 +65,23 @@ class Pager {
   }
 
   /** Throws `UnreadRows`. */
-  slice(start: number, end: number): Row[] {
+  slice(start: number, end: number, isPreview?: true): Row[] {
     const positions = Array.from({ length: Math.min(end, this.size) - start }, (_, at) => start + at);
     const missing = positions.filter((position) => !this.byPosition.has(position));
     const [first] = missing;
     if (first === undefined) return positions.flatMap((position) => this.byPosition.get(position) ?? []);
     throw new UnreadRows(async (read) => {
-      const rows = await read(this.rest.reference, { start: first, count: (missing.at(-1) as number) + 1 - first });
+      const count = (missing.at(-1) as number) + 1 - first;
+      const rows = await read(this.rest.reference, { start: first, count, ...(isPreview && { isPreview }) });
       for (const position of missing) if (!this.byPosition.has(position)) this.place(position, rows[position - first]);
     });
+  }
+
+  /** The first rows, as far as they have been read. */
+  leading(count: number): Row[] {
+    const rows: Row[] = [];
+    for (let row; rows.length < count && (row = this.byPosition.get(rows.length));) rows.push(row);
+    return rows;
   }
 
   /** The rows that display as `name`. Throws `UnreadRows`. */

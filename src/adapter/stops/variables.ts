@@ -4,9 +4,10 @@ import { masked, type Outgoing } from '../../../base/masked';
 import { TRUNCATED, VALUE_MARKER } from '../../../base/secrets';
 import { budgets } from '../../../worker/protocol/budgets';
 import type { ValueFields } from '../../../worker/protocol/kedi-fields';
-import { cutRow } from '../../../worker/protocol/snapshot';
+import { displayOf } from '../../../worker/protocol/previews';
+import { cutRow, type Row, rowsKept, sizeOf, textOf } from '../../../worker/protocol/snapshot';
 import type { ShownRow } from '../calls/rows';
-import { page, pagerOf } from './paging';
+import { page, pagerOf, requirePreviews } from './paging';
 import type { Container, Frame } from './stop-view';
 import { addressesIn } from './watches';
 
@@ -36,21 +37,19 @@ export function variablesOf(container: Container, start = 0, count = 0): Variabl
     return { name: row.name, evaluateName, ...shownValueOf(row, frame, evaluateName) };
   };
   const pager = pagerOf(rows);
-  if (!pager) return page(rows, start, count).map(variableOf);
-
   const first = from + start;
-  const end = first + Math.min(count || pager.firstPageRows, budgets.maxPageRows);
-  const shown = pager.slice(first, end);
+  const end = first + Math.min(count || (pager?.firstPageRows ?? 0), budgets.maxPageRows);
+  const shown = pager ? pager.slice(first, end) : page(rows, start, count);
+  requirePreviews(shown);
   const variables = shown.map(variableOf);
-  if (end >= pager.size || end === first + count) return variables;
+  if (!pager || end >= pager.size || end === first + count) return variables;
   const variablesReference = frame.view.refer(pager.mark(end), { ...container, from: end });
   const rest = cutRow(masked`${TRUNCATED} ${pager.size - end} more; expand to read on`);
   return [...variables, { ...rest, variablesReference }];
 }
 
-function sizeOf(rows: ShownRow[]): number {
-  return rows.at(-1)?.rest?.size ?? rows.length;
-}
+const leadingRows = (rows: Row[], count: number): Row[] =>
+  pagerOf(rows)?.leading(count) ?? rowsKept(rows).slice(0, count);
 
 /** The top frame has it, from the run's first call on. Its rows are not built before they are asked for. */
 function callsScopeOf(frame: Frame): Outgoing<DebugProtocol.Scope>[] {
@@ -80,12 +79,12 @@ export function shownValueOf(row: ShownRow, frame: Frame, path: string | undefin
   // Few editors follow a location, so a captured value with room for a child leads to its call that way too.
   const showsOrigin = call && !row.children?.length && value !== VALUE_MARKER;
   const own = {
-    value,
+    value: displayOf(row, leadingRows),
     type,
     valueLocationReference: call && frame.view.referToPlace(call.record),
-    kediText: type === 'str' && value !== VALUE_MARKER ? value : undefined,
+    kediText: textOf(row),
     kediCut: (row.cut && !row.children) || undefined,
-    kediShowsType: (type !== 'str' && value.startsWith(type)) || undefined,
+    kediShowsType: (!row.quoted && value.startsWith(type)) || undefined,
     kediReturnOf: row.returnOf,
     kediOrigin: showsOrigin ? call.origin.value : undefined,
   };

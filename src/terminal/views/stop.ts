@@ -46,11 +46,11 @@ export async function stopLines(session: Session, reason: string): Promise<Line[
 
   const [first] = await rowsIn('Locals', 1);
   if (first?.kediReturnOf) {
-    lines.push([label('returned'), ...(await briefLine(session, { ...first, name: first.kediReturnOf }, LABEL_CHARS))]);
+    lines.push([label('returned'), ...briefLine(session, { ...first, name: first.kediReturnOf }, LABEL_CHARS)]);
   }
   const changes = await rowsIn('Changes', SHOWN_CHANGES + 1);
   for (const row of changes.slice(0, SHOWN_CHANGES)) {
-    lines.push([label('changed'), ...(await briefLine(session, row, LABEL_CHARS))]);
+    lines.push([label('changed'), ...briefLine(session, row, LABEL_CHARS)]);
   }
   if (changes.length > SHOWN_CHANGES) lines.push(dim('More has changed. Type "changes".'));
   lines.push(...(await displayLines(session, session.displays)));
@@ -58,7 +58,8 @@ export async function stopLines(session: Session, reason: string): Promise<Line[
   if (stop.reason === 'exception') lines.push(styled('red', stop.text ?? 'An error was raised.'));
   const headline = HEADLINES[stop.kediBoundary ?? ''];
   for (const row of headline ? await rowsIn(stop.kediBoundary) : []) {
-    if (headline?.rows?.includes(row.name) ?? true) lines.push(...(await openedLines(session, row)));
+    if (headline?.rows?.includes(row.name) ?? true)
+      lines.push(...(await openedLines(session, row, stop.kediBoundary === 'model_input')));
   }
   if (headline?.hint) lines.push(dim(headline.hint));
   const others = target.stopped.size - 1;

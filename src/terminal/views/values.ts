@@ -1,7 +1,7 @@
 /** Values as lines: one each in a list, or opened a page at a time. */
 import { MODEL_CALL_TYPE } from '../../../worker/protocol/kedi-fields';
 import type { Variable } from '../../client/protocol';
-import { type Parent, previewOf, rowsOf, sizeOf, textOf } from '../../client/variables';
+import { type Parent, rowsOf, sizeOf, textOf } from '../../client/variables';
 import { clipped, dim, indented, type Line, type Piece, quoted, styled } from '../line';
 import type { Session } from '../session';
 import { asTextLine } from '../../client/plain-text';
@@ -17,31 +17,20 @@ function heading({ name, type, kediShowsType }: Variable): Piece[] {
   return [styled('cyan', asTextLine(name)), annotation && dim(annotation), ' ='];
 }
 
-/** The first children, as in `{title: "Fog", words: 7}`, or the call that a captured value came from. */
-async function preview(session: Session, variable: Variable): Promise<string> {
-  const { type, kediOrigin, indexedVariables } = variable;
-  if (kediOrigin) return `(from ${kediOrigin})`;
-  if (type === MODEL_CALL_TYPE) return '';
-  const entryOf = (row: Variable): string =>
-    (indexedVariables ? '' : `${row.name}: `) + (row.type === 'str' ? `"${textOf(row)}"` : row.value);
-  const entries = await previewOf(session.target.client, variable, entryOf, '...');
-  return entries && (indexedVariables ? `[${entries}]` : `{${entries}}`);
-}
-
-/** A variable on one row of the screen, with a preview of what it holds. */
-export async function briefLine(session: Session, variable: Variable, margin = 2): Promise<Piece[]> {
-  const { name, type = '' } = variable;
+/** A variable on one row of the screen, with the call that a captured value came from. */
+export function briefLine(session: Session, variable: Variable, margin = 2): Piece[] {
+  const { name, type = '', kediOrigin } = variable;
   const room = Math.max(MIN_VALUE_CHARS, session.screen.columns - margin - `${name}: ${type} = `.length);
-  const value = clipped(asTextLine(textOf(variable)), room);
+  const value = clipped(asTextLine(variable.value), room);
   const left = room - value.length - 1;
-  const contents = left > 10 ? clipped(asTextLine(await preview(session, variable)), left) : '';
-  return [...heading(variable), ` ${value}`, contents && dim(` ${contents}`)];
+  const origin = kediOrigin && left > 10 ? clipped(asTextLine(`(from ${kediOrigin})`), left) : '';
+  return [...heading(variable), ` ${value}`, origin && dim(` ${origin}`)];
 }
 
 /** One page of a scope's or a value's rows. `more` then gives the next. */
 export async function pageLines(session: Session, parent: Parent, isIndented: boolean, start = 0): Promise<Line[]> {
   const rows = await rowsOf(session.target.client, parent, { start, count: PAGE_ROWS });
-  const lines: Line[] = await Promise.all(rows.map((row) => briefLine(session, row)));
+  const lines: Line[] = rows.map((row) => briefLine(session, row));
   const left = sizeOf(parent) - start - PAGE_ROWS;
   if (left > 0 && rows.length >= PAGE_ROWS) {
     session.more = () => pageLines(session, parent, isIndented, start + PAGE_ROWS);
@@ -50,18 +39,19 @@ export async function pageLines(session: Session, parent: Parent, isIndented: bo
   return isIndented ? lines.map(indented) : lines;
 }
 
-/** A variable's own value, uncut. A text of several lines, such as a prompt, keeps them. */
-function valueLines(variable: Variable): Line[] {
+/** A variable's own value, uncut. A prompt is shown bare, and any text of several lines keeps them. */
+function valueLines(variable: Variable, isBare = false): Line[] {
   const text = textOf(variable);
-  return text.includes('\n') ? [heading(variable), ...quoted(text)] : [[...heading(variable), ` ${asTextLine(text)}`]];
+  if (text.trimEnd().includes('\n')) return [heading(variable), ...quoted(text)];
+  return [[...heading(variable), ` ${asTextLine(isBare ? text : variable.value)}`]];
 }
 
 /** A variable, and its children one level down. */
-export async function openedLines(session: Session, variable: Variable): Promise<Line[]> {
-  const lines = [...valueLines(variable), ...(await pageLines(session, variable, true))];
+export async function openedLines(session: Session, variable: Variable, isBare = false): Promise<Line[]> {
+  const lines = [...valueLines(variable, isBare), ...(await pageLines(session, variable, true))];
   const path = variable.evaluateName;
   if (!path || !variable.kediCut) return lines;
-  session.more = async () => valueLines(await session.evaluate(path, 'clipboard'));
+  session.more = async () => valueLines(await session.evaluate(path, 'clipboard'), true);
   return [...lines, dim('Type "more" for the whole text.')];
 }
 

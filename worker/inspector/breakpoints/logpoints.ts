@@ -5,8 +5,9 @@ import { evaluate } from '../../expressions/evaluate';
 import { Items, type Operand } from '../../expressions/operands';
 import { AwaitingContext } from '../../expressions/waiting';
 import { budgets } from '../../protocol/budgets';
+import { literalOf } from '../../protocol/previews';
 import { RowMaker } from '../../protocol/rows';
-import type { Row } from '../../protocol/snapshot';
+import { type Row, textOf } from '../../protocol/snapshot';
 import { type Bridge, PyObject, scalarText } from '../../python';
 import { Describer, Renamed, type Shown } from '../snapshots/describing';
 import { REDACTED, type SiteContext } from './contexts';
@@ -30,16 +31,8 @@ export async function preview(value: Shown, python: Bridge, secrets: Secrets): P
   const describer = new Describer(python, secrets.cutMargin);
   const container = describer.describe([value]);
   await describer.complete();
-  return rowText(new RowMaker(secrets).rowsOf(container, budgets.modelStringChars)[0] as Row);
-}
-
-function rowText({ value, children, indexed }: Row): string {
-  if (!children) return value;
-  const items = children.map((child) => {
-    const text = child.type === 'str' && child.value !== VALUE_MARKER ? JSON.stringify(child.value) : rowText(child);
-    return indexed ? text : `${child.name}: ${text}`;
-  });
-  return indexed ? `[${items.join(', ')}]` : `{${items.join(', ')}}`;
+  const row = new RowMaker(secrets).rowsOf(container, budgets.modelStringChars)[0] as Row;
+  return textOf(row) ?? literalOf(row);
 }
 
 function shownOf(operand: Operand, context: SiteContext): Shown {

@@ -13,7 +13,7 @@ function valueOf(past: PastValue, moment: Moment): Value {
 
 function describePast(value: Scalar | Copy, moment: Moment): Description {
   if (!(value instanceof Copy)) return describeScalar(value);
-  if (value.json === undefined) return { type: value.type, text: '<not captured>' };
+  if (value.json === undefined) return { type: value.type, text: '<not captured>', standIn: true };
   const description = describeCopy(value.json);
   const mayHaveChanged = description.size !== undefined && value.fragments < moment.fragments;
   return { ...description, takenAtLine: mayHaveChanged ? value.line : undefined };

@@ -31,6 +31,9 @@ export class PastObject extends PyObject {
   }
 }
 
+/** Under each child that is read for a preview. */
+const PREVIEW_VALUES = 4;
+
 type Children = NonNullable<Description['children']>;
 export type Entry = [name: string, access: Children[number][1], value: Shown];
 
@@ -81,6 +84,7 @@ export class Describer {
     const leftOut = entries as Entry[];
     if (source) {
       const budget = descriptionBudget(this.margin);
+      if ('isPreview' in query) budget.values = PREVIEW_VALUES;
       const found = await this.python.ask(INSPECTOR_THREAD, 'describeChildren', source, query, budget);
       for (const [, , child] of found) this.followPromises(child);
       return found;
@@ -125,6 +129,7 @@ export class Describer {
   /** Python holds a raw promise only by number; what became of it is known here. */
   private followPromises(description: Description): void {
     for (const [, , child] of description.children ?? []) this.followPromises(child);
+    if (description.members) this.followPromises(description.members);
     const callback = description.promise === undefined ? undefined : this.python.callbackNumbered(description.promise);
     if (callback?.subject instanceof Capture) description.promised = this.describe(callback.subject);
   }
@@ -138,7 +143,7 @@ export function describeScalar(value: Exclude<Value, PyObject>): Description {
 
 /** An object that the program has let go of, in a scope that has ended: by its last copy, if the history took one. */
 export function describeReleased({ type, copy }: PyObject): Description {
-  return copy === undefined ? { type, text: '<released>' } : describeCopy(copy);
+  return copy === undefined ? { type, text: '<released>', standIn: true } : describeCopy(copy);
 }
 
 /** `kedi_kernel/copies.py` writes a list of like scalars in a short form. */

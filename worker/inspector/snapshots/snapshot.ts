@@ -77,12 +77,12 @@ function frameAt({ scope: { activation }, at }: Place, name: Masked, scopes: Sco
   return { name, path: activation.module.source.path, line: at.line, column: at.column, scopes };
 }
 
+/** The fields of a row that tell when or how it was read, and not what it holds. */
+const INCIDENTAL = new Set<string>(['reference', 'takenAtLine', 'properties'] satisfies (keyof Row)[]);
+
 function changed(locals: Row[], previous: Row[]): Row[] {
   const content = (row: Row): string =>
-    JSON.stringify(
-      { ...row, value: row.children ? row.value.replace(/ as of line \d+$/, '') : row.value },
-      (key, value: unknown) => (key === 'reference' ? 0 : value),
-    );
+    JSON.stringify(row, (key, value: unknown) => (INCIDENTAL.has(key) ? undefined : value));
   const before = new Set(previous.map(content));
   return locals.filter((row) => row.access && !before.has(content(row)));
 }
