@@ -18,3 +18,9 @@ export interface Picture {
 
 /** A string gives its own characters, and a container gives JSON. */
 export type ContentBody = { text: Masked } | Picture;
+
+export const contentBudgets = {
+  imageBytes: 32 * 1024 * 1024,
+  /** In one container that is written as JSON, at any depth. */
+  jsonValues: 100_000,
+} as const;

@@ -16,6 +16,8 @@ export interface DescriptionOf<Handle> {
   standIn?: boolean;
   /** For a long string. */
   whole?: Handle | string;
+  /** The bytes of an image. */
+  picture?: Handle;
   /** How many children a container has, of which `children` holds the first. */
   size?: number;
   children?: [name: string, access: 'name' | 'index' | 'key' | null, value: DescriptionOf<Handle>][];
@@ -68,6 +70,8 @@ export class RowMaker<Handle> {
   readonly cuts = new Map<number, Cut<Handle>>();
   /** The long strings behind the rows' references, which count from 1. */
   readonly texts: (string | Handle)[] = [];
+  /** Likewise, the images. */
+  readonly pictures: Handle[] = [];
   private charsLeft: number = budgets.stopChars;
 
   constructor(
@@ -137,6 +141,7 @@ export class RowMaker<Handle> {
     const sensitivity = withOwnName(value, withOwnName(described, byKey));
     if (sensitivity !== 'none' && hides(sensitivity, valueToHide(value))) return row;
     row.call = value.capture?.callId;
+    if (value.picture && this.canReadMore) row.picture = this.pictures.push(value.picture);
     if (value.cycle) return { ...row, value: masked`<cycle>` };
 
     if (value.members) row.members = this.rowsOf(value.members, stringChars, sensitivity);

@@ -34,7 +34,8 @@ export function variablesOf(container: Container, start = 0, count = 0): Variabl
   const addressOf = addressesIn(container);
   const variableOf = (row: ShownRow): Variable => {
     const evaluateName = row.address ?? addressOf(row);
-    return { name: row.name, evaluateName, ...shownValueOf(row, frame, evaluateName) };
+    const shown = shownValueOf(row, frame, evaluateName);
+    return { name: row.name, evaluateName, ...shown, ...menuOf(row, shown) };
   };
   const pager = pagerOf(rows);
   const first = from + start;
@@ -46,6 +47,12 @@ export function variablesOf(container: Container, start = 0, count = 0): Variabl
   const variablesReference = frame.view.refer(pager.mark(end), { ...container, from: end });
   const rest = cutRow(masked`${TRUNCATED} ${pager.size - end} more; expand to read on`);
   return [...variables, { ...rest, variablesReference }];
+}
+
+/** The views that suit a row, in the one field by which VS Code lets a row's menu differ from the next one's. */
+function menuOf({ picture, quoted, preview }: Row, { kediIsTable }: ShownValue): object {
+  const views = [kediIsTable && 'table', (quoted ?? preview) && 'text', picture && 'image'].filter(Boolean);
+  return views.length > 0 ? { __vscodeVariableMenuContext: views.join(' ') } : {};
 }
 
 const leadingRows = (rows: Row[], count: number): Row[] =>
