@@ -14,21 +14,7 @@ const LOCAL_KEYS = new Set(
 const STAND_INS = new Set(
   'test fake mock dummy placeholder local localhost any anything unused ignored na your'.split(' '),
 );
-const SWITCHES = new Set([
-  '',
-  '0',
-  '1',
-  'true',
-  'false',
-  'yes',
-  'no',
-  'on',
-  'off',
-  'enabled',
-  'disabled',
-  'none',
-  'null',
-]);
+const SWITCH = /^(?:0|1|true|false|yes|no|on|off|enabled|disabled|none|null)?$/i;
 const MEASURE =
   /^[+-]?\d[\d_,]{0,17}(?:\.\d+)? ?(?:%|[smhdwyk]|[mun]s|[kmg]b|hrs?|secs?|mins?|(?:second|minute|hour|day|week)s?)?$/i;
 const FILE = /^(?:~|\.\.?|[A-Za-z]:|[\\/][^\\/]+)[\\/]|^[\w./\\-]+\.[a-z][a-z\d]{1,4}$/;
@@ -68,7 +54,7 @@ export function isDummyKey(text: string): boolean {
 }
 
 /** Nothing, or on or off. */
-export const isSwitch = (text: string): boolean => text.length <= 'disabled'.length && SWITCHES.has(text.toLowerCase());
+export const isSwitch = (text: string): boolean => SWITCH.test(text);
 /** A count or a duration. */
 export const isMeasure = (text: string): boolean => MEASURE.test(text);
 

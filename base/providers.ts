@@ -106,11 +106,12 @@ const GPT: ModelRule[] = [
   { names: /\bgpt-5(-chat|\.[1-4](-mini|-nano)?([-\d]{11})?$)/, takesSampling: true },
   { names: /\bgpt-[56]|(^|\/)o[134]\b/, takesSampling: false, takesSamplingWithEffort: false },
 ];
+/** Up to Claude 4.5, a model takes a budget of tokens and not a level. Every level has a figure. */
+export const CLAUDE_WITH_BUDGET = /claude-(3|[a-z]+-4([-.][015])?(-latest|[-@]\d{8}.*)?$)/;
 const CLAUDE: ModelRule[] = [
   { names: /claude-3(?![-.]7)/, efforts: [] },
   { names: /claude-(3|[a-z]+-4(-0)?([-@]\d{8}.*)?$)/, hasSchemaOutput: false },
-  // These take a budget of tokens, for which every level has a figure.
-  { names: /claude-(3|[a-z]+-4([-.][015])?(-latest|[-@]\d{8}.*)?$)/, efforts: efforts('none', 'xhigh') },
+  { names: CLAUDE_WITH_BUDGET, efforts: efforts('none', 'xhigh') },
   { names: /claude-[a-z]+-4[-.]6/, efforts: ['none', ...efforts('low', 'high'), 'max'] },
   // These always think.
   { names: /claude-(fable|mythos|opus-5[-.][5-9]|sonnet-5[-.][6-9])/, efforts: efforts('low', 'max') },

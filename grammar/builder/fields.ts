@@ -1,9 +1,9 @@
 /** Builds the indented `name: value` blocks and lists of directives. */
 import { nearestName } from '../../base/nearest-name';
 import { listFields } from '../lexer/directive-syntax';
-import { type Line, positionOf } from '../outline';
+import type { Line } from '../outline';
 import { quote } from '../reporter';
-import type { Field, Identifier, Procedure, Raw, Setting } from '../tree';
+import type { Field, Identifier, Raw, Setting } from '../tree';
 import { collect, type Context } from './context';
 
 const settingKeys = `temperature top_p max_tokens seed presence_penalty frequency_penalty stop_sequences logit_bias
@@ -79,8 +79,4 @@ export function buildList(context: Context, header: Line): Setting[] {
 
 export function buildNames(context: Context, header: Line, values = buildList(context, header)): Identifier[] {
   return values.flatMap((value) => context.name(value, header) ?? []);
-}
-
-export function buildToolBlock(context: Context, line: Line): Procedure['tool'] {
-  return { ...positionOf(line), fields: buildFields(context, line) };
 }

@@ -3,7 +3,7 @@ import { innerStatements } from '../stoppable-lines';
 import type { Await, For, If, Procedure, Statement, TaskGroup, While } from '../tree';
 import { collect, type Context, type Siblings } from './context';
 import { buildDirective, isConfiguration } from './directives';
-import { buildToolBlock } from './fields';
+import { buildFields } from './fields';
 import { checkReachable, refuseStatement } from './placement';
 import { buildType, checkSlots } from './slots';
 import {
@@ -93,7 +93,7 @@ export class StatementBuilder {
     for (const parameter of parameters) context.variableNames.add(parameter.name);
     const docstring = line.comment?.text;
     const [first] = line.children;
-    const tool = first?.word === 'tool' ? buildToolBlock(context, first) : undefined;
+    const tool = first?.word === 'tool' ? { ...positionOf(first), fields: buildFields(context, first) } : undefined;
     return {
       kind: 'procedure',
       name: name.name,

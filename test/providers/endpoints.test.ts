@@ -15,7 +15,7 @@ async function urlOf(model: string, settings: Settings): Promise<string> {
   const endpoint = endpointOf(model, settings, undefined);
   const fetch = vi.fn().mockRejectedValue(new Error('not sent'));
   const request = { model, messages: [], tools: [], settings: {} };
-  const dialect = endpoint.format === 'openai' ? openai : compatible;
+  const dialect = endpoint.provider.format === 'openai' ? openai : compatible;
   const plan = await dialect.plan({ request, endpoint, settings, effort: undefined, fetch });
   expect(plan.refused.filter((name) => name in settings)).toEqual([]);
   await expect(plan.model.doGenerate({ prompt: [] })).rejects.toThrow('not sent');

@@ -16,15 +16,11 @@ export class Activity {
   private readonly open = new Map<number, number>();
   private readonly blocked = new Set<number>();
   private readonly sleeps = new Map<number, number>();
-  /** The threads of the program's own that are in a call to us. */
-  private readonly visitors = new Set<number>();
+  /** By thread of the program's own, while it is in a call to us: the thread that it works for. */
+  readonly programThreads = new Map<number, number>();
   /** Those that a survey has found in the program's code, until we next hear from them. */
-  private readonly slow = new Set<number>();
-  hasHadVisitors = false;
-
-  get visitorCount(): number {
-    return this.visitors.size;
-  }
+  readonly slow = new Set<number>();
+  hasProgramThreadCalled = false;
 
   /** The thread has been sent a request, or the result of its callback. */
   resumed(thread: number): void {
@@ -37,17 +33,9 @@ export class Activity {
   paused(thread: number): void {
     const open = this.open.get(thread);
     this.slow.delete(thread);
-    if (open === undefined && thread < 0) {
-      this.visitors.add(thread);
-      this.hasHadVisitors = true;
-    } else if (open && open > 1) this.open.set(thread, open - 1);
+    this.hasProgramThreadCalled ||= thread < 0;
+    if (open && open > 1) this.open.set(thread, open - 1);
     else this.open.delete(thread);
-    this.onChange?.();
-  }
-
-  /** A thread has the result of a callback that no request of ours led to. */
-  left(thread: number): void {
-    this.visitors.delete(thread);
     this.onChange?.();
   }
 
@@ -70,12 +58,6 @@ export class Activity {
       if (count < POLLING_SLEEPS || !this.isRunning(thread)) this.sleeps.delete(thread);
   }
 
-  /** Gives the kernel's count of visitors. */
-  surveyed([slow, visitors]: [number[], number]): number {
-    for (const thread of slow) this.slow.add(thread);
-    return visitors;
-  }
-
   hasQuickWork(): boolean {
     return this.busyThreads().some((thread) => !this.slow.has(thread));
   }
@@ -94,7 +76,7 @@ export class Activity {
     const waits = (thread: number): boolean =>
       this.blocked.has(thread) ||
       (this.sleeps.get(thread) ?? 0) >= POLLING_SLEEPS ||
-      (thread > 0 && this.visitors.size > 0);
+      (thread > 0 && this.programThreads.size > 0);
     return this.runningThreads().filter((thread) => !waits(thread));
   }
 }

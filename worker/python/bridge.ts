@@ -1,3 +1,4 @@
+import { getOrCreate } from '../../base/maps';
 import { limits } from '../../base/limits';
 import { KediError } from '../errors';
 import type { Eventually } from '../eventually';
@@ -77,8 +78,6 @@ export class Bridge {
   private callbackCount = 0;
   /** By thread: its context variables, once it has any. */
   private readonly contexts = new Map<number, PyObject | undefined>();
-  /** By thread of the program's own, while it calls: the thread that it works for. */
-  private readonly starters = new Map<number, number>();
   private readonly handles = new Handles();
   private readonly releases = new Releases(this.handles);
   private readonly failures = new Failures();
@@ -103,13 +102,11 @@ export class Bridge {
     return new Promise((resolve, reject) => {
       this.send(thread, [thread, name, ...parameters], true);
       this.activity.resumed(thread);
-      const waiting = this.requests.get(thread);
-      if (waiting) waiting.push({ resolve, reject });
-      else this.requests.set(thread, [{ resolve, reject }]);
+      getOrCreate(this.requests, thread, () => []).push({ resolve, reject });
     });
   }
 
-  /** Releases on this thread, and now, what would otherwise ride on the next message to any thread. */
+  /** Releases on this thread, and now, what would otherwise go with the next message to any thread. */
   releaseOn(thread: number): Promise<unknown> | undefined {
     return this.handles.hasUnused ? this.ask(thread, 'release', []) : undefined;
   }
@@ -144,7 +141,7 @@ export class Bridge {
   }
 
   starterOf(thread: number): number {
-    return this.starters.get(thread) ?? MAIN_LANE;
+    return this.activity.programThreads.get(thread) ?? MAIN_LANE;
   }
 
   /** Keeps `callback` until the Python object that is made for this number is gone. */
@@ -237,8 +234,9 @@ export class Bridge {
   }
 
   private async answerCall(thread: number, number: number, values: Value[], starter: number): Promise<void> {
-    const isVisit = thread < 0 && !this.starters.has(thread);
-    if (isVisit) this.starters.set(thread, starter);
+    const { programThreads } = this.activity;
+    const isOutermost = thread < 0 && !programThreads.has(thread);
+    if (isOutermost) programThreads.set(thread, starter);
     this.activity.paused(thread);
     const callback = this.callbacks.get(number);
     // A thread of the program's own says nothing after its outermost call.
@@ -249,8 +247,8 @@ export class Bridge {
     } catch (error) {
       this.send(thread, [thread, 'raise', this.failures.toPython(error)], willAnswer, () => dropException(error));
     }
-    if (isVisit) for (const known of [this.starters, this.contexts]) known.delete(thread);
+    if (isOutermost) for (const known of [programThreads, this.contexts]) known.delete(thread);
     if (this.requests.get(thread)?.length) this.activity.resumed(thread);
-    else this.activity.left(thread);
+    else this.activity.onChange?.();
   }
 }

@@ -72,7 +72,7 @@ export interface Operations {
   /** From now on a lane's thread says when it sleeps or waits for a lock. */
   reportWaits(): null;
   /** The threads that are in the program's own code, and how many of the program's own are in a call to us. */
-  survey(): [slow: number[], visitors: number];
+  survey(): [slow: number[], calling: number];
   /** python-dotenv calls the callback with the variables of each file that it reads, as JSON text. */
   adaptDotenv(callback: number, rules: DotenvRules & { file?: string }): null;
   release(handles: number[]): null;
@@ -99,7 +99,7 @@ export interface Operations {
     names: string[],
     values: (Value | PromiseTag)[],
     variableNames: string[],
-  ): { names: string[]; borrowed: string[] };
+  ): { names: string[]; callerNames: string[] };
   namesOfFragment(source: string): PythonNames;
   /** For each top-level statement, the names that lead to its code, and what that code uses. */
   namesOfPrelude(source: string): [defined: string[], PythonNames][];

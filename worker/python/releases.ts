@@ -1,4 +1,5 @@
 /** Adds released handles to the messages to the kernel. `kedi_kernel/releasing.py` is the other side. */
+import { getOrCreate } from '../../base/maps';
 import { andFinally, type Eventually } from '../eventually';
 import type { Handles } from './handles';
 import { drop, hold } from './holds';
@@ -36,10 +37,7 @@ export class Releases {
   /** Holds what a message names until its thread answers. If it never will, they are left to the collector. */
   sent(thread: number, named: PyObject[], willAnswer: boolean): void {
     named.forEach(hold);
-    if (!willAnswer) return;
-    const waiting = this.underWay.get(thread);
-    if (waiting) waiting.push(named);
-    else this.underWay.set(thread, [named]);
+    if (willAnswer) getOrCreate(this.underWay, thread, () => []).push(named);
   }
 
   heardFrom(thread: number): void {

@@ -1,4 +1,5 @@
 /** Resolves annotations to contracts. */
+import { memoized } from '../../../base/maps';
 import type { Annotation, Python, TypeArgument } from '../../../grammar/tree';
 import { KediError } from '../../errors';
 import type { Contract, Module, Site } from '../state';
@@ -17,13 +18,12 @@ interface Spelling {
   last?: { meanings: unknown[]; contract: Contract };
 }
 
-const spellings = new WeakMap<Annotation, Spelling>();
 /** Contracts whose names the program has left alone, so that a long file asks once for `list[int]`. */
-const common = new WeakMap<Module, Map<string, Contract>>();
+const commonIn = memoized<Module, Map<string, Contract>>(() => new Map());
 
 /** Resolves an annotation where `site` stands. */
 export function contractFor(site: Site, annotation: Annotation): Contract | Promise<Contract> {
-  const spelling = spellings.get(annotation) ?? spell(annotation);
+  const spelling = spellingOf(annotation);
   const meanings = spelling.names.map((name) => meaningOf(site, name));
   const { last } = spelling;
   if (last?.meanings.every((meaning, at) => meaning === meanings[at])) return last.contract;
@@ -36,9 +36,8 @@ async function resolve(site: Site, annotation: Annotation, spelling: Spelling, m
   if (refused) {
     throw new KediError('TypeError', `'${refused}' cannot be written bare in an annotation; put the type in backticks`);
   }
-  const { module } = site.scope.activation;
   const isCommon = !isComputed && meanings.every((meaning) => meaning === undefined);
-  const known = common.get(module) ?? new Map<string, Contract>();
+  const known = commonIn(site.scope.activation.module);
   const written = python.source;
   let contract = isCommon ? known.get(written) : undefined;
   if (isCommon && isExact(annotation)) contract ??= { written, exact: names };
@@ -46,7 +45,7 @@ async function resolve(site: Site, annotation: Annotation, spelling: Spelling, m
     written,
     validator: await Promise.resolve(runFragment(site, python, 'contract')).catch(asUnknownType),
   };
-  if (isCommon) common.set(module, known.set(written, contract));
+  if (isCommon) known.set(written, contract);
   if (!isComputed) spelling.last = { meanings, contract };
   return contract;
 }
@@ -69,7 +68,7 @@ function isExact(annotation: Annotation): boolean {
   return annotation.kind === 'typeName' && !annotation.arguments && EXACT_NAMES.has(annotation.name);
 }
 
-function spell(annotation: Annotation): Spelling {
+const spellingOf = memoized((annotation: Annotation): Spelling => {
   const { line, column } = annotation;
   const spelling: Spelling = {
     python: { kind: 'python', form: 'inline', source: annotationText(annotation), line, column, sourceLine: line },
@@ -84,9 +83,8 @@ function spell(annotation: Annotation): Spelling {
     part.arguments?.forEach(visit);
   };
   visit(annotation);
-  spellings.set(annotation, spelling);
   return spelling;
-}
+});
 
 /** The annotation as a Python expression. */
 export function annotationText(part: TypeArgument): string {

@@ -4,6 +4,7 @@
  * Nothing else runs in a scope that has ended. A model call has read its inputs at its statement and keeps its tools, and the debugger
  * shows an object that is gone by its last copy.
  */
+import { getOrCreate, memoized } from '../../../base/maps';
 import type * as tree from '../../../grammar/tree';
 import { andFinally, type Eventually } from '../../eventually';
 import { drop } from '../../python';
@@ -45,7 +46,7 @@ class Closure {
 
   needs(name: string): boolean {
     const names = mentionedBy(this.procedure.node);
-    return !names || names.has(name) || this.procedure.scope.modules.borrowedNames.includes(name);
+    return !names || names.has(name) || this.procedure.scope.modules.callerNames.includes(name);
   }
 
   /** Nothing can call it any more. */
@@ -139,24 +140,15 @@ export function nestedAround({ scope }: Procedure): NestedProcedures | undefined
 
 /** For a procedure that can end before the program does, once it has taken its name, perhaps from `replaced`. */
 export function addNested(procedure: Procedure, replaced: Procedure | undefined): void {
-  const { activation } = procedure.scope;
-  if (!nestedIn.has(activation)) nestedIn.set(activation, new NestedProcedures(activation));
-  nestedAround(procedure)?.add(procedure, replaced);
+  getOrCreate(nestedIn, procedure.scope.activation, (owner) => new NestedProcedures(owner)).add(procedure, replaced);
 }
-
-const mentions = new WeakMap<tree.Procedure, Set<string> | null>();
 
 /** Every word of the procedure that could be a variable's name. Null if it could read others too. */
-function mentionedBy(node: tree.Procedure): Set<string> | null {
-  let names = mentions.get(node);
-  if (names === undefined) {
-    const texts: string[] = [];
-    JSON.stringify(node, (key, part: unknown) => {
-      if (typeof part === 'string' && (key !== 'kind' || part === 'auto'))
-        texts.push(key === 'kind' ? 'globals' : part);
-      return part;
-    });
-    mentions.set(node, (names = namesIn(texts.join(' '))));
-  }
-  return names;
-}
+const mentionedBy = memoized((node: tree.Procedure): Set<string> | null => {
+  const texts: string[] = [];
+  JSON.stringify(node, (key, part: unknown) => {
+    if (typeof part === 'string' && (key !== 'kind' || part === 'auto')) texts.push(key === 'kind' ? 'globals' : part);
+    return part;
+  });
+  return namesIn(texts.join(' '));
+});

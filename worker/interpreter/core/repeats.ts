@@ -1,4 +1,5 @@
 /** Counts the jobs that fail in the same way, so that one of them stands for all in stops and reports. */
+import { getOrCreate, memoized } from '../../../base/maps';
 import type { KediError } from '../../errors';
 import { MAIN_LANE } from '../../protocol/messages';
 import { type Activation, type Place, type Site, stackOf } from '../state';
@@ -14,7 +15,7 @@ const PARTICULARS = /'[^']*'|"[^"]*"|(?<!HTTP )\b[A-Za-z_]*\d\w*/g;
 const COMPARED_CHARS = 500;
 
 /** By the outermost frame, so that each test case and dataset row counts its own. */
-const tallies = new WeakMap<Activation, Map<string, Repeats>>();
+const tallyOf = memoized<Activation, Map<string, Repeats>>(() => new Map());
 const repeatsByError = new WeakMap<KediError, Repeats>();
 
 /** Counts an error among its like. `place` is where it was raised. Undefined if it is no job's. */
@@ -26,12 +27,9 @@ export function countFailure(site: Site, place: string, error: KediError): Repea
   if (lane.id === MAIN_LANE && !error.commonCause && (lane.isParallel || !isInPass())) return undefined;
 
   const root = (stack.at(-1) as Place).scope.activation;
-  const tally = tallies.get(root) ?? new Map<string, Repeats>();
-  tallies.set(root, tally);
   const gist = error.message.slice(0, COMPARED_CHARS).split('\n', 1).join().replace(PARTICULARS, '');
   const way = error.commonCause ?? `${place} ${error.type} ${gist}`;
-  const repeats = tally.get(way) ?? { count: 0 };
-  tally.set(way, repeats);
+  const repeats = getOrCreate(tallyOf(root), way, () => ({ count: 0 }));
   repeats.count++;
   repeatsByError.set(error, repeats);
   return repeats;

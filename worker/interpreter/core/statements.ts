@@ -1,4 +1,5 @@
 /** The statements of the core language that have no block. */
+import { memoized } from '../../../base/maps';
 import type * as tree from '../../../grammar/tree';
 import { andThen, type Eventually } from '../../eventually';
 import { using, type Value } from '../../python';
@@ -53,18 +54,12 @@ export function executeReturn(site: Site, statement: tree.Return): Eventually<Ou
   return andThen(evaluate(site, returnedExpression(statement)), (value) => ({ value }));
 }
 
-const fenceExpressions = new WeakMap<tree.Python, tree.Python>();
-
 /** A return fence of one line that does not start with `return` is an expression. */
-function returnedExpression({ value }: tree.Return): tree.Expression {
-  if (value.kind !== 'python' || value.form !== 'fence') return value;
-  let expression = fenceExpressions.get(value);
-  if (!expression) {
-    const isExpression = /^(?!return\b|#).+$/.test(value.source.trim());
-    fenceExpressions.set(value, (expression = isExpression ? { ...value, form: 'inline' } : value));
-  }
-  return expression;
-}
+const returnedExpression = memoized(({ value }: tree.Return): tree.Expression => {
+  const isExpression =
+    value.kind === 'python' && value.form === 'fence' && /^(?!return\b|#).+$/.test(value.source.trim());
+  return isExpression ? { ...value, form: 'inline' } : value;
+});
 
 export async function executeShow(site: Site, { value }: tree.Show, write: (text: string) => void): Promise<void> {
   const text = await using(await evaluate(site, value), (shown) => pythonText(site, shown));

@@ -116,15 +116,6 @@ export class Lane {
     return this.bridge.ask(this.thread, name, ...parameters);
   }
 
-  async transact(exchange: () => Promise<void>): Promise<void> {
-    this.transactions++;
-    try {
-      await exchange();
-    } finally {
-      this.transactions--;
-    }
-  }
-
   /** Waits for another lane's work, which may need the slot that this one holds. */
   async wait<Result>(title: string, work: Promise<Result>): Promise<Result> {
     const ended = this.listener?.waitStarted(this, title);

@@ -51,7 +51,7 @@ export class Module {
 /** By real path. The first is the program. */
 export class Modules extends Map<string, Module> {
   /** The names that some prelude function reads from whichever fragment calls it. */
-  readonly borrowedNames: string[] = [];
+  readonly callerNames: string[] = [];
   /** One entry for each Python function that calls a procedure. */
   readonly givenToPython = new Set<Pick<Procedure, 'node' | 'scope'>>();
   /** `replaced` is the variable of that name that the scope had before. */

@@ -13,7 +13,7 @@ export type Dimension = 'request' | 'tool_attempt';
 export type Amounts = Partial<Record<Dimension, number>>;
 
 /** One level of the running nesting: what it has spent, and the limits that stood there at the call's statement. */
-export interface Ledger {
+export interface Budget {
   spent: Amounts;
   limits?: Amounts;
 }
@@ -25,7 +25,7 @@ export interface AgentPlan {
   hooks: readonly Hook[];
   /** Outermost first, and never empty. Undefined stands for an agent that has none. */
   policies: readonly (Policy | undefined)[];
-  ledgers: readonly Ledger[];
+  budgets: readonly Budget[];
   asksForReasons: boolean;
   /** The fields that every hook event has. */
   identity: JsonObject & { adapter_shortname: string };
@@ -80,17 +80,17 @@ export class Agent {
     );
   }
 
-  /** Charges one operation to every ledger, outermost first, or to none if one of them has no room. */
+  /** Charges one operation to every budget, outermost first, or to none if one of them has no room. */
   charge(dimension: Dimension): void {
-    const { ledgers } = this.plan;
-    for (const [depth, { spent, limits }] of ledgers.entries()) {
+    const { budgets } = this.plan;
+    for (const [depth, { spent, limits }] of budgets.entries()) {
       const [limit = Infinity, consumed = 0] = [limits?.[dimension], spent[dimension]];
       if (consumed < limit) continue;
       const error = new KediError('RunBudgetExceeded', `the budget's ${dimension}_limit of ${limit} is used up`);
       error.attributes = { dimension, limit, consumed, scope_depth: depth };
       throw error;
     }
-    for (const { spent } of ledgers) spent[dimension] = (spent[dimension] ?? 0) + 1;
+    for (const { spent } of budgets) spent[dimension] = (spent[dimension] ?? 0) + 1;
   }
 
   /** Gives the prompt as the hooks leave it. */

@@ -5,7 +5,7 @@ import type { AskPython, Tool } from './tool';
 
 export type ToolOptions = Partial<Pick<Tool, 'name' | 'description' | 'risk' | 'retries' | 'retryOn' | 'place'>>;
 
-/** Lends the tool's Python function to `use`. */
+/** Calls `use` with the tool's Python function, which is held only for that time. */
 export type WithFunction = <Result>(python: AskPython, use: (callable: Value) => Promise<Result>) => Promise<Result>;
 
 interface Facts {

@@ -1,10 +1,8 @@
 /** Anthropic's Messages API. */
 import { createAnthropic } from '@ai-sdk/anthropic';
 import type { JSONObject } from '@ai-sdk/provider';
+import { CLAUDE_WITH_BUDGET } from '../../../base/providers';
 import { CACHE_SETTINGS, type Call, type Plan, THINKING_BUDGETS } from './dialect';
-
-/** Up to Claude 4.5, a model takes a budget of tokens and not a level. */
-const TAKES_BUDGET = /claude-(3|[a-z]+-4(-[015])?(-\d{8}|-latest)?$)/;
 
 export function plan({ endpoint, settings, effort, fetch }: Call): Plan {
   const { name, baseURL, apiKey, isToken } = endpoint;
@@ -24,7 +22,7 @@ export function plan({ endpoint, settings, effort, fetch }: Call): Plan {
 function thinking(name: string, effort: string | undefined): JSONObject {
   if (!effort) return {};
   if (effort === 'none') return { thinking: { type: 'disabled' } };
-  if (TAKES_BUDGET.test(name)) return { thinking: { type: 'enabled', budgetTokens: THINKING_BUDGETS[effort] } };
+  if (CLAUDE_WITH_BUDGET.test(name)) return { thinking: { type: 'enabled', budgetTokens: THINKING_BUDGETS[effort] } };
   // Unless asked for a summary, the newer models send their thinking without its text.
   return { thinking: { type: 'adaptive', display: 'summarized' }, effort };
 }

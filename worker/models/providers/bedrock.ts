@@ -1,12 +1,11 @@
 /** Amazon Bedrock's Converse API. Reasoning is not part of it, so each maker's models take fields of their own. */
 import { createAmazonBedrock } from '@ai-sdk/amazon-bedrock';
 import { getModelCapabilities } from '@ai-sdk/anthropic/internal';
-import type { Effort } from '../../../base/providers';
+import { CLAUDE_WITH_BUDGET, type Effort } from '../../../base/providers';
 import { CACHE_SETTINGS, type Call, isSerial, type Plan, THINKING_BUDGETS } from './dialect';
 
 /** Room for an answer beside a budget for thinking, which counts towards `maxTokens`. */
 const ANSWER_TOKENS = 4096;
-const CLAUDE_WITH_BUDGET = /claude-(3|[a-z]+-4(-[015])?-\d{8})/;
 const WITHOUT_SAMPLING = /openai\.gpt-\d/;
 
 /** The first that matches wins. */

@@ -1,5 +1,4 @@
 /** The providers that speak Chat Completions. Each package is loaded when its provider is first called. */
-import type { Provider } from '../../../base/providers';
 import { unsupported } from '../../errors';
 import { CACHE_SETTINGS, type Call, chatFields, documentTypeIn, type Plan } from './dialect';
 import type { Endpoint } from './endpoint';
@@ -10,7 +9,11 @@ const GROQ_TIERS = { auto: 'auto', default: 'on_demand', flex: 'flex', priority:
 /** Strict mode forbids dicts and optional fields. */
 const NOT_STRICT = { strictJsonSchema: false };
 
-const PLANS: Record<NonNullable<Provider['sdk']>, (call: Call) => Promise<Plan>> = {
+/** What differs from the plan that these providers share. */
+type OwnPlan = Pick<Plan, 'model'> & Partial<Plan>;
+
+const PLANS = {
+  generic,
   groq,
   mistral,
   deepseek,
@@ -18,9 +21,9 @@ const PLANS: Record<NonNullable<Provider['sdk']>, (call: Call) => Promise<Plan>>
   openrouter,
 };
 
-export function plan(call: Call): Promise<Plan> {
-  const { sdk } = call.endpoint.provider;
-  return sdk ? PLANS[sdk](call) : generic(call);
+export async function plan(call: Call): Promise<Plan> {
+  const own = await PLANS[call.endpoint.provider.sdk ?? 'generic'](call);
+  return { refused: REFUSED, body: chatFields(call), ...own };
 }
 
 type SdkOptions = Pick<Endpoint, 'baseURL' | 'apiKey'> & Pick<Call, 'fetch'>;
@@ -29,18 +32,13 @@ function access({ endpoint: { baseURL, apiKey }, fetch }: Call): SdkOptions {
   return { baseURL, apiKey, fetch };
 }
 
-async function generic(call: Call): Promise<Plan> {
+async function generic(call: Call): Promise<OwnPlan> {
   const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');
   const sdk = createOpenAICompatible({ ...access(call), name: 'compatible', supportsStructuredOutputs: true });
-  return {
-    model: sdk.chatModel(call.endpoint.name),
-    refused: REFUSED,
-    options: { providerOptions: { compatible: NOT_STRICT } },
-    body: chatFields(call),
-  };
+  return { model: sdk.chatModel(call.endpoint.name), options: { providerOptions: { compatible: NOT_STRICT } } };
 }
 
-async function groq(call: Call): Promise<Plan> {
+async function groq(call: Call): Promise<OwnPlan> {
   const { createGroq } = await import('@ai-sdk/groq');
   const { name, baseURL } = call.endpoint;
   const tier = call.settings.service_tier;
@@ -57,12 +55,12 @@ async function groq(call: Call): Promise<Plan> {
   };
 }
 
-async function mistral(call: Call): Promise<Plan> {
+async function mistral(call: Call): Promise<OwnPlan> {
   const { createMistral } = await import('@ai-sdk/mistral');
-  return { model: createMistral(access(call))(call.endpoint.name), refused: REFUSED, body: chatFields(call) };
+  return { model: createMistral(access(call))(call.endpoint.name) };
 }
 
-async function deepseek(call: Call): Promise<Plan> {
+async function deepseek(call: Call): Promise<OwnPlan> {
   const { createDeepSeek } = await import('@ai-sdk/deepseek');
   // The package would leave such a file out.
   const documentType = documentTypeIn(call.request);
@@ -73,23 +71,18 @@ async function deepseek(call: Call): Promise<Plan> {
   const isOff = call.effort === 'none';
   return {
     model: createDeepSeek(access(call))(call.endpoint.name),
-    refused: REFUSED,
     options: { providerOptions: { deepseek: isOff ? { thinking: { type: 'disabled' } } : {} } },
     body: { ...chatFields(call), ...sampling, ...(isOff && { reasoning_effort: undefined }) },
   };
 }
 
-async function cerebras(call: Call): Promise<Plan> {
+async function cerebras(call: Call): Promise<OwnPlan> {
   const { createCerebras } = await import('@ai-sdk/cerebras');
-  return {
-    model: createCerebras(access(call))(call.endpoint.name),
-    refused: REFUSED,
-    options: { providerOptions: { cerebras: NOT_STRICT } },
-    body: chatFields(call),
-  };
+  const model = createCerebras(access(call))(call.endpoint.name);
+  return { model, options: { providerOptions: { cerebras: NOT_STRICT } } };
 }
 
-async function openrouter(call: Call): Promise<Plan> {
+async function openrouter(call: Call): Promise<OwnPlan> {
   const { createOpenRouter } = await import('@openrouter/ai-sdk-provider');
   // The package would warn on the program's stderr about unsigned reasoning, which `signatures.ts` sends back anyway.
   Object.assign(globalThis, { AI_SDK_LOG_WARNINGS: false });

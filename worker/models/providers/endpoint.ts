@@ -8,7 +8,6 @@ import {
   splitModelId,
   type Traits,
   traitsOf,
-  type WireFormat,
 } from '../../../base/providers';
 import { KediError, unsupported } from '../../errors';
 import { ModelError } from '../request';
@@ -33,7 +32,6 @@ export interface Endpoint {
   headers: Record<string, string | undefined>;
   /** As it is at this base URL. */
   provider: Provider;
-  format: WireFormat;
   traits: Traits;
 }
 
@@ -69,7 +67,6 @@ export function endpointOf(id: string, settings: Settings, envFile: string | und
     headers: Object.fromEntries(headers),
     baseURL: baseURL.replace(/\/+$/, ''),
     provider,
-    format: provider.format,
     traits: traitsOf(provider, name),
   };
 }

@@ -1,5 +1,4 @@
 /** Groq and Cerebras check what the model wrote, and answer with HTTP 400 and that text if it does not fit. */
-import type { LanguageModelV3Content, LanguageModelV3GenerateResult } from '@ai-sdk/provider';
 import { parseExactly, stringifyExactly } from '../exact-json';
 import { at, firstText, isRecord, parseJson } from '../json';
 import { type ModelRequest, plainAnswer, type Reply, RequestFailure } from '../request';
@@ -21,21 +20,9 @@ export function failedReply({ model, schema }: ModelRequest, answer: string, sha
   const [toolName, given] = [at(written, 'name'), at(written, 'arguments')];
   if (at(error, 'code') === 'tool_use_failed' && typeof toolName === 'string' && given !== undefined) {
     const input = typeof given === 'string' ? given : stringifyExactly(given);
-    return shaped.replyFrom(resultOf({ type: 'tool-call', toolCallId: '', toolName, input }));
+    return shaped.replyFrom({ content: [{ type: 'tool-call', toolCallId: '', toolName, input }] });
   }
-  if (schema && isRecord(written)) return shaped.replyFrom(resultOf({ type: 'text', text }));
+  if (schema && isRecord(written)) return shaped.replyFrom({ content: [{ type: 'text', text }] });
   const rejection = firstText(at(error, 'message')) ?? 'The provider could not read it';
   return { model, text, rejection, toolRequests: [], messages: text.trim() ? plainAnswer(text) : [] };
-}
-
-function resultOf(part: LanguageModelV3Content): LanguageModelV3GenerateResult {
-  return {
-    content: [part],
-    finishReason: { unified: 'stop', raw: undefined },
-    usage: {
-      inputTokens: { total: undefined, noCache: undefined, cacheRead: undefined, cacheWrite: undefined },
-      outputTokens: { total: undefined, text: undefined, reasoning: undefined },
-    },
-    warnings: [],
-  };
 }

@@ -31,8 +31,7 @@ export async function post(request: PostRequest): Promise<string> {
   signal?.throwIfAborted();
   const stop = new AbortController();
   const expire = (): void => stop.abort(new RequestFailure(`${model} gave no answer within ${seconds} s`));
-  const cancel = (): void => stop.abort(signal?.reason);
-  signal?.addEventListener('abort', cancel);
+  const either = signal ? AbortSignal.any([signal, stop.signal]) : stop.signal;
   const timer = setTimeout(expire, Math.min(seconds * 1000, LONGEST_TIMER_MS));
   const route: Route = { url: url.origin + url.pathname };
   try {
@@ -40,14 +39,14 @@ export async function post(request: PostRequest): Promise<string> {
     Object.assign(wire, { body, route });
     route.proxy = proxyFor(url)?.variable;
     const target = { origin: url.origin, path: url.pathname + url.search };
-    const response = await network.request({ ...target, method: 'POST', headers, body, signal: stop.signal });
+    const response = await network.request({ ...target, method: 'POST', headers, body, signal: either });
     wire.status = response.statusCode;
     wire.answer = await textWithinLimit(model, response.body);
     if (wire.status >= 300) throw httpFailure(model, response, wire.answer);
     return wire.answer;
   } catch (error) {
     if (stop.signal.aborted && !signal?.aborted) route.hasTimedOut = true;
-    stop.signal.throwIfAborted();
+    either.throwIfAborted();
     if (error instanceof RequestFailure) throw error;
     const { message, code = '' } = error as NodeJS.ErrnoException;
     if (error instanceof CertificateSettingError || TLS_FAILURE.test(code)) route.hasTlsFailed = true;
@@ -60,7 +59,6 @@ export async function post(request: PostRequest): Promise<string> {
     );
   } finally {
     clearTimeout(timer);
-    signal?.removeEventListener('abort', cancel);
   }
 }
 

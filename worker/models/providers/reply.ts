@@ -1,5 +1,5 @@
 /** From what the SDK read to our reply. */
-import type { LanguageModelV3Content, LanguageModelV3GenerateResult, LanguageModelV3Usage } from '@ai-sdk/provider';
+import type { LanguageModelV3Content, LanguageModelV3Usage } from '@ai-sdk/provider';
 import type { TokenUsage } from '../../protocol/calls';
 import { at, parseJson } from '../json';
 import { joinedReasoning, type Message, type ModelRequest, partsOf, reasoningIn, type Reply } from '../request';
@@ -10,16 +10,18 @@ import { reasoningInBody } from './normalise';
 import { assistantTurn } from './prompt';
 
 type Content = LanguageModelV3Content[];
+/** What is read of the SDK's result. */
+export type Generated = { content: Content; usage?: LanguageModelV3Usage };
 
 /** `answer` is the body as the server sent it. Throws an `UnusableReply` if it holds no whole answer. */
-export function replyOf(request: ModelRequest, result: LanguageModelV3GenerateResult, answer = ''): Reply {
+export function replyOf(request: ModelRequest, result: Generated, answer = ''): Reply {
   const body = parseJson(answer);
   const content = withDistinctIds(result.content.map(unmarked), request.messages);
   const written = content.map((part) => (isAnswer(part, content) ? part.text : '')).join('');
   const { thoughts, text } = withoutThoughts(written, request.schema !== undefined);
   const messages = assistantTurn(text === written ? content : withText(content, text));
   const reasoning = joinedReasoning([reasoningIn(messages) ?? reasoningInBody(body), ...thoughts]);
-  const usage = reportedUsage(result.usage, body);
+  const usage = result.usage && reportedUsage(result.usage, body);
   const reply: Reply = {
     model: request.model,
     text: request.schema ? unfenced(text) : text,

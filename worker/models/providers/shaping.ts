@@ -1,9 +1,8 @@
 /** What is done to a request before any wire format sees it, and undone in its reply. */
-import type { LanguageModelV3GenerateResult } from '@ai-sdk/provider';
 import type { ModelRequest, Reply } from '../request';
 import type { Call } from './dialect';
 import { structureOf, withAnswerAsText } from './output-tool';
-import { replyOf } from './reply';
+import { type Generated, replyOf } from './reply';
 import type { Settings } from './settings';
 import { ownerOf, Signatures } from './signatures';
 import { ToolNames } from './tool-names';
@@ -14,7 +13,7 @@ export interface Shaped {
   /** Completes the body that the SDK wrote. */
   addSignatures: (body: Record<string, unknown>) => void;
   /** The reply to the request as it was given. `answer` is the body that the server sent. */
-  replyFrom: (result: LanguageModelV3GenerateResult, answer?: string) => Reply;
+  replyFrom: (result: Generated, answer?: string) => Reply;
 }
 
 export function shaped(call: Omit<Call, 'fetch'>): Shaped {

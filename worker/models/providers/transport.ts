@@ -53,7 +53,7 @@ export async function sendRequest(request: ModelRequest, options: SendOptions): 
   const settings = checkedSettings(request);
   const access = await accessTo(endpointOf(model, settings, envFile), { model, settings, addSecret }, signal);
   const { endpoint, sign } = access;
-  const { format } = endpoint;
+  const { format } = endpoint.provider;
   const dialect = (loaded[format] ??= (await DIALECTS[format]()).plan);
   const call = { request, endpoint, settings, effort: effortOf(request, settings, endpoint.traits) };
   const shape = shaped(call);

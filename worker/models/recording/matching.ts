@@ -1,4 +1,5 @@
 /** Decides which stored answer a request gets, among those that were given to equal requests. */
+import { getOrCreate } from '../../../base/maps';
 import type { ModelRequest, Reply } from '../request';
 
 /** What the run was doing when an answer first arrived. */
@@ -66,11 +67,7 @@ export class Candidates<Answer extends Stored> {
 
 export function indexed<Answer extends Stored>(answers: [key: string, Answer][]): Map<string, Candidates<Answer>> {
   const index = new Map<string, Candidates<Answer>>();
-  for (const [key, answer] of answers) {
-    const same = index.get(key) ?? new Candidates<Answer>();
-    same.add(answer);
-    index.set(key, same);
-  }
+  for (const [key, answer] of answers) getOrCreate(index, key, () => new Candidates()).add(answer);
   return index;
 }
 
@@ -96,8 +93,7 @@ export class Matcher<Answer extends Stored> {
 
   /** Gives the answer when it is due, or else the occurrence under which to store a new one. */
   async match(key: string, candidates: Candidates<Answer> | undefined, asker: Asker): Promise<Answer | number> {
-    const occurrences = this.occurrences.get(key) ?? new Occurrences();
-    this.occurrences.set(key, occurrences);
+    const occurrences = getOrCreate(this.occurrences, key, () => new Occurrences());
     const take = (answer: Answer): Answer => {
       this.used.add(answer);
       occurrences.take(answer.occurrence);

@@ -3,6 +3,7 @@
  * raises while that lane is not in Python is fetched at its next statement, or in the middle of its wait.
  */
 import { once } from 'node:events';
+import { memoized } from '../../../../base/maps';
 import { asKediError, KediError } from '../../../errors';
 import type { Callback, Value } from '../../../python';
 import type { Lane, Site } from '../../state';
@@ -24,7 +25,7 @@ export class Interrupts implements Callback {
   /** Set once an interrupt has gone uncaught. No job starts after that. */
   halted?: KediError;
   private readonly requests = new Set<AbortController>();
-  private readonly stages = new WeakMap<Site, AbortController>();
+  private readonly stageAt = memoized<Site, AbortController>(() => new AbortController());
 
   constructor(
     private readonly lanes: { main: Lane; cancelJobs(reason: Error): void },
@@ -146,12 +147,6 @@ export class Interrupts implements Callback {
     const timer = setTimeout(explain, SLOW_UNWINDING_MS);
     await lanes.main.python('interruptLanes').catch(() => 'A handler raised again, which ends the wait.');
     clearTimeout(timer);
-  }
-
-  private stageAt(site: Site): AbortController {
-    const stage = this.stages.get(site) ?? new AbortController();
-    this.stages.set(site, stage);
-    return stage;
   }
 
   private release(): void {

@@ -2,6 +2,7 @@
  * Foresees which variables some statements may read and rebind, through every procedure and prelude function that
  * they can reach. It errs towards too many, which costs overlap. What it misses, `Section` catches when it happens.
  */
+import { getOrCreate, memoized } from '../../../../base/maps';
 import { blocksOf } from '../../../../grammar/stoppable-lines';
 import type * as tree from '../../../../grammar/tree';
 import { PyObject, type PythonNames } from '../../../python';
@@ -71,25 +72,25 @@ export async function usesOfFragment(site: Site, python: tree.Python): Promise<F
   await own.python(python, environmentIn(site.scope));
   const captured = (await namesOf(site, python)).captured.map((name) => site.scope.find(name));
   for (const [node, homes] of own.procedures) for (const home of homes.values()) await called.procedure(node, home);
-  for (const part of own.lockedParts) await locked.names(...part);
+  for (const [env, seen] of own.seen)
+    for (const names of seen) if (names.locked.length > 0) await locked.names(lockedPartOf(names), env);
+  const reached = [...own.seen.values()].flatMap((seen) => [...seen]);
+  const locksAnywhere = reached.some((names) => names.locksAnywhere);
+  const needsAll = locksAnywhere || reached.some((names) => names.reflects);
   const all: Uses = new Map([...own.reads].map((binding) => [binding, 'read']));
   // A fragment, and a function that it leaves behind, see a variable as it was at the fragment's start.
   const isEarly = (binding: Binding): boolean =>
-    own.reflects ||
-    own.locksAnywhere ||
-    locked.uses.has(binding) ||
-    captured.includes(binding) ||
-    called.uses.get(binding) === 'write';
+    needsAll || locked.uses.has(binding) || captured.includes(binding) || called.uses.get(binding) === 'write';
   // What is acquired and never released is a rate limiter, for which no lane waits on another.
   const keepsLock =
-    own.keepsLock && [...site.scope.modules.values()].some(({ source }) => source.text.includes('.release'));
+    reached.some((names) => names.keepsLock) &&
+    [...site.scope.modules.values()].some(({ source }) => source.text.includes('.release'));
   const early = new Map([...all].filter(([binding]) => isEarly(binding)));
-  return { all, early, underLock: (own.locksAnywhere ? called : locked).uses, keepsLock };
+  return { all, early, underLock: (locksAnywhere ? called : locked).uses, keepsLock };
 }
 
 export function hasWrite(uses: Uses): boolean {
-  for (const access of uses.values()) if (access === 'write') return true;
-  return false;
+  return [...uses.values()].includes('write');
 }
 
 export function union(parts: Uses[]): Uses {
@@ -112,14 +113,8 @@ class Search {
   readonly reads = new Set<Binding>();
   /** Each definition once for every scope that it has been made in. */
   readonly procedures = new Map<tree.Procedure, Map<Scope, Environment>>();
-  /** Each is true if it is so for some of the Python. */
-  reflects = false;
-  locksAnywhere = false;
-  keepsLock = false;
   callsUnnamed = false;
-  /** The parts of its Python that run within a lock's `with`. */
-  readonly lockedParts: [PythonNames, Environment][] = [];
-  private readonly seen = new Map<Environment, Set<PythonNames>>();
+  readonly seen = new Map<Environment, Set<PythonNames>>();
 
   constructor(
     private readonly site: Site,
@@ -175,10 +170,6 @@ class Search {
     const seen = this.seen.get(env) ?? new Set();
     if (seen.has(names)) return;
     this.seen.set(env, seen.add(names));
-    this.reflects ||= names.reflects;
-    this.locksAnywhere ||= names.locksAnywhere;
-    if (names.locked.length > 0) this.lockedParts.push([lockedPartOf(names), env]);
-    this.keepsLock ||= names.keepsLock;
     const { scope, locals } = env;
     for (const name of names.writes) this.use(name, 'write', env);
     for (const name of names.reflects ? scope.visibleNames() : names.reads) this.use(name, 'read', env);
@@ -269,7 +260,6 @@ function* expressionsIn(node: unknown): Generator<tree.Python | tree.Name | tree
 
 const fragmentNames = new WeakMap<tree.Python, PythonNames>();
 const preludeDefinitions = new WeakMap<Module, Map<string, PythonNames[]>>();
-const passedNames = new WeakMap<Module, Set<string>>();
 
 async function namesOf({ lane }: Site, python: tree.Python): Promise<PythonNames> {
   if (!fragmentNames.has(python)) fragmentNames.set(python, await lane.python('namesOfFragment', python.source));
@@ -284,7 +274,7 @@ async function definitionsOf({ lane }: Site, module: Module): Promise<Map<string
   if (!definitions) {
     definitions = new Map();
     for (const [defined, names] of await lane.python('namesOfPrelude', prelude.python.source))
-      for (const name of defined) definitions.set(name, [...(definitions.get(name) ?? []), names]);
+      for (const name of defined) getOrCreate(definitions, name, () => []).push(names);
     preludeDefinitions.set(module, definitions);
   }
   return definitions;
@@ -294,8 +284,4 @@ async function definitionsOf({ lane }: Site, module: Module): Promise<Map<string
 const PASSED = /\blambda\b.*|\b\w+\b(?! *\()/g;
 
 /** A function among these words of the file may be called by another name. */
-function passedIn(module: Module): Set<string> {
-  if (!passedNames.has(module))
-    passedNames.set(module, new Set(module.source.text.match(PASSED)?.join(' ').match(/\w+/g)));
-  return passedNames.get(module) as Set<string>;
-}
+const passedIn = memoized(({ source }: Module) => new Set(source.text.match(PASSED)?.join(' ').match(/\w+/g)));

@@ -43,8 +43,8 @@ export function runFragment(site: Site, python: Python, purpose: FragmentPurpose
 
 async function runInPython(site: Site, python: Python, purpose: FragmentPurpose, plan: Plan): Promise<Value> {
   const { lane, scope } = site;
-  const { borrowedNames } = scope.modules;
-  const mentioned = borrowedNames.length > 0 ? [...new Set([...plan.names, ...borrowedNames])] : plan.names;
+  const { callerNames } = scope.modules;
+  const mentioned = callerNames.length > 0 ? [...new Set([...plan.names, ...callerNames])] : plan.names;
   const wanted = plan.seesEverything ? scope.visibleNames() : mentioned;
   // Nothing in a simple fragment is slow, and a generator would read only after its statement.
   const atOnce = Boolean(plan.shortcut) || purpose === 'iteration';

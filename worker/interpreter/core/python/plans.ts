@@ -5,7 +5,8 @@
  * fragment's text, strings included, so its cost does not grow with the program. A fragment that could look at its
  * globals in some other way gets them all.
  */
-import type { Python } from '../../../../grammar/tree';
+import { memoized } from '../../../../base/maps';
+import type { Program, Python } from '../../../../grammar/tree';
 import type { FragmentForm, FragmentPurpose } from '../../../python';
 import type { Site } from '../../state';
 import type { Shortcut } from './shortcuts';
@@ -27,17 +28,15 @@ const plans = new WeakMap<Python, Plan>();
 let planCount = 0;
 
 export function planOf(site: Site, python: Python, purpose: FragmentPurpose): Plan {
-  return plans.get(python) ?? makePlan(site, python, purpose);
-}
-
-function makePlan(site: Site, python: Python, purpose: FragmentPurpose): Plan {
+  const known = plans.get(python);
+  if (known) return known;
   // A fence has lines to stop on.
   const isInline = python.form === 'inline' && python.sourceLine === python.line;
   const mayTakeShortcut = isInline && (purpose === 'value' || purpose === 'effect');
   const plan = {
     number: ++planCount,
     names: [...new Set(python.source.match(IDENTIFIER))],
-    seesEverything: REFLECTION.test(python.source) || preludeReflects(site),
+    seesEverything: REFLECTION.test(python.source) || preludeReflects(site.scope.activation.module.source.program),
     isCompiled: false,
     shortcut: mayTakeShortcut ? undefined : null,
   };
@@ -50,15 +49,10 @@ export function namesIn(text: string): Set<string> | null {
   return REFLECTION.test(text) ? null : new Set(text.match(IDENTIFIER));
 }
 
-const reflectingPreludes = new WeakMap<Python, boolean>();
-
 /** A prelude function that looks at its caller's frame could find any variable there. */
-function preludeReflects(site: Site): boolean {
-  const prelude = site.scope.activation.module.source.program.prelude?.python;
-  if (!prelude) return false;
-  if (!reflectingPreludes.has(prelude)) reflectingPreludes.set(prelude, /f_globals|decision_info/.test(prelude.source));
-  return reflectingPreludes.get(prelude) === true;
-}
+const preludeReflects = memoized(({ prelude }: Program) =>
+  /f_globals|decision_info/.test(prelude?.python.source ?? ''),
+);
 
 /** What the kernel needs to compile it. */
 export function definitionOf(

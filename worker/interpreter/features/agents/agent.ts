@@ -1,6 +1,6 @@
 /** Builds the agent of one call from the record and the running nesting at its statement. */
 import type { Clock } from '../../../clock';
-import { Agent, type AgentHost, type Ledger } from '../../../models/agent/agent';
+import { Agent, type AgentHost, type Budget } from '../../../models/agent/agent';
 import { callHook } from '../../../models/agent/handlers';
 import type { Tool, ToolArguments } from '../../../models/agent/tool';
 import type { ModelCall } from '../../../models/call';
@@ -33,7 +33,7 @@ export interface AgentContext extends Pick<AgentHost, 'note' | 'now'> {
 export interface CallEnvironment {
   configuration: Configuration;
   /** Outermost first. */
-  ledgers: Ledger[];
+  budgets: Budget[];
   /** Present when the call is a subagent's run. */
   child?: Child;
 }
@@ -43,13 +43,13 @@ export function runIdOf({ child }: CallEnvironment, record: CallRecord): string 
 }
 
 export function environmentAt({ scope: innermost }: Site): CallEnvironment {
-  const ledgers: Ledger[] = [];
+  const budgets: Budget[] = [];
   for (let scope: Scope | undefined = innermost; scope;) {
-    ledgers.push({ spent: (scope.spent ??= {}), limits: scope.limits });
+    budgets.push({ spent: (scope.spent ??= {}), limits: scope.limits });
     const { parent, activation }: Scope = scope;
     scope = parent?.activation === activation ? parent : activation.caller?.scope;
   }
-  return { configuration: innermost.configuration, ledgers: ledgers.reverse() };
+  return { configuration: innermost.configuration, budgets: budgets.reverse() };
 }
 
 /** The `<model>` frame, from which a call's tools and handlers are called. */
@@ -84,7 +84,7 @@ export function agentFor(
       tools,
       hooks: activeHooks,
       policies,
-      ledgers: environment.ledgers,
+      budgets: environment.budgets,
       asksForReasons: settings.tool_reason === 'enabled' || settings.tool_reason === true,
       identity: {
         run_id: runIdOf(environment, record),

@@ -1,7 +1,7 @@
 /** One run of a subagent: its state, its limits, and the ways in which it ends. */
 import type { Clock } from '../../../clock';
 import { asKediError, KediError } from '../../../errors';
-import type { Ledger } from '../../../models/agent/agent';
+import type { Budget } from '../../../models/agent/agent';
 import type { Hook, Policy } from '../../../models/agent/tool';
 import type { Turn } from '../../../models/plan';
 import { Steering } from '../../../models/steering';
@@ -20,7 +20,7 @@ export interface Lineage {
   model?: string;
   hooks: readonly Hook[];
   policies: readonly (Policy | undefined)[];
-  ledgers: readonly Ledger[];
+  budgets: readonly Budget[];
   /** The counts against `> max_agents:` to which its start, and each of its descendants', is charged. */
   starts: readonly { count: { used: number }; limit: number }[];
   /** Delivers a message to the parent. */

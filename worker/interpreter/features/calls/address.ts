@@ -5,6 +5,7 @@
  * names a statement by its procedure, what it is, and a digest of its own words, and then gives the pass of each loop
  * around it. It holds no line, no file name, and nothing of the headers of the blocks around the statement.
  */
+import { getOrCreate, memoized } from '../../../../base/maps';
 import { innerStatements } from '../../../../grammar/stoppable-lines';
 import type * as tree from '../../../../grammar/tree';
 import type { Activation, Place, Scope, Site } from '../../state';
@@ -15,7 +16,7 @@ const FOLD_CHARS = 1000;
 /** Where a statement stands, and the statements within it. */
 const NOT_ITS_WORDS = new Set(['line', 'column', 'sourceLine', 'body', 'otherwise', 'map', 'process']);
 
-const indexes = new WeakMap<tree.Program, StatementNames>();
+const namesIn = memoized((program: tree.Program) => new StatementNames(program));
 /** The steps that lead to a frame. */
 const prefixes = new WeakMap<Activation, string>();
 
@@ -24,7 +25,8 @@ export function addressOf(site: Place): string {
   const { activation } = site.scope;
   if (activation.isPython) return addressOf(activation.caller as Place);
   const passes = ownScopes(site.scope).flatMap(({ pass }) => (pass > 0 ? [`@${pass}`] : []));
-  return prefixOf(site) + namesOf(site).of(site.at) + passes.join('');
+  const prefix = getOrCreate(prefixes, activation, () => prefixOf(site));
+  return prefix + namesIn(activation.module.source.program).of(site.at) + passes.join('');
 }
 
 /** Gives each call of a run an address of its own: a repeat at one address is marked `*2`, `*3` and so on. */
@@ -62,24 +64,14 @@ function statementsIn(address: string): string[] {
 }
 
 function prefixOf({ scope }: Place): string {
-  const { activation } = scope;
-  let prefix = prefixes.get(activation);
-  if (prefix !== undefined) return prefix;
-  const { caller, enclosing, name } = activation;
-  if (!caller) prefix = enclosing ? name + STEP : '';
-  else if (!caller.startsThread || caller.scope.activation.caller) prefix = folded(addressOf(caller)) + STEP;
-  else {
-    // No statement started the program's own thread, so only its arguments tell it from the others.
-    const values = [...(ownScopes(scope)[0] as Scope).variables.values()].slice(0, parameterCount(caller));
-    const plain = values.map(({ value }) => (typeof value === 'object' ? '' : String(value)));
-    prefix = `thread(${digest(scope.modules.blank(plain.join('\n')))})${STEP}`;
-  }
-  prefixes.set(activation, prefix);
-  return prefix;
-}
-
-function parameterCount({ at }: Place): number {
-  return (at as Partial<tree.Procedure>).parameters?.length ?? 0;
+  const { caller, enclosing, name } = scope.activation;
+  if (!caller) return enclosing ? name + STEP : '';
+  if (!caller.startsThread || caller.scope.activation.caller) return folded(addressOf(caller)) + STEP;
+  // No statement started the program's own thread, so only its arguments tell it from the others.
+  const { parameters = [] } = caller.at as Partial<tree.Procedure>;
+  const values = [...(ownScopes(scope)[0] as Scope).variables.values()].slice(0, parameters.length);
+  const plain = values.map(({ value }) => (typeof value === 'object' ? '' : String(value)));
+  return `thread(${digest(scope.modules.blank(plain.join('\n')))})${STEP}`;
 }
 
 /** The scopes of one frame, outermost first. */
@@ -90,16 +82,6 @@ function ownScopes(scope: Scope): Scope[] {
 
 function folded(address: string): string {
   return address.length <= FOLD_CHARS ? address : `${address.split(STEP, 1).join()}${STEP}...(${digest(address)})`;
-}
-
-function namesOf({ scope }: Place): StatementNames {
-  return namesIn(scope.activation.module.source.program);
-}
-
-function namesIn(program: tree.Program): StatementNames {
-  let names = indexes.get(program);
-  if (!names) indexes.set(program, (names = new StatementNames(program)));
-  return names;
 }
 
 /** A name for each statement of a file. Those of one procedure that read alike are numbered: `~2`, `~3` and so on. */

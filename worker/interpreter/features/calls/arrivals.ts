@@ -105,15 +105,17 @@ export class Arrivals {
   private async isStill(tellsQuickFromSlow: boolean): Promise<boolean> {
     const { activity } = this;
     const { lanes, statementCount } = this.executor;
-    let visitors: number | undefined;
-    if (activity.hasHadVisitors || (tellsQuickFromSlow && activity.hasQuickWork()))
-      visitors = activity.surveyed(await lanes.bridge.ask(INSPECTOR_THREAD, 'survey'));
+    let calling: number | undefined;
+    if (activity.hasProgramThreadCalled || (tellsQuickFromSlow && activity.hasQuickWork())) {
+      const [slow, count] = await lanes.bridge.ask(INSPECTOR_THREAD, 'survey');
+      for (const thread of slow) activity.slow.add(thread);
+      calling = count;
+    }
     // A lane that never waits still runs statements in each round of the event loop.
     await setImmediate();
     await setImmediate();
-    return (
-      this.executor.statementCount === statementCount && (visitors ?? activity.visitorCount) === activity.visitorCount
-    );
+    const { size } = activity.programThreads;
+    return this.executor.statementCount === statementCount && (calling ?? size) === size;
   }
 
   /** The main lane's Python is not waited for where an answer first arrived in the middle of it. */

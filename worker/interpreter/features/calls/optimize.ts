@@ -1,6 +1,7 @@
 /** `> optimize:`, which is a prompt with the text that an optimizer stored for it put first. */
 import { readFile } from 'node:fs/promises';
 import * as z from 'zod/mini';
+import { memoized } from '../../../../base/maps';
 import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import type { Executor, Outcome } from '../../core/executor';
@@ -8,10 +9,10 @@ import type { Module, Site } from '../../state';
 
 const storedSchema = z.record(z.string(), z.record(z.string(), z.string()));
 
-/** By `procedure::span`. */
-type Stored = Map<string, string>;
+/** By procedure, the text for each span. */
+type Stored = Map<string, Map<string, string>>;
 
-const storedByModule = new WeakMap<Module, Promise<Stored>>();
+const storedFor = memoized(({ source }: Module) => readStored(`${source.path}.optimized.json`));
 
 export async function executeOptimize(
   { lane, scope }: Site,
@@ -19,9 +20,7 @@ export async function executeOptimize(
   executor: Executor,
 ): Promise<Outcome> {
   const { module, name: procedure } = scope.activation;
-  let stored = storedByModule.get(module);
-  if (!stored) storedByModule.set(module, (stored = readStored(`${module.source.path}.optimized.json`)));
-  const prefix = (await stored).get(`${procedure}::${name}`);
+  const prefix = (await storedFor(module)).get(procedure)?.get(name);
   if (!prefix) return executor.block(lane, scope, [prompt]);
   const segments: tree.Segment[] = [{ kind: 'literal', text: `${prefix}\n\n` }, ...prompt.text.segments];
   return executor.block(lane, scope, [{ ...prompt, text: { ...prompt.text, segments } }]);
@@ -37,9 +36,5 @@ async function readStored(path: string): Promise<Stored> {
   }
   const { data } = storedSchema.safeParse(json);
   if (!data) throw new KediError('ValueError', `${path} must have the form {"procedure": {"span": "text"}}`);
-  return new Map(
-    Object.entries(data).flatMap(([procedure, spans]) =>
-      Object.entries(spans).map(([span, text]): [string, string] => [`${procedure}::${span}`, text]),
-    ),
-  );
+  return new Map(Object.entries(data).map(([procedure, spans]) => [procedure, new Map(Object.entries(spans))]));
 }

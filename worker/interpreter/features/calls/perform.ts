@@ -112,7 +112,11 @@ function hostAt(calls: CallContext, site: Site, inModel: Site, { address }: Call
     changed: (record) => calls.listener?.callChanged(record),
     transaction: (exchange) => {
       lane.site = inModel;
-      return lane.transact(exchange).finally(() => (lane.site = site));
+      lane.transactions++;
+      return exchange().finally(() => {
+        lane.transactions--;
+        lane.site = site;
+      });
     },
   };
 }

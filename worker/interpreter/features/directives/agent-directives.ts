@@ -1,18 +1,17 @@
 /** The directives that govern tools: approval, hooks and budgets. */
 import type * as tree from '../../../../grammar/tree';
+import { KediError } from '../../../errors';
 import type { Amounts, Dimension } from '../../../models/agent/agent';
 import { HOOK_EVENTS, type HookEvent, type Policy } from '../../../models/agent/tool';
 import { runFragment } from '../../core/python/fragments';
 import type { Configuration, Scope, Site } from '../../state';
-import { type BlockDirective, fieldsOf, requireCallable, switchOf, wordOf } from './values';
+import { type BlockDirective, fieldsOf, requireCallable, switchOf } from './values';
 
 export async function policyOf(site: Site, setting: tree.Setting): Promise<Policy> {
   const value = setting.kind === 'raw' ? setting.text : await runFragment(site, setting, 'value');
   if (typeof value !== 'string') return { handler: await requireCallable(site, value, 'an approval handler') };
-  return (await wordOf(site, { ...site.at, kind: 'raw', text: value }, 'an approval policy', [
-    'allow',
-    'deny',
-  ])) as Policy;
+  if (value === 'allow' || value === 'deny') return value;
+  throw new KediError('ValueError', 'an approval policy must be one of allow, deny');
 }
 
 export async function hooksOf(

@@ -2,7 +2,7 @@
 import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import type { Configuration, Site } from '../../state';
-import { type BlockDirective, countOf, dataOf, fieldsOf, isEnabled, stringsOf, switchOf, wordOf } from './values';
+import { type BlockDirective, dataOf, fieldsOf, isEnabled, requireCount, stringsOf, switchOf, wordOf } from './values';
 
 type Reader = (site: Site, setting: tree.Setting, name: string) => Promise<unknown>;
 
@@ -21,7 +21,7 @@ const quantity =
   };
 const size = quantity(BYTES, 'a size, such as 8kb');
 const duration = quantity(SECONDS, 'a duration, such as 30s');
-const count: Reader = (site, setting, name) => countOf(site, setting, name, 0);
+const count: Reader = async (site, setting, name) => requireCount(await dataOf(site, setting), name, 0);
 
 const READERS: Record<string, Reader> = {
   enabled: switchOf,

@@ -3,6 +3,7 @@ import { KediError, unsupported } from '../../../errors';
 import type { CallPlan } from '../../../models/plan';
 import type { Json } from '../../../models/request';
 import type { Configuration } from '../../state';
+import { requireCount } from './values';
 
 export const ADAPTERS = ['pydantic', 'langchain'];
 export const AGENTS = ['claude', 'codex', 'acp', 'a2a'];
@@ -56,16 +57,12 @@ export function requestOptions(configuration: Configuration, defaultAdapter = 'p
   const isSent = ([name]: [string, Json]): boolean =>
     SENT.includes(name) || (isLangchain && LANGCHAIN_SENT.includes(name));
   const effort = isLangchain && typeof all.reasoning_effort === 'string' ? all.reasoning_effort : configuration.effort;
+  const contextLimit = all.context_limit ?? DEFAULT_CONTEXT_LIMIT;
   return {
     adapter: backend.name,
     settings: Object.fromEntries(Object.entries(all).filter(isSent)),
     effort: effort === 'max' ? 'xhigh' : effort,
-    retries: count('request_retries', all.request_retries ?? DEFAULT_RETRIES, 0),
-    contextLimit: count('context_limit', all.context_limit ?? DEFAULT_CONTEXT_LIMIT, LEAST_CONTEXT_LIMIT),
+    retries: requireCount(all.request_retries ?? DEFAULT_RETRIES, 'the setting request_retries', 0),
+    contextLimit: requireCount(contextLimit, 'the setting context_limit', LEAST_CONTEXT_LIMIT),
   };
-}
-
-function count(name: string, value: Json, least: number): number {
-  if (typeof value === 'number' && Number.isInteger(value) && value >= least) return value;
-  throw new KediError('ValueError', `the setting ${name} must be a whole number, at least ${least}`);
 }

@@ -9,11 +9,11 @@ import { isRecord } from '../../../models/json';
 import type { Site } from '../../state';
 import {
   type BlockDirective,
-  countOf,
   dataOf,
   type DirectiveContext,
   fieldsOf,
   isEnabled,
+  requireCount,
   stringsOf,
   switchOf,
   wordOf,
@@ -99,7 +99,12 @@ export async function skillsOf(
       resolve(cwd, expandHome(path)),
     ),
     mergesRoots: (await flag('include_all')) ?? false,
-    maxSkills: fields.max_skills ? await countOf(site, fields.max_skills, 'max_skills', 1, MOST_SKILLS) : USUAL_SKILLS,
+    maxSkills: requireCount(
+      fields.max_skills ? await dataOf(site, fields.max_skills) : USUAL_SKILLS,
+      'max_skills',
+      1,
+      MOST_SKILLS,
+    ),
   };
   return enabled ? sources : undefined;
 }

@@ -61,14 +61,7 @@ export async function stringsOf(site: Site, setting: tree.Setting | undefined, w
   throw new KediError('TypeError', `${what} must be a list of str, in backticks`);
 }
 
-export async function countOf(
-  site: Site,
-  setting: tree.Setting,
-  what: string,
-  least: number,
-  most = Infinity,
-): Promise<number> {
-  const data = await dataOf(site, setting);
+export function requireCount(data: Json, what: string, least: number, most = Infinity): number {
   if (typeof data === 'number' && Number.isInteger(data) && data >= least && data <= most) return data;
   const range = most === Infinity ? `at least ${least}` : `from ${least} to ${most}`;
   throw new KediError('ValueError', `${what} must be a whole number, ${range}`);

@@ -206,5 +206,5 @@ async function runPrelude(site: Site, python: tree.Python): Promise<void> {
     variableNames,
   );
   module.preludeNames = new Set(made.names);
-  module.all.borrowedNames.push(...made.borrowed);
+  module.all.callerNames.push(...made.callerNames);
 }

@@ -125,7 +125,7 @@ export class Delegation {
     const { name } = asked.profile.node;
     const frame = await childSite(context, site, asked.profile, lineage);
     const wanted = asked.wanted ?? (await declaredOutput(frame));
-    // A child that only waits for its own child lends that one its place.
+    // A child that only waits for its own child leaves its place to that one.
     const needsPlace = background || !childOfLane.get(lane);
     if (needsPlace && !places.hasRoom) refuse(`${MAX_RUNNING} subagents are running already; wait for one of them`);
     admit(lineage);

@@ -30,7 +30,7 @@ export interface SubagentContext {
 /** What a parent's children inherit. A parent that runs within a child, as a tool does, passes on that one's too. */
 export function lineageBelow(
   lane: Lane,
-  { configuration, ledgers }: CallEnvironment,
+  { configuration, budgets }: CallEnvironment,
   count: { used: number },
   parent: Pick<Lineage, 'parentRunId' | 'tell'>,
 ): Lineage {
@@ -44,7 +44,7 @@ export function lineageBelow(
     model: model ?? above?.model,
     hooks: [...inherited, ...direct.filter((hook) => !inherited.includes(hook))],
     policies: [...(above?.policies ?? []), approval],
-    ledgers,
+    budgets,
     starts: [...(above?.starts ?? []), { count, limit: maxAgents }],
   };
 }
@@ -105,13 +105,13 @@ export function launch(
   void child.ended.then(() => parent.signal?.removeEventListener('abort', cancel));
 
   child.begin(clock);
-  const ledgers = [...child.lineage.ledgers, ...environmentAt(site).ledgers.slice(-1)];
+  const budgets = [...child.lineage.budgets, ...environmentAt(site).budgets.slice(-1)];
   const work = (lane: Lane): Promise<Value[]> => {
     childOfLane.set(lane, child);
     lane.hookDepth = parent.hookDepth;
     const here = (lane.site = { ...site, lane });
     const draft = { parts: [text], gaps: [], inputs: [] };
-    const environment = { configuration: scope.configuration, ledgers, child };
+    const environment = { configuration: scope.configuration, budgets, child };
     const format = (): AnswerFormat => childFormat(lane, wanted);
     const call = (): Promise<Value[]> =>
       callAsChild(calls, here, { kind: 'subagent', draft, captures: [], format, environment });

@@ -12,6 +12,11 @@ if TYPE_CHECKING:
 
 FENCE_NAME = "<fence>"
 
+#: Through these, code reaches a global by a string.
+REFLECTION = frozenset({"globals", "locals", "vars", "eval", "exec", "f_globals", "__globals__"})
+#: Libraries whose functions of these names look up the words of a string in their caller's globals.
+QUERIES = frozenset({"query", "sql"})
+
 
 class Source:
     def __init__(self, text: str, path: str, line: int) -> None:

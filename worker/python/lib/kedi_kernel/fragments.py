@@ -197,19 +197,19 @@ def run_prelude(
     code = source.as_statements()
     supply_annotation_names(file.globals, annotation_names_in(code).intersection(code.co_names))
     file.given.update(file.globals)
-    borrowed: set[str] = set()
+    caller_names: set[str] = set()
     if any(isinstance(constant, CodeType) for constant in code.co_consts):
-        from .borrowing import borrow_from_callers
+        from .caller_variables import link_to_callers
 
-        code, borrowed = borrow_from_callers(source, code, file.globals, set(variable_names))
-    leftovers.borrowed_names.update(borrowed)
+        code, caller_names = link_to_callers(source, code, file.globals, set(variable_names))
+    leftovers.caller_names.update(caller_names)
     register(code, source, file.globals)
     if Breakpoints.ever_traced:
         lanes.Tracing.settle(code)
     eval(code, file.globals)
     require_own_arguments(file.globals)
     made = file.prelude_names()
-    return {"names": list(made), "borrowed": [name for name in borrowed if name not in made]}
+    return {"names": list(made), "callerNames": [name for name in caller_names if name not in made]}
 
 
 def prelude_value(path: str, name: str) -> list[object]:

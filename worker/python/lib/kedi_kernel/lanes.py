@@ -165,7 +165,7 @@ class _Thread(threading.local):
 _state = _State()
 this_thread = _Thread()
 _inboxes: dict[int, SimpleQueue[Message]] = {}
-_visitors = count(-1, -1)
+_program_thread_numbers = count(-1, -1)
 
 
 def serve(main: Channel, side: Channel) -> None:
@@ -190,7 +190,7 @@ def call_worker(callback: int, arguments: list[object]) -> Any:
     if this_thread.lane:
         return this_thread.lane.call_worker(callback, arguments)
     starter, _ = starter_here()
-    lane = this_thread.lane = _open_lane(next(_visitors))
+    lane = this_thread.lane = _open_lane(next(_program_thread_numbers))
     lane.starter = starter.number
     try:
         return lane.call_worker(callback, arguments)

@@ -10,7 +10,7 @@ from functools import cache
 from sys import getrefcount, is_finalizing
 from types import CodeType, FunctionType
 
-from .compiling import code_within
+from .compiling import QUERIES, REFLECTION, code_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,17 +18,17 @@ if TYPE_CHECKING:
     from typing import Any
 
 #: Code with one of these names may read any global.
-REFLECTION = {"globals", "locals", "vars", "eval", "exec", "query", "sql", "f_globals", "__globals__", "modules"}
+READS_ANY_GLOBAL = REFLECTION | QUERIES | {"modules"}
 
 #: The names that a prelude's generator may yet read from the fragment that made it.
-borrowed_names: set[str] = set()
+caller_names: set[str] = set()
 
 
 def discard(scope: dict[str, Any], code: CodeType, shared: dict[str, Any]) -> None:
     """For when `code` has run in `scope`, which began as a copy of `shared`. The caller has one reference to it."""
     if getrefcount(scope) <= _OWN_REFERENCES:
         return
-    passing = _passing_names(code) - borrowed_names
+    passing = _passing_names(code) - caller_names
     for name in [name for name in list(scope) if name in passing and name not in shared]:
         scope.pop(name, None)
     # Functions that call one another are left. If nothing else holds them or the globals, none can run again.
@@ -71,7 +71,7 @@ _OWN_REFERENCES = _probe()
 def _passing_names(code: CodeType) -> set[str]:
     """The globals that only the fragment's own top level uses. A name within a string may be an annotation's."""
     outer, *inner = code_within(code)
-    if any(REFLECTION.intersection(part.co_names) for part in (outer, *inner)):
+    if any(READS_ANY_GLOBAL.intersection(part.co_names) for part in (outer, *inner)):
         return set()
     texts = " ".join(text for part in (outer, *inner) for text in _strings_in(part.co_consts))
     words = set("".join(char if char.isalnum() or char == "_" else " " for char in texts).split())

@@ -7,12 +7,8 @@ import dis
 import re
 import warnings
 
-from .compiling import Source, code_within
+from .compiling import QUERIES, REFLECTION, Source, code_within
 
-#: Through these, code reaches a global by a string.
-REFLECTION = frozenset({"globals", "locals", "vars", "eval", "exec", "f_globals", "__globals__"})
-#: Libraries whose functions of these names look up the words of a string in their caller's globals.
-QUERIES = frozenset({"query", "sql"})
 LOCK_WORD = re.compile(r"(?<![bc])lock|Lock|[Mm]utex|[Ss]emaphore")
 COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>")
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)

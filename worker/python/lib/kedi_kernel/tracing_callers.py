@@ -10,7 +10,7 @@ from __future__ import annotations
 import sys
 from types import CodeType, FunctionType
 
-from .compiling import code_within
+from .compiling import REFLECTION, code_within
 from .tracing_code import Breakpoints, OwnCode, own_code
 
 TYPE_CHECKING = False
@@ -18,9 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
 #: Names through which code could find a function without naming it.
-REFLECTION = frozenset(
-    {"globals", "locals", "vars", "eval", "exec", "modules", "_getframe", "f_globals", "__globals__", "inspect", "gc"}
-)
+FINDS_ANY_FUNCTION = REFLECTION | {"modules", "_getframe", "inspect", "gc"}
 
 _names: dict[int, tuple[CodeType, frozenset[str]]] = {}
 
@@ -32,7 +30,7 @@ class _Callers:
 
     def __init__(self) -> None:
         self.holders, self.holder_count = Breakpoints.holders, len(Breakpoints.holders)
-        self.names = set(REFLECTION)
+        self.names = set(FINDS_ANY_FUNCTION)
         self.functions = self._find()
 
     def _find(self) -> list[OwnCode] | None:

@@ -1,8 +1,8 @@
 """Lets a prelude function read and rebind the variables of the fragment that calls it.
 
 A function's globals are fixed when it is made, and lanes call the same function at once, so variables cannot be put
-there. Instead, each use of a global that the prelude does not define is compiled as a lookup in `Borrowed`. All other
-names, and so nearly all preludes, run as plain Python.
+there. Instead, each use of a global that the prelude does not define is compiled as a lookup in `CallerVariables`.
+All other names, and so nearly all preludes, run as plain Python.
 """
 
 from __future__ import annotations
@@ -21,10 +21,10 @@ if TYPE_CHECKING:
     from typing import Any
 
 LOAD_GLOBAL, STORE_GLOBAL, STORE_NAME = opmap["LOAD_GLOBAL"], opmap["STORE_GLOBAL"], opmap["STORE_NAME"]
-BORROWED = "__kedi_borrowed__"
+LOOKUP_NAME = "__kedi_caller__"
 
 
-class Borrowed:
+class CallerVariables:
     def __init__(self, prelude: dict[str, Any]) -> None:
         self.prelude = prelude
 
@@ -41,10 +41,10 @@ class Borrowed:
         (variables if name in variables and name not in self.prelude else self.prelude)[name] = value
 
 
-def borrow_from_callers(
+def link_to_callers(
     source: Source, code: CodeType, prelude: dict[str, Any], variable_names: set[str]
 ) -> tuple[CodeType, set[str]]:
-    """Gives the prelude's code, and the names that it borrows."""
+    """Gives the prelude's code, and the names that it looks up in its callers."""
     own = {name for name, _ in _uses(code, (STORE_NAME, STORE_GLOBAL))}
     known = own | prelude.keys() | (vars(builtins).keys() - variable_names)
     uses = {
@@ -63,14 +63,14 @@ def borrow_from_callers(
         def visit_Name(self, node: ast.Name) -> ast.expr:
             if (node.id, node.lineno + source.line - 1, node.col_offset) not in uses:
                 return node
-            lookup = ast.Subscript(ast.Name(BORROWED, ast.Load()), ast.Constant(node.id), node.ctx)
+            lookup = ast.Subscript(ast.Name(LOOKUP_NAME, ast.Load()), ast.Constant(node.id), node.ctx)
             return ast.fix_missing_locations(ast.copy_location(lookup, node))
 
         def visit_NamedExpr(self, node: ast.NamedExpr) -> ast.expr:
             node.value = self.visit(node.value)  # Its target must stay a name.
             return node
 
-    prelude[BORROWED] = Borrowed(prelude)
+    prelude[LOOKUP_NAME] = CallerVariables(prelude)
     return source.as_statements(Rewrite().visit(source.parse())), {str(use[0]) for use in uses}
 
 
