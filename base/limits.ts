@@ -37,7 +37,7 @@ export const limits = {
   conditionChars: 1024,
   /** One expression of the debugger: its steps of work or memory, and the text that must be searched for secrets. */
   expressionSteps: 20_000_000,
-  expressionTextChars: 5_000_000,
+  expressionTextChars: 10_000_000,
   /** Model calls that a debug session lists, and the characters of their texts. Past either, the oldest are dropped. */
   modelCalls: 100_000,
   modelCallChars: 32 * 1024 * 1024,

@@ -17,7 +17,7 @@ export function sensitivityAt(routes: Route[]): Sensitivity {
   return routes
     .map(([start, ...names]) => {
       const first = start === 'pair' ? sensitivityInPair(names.shift()) : start;
-      return names.reduce((outer, name) => sensitivityOf(name, outer), first);
+      return names.reduce<Sensitivity>((outer, name) => sensitivityOf(name, outer), first);
     })
     .reduce(stronger, 'none');
 }

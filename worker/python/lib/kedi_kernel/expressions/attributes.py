@@ -9,6 +9,7 @@ from collections import namedtuple
 from ..fragments import Arguments
 from ..storage import MISSING, lineage, named_items, namespace, slot
 from . import reads
+from .budget import spend
 from .checks import ANY, require
 from .classes import Profile, is_descriptor, is_trusted, known_name, profile_of
 from .refusals import class_name, name_of, would
@@ -26,7 +27,9 @@ _BINDING = (
 )
 #: Native getters. Those of the classes that we know run nothing, apart from the second set.
 _ALWAYS_READ = {"__dict__", "__class__"}
-_NEVER_READ = {"__annotations__", "__annotate__", "__doc__", "__text_signature__", "__abstractmethods__"}
+_NEVER_READ = {"__annotations__", "__annotate__", "__doc__", "__text_signature__", "__abstractmethods__", "mapping"}
+#: A lambda would lead to the guards and operands by these.
+_INTERNAL = {"__globals__", "__closure__"}
 
 #: By a class's id and a name, how its instances give a field that they store.
 readers: dict[tuple[int, str], Callable[[Any, str], Any]] = {}
@@ -39,6 +42,7 @@ def attribute(value: Any, name: str) -> Any:
         except AttributeError:
             return _unstored(value, name)
         return found if name in reads.ordinary and not reads.marks else reads.take(value, name, found)
+    spend(16)
     profile = profile_of(value)
     if profile.adapter:
         return profile.adapter.attribute(value, name)
@@ -53,11 +57,13 @@ def own_attribute(value: Any, name: str) -> Any:
         return _of_class(value, name)
     if issubclass(type(value), types.ModuleType) and (found := _stored(value).get(name, MISSING)) is not MISSING:
         return reads.take(value, name, found)
+    if name in _INTERNAL:
+        raise would(f"read the interpreter's own {name}")
     declared = profile.find(name)
     kind = type(declared)
     if kind is types.MemberDescriptorType or kind is _TUPLE_FIELD or not is_descriptor(declared):
-        if profile.calls_back or "Match" in profile.bases:
-            _use_whole(value, profile)
+        if kind is types.MemberDescriptorType and ("UUID" in profile.bases or "PurePath" in profile.bases):
+            require(value, ANY)  # Its text may be a secret.
         if issubclass(type(value), types.ModuleType):
             return _unstored(value, name)
         if profile.adapter is None and not profile.calls_back:
@@ -114,23 +120,19 @@ def _only_binds(declared: Any) -> bool:
     return any(type(declared) is each for each in _BINDING)
 
 
-def _use_whole(value: object, profile: Profile) -> None:
-    """A part of a date, a path or a match is made from all of it."""
-    if profile.store is None:
-        require(value, ("__getattribute__",))
-
-
 def _computed(value: Any, profile: Profile, name: str, declared: Any) -> Any:
     if type(declared) is types.GetSetDescriptorType and declared.__name__ == name and name not in _NEVER_READ:
         if name == "__dict__":
             return reads.stand_for(value, declared.__get__(value))
         if name in _ALWAYS_READ or known_name(declared.__objclass__):
-            _use_whole(value, profile)
+            if "date" in profile.bases:
+                readers[id(type(value)), name] = object.__getattribute__
             if profile.store in (int, float):
                 require(value, ("__getattribute__",))
             return reads.take(value, name, declared.__get__(value))
     elif profile.is_enum and name in ("name", "value") and is_trusted(declared, name):
-        return reads.take(value, name, _stored(value).get(f"_{name}_"))
+        read = readers[id(type(value)), name] = lambda member, name: object.__getattribute__(member, f"_{name}_")
+        return reads.take(value, name, read(value, name))
     elif type(declared) is property and profile.calls_back and is_trusted(declared, name):
         found = declared.__get__(require(value, ANY))
         return tuple(found) if name == "parents" else found

@@ -11,7 +11,7 @@ import warnings
 from functools import lru_cache
 from re import _compiler, _parser  # type: ignore[attr-defined]
 
-from .budget import spend
+from .budget import Budget, spend
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,9 +33,9 @@ _ANY_TEXT: Step = ("repeat", 0, _parser.MAXREPEAT, [("char", lambda text, at: at
 def pay_for_search(pattern: re.Pattern[Any], text: Any, is_anchored: bool, must_reach_end: bool) -> None:
     steps = _steps_of(pattern, must_reach_end)
     starts = 1 if is_anchored or (steps and steps[0][0] == "start") else len(text) + 1
-    # For most patterns and short texts, the worst of all texts costs less than counting would.
+    # Where the worst of all texts is affordable, the time that counting takes is saved.
     worst = starts * _worst_tries(steps, len(text)) // _TRIES_PER_STEP
-    if worst <= 4 * len(text) + 64:
+    if worst <= max(4 * len(text), Budget.left >> 11):
         return spend(worst + (len(text) >> 3))
     spend(starts)
     _advance(steps, text, dict.fromkeys(range(starts), 1))

@@ -8,8 +8,10 @@ import types
 from ..storage import lineage, loaded, namespace
 from . import reads
 from .attributes import attribute
+from .budget import spend
 from .checks import ANY, EQUAL, REPR, require, require_all
 from .classes import known_name, origin, profile_of
+from .containers import entry
 from .operands import Names
 from .refusals import class_name, name_of, would
 
@@ -23,6 +25,9 @@ if TYPE_CHECKING:
 
 #: By owner and name: `builtins.len`, `str.lower`, `re.search`, and `class.dict` for a constructor.
 RULES: dict[str, Rule] = {}
+#: By id, the functions that this evaluation has called, and what it calls in their place.
+guarded: dict[int, tuple[object, Callable[..., Any]]] = {}
+_MAX_GUARDED = 256
 
 _CHANGING = {
     *("append", "appendleft", "extend", "extendleft", "insert", "remove", "pop", "popleft", "popitem", "clear"),
@@ -32,9 +37,40 @@ _CHANGING = {
 _CLASS_MODULES = ("builtins", "collections", "pathlib", "uuid")
 #: The methods of a text that take texts and small numbers, and whose result is no larger than a few copies of it.
 TEXT_METHODS = frozenset(
-    """capitalize casefold count endswith find index isalnum isalpha isascii isdecimal isdigit isidentifier islower
-    isnumeric isprintable isspace istitle isupper lower lstrip partition removeprefix removesuffix rfind rindex
-    rpartition rstrip startswith strip swapcase title upper""".split()
+    [
+        "capitalize",
+        "casefold",
+        "count",
+        "endswith",
+        "find",
+        "index",
+        "isalnum",
+        "isalpha",
+        "isascii",
+        "isdecimal",
+        "isdigit",
+        "isidentifier",
+        "islower",
+        "isnumeric",
+        "isprintable",
+        "isspace",
+        "istitle",
+        "isupper",
+        "lower",
+        "lstrip",
+        "partition",
+        "removeprefix",
+        "removesuffix",
+        "rfind",
+        "rindex",
+        "rpartition",
+        "rstrip",
+        "startswith",
+        "strip",
+        "swapcase",
+        "title",
+        "upper",
+    ]
 )
 
 
@@ -50,7 +86,7 @@ def rule(owners: str, names: str) -> Callable[[Rule], Rule]:
 
 
 def on_data(function: Callable[..., Any], /, *positional: Any, **named: Any) -> Any:
-    """The rule for a function that calls nothing but its arguments' methods, and makes nothing much larger than they."""
+    """The rule for a function that calls nothing but its arguments' methods, and whose result is about their size."""
     require_all((*positional, *named.values()), ANY)
     return function(*positional, **named)
 
@@ -62,7 +98,7 @@ def method(value: Any, name: str) -> Callable[..., Any]:
         bound = getattr(value, name)
         return lambda *positional, **named: on_data(bound, *positional, **named) if positional or named else bound()
     if type(value) is dict and name == "get":
-        return _bound(RULES["dict.get"], dict.get, value)
+        return lambda key, default=None, /: entry(value, key, default)
     if adapter := profile_of(value).adapter:
         return adapter.method(value, name)
     return callee(attribute(value, name))
@@ -70,10 +106,20 @@ def method(value: Any, name: str) -> Callable[..., Any]:
 
 def callee(function: Any) -> Callable[..., Any]:
     """A function that is safe to call in place of this one, also for a library to call back."""
-    kind = type(function)
-    if kind is types.FunctionType and type(function.__globals__) is Names:  # One of the expression's lambdas.
+    if known := guarded.get(id(function)):
+        return known[1]
+    if type(function) is types.FunctionType and type(function.__globals__) is Names:  # One of the expression's lambdas.
         own: Callable[..., Any] = function
         return own
+    spend(16)
+    found = _guard_for(function)
+    if len(guarded) < _MAX_GUARDED:
+        guarded[id(function)] = function, found
+    return found
+
+
+def _guard_for(function: Any) -> Callable[..., Any]:
+    kind = type(function)
     if issubclass(kind, types.BuiltinFunctionType):
         return _native(function)
     if kind is types.MethodDescriptorType:
@@ -137,14 +183,14 @@ def _native(function: Any) -> Callable[..., Any]:
 
 def _unbound(declared: Any, *first: object) -> Callable[..., Any]:
     owner, name = declared.__objclass__, declared.__name__
-    guarded = _by_rule(f"{known_name(owner)}.{name}", f"{class_name(owner)}.{name}", declared, *first)
+    ruled = _by_rule(f"{known_name(owner)}.{name}", f"{class_name(owner)}.{name}", declared, *first)
 
     def call(*positional: Any, **named: Any) -> Any:
         if not (positional and issubclass(type(positional[0]), owner)):
             raise TypeError(f"{class_name(owner)}.{name}() needs a '{class_name(owner)}' object")
-        return guarded(*positional, **named)
+        return ruled(*positional, **named)
 
-    return guarded if first else call
+    return ruled if first else call
 
 
 def _constructor(kind: type) -> Callable[..., Any]:

@@ -5,22 +5,25 @@ Checking a value also pays for one pass over it, and notes it as read.
 
 from __future__ import annotations
 
+import sys
 from gc import get_referents
 from types import MemberDescriptorType
 
-from ..storage import MISSING, attributes, loaded, named_items, slot
+from ..storage import MISSING, attributes, named_items, slot
 from . import reads
-from .budget import SMALL_INT, spend, spend_bits
+from .budget import SMALL_INT, Budget, spend, spend_bits
 from .classes import ITEMS, KEYS, SEQUENCES, SETS, VALUES, Profile, is_descriptor, is_generated, is_trusted, profile_of
-from .refusals import Refused, name_of, would, would_run
+from .refusals import Refused, class_name, would
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Callable, Collection, Iterable
     from typing import Any
 
     #: The methods that an operation may call, the most telling first.
     Use = tuple[str, ...]
+    #: Gives some of what a value holds, by name if it has names.
+    Parts = Callable[[Any], dict[str, Any] | list[Any]]
 
 #: Library code looks at any operand's class, as `isinstance` does.
 LOOKUP = ("__getattribute__", "__class__")
@@ -42,6 +45,7 @@ ANY = tuple(
         )
     )
 )
+_AS_KEYS = ("__hash__", *ORDER)
 #: The `repr` of a set, a deque or an OrderedDict lists it, and comparing those may too.
 _LISTING = ("__iter__", "__len__", "__contains__")
 _OF_METACLASS = ("__getattribute__", "__eq__", "__ne__", "__hash__", "__instancecheck__")
@@ -49,8 +53,8 @@ _ERROR_FIELDS = ("args", "errno", "strerror", "filename", "filename2", "msg", "m
 _REMEMBERED_SIZE = 64
 _MAX_DECIMAL_DIGITS = 10_000
 
-#: By id and use, the large containers that have passed.
-passed: dict[tuple[int, Use], object] = {}
+#: By id and use, the large containers that have passed, and the steps that it took.
+passed: dict[tuple[int, Use], tuple[object, int]] = {}
 
 
 def require(value: Any, use: Use) -> Any:
@@ -65,6 +69,12 @@ def require(value: Any, use: Use) -> Any:
 def require_all(values: Collection[Any], use: Use) -> None:
     spend(len(values))
     _check_all(values, use, set())
+
+
+def is_cleared(value: object, use: Use) -> bool:
+    """Whether its class has passed, and holds nothing that would need a check in each instance, as a date does."""
+    profile = profile_of(value)
+    return profile.store is None and profile.plans.get(use) == []
 
 
 def hashed(value: Any) -> Any:
@@ -110,26 +120,60 @@ def _check(value: Any, use: Use, ancestors: set[int]) -> None:
     kind = type(value)
     if kind is list or kind is tuple or kind is dict:
         return _check_store(value, kind, use, ancestors)
-    spend(8)
+    spend(12)
     profile = profile_of(value)
     if profile.adapter:
         return profile.adapter.check(value, use)
-    profile.require(use)
-    profile_of(kind).require(_OF_METACLASS)
-    if profile.calls_back or use is ANY:
-        profile.require_no_overrides()
-    if use is ANY and not (profile.store or profile.calls_back or profile.is_enum or "Pattern" in profile.bases):
-        raise would(f"let a library use this {name_of(value)}, which may run its code")
-    if profile.store in SETS:
-        profile.require(_LISTING)
+    plan = profile.plans.get(use)
+    if plan is None:
+        plan = profile.plans[use] = _plan(profile, use)
     if profile.store:
         _check_store(value, profile.store, use, ancestors)
-    inner = _inner(use)
-    if fields := _fields(value, profile, use):
-        _check_entries(value, list(fields.items()), inner, ancestors)
-    _check_all(_parts(value, profile, use), inner, ancestors)
-    if "OrderedDict" in profile.bases:
-        _check_all(list(dict.keys(value)), HASH, ancestors)
+    for parts_of, use_of_parts in plan:
+        parts = parts_of(value)
+        if type(parts) is dict:
+            _check_entries(value, list(parts.items()), use_of_parts, ancestors)
+        elif parts:
+            _check_all(parts, use_of_parts, ancestors)
+
+
+def _plan(profile: Profile, use: Use) -> list[tuple[Parts, Use]]:
+    """Checks a class. Gives what its methods will use of an instance, apart from a built-in store, and how."""
+    profile.require(use)
+    profile_of(profile.kind).require(_OF_METACLASS)
+    if profile.calls_back or use is ANY:
+        profile.require_no_overrides()
+    if use is ANY and not (profile.store or profile.calls_back or "Pattern" in profile.bases):
+        raise would(f"let a library use this {class_name(profile.kind)}, which may run its code")
+    if profile.store in SETS:
+        profile.require(_LISTING)
+    plan: list[tuple[Parts, Use]] = [
+        (parts_of, fixed or _inner(use)) for base, parts_of, fixed in _PARTS if base in profile.bases
+    ]
+    if "__repr__" in use:
+        plan += [(parts_of, fixed) for base, parts_of, fixed in _SHOWN_PARTS if base in profile.bases]
+        if profile.is_enum:
+            # `_value_repr_` is the `__repr__` of a class that the enum mixes in.
+            if not is_trusted(profile.find("_value_repr_"), "__repr__"):
+                raise would(f"run {class_name(profile.kind)}.__repr__")
+            plan.append((_of_member, REPR))
+        if "BaseModel" in profile.bases:
+            for table in ("__pydantic_fields__", "__pydantic_computed_fields__"):
+                _require_stored(profile, named_items(profile.find(table)))
+        if "module" in profile.bases:
+            raise would("run the module's loader")
+    if any(is_generated(profile.find(hook)) for hook in use):
+        names = named_items(profile.find("__dataclass_fields__"))
+        _require_stored(profile, names)
+        profile.require(("__getattr__",))
+        plan.append((lambda record: {name: getattr(record, name, None) for name in names}, _inner(use)))
+    return plan
+
+
+def _require_stored(profile: Profile, names: Iterable[str]) -> None:
+    for name in names:
+        if is_descriptor(declared := profile.find(name)) and type(declared) is not MemberDescriptorType:
+            raise would(f"run the property {profile.owner_of(name)}.{name}")
 
 
 def _inner(use: Use) -> Use:
@@ -137,21 +181,27 @@ def _inner(use: Use) -> Use:
     return REPR if use is STR or use is FORMAT else use
 
 
+def _as_keys(use: Use) -> Use:
+    """A set and a view of a dict are compared by looking up each other's members."""
+    return _AS_KEYS if use is EQUAL or use is ORDER else _inner(use)
+
+
 def _check_store(value: Any, store: Any, use: Use, ancestors: set[int]) -> None:
     if store is dict or store in SEQUENCES or store in SETS:
         size = store.__len__(value)
-        spend(4 + size)
+        before = Budget.left
         is_remembered = size > _REMEMBERED_SIZE and _inner(use) is not REPR and id(value) not in reads.marks
         if is_remembered and (id(value), use) in passed:
-            return
+            return spend(passed[id(value), use][1] >> 2)
+        spend(4 + size)
         if store is dict:
             _check_entries(value, list(dict.items(value)), _inner(use), ancestors)
         else:
             members = list(store.__iter__(value))
             reads.take_members(value, members)
-            _check_all(members, _inner(use), ancestors)
+            _check_all(members, _as_keys(use) if store in SETS else _inner(use), ancestors)
         if is_remembered:
-            passed[id(value), use] = value
+            passed[id(value), use] = value, before - Budget.left
     elif store is str:
         reads.use_text(str.__str__(value))
     elif store is bytes or store is bytearray:
@@ -171,17 +221,16 @@ def _check_view(view: object, store: type, use: Use, ancestors: set[int]) -> Non
     spend(dict.__len__(mapping))
     if type(mapping) is not dict:
         profile_of(mapping).require_no_overrides()
-    # Views are compared by looking up each other's keys.
     _check_all(list(dict.keys(mapping)), HASH, ancestors)
     if store is KEYS:
         _check_all(list(dict.keys(mapping)), _inner(use), ancestors)
     else:
-        _check_entries(mapping, list(dict.items(mapping)), _inner(use), ancestors)
+        _check_entries(mapping, list(dict.items(mapping)), _as_keys(use), ancestors)
 
 
 def _check_entries(container: object, entries: list[tuple[Any, Any]], use: Use, ancestors: set[int]) -> None:
     ordinary = () if id(container) in reads.marks else reads.ordinary
-    members = []
+    members: list[object] = []
     for key, value in entries:
         if type(key) is not str or key not in ordinary:
             reads.take(container, key, value)
@@ -189,72 +238,54 @@ def _check_entries(container: object, entries: list[tuple[Any, Any]], use: Use, 
     _check_all(members, use, ancestors)
 
 
-def _fields(value: object, profile: Profile, use: Use) -> dict[str, Any] | None:
-    """The fields that a record's methods will compare, hash or show."""
-    if "BaseModel" in profile.bases:
-        computed = profile.find("__pydantic_computed_fields__")
-        if "__repr__" in use and type(computed) is dict and computed:
-            raise would_run(value, next(iter(computed)))
-        extra, private = (named_items(slot(value, name)) for name in ("__pydantic_extra__", "__pydantic_private__"))
-        return attributes(value) | extra | private
-    if "SimpleNamespace" in profile.bases:
-        return attributes(value)
-    declared = profile.find("__dataclass_fields__")
-    if type(declared) is not dict or not any(is_generated(profile.find(hook)) for hook in use):
-        return None
-    stored, fields = attributes(value), {}
-    for name in named_items(declared):
-        default = profile.find(name)
-        if type(default) is MemberDescriptorType:
-            default = slot(value, name)
-        elif is_descriptor(default):
-            raise would_run(value, name)
-        fields[name] = stored.get(name, default)
-        if fields[name] is MISSING:
-            profile.require(("__getattr__",))
-    return fields
+def _of_model(model: Any) -> dict[str, object]:
+    stores = (model.__dict__, *(getattr(model, name, None) for name in ("__pydantic_extra__", "__pydantic_private__")))
+    return {name: value for store in stores if store is not None for name, value in named_items(store).items()}
 
 
-def _parts(value: Any, profile: Profile, use: Use) -> list[object]:
-    """What else its methods will use. A value that is made of a text gives that text, which may be a secret."""
-    bases, is_shown = profile.bases, "__repr__" in use
-    if "datetime" in bases or "time" in bases:
-        require(value.tzinfo, ANY)
-        return []
-    if "Decimal" in bases:
-        _check_decimal(value)
-        return [str(value)] if reads.Reads.of_numbers else []
-    if "PurePath" in bases or "UUID" in bases:
-        return [str(value)]
-    if "Match" in bases:
-        return [value.string]
-    if "Pattern" in bases:
-        return [value.pattern]
-    if "Counter" in bases:
-        require_all(list(dict.values(value)), ANY)
-        require_all(list(dict.keys(value)), HASH)
-    if not is_shown:
-        return []
-    if profile.is_enum:
-        member = attributes(value).get("_value_")
-        # That of a class which the enum mixes in.
-        if not is_trusted(profile.find("_value_repr_"), "__repr__"):
-            raise would_run(value, "__repr__")
-        return [] if member is value else [member]
-    if "defaultdict" in bases:
-        return [value.default_factory]
-    if "BaseException" in bases:
-        # An error shows its one argument by `str`.
-        require_all([part for name in _ERROR_FIELDS if (part := slot(value, name)) is not MISSING], STR)
-        require_all(slot(value, "args"), STR)
-    if "module" in bases:
-        raise would("run the module's loader")
-    return []
+def _of_member(member: object) -> dict[str, object]:
+    return {"value": attributes(member).get("_value_")}
 
 
-def _check_decimal(number: Any) -> None:
+def _of_error(error: BaseException) -> dict[str, object]:
+    fields = {name: part for name in _ERROR_FIELDS if (part := slot(error, name)) is not MISSING}
+    # An error shows its one argument by `str`.
+    return fields | {"0": fields["args"][0]} if len(fields["args"]) == 1 else fields
+
+
+def _of_decimal(number: Any) -> list[object]:
     """Its exponent and the context's precision decide how many digits an operation makes."""
-    digits = max(abs(number.adjusted()), number.__sizeof__(), loaded("_decimal", "getcontext")().prec)
+    digits = max(abs(number.adjusted()), number.__sizeof__() - 100, sys.modules["_decimal"].getcontext().prec)
     if digits > _MAX_DECIMAL_DIGITS:
         raise Refused("budget", f"it would work on a Decimal of more than {_MAX_DECIMAL_DIGITS:,} digits")
     spend((digits >> 3) ** 2)
+    return [str(number)] if reads.Reads.of_numbers else []
+
+
+def _of_path(path: object) -> list[object]:
+    if type(parts := slot(path, "_raw_paths")) is list:
+        require(parts, ANY)
+    return [str(path)]
+
+
+#: For a base class: what its methods use of an instance, and how, if not as the instance itself is used. A value that
+#: is made of a text gives that text, which may be a secret.
+_PARTS: list[tuple[str, Parts, Use | None]] = [
+    ("datetime", lambda moment: [moment.tzinfo], ANY),
+    ("time", lambda moment: [moment.tzinfo], ANY),
+    ("Decimal", _of_decimal, None),
+    ("PurePath", _of_path, None),
+    ("UUID", lambda uuid: [str(uuid)], None),
+    ("Match", lambda match: [match.string], None),
+    ("Pattern", lambda pattern: [pattern.pattern], None),
+    ("OrderedDict", lambda mapping: list(dict.keys(mapping)), HASH),
+    ("Counter", lambda counter: list(dict.keys(counter)), HASH),
+    ("Counter", lambda counter: list(dict.values(counter)), ANY),
+    ("BaseModel", _of_model, None),
+    ("SimpleNamespace", attributes, None),
+]
+#: And what only its text takes.
+_SHOWN_PARTS: list[tuple[str, Parts, Use]] = [
+    ("defaultdict", lambda mapping: [mapping.default_factory], REPR),
+    ("BaseException", _of_error, STR),
+]

@@ -11,6 +11,7 @@ import re
 import sys
 import types
 from collections import OrderedDict, defaultdict, deque
+from functools import cached_property
 from types import FunctionType, ModuleType
 
 from ..storage import MISSING, lineage, loaded, namespace
@@ -25,7 +26,10 @@ if TYPE_CHECKING:
 TEXTS = (str, bytes, bytearray)
 SEQUENCES = (list, tuple, deque)
 SETS = (set, frozenset)
-KEYS, VALUES, ITEMS = VIEWS = (type({}.keys()), type({}.values()), type({}.items()))
+_ORDERED: OrderedDict[None, None] = OrderedDict()
+_ORDERED_VIEWS = [type(view) for view in (_ORDERED.keys(), _ORDERED.values(), _ORDERED.items())]
+VIEWS: list[Any] = [view.__base__ for view in _ORDERED_VIEWS]
+KEYS, VALUES, ITEMS = VIEWS
 #: The built-in classes that hold an instance's data.
 STORES = (*TEXTS, *SEQUENCES, *SETS, *VIEWS, dict, range, int, float, complex, slice)
 
@@ -33,7 +37,7 @@ _NATIVE: list[Any] = [
     *STORES,
     *(object, type, bool, OrderedDict, defaultdict, re.Pattern, re.Match, ModuleType, FunctionType),
     *(types.NoneType, types.EllipsisType, types.SimpleNamespace, types.UnionType),
-    *(type(view) for view in (OrderedDict().keys(), OrderedDict().values(), OrderedDict().items())),
+    *_ORDERED_VIEWS,
     *(each for each in vars(builtins).values() if type(each) is type and issubclass(each, BaseException)),
 ]
 _NATIVE_IDS = set(map(id, _NATIVE))
@@ -44,7 +48,12 @@ _NATIVE_MODULES = {
     "ZoneInfo": "_zoneinfo",
     "TzInfo": "pydantic_core",
 }
-_PYTHON_MODULES = {"PurePath": "pathlib", "UUID": "uuid", "Counter": "collections", "BaseModel": "pydantic.main"}
+_PYTHON_MODULES = {
+    **dict.fromkeys(("PurePath", "Path"), "pathlib"),
+    "UUID": "uuid",
+    "Counter": "collections",
+    "BaseModel": "pydantic.main",
+}
 #: Their methods call other methods of the instance, and its constructor.
 _CALLING_BACK = {*_NATIVE_MODULES, "PurePath", "UUID", "Counter", "OrderedDict", "defaultdict", "deque"}
 
@@ -73,13 +82,15 @@ class Profile:
         self.calls_back = not self.bases.isdisjoint(_CALLING_BACK)
         self.is_enum = issubclass(kind, enum.Enum)
         self._known = [base for base in known.values() if base is not object]
+        #: For `checks`: by use, what is left to check in each instance.
+        self.plans: dict[tuple[str, ...], list[Any]] = {}
         self._required: set[tuple[str, ...]] = set()
         self._adapted, self._adapter = _find_adapter(kind)
         self._overrides_nothing = False
 
-    @property
+    @cached_property
     def adapter(self) -> Adapter | None:
-        if self._adapter and not self._overrides_nothing:
+        if self._adapter:
             self._refuse_overrides(lineage(self._adapted), _CONSTRUCTORS)
         return self._adapter
 
@@ -103,6 +114,7 @@ class Profile:
         if not self._overrides_nothing:
             bases = [each for base in self._known for each in lineage(base)]
             self._refuse_overrides(bases, () if self.calls_back and not self.is_enum else _CONSTRUCTORS)
+            self._overrides_nothing = True
 
     def owner_of(self, name: str) -> str:
         return class_name(next((base for base in lineage(self.kind) if name in namespace(base)), self.kind))
@@ -118,7 +130,6 @@ class Profile:
                 is_hook = name in ("__missing__", "__getattr__") or any(name in names for names in ours.values())
                 if is_hook and not is_trusted(value, name):
                     raise would(f"run {class_name(base)}.{name}")
-        self._overrides_nothing = True
 
 
 profiles: dict[int, Profile] = {}
@@ -160,8 +171,6 @@ def is_trusted(function: Any, name: str) -> bool:
         return is_trusted(function.__func__, name)
     if kind is property or kind is enum.property:
         return is_trusted(function.fget, name)
-    if kind is types.MemberDescriptorType:
-        return True
     if kind is types.BuiltinFunctionType:
         return name == "__new__" == function.__name__
     if any(kind is each for each in _SLOTS) or kind is types.GetSetDescriptorType:

@@ -30,15 +30,10 @@ searched: dict[int, list[Any]] = {}
 
 def item(container: Any, key: Any) -> Any:
     kind = type(container)
-    if kind is dict and type(key) is str and len(container) <= _FEW_KEYS:
-        for stored in container:
-            if type(stored) is not str:
-                break
-        else:
-            reads.texts.add(key)
-            if key in reads.ordinary and not reads.marks:
-                return container[key]
-            return reads.take(container, key, container[key])
+    if kind is dict:
+        if (value := entry(container, key)) is MISSING:
+            raise KeyError(key)
+        return value
     if (kind is list or kind is tuple) and type(key) is int and len(container) != 2 and not reads.marks:
         return container[key]
     return _any_item(container, key)
@@ -50,7 +45,7 @@ def field(value: Any, name: str) -> Any:
     is_keyed = kind is dict or (
         issubclass(kind, dict) and profile_of(value).find(name) is MISSING and stored_field(value, name) is MISSING
     )
-    if is_keyed and (found := look_up(value, name)) is not MISSING:
+    if is_keyed and (found := entry(value, name)) is not MISSING:
         return found
     return attribute(value, name)
 
@@ -62,11 +57,11 @@ def _any_item(container: Any, key: Any) -> Any:
     profile.require(("__getitem__",))
     store = profile.store
     if store is dict:
-        value = look_up(container, key)
+        value = entry(container, key)
         return _missing(container, key) if value is MISSING else value
-    if type(key) is str and store not in (*TEXTS, list, range, deque) and "Match" not in profile.bases:
-        if (value := stored_field(container, key)) is not MISSING:
-            return value
+    # A watch may write a record's field as a key too.
+    if type(key) is str and store in (None, tuple) and (value := stored_field(container, key)) is not MISSING:
+        return value
     if issubclass(type(container), type):
         raise would(f"run {name_of(container)}.__class_getitem__")
     if "Match" in profile.bases:
@@ -93,16 +88,27 @@ def _by_position(sequence: Any, store: Any, key: Any) -> Any:
     return value
 
 
-def look_up(mapping: Any, key: Any) -> Any:
-    """What a dict holds under a key, or `MISSING`."""
+def entry(mapping: Any, key: Any, default: Any = MISSING) -> Any:
+    """As `dict.get`."""
+    if type(key) is str and type(mapping) is dict and len(mapping) <= _FEW_KEYS:
+        for stored in mapping:
+            if type(stored) is not str:
+                break
+        else:
+            reads.texts.add(key)
+            if key in reads.ordinary and not reads.marks:
+                return mapping.get(key, default)
     value = _search(dict.get, mapping, dict, require(key, HASH), MISSING)
-    return value if value is MISSING else reads.take(mapping, key, value)
+    return default if value is MISSING else reads.take(mapping, key, value)
 
 
 def _search(function: Callable[..., Any], table: Any, store: Any, *arguments: object) -> Any:
     """A lookup calls the `__eq__` of any stored key that has the same hash."""
+    spend(8)
     size = store.__len__(table)
-    notes = searched.setdefault(id(table), [table, 0, None]) if size > _FEW_KEYS else [table, 0, None]
+    notes: list[Any] = [table, 0, None]
+    if size > _FEW_KEYS:
+        notes = searched.setdefault(id(table), notes)
     notes[1] += 1
     if notes[2] is None and size <= notes[1] * _KEYS_PER_LOOKUP:
         notes[2] = are_all(str, keys := list(store.__iter__(table))) or are_all(int, keys)
@@ -152,6 +158,10 @@ def contains(container: Any, member: Any) -> bool:
 def length(value: Any) -> int:
     kind = type(value)
     if kind is list or kind is dict or kind is tuple:
+        return len(value)
+    if kind is str:
+        if len(value) <= reads.MARGIN_CHARS:
+            reads.texts.add(value)
         return len(value)
     profile = profile_of(value)
     if profile.adapter:

@@ -10,7 +10,8 @@ from ..fragments import file_at
 from ..shapes import shape_of
 from ..storage import MISSING, loaded
 from ..wire import FIXED_TYPES, export
-from . import attributes, checks, classes, containers, iteration, operators, patterns, reads
+from . import attributes, calls, checks, classes, containers, iteration, operators, patterns, reads
+
 from . import libraries, methods, wrappers  # noqa: F401 - They register their rules and adapters.  # isort: skip
 from .budget import Budget, spend
 from .operands import Names, Unresolved, require_present
@@ -26,7 +27,15 @@ if TYPE_CHECKING:
     from .operands import Operand
 
 #: What the guards remember, some of which would keep the program's objects alive.
-_NOTES = (classes.profiles, checks.passed, attributes.readers, containers.searched, iteration.made, patterns.compiled)
+_NOTES = (
+    calls.guarded,
+    classes.profiles,
+    checks.passed,
+    attributes.readers,
+    containers.searched,
+    iteration.made,
+    patterns.compiled,
+)
 
 
 def evaluate(source: str, operands: list[tuple[str, Operand]], options: dict[str, Any]) -> dict[str, Any]:
@@ -114,5 +123,6 @@ def _take_from_marked(result: object) -> None:
         for key, child in shape.entries(0, shape.size):
             if state[1]:
                 reads.take(container, key, child)
-            if id(type(child)) not in FIXED_TYPES:
+            # Under its own name, a child is hidden in the result as it is in any view.
+            if id(type(child)) not in FIXED_TYPES and (state[1] or not reads.is_reached_only_by(key, child)):
                 waiting.append(child)

@@ -26,6 +26,7 @@ _CONVERSIONS: dict[str, tuple[Callable[[Any], str], tuple[str, ...]]] = {
 _NUMBERS = re.compile(r"\d+")
 _PERCENT_FIELD = re.compile(r"%(?:\(([^)]*)\))?([^a-zA-Z%]*)[hlL]?.?", re.DOTALL)
 _OF_PERCENT = tuple(dict.fromkeys((*STR, *NUMBER, "__bytes__", "__buffer__")))
+_OF_FORMAT = (*FORMAT, "__float__")
 _MAX_WIDTH_DIGITS = 18
 
 
@@ -40,15 +41,18 @@ def converted(value: Any, conversion: str | None) -> Any:
 
 
 def formatted(value: Any, spec: Any = "", /) -> str:
-    require(value, FORMAT)
-    if type(spec) is not str or spec:
-        require(spec, ANY)
+    require(value, _OF_FORMAT if issubclass(type(value), int) else FORMAT)
+    if isinstance(require(spec, ANY), str) and spec:
         bases = profile_of(value).bases
-        if type(spec) is str and ("date" in bases or "time" in bases):
-            spend_chars(256 * len(spec))  # The most that `strftime` makes.
-        elif issubclass(type(spec), str):
+        if "date" in bases or "time" in bases:
+            pay_for_strftime(spec)
+        else:
             _pay_for_widths(spec)
     return format(value, spec)
+
+
+def pay_for_strftime(spec: str) -> None:
+    spend_chars(256 * len(spec))  # The most that it makes.
 
 
 def _pay_for_widths(spec: str) -> None:
@@ -100,7 +104,7 @@ def interpolate(template: Any, values: Any) -> Any:
         _check_argument(argument)
         if issubclass(type(argument), int) and any("*" in field[2] for field in fields):
             spend_chars(abs(int.__index__(argument)))
-    return template % tuple(arguments)
+    return template % (tuple(arguments) if issubclass(type(values), tuple) else values)
 
 
 def _check_argument(value: Any) -> Any:
@@ -115,7 +119,7 @@ def as_json_data(value: Any, default: Callable[[Any], Any] | None, indent: int, 
         return value
     for base, exact in ((str, str.__str__), (int, int.__index__), (float, float.__float__)):
         if issubclass(kind, base):
-            return require(exact(value), HASH)  # type: ignore[operator]
+            return require(exact(value), HASH)
     if id(value) in ancestors:
         raise ValueError("Circular reference detected")
     within = (*ancestors, id(value))

@@ -10,7 +10,7 @@ from .attributes import attribute
 from .budget import spend, spend_bits, spend_chars
 from .calls import callee, on_data, rule
 from .checks import ANY, HASH, LOOKUP, NUMBER, ORDER, REPR, STR, require, require_all, tested
-from .classes import profile_of
+from .classes import TEXTS, profile_of
 from .containers import length
 from .formatting import formatted
 from .iteration import all_of, each, entries_of, in_reverse, made, own, pairs_of
@@ -43,7 +43,7 @@ rule("builtins", "dir")(lambda _, value, /: shielded(dir, require_present(value)
 rule("builtins", "vars")(lambda _, value, /: attribute(value, "__dict__"))
 rule("builtins", "any all")(lambda function, values, /: function(map(tested, each(values))))
 rule("builtins", "iter")(lambda _, values, /: own(iter(each(values))))
-rule("class", "reversed")(lambda _, values, /: own(iter(in_reverse(values))))
+rule("class", "reversed")(lambda _, values, /: own(in_reverse(values)))
 rule("class", "bool")(lambda _, value=False, /: bool(tested(value)))
 rule("class", "type")(lambda _, value, /: type(require_present(value)))
 rule("class", "list tuple")(lambda kind, values=(), /: kind(all_of(values)))
@@ -55,7 +55,7 @@ rule("builtins", "abs")(lambda _, value, /: _absolute(value))
 def _number(kind: type, /, *positional: Any, **named: Any) -> Any:
     for value in (*positional, *named.values()):
         require(require(value, NUMBER), ("__buffer__",))
-        if kind is int and issubclass(type(value), str):
+        if profile_of(value).store in TEXTS:
             require(value, REPR)  # For its error.
     return kind(*positional, **named)
 
@@ -111,12 +111,13 @@ def hashed_members(values: Any) -> list[Any]:
 
 
 def is_mapping(value: Any) -> bool:
-    profile = profile_of(value)
-    return profile.find("keys") is not MISSING
+    return profile_of(value).find("keys") is not MISSING
 
 
 @rule("class", "dict OrderedDict")
 def _dict(kind: type, source: Any = (), /, **named: Any) -> Any:
+    if id(source) not in made and not profile_of(source).adapter:
+        profile_of(source).require(("__getattr__",))  # Python asks it for `keys`.
     return kind(entries_of(source) if is_mapping(source) else pairs_of(source), **named)
 
 

@@ -7,7 +7,7 @@ from itertools import chain, islice
 
 from ..storage import MISSING
 from . import reads
-from .budget import spend
+from .budget import Budget, spend
 from .checks import HASH, mapping_behind, require, require_all
 from .classes import KEYS, TEXTS, VALUES, VIEWS, profile_of
 from .refusals import name_of, would
@@ -22,13 +22,15 @@ if TYPE_CHECKING:
 
 #: A longer container is paid for as it is read, since the reader may stop early.
 _BATCH = 128
+#: The memory of a member that a range or a text does not hold already.
+_NEW_MEMBER = 4
 
 #: By id, the iterators that the expression has made.
 made: dict[int, object] = {}
 
 
 def own(iterator: Any) -> Any:
-    spend(16)
+    spend(32)
     made[id(iterator)] = iterator
     return iterator
 
@@ -52,13 +54,17 @@ def each(value: Any, steps: int = 1, pattern: Pattern | None = None) -> Iterable
 
 def all_of(value: Any) -> list[Any]:
     """Refuses before it reads anything, if the container is too large to read whole."""
-    profile = profile_of(value)
-    if profile.store is None:
-        return list(each(value))
-    profile.require(("__iter__",))
-    size = stored_size(value, profile.store)
-    spend(size)
-    return list(each(value, 0))
+    # What the expression's own iterators give was paid for where it came from.
+    return list(value if id(value) in made else each_of_all(value))
+
+
+def each_of_all(value: Any, steps: int = 1, pattern: Pattern | None = None) -> Iterable[Any]:
+    """As `each`, for a reader that will not stop early."""
+    members = each(value, steps, pattern)
+    store = profile_of(value).store
+    if store and (size := stored_size(value, store)) > _BATCH and steps * size > Budget.left:
+        spend(steps * size)
+    return members
 
 
 def stored_size(value: Any, store: Any) -> int:
@@ -67,10 +73,10 @@ def stored_size(value: Any, store: Any) -> int:
     return int(store.__len__(value)) if hasattr(store, "__len__") else 0
 
 
-def in_reverse(value: Any) -> Iterable[Any]:
+def in_reverse(value: Any) -> Iterator[Any]:
     profile = profile_of(value)
     if profile.adapter:
-        return reversed(all_of(value))
+        return iter(all_of(value)[::-1])
     profile.require(("__reversed__", "__len__", "__getitem__"))
     reversed(value)
     return _stored_members(value, 1, reverse=True)
@@ -87,6 +93,11 @@ def entries_of(mapping: Any) -> dict[Any, Any]:
     require_all(list(dict.keys(mapping)), HASH)
     reads.take_if_marked(mapping)
     return dict(mapping)
+
+
+def keywords_of(mapping: Any) -> dict[Any, Any]:
+    """For `**` in a call, whose parameters are not judged by their names."""
+    return {key: reads.take(None, key, value) for key, value in entries_of(mapping).items()}
 
 
 def pairs_of(value: Any) -> list[tuple[Any, ...]]:
@@ -106,6 +117,7 @@ def _paid_singly(members: Iterable[Any], steps: int) -> Iterator[Any]:
 
 
 def _stored_members(value: Any, steps: int, reverse: bool) -> Iterator[Any]:
+    spend(32)
     profile = profile_of(value)
     store = profile.store
     if store is None and profile.find("__next__") is not MISSING:
@@ -117,6 +129,7 @@ def _stored_members(value: Any, steps: int, reverse: bool) -> Iterator[Any]:
         raise TypeError(f"'{name_of(value)}' object is not iterable")
     if store in TEXTS or store is range:
         require(value if store is range else store.__getitem__(value, slice(None)), HASH)
+        steps += _NEW_MEMBER
     elif store is dict or store in VIEWS:
         mapping = value if store is dict else mapping_behind(value)
         return chain.from_iterable(_entry_batches(mapping, KEYS if store is dict else store, steps, reverse))
@@ -156,7 +169,7 @@ def _unpacked(value: Any, pattern: Pattern) -> Any:
         reads.take_members(value, members)
     else:
         members = all_of(value) if ... in pattern else list(islice(each(value), len(pattern) + 1))
-    if not any(type(inner) is tuple for inner in pattern):
+    if tuple not in map(type, pattern):
         return members
     if ... in pattern:
         at = pattern.index(...)

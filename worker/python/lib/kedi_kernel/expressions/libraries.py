@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from .budget import spend, spend_bits, spend_chars
+from ..wire import FIXED_TYPES
+from .budget import spend, spend_bits
 from .calls import callee, on_data, rule
 from .checks import ANY, NUMBER, require, require_all
-from .formatting import as_json_data
+from .classes import known_name
+from .formatting import as_json_data, pay_for_strftime
 from .iteration import all_of
-from .refusals import would
+from .refusals import name_of, would
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +20,7 @@ if TYPE_CHECKING:
 
 _PATHS = "Path PosixPath WindowsPath PurePath PurePosixPath PureWindowsPath"
 
-rule("class", f"date time datetime timedelta timezone Decimal UUID {_PATHS}")(on_data)
+rule("class", f"date time datetime timedelta timezone Decimal {_PATHS}")(on_data)
 rule(
     "date time datetime timedelta timezone ZoneInfo",
     """astimezone combine ctime date dst fromisocalendar fromisoformat fromordinal fromtimestamp isocalendar isoformat
@@ -39,7 +41,8 @@ rule(
 
 @rule("date time datetime", "strftime")
 def _strftime(method: Function, moment: Any, /, format: Any) -> Any:
-    spend_chars(256 * len(format) if isinstance(require(format, ANY), str) else 0)  # The most that it makes.
+    if isinstance(require(format, ANY), str):
+        pay_for_strftime(format)
     return on_data(method, moment, format)
 
 
@@ -62,10 +65,27 @@ def _counting(function: Function, size: Any, /, *rest: Any) -> Any:
     return function(size, *rest)
 
 
-@rule("math", "fsum")
+def _exact_scalars(values: list[Any]) -> list[Any]:
+    """For Python code that calls whatever methods an argument has, or its constructor."""
+    for value in values:
+        if id(type(value)) not in FIXED_TYPES and known_name(type(value)) != "Decimal":
+            raise would(f"let a library use this {name_of(value)}, which may run its code")
+    require_all(values, ANY)
+    return values
+
+
+@rule("class", "UUID")
+def _uuid(kind: type, /, *positional: Any, **named: Any) -> Any:
+    _exact_scalars([*positional, *named.values()])
+    return kind(*positional, **named)
+
+
+rule("math", "fsum")(lambda function, values, /: function(require(all_of(values), NUMBER)))
+
+
 @rule("statistics", "mean fmean median stdev pstdev variance pvariance")
 def _of_sample(function: Function, values: Any, /) -> Any:
-    require_all(sample := all_of(values), ANY)
+    sample = _exact_scalars(all_of(values))
     spend(4 * len(sample))
     return function(sample)
 

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from operator import indexOf
 
-from ..storage import MISSING
 from . import reads
 from .budget import spend, spend_chars
 from .calls import TEXT_METHODS, on_data, rule
 from .checks import ANY, EQUAL, HASH, NUMBER, require, require_all
 from .classes import profile_of
-from .containers import look_up
+from .containers import entry
 from .formatting import fill
 from .functions import hashed_members, require_codec
 from .iteration import all_of, entries_of
@@ -123,17 +122,14 @@ def _index(_: Method, sequence: Any, member: Any, start: Any = 0, stop: Any = No
     members = _members(sequence)
     span = require(slice(start, stop), NUMBER)
     require_all(members[span], EQUAL)
-    return range(len(members))[span][indexOf(members[span], require(member, EQUAL))]
+    return int(range(len(members))[span][indexOf(members[span], require(member, EQUAL))])
 
 
 rule("list", "copy")(lambda _, members, /: _members(members))
 rule("dict", "copy")(lambda _, mapping, /: entries_of(mapping))
 
 
-@rule("dict", "get")
-def _get(_: Method, mapping: Any, key: Any, default: Any = None, /) -> Any:
-    value = look_up(mapping, key)
-    return default if value is MISSING else value
+rule("dict", "get")(lambda _, mapping, key, default=None, /: entry(mapping, key, default))
 
 
 @rule("dict", "fromkeys")

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import operator
 from collections import deque
+from functools import cache
 
 from . import reads
 from .budget import SMALL_INT, spend, spend_bits, spend_chars
-from .checks import ANY, EQUAL, HASH, LOOKUP, NUMBER, ORDER, require, require_all, tested
+from .checks import ANY, EQUAL, HASH, LOOKUP, NUMBER, ORDER, is_cleared, require, require_all, tested
 from .classes import ITEMS, KEYS, SEQUENCES, SETS, TEXTS, profile_of
 from .containers import contains
 from .formatting import interpolate
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 _GROWING = (operator.pow, operator.lshift)
 #: What copying or combining a built-in container may call, if it is of a subclass.
 _COPYING = ("__iter__", "__len__", "__contains__", "__getitem__", "keys", *LOOKUP)
+_CONVERTING = ("__buffer__", "__fspath__", *LOOKUP)
 _SCALARS = {id(kind) for kind in (str, int, float, bool, type(None))}
 _CONTAINERS = {id(kind) for kind in (list, tuple, dict, set, frozenset)}
 
@@ -49,12 +51,14 @@ def _compare(function: Binary, left: Any, right: Any) -> Any:
         reads.use_text(left)
         reads.use_text(right)
         return function(left, right)
+    use = EQUAL if function is operator.eq or function is operator.ne else ORDER
+    if one is other and is_cleared(left, use):
+        return function(left, right)
     for operand in (left, right):
         if adapter := profile_of(operand).adapter:
             return adapter.operate(operand, function, left, right)
-    is_equality = function is operator.eq or function is operator.ne
-    if not (is_equality and _differ_at_a_glance(left, right)):
-        require_all((left, right), EQUAL if is_equality else ORDER)
+    if not (use is EQUAL and _differ_at_a_glance(left, right)):
+        require_all((left, right), use)
     return function(left, right)
 
 
@@ -66,9 +70,15 @@ def _differ_at_a_glance(left: Any, right: Any) -> bool:
     return (one in _CONTAINERS and other in _SCALARS) or (one in _SCALARS and other in _CONTAINERS)
 
 
-def calculate(function: Binary, left: Any, right: Any) -> Any:
+@cache
+def _hooks_of(function: Binary) -> tuple[str, ...]:
     name = function.__name__.strip("_")
-    hooks = (f"__{name}__", f"__r{name}__", *NUMBER)
+    return (f"__{name}__", f"__r{name}__", *NUMBER)
+
+
+def calculate(function: Binary, left: Any, right: Any) -> Any:
+    spend(16)
+    hooks = _hooks_of(function)
     first, second = profile_of(left), profile_of(right)
     if function is operator.mod and first.store in TEXTS:
         second.require(("__rmod__",) if second.store in TEXTS else ())
@@ -102,7 +112,7 @@ def _check_operand(value: Any, hooks: tuple[str, ...]) -> None:
         require_all(list(dict.keys(value)), HASH)
         reads.take_if_marked(value)
     else:
-        require(value, HASH if issubclass(type(value), type) else ("__buffer__", "__fspath__", *LOOKUP))
+        require(value, HASH if issubclass(type(value), type) else _CONVERTING)
         if store in TEXTS and type(value) is not store:  # A path may call its methods.
             profile.require_no_overrides()
 
@@ -113,7 +123,7 @@ def _combine_views(function: Binary, left: Any, right: Any) -> Any:
         return function(require(left, ANY), require(right, ANY))
     sets = []
     for operand in (left, right):
-        profile_of(operand).require(tuple(f"__{side}{function.__name__.strip('_')}__" for side in ("", "r")))
+        profile_of(operand).require(_hooks_of(function)[:2])
         require_all(members := all_of(operand), HASH)
         sets.append(set(members))
     return function(*sets)

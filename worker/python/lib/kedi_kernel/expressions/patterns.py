@@ -80,7 +80,7 @@ def _pay(method: Function, pattern: Any, string: Any, others: tuple[Any, ...]) -
 @rule("Pattern", "search match fullmatch findall finditer split")
 def _search(method: Function, pattern: Any, /, string: Any, *positional: Any, **named: Any) -> Any:
     _pay(method, pattern, string, (*positional, *named.values()))
-    if method.__name__ in ("findall", "split"):
+    if method.__name__ in ("findall", "finditer", "split"):
         spend(len(string) * (1 + pattern.groups) >> 2)
     found = method(pattern, string, *positional, **named)
     return own(found) if method.__name__ == "finditer" else found

@@ -26,6 +26,8 @@ POSITION = "0"
 JUDGED_CHARS = 1024
 #: How far from a slice of a long text a secret may start or end.
 MARGIN_CHARS = 1 << 14
+#: Work on a text up to this long is within the steps of its operation.
+_SHORT_CHARS = 64
 
 
 class Reads:
@@ -55,7 +57,8 @@ def forget() -> None:
 
 def use_text(text: str) -> None:
     """For an exact `str`."""
-    spend(1 + (len(text) >> 3))
+    if len(text) > _SHORT_CHARS:
+        spend(len(text) >> 3)
     texts.add(text)
 
 
@@ -126,6 +129,10 @@ def reach(route: Route, value: Any) -> None:
 
 def routes_to(value: object) -> set[Route]:
     return marks[id(value)][1] if id(value) in marks else set()
+
+
+def is_reached_only_by(key: object, value: object) -> bool:
+    return type(key) is str and routes_to(value) == {("none", key)}
 
 
 def _may_be_sensitive(name: str) -> bool:

@@ -6,7 +6,7 @@ from ..wire import type_name
 
 
 class Refused(BaseException):
-    """Not an `Exception`, so that no library on the way catches it. The reasons are those of `Refusal` in the worker."""
+    """Not an `Exception`, so that no library on the way catches it. The reason is a `RefusalReason`."""
 
     def __init__(self, reason: str, message: str) -> None:
         self.reason, self.message = reason, message

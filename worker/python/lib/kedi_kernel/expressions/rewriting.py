@@ -14,7 +14,7 @@ from .checks import hashed, tested
 from .containers import field, item
 from .formatting import converted, formatted
 from .functions import hashed_members
-from .iteration import all_of, each, entries_of, own
+from .iteration import all_of, each, each_of_all, entries_of, keywords_of, own
 from .refusals import Refused, would
 
 TYPE_CHECKING = False
@@ -48,6 +48,11 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 }
 #: These do nothing to a value that could run its code. Any other node needs a `visit_` method, or is refused.
 _HARMLESS = (ast.Constant, ast.Name, ast.List, ast.Tuple, ast.Slice, ast.JoinedStr, ast.arguments, ast.arg)
+#: Those that take more time or memory than one step.
+_STEPS: dict[type, int] = {
+    **dict.fromkeys((ast.Call, ast.List, ast.Tuple, ast.ListComp, ast.FormattedValue), 8),
+    **dict.fromkeys((ast.Dict, ast.Set, ast.DictComp, ast.SetComp, ast.Lambda), 20),
+}
 
 
 class Compiled:
@@ -86,7 +91,8 @@ def _parse(source: str) -> ast.expr:
 
 def _size(*nodes: ast.AST) -> int:
     """The steps that one evaluation of these takes, apart from what their guards pay."""
-    return sum(isinstance(node, ast.expr) for root in nodes for node in ast.walk(root))
+    found = [node for root in nodes for node in ast.walk(root) if isinstance(node, ast.expr)]
+    return sum(_STEPS.get(type(node), 1) for node in found)
 
 
 class _Rewriter(ast.NodeTransformer):
@@ -122,8 +128,10 @@ class _Rewriter(ast.NodeTransformer):
             function = self.through(method, node.func.value, ast.Constant(node.func.attr))
         else:
             function = self.through(callee, node.func)
+        # A template reads its keywords by their names, and only those that it mentions.
+        spread = entries_of if getattr(node.func, "attr", None) == "format" else keywords_of
         named = [
-            ast.keyword(each.arg, self.visit(each.value) if each.arg else self.through(entries_of, each.value))
+            ast.keyword(each.arg, self.visit(each.value) if each.arg else self.through(spread, each.value))
             for each in node.keywords
         ]
         return ast.Call(function, list(map(self.visit, node.args)), named)
@@ -181,28 +189,28 @@ class _Rewriter(ast.NodeTransformer):
         return ast.Lambda(self.visit(node.args), ast.BoolOp(ast.Or(), [payment, self.visit(node.body)]))
 
     def visit_ListComp(self, node: ast.ListComp) -> ast.expr:
-        loops = self.loops(node.generators, node.elt)
+        loops = self.loops(each_of_all, node.generators, node.elt)
         return ast.ListComp(self.visit(node.elt), loops)
 
     def visit_SetComp(self, node: ast.SetComp) -> ast.expr:
-        loops = self.loops(node.generators, node.elt)
+        loops = self.loops(each_of_all, node.generators, node.elt)
         return ast.SetComp(self.through(hashed, node.elt), loops)
 
     def visit_DictComp(self, node: ast.DictComp) -> ast.expr:
-        loops = self.loops(node.generators, node.key, node.value)
+        loops = self.loops(each_of_all, node.generators, node.key, node.value)
         return ast.DictComp(self.through(hashed, node.key), self.visit(node.value), loops)
 
     def visit_GeneratorExp(self, node: ast.GeneratorExp) -> ast.expr:
-        loops = self.loops(node.generators, node.elt)
+        loops = self.loops(each, node.generators, node.elt)
         return self.call(own, ast.GeneratorExp(self.visit(node.elt), loops))
 
-    def loops(self, generators: list[ast.comprehension], *results: ast.expr) -> list[ast.comprehension]:
+    def loops(self, guard: object, generators: list[ast.comprehension], *results: ast.expr) -> list[ast.comprehension]:
         loops = []
         for loop, following in zip(generators, [*([inner.iter] for inner in generators[1:]), results], strict=True):
             if loop.is_async:
                 raise would("run a coroutine")
             steps, pattern = _size(*loop.ifs, *following), _pattern(loop.target)
-            members = self.through(each, loop.iter, ast.Constant(steps), ast.Constant(pattern))  # type: ignore[arg-type]
+            members = self.through(guard, loop.iter, ast.Constant(steps), ast.Constant(pattern))  # type: ignore[arg-type]
             loops.append(ast.comprehension(loop.target, members, [self.through(tested, test) for test in loop.ifs], 0))
         return loops
 
