@@ -187,6 +187,15 @@ export const expiredReference = (kind: 'frame' | 'variable reference' | 'locatio
 
 export const noException = (id: number): Failure => new Failure(4002, `Thread ${id} is not stopped at an error.`);
 
+export const tableUnreached = (): Failure =>
+  new Failure(4030, 'A table needs an expression, or a variable that an expression reaches.');
+
+export const tableGone = (): Failure =>
+  new Failure(
+    4031,
+    'A table is read from a stopped program, and this one has ended. Its variables show what was kept.',
+  );
+
 export const sourceNotLoaded = (name: string): Failure =>
   new Failure(4003, `This session has not loaded ${name}; only the program and its imports can be shown.`);
 

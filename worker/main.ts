@@ -44,6 +44,7 @@ const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process,
   pause: (lane) => inspector().pause(lane),
   setValue: (lane, request) => inspector().setValue(lane, request),
   readRows: (lane, reference, query) => inspector().stopped(lane).readRows(reference, query),
+  readTable: (lane, frame, expression, query) => inspector().stopped(lane).readTable(frame, expression, query),
   readText: (lane, reference) => inspector().stopped(lane).readText(reference),
 });
 

@@ -7,6 +7,7 @@ import type { Handler } from './requests/handler';
 import { inspectionRequests } from './requests/inspection';
 import { lifecycleRequests } from './requests/lifecycle';
 import { runRequests } from './requests/run';
+import { tableRequests } from './requests/tables';
 import { Session } from './session';
 
 export interface ServeOptions {
@@ -25,6 +26,7 @@ const HANDLERS = new Map(
     ...executionRequests,
     ...inspectionRequests,
     ...runRequests,
+    ...tableRequests,
   }),
 );
 

@@ -5,6 +5,7 @@ import { budgets } from '../protocol/budgets';
 import { isBackward, type Movement, type Stop } from '../protocol/messages';
 import { RowMaker } from '../protocol/rows';
 import type { Row, RowQuery, Snapshot } from '../protocol/snapshot';
+import type { TableBody, TableQuery } from '../protocol/tables';
 import { INSPECTOR_THREAD, type PyObject } from '../python';
 import type { Breakpoints } from './breakpoints/breakpoints';
 import { HistoryCursor, type PastStop } from './history/cursor';
@@ -14,6 +15,7 @@ import { Describer } from './snapshots/describing';
 import type { ModelScopes } from './snapshots/model-scopes';
 import { type SnapshotOptions, type TakenSnapshot, takeSnapshot } from './snapshots/snapshot';
 import { depthLimit } from './stepping';
+import type { Tables } from './tables/tables';
 
 export const VALUE_GONE = 'That value is gone, because its lane has moved on.';
 
@@ -31,7 +33,8 @@ export class StoppedLane {
   move: ((movement: Movement) => void) | undefined;
   private maker: RowMaker<PyObject>;
   private readonly cursor: HistoryCursor;
-  private shown?: { options: SnapshotOptions; taken: TakenSnapshot };
+  private tables?: Tables;
+  private shown?: { site: Site; options: SnapshotOptions; taken: TakenSnapshot };
   /** Changes run one at a time, and the lane moves only when they are over. */
   private changing: Promise<unknown> = Promise.resolve();
 
@@ -57,6 +60,7 @@ export class StoppedLane {
     const { cursor, site, cause } = this;
     for (let view: StopCause & { site: Site } = { ...cause, site }; ;) {
       const movement = await this.show(view);
+      this.closeTables();
       await this.changing;
       const maxDepth = depthLimit(movement, cursor.depth);
       const goesBack = isBackward(movement);
@@ -85,7 +89,7 @@ export class StoppedLane {
     const changed = this.changing.then(async () => {
       const { shown, present } = this;
       if (!shown || this.cursor.isInPast) throw new Error('The past is read-only.');
-      const outcome = await apply(shown.taken);
+      const outcome = await apply(shown.taken).finally(() => this.closeTables());
       present.modelScopes = { ...present.modelScopes, ...modelScopes() };
       shown.taken = await takeSnapshot(this.site, this.maker, { ...shown.options, modelScopes: present.modelScopes });
       return { ...outcome, snapshot: shown.taken.snapshot };
@@ -105,6 +109,20 @@ export class StoppedLane {
     return maker.pageOf(cut, children);
   }
 
+  async readTable(frame: number, expression: string, query: TableQuery): Promise<TableBody> {
+    const { Tables } = await import('./tables/tables');
+    if (!this.shown || !this.move) throw new Error(VALUE_GONE);
+    const { site, options } = this.shown;
+    this.tables ??= new Tables(site, this.host.secrets, options.modelScopes);
+    return this.tables.read(frame, expression, query);
+  }
+
+  /** Before the values can change. */
+  private closeTables(): void {
+    this.tables?.close();
+    this.tables = undefined;
+  }
+
   async readText(reference: number): Promise<Masked> {
     const whole = this.maker.texts[reference - 1] ?? '';
     const python = this.site.lane.bridge;
@@ -116,7 +134,7 @@ export class StoppedLane {
     const { past } = cause;
     const options = { ...(past ? { modelScopes: {}, past } : this.present), previousLocals: this.locals };
     this.maker = new RowMaker(this.host.secrets);
-    this.shown = { options, taken: await takeSnapshot(site, this.maker, options) };
+    this.shown = { site, options, taken: await takeSnapshot(site, this.maker, options) };
     const { snapshot } = this.shown.taken;
     // A cancelled subagent must not stay stopped.
     if (site.lane.signal?.aborted) return 'continue';

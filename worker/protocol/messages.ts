@@ -7,6 +7,7 @@ import type { LineBreakpoint, Triggers } from './breakpoints';
 import type { CallRecord, KeptAnswer } from './calls';
 import type { Peer } from './channel';
 import type { Row, RowQuery, Snapshot } from './snapshot';
+import type { TableBody, TableQuery } from './tables';
 
 export const MAIN_LANE = 1;
 
@@ -181,6 +182,8 @@ export interface WorkerApi {
   readText(lane: number, reference: number): Promise<Masked>;
   /** Children of the container behind `Rest.reference`, as they are now. */
   readRows(lane: number, reference: number, query: RowQuery): Promise<Row[]>;
+  /** `frame` counts from the innermost. Rejects with a message fit for the user. */
+  readTable(lane: number, frame: number, expression: string, query: TableQuery): Promise<TableBody>;
 }
 
 export interface SupervisorApi extends Peer {

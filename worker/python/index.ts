@@ -4,4 +4,5 @@ export type * from './expressions';
 export * from './failures';
 export * from './holds';
 export * from './operations';
+export * from './tables';
 export * from './values';

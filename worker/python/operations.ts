@@ -5,6 +5,7 @@ import type { DotenvRules } from '../protocol/messages';
 import type { DescriptionOf } from '../protocol/rows';
 import type { RowQuery } from '../protocol/snapshot';
 import type { ExpressionOperand, ExpressionReply, ExpressionSettings } from './expressions';
+import type { TableOperations } from './tables';
 import type { Float, PyObject, Value } from './values';
 
 /** By the number of its callback: a capture that is not filled in yet, or a shared variable that is read on demand. */
@@ -53,7 +54,7 @@ export interface PythonPlace {
 
 export type DatasetRow = [input: Value] | [input: Value, expected: Value];
 
-export interface Operations {
+export interface Operations extends TableOperations {
   configure(
     program: string,
     words: string[],

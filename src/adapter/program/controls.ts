@@ -6,6 +6,7 @@ import {
   MAIN_LANE,
   type Movement,
 } from '../../../worker/protocol/messages';
+import type { TableBody, TableQuery } from '../../../worker/protocol/tables';
 import * as failures from '../../failures';
 import type { Breakpoints } from '../breakpoints/breakpoints';
 import { DEFAULT_FILTERS } from '../capabilities';
@@ -109,6 +110,12 @@ export class Controls {
         )
         .then(() => this.whenRead(lane, attempt));
     }
+  }
+
+  readTable(lane: number, frame: number, expression: string, query: TableQuery): Promise<TableBody> {
+    const { inspector, isOver } = this.debuggee;
+    if (!inspector || isOver) throw failures.tableGone();
+    return inspector.readTable(lane, frame, expression, query).catch(refuse);
   }
 
   async setValue(lane: number, request: ChangeRequest): Promise<ChangeResult> {

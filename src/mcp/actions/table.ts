@@ -6,6 +6,7 @@ import { setData, setting } from './breakpoints';
 import { loadedSources, modules, output, sessions, source, stackTrace, threads } from './listings';
 import { modelCalls } from './model-calls';
 import { customRequest, moving, pause, restart, start, terminate, waitAndReport } from './running';
+import { showTable } from './tables';
 import { complete, scopes, setVariable, showValue, variables } from './values';
 
 export interface Action {
@@ -41,6 +42,10 @@ export const ACTIONS: Record<string, Action> = {
   scopes: { fields: [...FRAME, ...PAGE], run: scopes },
   variables: { fields: ['ref', 'scope', 'expression', ...FRAME, ...PAGE], run: variables },
   evaluate: { fields: ['expression', ...FRAME, ...PAGE], run: showValue },
+  table: {
+    fields: ['expression', 'ref', 'where', 'sortBy', 'descending', 'columnStart', ...FRAME, ...PAGE],
+    run: showTable,
+  },
   set_variable: { fields: ['name', 'value', 'ref', 'scope', ...FRAME], needs: 'supportsSetVariable', run: setVariable },
   source: { fields: ['path', 'line', ...FRAME, ...PAGE], run: source },
   loaded_sources: { fields: PAGE, needs: 'supportsLoadedSourcesRequest', run: loadedSources },

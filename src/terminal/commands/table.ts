@@ -8,12 +8,13 @@ import { type Command, type CommandResult, splitWord } from './command';
 import { modelCommands } from './models';
 import { runningCommands } from './running';
 import { stackCommands } from './stack';
+import { tableCommand } from './tables';
 import { ASSIGNMENT, print, set, valueCommands } from './values';
 
 const GROUPS: Record<string, Command[]> = {
   Running: runningCommands,
   Breakpoints: breakpointCommands,
-  Values: valueCommands,
+  Values: [...valueCommands, tableCommand],
   'Stack and source': stackCommands,
   'Model calls': modelCommands,
   Other: [
