@@ -74,6 +74,8 @@ export function sensitivityOf(name: string, outer: Sensitivity = 'none'): Sensit
   const own = HAS_STEM.test(name) ? byName(name.slice(-JUDGED_CHARS)) : 'none';
   if (outer === 'none' || outer === 'strong') return stronger(own, outer);
   if (/^-?\d*$/.test(name)) return outer === 'mixed' ? 'weak' : outer;
+  // A private attribute is the container's own contents, as in `headers._list`.
+  if (own === 'none' && name.startsWith('_') && !isFact(wordsOf(name))) return 'weak';
   return own !== 'none' || outer === 'mixed' || isFact(wordsOf(name)) ? own : 'weak';
 }
 
@@ -82,12 +84,9 @@ export function sensitivityInPair(first = ''): Sensitivity {
   return sensitivityOf(first) === 'none' ? 'none' : 'weak';
 }
 
-/**
- * For an attribute of an object of the class `type`. A private one is the object's own contents, as in
- * `headers._list`, and a class that is named for a secret lends its name, as in `Secret(...)._value`.
- */
+/** For an attribute of an object. A class that is named for a secret lends its name, as in `Secret(...)._value`. */
 export function sensitivityOfField(type: string, name: string, outer: Sensitivity = 'none'): Sensitivity {
-  const own = stronger(sensitivityOf(name, outer), name.startsWith('_') ? sensitivityOf('', outer) : 'none');
+  const own = sensitivityOf(name, outer);
   return sensitivityOf(type) === 'strong' ? stronger(own, sensitivityOf(`${type}_${name}`)) : own;
 }
 

@@ -76,8 +76,10 @@ export function afterName(session: Session, row: Variable, maxChars = VALUE_CHAR
   const { type, value, variablesReference, kediShowsType } = row;
   const isEvident =
     !type || /^(?:str|int|bool|NoneType)$/.test(type) || (session.isKedi ? kediShowsType : value.startsWith(type));
+  // Opening one of our properties would run it, which is for the action `execute`.
+  const isOpenable = variablesReference > 0 && !(session.isKedi && row.presentationHint?.lazy);
   const annotation = isEvident ? '' : `: ${brief(session, type)}`;
-  return `${annotation} = ${valueText(session, row, maxChars)}${variablesReference > 0 ? ` [ref ${variablesReference}]` : ''}`;
+  return `${annotation} = ${valueText(session, row, maxChars)}${isOpenable ? ` [ref ${variablesReference}]` : ''}`;
 }
 
 export interface Listing extends Paging {

@@ -24,6 +24,10 @@ export interface Container {
   kind: 'scope' | 'named' | 'indexed';
   /** The watch path of the value that holds the rows, where one reaches it. */
   path?: string;
+  /** The value that holds the rows. Its members and properties are listed after them. */
+  owner?: Row;
+  /** For a property, which has no rows: reading it runs the program's code. */
+  property?: { reference: number; name: string };
   /** For a `<snapshot>` row: the position of the first row that it stands for. */
   from?: number;
 }
@@ -35,7 +39,7 @@ export class StopView {
   readonly places = new Map<number, Place>();
   private readonly placeReferences = new Map<Place, number>();
   /** Frames share rows, but a name may mean something else in each, so each has references of its own. */
-  private readonly references = new Map<Frame, Map<object, number>>();
+  private readonly references = new Map<Frame, Map<object | string, number>>();
 
   constructor(
     readonly lane: number,
@@ -54,8 +58,8 @@ export class StopView {
   }
 
   /** The same `owner` always gets the same reference, so asking again costs no memory. */
-  refer(owner: object, container: Container): number {
-    const known = this.references.get(container.frame) ?? new Map<object, number>();
+  refer(owner: object | string, container: Container): number {
+    const known = this.references.get(container.frame) ?? new Map<object | string, number>();
     const reference = known.get(owner) ?? this.nextId();
     this.references.set(container.frame, known.set(owner, reference));
     this.containers.set(reference, container);

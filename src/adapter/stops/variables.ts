@@ -16,6 +16,7 @@ type ShownValue = Omit<Variable, 'name'>;
 
 /** A longer list of calls is marked expensive, so that editors do not fetch it at every step. */
 const CHEAP_CALLS = 100;
+const PROPERTY_TEXT = masked`<property: not evaluated>`;
 
 export function scopesOf(frame: Frame): Outgoing<DebugProtocol.Scope>[] {
   const scopes = frame.scopes.map((scope) => ({
@@ -28,8 +29,37 @@ export function scopesOf(frame: Frame): Outgoing<DebugProtocol.Scope>[] {
   return [...scopes, ...callsScopeOf(frame)];
 }
 
-/** Throws `Unread`. Whoever gets fewer rows than asked for also gets a `<snapshot>` row, which expands to the next. */
-export function variablesOf(container: Container, start = 0, count = 0): Variable[] {
+/** Throws `UnreadRows`. A value's members and properties are named variables, which come after its children. */
+export function variablesOf(container: Container, start = 0, count = 0, filter?: 'indexed' | 'named'): Variable[] {
+  const isIndexed = container.kind === 'indexed' && container.from === undefined;
+  if (filter === 'indexed') return isIndexed ? childVariables(container, start, count) : [];
+  if (filter && isIndexed) return page(extraVariables(container), start, count);
+  const children = childVariables(container, start, count);
+  if (!container.owner || container.from !== undefined) return children;
+  const past = start - sizeOf(container.rows);
+  return [...children, ...extraVariables(container).slice(Math.max(0, past), count ? Math.max(0, past + count) : undefined)];
+}
+
+function extraVariables({ frame, owner, path, rows }: Container): Variable[] {
+  const { members = [], properties } = owner ?? {};
+  // A path to a member that is named as a key is would reach that key.
+  const isHidden = members.some((member) => rows.some(({ name }) => name === member.name));
+  const stored = childVariables({ frame, rows: members, kind: 'named', path: isHidden ? undefined : path }, 0, 0);
+  if (!properties) return stored;
+  const lazy = properties.names.map((name) => {
+    const property = { reference: properties.reference, name };
+    return {
+      name,
+      value: PROPERTY_TEXT,
+      variablesReference: frame.view.refer(`${property.reference}.${name}`, { frame, rows: [], kind: 'named', property }),
+      presentationHint: { kind: 'property', attributes: ['readOnly'], lazy: true },
+    };
+  });
+  return [...stored, ...lazy];
+}
+
+/** Whoever gets fewer rows than asked for also gets a `<snapshot>` row, which expands to the next. */
+function childVariables(container: Container, start: number, count: number): Variable[] {
   const { frame, rows, from = 0 } = container;
   const addressOf = addressesIn(container);
   const variableOf = (row: ShownRow): Variable => {
@@ -84,6 +114,7 @@ export function shownValueOf(row: ShownRow, frame: Frame, path: string | undefin
   const call = frame.view.calls.behind(row);
   const { value, type } = row;
   // Few editors follow a location, so a captured value with room for a child leads to its call that way too.
+  const extras = sizeOf(row.members ?? []) + (row.properties?.names.length ?? 0);
   const showsOrigin = call && !row.children?.length && value !== VALUE_MARKER;
   const own = {
     value: displayOf(row, leadingRows),
@@ -95,12 +126,13 @@ export function shownValueOf(row: ShownRow, frame: Frame, path: string | undefin
     kediReturnOf: row.returnOf,
     kediOrigin: showsOrigin ? call.origin.value : undefined,
   };
-  const { children: rows, indexed } = showsOrigin ? { children: [call.origin], indexed: false } : row;
-  if (!rows) return { ...own, variablesReference: 0 };
+  const { children: rows = [], indexed } = showsOrigin ? { children: [call.origin], indexed: false } : row;
+  if (!row.children && !showsOrigin && extras === 0) return { ...own, variablesReference: 0 };
+  const owner = extras > 0 ? row : undefined;
   return {
     ...own,
-    variablesReference: frame.view.refer(row, { frame, rows, kind: indexed ? 'indexed' : 'named', path }),
-    namedVariables: indexed ? 0 : sizeOf(rows),
+    variablesReference: frame.view.refer(row, { frame, rows, kind: indexed ? 'indexed' : 'named', path, owner }),
+    namedVariables: extras + (indexed ? 0 : sizeOf(rows)),
     indexedVariables: indexed ? sizeOf(rows) : 0,
   };
 }

@@ -54,11 +54,6 @@ def _member(value: object) -> str:
     return f"{kind}.{name}" if type(name) is str else kind
 
 
-def _user_string(value: object) -> str | None:
-    data = attributes(value).get("data")
-    return data if type(data) is str else None
-
-
 _WRITERS: dict[str, tuple[str, Callable[[Any], str | None]]] = {
     "datetime": ("datetime", lambda value: _moment(value, "datetime", DAY_FIELDS + CLOCK_FIELDS)),
     "time": ("datetime", lambda value: _moment(value, "time", CLOCK_FIELDS)),
@@ -68,5 +63,5 @@ _WRITERS: dict[str, tuple[str, Callable[[Any], str | None]]] = {
     "PurePath": ("pathlib", _path),
     "UUID": ("uuid", _uuid),
     "Enum": ("enum", _member),
-    "UserString": ("collections", _user_string),
+    "range": ("builtins", repr),
 }

@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import OrderedDict, deque
 from gc import get_referents
 from itertools import islice
+from os import fsdecode
 from types import MappingProxyType
 
 from .storage import MISSING, are_all, are_plain, attributes, class_attribute, lineage, loaded, named_items, slot
@@ -30,6 +31,8 @@ class Shape:
     size: int
     #: Reading even the first child takes a pass over all of them.
     is_costly = False
+    #: Only the inspector's thread may read the children, so they are left out of copies.
+    is_for_inspector = False
 
     def entries(self, start: int, count: int) -> list[tuple[Any, Any]]:
         """Each child with its position, key or field name."""
@@ -102,7 +105,7 @@ class TupleFields(Fields):
 
 
 def shape_of(value: Any, wrappers: int = 0) -> Shape | None:
-    """None for a scalar and for an opaque object."""
+    """None for a scalar, and for an object that is no container and no record of a known kind."""
     kind = type(value)
     if kind is list or kind is tuple:
         return Items(value, kind)
@@ -149,10 +152,10 @@ def _dataclass(value: object) -> Shape | None:
     return Fields({name: item for name, item in fields.items() if item is not MISSING})
 
 
-def _named_tuple(value: Any, _: int) -> Shape | None:
+def _tuple(value: Any, _: int) -> Shape:
     names = class_attribute(type(value), "_fields")
     if type(names) is not tuple or len(names) != tuple.__len__(value) or not are_all(str, names):
-        return None
+        return Items(value, tuple)
     return TupleFields(dict(zip(names, tuple.__iter__(value), strict=True)))
 
 
@@ -164,6 +167,14 @@ def _chain(value: object, _: int) -> Shape:
         if are_plain([key for key, _ in items]):
             return Keyed(dict(items))
     return Fields({"maps": maps})
+
+
+def _environment(value: object, _: int) -> Shape | None:
+    stored = attributes(value).get("_data")
+    items = list(stored.items()) if type(stored) is dict else []
+    if all(type(part) is str or type(part) is bytes for item in items for part in item):
+        return Keyed({fsdecode(name): fsdecode(text) for name, text in items})
+    return None
 
 
 def _member(value: object, _: int) -> Shape:
@@ -178,10 +189,11 @@ def _model(value: object, _: int) -> Shape:
 _READERS: dict[str, tuple[str, Callable[[Any, int], Shape | None]]] = {
     "set": ("builtins", lambda value, _: Members(value, set)),
     "frozenset": ("builtins", lambda value, _: Members(value, frozenset)),
-    "tuple": ("builtins", _named_tuple),
+    "tuple": ("builtins", _tuple),
+    "list": ("builtins", lambda value, _: Items(value, list)),
+    "dict": ("builtins", lambda value, _: Keyed(value)),
+    "_Environ": ("os", _environment),
     "deque": ("collections", lambda value, _: Items(value, deque)),
-    "defaultdict": ("collections", lambda value, _: Keyed(value)),
-    "Counter": ("collections", lambda value, _: Keyed(value)),
     "OrderedDict": ("collections", lambda value, _: Ordered(value)),
     "ChainMap": ("collections", _chain),
     "UserDict": ("collections", lambda value, depth: _wrapped(attributes(value).get("data"), Keyed, depth)),
@@ -189,4 +201,13 @@ _READERS: dict[str, tuple[str, Callable[[Any, int], Shape | None]]] = {
     "SimpleNamespace": ("types", lambda value, _: Fields(attributes(value))),
     "Enum": ("enum", _member),
     "BaseModel": ("pydantic.main", _model),
+}
+
+#: The attributes in which the wrappers keep what they show.
+STORES: dict[str, tuple[str, tuple[str, ...]]] = {
+    "ChainMap": ("collections", ("maps",)),
+    "UserDict": ("collections", ("data",)),
+    "UserList": ("collections", ("data",)),
+    "UserString": ("collections", ("data",)),
+    "_Environ": ("os", ("_data", "encodekey", "decodekey", "encodevalue", "decodevalue")),
 }

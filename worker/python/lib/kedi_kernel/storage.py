@@ -30,6 +30,12 @@ def class_attribute(kind: type, name: str) -> Any:
     return next((namespace(base)[name] for base in lineage(kind) if name in namespace(base)), MISSING)
 
 
+def text_attribute(kind: type, name: str) -> str:
+    """What the class itself declares under this name, if that is a text."""
+    text = namespace(kind).get(name)
+    return text if type(text) is str else ""
+
+
 def slot(value: object, name: str) -> Any:
     """What is in a slot or a built-in type's field, whatever a subclass has put in front of it."""
     for base in lineage(type(value)):
