@@ -220,6 +220,15 @@ export const valueCutOff = (path: string): Failure =>
 export const ambiguousKey = (path: string): Failure =>
   new Failure(4008, `${path} is ambiguous, since several keys display alike; expand the parent to see them all.`);
 
+export const notAnImage = (name: string): Failure =>
+  new Failure(
+    4060,
+    `${name} has no picture to show. That takes the bytes of a PNG, JPEG, GIF or WebP, or an Image that holds them, in the present.`,
+  );
+
+export const tooLargeForText = (): Failure =>
+  new Failure(4061, 'That value is too large to show as JSON. View a part of it, such as a slice, or view it as a table.');
+
 export const unknownCall = (id: number): Failure =>
   new Failure(4020, `There is no model call ${id}; the "kediModelCalls" request lists those that are kept.`);
 

@@ -46,6 +46,7 @@ const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process,
   readRows: (lane, reference, query) => inspector().stopped(lane).readRows(reference, query),
   readTable: (lane, frame, expression, query) => inspector().stopped(lane).readTable(frame, expression, query),
   readText: (lane, reference) => inspector().stopped(lane).readText(reference),
+  readPicture: (lane, reference) => inspector().stopped(lane).readPicture(reference),
 });
 
 const endOwnTree = (): void => void endProcessTree(process.pid, marker, 0);

@@ -2,6 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { notInitialized, unknownCommand } from '../failures';
 import type { WorkerProcess } from '../run/worker-process';
 import { configurationRequests } from './requests/configuration';
+import { contentRequests } from './requests/contents';
 import { executionRequests } from './requests/execution';
 import type { Handler } from './requests/handler';
 import { inspectionRequests } from './requests/inspection';
@@ -25,6 +26,7 @@ const HANDLERS = new Map(
     ...configurationRequests,
     ...executionRequests,
     ...inspectionRequests,
+    ...contentRequests,
     ...runRequests,
     ...tableRequests,
   }),

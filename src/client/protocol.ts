@@ -1,6 +1,7 @@
 /** The arguments and the body of each DAP request, and the body of each event, by name. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { CallSummary, ModelCallsArguments, ModelCallsBody } from '../../worker/protocol/call-feed';
+import type { ContentArguments, ContentBody } from '../../worker/protocol/contents';
 import type { StoppedFields, ValueFields } from '../../worker/protocol/kedi-fields';
 import type { TableArguments, TableBody } from '../../worker/protocol/tables';
 
@@ -39,6 +40,7 @@ interface Requests {
   locations: [Dap.LocationsArguments, NonNullable<Dap.LocationsResponse['body']>];
   /** Lets a debugger attach to the launched program. Port 0 takes a free one. */
   kediListen: [{ port: number }, { port: number }];
+  kediContent: [ContentArguments, ContentBody];
   kediTable: [TableArguments, TableBody];
   kediModelCalls: [ModelCallsArguments | undefined, ModelCallsBody];
   /** `kediCall` is the id of the model call whose failure the error is. */

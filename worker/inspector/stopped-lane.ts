@@ -2,6 +2,7 @@ import type { Masked } from '../../base/masked';
 import type { Secrets } from '../../base/secrets';
 import type { Site } from '../interpreter/state';
 import { budgets } from '../protocol/budgets';
+import type { Picture } from '../protocol/contents';
 import { isBackward, type Movement, type Stop } from '../protocol/messages';
 import { RowMaker } from '../protocol/rows';
 import type { Row, RowQuery, Snapshot } from '../protocol/snapshot';
@@ -13,6 +14,7 @@ import type { HistoryLog } from './history/log';
 import type { Reporter } from './reporter';
 import { Describer } from './snapshots/describing';
 import type { ModelScopes } from './snapshots/model-scopes';
+import { readPicture } from './snapshots/pictures';
 import { type SnapshotOptions, type TakenSnapshot, takeSnapshot } from './snapshots/snapshot';
 import { depthLimit } from './stepping';
 import type { Tables } from './tables/tables';
@@ -128,6 +130,12 @@ export class StoppedLane {
     const python = this.site.lane.bridge;
     const text = typeof whole === 'string' ? whole : await python.ask(INSPECTOR_THREAD, 'textForm', whole);
     return this.host.secrets.maskUpTo(text, budgets.wholeTextChars);
+  }
+
+  async readPicture(reference: number): Promise<Picture> {
+    const bytes = this.maker.pictures[reference - 1];
+    if (!bytes) throw new Error(VALUE_GONE);
+    return readPicture(this.site.lane.bridge, bytes, this.host.secrets);
   }
 
   private async show({ site, ...cause }: StopCause & { site: Site }): Promise<Movement> {

@@ -6,6 +6,7 @@ import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LineBreakpoint, Triggers } from './breakpoints';
 import type { CallRecord, KeptAnswer } from './calls';
 import type { Peer } from './channel';
+import type { Picture } from './contents';
 import type { Row, RowQuery, Snapshot } from './snapshot';
 import type { TableBody, TableQuery } from './tables';
 
@@ -180,6 +181,8 @@ export interface WorkerApi {
   setValue(lane: number, request: ChangeRequest): Promise<ChangeResult>;
   /** The text behind `Row.reference`, under a far larger limit than a row's. */
   readText(lane: number, reference: number): Promise<Masked>;
+  /** The image behind `Row.picture`. Rejects with a message fit for the user. */
+  readPicture(lane: number, reference: number): Promise<Picture>;
   /** Children of the container behind `Rest.reference`, as they are now. */
   readRows(lane: number, reference: number, query: RowQuery): Promise<Row[]>;
   /** `frame` counts from the innermost. Rejects with a message fit for the user. */

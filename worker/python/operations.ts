@@ -3,6 +3,7 @@ import type { Attachment } from '../models/media';
 import type { DescriptionBudget } from '../protocol/budgets';
 import type { DotenvRules } from '../protocol/messages';
 import type { DescriptionOf } from '../protocol/rows';
+import type { Picture } from '../protocol/contents';
 import type { RowQuery } from '../protocol/snapshot';
 import type { ExpressionOperand, ExpressionReply, ExpressionSettings } from './expressions';
 import type { TableOperations } from './tables';
@@ -156,6 +157,7 @@ export interface Operations extends TableOperations {
   evaluate(source: string, names: [string, ExpressionOperand][], settings: ExpressionSettings): ExpressionReply;
   keepHistory(budget: DescriptionBudget): null;
   describe(values: PyObject[], preludePaths: string[], budget: DescriptionBudget): Description[];
+  readPicture(bytes: PyObject, maxBytes: number): Picture | null;
   describeChildren(
     container: PyObject,
     query: RowQuery,

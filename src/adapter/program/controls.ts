@@ -1,4 +1,5 @@
 import type { Masked } from '../../../base/masked';
+import type { Picture } from '../../../worker/protocol/contents';
 import {
   type ChangeRequest,
   type ChangeResult,
@@ -92,6 +93,11 @@ export class Controls {
   /** The whole text behind a row that was cut. Undefined once the worker is gone. */
   readText(lane: number, reference: number): Promise<Masked> | undefined {
     return this.debuggee.inspector?.readText(lane, reference).catch(refuse);
+  }
+
+  async readPicture(lane: number, reference: number): Promise<Picture> {
+    if (!this.debuggee.inspector) throw failures.sessionEnded();
+    return this.debuggee.inspector.readPicture(lane, reference).catch(refuse);
   }
 
   /**

@@ -92,6 +92,7 @@ OPERATIONS: dict[str, Operation] = {
     "hideCells": on_first_use("expressions.row_filters", "hide_cells"),
     "endFilter": on_first_use("expressions.row_filters", "end_filter"),
     "clearFilter": on_first_use("expressions.row_filters", "clear_filter"),
+    "readPicture": on_first_use("pictures", "read_picture"),
     "keepHistory": copies.keep_history,
     "trace": tracing.configure,
     "frameVariables": tracing_frames.frame_variables,
