@@ -14,10 +14,13 @@ export type Body = object | void;
 
 export interface RequestContext {
   connection: Connection;
+  seq: number;
   command: string;
   arguments: unknown;
   /** Runs `action` straight after a successful response, before any other message. */
   afterResponse: (action: () => void) => void;
+  /** For a handler that gives a promise: a `cancel` then runs `action`, and the request keeps its true answer. */
+  onCancel: (action: () => void) => void;
 }
 
 export interface ConnectionListener {
@@ -143,6 +146,7 @@ export class Connection extends ProtocolServer {
     const request = { ...given, command };
     if (this.listener.intercept?.(request)) return;
     const response: DebugProtocol.Response = new Response(request);
+    const { seq } = request;
     const actions: (() => void)[] = [];
     const succeed = (body: Body): void => {
       this.sendResponse(body ? { ...response, body } : response);
@@ -152,19 +156,24 @@ export class Connection extends ProtocolServer {
     let result: Body | Promise<Body>;
     try {
       const afterResponse = (action: () => void): void => void actions.push(action);
-      result = this.listener.request({ connection: this, command, arguments: request.arguments, afterResponse });
+      const onCancel = (action: () => void): void => void this.cancellers.set(seq, action);
+      const context = { seq, command, arguments: request.arguments, afterResponse, onCancel };
+      result = this.listener.request({ connection: this, ...context });
     } catch (error) {
       return fail(error);
     }
     if (!(result instanceof Promise)) return succeed(result);
-    const outcome = CANCELLABLE.includes(command) ? this.cancellable(request.seq, result) : result;
-    const answer: Promise<void> = outcome.then(succeed, fail).finally(() => this.unanswered.delete(answer));
+    const outcome = CANCELLABLE.includes(command) && !this.cancellers.has(seq) ? this.cancellable(seq, result) : result;
+    const answer: Promise<void> = outcome.then(succeed, fail).finally(() => {
+      this.unanswered.delete(answer);
+      this.cancellers.delete(seq);
+    });
     this.unanswered.add(answer);
   }
 
   private cancellable(seq: number, result: Promise<Body>): Promise<Body> {
     const cancellation = new Promise<never>((_, reject) => this.cancellers.set(seq, () => reject(cancelled())));
-    return Promise.race([result, cancellation]).finally(() => this.cancellers.delete(seq));
+    return Promise.race([result, cancellation]);
   }
 
   /** With `yields`, a request that has to wait does all it can without I/O before the next one is read. */

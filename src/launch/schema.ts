@@ -23,6 +23,7 @@ export const launchSchema = z.object({
     'Where output goes. In "integratedTerminal" or "externalTerminal" the program can read input and ask for approval.',
   ),
   history: field(z._default(z.boolean(), true), 'Keep the latest statements and their values, for stepping back.'),
+  execute: field(z.optional(z.boolean()), 'With false, no line of Python can be run at a stop.'),
   noDebug: field(z._default(z.boolean(), false), 'Run without ever stopping.'),
   model: field(z.optional(word), 'The default model. It overrides KEDI_ADAPTER_MODEL and MODEL_NAME.'),
   adapter: field(z.optional(word), 'The default model framework. It overrides KEDI_ADAPTER.'),

@@ -47,7 +47,7 @@ export class Run {
   /** While `prepare` is under way. */
   isPreparing = false;
   private readonly nonce = Math.random().toString(36).slice(2).padEnd(12, '0');
-  private readonly timeline: Timeline;
+  readonly timeline: Timeline;
   private ending: Ending | undefined;
   private resolveEnded!: (ending: Ending) => void;
   private readonly over = new AbortController();

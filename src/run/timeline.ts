@@ -26,6 +26,7 @@ export class Timeline {
   private readonly pipes: Record<StreamName, MarkedPipe>;
   private readonly masks: Record<StreamName, MaskedStream>;
   private readonly events: Exclude<WorkerEvent, { kind: 'secrets' }>[] = [];
+  private readonly waiters: (() => void)[] = [];
 
   constructor(
     nonce: string,
@@ -50,8 +51,18 @@ export class Timeline {
     this.advance();
   }
 
+  /** Resolves when no event is waiting for the output before it. */
+  caughtUp(): Promise<void> {
+    return new Promise((resolve) => {
+      this.waiters.push(resolve);
+      this.advance();
+    });
+  }
+
   /** Releases the text that is still held. Nothing may be written afterwards. */
   end(): void {
+    this.events.length = 0;
+    this.advance();
     for (const stream of STREAMS) {
       this.pipes[stream].end();
       this.emit(stream, masked`${this.masks[stream].write(this.decoders[stream].end())}${this.masks[stream].end()}`);
@@ -68,6 +79,7 @@ export class Timeline {
       else this.print(event.category, Buffer.from(event.text));
       if (isMarked) for (const stream of STREAMS) this.pipes[stream].passMarker();
     }
+    for (const resolve of this.waiters.splice(0)) resolve();
   }
 
   private print(stream: StreamName, bytes: Buffer): void {

@@ -112,6 +112,9 @@ export class Forwarder {
   }
 
   private cancellation({ arguments: args }: Dap.CancelRequest): Dap.CancelArguments {
-    return { requestId: [...this.unanswered].find(([, { seq }]) => seq === args?.requestId)?.[0] };
+    return {
+      requestId: [...this.unanswered].find(([, { seq }]) => seq === args?.requestId)?.[0],
+      progressId: args?.progressId,
+    };
   }
 }

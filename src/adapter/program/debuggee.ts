@@ -1,3 +1,4 @@
+import { unlessAborted } from '../../../base/aborting';
 import type { Secrets } from '../../../base/secrets';
 import * as failures from '../../failures';
 import { type LaunchPlan, planLaunch } from '../../launch/plan';
@@ -64,6 +65,15 @@ export class Debuggee {
 
   get isOver(): boolean {
     return this.state === 'ending' || this.state === 'ended' || this.run?.isOver === true;
+  }
+
+  get allowsLines(): boolean {
+    return this.fields?.execute !== false;
+  }
+
+  /** Resolves when all that the worker has reported so far has been passed on. */
+  async caughtUp(): Promise<void> {
+    await this.run?.timeline.caughtUp();
   }
 
   /** The worker, while it runs a program that can stop. */
@@ -207,13 +217,4 @@ export class Debuggee {
     this.state = 'ended';
     this.parts.reporter.terminated(ending);
   }
-}
-
-/** Stops waiting for `work`, which goes on. It leaves a listener, so it is for signals that are soon dropped. */
-function unlessAborted<Result>(work: Promise<Result>, signal: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    work.then(resolve, reject);
-    signal.throwIfAborted();
-    signal.addEventListener('abort', () => reject(signal.reason as Error));
-  });
 }

@@ -33,7 +33,7 @@ export async function raiseAt(site: Site, thrown: unknown): Promise<never> {
   const trace = known ?? { site, python: new Map<Place, PythonFrame[]>(), isAnnounced: false };
   traces.set(error, trace);
   if (error.pythonFrames.length > 0) trace.python.set(site, error.pythonFrames.splice(0));
-  if (!trace.isAnnounced && site.lane.transactions === 0 && error.exitCode === undefined) {
+  if (!trace.isAnnounced && site.lane.transactions === 0 && !site.lane.isAside && error.exitCode === undefined) {
     trace.isAnnounced = true;
     await announce(site, error, trace);
   }

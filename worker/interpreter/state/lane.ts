@@ -1,5 +1,6 @@
 /** Lanes are the concurrent lines of a run: async tasks here, each with one thread in the kernel. */
 import type * as tree from '../../../grammar/tree';
+import { unlessAborted } from '../../../base/aborting';
 import type { KediError } from '../../errors';
 import type { Bridge, Callback, Operations, PyObject, Value } from '../../python';
 import type { Binding } from './binding';
@@ -77,6 +78,8 @@ export class Lane {
   hookDepth = 0;
   /** Aborts when its work is cancelled. It then stops nowhere, and ends at its next statement or request. */
   signal?: AbortSignal;
+  /** Set while it runs code that is no part of the program's course. It aborts when that is cancelled. */
+  aside: AbortSignal | undefined = undefined;
 
   constructor(
     private readonly host: LaneHost,
@@ -101,7 +104,28 @@ export class Lane {
 
   /** Whether the run has other lanes for its model calls and map stages. */
   get isParallel(): boolean {
-    return this.host.width > 0;
+    return this.host.width > 0 && !this.isAside;
+  }
+
+  get isAside(): boolean {
+    return this.aside !== undefined || this.owner?.isAside === true;
+  }
+
+  /**
+   * Runs `work` while the lane is held. It runs one thing at a time and takes no turn among the other lanes, which may
+   * be held too.
+   */
+  async runAside<Result>(cancelled: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    const { site, section, slots, signal } = this;
+    const aside = signal ? AbortSignal.any([signal, cancelled]) : cancelled;
+    this.section = this.slots = undefined;
+    this.signal = this.aside = aside;
+    try {
+      return await work();
+    } finally {
+      Object.assign(this, { site, section, slots, aside: undefined });
+      if (this.signal === aside) this.signal = signal;
+    }
   }
 
   /** Something for Python to call. It runs on the lane of whichever thread does. */
@@ -132,7 +156,7 @@ export class Lane {
     const waiting = this.andOwners();
     for (const lane of waiting) lane.waits++;
     try {
-      return await this.host.wait(this, work);
+      return await this.host.wait(this, this.aside ? unlessAborted(work, this.aside) : work);
     } finally {
       for (const lane of waiting) lane.waits--;
     }

@@ -113,6 +113,7 @@ export class Lanes implements LaneHost {
     const { listener } = this;
     const lane = new Lane(this, ++this.count, name);
     lane.signal = signal;
+    lane.aside = origin.lane.aside;
     lane.thread = this.spareThreads.pop() ?? lane.id;
     this.byThread.set(lane.thread, lane);
     this.bridge.enterContext(lane.thread, this.bridge.contextOf(origin.lane.thread));

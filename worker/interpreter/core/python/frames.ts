@@ -2,7 +2,7 @@
 import type { PythonPlace } from '../../../python';
 import { Activation, Binding, Scope, type Site } from '../../state';
 
-const FENCE_FRAME = '<python>';
+export const FENCE_FRAME = '<python>';
 
 /** The kernel's number for the frame behind a scope. */
 export const frameNumbers = new WeakMap<Scope, number>();

@@ -35,7 +35,7 @@ export function startCall(
     );
   };
   // A call made from within another cannot wait for that one's turn to end.
-  const takesTurn = configuration.history.enabled && lane.transactions === 0;
+  const takesTurn = configuration.history.enabled && lane.transactions === 0 && !lane.isAside;
   const values = takesTurn ? calls.conversation.join(schedule) : schedule();
   values.catch(fail).catch(endReservations);
   return { record: call.record, values };

@@ -30,6 +30,8 @@ ANNOTATION_NAMES = {
     "Email": ("pydantic", "EmailStr"),
     "Regex": ("re", "Pattern"),
 }
+#: Those that fragments have been given so far.
+supplied: dict[str, object] = {}
 
 
 def annotation_name(name: str) -> Any:
@@ -41,7 +43,7 @@ def annotation_name(name: str) -> Any:
 def supply_annotation_names(scope: dict[str, Any], names: Iterable[str]) -> None:
     for name in names:
         if name not in scope:
-            scope[name] = annotation_name(name)
+            scope[name] = supplied.setdefault(name, annotation_name(name))
 
 
 class Contract:

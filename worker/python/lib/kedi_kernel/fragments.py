@@ -79,7 +79,7 @@ class Fragment:
 _files: dict[str, File] = {}
 _fragments: dict[int, Fragment] = {}
 #: The globals of each fragment that is running, and the names and values that it was given.
-_running: dict[int, tuple[dict[str, Any], list[str], list[object]]] = {}
+under_way: dict[int, tuple[dict[str, Any], list[str], list[object]]] = {}
 
 
 def file_at(path: str) -> File:
@@ -127,7 +127,7 @@ def run(
     lane = lanes.this_thread.lane
     assert lane
     outer, lane.variables = lane.variables, scope
-    _running[running] = (scope, names, values)
+    under_way[running] = (scope, names, values)
     try:
         if Breakpoints.ever_traced:
             lanes.Tracing.settle(code)
@@ -143,7 +143,7 @@ def run(
         raise
     finally:
         lane.variables = outer
-        del _running[running]
+        del under_way[running]
 
     require_own_arguments(scope)
     for at in range(variable_count):
@@ -166,7 +166,7 @@ def run(
 
 def replace_variable(running: int, at: int, value: object) -> bool:
     """The fragment goes on as if it had been given this value, so that alone is not reported as a rebinding."""
-    given = _running.get(running)
+    given = under_way.get(running)
     if given is None:
         return False
     scope, names, values = given

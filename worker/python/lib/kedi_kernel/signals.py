@@ -37,7 +37,7 @@ class Guard:
         if lanes.is_forked() or sys.is_finalizing():
             self.handler(number, frame)
             return
-        may_raise, lane = _may_raise_in(frame), lanes.this_thread.lane
+        may_raise, lane = may_raise_in(frame), lanes.this_thread.lane
         try:
             if not may_raise:
                 # The main channel is in use, so procedures are called as from one of the program's threads.
@@ -81,22 +81,21 @@ def raise_pending() -> None:
 
 def interrupt_lanes() -> None:
     """Raises KeyboardInterrupt in the Python of every other lane, and waits until it has unwound."""
-    if _busy_lanes():
-        _raise_in_busy_lanes()
+    for ident in _busy_lanes():
+        interrupt_thread(ident)
     while _busy_lanes():
         time.sleep(POLL_SECONDS)
 
 
-def _raise_in_busy_lanes() -> None:
+def interrupt_thread(ident: int) -> bool:
+    """Raises KeyboardInterrupt at the thread's next instruction, unless a fresh look finds it in a message."""
     try:
         import ctypes
     except ImportError:  # In a Python built without it, each fragment runs to its end.
-        return
-    raise_in_thread = ctypes.pythonapi.PyThreadState_SetAsyncExc
-    for ident in _busy_lanes():
-        # A fresh look, since the lane may have gone on to send its answer.
-        if _may_raise_in(sys._current_frames().get(ident)):
-            raise_in_thread(ctypes.c_ulong(ident), ctypes.py_object(KeyboardInterrupt))
+        return False
+    if not may_raise_in(sys._current_frames().get(ident)):
+        return False
+    return bool(ctypes.pythonapi.PyThreadState_SetAsyncExc(ctypes.c_ulong(ident), ctypes.py_object(KeyboardInterrupt)))
 
 
 def _busy_lanes() -> dict[int, FrameType]:
@@ -110,7 +109,7 @@ def _is_answering(frame: FrameType | None) -> bool:
     return frame is not None
 
 
-def _may_raise_in(frame: FrameType | None) -> bool:
+def may_raise_in(frame: FrameType | None) -> bool:
     """True within an operation, whose failure is its answer, and once the kernel has stopped serving."""
     inner = None
     while frame:
@@ -124,7 +123,7 @@ def _may_raise_in(frame: FrameType | None) -> bool:
 
 
 def _raise_when_safe(frame: FrameType, event: str, _: object) -> None:
-    if _may_raise_in(frame):
+    if may_raise_in(frame):
         raise_pending()
 
 

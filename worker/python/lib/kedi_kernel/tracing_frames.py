@@ -7,7 +7,7 @@ from itertools import count
 from types import FunctionType
 
 from . import fragments, lanes
-from .contracts import ANNOTATION_NAMES
+from .contracts import supplied
 from .promises import Deferred
 from .tracing_code import own_code
 from .wire import export
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 #: Frames that wait for a callback, by the number that the worker knows them by.
-_waiting: dict[int, FrameType] = {}
+waiting: dict[int, FrameType] = {}
 _numbers = count(1)
 
 
@@ -38,18 +38,18 @@ def call_from_frames(callback: int, arguments: list[object], innermost: FrameTyp
         for frame in frames_of_request(innermost or sys._getframe(1))
         if id(frame.f_code) in own_code
     }
-    _waiting.update(frames)
+    waiting.update(frames)
     try:
         places = [{"number": number, **_place(frame, frame.f_lineno)} for number, frame in reversed(frames.items())]
         return lanes.call_worker(callback, [places, *arguments])
     finally:
         for number in frames:
-            del _waiting[number]
+            del waiting[number]
 
 
 def frame_variables(numbers: list[int]) -> list[list[list[object]] | None]:
     """None for a frame that has run on."""
-    return [_variables(frame) if (frame := _waiting.get(number)) else None for number in numbers]
+    return [_variables(frame) if (frame := waiting.get(number)) else None for number in numbers]
 
 
 def failed_frames(error: BaseException) -> list[dict[str, object]]:
@@ -93,6 +93,6 @@ def _is_supplied(name: str, value: object) -> bool:
 
     A shared variable that it has not read yet shows in the Kedi scope around it.
     """
-    if type(value) is Deferred:
+    if type(value) is Deferred or supplied.get(name, supplied) is value:
         return True
-    return name in ANNOTATION_NAMES or (type(value) is FunctionType and value.__code__.co_filename == "<kedi>")
+    return type(value) is FunctionType and value.__code__.co_filename == "<kedi>"
