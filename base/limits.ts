@@ -37,14 +37,10 @@ export const limits = {
   conditionChars: 1024,
   /** One expression of the debugger: its steps of work or memory, and the text that must be searched for secrets. */
   expressionSteps: 20_000_000,
-<<<<<<< Updated upstream
   expressionTextChars: 10_000_000,
-=======
-  expressionTextChars: 5_000_000,
   /** A table that is copied as CSV. */
   csvCells: 2_000_000,
   csvChars: 24 * 1024 * 1024,
->>>>>>> Stashed changes
   /** Model calls that a debug session lists, and the characters of their texts. Past either, the oldest are dropped. */
   modelCalls: 100_000,
   modelCallChars: 32 * 1024 * 1024,
