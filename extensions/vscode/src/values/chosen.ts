@@ -14,9 +14,10 @@ export interface ChosenValue {
   title: string;
   /** Absent where none reaches the value, as for a variable that an inner one hides. */
   expression?: string;
-  /** The frame that was selected. Like `item`, it holds only for this stop. */
+  /** The frame that was selected. Like `container`, it holds only for this stop. */
   frameId: number;
-  item?: MenuItem;
+  /** Of the scope or the value that has a row named `title`. */
+  container?: number;
 }
 
 /** The selected frame, if it is a stopped Kedi program's. */
@@ -32,7 +33,8 @@ export async function chosenValue(item: MenuItem | undefined, title: string): Pr
   if (!name) return undefined;
   const frame = selectedFrame();
   if (!frame) throw new Error(`${title} needs a Kedi program that is stopped.`);
-  return { session: frame.session, frameId: frame.frameId, title: name, expression, item };
+  const container = item?.container?.variablesReference;
+  return { session: frame.session, frameId: frame.frameId, title: name, expression, container };
 }
 
 function askForExpression(title: string): Thenable<string | undefined> {

@@ -14,10 +14,10 @@ export class ValueFiles implements vscode.FileSystemProvider {
   /** A file is a copy of the value as it was, and never changes. */
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
 
-  async open({ session, title, expression, frameId, item }: ChosenValue, as: ContentArguments['as']): Promise<void> {
+  async open({ session, title, expression, frameId, container }: ChosenValue, as: ContentArguments['as']): Promise<void> {
     const source = expression
       ? { expression, frameId }
-      : { variablesReference: item?.container?.variablesReference, name: item?.variable.name };
+      : { variablesReference: container, name: title };
     const body = (await session.customRequest('kediContent', { ...source, as })) as ContentBody;
     if ('data' in body) {
       const uri = this.add(`${title}.${body.mimeType.replace('image/', '')}`, Buffer.from(body.data, 'base64'));

@@ -27,8 +27,9 @@ export class TablePanels implements vscode.Disposable {
 
   /** Rejects, and opens nothing, if the value is no table. */
   async open(value: ChosenValue): Promise<void> {
+    if (!value.expression) throw new Error(`No expression reaches ${value.title} from this frame, and a table needs one.`);
     await read(value, { count: 1, columnCount: 1 });
-    const known = [...this.tables].find((table) => value.expression && table.value.expression === value.expression);
+    const known = [...this.tables].find((table) => table.value.expression === value.expression);
     if (known) return known.panel.reveal();
     const column = [...this.tables].at(-1)?.panel.viewColumn ?? vscode.ViewColumn.Beside;
     // A hidden page is kept, and with it its place, sort and filter.
@@ -70,11 +71,7 @@ class TablePanel {
     if (this.isBehind) return;
     const frame = selectedFrame();
     if (!frame) return this.post({ kind: 'unavailable', why: 'As of the last stop.' });
-    const { session, frameId } = frame;
-    if (this.value.expression) this.value = { ...this.value, session, frameId };
-    else if (session !== this.value.session || frameId !== this.value.frameId) {
-      return this.post({ kind: 'unavailable', why: 'As of an earlier stop: no expression reaches this value.' });
-    }
+    this.value = { ...this.value, session: frame.session, frameId: frame.frameId };
     this.post({ kind: 'changed' });
   }
 
@@ -95,7 +92,6 @@ class TablePanel {
   }
 }
 
-function read({ session, expression, frameId, item }: ChosenValue, query: TableQuery): Thenable<TableBody> {
-  const source = expression ? { expression, frameId } : { variablesReference: item?.variable.variablesReference };
-  return session.customRequest('kediTable', { ...source, ...query });
+function read({ session, expression, frameId }: ChosenValue, query: TableQuery): Thenable<TableBody> {
+  return session.customRequest('kediTable', { expression, frameId, ...query });
 }
