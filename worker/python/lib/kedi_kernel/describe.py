@@ -14,6 +14,7 @@ from .exceptions import ErrorFields, Problems, fields_of
 from .fragments import file_at
 from .labels import label_of
 from .objects import layout_of, stored_attributes, unread_properties
+from .pictures import image_bytes
 from .promises import KediPromise
 from .shapes import STORES, Fields, Items, Keyed, Members, Shape, TupleFields, known_base, shape_of
 from .storage import MISSING, attributes, lineage
@@ -158,6 +159,7 @@ class Describer:
         # Only an enum's member has both a text and children.
         if (label := self.label(value)) is not None:
             description["text"] = label
+            self.add_picture(description, value)
             return shape
         layout = layout_of(kind)
         stored = stored_attributes(value, layout)
@@ -182,6 +184,12 @@ class Describer:
             description["whole"] = hold(scalar)
         if scalar is not value and (kind is str or kind is bytes or kind is bytearray):
             description["base"] = "str" if kind is str else "bytes"
+        if kind is bytes or kind is bytearray:
+            self.add_picture(description, scalar)
+
+    def add_picture(self, description: Description, value: object) -> None:
+        if self.holds_objects and (data := image_bytes(value)) is not None:
+            description["picture"] = hold(data)
 
     def scalar_text(self, value: Any) -> str:
         kind = type(value)
