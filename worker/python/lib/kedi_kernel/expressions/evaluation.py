@@ -10,14 +10,9 @@ from ..fragments import file_at
 from ..shapes import shape_of
 from ..storage import MISSING, loaded
 from ..wire import FIXED_TYPES, export
-<<<<<<< Updated upstream
 from . import attributes, calls, checks, classes, containers, iteration, operators, patterns, reads
 
-from . import libraries, methods, wrappers  # noqa: F401 - They register their rules and adapters.  # isort: skip
-=======
-from . import attributes, checks, classes, containers, iteration, operators, patterns, reads
 from . import arrays, libraries, methods, wrappers  # noqa: F401 - They register their rules and adapters.  # isort: skip
->>>>>>> Stashed changes
 from .budget import Budget, spend
 from .operands import Names, Unresolved, require_present
 from .refusals import Refused, would
