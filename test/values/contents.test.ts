@@ -14,22 +14,23 @@ const PROGRAM = lines(
   '    def __init__(self): self.size = 3',
   '    def __repr__(self): print("ran"); return ""',
   '```',
-  `[gif] = \`base64.b64decode("${GIF}")\``,
-  '[cat] = `Image.from_bytes(gif, "image/gif")`',
-  '[album] = `{"copy": bytearray(gif), "password": gif, "tagged": gif + os.environ["SHOP_PASSWORD"].encode()}`',
-  '[far] = `Image.from_url("https://example.com/cat.png")`',
+  `[gif: bytes] = \`base64.b64decode("${GIF}")\``,
+  '[cat: Any] = `Image.from_bytes(gif, "image/gif")`',
+  '[album: Any] = `{"copy": bytearray(gif), "password": gif, "tagged": gif + os.environ["SHOP_PASSWORD"].encode()}`',
+  '[far: Any] = `Image.from_url("https://example.com/cat.png")`',
   '[essay] = `"line\\n" * 2000 + os.environ["SHOP_PASSWORD"]`',
-  '[order] = `{"id": 2 ** 70, "paid": True, "note": None, "zip": "007", "word": "None", "rate": float("nan"), ' +
+  '[order: Any] = `{"id": 2 ** 70, "paid": True, "note": None, "zip": "007", "word": "None", "rate": float("nan"), ' +
     '"day": datetime.date(2024, 5, 1), "password": "hunter2hunter2", "essay": essay, "box": Loud(), "tags": {"a"}}`',
-  '[rows] = `[{"n": n, "deep": [[[[[[[[n]]]]]]]]} for n in range(450)]`',
-  '[huge] = `list(range(1_000_000))`',
+  '[rows: Any] = `[{"n": n, "deep": [[[[[[[[n]]]]]]]]} for n in range(450)]`',
+  '[huge: Any] = `list(range(1_000_000))`',
   '[loop: list] = `[]`',
   '`loop.append(loop)`',
   '= done',
 );
 
 test('gives a string whole, a container as JSON and an image as bytes, and hides what the rows hide', async () => {
-  const { session } = await debugToStop(PROGRAM, { env: { SHOP_PASSWORD: SECRET }, breakpoints: { 'main.kedi': [18] } });
+  const { session, stop } = await debugToStop(PROGRAM, { env: { SHOP_PASSWORD: SECRET }, breakpoints: { 'main.kedi': [18] } });
+  expect(stop.reason).toBe('breakpoint');
   const content = (args: ContentArguments) => session.request('kediContent', args);
   const text = async (expression: string) => ((await content({ as: 'text', expression })) as { text: string }).text;
   const image = (expression: string) => content({ as: 'image', expression });
