@@ -32,6 +32,10 @@ export interface DescriptionOf<Handle> {
   positional?: boolean;
   /** Where it does not follow from the above. A container with a `text` otherwise has none. */
   preview?: Row['preview'];
+  /** A frame, a series or an array. */
+  table?: boolean;
+  /** A series knows the name of its column, which hides its cells whatever the series is called now. */
+  ownName?: string;
   cycle?: boolean;
   tooDeep?: boolean;
   /** The callback behind a raw promise. */
@@ -162,7 +166,7 @@ export class RowMaker<Handle> {
         : this.text(text, budgets.stringChars);
     const usual = indexed ? 'items' : record ? 'fields' : 'keys';
     const preview = value.preview ?? (text === undefined ? usual : undefined);
-    return { ...row, value: summary, preview, takenAtLine, children, indexed, positional, cut };
+    return { ...row, value: summary, preview, takenAtLine, children, indexed, positional, cut, table: value.table };
   }
 
   private withScalar(row: Content, value: DescriptionOf<Handle>, text: string, stringChars: number): Content {
@@ -189,12 +193,13 @@ export class RowMaker<Handle> {
 }
 
 function withOwnName<Handle>(
-  { capture, sensitivity, base, type }: DescriptionOf<Handle>,
+  { capture, ownName, sensitivity, base, type }: DescriptionOf<Handle>,
   byKey: Sensitivity,
 ): Sensitivity {
   // A subclass of `str` may be named for what it holds, as `Password` is.
   if (base && sensitivityOf(type) === 'strong') return 'strong';
-  const named = capture ? stronger(byKey, sensitivityOf(capture.name)) : byKey;
+  let named = capture ? stronger(byKey, sensitivityOf(capture.name)) : byKey;
+  if (ownName) named = stronger(named, sensitivityOf(ownName));
   return sensitivity ? stronger(named, sensitivity) : named;
 }
 

@@ -35,6 +35,8 @@ export interface Row {
   cut?: boolean;
   /** For a cut string: `readText` gives the rest, until the lane resumes. */
   reference?: number;
+  /** A frame, a series or an array. */
+  table?: boolean;
   /** For an image: `readPicture` gives it, until the lane resumes. */
   picture?: number;
   /** For a captured variable: the id of the call that produced it. */

@@ -123,6 +123,7 @@ export function shownValueOf(row: ShownRow, frame: Frame, path: string | undefin
     kediText: textOf(row),
     kediCut: (row.cut && !row.children) || undefined,
     kediShowsType: (!row.quoted && value.startsWith(type)) || undefined,
+    kediIsTable: (row.table ?? (row.indexed && row.children?.[0]?.children !== undefined)) || undefined,
     kediReturnOf: row.returnOf,
     kediOrigin: showsOrigin ? call.origin.value : undefined,
   };

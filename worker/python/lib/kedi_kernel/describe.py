@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 
 MAX_PRINTED_INT_BITS = 4096
 MAX_KEY_ITEMS = 8
+_LIBRARIES = f"{__package__}.tables.libraries"
 EXACT_COPIES: tuple[tuple[type, Callable[[Any], object]], ...] = (
     (str, str.__str__),
     (int, int.__index__),
@@ -81,6 +82,13 @@ def _beside(shape: Shape | None, stored: dict[str, Any], kind: type) -> dict[str
     return {name: item for name, item in stored.items() if name not in shown}
 
 
+def _libraries() -> Any:
+    """What reads NumPy, pandas and Polars, which a program without them does not load."""
+    if "numpy" not in sys.modules and "polars" not in sys.modules:
+        return None
+    return __import__(_LIBRARIES, fromlist=["*"])
+
+
 class Describer:
     def __init__(self, budget: dict[str, int], holds_objects: bool = True) -> None:
         self.budget = budget
@@ -102,7 +110,7 @@ class Describer:
             if len(ancestors) >= self.budget["depth"]:
                 description["tooDeep"] = True
             elif room > 0 and not is_private and not shape.is_costly and (self.holds_objects or not shape.is_for_inspector):
-                entries = self.named(shape, shape.entries(0, min(room, self.budget["children"])))
+                entries = self.named(shape, shape.entries(0, min(room, shape.copied or self.budget["children"])))
                 room -= len(entries)
                 self.left -= len(entries)
             inner, is_object = (*ancestors, id(container)), type(shape) is Attributes
@@ -155,6 +163,9 @@ class Describer:
             description["type"] = "list" if kind is Problems else "object"
             own: Shape = value
             return own
+        if (libraries := _libraries()) and libraries.is_library_value(value):
+            shape: Shape | None = libraries.describe_library_value(description, value)
+            return shape
         shape = fields_of(value) if issubclass(kind, BaseException) else shape_of(value)
         # Only an enum's member has both a text and children.
         if (label := self.label(value)) is not None:
@@ -206,7 +217,7 @@ class Describer:
         if kind is getattr(media, "Image", None) or kind is getattr(media, "Document", None):
             label = value.__dict__.get("label")
             return label if type(label) is str else None
-        label = label_of(value)
+        label = ((libraries := _libraries()) and libraries.library_text(value)) or label_of(value)
         return label and label[: self.budget["chars"]]
 
     def text(self, value: Any) -> str | None:

@@ -31,6 +31,8 @@ class Shape:
     size: int
     #: Reading even the first child takes a pass over all of them.
     is_costly = False
+    #: How many children a copy takes, where that is fewer than of other containers.
+    copied: int | None = None
     #: Only the inspector's thread may read the children, so they are left out of copies.
     is_for_inspector = False
 

@@ -90,7 +90,7 @@ def _is_array(value: object) -> bool:
 
 
 def _is_sensitive(name: object) -> bool:
-    return bool(reads.Reads.find_stem(reads._name_of_key(name).lower()))
+    return bool(reads.Reads.find_stem(reads.name_of_key(name).lower()))
 
 
 def _note_all(value: Any, use: checks.Use | None = checks.ANY) -> None:

@@ -76,7 +76,7 @@ def use_number(number: Any, base: Any) -> None:
 
 def take(container: object, key: object, value: Any) -> Any:
     """Notes that `value` is taken from a container by a key, a field's name or a position, and gives it back."""
-    name = key if type(key) is str else _name_of_key(key)
+    name = key if type(key) is str else name_of_key(key)
     if marks and id(container) in marks:
         for route in list(marks[id(container)][1]):
             reach((*route, name), value)
@@ -144,14 +144,14 @@ def _may_be_sensitive(name: str) -> bool:
     return False
 
 
-def _name_of_key(key: Any) -> str:
+def name_of_key(key: Any) -> str:
     kind = type(key)
     if kind is int or kind is float or kind is bool or key is None:
         return POSITION
     if issubclass(kind, bytes):
         return bytes.decode(key, errors="replace")
     if kind is tuple:
-        return ", ".join(_name_of_key(part) for part in key if type(part) is not tuple)
+        return ", ".join(name_of_key(part) for part in key if type(part) is not tuple)
     return label_of(key) or (str.__str__(key) if issubclass(kind, str) else "?")
 
 
@@ -169,5 +169,5 @@ def _label_of_pair(container: Any) -> str | None:
     if base is None or base.__len__(container) != 2:
         return None
     first = base.__getitem__(container, 0)
-    label = first if type(first) is str else _name_of_key(first)
+    label = first if type(first) is str else name_of_key(first)
     return label[-JUDGED_CHARS:] if label not in ordinary and _may_be_sensitive(label) else None

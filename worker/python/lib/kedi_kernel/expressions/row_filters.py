@@ -63,7 +63,7 @@ class Filter:
             # What an object holds is hidden by the names above it too.
             if id(type(cell)) not in FIXED_TYPES and cell is not HIDDEN:
                 labels = [
-                    reads._name_of_key(level.read([at])[0]) for _, level in view.table.index if not level.is_numeric
+                    reads.name_of_key(level.read([at])[0]) for _, level in view.table.index if not level.is_numeric
                 ]
                 names = [*(labels or [reads.POSITION]), view.names[column]]
                 if self.sensitivity != "none" or any(reads.Reads.find_stem(name.lower()) for name in names):
