@@ -1,7 +1,7 @@
 /** Stored answers come in the order in which they arrived, and nothing waits for one that cannot come. */
 import { readFileSync, writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { calls, debugToStop, DONE, FENCE, lines, ModelServer, Project, run } from '../support';
+import { calls, debugToStop, DONE, FENCE, lines, ModelServer, Project, run, Session } from '../support';
 import { echoModel, lastFirst } from './support';
 
 const program = (loop: string[], map: string[], between = '') =>
@@ -26,12 +26,26 @@ const COMBINE = '[whole] << Combine <notes> and <`", ".join({"oak", "elm", "ash"
 test.each([
   ['asked before the map stage', ['[note] << Part <n>.'], ['`notes.append(note)`']],
   ['asked after slow Python', ['`pass`'], ['`time.sleep(0.03 * n)`', GATHER]],
-  ['followed by slow Python', ['`pass`'], ['[note] = `ask(n)`', '`time.sleep(0.02 * n)`', '`notes.append(note)`']],
 ])('answers %s are gathered as they first were, and so is a set', async (_, loop, map) => {
   const model = await echoModel(lastFirst);
   const project = new Project(program(loop, map, COMBINE));
   const recorded = await run(project, { record: 'calls.jsonl', env: model.env });
   expect(recorded).toMatchObject({ exitCode: 0, stderr: '' });
+  expect(await run(project, { replay: 'calls.jsonl', env: model.env })).toEqual(recorded);
+});
+
+test('an answer that first came after the slow Python of another does so again', async () => {
+  const map = ['[note] = `ask(n)`', '`time.sleep(0.02 * n)`', '`notes.append(note)`', '> show: kept <n>'];
+  const project = new Project(program(['`pass`'], map, COMBINE));
+  const session = new Session(project);
+  const model = await echoModel(async (prompt) => {
+    const part = Number(/^Part (\d)/.exec(prompt)?.[1]);
+    if (part < 3) await session.printed(`kept ${part + 1}`);
+    return 0;
+  });
+  await session.launch({ noDebug: true, record: 'calls.jsonl', env: model.env });
+  const recorded = await session.finished();
+  expect(recorded.stdout).toMatch(/3210\n$/);
   expect(await run(project, { replay: 'calls.jsonl', env: model.env })).toEqual(recorded);
 });
 

@@ -5,13 +5,13 @@ import { MODEL_KEY } from '../support';
 import { listen } from '../support/loopback';
 
 /** A model that answers each prompt with its own words and a serial number, after the latency that it is given. */
-export async function echoModel(latencyMs: (prompt: string, serial: number) => number = () => 0) {
+export async function echoModel(latencyMs: (prompt: string, serial: number) => number | Promise<number> = () => 0) {
   const prompts: string[] = [];
   const server = createServer(async (incoming, outgoing) => {
     const { messages } = (await json(incoming)) as { messages: { content: string }[] };
     const prompt = messages.at(-1)!.content;
     const serial = prompts.push(prompt);
-    await delay(latencyMs(prompt, serial));
+    await delay(await latencyMs(prompt, serial));
     const message = { role: 'assistant', content: `${prompt} (${serial})` };
     outgoing.setHeader('content-type', 'application/json');
     outgoing.end(JSON.stringify({ choices: [{ index: 0, message, finish_reason: 'stop' }] }));
