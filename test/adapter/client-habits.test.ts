@@ -30,7 +30,7 @@ test('after the end, Copy Value gives the preview of a long text and says that i
   const session = await debug(lines('[essay: str] = `"line\\n" * 2000`', '> show: done'));
   await session.finished();
   const { result } = await session.request('evaluate', { expression: 'essay', context: 'clipboard' });
-  expect(result).toMatch(/^(line\n)+\w*<truncated>$/);
+  expect(result).toMatch(/^'(line\\n)+\w*'<truncated>$/);
 });
 
 test('a restart is a new adapter, which runs the saved source and .env from the top', async () => {

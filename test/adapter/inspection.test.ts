@@ -12,8 +12,8 @@ test('frames and variables come in pages, by kind', async () => {
   expect(items).toMatchObject({ indexedVariables: 5, namedVariables: 0 });
   const values = async (page: object) =>
     (await session.request('variables', { variablesReference, ...page })).variables.map(({ value }) => value).join('');
-  expect(await values({ start: 1, count: 2, filter: 'indexed' })).toBe('bc');
-  expect(await values({ start: 3, count: 0 })).toBe('de');
+  expect(await values({ start: 1, count: 2, filter: 'indexed' })).toBe("'b''c'");
+  expect(await values({ start: 3, count: 0 })).toBe("'d''e'");
   expect(await values({ filter: 'named' })).toBe('');
 });
 
@@ -35,12 +35,12 @@ test('a variable has an evaluateName exactly when that name reads it back', asyn
   }
   expect(addresses).toMatchObject({
     2: 'data["a \\"b\\""][1]["c"]',
-    eight: 'data[8]',
+    "'eight'": 'data[8]',
     // Hidden by the parameter, displayed alike, and no key that a path can spell.
-    outer: undefined,
-    int: undefined,
-    str: undefined,
-    none: undefined,
+    "'outer'": undefined,
+    "'int'": undefined,
+    "'str'": undefined,
+    "'none'": undefined,
   });
   await expect(stop.watch('data[7]')).rejects.toThrow('ambiguous');
   await expect(stop.watch('data["8"]')).rejects.toThrow('no such field, index or key');

@@ -32,7 +32,7 @@ test('by default a tool is only observed: its breakpoint is reported once, and i
       durationMs: expect.any(Number),
     },
   ]);
-  expect(await stop.watch('$call1.tools[1].result')).toBe('4');
+  expect(await stop.watch('$call1.tools[1].result')).toBe("'4'");
 });
 
 test('with the filter on, a tool stops with its arguments, and it and its handler can be stepped', async () => {
@@ -84,7 +84,7 @@ test('model_input is the prompt before hooks and request the one after, and inpu
   );
   const { session } = await debugWithModel(program, [calls('listen'), DONE], { filters: ['model_result'] });
   const stop = await session.stopped();
-  expect((await stop.scope('model_input')).rendered_input).toBe('written');
-  expect((await stop.scope('request')).prompt).toBe('edited');
-  expect(await stop.watch('$call1.tools[0].result')).toBe('silence');
+  expect((await stop.scope('model_input')).rendered_input).toBe("'written'");
+  expect((await stop.scope('request')).prompt).toBe("'edited'");
+  expect(await stop.watch('$call1.tools[0].result')).toBe("'silence'");
 });

@@ -77,7 +77,7 @@ test.runIf(Pty.isAvailable)("an editor's terminal takes the input, the approvals
   await pty.waitFor('Name? ');
   pty.type('Ayşe\r');
   const stop = await session.stopped();
-  expect(await stop.watch('name')).toBe('Ayşe');
+  expect(await stop.watch('name')).toBe("'Ayşe'");
   await session.request('setExceptionBreakpoints', { filters: [] });
   await stop.resume();
   await pty.waitFor('Hello Ayşe, [REDACTED]');

@@ -47,9 +47,9 @@ test('a breakpoint in a module verifies before the import, and stops with that m
     session.project.path('lib/greet.kedi'),
     session.project.path(),
   ]);
-  expect(await inside.locals()).toEqual({ who: 'Ada' });
-  expect(await inside.scope('Globals')).toEqual({ greeting: 'Hello' });
-  expect(await inside.scope('Globals', 1)).toMatchObject({ own: 'main' });
+  expect(await inside.locals()).toEqual({ who: "'Ada'" });
+  expect(await inside.scope('Globals')).toEqual({ greeting: "'Hello'" });
+  expect(await inside.scope('Globals', 1)).toMatchObject({ own: "'main'" });
 });
 
 test('a breakpoint in a loop body fires on every pass', async () => {

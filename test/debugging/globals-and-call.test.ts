@@ -30,7 +30,7 @@ test('call debugs one procedure from its first line, and prints its result', asy
   expect([stop.reason, stop.stack[0], await stop.locals()]).toEqual([
     'entry',
     'greet:3',
-    { stay: 'Stay (2 fields)', times: '2', mark: '?' },
+    { stay: "Stay (2 fields) {guest='Mina', day=2031-03-09}", times: '2', mark: "'?'" },
   ]);
   expect(await stop.finish()).toEqual({ exitCode: 0, stdout: 'Hi Mina 2031?Hi Mina 2031?\n', stderr: '' });
 });

@@ -26,7 +26,7 @@ async function viewOf(stop: Stop, session: Session) {
         .filter(({ name }) => !name.startsWith('(return)'))
         .map(async (row) => [
           row.name,
-          row.value.replace(/ as of line \d+$/, ''),
+          row.value.replace(/ as of line \d+/, ''),
           row.variablesReference && (await tree(await session.children(row))),
         ]),
     );
@@ -78,7 +78,7 @@ test('continuing either way honours breakpoints, steps keep their depth, and the
     '9 step 0',
     '8 breakpoint 1',
     '9 step 1',
-    '12 breakpoint replaced',
+    "12 breakpoint 'replaced'",
   ]);
   await session.setBreakpoints([]);
   stop = await stop.move('reverseContinue');
@@ -102,9 +102,9 @@ test('from an error, the past leads to its cause: captures, stale copies and sec
   expect([stop.line, await stop.locals()]).toEqual([
     6,
     {
-      a: 'list (1 item) as of line 2',
-      b: 'list (2 items)',
-      note: `${'x'.repeat(1020)}<redacted><truncated>`,
+      a: "list (1 item) as of line 2 [1.5]",
+      b: "list (2 items) [1.5, "'zero'"]",
+      note: `'${'x'.repeat(1020)}<redacted>'<truncated>`,
       word: 'zero',
     },
   ]);
@@ -118,7 +118,7 @@ test('a long run keeps its latest statements, and says that earlier ones are gon
   const program = lines('[first] = kept', '> loop [i]: `range(11_000)`:', '  [a] = <i>', '  [b] = <a>', '> show: end');
   const { session, stop } = await debugToStop(program, { breakpoints: [5] });
   const { first, i } = await (await stop.move('reverseContinue')).locals();
-  expect([first, i]).toEqual(['kept', '1000']);
+  expect([first, i]).toEqual(["'kept'", '1000']);
   expect(session.output('console')).toContain('earlier statements are no longer kept');
 });
 

@@ -83,10 +83,14 @@ test('a capture shows without being read, and keeps the value that the program r
     if (!hasEnded(state)) await session.event('kediModelCall', ({ call }) => call.id === id && hasEnded(call.state));
   }
   const unread = await stop.next();
-  expect(await unread.locals()).toMatchObject({ city: 'City (2 fields)', lost: '<promise: failed>', x: '<redacted>' });
-  expect(await unread.expand('city')).toEqual({ name: 'Oslo', parks: 'list (1 item)' });
+  expect(await unread.locals()).toMatchObject({
+    city: "City (2 fields) {name='Oslo', parks=['Frogner']}",
+    lost: '<promise: failed>',
+    x: '<redacted>',
+  });
+  expect(await unread.expand('city')).toEqual({ name: "'Oslo'", parks: "list (1 item) ['Frogner']" });
   const read = await unread.next();
-  expect(await read.expand('city.parks')).toEqual({ 0: 'Frogner', 1: 'Ekeberg' });
+  expect(await read.expand('city.parks')).toEqual({ 0: "'Frogner'", 1: "'Ekeberg'" });
   expect((await read.finish()).exitCode).toBe(1);
   expect(session.events('progressStart')).toEqual([]);
   expect(model.requests).toHaveLength(3);
@@ -110,7 +114,7 @@ test('a job that nothing reads finishes before the end, and shows in the last sn
   request.release();
   expect((await session.finished()).exitCode).toBe(0);
   expect((await session.request('threads')).threads).toEqual([]);
-  expect((await session.request('evaluate', { expression: 'cow' })).result).toBe('moo');
+  expect((await session.request('evaluate', { expression: 'cow' })).result).toBe("'moo'");
 });
 
 test('nothing stops within a transaction, and a breakpoint that is passed is reported once', async () => {

@@ -31,7 +31,7 @@ test('the Model calls scope lists the calls as they stood at the stop, and value
   const content = valuesOf(await session.children(first));
   expect(Object.keys(content)).toEqual(['system', 'prompt', 'schema', 'answer', 'attempts', 'address']);
   expect(content.system).toContain('Be brief.');
-  expect(Object.keys(JSON.parse(content.schema).properties)).toEqual(['symbol', 'uses']);
+  expect(Object.keys(JSON.parse(await stop.copy('$call1.schema')).properties)).toEqual(['symbol', 'uses']);
   expect(await stop.expand('$call1.attempts[0]')).toMatchObject({ status: '200', answer: content.answer });
   await expect(stop.watch('$call3')).rejects.toThrow('$call3 is not available');
 
@@ -95,20 +95,20 @@ test('the whole request shows before it is sent, then a rejected answer, then ev
   const input = await (await stop.continue()).continue();
   expect(input.stack).toEqual(['<model>:7', '<program>:7']);
   expect(await input.scope('model_input')).toMatchObject({
-    model: 'openai:small',
+    model: "'openai:small'",
     system: expect.stringContaining('Count well.'),
-    history: 'list (2 items)',
+    history: expect.stringMatching(/^list \(2 items\) \[\{'role': 'user'/),
   });
-  expect(await input.watch('history[0].content')).toBe('Hello.');
+  expect(await input.watch('history[0].content')).toBe("'Hello.'");
   expect(await input.watch('settings.temperature')).toBe('0.25');
-  expect(await input.watch('output_schema.properties.legs.type')).toBe('integer');
+  expect(await input.watch('output_schema.properties.legs.type')).toBe("'integer'");
   expect(await input.scopeNames()).not.toContain('model_result');
   expect(await input.scopeNames(1)).not.toContain('Model calls');
   expect(model.requests).toHaveLength(1);
 
   const rejected = await input.continue();
   expect(rejected.body).toMatchObject({ reason: 'breakpoint', description: 'model_rejected' });
-  expect((await rejected.scope('model_rejected')).answer).toBe('{"legs":"many"}');
+  expect((await rejected.scope('model_rejected')).answer).toBe('\'{"legs":"many"}\'');
   expect(await rejected.watch('errors[0]')).toMatch(/legs.*integer/);
   expect(model.requests).toHaveLength(2);
 
@@ -116,8 +116,8 @@ test('the whole request shows before it is sent, then a rejected answer, then ev
   expect(await result.watch('result.legs')).toBe('8');
   for (const at of [0, 1]) {
     const attempt = await result.expand(`attempts[${at}]`);
-    expect(attempt).toMatchObject({ model: 'openai:small', status: '200' });
-    expect(JSON.parse(attempt.body)).toEqual(model.requests[at + 1].body);
+    expect(attempt).toMatchObject({ model: "'openai:small'", status: '200' });
+    expect(JSON.parse(await result.copy(`attempts[${at}].body`))).toEqual(model.requests[at + 1].body);
   }
   expect(await result.scope('usage')).toMatchObject({ requests: '2', input_tokens: '74', time_ms: expect.anything() });
 
@@ -134,7 +134,7 @@ test('a call that fails for good shows every attempt', async () => {
   const { description } = await session.request('exceptionInfo', { threadId: stop.threadId });
   expect(description).toMatch(/attempt 1.*many.*attempt 2.*lots/s);
   expect((await stop.scope('Model calls'))['call 1']).toContain('failed');
-  expect(await stop.watch('$call1.error')).toBe(description);
+  expect(await stop.copy('$call1.error')).toBe(description);
   expect((await stop.finish()).exitCode).toBe(1);
   expect(session.output('console')).toContain('1 model call, 1 failed: 2 live requests');
 });
@@ -167,7 +167,7 @@ test('a long text is copied whole, and neither known secrets nor sensitive captu
   const copied = await stop.evaluate(answer.evaluateName!, { context: 'clipboard' });
   expect(copied.result).toBe(long.replace(MODEL_KEY, '<redacted>'));
   expect(await stop.evaluate('secret')).toMatchObject({ result: '<redacted>', variablesReference: 0 });
-  expect(await stop.watch('$call3.answer')).toBe('{"user":"ada","password":"<redacted>"}');
+  expect(await stop.watch('$call3.answer')).toBe('\'{"user":"ada","password":"<redacted>"}\'');
   for (const id of [1, 2, 3]) await session.request('kediModelCalls', { id });
   await stop.finish();
   expect(JSON.stringify(session.log).match(new RegExp(`.{0,80}(hidden-|${MODEL_KEY})`, 'g'))).toBeNull();

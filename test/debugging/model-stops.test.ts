@@ -52,7 +52,7 @@ test('the result holds the answer, and there is no usage unless the provider rep
   const model = await ModelServer.start({ ...GOLD, usage: null });
   const { session, stop } = await debugToStop(SYMBOL, { filters: ['model_result'], env: model.env });
   const [result] = await stop.variables('model_result');
-  expect(await session.children(result)).toMatchObject([{ name: 'symbol', value: 'Au' }]);
+  expect(await session.children(result)).toMatchObject([{ name: 'symbol', value: "'Au'" }]);
   expect(await stop.scopeNames()).not.toContain('usage');
 });
 

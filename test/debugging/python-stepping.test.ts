@@ -157,6 +157,6 @@ test('a breakpoint in a prelude function leaves other Python untraced, yet is hi
   const session = await debug(program, { breakpoints: [4] });
   const seen = [];
   for (let stop; (stop = await session.stoppedOrEnded()); await stop.resume()) seen.push(await stop.watch('how'));
-  expect(seen).toEqual(['a caller', 'reflection', 'a callback']);
+  expect(seen).toEqual(["'a caller'", "'reflection'", "'a callback'"]);
   expect(session.output()).toBe('None\nNone\n');
 });

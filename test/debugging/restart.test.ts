@@ -21,7 +21,7 @@ test('restart runs the saved source and .env from the top, with the breakpoints,
   session.project.write({ 'main.kedi': program('new'), '.env': 'MOOD=wild' });
   await session.request('restart');
   const second = await session.stopped();
-  expect(await second.locals()).toEqual({ said: 'new wild' });
+  expect(await second.locals()).toEqual({ said: "'new wild'" });
   await expect(first.scopes()).rejects.toThrow();
   expect((await second.finish()).stdout).toBe('new wild\n');
   expect([session.events('exited').length, session.events('terminated').length]).toEqual([1, 1]);
@@ -46,7 +46,7 @@ test('VS Code is never refused a restart: the failure is a stop, from which it c
   expect([(await session.stopped()).line, await failure()]).toEqual([3, expect.stringContaining('main.kedi:3')]);
   session.project.write({ 'main.kedi': program });
   await session.request('restart');
-  expect(await (await session.stopped()).locals()).toEqual({ a: '1' });
+  expect(await (await session.stopped()).locals()).toEqual({ a: "'1'" });
   await session.request('restart', { arguments: { program: session.project.path('gone.kedi') } });
   const stop = await session.stopped();
   expect(await failure()).toContain('gone.kedi');

@@ -29,16 +29,16 @@ test('frames come innermost first, each caller at its call, and can be paged', a
 test('every frame has its locals, closures and globals, and the top one has the prelude’s names too', async () => {
   const { stop } = await debugToStop(NESTED, { breakpoints: [8] });
   expect(await stop.scopeNames()).toEqual(['Locals', 'Closure 1', 'Closure 2', 'Globals', 'Python']);
-  expect(await stop.locals()).toEqual({ c: 'z' });
-  expect(await stop.scope('Closure 1')).toEqual({ b: 'y' });
-  expect(await stop.scope('Closure 2')).toEqual({ a: 'x' });
-  expect(await stop.scope('Globals')).toEqual({ place: 'top' });
+  expect(await stop.locals()).toEqual({ c: "'z'" });
+  expect(await stop.scope('Closure 1')).toEqual({ b: "'y'" });
+  expect(await stop.scope('Closure 2')).toEqual({ a: "'x'" });
+  expect(await stop.scope('Globals')).toEqual({ place: "'top'" });
   expect(await stop.scope('Python')).toEqual({ RATE: '3' });
 
   expect(await stop.scopeNames(1)).toEqual(['Locals', 'Closure 1', 'Globals']);
   expect(await stop.scopeNames(2)).toEqual(['Locals', 'Globals']);
-  expect(await stop.locals(3)).toEqual({ place: 'top' });
-  expect(await stop.scope('Globals', 3)).toEqual({ place: 'top' });
+  expect(await stop.locals(3)).toEqual({ place: "'top'" });
+  expect(await stop.scope('Globals', 3)).toEqual({ place: "'top'" });
 });
 
 test('an empty scope can be expanded', async () => {
@@ -65,9 +65,9 @@ test('in a branch or a loop pass, Locals merges the blocks with the innermost wi
   const { stop } = await debugToStop(program, { breakpoints: [6, 7] });
   const names = (await stop.variables()).map(({ name }) => name);
   expect(names.toSorted()).toEqual(['beat', 'pace', 'tone']);
-  expect(await stop.locals()).toEqual({ tone: 'high', pace: 'slow', beat: '1' });
+  expect(await stop.locals()).toEqual({ tone: "'high'", pace: "'slow'", beat: '1' });
   expect(await stop.scopeNames()).not.toContain('Closure 1');
-  expect(await (await stop.continue()).locals()).toEqual({ tone: 'low', pace: 'slow' });
+  expect(await (await stop.continue()).locals()).toEqual({ tone: "'low'", pace: "'slow'" });
 });
 
 test('Changes appears from the second stop, with the locals that are new or differ', async () => {
@@ -84,7 +84,7 @@ test('Changes appears from the second stop, with the locals that are new or diff
   const { stop } = await debugToStop(program, { breakpoints: [4, 6] });
   expect(await stop.scopeNames()).not.toContain('Changes');
   const second = await stop.continue();
-  expect(await second.scope('Changes')).toEqual({ count: '2', fresh: 'new' });
+  expect(await second.scope('Changes')).toEqual({ count: '2', fresh: "'new'" });
   const mutated = await second.next();
   expect(Object.keys(await mutated.scope('Changes'))).toEqual(['rows']);
   expect(await (await mutated.next()).scope('Changes')).toEqual({});

@@ -330,7 +330,7 @@ test('a step shows a result that is gone by then', async () => {
   const { session, stop } = await debugToStop(program, { breakpoints: { 'main.kedi': [NOISY.length + 5] } });
   const next = await stop.move('stepOut');
   const [returned] = await next.variables();
-  expect([returned.name, (await session.children(returned))[0].value]).toEqual(['(return) make', 'Dover']);
+  expect([returned.name, (await session.children(returned))[0].value]).toEqual(['(return) make', "'Dover'"]);
   await next.finish();
 });
 

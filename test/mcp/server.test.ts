@@ -31,7 +31,7 @@ test('with only the replies, an agent goes from a failing case to the wrong valu
   const [, procedure] = /^> 12 \|.*assert (\w+)\(/m.exec(failure)!;
 
   const entered = await debug('restart', { functions: [{ name: procedure }] });
-  expect(entered).toMatch(/prices = list \(2 items\) \[ref \d+\] \{0: 40, 1: 60\}\n {2}percent = 10\n/);
+  expect(entered).toMatch(/prices = list \(2 items\) \[40, 60\] \[ref \d+\]\n {2}percent = 10\n/);
   const [, returnLine] = /^ +(\d+) \| +=/m.exec(entered)!;
   await debug('set_breakpoints', { breakpoints: [{ path: 'main.kedi', lines: [Number(returnLine)] }] });
   expect(await debug('continue')).toContain('  gross = 100\n  percent = 10\n  share = 100\n');
@@ -157,7 +157,7 @@ test('model stops show the prompt and the answer; a deadline or a cancelled call
   );
   const launch = { program: 'main.kedi', model: 'openai:default', filters: ['model_input', 'model_result'] };
   expect(await debug('launch', { ...launch, timeoutMs: 0 })).toMatch(/^Session s1 is still running .*starting up/);
-  expect(await debug('status')).toMatch(/model_input:\n {2}rendered_input = ".*The capital of France/);
+  expect(await debug('status')).toMatch(/model_input:\n {2}rendered_input = '.*The capital of France/);
   expect(await debug('continue', { timeoutMs: 50 })).toMatch(/^Session s1 is still running after 50 ms/);
 
   const cancel = new AbortController();
@@ -297,7 +297,7 @@ test('a secret of envFile is masked though the entry or the call replaces it', a
     '.vscode/launch.json': JSON.stringify({ configurations: [entry] }),
   });
   const stop = await debug('launch', { configuration: 'Run', env: { B_KEY: 'hush-call' }, stopOnEntry: false });
-  expect(stop).toContain('text = "A_KEY=<redacted>\\nB_KEY=<redacted>\\nREGION=north\\n"');
+  expect(stop).toContain("text = 'A_KEY=<redacted>\\nB_KEY=<redacted>\\nREGION=north\\n'");
   expect(stop).toContain('A_KEY=[REDACTED]\nB_KEY=[REDACTED]\n');
   expect(stop + (await debug('restart')) + (await debug('continue'))).not.toContain('hush');
 });

@@ -117,7 +117,7 @@ test('names hide values at any depth, and each place has its marker', async () =
   const { session, stop } = await debugToStop(program, { breakpoints: [3], env });
   expect(await stop.watch('password')).toBe('<redacted>');
   expect(await stop.expand('data["usage"]')).toEqual({ input_tokens: '3', secret: '<redacted>' });
-  expect(await stop.expand('data')).toMatchObject({ "b'api_key'": '<redacted>', '<redacted>': 'pin <redacted>' });
+  expect(await stop.expand('data')).toMatchObject({ "b'api_key'": '<redacted>', '<redacted>': "'pin <redacted>'" });
   const { content } = await session.request('source', { source: stop.frames[0].source, sourceReference: 0 });
   expect(content).toBe(program.replaceAll('73519', '*****'));
   expect((await stop.finish()).stdout).toBe('[REDACTED] 4096\n');
@@ -159,11 +159,11 @@ test('a weak name hides only what could be a credential, in variables, watches, 
   ];
   const { session, stop } = await debugToStop(program, { breakpoints });
   expect(session.output('console')).toContain(
-    'city <redacted> fox <redacted> 303 {Accept: "text/plain", X-Trace: "4bf92f3577b34da6", Authorization: <redacted>} ["fox", <redacted>, "red"',
+    "city <redacted> fox <redacted> 303 {'Accept': 'text/plain', 'X-Trace': '4bf92f3577b34da6', 'Authorization': <redacted>} ['fox', <redacted>, 'red'",
   );
   expect(session.output('console')).not.toContain('cannot be evaluated');
-  expect(await stop.locals()).toMatchObject({ n_tokens: '4096', key: 'city', token: '<redacted>' });
-  expect([await stop.watch('tokens[301]'), await stop.watch('tokens[302]')]).toEqual(['red', '<redacted>']);
+  expect(await stop.locals()).toMatchObject({ n_tokens: '4096', key: "'city'", token: '<redacted>' });
+  expect([await stop.watch('tokens[301]'), await stop.watch('tokens[302]')]).toEqual(["'red'", '<redacted>']);
   expect(JSON.stringify(session.log)).not.toContain('Zu41');
 });
 
@@ -172,7 +172,7 @@ test('one hidden capture hides only itself, in the answer and in the HTTP exchan
   const program = lines('>> In [city], [token_estimate: int] and [password].', '> show: <city>');
   const session = await debug(program, { env: model.env, model: 'openai:test', filters: ['model_result'] });
   const stop = await session.stopped();
-  expect(await stop.watch('$call1.answer')).toBe('{"city":"Oslo","token_estimate":12,"password":"<redacted>"}');
+  expect(await stop.watch('$call1.answer')).toBe('\'{"city":"Oslo","token_estimate":12,"password":"<redacted>"}\'');
   expect(await stop.watch('attempts[0].answer')).toContain('Oslo');
   await lookAround(session, stop);
   expect(everythingFrom(session)).not.toContain('sesame');
@@ -218,9 +218,9 @@ test('a random key is hidden beside its name in a pair, in JSON and in a printed
     '`print(dict([pair]), ": ".join(pair), {"api_key": "see the wiki"})`',
   );
   const { stop } = await debugToStop(program, { breakpoints: [4] });
-  expect(Object.values(await stop.expand('pair'))).toEqual(['x-api-key', '<redacted>']);
-  expect(Object.values(await stop.expand('columns'))).toEqual(['password', 'email']);
-  expect(await stop.watch('body')).toBe('{"x-api-key": "<redacted>"}');
+  expect(Object.values(await stop.expand('pair'))).toEqual(["'x-api-key'", '<redacted>']);
+  expect(Object.values(await stop.expand('columns'))).toEqual(["'password'", "'email'"]);
+  expect(await stop.watch('body')).toBe('\'{"x-api-key": "<redacted>"}\'');
   expect((await stop.finish()).stdout).toBe(
     "{'x-api-key': '[REDACTED]'} x-api-key: [REDACTED] {'api_key': 'see the wiki'}\n",
   );

@@ -67,6 +67,11 @@ export class Stop {
     return (await this.evaluate(expression, { frame })).result;
   }
 
+  /** What Copy Value gives: a string's own characters. */
+  async copy(expression: string): Promise<string> {
+    return (await this.evaluate(expression, { context: 'clipboard' })).result;
+  }
+
   /** The displayed values of a watch's children. */
   async expand(expression: string, frame = 0): Promise<Record<string, string>> {
     return valuesOf(await this.session.children(await this.evaluate(expression, { frame })));

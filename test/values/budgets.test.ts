@@ -3,8 +3,8 @@ import { debugToStop, lines, stopWithValues } from '../support';
 
 test('1,024 characters, 4 levels and 100 values in a scope all show whole', async () => {
   const { stop } = await stopWithValues({ text: '"x" * 1024', deep: '[[[["core"]]]]', row: 'list(range(90))' });
-  expect(await stop.watch('text')).toBe('x'.repeat(1024));
-  expect(await stop.watch('deep[0][0][0][0]')).toBe('core');
+  expect(await stop.watch('text')).toBe(`'${'x'.repeat(1024)}'`);
+  expect(await stop.watch('deep[0][0][0][0]')).toBe("'core'");
   expect(Object.values(await stop.expand('row'))).toEqual(Array.from({ length: 90 }, (_, index) => String(index)));
 });
 
@@ -20,12 +20,15 @@ test('whatever is cut says so, its neighbours keep their values, and the program
     },
     ['import functools'],
   );
-  expect(await stop.locals()).toMatchObject({ many: 'list (1000000 items)', after: 'still here' });
+  expect(await stop.locals()).toMatchObject({
+    many: 'list (1000000 items) [0, 1, 2, 3, 4, 5, 6, 7, …]',
+    after: "'still here'",
+  });
   expect(await stop.watch('also[0]')).toBe('42');
-  expect(await stop.watch('long')).toMatch(/^y{1024,}.*<truncated>/);
+  expect(await stop.watch('long')).toMatch(/^'y{1024}'<truncated>$/);
   expect((await session.children(await stop.evaluate('many'))).at(-1)?.name).toBe('<snapshot>');
 
-  expect(await stop.watch(`deep${'[0]'.repeat(50)}`)).toBe('list (1 item)');
+  expect(await stop.watch(`deep${'[0]'.repeat(50)}`)).toBe('list (1 item) [[[[[[…]]]]]]');
   expect(await stop.watch('many[999999]')).toBe('999999');
   expect((await stop.finish()).exitCode).toBe(0);
 });

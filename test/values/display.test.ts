@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { debugToStop, lines, stopWithValues, valuesOf } from '../support';
 
-test('values read as in Python, strings without quotes, each with its type', async () => {
+test('values read as in Python, each with its type', async () => {
   const cases = [
     ['None', 'None', 'NoneType'],
     ['True', 'True', 'bool'],
@@ -14,11 +14,11 @@ test('values read as in Python, strings without quotes, each with its type', asy
     ['float("nan")', 'nan', 'float'],
     ['float("-inf")', '-inf', 'float'],
     ['2**70', '1180591620717411303424', 'int'],
-    ['"naïve 🌊"', 'naïve 🌊', 'str'],
-    ['""', '', 'str'],
-    ['[1, 2, 3]', 'list (3 items)', 'list'],
-    ['(1, 2)', 'tuple (2 items)', 'tuple'],
-    ['{"a": 1, "b": 2}', 'dict (2 items)', 'dict'],
+    ['"naïve 🌊"', "'naïve 🌊'", 'str'],
+    ['""', "''", 'str'],
+    ['[1, 2, 3]', 'list (3 items) [1, 2, 3]', 'list'],
+    ['(1, 2)', 'tuple (2 items) (1, 2)', 'tuple'],
+    ['{"a": 1, "b": 2}', "dict (2 items) {'a': 1, 'b': 2}", 'dict'],
     ['[]', 'list (0 items)', 'list'],
   ];
   const { stop } = await stopWithValues(Object.fromEntries(cases.map(([python], index) => [`v${index}`, python])));
@@ -32,8 +32,8 @@ test('children are named by index or key, and can be paged', async () => {
   expect(indexedVariables).toBe(5);
   const page = async (start: number, count?: number) =>
     valuesOf((await session.request('variables', { variablesReference, start, count })).variables);
-  expect(await page(1, 2)).toEqual({ 1: 'b', 2: 'c' });
-  expect(await page(3)).toEqual({ 3: 'd', 4: 'e' });
+  expect(await page(1, 2)).toEqual({ 1: "'b'", 2: "'c'" });
+  expect(await page(3)).toEqual({ 3: "'d'", 4: "'e'" });
   expect(await page(9, 2)).toEqual({});
 });
 
@@ -41,11 +41,11 @@ test('a record expands to its fields', async () => {
   const program = lines('~Peg(label, depths: list[int])', '[peg: Peg] = `Peg("oak", [2, 4])`', '= end');
   const { stop } = await debugToStop(program, { breakpoints: [3] });
   expect(await stop.variables()).toMatchObject([{ name: 'peg', type: 'Peg' }]);
-  expect(await stop.expand('peg')).toEqual({ label: 'oak', depths: 'list (2 items)' });
+  expect(await stop.expand('peg')).toEqual({ label: "'oak'", depths: 'list (2 items) [2, 4]' });
   expect(await stop.watch('peg.depths[1]')).toBe('4');
 });
 
-test('any other object is opaque, and looking at it runs none of its code', async () => {
+test('an object that stores nothing is opaque, and looking at any runs none of its code', async () => {
   const prelude = [
     'def ran(*_):',
     '    print("user code ran")',
@@ -59,15 +59,17 @@ test('any other object is opaque, and looking at it runs none of its code', asyn
     'Shy = Meta("Shy", (), {})',
   ];
   const values = { plain: 'Plain()', table: 'Table(a=1)', chain: 'Chain([1])', word: 'Word("w")', shy: 'Shy()' };
-  const { session, stop } = await stopWithValues({ ...values, keyed: '{Plain(): [Plain()]}' }, prelude);
+  const { stop } = await stopWithValues({ ...values, keyed: '{Plain(): [Plain()]}' }, prelude);
   const variables = await stop.variables();
-  expect(variables.slice(0, 5)).toMatchObject(
-    ['Plain', 'Table', 'Chain', 'Word', 'Shy'].map((type) => ({
-      value: expect.stringMatching(`^<opaque ${type}\\b`),
-      variablesReference: 0,
-    })),
-  );
-  expect(await session.children(variables[5])).toMatchObject([{ value: 'list (1 item)' }]);
+  expect(variables.map(({ value }) => value)).toEqual([
+    '<opaque Plain ...>',
+    "Table (1 item) {'a': 1}",
+    'Chain (1 item) [1]',
+    "'w'",
+    '<opaque Shy ...>',
+    'dict (1 item) {<opaque Plain ...>: [<opaque Plain ...>]}',
+  ]);
+  expect(await stop.expand('plain')).toEqual({ size: '<property: not evaluated>' });
   await expect(stop.watch('plain.size')).rejects.toThrow();
   expect(await stop.finish()).toEqual({ exitCode: 0, stdout: 'end\n', stderr: '' });
 });
@@ -82,8 +84,8 @@ test('a container that holds itself shows a cycle, and one that is referenced tw
 test('invalid bytes and lone surrogates are escaped', async () => {
   const { stop } = await stopWithValues({ raw: 'bytes([97, 255])', half: '"a" + chr(0xD800)', held: '[half]' });
   expect(await stop.watch('raw')).toContain('a\\xff');
-  expect(await stop.watch('half')).toBe('a\\ud800');
-  expect(await stop.watch('held[0]')).toBe('a\\ud800');
+  expect(await stop.watch('half')).toBe("'a\\ud800'");
+  expect(await stop.watch('held[0]')).toBe("'a\\ud800'");
 });
 
 test('a front end is told in fields what it would otherwise read from a display text', async () => {

@@ -27,7 +27,7 @@ test('what lies past the snapshot is paged, watched and completed, masked like t
   expect(valuesOf(await session.children(far))).toEqual({
     id: '765432',
     password: '<redacted>',
-    note: 'is <redacted>',
+    note: "'is <redacted>'",
   });
 
   const first = await session.children(rows);
@@ -38,7 +38,7 @@ test('what lies past the snapshot is paged, watched and completed, masked like t
   expect(await stop.watch('table["k4999"]')).toBe('4999');
   expect(await page(4999, 1, await stop.evaluate('table'))).toMatchObject([{ evaluateName: 'table["k4999"]' }]);
   expect(await stop.watch('table.api_key')).toBe('<redacted>');
-  expect(await stop.watch(`deep${'[0]'.repeat(21)}`)).toBe('core');
+  expect(await stop.watch(`deep${'[0]'.repeat(21)}`)).toBe("'core'");
   expect(await stop.watch('n1999')).toBe('1999');
   await expect(stop.watch('table[7]')).rejects.toThrow('ambiguous');
   for (const path of ['rows[1000000]', 'table.absent', 'table.api_key[0]'])
@@ -75,11 +75,14 @@ test('a crowded scope is read on, a value is frozen once read, and the past says
   );
   const { session, stop } = await debugToStop(program, { breakpoints: [311] });
   const more = (await stop.variables()).at(-1)!;
-  expect(valuesOf(await session.children(more))).toMatchObject({ v256: 'text 256', items: 'list (1000 items)' });
+  expect(valuesOf(await session.children(more))).toMatchObject({
+    v256: "'text 256'",
+    items: 'list (1000 items) [0, 1, 2, 3, 4, 5, 6, 7, …]',
+  });
   expect(await stop.watch('items[500]')).toBe('500');
   session.project.write({ go: '' });
   await session.printed('done');
-  expect([await stop.watch('items[500]'), await stop.watch('items[600]')]).toEqual(['500', 'changed']);
+  expect([await stop.watch('items[500]'), await stop.watch('items[600]')]).toEqual(['500', "'changed'"]);
 
   const past = await stop.back();
   expect(await past.watch('early[5]')).toBe('5');

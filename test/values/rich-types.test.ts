@@ -50,21 +50,21 @@ const TEXTS = {
   'trap(pathlib.PurePosixPath)("/a", "b c.txt")': '/a/b c.txt',
   'pathlib.PureWindowsPath("C:/a/b")': 'C:\\a\\b',
   'trap(uuid.UUID)(int=1)': '00000000-0000-0000-0000-000000000001',
-  'trap(c.UserString)("word")': 'word',
+  'trap(c.UserString)("word")': "'word'",
   'Color.RED': 'Color.RED',
   'pydantic.SecretStr("s")': '<opaque SecretStr ...>',
 };
 
 const CHILDREN = {
-  'trap(Person)(name="Ada", password="p")': { name: 'Ada', password: '<redacted>' },
+  'trap(Person)(name="Ada", password="p")': { name: "'Ada'", password: '<redacted>' },
   'trap(Box)(3)': { size: '3' },
   'trap(Slim)(3)': { size: '3' },
   'Guarded(3)': { size: '3' },
   'trap(Point)(1, 2)': { x: '1', y: '2' },
-  'Color(1)': { name: 'RED', value: '1' },
+  'Color(1)': { name: "'RED'", value: '1' },
   'trap(set)([5])': { 0: '5' },
   'trap(frozenset)([5])': { 0: '5' },
-  'trap(c.deque)("ab")': { 0: 'a', 1: 'b' },
+  'trap(c.deque)("ab")': { 0: "'a'", 1: "'b'" },
   'trap(c.defaultdict)(list, a=1)': { a: '1' },
   'trap(c.Counter)("aab")': { a: '2', b: '1' },
   'trap(c.ChainMap)({"a": 1}, {"a": 2, "b": 3})': { a: '1', b: '3' },
@@ -91,7 +91,7 @@ test('standard types show their data, and no hook of a subclass, key, zone or me
   for (const [python, children] of Object.entries(CHILDREN))
     expect(Object.entries(await stop.expand(path(python))), python).toEqual(Object.entries(children));
   expect([await stop.watch('point.y'), await stop.watch('point[1]')]).toEqual(['2', '2']);
-  expect(await stop.watch('crowd["far"]')).toBe('reached');
+  expect(await stop.watch('crowd["far"]')).toBe("'reached'");
   await stop.finish();
   expect(session.output()).toBe('end\n');
 });

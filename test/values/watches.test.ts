@@ -11,11 +11,11 @@ test('a watch, hover or console entry is a name with fields, indexes and keys, a
   );
   const { stop } = await debugToStop(program, { breakpoints: [4] });
   for (const context of ['watch', 'hover', 'repl']) {
-    expect(await stop.evaluate('report.city', { context })).toMatchObject({ result: 'Oslo', type: 'str' });
+    expect(await stop.evaluate('report.city', { context })).toMatchObject({ result: "'Oslo'", type: 'str' });
     expect(await stop.evaluate('rows[2]["id"]', { context })).toMatchObject({ result: '9', variablesReference: 0 });
   }
   expect(await stop.watch('rows[2]["two words"][0]')).toBe('5');
-  expect(await stop.expand('rows[2]')).toEqual({ id: '9', 'two words': 'list (1 item)' });
+  expect(await stop.expand('rows[2]')).toEqual({ id: '9', 'two words': 'list (1 item) [5]' });
 
   for (const [path, part] of [
     ['nobody', 'nobody'],
@@ -41,8 +41,8 @@ test('a name is looked up in the selected frame: locals, closures, globals, then
   );
   const { stop } = await debugToStop(program, { breakpoints: [9] });
   const found = await Promise.all(['a', 'b', 'c', 'd'].map((name) => stop.watch(name)));
-  expect(found).toEqual(['local', 'closure', 'global', 'python']);
-  expect([await stop.watch('a', 1), await stop.watch('a', 2)]).toEqual(['closure', 'global']);
+  expect(found).toEqual(["'local'", "'closure'", "'global'", "'python'"]);
+  expect([await stop.watch('a', 1), await stop.watch('a', 2)]).toEqual(["'closure'", "'global'"]);
 });
 
 test('anything but a path is refused and runs nothing, and the stop survives any text', async () => {
@@ -56,7 +56,7 @@ test('anything but a path is refused and runs nothing, and the stop survives any
   const pieces = fc.constantFrom('rows', 'i', '.', '[', ']', '"', "'", '0', '\\', '(', ' ', '__proto__', 'é', '\n');
   for (const parts of fc.sample(fc.array(pieces), { seed: 1, numRuns: 200 })) {
     const response = await session.send('evaluate', { expression: parts.join(''), frameId: stop.frames[0].id });
-    if (response.success) expect(['list (2 items)', '0', '1']).toContain(response.body.result);
+    if (response.success) expect(['list (2 items) [1, 2]', '0', '1']).toContain(response.body.result);
     else expect(response.message).not.toMatch(/undefined|internal/i);
   }
 
@@ -69,6 +69,6 @@ test('keys that display alike are ambiguous in a watch, and both are listed', as
   const { session, stop } = await stopWithValues({ d: '{7: "a", "7": "b", 8: "c"}' });
   await expect(stop.watch('d[7]')).rejects.toThrow(/ambiguous/i);
   await expect(stop.watch('d["7"]')).rejects.toThrow(/ambiguous/i);
-  expect(await stop.watch('d[8]')).toBe('c');
-  expect((await session.children(await stop.evaluate('d'))).map(({ value }) => value)).toEqual(['a', 'b', 'c']);
+  expect(await stop.watch('d[8]')).toBe("'c'");
+  expect((await session.children(await stop.evaluate('d'))).map(({ value }) => value)).toEqual(["'a'", "'b'", "'c'"]);
 });
