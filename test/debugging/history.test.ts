@@ -102,10 +102,10 @@ test('from an error, the past leads to its cause: captures, stale copies and sec
   expect([stop.line, await stop.locals()]).toEqual([
     6,
     {
-      a: "list (1 item) as of line 2 [1.5]",
-      b: "list (2 items) [1.5, "'zero'"]",
+      a: 'list (1 item) as of line 2 [1.5]',
+      b: "list (2 items) [1.5, 'zero']",
       note: `'${'x'.repeat(1020)}<redacted>'<truncated>`,
-      word: 'zero',
+      word: "'zero'",
     },
   ]);
   expect((await (stop = await stop.back()).locals()).word).toBe('<promise: pending>');
