@@ -139,7 +139,7 @@ def _check(value: Any, use: Use, ancestors: set[int]) -> None:
 
 def _plan(profile: Profile, use: Use) -> list[tuple[Parts, Use]]:
     """Checks a class. Gives what its methods will use of an instance, apart from a built-in store, and how."""
-    profile.require(use)
+    profile.require((*use, *LOOKUP))
     profile_of(profile.kind).require(_OF_METACLASS)
     if profile.calls_back or use is ANY:
         profile.require_no_overrides()

@@ -66,7 +66,11 @@ _SLOTS = (types.WrapperDescriptorType, types.MethodDescriptorType, types.ClassMe
 _TEXT_HOOKS = ("__repr__", "__str__", "__format__")
 _CONSTRUCTORS = ("__new__", "__init__")
 #: No operation on an instance that exists calls these.
-_UNCALLED = {"__init_subclass__", "__class_getitem__", "__dict__", "__weakref__", "__del__", "__annotate_func__"}
+_UNCALLED = {
+    f"__{name}__"
+    for name in """init_subclass class_getitem dict weakref del annotate_func enter exit post_init new_member copy deepcopy
+    getstate setstate get_pydantic_core_schema get_pydantic_json_schema""".split()
+}
 
 
 class Profile:
@@ -127,7 +131,7 @@ class Profile:
             for name, value in list(namespace(base).items()):
                 if type(name) is not str or name in spared or name in _UNCALLED or not _is_code(value):
                     continue
-                is_hook = name in ("__missing__", "__getattr__") or any(name in names for names in ours.values())
+                is_hook = name.startswith("__") or any(name in names for names in ours.values())
                 if is_hook and not is_trusted(value, name):
                     raise would(f"run {class_name(base)}.{name}")
 

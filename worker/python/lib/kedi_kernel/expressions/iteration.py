@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import OrderedDict
 from itertools import chain, islice
 
-from ..storage import MISSING
+from ..storage import MISSING, attributes, named_items, slot
 from . import reads
 from .budget import Budget, spend
-from .checks import HASH, mapping_behind, require, require_all
+from .checks import HASH, LOOKUP, mapping_behind, require, require_all
 from .classes import KEYS, TEXTS, VALUES, VIEWS, profile_of
 from .refusals import name_of, would
 
@@ -100,9 +100,9 @@ def keywords_of(mapping: Any) -> dict[Any, Any]:
     return {key: reads.take(None, key, value) for key, value in entries_of(mapping).items()}
 
 
-def pairs_of(value: Any) -> list[tuple[Any, ...]]:
+def pairs_of(value: Any) -> Iterator[list[Any]]:
     """What `dict` makes its entries of."""
-    return [_checked_entry(all_of(pair)) for pair in all_of(value)]
+    return (_checked_entry(all_of(pair)) for pair in each_of_all(value))
 
 
 def _checked_entry(pair: Any) -> Any:
@@ -123,6 +123,11 @@ def _stored_members(value: Any, steps: int, reverse: bool) -> Iterator[Any]:
     if store is None and profile.find("__next__") is not MISSING:
         raise would(f"use up this {name_of(value)}")
     profile.require(("__iter__",) if store else ("__iter__", "__getitem__"))
+    if "BaseModel" in profile.bases:
+        profile.require(LOOKUP)
+        fields = [(name, field) for name, field in attributes(value).items() if not name.startswith("_")]
+        fields += named_items(slot(value, "__pydantic_extra__")).items()
+        return _paid_singly(((name, reads.take(value, name, field)) for name, field in fields), steps)
     if not hasattr(store, "__iter__"):
         if callable(profile.find("__iter__")):
             raise would(f"run {profile.owner_of('__iter__')}.__iter__")

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
 _GROWING = (operator.pow, operator.lshift)
 #: What copying or combining a built-in container may call, if it is of a subclass.
 _COPYING = ("__iter__", "__len__", "__contains__", "__getitem__", "keys", *LOOKUP)
-_CONVERTING = ("__buffer__", "__fspath__", *LOOKUP)
 _SCALARS = {id(kind) for kind in (str, int, float, bool, type(None))}
 _CONTAINERS = {id(kind) for kind in (list, tuple, dict, set, frozenset)}
 
@@ -73,7 +72,7 @@ def _differ_at_a_glance(left: Any, right: Any) -> bool:
 @cache
 def _hooks_of(function: Binary) -> tuple[str, ...]:
     name = function.__name__.strip("_")
-    return (f"__{name}__", f"__r{name}__", *NUMBER)
+    return (f"__{name}__", f"__r{name}__", "__fspath__", *NUMBER)
 
 
 def calculate(function: Binary, left: Any, right: Any) -> Any:
@@ -112,7 +111,7 @@ def _check_operand(value: Any, hooks: tuple[str, ...]) -> None:
         require_all(list(dict.keys(value)), HASH)
         reads.take_if_marked(value)
     else:
-        require(value, HASH if issubclass(type(value), type) else _CONVERTING)
+        require(value, HASH if issubclass(type(value), type) else ("__buffer__",))
         if store in TEXTS and type(value) is not store:  # A path may call its methods.
             profile.require_no_overrides()
 

@@ -12,7 +12,7 @@ from .budget import spend, spend_chars
 from .calls import RULES, callee, on_data, rule
 from .checks import ANY, HASH, require, require_all
 from .iteration import own
-from .refusals import would
+from .refusals import name_of, would
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -69,8 +69,8 @@ def _pay(method: Function, pattern: Any, string: Any, others: tuple[Any, ...]) -
     require(string, ANY)
     if others:
         require_all(others, ANY)
-    if type(string) is not type(pattern.pattern):
-        method(pattern, *[string[:0]] * (2 if "sub" in method.__name__ else 1))  # For the error.
+    if not isinstance(string, str if isinstance(pattern.pattern, str) else (bytes, bytearray)):
+        raise TypeError(f"cannot use a {name_of(pattern.pattern)} pattern on a {name_of(string)}")
     reads.use_text(pattern.pattern if type(pattern.pattern) is str else "")
     # Bounds move the place where `match` starts, and make an end where the text has none.
     is_anchored = method.__name__ in ("match", "fullmatch") and not others

@@ -5,6 +5,7 @@ A profile function hears only of Python's calls, so this is no guard for operati
 
 from __future__ import annotations
 
+import _collections_abc
 import sys
 
 from .classes import is_generated_code, origin
@@ -30,7 +31,7 @@ def shielded(function: Callable[..., Any], *arguments: object) -> Any:
 
 
 def _stop_program(frame: FrameType, event: str, _: object) -> None:
-    if event != "call":
+    if event != "call" or frame.f_globals is vars(_collections_abc):  # That module goes by another's name.
         return
     code = frame.f_code
     if origin(code, frame.f_globals).partition(".")[0] not in _LIBRARIES and not is_generated_code(code):
