@@ -12,8 +12,20 @@ import { LOOPS } from './rows/loops';
 import { MASKING } from './rows/masking';
 import { MODELS } from './rows/models';
 import { STEPPING } from './rows/stepping';
+import { TABLES } from './rows/tables';
 
-const COMPARISONS = [LAUNCHING, STEPPING, LOOPS, FEATURES, HISTORY, MODELS, INTERFACES, MASKING, FOOTPRINT].flat();
+const COMPARISONS = [
+  LAUNCHING,
+  STEPPING,
+  TABLES,
+  LOOPS,
+  FEATURES,
+  HISTORY,
+  MODELS,
+  INTERFACES,
+  MASKING,
+  FOOTPRINT,
+].flat();
 
 function median(values: number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
