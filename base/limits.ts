@@ -32,9 +32,8 @@ export const limits = {
   recordingBytes: 256 * 1024 * 1024,
   /** A provider's reply to one request. The longest answers of today's models take a few MiB. */
   replyBytes: 64 * 1024 * 1024,
-  watchChars: 256,
-  /** A breakpoint's condition or log message. */
-  conditionChars: 1024,
+  /** A watch, a condition or a log message. */
+  expressionChars: 1024,
   /** One expression of the debugger: its steps of work or memory, and the text that must be searched for secrets. */
   expressionSteps: 20_000_000,
   expressionTextChars: 10_000_000,

@@ -1,10 +1,13 @@
-/** Hit counts and log messages. Each parser throws as `parseExpression` does. */
-import { limits } from '../base/limits';
-import { parseExpression } from './expression';
-import type { HitCondition, LogMessage } from './expression-tree';
+/** Conditions, hit counts and log messages. An error's message is a clause that never quotes the text. */
+import { simpleExpression } from './expression';
+import { asPython, endOfExpression, requireShort, requireWellFormed } from './expression-text';
+import type { DebugExpression, HitCondition, LogMessage } from './expression-tree';
 
-/** A doubled brace, a pair of braces in which a string may hold more, a stray brace, or plain text. */
-const MESSAGE_PART = /\{\{|\}\}|\{((?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^{}"'])*)\}|[{}]|[^{}]+/g;
+export function parseCondition(text: string): DebugExpression {
+  requireShort(text);
+  requireWellFormed(text);
+  return { source: asPython(text), simple: simpleExpression(text) };
+}
 
 export function parseHitCondition(text: string): HitCondition {
   const [, operator = '==', digits] = /^(==|[<>]=?|%)?\s*(\d{1,15})$/.exec(text.trim()) ?? [];
@@ -14,10 +17,19 @@ export function parseHitCondition(text: string): HitCondition {
 }
 
 export function parseLogMessage(text: string): LogMessage {
-  if (text.length > limits.conditionChars) throw new Error(`it is longer than ${limits.conditionChars} characters`);
-  return Array.from(text.matchAll(MESSAGE_PART), ([part, expression]) => {
-    if (expression !== undefined) return parseExpression(expression);
-    if (part === '{' || part === '}') throw new Error('a brace has no partner; write {{ or }} for the brace itself');
-    return part === '{{' || part === '}}' ? part.charAt(0) : part;
-  });
+  requireShort(text);
+  const message: LogMessage = [];
+  const parts = /\{\{|\}\}|[{}]|[^{}]+/y;
+  for (let part; (part = parts.exec(text)?.[0]);) {
+    if (part !== '{' && part !== '}') {
+      message.push(part === '{{' || part === '}}' ? part.charAt(0) : part);
+      continue;
+    }
+    const end = endOfExpression(text, parts.lastIndex);
+    if (part === '}' || text[end] !== '}')
+      throw new Error('a brace has no partner; write {{ or }} for the brace itself');
+    message.push(parseCondition(text.slice(parts.lastIndex, end)));
+    parts.lastIndex = end + 1;
+  }
+  return message;
 }

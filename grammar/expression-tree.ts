@@ -6,8 +6,8 @@ export type Comparison = Ordering | '==' | '!=' | 'in' | 'not in' | 'is' | 'is n
 
 export type Expression =
   | { kind: 'constant'; value: null | boolean | number | string }
-  // A float, or an int past 2**53, neither of which JSON would keep.
-  | { kind: 'float' | 'bigint'; text: string }
+  // JSON would not keep a float apart from an int.
+  | { kind: 'float'; text: string }
   | { kind: 'name'; name: string }
   | { kind: 'field'; of: Expression; name: string }
   | { kind: 'subscript'; of: Expression; key: Expression }
@@ -23,10 +23,18 @@ export interface SimpleFragment {
   target?: string;
 }
 
+/** A condition, or a part of a log message. */
+export interface DebugExpression {
+  /** For CPython. */
+  source: string;
+  /** Present if the worker may be able to evaluate it alone. */
+  simple?: Expression;
+}
+
 export interface HitCondition {
   operator: Ordering | '==' | '%';
   count: number;
 }
 
 /** Text, and the expressions whose values go between it. */
-export type LogMessage = (string | Expression)[];
+export type LogMessage = (string | DebugExpression)[];

@@ -1,35 +1,30 @@
-/** Parses the part of Python's expressions that can be evaluated without running the program's code. */
+/**
+ * Recognises the simple expressions that need no trip to CPython: plain paths, and operators on scalars. The language
+ * itself is CPython's, so what is not recognised here may still be valid.
+ */
 import { EmbeddedActionsParser, Lexer, type ParserMethod, type TokenType } from 'chevrotain';
 import { limits } from '../base/limits';
 import * as T from './expression-tokens';
 import type { Arithmetic, Comparison, Expression } from './expression-tree';
-import { stringValue } from './python-tokens';
 
 type Rule = ParserMethod<[], Expression>;
 
 const CONSTANTS: Record<string, boolean | null> = { None: null, True: true, False: false };
 
-function refuse(problem: string): never {
-  throw new Error(problem);
-}
+const NOT_SIMPLE = new Error('This is no simple expression.');
 
-function refuseAt(offset: number): never {
-  refuse(
-    `${Number.isNaN(offset) ? 'it ends too early' : `character ${offset + 1} is unexpected`}; use names, .field, ` +
-      '[key], literals, comparisons, and, or, not, in, arithmetic and len()',
-  );
+function giveUp(): never {
+  throw NOT_SIMPLE;
 }
 
 function integer(image: string): Expression {
-  const value = BigInt(image.replaceAll('_', ''));
-  return value <= Number.MAX_SAFE_INTEGER
-    ? { kind: 'constant', value: Number(value) }
-    : { kind: 'bigint', text: String(value) };
+  const value = Number(image.replaceAll('_', ''));
+  return Number.isSafeInteger(value) ? { kind: 'constant', value } : giveUp();
 }
 
 function comparator(image: string, right: Expression): Comparison {
   const isSingleton = right.kind === 'constant' && (right.value === null || typeof right.value === 'boolean');
-  if (image.startsWith('is') && !isSingleton) refuse('"is" must be followed by None, True or False; use ==');
+  if (image.startsWith('is') && !isSingleton) giveUp();
   return image.replace(/\s+/, ' ') as Comparison;
 }
 
@@ -48,15 +43,15 @@ export class ExpressionParser extends EmbeddedActionsParser {
 
   read(text: string): Expression {
     const { tokens, errors } = this.lexer.tokenize(text);
-    if (errors[0]) refuseAt(errors[0].offset);
+    if (errors[0]) giveUp();
     let depth = 0;
     for (const { image } of tokens) {
       depth += Number(image === '(' || image === '[') - Number(image === ')' || image === ']');
-      if (depth > limits.nesting) refuse(`its brackets nest more than ${limits.nesting} deep`);
+      if (depth > limits.nesting) giveUp();
     }
     this.input = tokens;
     const expression = this.disjunction();
-    return this.errors[0] ? refuseAt(this.errors[0].token.startOffset) : expression;
+    return this.errors[0] ? giveUp() : expression;
   }
 
   /** `operand {operator operand}`, grouped from the left. */
@@ -152,7 +147,7 @@ export class ExpressionParser extends EmbeddedActionsParser {
       {
         ALT: () => ({
           kind: 'constant',
-          value: stringValue(this.CONSUME(T.StringLiteral).image) ?? refuse('a string has a malformed escape'),
+          value: T.stringValue(this.CONSUME(T.StringLiteral).image) ?? giveUp(),
         }),
       },
       {
@@ -160,7 +155,7 @@ export class ExpressionParser extends EmbeddedActionsParser {
           const name = this.CONSUME(T.Identifier).image;
           const of = this.OPTION(() => {
             this.CONSUME(T.OpenParenthesis);
-            this.ACTION(() => name === 'len' || refuse('only len() can be called'));
+            this.ACTION(() => name === 'len' || giveUp());
             const argument = this.SUBRULE(this.disjunction);
             this.CONSUME(T.CloseParenthesis);
             return argument;
@@ -202,8 +197,12 @@ export class ExpressionParser extends EmbeddedActionsParser {
 
 let parser: ExpressionParser | undefined;
 
-/** Throws an error whose message is a clause that says what is wrong, and never quotes the text. */
-export function parseExpression(text: string): Expression {
-  if (text.length > limits.conditionChars) refuse(`it is longer than ${limits.conditionChars} characters`);
-  return (parser ??= new ExpressionParser()).read(text);
+/** Undefined for any other text. */
+export function simpleExpression(text: string): Expression | undefined {
+  if (text.length > limits.expressionChars) return undefined;
+  try {
+    return (parser ??= new ExpressionParser()).read(text);
+  } catch {
+    return undefined;
+  }
 }

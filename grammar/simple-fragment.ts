@@ -1,5 +1,5 @@
 /** Recognises the fragments that the worker's own evaluator could run. */
-import { parseExpression } from './expression';
+import { simpleExpression } from './expression';
 import type { Arithmetic, Expression, SimpleFragment } from './expression-tree';
 
 const ASSIGNMENT = /^(?<target>\w+) *(?<operator>[-+%]|\*\*?|\/\/?)?=(?!=)(?<source>.+)$/;
@@ -15,17 +15,16 @@ const STATEMENT = /^(?:pass|return|assert|del)\b/;
 export function simpleFragment(source: string, isStatement: boolean): SimpleFragment | undefined {
   const text = source.trim();
   if (UNCERTAIN.test(text) || STATEMENT.test(text)) return undefined;
-  try {
-    return isStatement ? assignment(text) : { value: parseExpression(text) };
-  } catch {
-    return undefined;
-  }
+  if (isStatement) return assignment(text);
+  const value = simpleExpression(text);
+  return value && { value };
 }
 
 function assignment(text: string): SimpleFragment | undefined {
   const { target, operator, source } = ASSIGNMENT.exec(text)?.groups ?? {};
   if (target === undefined || source === undefined) return undefined;
-  const right = parseExpression(source);
+  const right = simpleExpression(source);
+  if (!right) return undefined;
   const left: Expression = { kind: 'name', name: target };
   return { target, value: operator ? { kind: 'arithmetic', operator: operator as Arithmetic, left, right } : right };
 }

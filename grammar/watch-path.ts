@@ -1,6 +1,6 @@
-import { EmbeddedActionsParser, Lexer } from 'chevrotain';
-import { limits } from '../base/limits';
-import * as T from './python-tokens';
+/** Plain paths, which a snapshot can answer: a name followed by any run of `.field`, `[0]` and `["key"]`. */
+import { simpleExpression } from './expression';
+import type { Expression } from './expression-tree';
 
 export type WatchStep =
   { kind: 'field'; name: string } | { kind: 'index'; index: number } | { kind: 'key'; key: string };
@@ -10,72 +10,30 @@ export interface WatchPath {
   steps: WatchStep[];
 }
 
-function refuse(): never {
-  throw new Error(
-    `A watch is a name followed by any run of .field, [0] and ["key"], in at most ${limits.watchChars} characters, ` +
-      'so it cannot hold calls, operators, slices, negative indexes or computed keys.',
-  );
-}
+/** It is read apart, since a variable may be named like one of Python's keywords, and a call's name has a sigil. */
+const FIRST_NAME = /^\$?[_\p{XID_Start}]\p{XID_Continue}*/u;
 
-export class WatchParser extends EmbeddedActionsParser {
-  private readonly lexer = new Lexer(T.pathTokens, { positionTracking: 'onlyOffset', recoveryEnabled: false });
-
-  /** Validating the grammar is slow, so only a test asks for it. */
-  constructor({ validate = false } = {}) {
-    super(T.pathTokens, { maxLookahead: 1, skipValidations: !validate });
-    this.performSelfAnalysis();
-  }
-
-  read(text: string): WatchPath {
-    const { tokens, errors } = this.lexer.tokenize(text);
-    if (errors.length > 0) refuse();
-    this.input = tokens;
-    const path = this.path();
-    return this.errors.length > 0 ? refuse() : path;
-  }
-
-  /** `NAME {field | subscript}` */
-  private readonly path = this.RULE('path', (): WatchPath => {
-    const name = this.CONSUME(T.Identifier).image;
-    const steps: WatchStep[] = [];
-    this.MANY(() =>
-      steps.push(this.OR([{ ALT: () => this.SUBRULE(this.field) }, { ALT: () => this.SUBRULE(this.subscript) }])),
-    );
-    return { name, steps };
-  });
-
-  /** `"." NAME` */
-  private readonly field = this.RULE('field', (): WatchStep => {
-    this.CONSUME(T.Dot);
-    return { kind: 'field', name: this.CONSUME(T.Identifier).image };
-  });
-
-  /** `"[" (INTEGER | STRING) "]"` */
-  private readonly subscript = this.RULE('subscript', (): WatchStep => {
-    this.CONSUME(T.OpenBracket);
-    const step = this.OR<WatchStep>([
-      {
-        ALT: () => {
-          const index = Number(this.CONSUME(T.Integer).image);
-          // A larger one would be rounded, and so could pick a neighbouring key.
-          return this.ACTION(() => (Number.isSafeInteger(index) ? { kind: 'index', index } : refuse()));
-        },
-      },
-      { ALT: () => ({ kind: 'key', key: T.stringValue(this.CONSUME(T.StringLiteral).image) ?? refuse() }) },
-    ]);
-    this.CONSUME(T.CloseBracket);
-    return step;
-  });
-}
-
-let parser: WatchParser | undefined;
-
-/** Reads a watch, hover or console entry. Throws an error that says what one may be, and never quotes the entry. */
-export function parseWatchPath(text: string): WatchPath {
+/** Undefined for any other expression. */
+export function parseWatchPath(text: string): WatchPath | undefined {
   const path = text.trim();
-  if (path.length > 2 * limits.watchChars || Array.from(path).length > limits.watchChars) refuse();
-  parser ??= new WatchParser();
-  return parser.read(path);
+  const name = FIRST_NAME.exec(path)?.[0];
+  if (name === undefined) return undefined;
+  const steps: WatchStep[] = [];
+  let node = simpleExpression(`_${path.slice(name.length)}`);
+  for (; node?.kind === 'field' || node?.kind === 'subscript'; node = node.of) {
+    const step = node.kind === 'field' ? ({ kind: 'field', name: node.name } as const) : stepBy(node.key);
+    if (!step) return undefined;
+    steps.unshift(step);
+  }
+  return node?.kind === 'name' ? { name, steps } : undefined;
+}
+
+function stepBy(key: Expression): WatchStep | undefined {
+  const literal = key.kind === 'negative' ? key.of : key;
+  if (literal.kind !== 'constant') return undefined;
+  const { value } = literal;
+  if (typeof value === 'number') return { kind: 'index', index: literal === key ? value : 0 - value };
+  return typeof value === 'string' && literal === key ? { kind: 'key', key: value } : undefined;
 }
 
 /** Writes a step so that `parseWatchPath` reads it back. A field's name must be an identifier. */

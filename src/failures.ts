@@ -199,26 +199,21 @@ export const tableGone = (): Failure =>
 export const sourceNotLoaded = (name: string): Failure =>
   new Failure(4003, `This session has not loaded ${name}; only the program and its imports can be shown.`);
 
-/** The message is the watch parser's. */
-export const badWatch = (error: unknown): Failure => new Failure(4004, messageOf(error));
+/** `why` is a clause. */
+export const cannotEvaluate = (why: string, canRun = false): Failure =>
+  new Failure(4004, `This cannot be evaluated: ${why}.${canRun ? ' To run it, start a console line with "!".' : ''}`);
 
 export const unknownName = (name: string): Failure =>
   new Failure(4005, `The name ${name} is not available in this frame.`);
 
-export const unknownUnlessPrelude = (name: string): Failure =>
-  new Failure(4007, `The name ${name} is not available in this frame. If it is the prelude's, it was not captured.`);
-
-export const missingValue = (path: string): Failure =>
-  new Failure(4006, `${path} is not available: the snapshot of this stop holds no such field, index or key.`);
+export const missingValue = (path: string, why: string): Failure =>
+  new Failure(4006, `${path} is not available: ${why}.`);
 
 export const valueCutOff = (path: string): Failure =>
   new Failure(
     4007,
     `${path} is not available: the snapshot of this stop was truncated before it, so it was not captured.`,
   );
-
-export const ambiguousKey = (path: string): Failure =>
-  new Failure(4008, `${path} is ambiguous, since several keys display alike; expand the parent to see them all.`);
 
 export const notAnImage = (name: string): Failure =>
   new Failure(
@@ -227,7 +222,10 @@ export const notAnImage = (name: string): Failure =>
   );
 
 export const tooLargeForText = (): Failure =>
-  new Failure(4061, 'That value is too large to show as JSON. View a part of it, such as a slice, or view it as a table.');
+  new Failure(
+    4061,
+    'That value is too large to show as JSON. View a part of it, such as a slice, or view it as a table.',
+  );
 
 export const unknownCall = (id: number): Failure =>
   new Failure(4020, `There is no model call ${id}; the "kediModelCalls" request lists those that are kept.`);

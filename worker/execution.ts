@@ -15,12 +15,15 @@ import { Bridge } from './python/bridge';
 import type { KernelExit, KernelProcess } from './python/kernel-process';
 import { Terminal } from './terminal';
 
+export { evaluateKept } from './inspector/evaluation/after-run';
+
 /** Joins the interpreter, Python and the inspector for one run, and sees it to its end. */
 export class Execution {
   readonly inspector?: Inspector;
   readonly terminal = new Terminal((event) => this.report(event));
   private readonly run: Run;
   private readonly secrets: Secrets;
+  private readonly addedSecrets: string[] = [];
   private readonly marker: Buffer;
   private hasStarted = false;
   private ended = false;
@@ -110,9 +113,9 @@ export class Execution {
     if (this.request.terminal?.relaysInput === false) surviveConsoleInterrupt();
     await this.inspector?.breakpointsInstalled;
     const exitCode = await runProgram(this.run);
-    const snapshot = await this.inspector?.lastSnapshot();
+    const last = await this.inspector?.finish();
     const exit = await this.run.python.close();
-    this.end(exit && exit.code !== 0 ? this.reportDeath(exit) : exitCode, snapshot);
+    this.end(exit && exit.code !== 0 ? this.reportDeath(exit) : exitCode, last);
   }
 
   /** Loaded at the first request, which most launches need not wait for. */
@@ -125,8 +128,9 @@ export class Execution {
     return { answer: async (...asked) => (await (opened ??= open())).answer(...asked) };
   }
 
-  private end(exitCode: number, snapshot?: Extract<WorkerEvent, { kind: 'ended' }>['snapshot']): void {
-    this.report({ kind: 'ended', exitCode, snapshot });
+  private end(exitCode: number, last?: Awaited<ReturnType<Inspector['finish']>>): void {
+    const kept = last && { ...last.kept, secrets: [...this.request.secrets, ...this.addedSecrets] };
+    this.report({ kind: 'ended', exitCode, snapshot: last?.snapshot, kept });
     this.ended = true;
   }
 
@@ -151,6 +155,7 @@ export class Execution {
     const texts = Object.entries(named).filter((entry): entry is [string, string] => typeof entry[1] === 'string');
     const added = this.secrets.add(secretsIn(Object.fromEntries(texts)).map(({ value }) => value));
     if (added.length === 0) return;
+    this.addedSecrets.push(...added);
     this.report({ kind: 'secrets', added });
     this.secretsShared = this.supervisor.catchUp();
   }

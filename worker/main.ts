@@ -45,6 +45,8 @@ const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process,
   setValue: (lane, request) => inspector().setValue(lane, request),
   readRows: (lane, reference, query) => inspector().stopped(lane).readRows(reference, query),
   readTable: (lane, frame, expression, query) => inspector().stopped(lane).readTable(frame, expression, query),
+  evaluate: (lane, query) => inspector().stopped(lane).evaluate(query),
+  evaluateKept: async (...asked) => (await loadInterpreter()).evaluateKept(...asked, earlyKernel),
   readText: (lane, reference) => inspector().stopped(lane).readText(reference),
   readPicture: (lane, reference) => inspector().stopped(lane).readPicture(reference),
 });

@@ -12,6 +12,7 @@ const REMOTE_ORIGIN = /^vscode-remote:\/\/[^/]*/;
 /** How this client counts and spells. Behind it, lines and columns count from 1 and a file is its real path. */
 export class ClientFormat {
   supportsProgress = false;
+  supportsInvalidated = false;
   /** It shows the program's waits in a way of its own, and gets them as events of ours in place of progress. */
   wantsWaits = false;
   /** It marks syntax errors in its editor, and gets them as `kediDiagnostics` events too. */
@@ -31,6 +32,7 @@ export class ClientFormat {
     this.firstColumn = client.columnsStartAt1 === false ? 0 : 1;
     this.usesUris = client.pathFormat === 'uri';
     this.supportsProgress = client.supportsProgressReporting === true;
+    this.supportsInvalidated = client.supportsInvalidatedEvent === true;
     this.acceptsFailedRestart = client.clientID !== 'vscode';
     this.wantsWaits = false;
   }

@@ -26,6 +26,7 @@ export async function initialize(
     columnsStartAt1: true,
     supportsVariableType: true,
     supportsVariablePaging: true,
+    supportsInvalidatedEvent: true,
     ...overrides,
   });
   return capabilities ?? {};

@@ -2,6 +2,7 @@ import { limits } from '../../base/limits';
 import { MaskedStream, type Secrets } from '../../base/secrets';
 import { simpleFragment } from '../../grammar/simple-fragment';
 import { type Channel, openChannel } from '../../worker/protocol/channel';
+import type { KeptValues } from '../../worker/protocol/evaluation';
 import type {
   ApprovalRequest,
   PythonChoice,
@@ -35,6 +36,7 @@ export interface Ending {
   exitCode: number;
   /** The main lane's last, when the program ran to its end under the debugger. */
   snapshot?: Snapshot;
+  kept?: KeptValues;
   /** Why the run broke off, when neither the program nor the user ended it. */
   failure?: Failure;
 }
@@ -81,6 +83,11 @@ export class Run {
     for (const stream of STREAMS)
       process.child[stream]?.on('data', (chunk: Buffer) => this.timeline.write(stream, chunk));
     void process.exited.then((how) => this.finish({ exitCode: 1, failure: workerDied(how) }));
+  }
+
+  /** Undefined while the program has needed none. */
+  get python(): Promise<PythonChoice> | undefined {
+    return this.choosingPython;
   }
 
   /** From this moment the worker takes no more calls. */
@@ -131,7 +138,8 @@ export class Run {
 
   private onEvent(event: ProgramEvent): void {
     if (this.ending) return;
-    if (event.kind === 'ended') void this.finishInOrder({ exitCode: event.exitCode, snapshot: event.snapshot });
+    if (event.kind === 'ended')
+      void this.finishInOrder({ exitCode: event.exitCode, snapshot: event.snapshot, kept: event.kept });
     else if (event.kind === 'input') void this.supplyInput(event.approval);
     else this.host.event(event);
   }

@@ -21,9 +21,9 @@ test('a condition, a hit count and a log message combine, and the past neither c
 test('a bad option is refused when it is set, and the lines that can stop are listed', async () => {
   const session = new Session(LOOP);
   await session.initialize();
-  const bad = ['print(n)', 'n >', 'n is 3', 'n[1:2]', 'n.pop()', '('.repeat(500), 'n'.repeat(2000)];
+  const bad = ['n = 3', 'n >', 'n > 1 && n < 3', 'n[1:2)', 'n == "a', '('.repeat(500), 'n'.repeat(2000)];
   const answers = await session.setBreakpoints(bad.map((condition) => ({ line: 3, condition })));
-  for (const { message } of answers) expect(message).toMatch(/^The condition cannot be used: (only|it|"is"|char)/);
+  for (const { message } of answers) expect(message).toMatch(/^The condition cannot be used: (it|a|Python) /);
   const source = { path: session.project.path() };
   const { breakpoints } = await session.request('breakpointLocations', { source, line: 2, endLine: 3 });
   expect(breakpoints).toEqual([{ line: 2 }, { line: 3 }]);
@@ -34,17 +34,18 @@ test('expressions reach large values, run none of their code and read no secret'
     'len(rows)': '200000',
     'rows[165432]["id"] + rows[-1].id': '365431',
     '"end" in long': 'True',
-    'rows[1]': '{id: 1}',
+    'rows[1]': "{'id': 1}",
     '7 in numbers and 7.5 not in numbers': 'True',
-    'sly == 1': '<it would have to run Sly.__eq__>',
-    '1 in [sly]': '<it would have to run Sly.__eq__>',
-    'not sly': '<it would have to run Sly.__bool__>',
+    'sly == 1': '<it would run Sly.__eq__>',
+    '1 in [sly]': '<it would run Sly.__eq__>',
+    'not sly': '<it would run Sly.__bool__>',
     'sly is None': 'False',
     'len(password)': '<redacted>',
     'login["token"][0]': '<redacted>',
     'login.user': 'ann',
     'plain[0]': '<redacted>',
-    '"hush" in sentence': 'False',
+    '"hush" in sentence': '<redacted>',
+    ' {n: f"{n:02}}}" for n in sorted(numbers)[:1]} ': "{0: '00}'}",
   };
   const program = lines(
     FENCE,

@@ -5,7 +5,6 @@ import { directives } from '../../grammar/lexer/directive-syntax';
 import { parse } from '../../grammar/parse';
 import { KediParser } from '../../grammar/parser/parser';
 import { stoppableLines } from '../../grammar/stoppable-lines';
-import { WatchParser } from '../../grammar/watch-path';
 import { FENCE } from '../support';
 import { errorsOf, programOf, samples } from './support';
 
@@ -24,9 +23,8 @@ const edited = fc
     ),
   );
 
-test("both grammars pass Chevrotain's validation", () => {
+test("the grammar passes Chevrotain's validation", () => {
   expect(() => new KediParser({ validate: true })).not.toThrow();
-  expect(() => new WatchParser({ validate: true })).not.toThrow();
 });
 
 test.each([

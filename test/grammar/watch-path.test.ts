@@ -1,9 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { limits } from '../../base/limits';
 import { formatWatchStep, parseWatchPath } from '../../grammar/watch-path';
-
-const refusal = /^A watch is a name followed by/;
 
 test('a watch is a name with fields, indexes and keys', () => {
   expect(parseWatchPath(' şehir [ 20 ]["id"] . 名前\n')).toEqual({
@@ -14,7 +11,13 @@ test('a watch is a name with fields, indexes and keys', () => {
       { kind: 'field', name: '名前' },
     ],
   });
-  expect(parseWatchPath('a'.repeat(limits.watchChars)).steps).toEqual([]);
+  expect(parseWatchPath('$call2.in[-1]')).toEqual({
+    name: '$call2',
+    steps: [
+      { kind: 'field', name: 'in' },
+      { kind: 'index', index: -1 },
+    ],
+  });
 });
 
 test.each([
@@ -24,29 +27,13 @@ test.each([
   [String.raw`"\d"`, '\\d'],
   ['""', ''],
 ])('the key %s is read as Python reads it', (literal, key) => {
-  expect(parseWatchPath(`d[${literal}]`).steps).toEqual([{ kind: 'key', key }]);
+  expect(parseWatchPath(`d[${literal}]`)?.steps).toEqual([{ kind: 'key', key }]);
 });
 
 test.each([
-  ...[
-    '',
-    'f()',
-    'a = 1',
-    'a + b',
-    'a b',
-    'a[1:2]',
-    'a[-1]',
-    'a[i]',
-    'a[1.5]',
-    'a[01]',
-    'a.',
-    'a.0',
-    '1',
-    '"a"',
-    'a["b]',
-  ],
-  ...['a["\\x4"]', 'a["\\U00110000"]', 'a[9007199254740993]', 'a'.repeat(limits.watchChars + 1)],
-])('%j is refused', (text) => expect(() => parseWatchPath(text)).toThrow(refusal));
+  ...['', 'f()', 'a = 1', 'a + b', 'a b', 'a[1:2]', 'a[i]', 'a[1.5]', 'a[01]', 'a.', 'a.0', '1', '"a"', 'a["b]'],
+  ...['a["\\x4"]', 'a["\\U00110000"]', 'a[9007199254740993]'],
+])('%j is no plain path', (text) => expect(parseWatchPath(text)).toBeUndefined());
 
 test('a formatted step reads back', () => {
   const step = fc.oneof(
@@ -59,23 +46,5 @@ test('a formatted step reads back', () => {
       expect(parseWatchPath(`a${steps.map(formatWatchStep).join('')}`)).toEqual({ name: 'a', steps });
     }),
     { seed: 7, numRuns: 1000 },
-  );
-});
-
-test('any entry is either read or refused in the one sentence', () => {
-  const outcomeOf = (text) => {
-    try {
-      return `read ${parseWatchPath(text).name}`;
-    } catch (error) {
-      return error.message;
-    }
-  };
-  const entries = fc.string({ unit: fc.constantFrom(...'aé0.[]"\'\\xuN (-\n\ud800') });
-  fc.assert(
-    fc.property(
-      entries,
-      (text) => void expect(outcomeOf(`a${text}`)).toMatch(/^read a|^A watch is a name followed by/),
-    ),
-    { seed: 7, numRuns: 3000 },
   );
 });

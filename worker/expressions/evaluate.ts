@@ -1,75 +1,97 @@
-/** The one evaluator of Python expressions in the worker. It never waits, and runs none of the program's code. */
+/**
+ * The shortcut that spares simple conditions and fragments over scalars their trip to CPython. It has no effects, and
+ * gives up at any doubt or error, so whatever it does not answer is answered by CPython.
+ */
 import type { Comparison, Expression } from '../../grammar/expression-tree';
 import { Float } from '../python/values';
-import { areEqual, childOf, contains, isTrue, lengthOf } from './containers';
-import { Items, type Operand, type EvalContext } from './operands';
-import { arithmetic, ordered } from './scalars';
+import { arithmetic, charactersOf, numberOf, ordered, type Scalar } from './scalars';
 
-export function evaluate(node: Expression, context: EvalContext): Operand {
+export interface ScalarNames {
+  /** Gives up unless the name stands for a scalar. */
+  read(name: string): Scalar;
+  isBuiltIn(name: string): boolean;
+}
+
+const UNCERTAIN = new Error('Only CPython is sure of this.');
+
+export function giveUp(): never {
+  throw UNCERTAIN;
+}
+
+export function evaluate(node: Expression, names: ScalarNames): Scalar {
   switch (node.kind) {
     case 'constant':
       return node.value;
     case 'name':
-      return context.read(node.name);
+      return names.read(node.name);
     case 'comparison': {
-      let left = evaluate(node.first, context);
-      for (const link of node.rest) {
-        const right = evaluate(link.right, context);
-        if (!compare(link.operator, left, right, context)) return false;
+      let left = evaluate(node.first, names);
+      for (const { operator, right: next } of node.rest) {
+        if ((next.kind === 'list' || next.kind === 'tuple') && node.rest.length === 1 && operator.endsWith('in'))
+          return isAmong(left, next.items, names) === (operator === 'in');
+        const right = evaluate(next, names);
+        if (!compare(operator, left, right)) return false;
         left = right;
       }
       return true;
     }
-    case 'arithmetic': {
-      const left = evaluate(node.left, context);
-      const right = evaluate(node.right, context);
-      return arithmetic(node.operator, left, right) ?? context.operate(node.operator, left, right);
-    }
+    case 'arithmetic':
+      return arithmetic(node.operator, evaluate(node.left, names), evaluate(node.right, names)) ?? giveUp();
     case 'and':
     case 'or': {
-      const left = evaluate(node.left, context);
-      return isTrue(left, context) === (node.kind === 'or') ? left : evaluate(node.right, context);
+      const left = evaluate(node.left, names);
+      return isTrue(left) === (node.kind === 'or') ? left : evaluate(node.right, names);
     }
     case 'not':
-      return !isTrue(evaluate(node.of, context), context);
+      return !isTrue(evaluate(node.of, names));
     case 'negative':
-    case 'positive': {
-      const operand = evaluate(node.of, context);
-      return arithmetic('*', node.kind === 'negative' ? -1 : 1, operand) ?? context.operate(node.kind, operand);
-    }
+    case 'positive':
+      return arithmetic('*', node.kind === 'negative' ? -1 : 1, evaluate(node.of, names)) ?? giveUp();
     case 'float':
       return new Float(Number(node.text));
-    case 'bigint':
-      return context.operate('bigint', node.text);
     case 'len':
-      return lengthOf(evaluate(node.of, context), context);
-    case 'field':
-      return childOf('field', evaluate(node.of, context), node.name, context);
-    case 'subscript':
-      return childOf('item', evaluate(node.of, context), evaluate(node.key, context), context);
-    case 'list':
-    case 'tuple':
-      return new Items(node.kind, evaluateAll(node.items, context));
+      return names.isBuiltIn('len') ? charactersIn(evaluate(node.of, names)).length : giveUp();
+    case 'subscript': {
+      const characters = charactersIn(evaluate(node.of, names));
+      const index = evaluate(node.key, names);
+      return (typeof index === 'number' ? characters.at(index) : undefined) ?? giveUp();
+    }
+    default:
+      return giveUp();
   }
 }
 
-/** Apart, since a closure in `evaluate` would make each of its calls allocate. */
-function evaluateAll(nodes: Expression[], context: EvalContext): Operand[] {
-  return nodes.map((node) => evaluate(node, context));
+export function isTrue(value: Scalar): boolean {
+  return value instanceof Float ? value.value !== 0 : Boolean(value);
 }
 
-function compare(operator: Comparison, left: Operand, right: Operand, context: EvalContext): boolean {
+function charactersIn(value: Scalar): string | string[] {
+  return typeof value === 'string' ? charactersOf(value) : giveUp();
+}
+
+function isAmong(value: Scalar, items: Expression[], names: ScalarNames): boolean {
+  // Python compares the items by identity first, which tells one NaN from another.
+  if (Number.isNaN(numberOf(value))) giveUp();
+  return items.map((item) => evaluate(item, names)).some((item) => areEqual(value, item));
+}
+
+function areEqual(left: Scalar, right: Scalar): boolean {
+  return (numberOf(left) ?? left) === (numberOf(right) ?? right);
+}
+
+function compare(operator: Comparison, left: Scalar, right: Scalar): boolean {
   switch (operator) {
     case '==':
     case '!=':
-      return areEqual(left, right, context) === (operator === '==');
+      return areEqual(left, right) === (operator === '==');
     case 'in':
     case 'not in':
-      return contains(right, left, context) === (operator === 'in');
+      if (typeof left !== 'string' || typeof right !== 'string' || !left.isWellFormed()) giveUp();
+      return right.includes(left) === (operator === 'in');
     case 'is':
     case 'is not':
       return (left === right) === (operator === 'is');
     default:
-      return ordered(operator, left, right) ?? context.operate(operator, left, right) === true;
+      return ordered(operator, left, right) ?? giveUp();
   }
 }

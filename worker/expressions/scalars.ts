@@ -1,18 +1,19 @@
 /** Python's operators on the values that the worker holds. Each gives undefined unless it is sure of CPython's result. */
 import type { Arithmetic, Ordering } from '../../grammar/expression-tree';
-import { Float } from '../python/values';
-import type { Operand } from './operands';
+import { Float, type PyObject, type Value } from '../python/values';
+
+export type Scalar = Exclude<Value, PyObject>;
 
 const SURROGATE = /[\ud800-\udfff]/;
 const SAFE_BITS = 53;
 
-export function numberOf(operand: Operand): number | undefined {
+export function numberOf(operand: Scalar): number | undefined {
   if (typeof operand === 'number') return operand;
   if (typeof operand === 'boolean') return Number(operand);
   return operand instanceof Float ? operand.value : undefined;
 }
 
-export function arithmetic(operator: Arithmetic, left: Operand, right: Operand): Operand | undefined {
+export function arithmetic(operator: Arithmetic, left: Scalar, right: Scalar): Scalar | undefined {
   if (typeof left === 'number' && typeof right === 'number') return onIntegers(operator, left, right);
   const a = numberOf(left);
   const b = numberOf(right);
@@ -54,7 +55,7 @@ function calculate(operator: Exclude<Arithmetic, '/' | '**'>, a: number, b: numb
   return quotient - floor > 0.5 ? floor + 1 : floor;
 }
 
-export function ordered(operator: Ordering, left: Operand, right: Operand): boolean | undefined {
+export function ordered(operator: Ordering, left: Scalar, right: Scalar): boolean | undefined {
   const areTexts = typeof left === 'string' && typeof right === 'string';
   const a = areTexts ? textOrder(left, right) : numberOf(left);
   const b = areTexts ? 0 : numberOf(right);

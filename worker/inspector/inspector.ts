@@ -5,7 +5,15 @@ import type { KediError } from '../errors';
 import { andThen } from '../eventually';
 import { tracebackOf } from '../interpreter/core/failures';
 import type { Run, RunListener } from '../interpreter/run';
-import type { Activation, Binding, Lane, Scope, Site, Suspension } from '../interpreter/state';
+import {
+  type Activation,
+  type Binding,
+  Capture,
+  type Lane,
+  type Scope,
+  type Site,
+  type Suspension,
+} from '../interpreter/state';
 import type { Tool, ToolArguments } from '../models/agent/tool';
 import type { ModelCall } from '../models/call';
 import type { Json } from '../models/request';
@@ -31,6 +39,9 @@ import { type ModelScopes, modelScopes, toolSite } from './snapshots/model-scope
 import { takeSnapshot } from './snapshots/snapshot';
 import { Stepping } from './stepping';
 import { type StopCause, type StopHost, StoppedLane, VALUE_GONE } from './stopped-lane';
+import type { KeptValues } from '../protocol/evaluation';
+import { callIds } from './breakpoints/answers';
+import { keptOf } from './evaluation/after-run';
 
 interface LaneState {
   readonly stepping: Stepping;
@@ -97,11 +108,15 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     );
   }
 
-  async lastSnapshot(): Promise<Snapshot | undefined> {
+  /** Says what is left to say at the end of the run, and gives the main lane's last values. */
+  async finish(): Promise<{ snapshot: Snapshot; kept: Omit<KeptValues, 'secrets'> } | undefined> {
+    await this.breakpoints.finishLogs();
     this.breakpoints.noteUnknownProcedures();
     const { site } = this.run.lanes.main;
     const options = { modelScopes: this.callScopesOf(MAIN_LANE) };
-    return site && (await takeSnapshot(site, new RowMaker(this.secrets, false), options)).snapshot;
+    if (!site) return undefined;
+    const { snapshot, descriptions } = await takeSnapshot(site, new RowMaker(this.secrets, false), options);
+    return { snapshot, kept: keptOf(snapshot, descriptions) };
   }
 
   statement(site: Site): Suspension {
@@ -134,6 +149,10 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
 
   declared(scope: Scope, name: string, binding: Binding, replaced: Binding | undefined): void {
     this.history.declared(scope, name, binding, replaced);
+    const { peek: capture } = binding;
+    if (!(capture instanceof Capture) || capture.state !== 'pending') return;
+    const settled = (): void => this.states.forEach((state) => state?.stop?.noteSettled(capture.callId));
+    capture.filled.then(settled, settled);
   }
 
   changed(site: Site, binding: Binding): void {
@@ -171,6 +190,7 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
   }
 
   modelBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Suspension {
+    callIds.set(site.scope.activation, call.record.id);
     // A rejected answer's own call is still under way; any other that is must be an outer one.
     if (this.breakpoints.skipsStops(site.lane, Number(boundary === 'model_rejected'))) return undefined;
     this.stateOf(site.lane.id).latestCall = { call, boundary };

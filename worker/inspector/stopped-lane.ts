@@ -1,6 +1,6 @@
 import type { Masked } from '../../base/masked';
 import type { Secrets } from '../../base/secrets';
-import type { Site } from '../interpreter/state';
+import { type Site, stackOf } from '../interpreter/state';
 import { budgets } from '../protocol/budgets';
 import type { Picture } from '../protocol/contents';
 import { isBackward, type Movement, type Stop } from '../protocol/messages';
@@ -18,6 +18,9 @@ import { readPicture } from './snapshots/pictures';
 import { type SnapshotOptions, type TakenSnapshot, takeSnapshot } from './snapshots/snapshot';
 import { depthLimit } from './stepping';
 import type { Tables } from './tables/tables';
+import { type Evaluation, type ExpressionQuery, PENDING } from '../protocol/evaluation';
+import { evaluateAt } from './evaluation/evaluate';
+import { evaluationOf } from './evaluation/results';
 
 export const VALUE_GONE = 'That value is gone, because its lane has moved on.';
 
@@ -39,6 +42,8 @@ export class StoppedLane {
   private shown?: { site: Site; options: SnapshotOptions; taken: TakenSnapshot };
   /** Changes run one at a time, and the lane moves only when they are over. */
   private changing: Promise<unknown> = Promise.resolve();
+  /** The calls whose captures have been settled since the view was taken. */
+  private readonly settledCalls = new Set<number>();
 
   constructor(
     private readonly host: StopHost,
@@ -76,7 +81,7 @@ export class StoppedLane {
       else if (goesBack || cause.boundary !== 'statement') view = { ...cause, site };
       else {
         const { path } = site.scope.activation.module.source;
-        const breakpointIds = await this.host.breakpoints.hitInPast(path, site.at.line, () => site);
+        const breakpointIds = await this.host.breakpoints.hitWithoutCounting(path, site.at.line, () => site, false);
         if (!breakpointIds && cursor.depth > maxDepth) return maxDepth;
         view = { site, boundary: 'statement', reason: breakpointIds ? 'breakpoint' : 'step', breakpointIds };
       }
@@ -100,6 +105,29 @@ export class StoppedLane {
     return changed;
   }
 
+  /** The lane moves only when this is over, so that the value is one of this stop. */
+  evaluate({ source, frame, isTopLevel, data }: ExpressionQuery): Promise<Evaluation> {
+    const { shown, maker } = this;
+    const place = shown && stackOf(shown.site)[frame];
+    if (!place) throw new Error(VALUE_GONE);
+    const { lane } = this.site;
+    const scope = isTopLevel ? (place.scope.chain().at(-1) ?? place.scope) : place.scope;
+    const isPast = shown.options.past !== undefined;
+    const modelScopes = { ...(frame === 0 && !isPast && this.present.modelScopes), data } as ModelScopes;
+    const evaluation = evaluateAt({ lane, scope, at: place.at }, source, {
+      secrets: maker.secrets,
+      modelScopes,
+      isPast,
+    }).then((outcome) => evaluationOf(outcome, lane.bridge, maker));
+    this.changing = Promise.allSettled([this.changing, evaluation]).then(() => undefined);
+    return evaluation;
+  }
+
+  /** A capture of this call is no longer pending. */
+  noteSettled(callId: number): void {
+    if (this.settledCalls.add(callId).size === 1) this.showSettled();
+  }
+
   /** What the snapshot left out can be read for as long as the lane stays here. */
   async readRows(reference: number, query: RowQuery): Promise<Row[]> {
     const { maker } = this;
@@ -115,7 +143,7 @@ export class StoppedLane {
     const { Tables } = await import('./tables/tables');
     if (!this.shown || !this.move) throw new Error(VALUE_GONE);
     const { site, options } = this.shown;
-    this.tables ??= new Tables(site, this.host.secrets, options.modelScopes);
+    this.tables ??= new Tables(site, this.host.secrets, options.modelScopes, options.past !== undefined);
     return this.tables.read(frame, expression, query);
   }
 
@@ -142,6 +170,7 @@ export class StoppedLane {
     const { past } = cause;
     const options = { ...(past ? { modelScopes: {}, past } : this.present), previousLocals: this.locals };
     this.maker = new RowMaker(this.host.secrets);
+    this.settledCalls.clear();
     this.shown = { site, options, taken: await takeSnapshot(site, this.maker, options) };
     const { snapshot } = this.shown.taken;
     // A cancelled subagent must not stay stopped.
@@ -152,7 +181,28 @@ export class StoppedLane {
         resolve(movement);
       };
       this.host.report({ kind: 'stopped', stop: { ...cause, lane: site.lane.id, snapshot } });
+      if (this.settledCalls.size > 0) this.showSettled();
     });
+  }
+
+  /** One new snapshot serves all the answers that come while the previous one is taken. */
+  private showSettled(): void {
+    const { settledCalls: calls } = this;
+    const awaits = ({ value, call, children }: Row): boolean =>
+      value === PENDING ? calls.has(call ?? 0) : children?.some(awaits) === true;
+    const refresh = async (): Promise<void> => {
+      const { shown, move } = this;
+      if (!shown || !move) return;
+      const isAwaited = !shown.options.past && shown.taken.snapshot.rows.some((rows) => rows.some(awaits));
+      calls.clear();
+      if (!isAwaited) return;
+      shown.taken = await takeSnapshot(this.site, this.maker, {
+        ...shown.options,
+        modelScopes: this.present.modelScopes,
+      });
+      if (this.move) this.host.report({ kind: 'settled', lane: this.site.lane.id, snapshot: shown.taken.snapshot });
+    };
+    this.changing = this.changing.then(refresh);
   }
 
   private explain(pastStop: PastStop | undefined, wasInPast: boolean): void {

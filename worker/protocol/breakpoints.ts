@@ -1,8 +1,8 @@
 /** Breakpoints as the worker gets them: verified, with their options parsed. */
-import type { Expression, HitCondition, LogMessage } from '../../grammar/expression-tree';
+import type { DebugExpression, HitCondition, LogMessage } from '../../grammar/expression-tree';
 
 export interface BreakpointOptions {
-  condition?: Expression;
+  condition?: DebugExpression;
   hitCondition?: HitCondition;
   logMessage?: LogMessage;
 }

@@ -6,6 +6,7 @@ import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LineBreakpoint, Triggers } from './breakpoints';
 import type { CallRecord, KeptAnswer } from './calls';
 import type { Peer } from './channel';
+import type { Evaluation, ExpressionQuery, KeptValues } from './evaluation';
 import type { Picture } from './contents';
 import type { Row, RowQuery, Snapshot } from './snapshot';
 import type { TableBody, TableQuery } from './tables';
@@ -144,8 +145,10 @@ export type WorkerEvent =
   // The program wants input, or a person's word on a tool call. `supplyInput` answers, and only then may another come.
   | { kind: 'input'; approval?: ApprovalRequest }
   | { kind: 'stopped'; stop: Stop }
+  // A promise that a stop shows has been settled. The snapshot is that stop again, with the values of now.
+  | { kind: 'settled'; lane: number; snapshot: Snapshot }
   // The last event. Python has exited, and the worker waits to be ended. `snapshot` is the main lane's last.
-  | { kind: 'ended'; exitCode: number; snapshot?: Snapshot };
+  | { kind: 'ended'; exitCode: number; snapshot?: Snapshot; kept?: KeptValues };
 
 /**
  * The program writes to the worker's descriptors 1 and 2, which Python and its children share, so each stream keeps
@@ -179,6 +182,10 @@ export interface WorkerApi {
   supplyInput(text: string | null): void;
   /** Rejects with a message fit for the user, and then has changed nothing. */
   setValue(lane: number, request: ChangeRequest): Promise<ChangeResult>;
+  /** In the view that the lane shows, of the present or of the past. */
+  evaluate(lane: number, query: ExpressionQuery): Promise<Evaluation>;
+  /** For a worker that has no run, after `startPython`. */
+  evaluateKept(kept: KeptValues, query: ExpressionQuery, python: PythonChoice): Promise<Evaluation>;
   /** The text behind `Row.reference`, under a far larger limit than a row's. */
   readText(lane: number, reference: number): Promise<Masked>;
   /** The image behind `Row.picture`. Rejects with a message fit for the user. */

@@ -12,7 +12,19 @@ export type ExpressionOperand =
   /** A capture that is not filled in yet, by a number of the worker's. */
   | ['pending', number]
   | ['procedure', name: string]
-  | ['unavailable', why: string];
+  | ['unavailable', why: string]
+  /** From a copy: a scalar by its text, and a container by the first of its children. */
+  | ['written', type: string, text: string]
+  | [
+      'copied',
+      type: string,
+      form: 'items' | 'keys' | 'fields' | 'positional',
+      size: number,
+      [key: string | number | null, ExpressionOperand][],
+    ]
+  /** A name of the prelude, in the past and after the run. */
+  | ['unchanging', path: string, name: string]
+  | ['imported', type: string, name: string];
 
 export interface ExpressionSettings {
   /** The path of the file whose prelude has the names that no operand has. */

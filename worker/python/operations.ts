@@ -153,7 +153,6 @@ export interface Operations extends TableOperations {
   ): null;
   frameVariables(numbers: number[]): (PythonPlace['variables'] | null)[];
   failedFrames(exception: PyObject): PythonPlace[];
-  operate(operation: string, left: unknown, right: unknown): { value: Value } | { problem: string };
   evaluate(source: string, names: [string, ExpressionOperand][], settings: ExpressionSettings): ExpressionReply;
   keepHistory(budget: DescriptionBudget): null;
   describe(values: PyObject[], preludePaths: string[], budget: DescriptionBudget): Description[];

@@ -1,6 +1,5 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
-import { parseHitCondition, parseLogMessage } from '../../../grammar/breakpoint-options';
-import { parseExpression } from '../../../grammar/expression';
+import { parseCondition, parseHitCondition, parseLogMessage } from '../../../grammar/breakpoint-options';
 import type { BreakpointOptions } from '../../../worker/protocol/breakpoints';
 import { messageOf } from '../../failures';
 
@@ -18,7 +17,7 @@ export function readOptions(written: WrittenOptions): { options: BreakpointOptio
     }
   }
   const options = {
-    condition: read('condition', written.condition, parseExpression),
+    condition: read('condition', written.condition, parseCondition),
     hitCondition: read('hit count', written.hitCondition, parseHitCondition),
     logMessage: read('log message', written.logMessage, parseLogMessage),
   };

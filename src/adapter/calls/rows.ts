@@ -53,14 +53,24 @@ export class CallRows {
 
   /** By the name that follows the sigil in a watch. */
   named(name: string): ShownRow | undefined {
-    const call = callIn(this.list, Number(/^call(\d+)$/.exec(name)?.[1]));
+    const call = this.callNamed(name);
     return call && this.rowOf(call);
+  }
+
+  /** The data behind that row's children, not masked. */
+  contentNamed(name: string): object | undefined {
+    const call = this.callNamed(name);
+    return call && contentOf(call);
   }
 
   /** The call that produced a captured variable. */
   behind(row: Row): CallRow | undefined {
     const call = row.call === undefined ? undefined : callIn(this.list, row.call);
     return call && this.rowOf(call);
+  }
+
+  private callNamed(name: string): KeptCall | undefined {
+    return callIn(this.list, Number(/^call(\d+)$/.exec(name)?.[1]));
   }
 
   private rowOf(call: KeptCall): CallRow {

@@ -15,6 +15,7 @@ import type { Lanes } from '../stops/lanes';
 import { UnreadRows } from '../stops/paging';
 import type { Debuggee } from './debuggee';
 import type { Loader } from './loader';
+import type { Evaluation, ExpressionQuery } from '../../../worker/protocol/evaluation';
 
 /** The commands to the worker's inspector. What is set before the run starts is sent when it does. */
 export class Controls {
@@ -88,6 +89,13 @@ export class Controls {
     if (!debuggee.isDebugging) throw failures.notDebugging();
     if (!debuggee.isRunning) debuggee.pausesAtStart = true;
     else if (!lanes.stopped.includes(lane)) void this.debuggee.inspector?.pause(lane);
+  }
+
+  /** At a stop, or on what the run has left. */
+  evaluate(lane: number, query: ExpressionQuery): Promise<Evaluation> {
+    const evaluation = this.debuggee.inspector?.evaluate(lane, query) ?? this.debuggee.afterRun?.evaluate(query);
+    if (!evaluation) throw failures.cannotEvaluate('no program is running');
+    return evaluation.catch(refuse);
   }
 
   /** The whole text behind a row that was cut. Undefined once the worker is gone. */

@@ -1,8 +1,10 @@
 import { unlessAborted } from '../../../base/aborting';
 import type { Secrets } from '../../../base/secrets';
+import type { PythonChoice } from '../../../worker/protocol/messages';
 import * as failures from '../../failures';
 import { type LaunchPlan, planLaunch } from '../../launch/plan';
 import type { LaunchFields } from '../../launch/schema';
+import { AfterRun } from '../../run/after-run';
 import { type Ending, Run, type RunEvent } from '../../run/run';
 import { WorkerProcess } from '../../run/worker-process';
 import type { Reporter } from './reporter';
@@ -35,6 +37,8 @@ export class Debuggee {
   pausesAtStart = false;
   /** Of the last launch that got so far. */
   mainFile: string | undefined;
+  /** Set while the last run is over and its values can still be looked at. */
+  afterRun: AfterRun | undefined;
   private state: State = 'idle';
   private run: Run | undefined;
   /** Of the last launch, for a restart that brings none. */
@@ -155,7 +159,7 @@ export class Debuggee {
     this.run?.stop();
     await this.run?.ended;
     signal.throwIfAborted();
-    this.run = undefined;
+    this.run = this.afterRun = undefined;
     if (!hadEnded) reporter.runEnded();
     reporter.reset();
     loader.sources.unfreeze();
@@ -180,6 +184,11 @@ export class Debuggee {
       await run.prepare(program, hasTerminal);
       signal.throwIfAborted();
       this.state = 'ready';
+      void run.ended.then(({ kept }) => {
+        const choose = (): Promise<PythonChoice> => chooseAndReportPython(plan, this.parts, signal);
+        if (kept && this.run === run)
+          this.afterRun = new AfterRun(kept, { cwd: plan.cwd, env: plan.env }, () => run?.python ?? choose());
+      });
       // A run that a restart has stopped ends with no events.
       void run.ended.then((ending) => this.run === run && this.state !== 'launching' && this.end(ending));
     } catch (error) {

@@ -7,6 +7,7 @@ import type { Ending, RunEvent } from '../../run/run';
 import type { CallFeed } from '../calls/feed';
 import type { Clients } from '../clients';
 import type { ClientFormat } from '../client-format';
+import { fillInAnswers } from '../stops/arrivals';
 import type { Lanes } from '../stops/lanes';
 import type { Terminal } from './terminal';
 
@@ -43,7 +44,20 @@ export class Reporter {
         return calls.answers.keep(event.answer);
       case 'stopped':
         return lanes.stop(event.stop);
+      case 'settled':
+        return this.showAnswers(event.lane, event.snapshot);
     }
+  }
+
+  private showAnswers(threadId: number, fresh: Snapshot): void {
+    const { lanes, calls, clients, format } = this.parts;
+    // The client may have resumed the lane meanwhile.
+    if (!lanes.stopped.includes(threadId)) return;
+    const view = lanes.stopOf(threadId);
+    fillInAnswers(view, fresh);
+    view.calls.adopt(calls.log.freeze());
+    if (format.supportsInvalidated)
+      clients.event<DebugProtocol.InvalidatedEvent>('invalidated', { areas: ['variables'], threadId });
   }
 
   /** The program's two streams go to its terminal, if it has one. With `isDirect`, the owner has them as bytes. */

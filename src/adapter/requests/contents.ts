@@ -1,12 +1,13 @@
 /** `kediContent`: one value whole, for an editor to show as a text or a picture. */
 import * as z from 'zod/mini';
 import type { ContentBody } from '../../../worker/protocol/contents';
-import { ambiguousKey, badArgument, missingValue, notAnImage } from '../../failures';
+import { badArgument, missingValue, notAnImage } from '../../failures';
 import type { ShownRow } from '../calls/rows';
 import type { Session } from '../session';
 import { jsonOf, type RowReader, wholeTextOf } from '../stops/contents';
+import { evaluateIn } from '../stops/evaluation';
 import type { Frame } from '../stops/stop-view';
-import { evaluateWatch, rowsNamed } from '../stops/watches';
+import { rowsNamed } from '../stops/watches';
 import { handler, type Handlers } from './handler';
 
 const contentArguments = z.object({
@@ -22,14 +23,15 @@ async function find(session: Session, args: z.output<typeof contentArguments>): 
   const { expression, frameId, variablesReference, name } = args;
   if (expression !== undefined) {
     const frame = lanes.frame(frameId);
-    return [frame, (await controls.whenRead(frame.view.lane, () => evaluateWatch(frame, expression))).row];
+    return [frame, await evaluateIn(controls, frame, { expression }, ({ row }) => row)];
   }
   if (variablesReference === undefined || name === undefined) {
     throw badArgument('kediContent', 'expression', 'is needed, or else "variablesReference" and "name"');
   }
   const { frame, rows } = lanes.container(variablesReference);
   const [row, other] = await controls.whenRead(frame.view.lane, () => rowsNamed(rows, name));
-  if (!row || other) throw row ? ambiguousKey(name) : missingValue(name);
+  if (!row || other)
+    throw missingValue(name, row ? 'several keys display alike, so give an expression' : 'no row has that name');
   return [frame, row];
 }
 

@@ -6,11 +6,11 @@ import type { Outgoing } from '../../../base/masked';
 import { noException } from '../../failures';
 import type { Session } from '../session';
 import { completionsOf } from '../stops/completions';
+import { evaluateIn } from '../stops/evaluation';
 import { frameUnder } from '../stops/hovers';
 import { page } from '../stops/paging';
 import type { Frame } from '../stops/stop-view';
 import { shownValueOf, scopesOf, variablesOf } from '../stops/variables';
-import { evaluateWatch } from '../stops/watches';
 import { handler, type Handlers, optionalCount, sourceArgument } from './handler';
 
 type BodyOf<Response extends DebugProtocol.Response> = Outgoing<Response['body']>;
@@ -79,8 +79,7 @@ export const inspectionRequests: Handlers = {
     const { controls } = session;
     const { expression, context } = args;
     const frame = frameToEvaluateIn(session, args);
-    return controls.whenRead(frame.view.lane, () => {
-      const { row, path } = evaluateWatch(frame, expression);
+    return evaluateIn(controls, frame, { expression, context }, ({ row, path }) => {
       const { value, ...fields } = shownValueOf(row, frame, path);
       const body = { result: value, ...fields };
       if (context !== 'clipboard') return body;
@@ -94,7 +93,7 @@ export const inspectionRequests: Handlers = {
     const frame = lanes.frame(frameId);
     const lineText = text.split('\n')[line === undefined ? 0 : format.lineIn(line) - 1] ?? '';
     const typed = lineText.slice(0, Math.max(0, format.columnIn(column) - 1));
-    if (typed.length > limits.watchChars) return { targets: [] };
+    if (typed.length > limits.expressionChars) return { targets: [] };
     return controls.whenRead(frame.view.lane, (): BodyOf<DebugProtocol.CompletionsResponse> => ({
       targets: completionsOf(frame, typed).map((target) => ({
         ...target,

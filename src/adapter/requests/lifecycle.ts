@@ -17,6 +17,7 @@ const initializeArguments = z.object({
   columnsStartAt1: flag,
   pathFormat: z.optional(z.enum(['path', 'uri'])),
   supportsProgressReporting: flag,
+  supportsInvalidatedEvent: flag,
   supportsRunInTerminalRequest: flag,
 });
 

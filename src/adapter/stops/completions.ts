@@ -1,11 +1,10 @@
-/** The ways to go on with a watch path that is being typed. */
-import { formatWatchStep } from '../../../grammar/watch-path';
+/** The ways to go on with the path at the end of an expression that is being typed. */
+import { formatWatchStep, parseWatchPath } from '../../../grammar/watch-path';
 import { budgets } from '../../../worker/protocol/budgets';
 import type { Row } from '../../../worker/protocol/snapshot';
-import { Failure } from '../../failures';
-import { pagerOf, UnreadRows } from './paging';
+import { pagerOf } from './paging';
 import type { Frame } from './stop-view';
-import { evaluateWatch, stepTo, watchedScopes } from './watches';
+import { followPath, stepTo, watchedScopes } from './watches';
 
 export interface Completion {
   label: string;
@@ -17,11 +16,13 @@ export interface Completion {
 const IDENTIFIER = /^[\p{ID_Start}_]\p{ID_Continue}*$/u;
 /** An open subscript, a field or a name, at the end of the text. */
 const LAST_PART = /(?:(\[)("[^"]*|'[^']*|\d*)|(\.)?(\p{ID_Continue}*))$/u;
+const LAST_PATH = /(?:[\p{ID_Continue}.$]|\[(?:"(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|-?\d+)\])*$/u;
 
-/** Throws `UnreadRows`. Text that is no path has no completions. */
+/** Throws `UnreadRows`. */
 export function completionsOf(frame: Frame, typed: string): Completion[] {
   const { index, 1: bracket, 2: subscript = '', 3: dot, 4: word = '' } = LAST_PART.exec(typed) as RegExpExecArray;
-  const parent = typed.slice(0, index);
+  const before = typed.slice(0, index);
+  const parent = LAST_PATH.exec(before)?.[0] ?? '';
   const offer = (labels: string[], begun: string, type: Completion['type']): Completion[] =>
     [...new Set(labels)]
       .filter((label) => label.startsWith(begun))
@@ -31,7 +32,7 @@ export function completionsOf(frame: Frame, typed: string): Completion[] {
 
   if (dot) return offer(names(childrenAt(frame, parent)), word, 'field');
   if (!bracket) {
-    const rows = parent.trim() ? [] : watchedScopes(frame).flatMap((scope) => leading(scope.rows));
+    const rows = /["']$/.test(before) ? [] : watchedScopes(frame).flatMap((scope) => leading(scope.rows));
     return offer(names(rows), word, 'variable');
   }
   const steps = childrenAt(frame, parent).flatMap((row) => stepTo(row) ?? []);
@@ -41,14 +42,10 @@ export function completionsOf(frame: Frame, typed: string): Completion[] {
   return offer(labels, subscript.replace(/^'/, '"'), 'value');
 }
 
-function childrenAt(frame: Frame, path: string): Row[] {
-  try {
-    const { children = [], indexed } = evaluateWatch(frame, path).row;
-    return leading(children, indexed ? budgets.pageRows : undefined);
-  } catch (error) {
-    if (error instanceof Failure && !(error instanceof UnreadRows)) return [];
-    throw error;
-  }
+function childrenAt(frame: Frame, text: string): Row[] {
+  const path = parseWatchPath(text);
+  const row = path && followPath(frame, path)?.row;
+  return leading(row?.children ?? [], row?.indexed ? budgets.pageRows : undefined);
 }
 
 function leading(rows: Row[], count: number = budgets.maxPageRows): Row[] {

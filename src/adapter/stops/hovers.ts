@@ -30,10 +30,7 @@ export function frameUnder(selected: Frame, hover: Hover): Frame {
   const runs = ({ line, name }: Frame): boolean => ownerAt(line - 1, lines[line - 1]?.includes(`${name}(`)) === owner;
   const frame = inFile.find(runs) ?? (owner === TOP_LEVEL ? globalsOf(inFile) : undefined);
   if (!frame) throw notRunningThere(hover.expression);
-  if (frame === selected) return frame;
-  // Only the top frame lists the prelude's names.
-  const prelude = inFile.flatMap(({ scopes }) => scopes.filter(({ kind }) => kind === 'python'));
-  return { ...frame, scopes: [...frame.scopes, ...prelude] };
+  return frame;
 }
 
 /** The line itself, or after an edit has moved it, each that it may have been. */

@@ -1,30 +1,26 @@
 /** Watch paths over a snapshot, both ways: from a path to its row, and from a row to the path that reaches it. */
 import { isDeepStrictEqual } from 'node:util';
 import { limits } from '../../../base/limits';
-import { formatWatchStep, parseWatchPath, type WatchPath, type WatchStep } from '../../../grammar/watch-path';
+import { formatWatchStep, type WatchPath, type WatchStep } from '../../../grammar/watch-path';
 import { CUT_ROW_NAME, type Row } from '../../../worker/protocol/snapshot';
-import { ambiguousKey, badWatch, missingValue, unknownName, unknownUnlessPrelude, valueCutOff } from '../../failures';
 import { CALL_SIGIL, type ShownRow } from '../calls/rows';
 import { pagerOf, UnreadRows } from './paging';
 import type { Container, Frame, Scope } from './stop-view';
 
 export const VARIABLE_SCOPES: Scope['kind'][] = ['locals', 'closure', 'globals'];
 
-/** Reads only rows, so a watch can run nothing. `path` is the expression in its plain spelling. Throws `UnreadRows`. */
-export function evaluateWatch(frame: Frame, expression: string): { row: ShownRow; path: string } {
-  const text = expression.trimStart();
-  const sigil = text.startsWith(`${CALL_SIGIL}call`) ? CALL_SIGIL : '';
-  const { name, steps } = parseWatch(sigil ? text.slice(sigil.length) : expression);
-  let path = sigil + name;
-  let row = sigil ? frame.view.calls.named(name) : lookUp(frame, name);
-  if (!row && sigil) throw unknownName(path);
-  if (!row) throw whyNotFound(frame, name);
-  for (const step of steps) {
-    path += formatWatchStep(step);
-    row = follow(row, step, path);
-  }
-  if (row.cut && row.value.startsWith('<truncated')) throw valueCutOff(path);
-  return { row, path };
+/** A value, and the expression that reaches it. */
+export interface Watched {
+  row: ShownRow;
+  path: string;
+}
+
+/** Undefined where the snapshot does not have it. Throws `UnreadRows`. */
+export function followPath(frame: Frame, { name, steps }: WatchPath): Watched | undefined {
+  let row = lookUp(frame, name);
+  for (const step of steps) row &&= follow(row, step);
+  if (!row || (row.cut && row.value.startsWith('<truncated'))) return undefined;
+  return { row, path: name + steps.map(formatWatchStep).join('') };
 }
 
 /** Gives each row of a container its watch path, unless that path would reach another value or none. */
@@ -39,25 +35,23 @@ export function addressesIn({ frame, rows, kind, path }: Container): (row: Row) 
     if (!row.access) return undefined;
     const step = (pagerOf(rows)?.named(row.name).length ?? counts.get(row.name)) === 1 ? stepTo(row) : undefined;
     const address = path === undefined || !step ? undefined : path + formatWatchStep(step);
-    return address !== undefined && address.length <= limits.watchChars ? address : undefined;
+    return address !== undefined && address.length <= limits.expressionChars ? address : undefined;
   };
 }
 
-function parseWatch(expression: string): WatchPath {
-  try {
-    return parseWatchPath(expression);
-  } catch (error) {
-    throw badWatch(error);
-  }
+/** In the order in which a name is looked up. Only the top frame lists the prelude, which its whole file can read. */
+export function watchedScopes({ scopes, path, view: { frames } }: Frame): Scope[] {
+  const [top] = frames;
+  return [
+    ...scopes.filter(({ kind }) => VARIABLE_SCOPES.includes(kind)),
+    ...(top?.path === path ? top.scopes.filter(({ kind }) => kind === 'python') : []),
+    ...scopes.filter(({ kind }) => kind === 'model'),
+  ];
 }
 
-/** In the order in which a name is looked up. */
-export function watchedScopes({ scopes }: Frame): Scope[] {
-  const others = ['python', 'model'].flatMap((kind) => scopes.filter((scope) => scope.kind === kind));
-  return [...scopes.filter(({ kind }) => VARIABLE_SCOPES.includes(kind)), ...others];
-}
-
-function lookUp(frame: Frame, name: string): Row | undefined {
+/** Throws `UnreadRows`. */
+export function lookUp(frame: Frame, name: string): ShownRow | undefined {
+  if (name.startsWith(CALL_SIGIL)) return frame.view.calls.named(name.slice(CALL_SIGIL.length));
   for (const { rows, kind } of watchedScopes(frame)) {
     const row = rowsNamed(rows, name).find(({ access }) => access);
     // A scope that lost entries for good may hold the name too, and an outer value would then be the wrong one.
@@ -66,10 +60,9 @@ function lookUp(frame: Frame, name: string): Row | undefined {
   return undefined;
 }
 
-function whyNotFound(frame: Frame, name: string): Error {
-  const partial = watchedScopes(frame).filter(({ rows }) => lostEntries(rows));
-  if (partial.length === 0) return unknownName(name);
-  return partial.every(({ kind }) => kind === 'python') ? unknownUnlessPrelude(name) : valueCutOff(name);
+/** Whether the snapshot lists every name that the frame can read. */
+export function listsAllNames(frame: Frame): boolean {
+  return frame.path === frame.view.frames[0]?.path && !watchedScopes(frame).some(({ rows }) => lostEntries(rows));
 }
 
 function lookUpIfRead(frame: Frame, name: string): Row | undefined {
@@ -86,20 +79,18 @@ export function rowsNamed(rows: Row[], name: string): Row[] {
   return pagerOf(rows)?.named(name) ?? rows.filter((row) => row.name === name);
 }
 
-function follow(parent: Row, step: WatchStep, path: string): Row {
-  const { children = [], indexed, positional } = parent;
+function follow({ children = [], indexed, positional, type }: Row, step: WatchStep): Row | undefined {
   if (step.kind === 'index' && (indexed || positional)) {
-    const [item] = pagerOf(children)?.slice(step.index, step.index + 1) ?? children.slice(step.index);
-    if (item?.access) return item;
+    const pager = pagerOf(children);
+    const countsBack = step.index < 0 && (type === 'list' || type === 'tuple') && !lostEntries(children);
+    const at = step.index + (countsBack ? (pager?.size ?? children.length) : 0);
+    const item = at < 0 ? undefined : (pager?.slice(at, at + 1)[0] ?? children[at]);
+    if (item?.access === 'index' || (item?.access && positional)) return item;
   }
   const name = step.kind === 'field' ? step.name : step.kind === 'key' ? step.key : String(step.index);
-  const alike = indexed ? [] : rowsNamed(children, name);
-  if (alike.length > 1) throw ambiguousKey(path);
-  const [row] = alike;
+  const [row, ...alike] = indexed ? [] : rowsNamed(children, name);
   // A model's answer may be a record or a dict, so `.city` and `["city"]` reach either. Only an index is an index.
-  if (row?.access && (row.access === 'index') === (step.kind === 'index')) return row;
-  const wasCut = parent.children ? lostEntries(parent.children) : parent.cut && parent.reference === undefined;
-  throw wasCut || parent.value === '<not captured>' ? valueCutOff(path) : missingValue(path);
+  return alike.length === 0 && row?.access && (row.access === 'index') === (step.kind === 'index') ? row : undefined;
 }
 
 export function stepTo({ access, name }: Row): WatchStep | undefined {

@@ -6,8 +6,9 @@ import type { Breakpoint, LineBreakpoint, Triggers } from '../../protocol/breakp
 import type { Filter } from '../../protocol/messages';
 import { Renamed } from '../snapshots/describing';
 import type { ModelScopes } from '../snapshots/model-scopes';
-import { type Hit, HitChecker, type HitHost, type ScopesAt } from './hits';
+import { type Hit, HitChecker, type HitHost } from './hits';
 import { preview } from './logpoints';
+import type { ScopesAt } from './shortcut';
 
 /** Where the user asked to stop. An answer is a promise only where a condition or a message takes time. */
 export class Breakpoints {
@@ -60,10 +61,15 @@ export class Breakpoints {
     return here && this.checker.hit(here, site, this.scopesAt);
   }
 
-  /** The same for a statement of the history, where nothing is counted or logged. `site` rebuilds its scopes. */
-  async hitInPast(path: string, line: number, site: () => Site): Promise<Hit> {
+  /** The same for a movement within the history, where nothing is counted or logged. `site` rebuilds the scopes. */
+  async hitWithoutCounting(path: string, line: number, site: () => Site, isPast: boolean): Promise<Hit> {
     const here = this.breakpointsAt(path, line);
-    return here && this.checker.hit(here, site());
+    return here && this.checker.hitWithoutCounting(here, site(), isPast);
+  }
+
+  /** Prints the log messages that still wait for an answer, at the end of the run. */
+  finishLogs(): Promise<unknown> {
+    return this.checker.logpoints.finish();
   }
 
   reasonFor(ids: number[]): 'breakpoint' | 'function breakpoint' {

@@ -1,16 +1,15 @@
 import type { Secrets } from '../../../base/secrets';
-import type { Expression, HitCondition } from '../../../grammar/expression-tree';
+import type { DebugExpression, HitCondition } from '../../../grammar/expression-tree';
 import { andThen, type Eventually } from '../../eventually';
-import { isTrue } from '../../expressions/containers';
-import { evaluate } from '../../expressions/evaluate';
+import { isTrue } from '../../expressions/evaluate';
 import { ordered } from '../../expressions/scalars';
-import { AwaitingContext } from '../../expressions/waiting';
 import type { Site } from '../../interpreter/state';
 import type { Breakpoint } from '../../protocol/breakpoints';
+import { evaluateAt } from '../evaluation/evaluate';
 import type { Reporter } from '../reporter';
-import type { ModelScopes } from '../snapshots/model-scopes';
-import { ScalarContext, SiteContext } from './contexts';
-import { logText } from './logpoints';
+import { canWaitFor, namesOf, waitOnLane } from './answers';
+import { Logpoints } from './logpoints';
+import { ConditionShortcut, type ScopesAt } from './shortcut';
 
 export interface HitHost extends Pick<Reporter, 'say'> {
   readonly secrets: Secrets;
@@ -18,18 +17,20 @@ export interface HitHost extends Pick<Reporter, 'say'> {
 
 /** The ids of the breakpoints that stop a lane, if any does. */
 export type Hit = number[] | undefined;
-export type ScopesAt = (site: Site) => ModelScopes;
+
+/** Whether a condition holds, or why that is not known. */
+type Verdict = boolean | string;
 
 /** Applies conditions, hit counts and log messages, in that order. */
 export class HitChecker {
+  readonly logpoints: Logpoints;
   /** By id. The supervisor gives a breakpoint a new id when its options change. */
   private readonly hits = new Map<number, number>();
-  private readonly scalars: ScalarContext;
-  /** The conditions for which `scalars` has not been enough. */
-  private readonly needMore = new WeakSet<Expression>();
+  private readonly shortcut: ConditionShortcut;
 
   constructor(private readonly host: HitHost) {
-    this.scalars = new ScalarContext(host.secrets);
+    this.shortcut = new ConditionShortcut(host.secrets);
+    this.logpoints = new Logpoints(host.secrets, this.shortcut, (text) => host.say(text));
   }
 
   /** Forgets the hits of all other breakpoints, whose ids the next debugger to attach may use again. */
@@ -38,71 +39,80 @@ export class HitChecker {
     for (const id of this.hits.keys()) if (!ids.has(id)) this.hits.delete(id);
   }
 
-  /** Without `scopesAt` the site is past, and nothing is counted or logged. */
-  hit(breakpoints: Breakpoint[], site: Site, scopesAt?: ScopesAt): Eventually<Hit> {
+  hit(breakpoints: Breakpoint[], site: Site, scopesAt: ScopesAt): Eventually<Hit> {
     for (let at = 0; at < breakpoints.length; at++) {
-      if (!this.isFalseOnScalars(breakpoints[at]?.condition, site))
-        return this.check(breakpoints.slice(at), site, scopesAt);
+      const condition = breakpoints[at]?.condition;
+      const value = condition && this.shortcut.take(condition, site, scopesAt);
+      if (value === undefined || isTrue(value)) return this.check(breakpoints.slice(at), site, scopesAt);
     }
     return undefined;
   }
 
-  private isFalseOnScalars(condition: Expression | undefined, { scope }: Site): boolean {
-    if (!condition || this.needMore.has(condition)) return false;
-    const { scalars } = this;
-    scalars.scope = scope;
-    try {
-      return !isTrue(evaluate(condition, scalars), scalars);
-    } catch {
-      this.needMore.add(condition);
-      return false;
-    } finally {
-      scalars.scope = undefined;
+  async hitWithoutCounting(breakpoints: Breakpoint[], site: Site, isPast: boolean): Promise<Hit> {
+    const ids: number[] = [];
+    for (const { id, condition, logMessage } of breakpoints) {
+      const verdict = !logMessage && (await this.judge(condition, site, undefined, isPast));
+      if (typeof verdict === 'string' ? this.explain(site, verdict) : verdict) ids.push(id);
     }
+    return ids.length > 0 ? ids : undefined;
   }
 
   /** One after another, so that their messages come in order. */
-  private check(breakpoints: Breakpoint[], site: Site, scopesAt?: ScopesAt): Eventually<Hit> {
+  private check(breakpoints: Breakpoint[], site: Site, scopesAt: ScopesAt): Eventually<Hit> {
     let hit: Eventually<Hit>;
     for (const breakpoint of breakpoints) {
       hit = andThen(hit, (ids: Hit) => {
-        const stops = site.lane.bridge.inspect(() => this.stops(breakpoint, site, scopesAt));
+        const stops = andThen(this.judge(breakpoint.condition, site, scopesAt), (verdict) =>
+          typeof verdict === 'string'
+            ? this.explain(site, verdict)
+            : verdict && this.countAndLog(breakpoint, site, scopesAt),
+        );
         return andThen(stops, (does) => (does ? [...(ids ?? []), breakpoint.id] : ids));
       });
     }
     return hit;
   }
 
-  private stops(breakpoint: Breakpoint, site: Site, scopesAt?: ScopesAt): Eventually<boolean> {
-    const { condition, logMessage } = breakpoint;
-    if (!scopesAt && logMessage) return false;
-    const context = new SiteContext(site, this.host.secrets, scopesAt);
-    const act = (holds: boolean): Eventually<boolean> => holds && (!scopesAt || this.countAndLog(breakpoint, context));
-    try {
-      const holds = !condition || new AwaitingContext(context).run((each) => isTrue(evaluate(condition, each), each));
-      return holds instanceof Promise ? holds.then(act, (error) => this.explain(site, error)) : act(holds);
-    } catch (error) {
-      return this.explain(site, error);
-    }
+  /** Without `scopesAt` the lane is stopped, and does not wait. */
+  private judge(
+    condition: DebugExpression | undefined,
+    site: Site,
+    scopesAt?: ScopesAt,
+    isPast = false,
+  ): Eventually<Verdict> {
+    if (!condition) return true;
+    const value = this.shortcut.take(condition, site, scopesAt);
+    if (value !== undefined) return isTrue(value);
+    const options = { secrets: this.host.secrets, modelScopes: scopesAt?.(site), asTruth: true, isPast };
+    return evaluateAt(site, condition.source, options).then(
+      async (outcome) => {
+        if (outcome.kind === 'value') return outcome.value === true;
+        if (outcome.kind === 'refused') return outcome.message;
+        if (outcome.kind === 'redacted') return 'it reads a redacted value';
+        if (!scopesAt || !canWaitFor(site, outcome.captures))
+          return `it reads ${namesOf(outcome.captures)}, whose answer cannot be waited for here`;
+        await waitOnLane(site, outcome.captures);
+        return this.judge(condition, site, scopesAt);
+      },
+      (error: Error) => error.message,
+    );
   }
 
-  private countAndLog({ id, hitCondition, logMessage }: Breakpoint, context: SiteContext): Eventually<boolean> {
+  private countAndLog(
+    { id, hitCondition, logMessage }: Breakpoint,
+    site: Site,
+    scopesAt: ScopesAt,
+  ): Eventually<boolean> {
     if (hitCondition) {
       const hits = (this.hits.get(id) ?? 0) + 1;
       this.hits.set(id, hits);
       if (!isDue(hitCondition, hits)) return false;
     }
-    if (!logMessage) return true;
-    return logText(logMessage, context).then((text) => {
-      this.host.say(text);
-      return false;
-    });
+    return !logMessage || this.logpoints.log(logMessage, site, scopesAt).then(() => false);
   }
 
-  private explain({ at }: Site, error: unknown): true {
-    this.host.say(
-      `Stopped at line ${at.line}, because the condition cannot be evaluated: ${(error as Error).message}.`,
-    );
+  private explain({ at }: Site, why: string): true {
+    this.host.say(`Stopped at line ${at.line}, because the condition cannot be evaluated: ${why}.`);
     return true;
   }
 }

@@ -25,11 +25,13 @@ export interface EvaluationOptions {
   modelScopes?: ModelScopes;
   /** Gives whether the value is true, as a condition needs. */
   asTruth?: boolean;
+  /** The site is one of the history, so the prelude's values of now do not belong to it. */
+  isPast?: boolean;
 }
 
 export function evaluateAt({ lane, scope }: Site, source: string, options: EvaluationOptions): Promise<Outcome> {
   const operands = new Operands();
-  operands.addMentioned(source, scope, options.modelScopes);
+  operands.addMentioned(source, scope, options.modelScopes, options.isPast);
   const surroundings = { prelude: scope.activation.module.source.path, context: lane.bridge.contextOf(lane.thread) };
   return evaluateWith(lane.bridge, source, operands, { ...options, ...surroundings });
 }

@@ -2,10 +2,16 @@
 import { sensitivityOf } from '../../../base/sensitivity';
 import { Capture, type Scope } from '../../interpreter/state';
 import { type ExpressionOperand, Float, PyObject } from '../../python';
-import { PastObject, Renamed, type Shown } from '../snapshots/describing';
+import { describeReleased, PastObject, Renamed, type Shown } from '../snapshots/describing';
 import type { ModelScopes } from '../snapshots/model-scopes';
+import { operandOfCopy } from './copies';
 
 const NAME = /[\p{ID_Start}_]\p{ID_Continue}*/gu;
+
+/** Every word of the source is taken for a name, since an operand that is not read costs the kernel nothing. */
+export function wordsIn(source: string): string[] {
+  return [...new Set(source.normalize('NFKC').match(NAME))];
+}
 
 export class Operands {
   readonly named: [name: string, ExpressionOperand][] = [];
@@ -16,10 +22,9 @@ export class Operands {
     this.named.push([name, this.of(value)]);
   }
 
-  /** Every word of the source is taken for a name, since an operand that is not read costs the kernel nothing. */
-  addMentioned(source: string, scope: Scope, modelScopes: ModelScopes = {}): void {
+  addMentioned(source: string, scope: Scope, modelScopes: ModelScopes = {}, isPast = false): void {
     const { activation } = scope;
-    for (const name of new Set(source.normalize('NFKC').match(NAME))) {
+    for (const name of wordsIn(source)) {
       const binding = scope.find(name);
       if (binding) this.add(name, binding.peek);
       else if (activation.findProcedure(name)) this.named.push([name, ['procedure', name]]);
@@ -28,7 +33,7 @@ export class Operands {
           activation.findType(name) ??
           Object.values(modelScopes).find((entries) => entries && Object.hasOwn(entries, name))?.[name];
         if (shown !== undefined) this.add(name, shown);
-      }
+      } else if (isPast) this.named.push([name, ['unchanging', activation.module.source.path, name]]);
     }
   }
 
@@ -37,9 +42,8 @@ export class Operands {
     if (typeof shown !== 'object' || shown === null || shown instanceof Float) return ['value', shown];
     if (shown instanceof Renamed) return ['sensitive', shown.sensitivity, this.of(shown.value)];
     if (shown instanceof Capture) return this.ofCapture(shown);
-    if (shown instanceof PastObject) return ['unavailable', 'the history does not hold the whole of this value'];
-    if (shown instanceof PyObject)
-      return shown.isReleased ? ['unavailable', `the program has released this ${shown.type}`] : ['value', shown];
+    if (shown instanceof PastObject) return operandOfCopy(shown.describe());
+    if (shown instanceof PyObject) return shown.isReleased ? operandOfCopy(describeReleased(shown)) : ['value', shown];
     const entries = Object.entries(shown).filter((entry): entry is [string, Shown] => entry[1] !== undefined);
     return Array.isArray(shown)
       ? ['list', entries.map(([, value]) => this.of(value))]

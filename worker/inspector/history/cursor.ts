@@ -57,7 +57,8 @@ export class HistoryCursor {
       this.statementsBack -= direction;
       const here = moment;
       const { path } = moment.pastScope.frame.module.source;
-      const breakpointIds = await this.breakpoints.hitInPast(path, moment.at.line, () => this.siteOf(here));
+      const site = (): Site => siteAt(here, this.log.versions, this.present.lane, true);
+      const breakpointIds = await this.breakpoints.hitWithoutCounting(path, moment.at.line, site, true);
       if (breakpointIds) return { ...this.stopAt(moment, 'breakpoint'), breakpointIds };
       if (moment.pastScope.frame.depth <= maxDepth) return this.stopAt(moment, 'step');
     }

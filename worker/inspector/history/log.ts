@@ -135,7 +135,11 @@ export class HistoryLog {
   }
 
   private followCapture(scope: Scope, name: string, binding: Binding, capture: Capture): void {
-    const settled = (): void => void (scope.variables.get(name)?.peek === capture && this.changed(binding));
+    const pending = binding.note && this.versions.valueAt(binding.note, this.next);
+    const settled = (): void => {
+      if (pending instanceof Captured) pending.answer = this.pastValueOf(capture, this.line);
+      if (scope.variables.get(name)?.peek === capture) this.changed(binding);
+    };
     if (capture.state === 'pending') capture.filled.then(settled, settled);
   }
 

@@ -26,7 +26,8 @@ function variablesOf({ latest }: PastScope): PastVariable[] {
   return variables.reverse();
 }
 
-export function siteAt(moment: Moment, versions: Versions, lane: Lane): Site {
+/** `withAnswers` fills in the captures that were pending then, as for a condition, which would have waited. */
+export function siteAt(moment: Moment, versions: Versions, lane: Lane, withAnswers = false): Site {
   const scopes = new Map<PastScope, Scope>();
   const siteOf = ({ pastScope, at }: PastPlace): Site => ({ lane, scope: scopeOf(pastScope), at });
 
@@ -41,7 +42,8 @@ export function siteAt(moment: Moment, versions: Versions, lane: Lane): Site {
         : new Activation(frame.name, frame.module, parent?.activation, frame.caller && siteOf(frame.caller));
     const scope = new Scope(parent, activation, INITIAL_CONFIGURATION);
     for (const variable of variablesOf(pastScope)) {
-      const past = versions.valueAt(variable, moment.number);
+      const then = versions.valueAt(variable, moment.number);
+      const past = withAnswers && then instanceof Captured ? (then.answer ?? then) : then;
       if (past !== undefined) scope.variables.set(variable.name, new Binding(valueOf(past, moment)));
     }
     scopes.set(pastScope, scope);

@@ -23,6 +23,9 @@ export class Copy {
 
 /** A value that a model filled in, or was to. */
 export class Captured {
+  /** For one that was pending: what came later. */
+  answer: PastValue | undefined = undefined;
+
   constructor(
     readonly value: Scalar | Copy,
     readonly capture: { name: string; callId: number },

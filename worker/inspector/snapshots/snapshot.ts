@@ -22,6 +22,8 @@ export interface SnapshotOptions {
 export interface TakenSnapshot {
   snapshot: Snapshot;
   locals: Row[];
+  /** What `snapshot.rows` were made from, by index. They are not masked. */
+  descriptions: Description[];
   /** The Kedi scopes behind `snapshot.rows`, by index. */
   owners: Map<number, Scope>;
 }
@@ -70,7 +72,12 @@ export async function takeSnapshot(
     addScope(masked`Past (read-only)`, 'history', [position]);
   }
   if (options.previousLocals) addScope(masked`Changes`, 'changes', changed(locals, options.previousLocals));
-  return { snapshot: { frames, rows }, locals, owners };
+  return {
+    snapshot: { frames, rows },
+    locals,
+    owners,
+    descriptions: table.entries.map(({ description }) => description),
+  };
 }
 
 function frameAt({ scope: { activation }, at }: Place, name: Masked, scopes: ScopeSnapshot[]): FrameSnapshot {
@@ -89,7 +96,7 @@ function changed(locals: Row[], previous: Row[]): Row[] {
 
 /** The distinct scopes of one snapshot. Frames that share a scope share its rows. */
 class ScopeTable {
-  private readonly entries: { description: Description; stringChars?: number }[] = [];
+  readonly entries: { description: Description; stringChars?: number }[] = [];
   readonly indexes = new Map<Scope, number>();
 
   constructor(private readonly describer: Describer) {}

@@ -21,6 +21,7 @@ export class Tables {
     private readonly site: Site,
     private readonly secrets: Secrets,
     private readonly modelScopes: ModelScopes,
+    private readonly isPast: boolean,
   ) {}
 
   read(frame: number, expression: string, query: TableQuery): Promise<TableBody> {
@@ -52,7 +53,7 @@ export class Tables {
   }
 
   private sourceIn(frame: number): TableSource {
-    const { site, secrets } = this;
+    const { site, secrets, isPast } = this;
     const place = { ...site, ...stackOf(site)[frame] };
     const modelScopes = frame === 0 ? this.modelScopes : {};
     const whileOpen = <Result>(work: () => Result): Result => {
@@ -64,7 +65,7 @@ export class Tables {
       secrets,
       ask: (name, ...args) => whileOpen(() => bridge.ask(INSPECTOR_THREAD, name, ...args)),
       evaluate: (source, names) =>
-        whileOpen(() => evaluateAt(place, source, { secrets, modelScopes: { ...modelScopes, names } })),
+        whileOpen(() => evaluateAt(place, source, { secrets, isPast, modelScopes: { ...modelScopes, names } })),
     };
   }
 }

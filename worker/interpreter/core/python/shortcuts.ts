@@ -5,23 +5,21 @@
  * therefore CPython's own.
  */
 import type { SimpleFragment } from '../../../../grammar/expression-tree';
-import { evaluate } from '../../../expressions/evaluate';
-import { type EvalContext, type Operand, Unevaluable } from '../../../expressions/operands';
+import { evaluate, giveUp, type ScalarNames } from '../../../expressions/evaluate';
+import type { Scalar } from '../../../expressions/scalars';
 import { Float, SHORT_TEXT_CHARS, type Value } from '../../../python';
 import { Capture, type Scope } from '../../state';
 
 /** After this many failures in a row, trying costs more than it saves. */
 const MAX_MISSES = 16;
-const UNCERTAIN = new Unevaluable('only CPython is sure of this');
 
-/** Python compares the items of a list by identity first, which tells one NaN from another. */
-function isSmall(value: Operand | Capture | undefined): value is Value {
+function isSmall(value: Value | Capture | undefined): value is Scalar {
   if (typeof value === 'number' || typeof value === 'boolean' || value === null) return true;
   if (typeof value === 'string') return value.length <= SHORT_TEXT_CHARS && value.isWellFormed();
   return value instanceof Float && !Number.isNaN(value.value);
 }
 
-export class Shortcut implements EvalContext {
+export class Shortcut implements ScalarNames {
   private scope: Scope | undefined;
   private misses = 0;
 
@@ -35,7 +33,7 @@ export class Shortcut implements EvalContext {
     try {
       if (target !== undefined) this.read(target);
       const result = evaluate(value, this);
-      if (!isSmall(result)) throw UNCERTAIN;
+      if (!isSmall(result)) giveUp();
       this.misses = 0;
       return result;
     } catch {
@@ -46,17 +44,14 @@ export class Shortcut implements EvalContext {
     }
   }
 
-  read(name: string): Operand {
+  read(name: string): Scalar {
     const bound = this.scope?.find(name)?.peek;
     if (isSmall(bound)) return bound;
-    return bound instanceof Capture && bound.state === 'filled' && isSmall(bound.value) ? bound.value : this.operate();
+    return bound instanceof Capture && bound.state === 'filled' && isSmall(bound.value) ? bound.value : giveUp();
   }
 
-  operate(): never {
-    throw UNCERTAIN;
-  }
-
-  redact(value: Operand): Operand {
-    return value;
+  /** The program may have given it another meaning, even through `builtins`. */
+  isBuiltIn(): boolean {
+    return false;
   }
 }

@@ -97,7 +97,6 @@ OPERATIONS: dict[str, Operation] = {
     "trace": tracing.configure,
     "frameVariables": tracing_frames.frame_variables,
     "failedFrames": tracing_frames.failed_frames,
-    "operate": on_first_use("conditions", "operate"),
     "evaluate": on_first_use("expressions.evaluation", "evaluate"),
     "replaceVariable": fragments.replace_variable,
     "literal": on_first_use("changes", "literal"),

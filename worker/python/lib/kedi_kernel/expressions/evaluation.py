@@ -12,7 +12,7 @@ from ..storage import MISSING, loaded
 from ..wire import FIXED_TYPES, export
 from . import attributes, calls, checks, classes, containers, iteration, operators, patterns, reads
 
-from . import arrays, libraries, methods, wrappers  # noqa: F401 - They register their rules and adapters.  # isort: skip
+from . import arrays, kept, libraries, methods, wrappers  # noqa: F401 - They register their rules and adapters.  # isort: skip
 from .budget import Budget, spend
 from .operands import Names, Unresolved, require_present
 from .refusals import Refused, would

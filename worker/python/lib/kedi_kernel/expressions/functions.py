@@ -14,7 +14,7 @@ from .classes import TEXTS, profile_of
 from .containers import length
 from .formatting import formatted
 from .iteration import all_of, each, entries_of, in_reverse, made, own, pairs_of
-from .operands import require_present
+from .operands import require_own_class, require_present
 from .operators import add, calculate, unary
 from .refusals import name_of, would
 from .shield import shielded
@@ -39,13 +39,13 @@ rule("builtins", "repr ascii")(lambda function, value, /: function(require(value
 rule("builtins", "hash")(lambda _, value, /: hash(require(value, HASH)))
 rule("builtins", "format")(lambda _, value, spec="", /: formatted(value, spec))
 rule("builtins", "divmod")(lambda _, left, right, /: calculate(divmod, left, right))
-rule("builtins", "dir")(lambda _, value, /: shielded(dir, require_present(value)))
+rule("builtins", "dir")(lambda _, value, /: shielded(dir, require_own_class(value)))
 rule("builtins", "vars")(lambda _, value, /: attribute(value, "__dict__"))
 rule("builtins", "any all")(lambda function, values, /: function(map(tested, each(values))))
 rule("builtins", "iter")(lambda _, values, /: own(iter(each(values))))
 rule("class", "reversed")(lambda _, values, /: own(in_reverse(values)))
 rule("class", "bool")(lambda _, value=False, /: bool(tested(value)))
-rule("class", "type")(lambda _, value, /: type(require_present(value)))
+rule("class", "type")(lambda _, value, /: type(require_own_class(value)))
 rule("class", "list tuple")(lambda kind, values=(), /: kind(all_of(values)))
 _absolute = unary(operator.abs)
 rule("builtins", "abs")(lambda _, value, /: _absolute(value))
@@ -204,7 +204,7 @@ def _is_of_class(function: Function, value: Any, classes: Any, /) -> Any:
             profile.require(LOOKUP)
             return isinstance(value, classes)
     spend(32)
-    return shielded(function, require_present(value), classes)
+    return shielded(function, require_own_class(value), classes)
 
 
 @rule("builtins", "getattr")

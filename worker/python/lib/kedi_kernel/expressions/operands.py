@@ -6,9 +6,10 @@ import builtins
 from importlib import import_module
 
 from ..promises import KediPromise
+from ..storage import MISSING
 from . import reads
 from .adapters import Adapter, adapt
-from .refusals import Refused, would
+from .refusals import Refused, name_of, would
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,6 +35,10 @@ class Unavailable:
         self.why = why
 
 
+class StandIn:
+    """What is left of a value that was only copied. `kept.py` makes these."""
+
+
 class _OfUnavailable(Adapter):
     def refusal(self, value: Any, method: str) -> BaseException:
         return Refused("unavailable", value.why)
@@ -52,6 +57,12 @@ def require_present(value: Any) -> Any:
     if type(value) is Unavailable:
         raise Refused("unavailable", value.why)
     return value
+
+
+def require_own_class(value: Any) -> Any:
+    if issubclass(type(value), StandIn):
+        raise Refused("unavailable", f"the class of this {name_of(value)} was not kept")
+    return require_present(value)
 
 
 def revive(operand: Operand) -> Any:
@@ -95,7 +106,7 @@ class Names(dict[str, object]):
 
     def __missing__(self, name: str) -> object:
         if not self.has_variable(name):
-            return self.setdefault(name, _standard(name))
+            return self.setdefault(name, _required(name))
         value = require_present(revive(self.operands[name])) if name in self.operands else self.prelude[name]
         if type(value) is KediPromise:  # A Python frame holds a capture so, if it was pending when the fragment began.
             number = value._callback.number
@@ -110,11 +121,17 @@ class Names(dict[str, object]):
         self.operands, self.prelude, self.promised = {}, {}, {}
 
 
-def _standard(name: str) -> object:
+def _required(name: str) -> object:
+    if (value := standard(name)) is MISSING:
+        raise Unresolved("unknown", name)
+    return value
+
+
+def standard(name: str) -> object:
     if name in vars(builtins):
         return vars(builtins)[name]
     if name in _MODULES:
         return import_module(name)
     if name in _CLASSES:
         return getattr(import_module(_CLASSES[name]), name)
-    raise Unresolved("unknown", name)
+    return MISSING
