@@ -34,3 +34,7 @@ export const SET_UP_OUTPUT = { topic: 'pythonSetUp' } as const;
 export function isSetUpOutput({ data }: { data?: unknown }): boolean {
   return (data as { topic?: unknown } | null | undefined)?.topic === SET_UP_OUTPUT.topic;
 }
+
+/** Where a stop at an error shows the error as a value. */
+export const EXCEPTION_SCOPE = 'Exception';
+export const EXCEPTION_ROW = 'exception';

@@ -42,8 +42,8 @@ export interface ExpressionSettings {
   ofNumbers: boolean;
 }
 
-/** The names that lead to a value. They follow the sensitivity of what holds the first, or are the label of a pair. */
-export type Route = [start: Sensitivity | 'pair', ...names: string[]];
+/** The names that lead to a value. They follow the sensitivity of what holds the first, or start with a pair's label or a class. */
+export type Route = [start: Sensitivity | 'pair' | 'class', ...names: string[]];
 
 /**
  * - `effect`: it would run the program's code, change something or use up an iterator.

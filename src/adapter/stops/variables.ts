@@ -37,21 +37,27 @@ export function variablesOf(container: Container, start = 0, count = 0, filter?:
   const children = childVariables(container, start, count);
   if (!container.owner || container.from !== undefined) return children;
   const past = start - sizeOf(container.rows);
-  return [...children, ...extraVariables(container).slice(Math.max(0, past), count ? Math.max(0, past + count) : undefined)];
+  return [
+    ...children,
+    ...extraVariables(container).slice(Math.max(0, past), count ? Math.max(0, past + count) : undefined),
+  ];
 }
 
-function extraVariables({ frame, owner, path, rows }: Container): Variable[] {
+function extraVariables({ frame, owner, path }: Container): Variable[] {
   const { members = [], properties } = owner ?? {};
-  // A path to a member that is named as a key is would reach that key.
-  const isHidden = members.some((member) => rows.some(({ name }) => name === member.name));
-  const stored = childVariables({ frame, rows: members, kind: 'named', path: isHidden ? undefined : path }, 0, 0);
+  const stored = childVariables({ frame, rows: members, kind: 'named', path }, 0, 0);
   if (!properties) return stored;
   const lazy = properties.names.map((name) => {
     const property = { reference: properties.reference, name };
     return {
       name,
       value: PROPERTY_TEXT,
-      variablesReference: frame.view.refer(`${property.reference}.${name}`, { frame, rows: [], kind: 'named', property }),
+      variablesReference: frame.view.refer(`${property.reference}.${name}`, {
+        frame,
+        rows: [],
+        kind: 'named',
+        property,
+      }),
       presentationHint: { kind: 'property', attributes: ['readOnly'], lazy: true },
     };
   });

@@ -79,7 +79,9 @@ export function rowsNamed(rows: Row[], name: string): Row[] {
   return pagerOf(rows)?.named(name) ?? rows.filter((row) => row.name === name);
 }
 
-function follow({ children = [], indexed, positional, type }: Row, step: WatchStep): Row | undefined {
+function follow({ children = [], members = [], indexed, positional, type }: Row, step: WatchStep): Row | undefined {
+  const [member] = step.kind === 'field' ? rowsNamed(members, step.name) : [];
+  if (member?.access) return member;
   if (step.kind === 'index' && (indexed || positional)) {
     const pager = pagerOf(children);
     const countsBack = step.index < 0 && (type === 'list' || type === 'tuple') && !lostEntries(children);

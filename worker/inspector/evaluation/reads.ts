@@ -1,6 +1,13 @@
 /** Judges what an expression has read, by the rules that hide values in every view. */
 import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
-import { hides, type Sensitivity, sensitivityInPair, sensitivityOf, stronger } from '../../../base/sensitivity';
+import {
+  hides,
+  type Sensitivity,
+  sensitivityInPair,
+  sensitivityOf,
+  sensitivityOfField,
+  stronger,
+} from '../../../base/sensitivity';
 import type { ExpressionReply, Route } from '../../python';
 
 export function touchesSecret({ texts, found }: Pick<ExpressionReply, 'texts' | 'found'>, secrets: Secrets): boolean {
@@ -16,8 +23,19 @@ export function touchesSecret({ texts, found }: Pick<ExpressionReply, 'texts' | 
 export function sensitivityAt(routes: Route[]): Sensitivity {
   return routes
     .map(([start, ...names]) => {
-      const first = start === 'pair' ? sensitivityInPair(names.shift()) : start;
+      const first =
+        start === 'class'
+          ? sensitivityInClass(names.splice(0, 2))
+          : start === 'pair'
+            ? sensitivityInPair(names.shift())
+            : start;
       return names.reduce<Sensitivity>((outer, name) => sensitivityOf(name, outer), first);
     })
     .reduce(stronger, 'none');
+}
+
+/** Without a field, it is the object's `__dict__` that may be shown, in which the class's name would be lost. */
+function sensitivityInClass([type = '', field]: string[]): Sensitivity {
+  if (sensitivityOf(type) !== 'strong') return 'none';
+  return field === undefined ? 'weak' : sensitivityOfField(type, field);
 }

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import sys
-from collections import UserString, deque
+from collections import UserString
 from itertools import islice
 from types import SimpleNamespace
 
@@ -98,18 +98,19 @@ class Describer:
 
     def tree(self, value: object) -> Description:
         """Breadth first, so that one huge child leaves room for its siblings."""
-        waiting: deque[Waiting] = deque()
+        # A list, which keeps the containers that are made on the way alive, and so their ids apart.
+        waiting: list[Waiting] = []
         root = self.queued(value, (), waiting)
         room = min(self.budget["values"], self.left)
-        while waiting:
-            container, shape, description, ancestors, is_private = waiting.popleft()
+        for container, shape, description, ancestors, is_private in waiting:
             if id(container) in ancestors:
                 description["cycle"] = True
                 continue
             entries: list[Entry] = []
+            is_put_off = is_private or shape.is_costly or (shape.is_for_inspector and not self.holds_objects)
             if len(ancestors) >= self.budget["depth"]:
                 description["tooDeep"] = True
-            elif room > 0 and not is_private and not shape.is_costly and (self.holds_objects or not shape.is_for_inspector):
+            elif room > 0 and not is_put_off:
                 entries = self.named(shape, shape.entries(0, min(room, shape.copied or self.budget["children"])))
                 room -= len(entries)
                 self.left -= len(entries)
@@ -123,9 +124,9 @@ class Describer:
         return root
 
     def queued(
-        self, value: Any, ancestors: tuple[int, ...], waiting: deque[Waiting], is_private: bool = False
+        self, value: Any, ancestors: tuple[int, ...], waiting: list[Waiting], is_private: bool = False
     ) -> Description:
-        """An object in a private attribute waits until it is opened, or each step would copy the insides of a client."""
+        """An object in a private attribute waits to be opened, or each step would copy the insides of a client."""
         description, shape = self.node(value)
         if shape is not None:
             waiting.append((value, shape, description, ancestors, is_private and type(shape) is Attributes))

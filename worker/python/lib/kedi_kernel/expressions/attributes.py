@@ -66,7 +66,7 @@ def own_attribute(value: Any, name: str) -> Any:
             require(value, ANY)  # Its text may be a secret.
         if issubclass(type(value), types.ModuleType):
             return _unstored(value, name)
-        if profile.adapter is None and not profile.calls_back:
+        if profile.adapter is None and not profile.calls_back and not profile.may_hide:
             readers[id(type(value)), name] = object.__getattribute__
         try:
             return reads.take(value, name, object.__getattribute__(value, name))

@@ -15,6 +15,7 @@ from functools import cached_property
 from types import FunctionType, ModuleType
 
 from ..storage import MISSING, lineage, loaded, namespace
+from . import reads
 from .adapters import ADAPTERS, Adapter
 from .refusals import class_name, would
 
@@ -84,6 +85,8 @@ class Profile:
         #: The names of its bases that we know.
         self.bases = known.keys()
         self.calls_back = not self.bases.isdisjoint(_CALLING_BACK)
+        #: Whether the class's own name may hide what its instances hold.
+        self.may_hide = reads.may_be_sensitive(class_name(kind))
         self.is_enum = issubclass(kind, enum.Enum)
         self._known = [base for base in known.values() if base is not object]
         #: For `checks`: by use, what is left to check in each instance.
@@ -141,7 +144,10 @@ profiles: dict[int, Profile] = {}
 
 def profile_of(value: object) -> Profile:
     kind = type(value)
-    return profiles.get(id(kind)) or profiles.setdefault(id(kind), Profile(kind))
+    profile = profiles.get(id(kind)) or profiles.setdefault(id(kind), Profile(kind))
+    if profile.may_hide:
+        reads.take_instance(class_name(kind), value)
+    return profile
 
 
 def known_name(kind: type) -> str | None:

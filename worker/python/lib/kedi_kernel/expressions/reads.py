@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
-    #: The names that lead to a value, after a first word: `pair`, or the sensitivity of what holds the first name.
+    #: The names that lead to a value, after a first word: `pair`, `class`, or the sensitivity of what holds the first name.
     Route = tuple[str, ...]
 
 POSITION = "0"
@@ -80,9 +80,17 @@ def take(container: object, key: object, value: Any) -> Any:
     if marks and id(container) in marks:
         for route in list(marks[id(container)][1]):
             reach((*route, name), value)
-    elif name not in ordinary and _may_be_sensitive(name):
+    elif name not in ordinary and may_be_sensitive(name):
         reach(("none", name), value)
     return value
+
+
+def take_instance(class_name: str, value: object) -> None:
+    """For a value that is being used, whose class may be named for a secret."""
+    if issubclass(type(value), (str, bytes, bytearray)):
+        reach(("class", class_name, "value"), value)
+    else:
+        marks.setdefault(id(value), (value, set()))[1].add(("class", class_name))
 
 
 def take_members(container: Any, members: Iterable[object], positions: Iterable[int] | None = None) -> None:
@@ -135,7 +143,7 @@ def is_reached_only_by(key: object, value: object) -> bool:
     return type(key) is str and routes_to(value) == {("none", key)}
 
 
-def _may_be_sensitive(name: str) -> bool:
+def may_be_sensitive(name: str) -> bool:
     end = name[-JUDGED_CHARS:]
     spend_chars(len(end))
     if Reads.find_stem(end.lower()):
@@ -170,4 +178,4 @@ def _label_of_pair(container: Any) -> str | None:
         return None
     first = base.__getitem__(container, 0)
     label = first if type(first) is str else name_of_key(first)
-    return label[-JUDGED_CHARS:] if label not in ordinary and _may_be_sensitive(label) else None
+    return label[-JUDGED_CHARS:] if label not in ordinary and may_be_sensitive(label) else None
