@@ -27,7 +27,7 @@ async function findItem({ client }: Session, list: Dap.Variable, index: number):
   return undefined;
 }
 
-async function inspect(session: Session): Promise<Figures<'expand' | 'page' | 'watch' | 'completions'>> {
+async function inspect(session: Session): Promise<Figures<'expand' | 'page' | 'watch' | 'expression' | 'completions'>> {
   const { client } = session;
   const frameId = session.stop.frame.id;
   const timeItem = (index: number): Promise<number> =>
@@ -42,6 +42,11 @@ async function inspect(session: Session): Promise<Figures<'expand' | 'page' | 'w
         context: 'watch',
       });
       equal(result, String(900 + turn));
+    }),
+    expression: await timeEach(TURNS, async (turn) => {
+      const expression = `sum(n + ${turn} for n in items[:1000] if n % 2)`;
+      const { result } = await client.request('evaluate', { expression, frameId, context: 'watch' });
+      equal(result, String(250_000 + 500 * turn));
     }),
     completions: await timeEach(TURNS, async () => {
       const { targets } = await client.request('completions', { text: 'div', column: 4, frameId });
@@ -105,6 +110,7 @@ const shared = onSmallAndLarge(TOURS, (tour) => ({
     expand: { measures: 'Expanding a list' },
     page: { measures: 'Reaching item 150, on a later page' },
     watch: { measures: 'A watch on one item' },
+    expression: { measures: 'An expression over 1,000 items', target: { atLeast: 10 } },
     completions: { measures: 'Completing a name' },
     'step-into-python': { measures: 'A step into a Python function' },
     'hit-count': { measures: '1,000 passes to a hit count' },
