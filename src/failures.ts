@@ -113,6 +113,8 @@ export const unknownCase = (name: string, known: string[]): Failure =>
 
 export const cannotSet = (why: string): Failure => new Failure(2070, why);
 
+export const lineFailed = (why: string): Failure => new Failure(2071, why);
+
 export const noTerminal = (why: string): Failure =>
   new Failure(2080, `The terminal could not be opened (${why}); try again, or remove "console" from the launch.`);
 

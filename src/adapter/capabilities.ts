@@ -55,6 +55,7 @@ export const CAPABILITIES = {
   supportsBreakpointLocationsRequest: true,
   supportsExceptionFilterOptions: true,
   supportsSetVariable: true,
+  supportsSetExpression: true,
   supportsRestartRequest: true,
   supportsLoadedSourcesRequest: true,
   supportsModulesRequest: true,

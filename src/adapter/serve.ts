@@ -1,6 +1,7 @@
 import type { Readable, Writable } from 'node:stream';
 import { notInitialized, unknownCommand } from '../failures';
 import type { WorkerProcess } from '../run/worker-process';
+import { changeRequests } from './requests/changes';
 import { configurationRequests } from './requests/configuration';
 import { contentRequests } from './requests/contents';
 import { executionRequests } from './requests/execution';
@@ -25,6 +26,7 @@ const HANDLERS = new Map(
     ...lifecycleRequests,
     ...configurationRequests,
     ...executionRequests,
+    ...changeRequests,
     ...inspectionRequests,
     ...contentRequests,
     ...runRequests,

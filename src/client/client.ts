@@ -82,14 +82,16 @@ export class DapClient {
     return response.success ? (response.body as ResultOf<C>) : undefined;
   }
 
-  /** Sends any request, custom ones included, and gives the whole response even when it is a failure. */
-  async send(command: string, args?: unknown): Promise<Dap.Response> {
+  /** Sends any request, custom ones included, and gives the whole response even when it is a failure. `signal` sends a `cancel`. */
+  async send(command: string, args?: unknown, signal?: AbortSignal): Promise<Dap.Response> {
     if (this.closedBy) throw this.closedBy;
     const response = new AsyncQueue<Dap.Response>();
     // Before the write, during which an adapter in this process may already answer.
     this.pending.set(this.seq + 1, response);
-    this.post(command, args);
-    return response.take();
+    const requestId = this.post(command, args);
+    const cancel = (): void => void this.post('cancel', { requestId });
+    signal?.addEventListener('abort', cancel);
+    return response.take().finally(() => signal?.removeEventListener('abort', cancel));
   }
 
   /** Sends a request whose response only `onMessage` will get, and gives its `seq`. */

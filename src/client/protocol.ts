@@ -33,7 +33,8 @@ interface Requests {
   stackTrace: [Dap.StackTraceArguments, Dap.StackTraceResponse['body']];
   scopes: [Dap.ScopesArguments, Dap.ScopesResponse['body']];
   variables: [Dap.VariablesArguments, { variables: Variable[] }];
-  setVariable: [Dap.SetVariableArguments & { kediLiteral?: boolean }, Dap.SetVariableResponse['body'] & ValueFields];
+  setVariable: [Dap.SetVariableArguments, Dap.SetVariableResponse['body'] & ValueFields];
+  setExpression: [Dap.SetExpressionArguments, Dap.SetExpressionResponse['body'] & ValueFields];
   evaluate: [Dap.EvaluateArguments, Dap.EvaluateResponse['body'] & ValueFields];
   completions: [Dap.CompletionsArguments, Dap.CompletionsResponse['body']];
   cancel: [Dap.CancelArguments | undefined, undefined];

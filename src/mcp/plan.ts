@@ -22,7 +22,7 @@ export async function planOf(input: Input): Promise<Plan> {
     port: input.port,
   };
   const replaced = Object.entries(given).flatMap(([name, value]) =>
-    value === undefined || name === 'env' ? [] : name,
+    value === undefined || name === 'env' || name === 'execute' ? [] : name,
   );
   const entry =
     input.configuration === undefined ? undefined : await readLaunchEntry(input.configuration, workspace, replaced);
@@ -31,6 +31,8 @@ export async function planOf(input: Input): Promise<Plan> {
   }
   const config: LaunchArguments = { request: input.action, ...entry, ...input.adapterOptions, ...input.launchFields };
   if (entry?.env && input.launchFields.env) config.env = { ...entry.env, ...input.launchFields.env };
+  // What the user has forbidden in a launch file, the agent cannot allow.
+  if (entry?.execute === false) config.execute = false;
   for (const name of ['type', 'port'] as const) if (input[name] !== undefined) config[name] = input[name];
 
   const hasBreakpoints = [input.breakpoints, input.functions, input.filters].some((rows) => rows?.length);

@@ -165,6 +165,10 @@ class TerminalDebugger {
     // A pause cannot interrupt a call into C, so there has to be a way out.
     if (this.isInterrupted) return void process.emit('SIGINT');
     this.isInterrupted = true;
+    if (this.session.runningLine) {
+      screen.say(['Cancelling the line. Press Ctrl-C again to quit.']);
+      return this.session.runningLine.abort();
+    }
     const when = this.programInput?.isWaiting ? 'once you have answered' : 'at the next statement';
     screen.say([`${this.isRunning ? `Pausing ${when}.` : 'A command is still running.'} Press Ctrl-C again to quit.`]);
     if (this.isRunning) this.target.pause().catch((error: Error) => screen.say([error.message]));

@@ -26,6 +26,8 @@ export class Session {
   more: (() => Promise<Line[]>) | undefined;
   /** What an empty line stands for. */
   repeated = '';
+  /** Cancels the line of Python that is running. */
+  runningLine: AbortController | undefined;
   private lastPath: string | undefined;
 
   constructor(
@@ -70,7 +72,7 @@ export class Session {
     return readPlace(this.target, text, this.lastPath);
   }
 
-  evaluate(expression: string, context = 'repl'): Promise<Variable> {
+  evaluate(expression: string, context = 'watch'): Promise<Variable> {
     return evaluate(this.target.client, expression, this.frame.id, context);
   }
 

@@ -22,7 +22,7 @@ test("answers in the model's place need no request and no key", async () => {
   expect((await stop.scope('Model calls'))['call 1']).toContain('answer set in the debugger');
 
   const raw = await stop.continue();
-  expect(await setterAt(session, raw, 'model_input')('answer', '"Soft" and "rare"')).toBe('"Soft" and "rare"');
+  expect(await setterAt(session, raw, 'model_input')('answer', '"Soft" and "rare"')).toBe(`'"Soft" and "rare"'`);
   const claim = await raw.continue();
   await setterAt(session, claim, 'model_input')('answer', 'True');
   expect(await claim.finish()).toEqual({ exitCode: 0, stdout: 'Au 79 "Soft" and "rare"\n', stderr: '' });
@@ -47,11 +47,11 @@ test('a changed prompt is sent, and a replaced answer reaches the conversation b
   const record = project.path('calls.jsonl');
   const options = { filters: ['model_input', 'model_result'], env: { ...model.env, KEDI_PARALLEL: '0' }, record };
   const { session, stop } = await debugToStop(project, { ...options, breakpoints: [5] });
-  expect(await setterAt(session, stop, 'model_input')('rendered_input', "'Name a fish.'")).toBe('Name a fish.');
+  expect(await setterAt(session, stop, 'model_input')('rendered_input', "'Name a fish.'")).toBe("'Name a fish.'");
   const result = await stop.continue();
   await expect(setterAt(session, result, 'model_input')('rendered_input', 'Late')).rejects.toThrow('At this stop');
-  expect(await setterAt(session, result, 'model_result')('result', 'Salmon')).toBe('Salmon');
-  expect(await result.watch('$call1.attempts[0].answer')).toBe('Herring');
+  expect(await setterAt(session, result, 'model_result')('result', 'Salmon')).toBe("'Salmon'");
+  expect(await result.watch('$call1.attempts[0].answer')).toBe("'Herring'");
   expect(await result.watch('$call1.changes[0].original')).toContain('Name a bird.');
 
   await session.request('setExceptionBreakpoints', { filters: [] });
@@ -73,7 +73,7 @@ test('a rejected answer is replaced without a repair, and again at the result', 
   const { session, stop } = await debugToStop(SYMBOL, { filters: ['model_rejected', 'model_result'], env: model.env });
   await setterAt(session, stop, 'model_rejected')('answer', '{"symbol": "Ag"}');
   const result = await stop.continue();
-  expect(await result.watch('result["symbol"]')).toBe('Ag');
+  expect(await result.watch('result["symbol"]')).toBe("'Ag'");
   await setterAt(session, result, 'model_result')('answer', '{"symbol": "Au"}');
   expect((await result.finish()).stdout).toBe('Its symbol is Au.\n');
   expect(model.requests).toHaveLength(1);

@@ -6,7 +6,7 @@ import { setterAt } from './support';
 
 const SECRET = 'sk-loopback-77aa41c09be35d12';
 
-test('a literal that fits the annotation is set in any frame, and all else is refused', async () => {
+test('a value that fits the annotation is set in any frame, and all else is refused', async () => {
   const program = lines(
     FENCE,
     'from typing import Annotated',
@@ -24,18 +24,15 @@ test('a literal that fits the annotation is set in any frame, and all else is re
   const { session, stop } = await debugToStop(program, { breakpoints: [7] });
   const [set, setOuter] = [setterAt(session, stop), setterAt(session, stop, 'Locals', 1)];
   await expect(set('amount', '"7"')).rejects.toThrow('amount must be int, but got str');
-  await expect(set('amount', 'print("ran")')).rejects.toThrow('must be a Python literal');
+  await expect(set('amount', 'print("ran")')).rejects.toThrow('amount cannot be set');
   await expect(set('factor', '1')).rejects.toThrow('not a variable of this scope');
   await expect(setOuter('rows', '[1, "x"]')).rejects.toThrow('rows must be list[int]');
   await expect(setOuter('loud', '2')).rejects.toThrow("would run the program's own code");
-  await expect(setterAt(session, stop, 'Python')('Loud', '2')).rejects.toThrow("Python's own variables");
-  const { variablesReference } = await stop.evaluate('rows');
-  const nested = session.request('setVariable', { variablesReference, name: '0', value: '2' });
-  await expect(nested).rejects.toThrow('Set the whole variable');
+  expect(await setterAt(session, stop, 'Python')('Loud', '2')).toBe('2');
 
   expect(await set('amount', '7')).toBe('7');
   expect(await setterAt(session, stop, 'Globals')('factor', '0x10')).toBe('16');
-  expect(await setOuter('rows', '[4, 5]')).toBe('list (2 items)');
+  expect(await setOuter('rows', '[4, 5]')).toBe('list (2 items) [4, 5]');
   expect([await stop.watch('rows[1]'), (await stop.locals(1)).factor]).toEqual(['5', '16']);
   expect(session.output('console')).toContain('Set amount in the debugger: 7\n');
 
@@ -51,15 +48,15 @@ test('without Python, text is set, masked and kept in the history, and the past 
   const program = lines('[word] = old', '[password] = old', '> show: <word>', '> show: <password>', '> show: end');
   const { session, stop } = await debugToStop(program, { breakpoints: [3], env: { SOME_API_KEY: SECRET } });
   const set = setterAt(session, stop);
-  expect(await set('word', `"a ${SECRET}"`)).toBe('a <redacted>');
+  expect(await set('word', `"a ${SECRET}"`)).toBe("'a <redacted>'");
   await expect(set('word', '"b <redacted>"')).rejects.toThrow('that text would be lost');
   await expect(set('word', '"b<truncated>"')).rejects.toThrow('that text would be lost');
   expect(await set('password', "'hunter2'")).toBe('<redacted>');
-  expect(await set('word', "'it\\'s \\x3credacted>'")).toBe("it's <redacted>");
+  expect(await set('word', "'it\\'s \\x3credacted>'")).toBe(`"it's <redacted>"`);
   expect(JSON.stringify(session.log)).not.toMatch(new RegExp(`${SECRET}|hunter2`));
 
   const past = await (await (await stop.next()).next()).back();
-  expect((await past.locals()).word).toBe("it's <redacted>");
+  expect((await past.locals()).word).toBe(`"it's <redacted>"`);
   await expect(setterAt(session, past)('word', '"x"')).rejects.toThrow('read-only');
   expect((await past.finish()).stdout).toBe("it's <redacted>\nhunter2\nend\n");
   const { stackFrames } = await session.request('stackTrace', { threadId: 1 });
@@ -77,7 +74,7 @@ test('a result shows for one stop after its last statement, redacted by the name
   expect(Object.keys(await (await after.next()).locals())).toEqual(['first']);
 });
 
-test("inside a fence, Python's locals are refused and the Kedi frame's variables can be set", async () => {
+test("inside a fence, Python's locals and the Kedi frame's variables can be set", async () => {
   const program = lines(
     '@one():',
     '  = 1',
@@ -90,10 +87,10 @@ test("inside a fence, Python's locals are refused and the Kedi frame's variables
   );
   const { session, stop: inside } = await debugToStop(program, { breakpoints: [2] });
   const stop = await inside.stepOut();
-  expect([stop.line, (await stop.locals())['(return) one']]).toEqual([6, '1']);
-  await expect(setterAt(session, stop)('own', '2')).rejects.toThrow("Python's own variables");
+  expect([stop.line, (await stop.locals())['(return) one']]).toEqual([6, "'1'"]);
+  await setterAt(session, stop)('own', '2');
   await setterAt(session, stop, 'Locals', 1)('rows', '[2]');
-  expect((await stop.finish()).stdout).toBe('1\n[2]\n');
+  expect((await stop.finish()).stdout).toBe('2\n[2]\n');
 });
 
 test('Python that is running goes on with the value that was set, in its own invocation alone', async () => {
@@ -125,26 +122,11 @@ test('Python that is running goes on with the value that was set, in its own inv
   expect((await stop.finish()).stdout).toBe('7 50 50\n107\n51 1 51\n');
 });
 
-test('an edited string stays a string, unless the client says that it sends a literal', async () => {
-  const program = lines(
-    ...['zip', 'word', 'fresh'].map((name) => `[${name}] = 12345`),
-    '[maybe: str | None] = `"a"`',
-    '[poem] = `"1\\n2"`',
-    '> show: `repr([zip, word, fresh, maybe, poem])`',
-  );
-  const { session, stop } = await debugToStop(program, { breakpoints: [6] });
-  const set = setterAt(session, stop);
-  await set('zip', '12346');
-  await set('word', 'two words');
-  await set('maybe', 'None');
-  await expect(set('poem', '123')).rejects.toThrow('line breaks');
-  await set('poem', '"1\\n3"');
-  const [{ variablesReference }] = await stop.scopes();
-  await session.request('setVariable', { variablesReference, name: 'fresh', value: '"5"', kediLiteral: true });
-  await expect(
-    session.request('setVariable', { variablesReference, name: 'fresh', value: 'five', kediLiteral: true }),
-  ).rejects.toThrow('must be a Python literal');
-  expect((await stop.finish()).stdout).toBe("['12346', 'two words', '5', None, '1\\n3']\n");
+test('a string takes the text that it shows', async () => {
+  const program = lines('[text] = `"it\'s \\"a\\"\\n\\x00\\u200b\\U000e0001 é"`', '[copy] = 1', '> show: `copy == text`');
+  const { session, stop } = await debugToStop(program, { breakpoints: [3] });
+  await setterAt(session, stop)('copy', await stop.watch('text'));
+  expect((await stop.finish()).stdout).toBe('True\n');
 });
 
 test('a variable past the first page can be set, and earlier references still read on', async () => {
@@ -152,9 +134,9 @@ test('a variable past the first page can be set, and earlier references still re
   const program = lines('[big: Any] = `list(range(5000))`', ...many, '> show: <v299>');
   const { session, stop } = await debugToStop(program, { breakpoints: [302] });
   const { variablesReference } = await stop.evaluate('big');
-  expect(await stop.watch('v299')).toBe('old');
-  expect(await setterAt(session, stop)('v299', '"new"')).toBe('new');
-  expect(await stop.watch('v299')).toBe('new');
+  expect(await stop.watch('v299')).toBe("'old'");
+  expect(await setterAt(session, stop)('v299', '"new"')).toBe("'new'");
+  expect(await stop.watch('v299')).toBe("'new'");
   const { variables } = await session.request('variables', { variablesReference, start: 4000, count: 1 });
   expect(variables).toMatchObject([{ value: '4000' }]);
   expect((await stop.finish()).stdout).toBe('new\n');

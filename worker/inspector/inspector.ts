@@ -88,6 +88,8 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
   pause(lane: number): void {
     const state = this.stateOf(lane);
     if (state.stop?.move) return;
+    // A lane that has been told to move may still be running a line.
+    state.stop?.cancelChanges();
     state.stepping.stopAtNext('pause');
     this.tracer.pause(lane);
   }
@@ -99,13 +101,20 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     return stop;
   }
 
-  setValue(lane: number, request: ChangeRequest): Promise<ChangeResult> {
+  async change(lane: number, request: ChangeRequest): Promise<ChangeResult> {
     const stop = this.stopped(lane);
     const place = { site: stop.site, boundary: stop.cause.boundary, call: this.stateOf(lane).latestCall?.call };
-    return stop.change(
-      (taken) => applyChange({ ...taken, ...place, history: this.history }, request),
+    const result = await stop.change(
+      (view) => applyChange({ ...view, ...place, secrets: this.secrets }, request),
       () => this.callScopesOf(lane),
     );
+    // The supervisor can wait for this event, which follows what the line has printed.
+    if ('line' in request) this.report({ kind: 'output', category: 'console', text: '' });
+    return result;
+  }
+
+  cancelChanges(lane: number): void {
+    this.stateOf(lane).stop?.cancelChanges();
   }
 
   /** Says what is left to say at the end of the run, and gives the main lane's last values. */
@@ -120,6 +129,7 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
   }
 
   statement(site: Site): Suspension {
+    if (site.lane.isAside) return undefined;
     this.history.statement(site);
     return this.beforeLine(site);
   }
@@ -160,11 +170,11 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
   }
 
   returned(lane: Lane, activation: Activation, value: Value): void {
-    this.stateOf(lane.id).stepping.returns?.returned(activation, value);
+    if (!lane.isAside) this.stateOf(lane.id).stepping.returns?.returned(activation, value);
   }
 
   stored(site: Site, name: string, previous: Binding['value'] | undefined): Suspension {
-    if (!this.breakpoints.watches(name) || this.stateOf(site.lane.id).stop) return undefined;
+    if (!this.breakpoints.watches(name) || site.lane.isAside) return undefined;
     return this.breakpoints.hitOnAssignment(site, name, previous).then((hit) => {
       if (!hit) return undefined;
       if (this.breakpoints.skipsStops(site.lane)) return this.notePassed(site);
@@ -191,6 +201,7 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
 
   modelBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Suspension {
     callIds.set(site.scope.activation, call.record.id);
+    if (site.lane.isAside) return undefined;
     // A rejected answer's own call is still under way; any other that is must be an outer one.
     if (this.breakpoints.skipsStops(site.lane, Number(boundary === 'model_rejected'))) return undefined;
     this.stateOf(site.lane.id).latestCall = { call, boundary };
@@ -201,7 +212,7 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
   }
 
   toolCall(site: Site, call: ToolCallRecord, tool?: Tool, given?: ToolArguments): Suspension {
-    if (!this.breakpoints.filters.includes('tool_call')) return undefined;
+    if (site.lane.isAside || !this.breakpoints.filters.includes('tool_call')) return undefined;
     const scopes = { tool_call: { name: call.name, arguments: call.arguments as Json, risk: tool?.risk, id: call.id } };
     const frame = toolSite(site, call.name, tool, given);
     return andThen(this.breakpoints.passes('tool_call', frame, scopes), (passes) =>

@@ -79,6 +79,7 @@ export class PythonTracer {
 
   /** Gives the step depth that holds for the rest of the request, if that is not the lane's usual one. */
   private async beforeLine(lane: Lane, places: PythonPlace[], line: Value | undefined): Promise<Value> {
+    if (lane.isAside) return 0;
     const innermost = places.at(-1);
     if (innermost && typeof line === 'number') innermost.line = line;
     const site = pythonSite(lane.site ?? { ...(this.lanes.main.site as Site), lane }, places);

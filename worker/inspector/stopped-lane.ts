@@ -42,6 +42,7 @@ export class StoppedLane {
   private shown?: { site: Site; options: SnapshotOptions; taken: TakenSnapshot };
   /** Changes run one at a time, and the lane moves only when they are over. */
   private changing: Promise<unknown> = Promise.resolve();
+  private cancelling: AbortController | undefined;
   /** The calls whose captures have been settled since the view was taken. */
   private readonly settledCalls = new Set<number>();
 
@@ -90,13 +91,14 @@ export class StoppedLane {
 
   /** Runs `apply` on the view of the present, and then takes that view again. */
   change<Outcome>(
-    apply: (taken: TakenSnapshot) => Promise<Outcome>,
+    apply: (view: TakenSnapshot & { maker: RowMaker<PyObject>; modelScopes: ModelScopes; signal: AbortSignal }) => Promise<Outcome>,
     modelScopes: () => ModelScopes,
   ): Promise<Outcome & { snapshot: Snapshot }> {
+    const { signal } = (this.cancelling ??= new AbortController());
     const changed = this.changing.then(async () => {
       const { shown, present } = this;
       if (!shown || this.cursor.isInPast) throw new Error('The past is read-only.');
-      const outcome = await apply(shown.taken).finally(() => this.closeTables());
+      const outcome = await apply({ ...shown.taken, maker: this.maker, modelScopes: present.modelScopes, signal }).finally(() => this.closeTables());
       present.modelScopes = { ...present.modelScopes, ...modelScopes() };
       shown.taken = await takeSnapshot(this.site, this.maker, { ...shown.options, modelScopes: present.modelScopes });
       return { ...outcome, snapshot: shown.taken.snapshot };
@@ -126,6 +128,11 @@ export class StoppedLane {
   /** A capture of this call is no longer pending. */
   noteSettled(callId: number): void {
     if (this.settledCalls.add(callId).size === 1) this.showSettled();
+  }
+
+  cancelChanges(): void {
+    this.cancelling?.abort(new Error('The line was cancelled.'));
+    this.cancelling = undefined;
   }
 
   /** What the snapshot left out can be read for as long as the lane stays here. */

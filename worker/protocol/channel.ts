@@ -14,6 +14,7 @@ const NOTIFICATIONS = [
   'setFilters',
   'resume',
   'pause',
+  'cancelChanges',
   'supplyInput',
   'report',
 ];

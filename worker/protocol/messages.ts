@@ -102,25 +102,40 @@ export interface Stop {
   snapshot: Snapshot;
 }
 
-/** Sets a value at a stop. */
-export interface ChangeRequest {
-  /** Positions in the snapshot on show: of the frame, and of the scope within it. */
-  frame: number;
-  scope: number;
-  name: string;
+export interface SetRequest {
+  /** A name, or a path to a field, key or item. */
+  target: string;
+  /** The position among the frame's scopes of the one that lists the name. Without it, the name is looked up. */
+  scope?: number;
   /** As the user typed it. */
   text: string;
-  /** The text is no edit of what was shown, so it is a literal even where it replaces a string. */
-  isLiteral?: boolean;
+}
+
+export interface LineRequest {
+  /** Python to run. */
+  line: string;
+}
+
+/** `frame` is a position in the snapshot on show. */
+export type ChangeRequest = { frame: number } & (SetRequest | LineRequest);
+
+export interface Assigned {
+  target: string;
+  row: Row;
+  isNew?: boolean;
+  /** The id of the call that had filled in the variable. */
+  overriddenCall?: number;
 }
 
 export interface ChangeResult {
   /** The same frames and scopes as before, with the values of now. */
   snapshot: Snapshot;
+  assigned: Assigned[];
   /** The call whose prompt or answer was set. No event reports this state of it. */
   call?: CallRecord;
-  /** The id of the call that had filled in the variable which was set. */
-  overriddenCall?: number;
+  /** What a line gave, or why it failed. */
+  result?: Row;
+  failure?: string;
 }
 
 /** A risky tool call that no policy decides. */
@@ -181,7 +196,9 @@ export interface WorkerApi {
   /** Null is the end of the input, or nobody to ask. */
   supplyInput(text: string | null): void;
   /** Rejects with a message fit for the user, and then has changed nothing. */
-  setValue(lane: number, request: ChangeRequest): Promise<ChangeResult>;
+  change(lane: number, request: ChangeRequest): Promise<ChangeResult>;
+  /** Interrupts the line that the lane is running, and those that wait behind it. */
+  cancelChanges(lane: number): void;
   /** In the view that the lane shows, of the present or of the past. */
   evaluate(lane: number, query: ExpressionQuery): Promise<Evaluation>;
   /** For a worker that has no run, after `startPython`. */

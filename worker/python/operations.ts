@@ -142,7 +142,13 @@ export interface Operations extends TableOperations {
   judgeResult(contract: Value, envelope: string): { values: Value[] } | { problems: string[] };
   fromJson(json: string): Value;
   publicNames(path: string): [name: string, value: Value][];
-  literal(text: string): [Value] | [];
+  partsOfTarget(text: string): { root: string; container: string; key: string; isField: boolean } | null;
+  setPart(container: Value, key: Value, isField: boolean, value: Value, root: Value, contract: Value): { stored: Value } | { problem: string };
+  setFrameVariable(frame: number, name: string, value: Value): boolean;
+  setPreludeName(path: string, name: string, value: Value): Value;
+  runLine(number: number, path: string, text: string, names: string[], values: (Value | PromiseTag)[]): { assigned: [name: string, value: Value][]; result: [Value] | [] };
+  interruptLine(number: number): null;
+  copiesOf(objects: PyObject[]): (string | null)[];
   runsProgramCode(contract: Value): boolean;
   /** Replaces what could stop Python. `callback` is called with the frames and the line, or null within a statement. */
   trace(

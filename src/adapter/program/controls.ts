@@ -78,6 +78,7 @@ export class Controls {
     this.breakpoints.clear();
     this.debuggee.isAttended = this.debuggee.pausesAtStart = false;
     this.sendFilters();
+    for (const lane of this.lanes.running) this.cancelChanges(lane);
     for (const lane of this.lanes.stopped) void this.debuggee.inspector?.resume(lane, 'continue', []);
     this.lanes.resumed(this.lanes.stopped);
   }
@@ -132,11 +133,18 @@ export class Controls {
     return inspector.readTable(lane, frame, expression, query).catch(refuse);
   }
 
-  async setValue(lane: number, request: ChangeRequest): Promise<ChangeResult> {
+  /** Resolves after what the change has printed has been sent. */
+  async change(lane: number, request: ChangeRequest): Promise<ChangeResult> {
     if (!this.debuggee.inspector) throw failures.sessionEnded();
-    return this.debuggee.inspector.setValue(lane, request).catch((error: unknown) => {
+    const result = await this.debuggee.inspector.change(lane, request).catch((error: unknown) => {
       throw failures.cannotSet(failures.messageOf(error));
     });
+    await this.debuggee.caughtUp();
+    return result;
+  }
+
+  cancelChanges(lane: number): void {
+    void this.debuggee.inspector?.cancelChanges(lane);
   }
 
   private requireProgram(): void {

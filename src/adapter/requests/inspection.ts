@@ -11,6 +11,7 @@ import { frameUnder } from '../stops/hovers';
 import { page } from '../stops/paging';
 import type { Frame } from '../stops/stop-view';
 import { shownValueOf, scopesOf, variablesOf } from '../stops/variables';
+import { lineIn, runLine } from './changes';
 import { handler, type Handlers, optionalCount, sourceArgument } from './handler';
 
 type BodyOf<Response extends DebugProtocol.Response> = Outgoing<Response['body']>;
@@ -32,6 +33,8 @@ const evaluateArguments = z.object({
   line: z.optional(z.int()),
   column: z.optional(z.int()),
 });
+
+const cancelArguments = z.object({ requestId: z.optional(z.int()), progressId: z.optional(z.string()) });
 
 const completionsArguments = z.object({
   text: z.string(),
@@ -75,7 +78,9 @@ export const inspectionRequests: Handlers = {
     return controls.whenRead(container.frame.view.lane, () => ({ variables: variablesOf(container, start, count) }));
   }),
 
-  evaluate: handler(evaluateArguments, (session, args) => {
+  evaluate: handler(evaluateArguments, (session, args, request) => {
+    const line = lineIn(args);
+    if (line !== undefined) return runLine(session, session.lanes.frame(args.frameId), line, request);
     const { controls } = session;
     const { expression, context } = args;
     const frame = frameToEvaluateIn(session, args);
@@ -102,8 +107,9 @@ export const inspectionRequests: Handlers = {
     }));
   }),
 
-  cancel: handler(z.object({ requestId: z.optional(z.int()) }), (_, { requestId }, { connection }) => {
-    if (requestId !== undefined) connection.cancel(requestId);
+  // The progress that can be cancelled is named after its request.
+  cancel: handler(cancelArguments, (_, { requestId, progressId }, { connection }) => {
+    connection.cancel(requestId ?? Number(progressId));
   }),
 
   locations: handler(

@@ -3,11 +3,12 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { launchSchema } from '../../launch/schema';
 import type { Run } from '../sessions';
 import { setData, setting } from './breakpoints';
+import { execute, setVariable } from './changes';
 import { loadedSources, modules, output, sessions, source, stackTrace, threads } from './listings';
 import { modelCalls } from './model-calls';
 import { customRequest, moving, pause, restart, start, terminate, waitAndReport } from './running';
 import { showTable } from './tables';
-import { complete, scopes, setVariable, showValue, variables } from './values';
+import { complete, scopes, showValue, variables } from './values';
 
 export interface Action {
   /** Those that it reads, besides `session` and `timeoutMs`. */
@@ -47,6 +48,7 @@ export const ACTIONS: Record<string, Action> = {
     run: showTable,
   },
   set_variable: { fields: ['name', 'value', 'ref', 'scope', ...FRAME], needs: 'supportsSetVariable', run: setVariable },
+  execute: { fields: ['code', ...FRAME], waits: true, run: execute },
   source: { fields: ['path', 'line', ...FRAME, ...PAGE], run: source },
   loaded_sources: { fields: PAGE, needs: 'supportsLoadedSourcesRequest', run: loadedSources },
   modules: { fields: PAGE, needs: 'supportsModulesRequest', run: modules },

@@ -4,11 +4,11 @@ import { completions, evaluate, scopeHolding, scopeNamed } from '../../client/va
 import { required } from '../input';
 import { boundaryScopes } from '../report';
 import { indented, pageOf, textPage } from '../text';
-import { afterName, brief, childLines, variableLine } from '../views';
+import { afterName, brief, childLines } from '../views';
 import type { Call } from '../sessions';
 
 /** A longer value is given as a text of its own, page by page. */
-const ONE_LINE_CHARS = 2000;
+export const ONE_LINE_CHARS = 2000;
 
 async function scopesOf({ session, input }: Call): Promise<Dap.Scope[]> {
   return session.target.scopes(await session.frame(input));
@@ -50,16 +50,6 @@ export async function variables(call: Call): Promise<string[]> {
   const reference = input.ref ?? scopeNamed(await scopesOf(call), input.scope).variablesReference;
   const lines = await childLines(session, reference, input);
   return lines.length > 0 ? lines : ['No variables.'];
-}
-
-export async function setVariable(call: Call): Promise<string[]> {
-  const { session, input } = call;
-  const [name, value] = [required(input, 'name'), required(input, 'value')];
-  const variablesReference = await containerOf(call, name);
-  const { client } = session.target;
-  const set = await client.request('setVariable', { variablesReference, name, value, kediLiteral: true });
-  const row = { ...set, name, variablesReference: set.variablesReference ?? 0 };
-  return [variableLine(session, session.masking.row(row, variablesReference))];
 }
 
 export async function scopes(call: Call): Promise<string[]> {

@@ -4,12 +4,13 @@ import { RequestFailed } from '../../client/client';
 import { bold, dim, indented, type Line, table } from '../line';
 import type { Session } from '../session';
 import { breakpointCommands } from './breakpoints';
+import { ASSIGNMENT, isBeyondPython, runLine, set } from './changes';
 import { type Command, type CommandResult, splitWord } from './command';
 import { modelCommands } from './models';
 import { runningCommands } from './running';
 import { stackCommands } from './stack';
 import { tableCommand } from './tables';
-import { ASSIGNMENT, print, set, valueCommands } from './values';
+import { print, valueCommands } from './values';
 
 const GROUPS: Record<string, Command[]> = {
   Running: runningCommands,
@@ -58,6 +59,7 @@ function help(): Line[] {
   const rows = table(COMMANDS.map((command) => [short(command).join(', '), command.summary]));
   return [
     ...Object.entries(GROUPS).flatMap(([title, { length }]) => [bold(title), ...rows.splice(0, length).map(indented)]),
+    dim('A line that starts with ! runs as Python in the selected frame.'),
     dim('Enter repeats, Tab completes, Ctrl-C pauses. "help COMMAND" gives its arguments.'),
   ];
 }
@@ -70,8 +72,9 @@ function helpOn(word: string): Line[] {
   return [bold(parameters ? `${name} ${parameters}` : name), ...about.map(indented)];
 }
 
-/** As in pdb, what is no command is a value to show or an assignment. A leading `!` says so outright. */
+/** As in pdb, what is no command is a value to show or an assignment. After a `!` it is Python to run. */
 async function runStatement(session: Session, text: string, isExplicit: boolean): Promise<Line[]> {
+  if (isExplicit && !(await isBeyondPython(session, text))) return runLine(session, text);
   if (ASSIGNMENT.test(text)) return set(session, text);
   const [word] = splitWord(text);
   const isPlainlyValue = isExplicit || /[.[($]/.test(word);

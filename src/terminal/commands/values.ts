@@ -1,14 +1,14 @@
 import type { Variable } from '../../client/protocol';
-import { scopeHolding, scopeNamed } from '../../client/variables';
+import { scopeNamed } from '../../client/variables';
 import { type Line, quoted, styled } from '../line';
-import { NAME, procedureOf } from '../places';
+import { procedureOf } from '../places';
 import type { Session } from '../session';
 import { asTextLine } from '../../client/plain-text';
 import { displayLines } from '../views/stop';
 import { briefLine, openedLines, pageLines, treeLines } from '../views/values';
+import { setCommand } from './changes';
 import type { Command } from './command';
 
-export const ASSIGNMENT = /^([^\s=]+)\s*=(?!=)\s*(.*)$/s;
 const PATHS = 'A path is a name with any .field, [0] and ["key"] after it. Looking runs no code.';
 
 async function valueAt(session: Session, path: string): Promise<Variable> {
@@ -45,23 +45,6 @@ async function display(session: Session, path: string): Promise<Line[]> {
 function undisplay(session: Session, path: string): Line[] {
   if (path && !session.displays.includes(path)) throw new Error(`"${path}" is not displayed.`);
   session.displays = path ? session.displays.filter((each) => each !== path) : [];
-  return [];
-}
-
-/** The adapter's console line confirms it. */
-export async function set(session: Session, argument: string): Promise<Line[]> {
-  const { target, frame } = session;
-  const [, name = '', value] = ASSIGNMENT.exec(argument) ?? [];
-  if (!value) throw new Error('Give a variable and a Python literal, as in: set title = "Fog"');
-  if (!NAME.test(name)) throw new Error('Only a whole variable can be set.');
-  const scope = await scopeHolding(target.client, await target.scopes(frame), name);
-  if (!scope) {
-    // For a name that does not exist, the adapter has the better words.
-    await session.evaluate(name);
-    throw new Error(`"${name}" cannot be set.`);
-  }
-  const { variablesReference } = scope;
-  await target.client.request('setVariable', { variablesReference, name, value, kediLiteral: true });
   return [];
 }
 
@@ -132,13 +115,6 @@ export const valueCommands: Command[] = [
     run: (session, path) => display(session, path.replace(/^-a\s+/, '')),
   },
   { name: 'undisplay', parameters: '[PATH]', summary: 'Stop showing it, or all', completes: 'value', run: undisplay },
-  {
-    name: 'set',
-    parameters: 'VARIABLE = LITERAL',
-    summary: 'Change a variable',
-    details: ['The value is a Python literal, so text needs its quotes. The word "set" may be left out.'],
-    completes: 'value',
-    run: set,
-  },
+  setCommand,
   { name: 'exception', aliases: ['error'], summary: 'Show the error of this stop, with its traceback', run: exception },
 ];

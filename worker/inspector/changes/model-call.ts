@@ -1,6 +1,6 @@
 /** Sets the prompt or the answer of the call at whose boundary a lane stands. */
 import type { GivenAnswer, ModelCall } from '../../models/call';
-import type { ChangeRequest, ModelBoundary } from '../../protocol/messages';
+import type { ModelBoundary } from '../../protocol/messages';
 import { plainText, unquoted } from './literals';
 
 /** By the scope, which is named after its boundary. */
@@ -16,7 +16,8 @@ export async function changeCall(
   call: ModelCall,
   boundary: ModelBoundary,
   scopeName: string,
-  { name, text }: ChangeRequest,
+  name: string,
+  text: string,
 ): Promise<void> {
   const settable = SETTABLE[boundary];
   if (scopeName !== boundary || !settable.includes(name))

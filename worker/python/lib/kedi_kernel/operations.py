@@ -99,6 +99,12 @@ OPERATIONS: dict[str, Operation] = {
     "failedFrames": tracing_frames.failed_frames,
     "evaluate": on_first_use("expressions.evaluation", "evaluate"),
     "replaceVariable": fragments.replace_variable,
-    "literal": on_first_use("changes", "literal"),
+    "partsOfTarget": on_first_use("changes", "parts_of_target"),
+    "setPart": on_first_use("changes", "set_part"),
+    "setFrameVariable": on_first_use("changes", "set_frame_variable"),
+    "setPreludeName": on_first_use("changes", "set_prelude_name"),
+    "runLine": on_first_use("console", "run_line"),
+    "interruptLine": on_first_use("console", "interrupt_line"),
+    "copiesOf": on_first_use("console", "copies_of"),
     "runsProgramCode": on_first_use("changes", "runs_program_code"),
 }
