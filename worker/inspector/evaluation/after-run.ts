@@ -37,9 +37,10 @@ function withoutObjects(description: Description): DescriptionOf<never> {
   const { whole, capture, children, promised } = description;
   const { type, text, standIn, size, indexed, record, positional, cycle, sensitivity } = description;
   return {
-    ...{ type, text, standIn, size, indexed, record, positional, cycle, sensitivity },
+    ...{ type, standIn, size, indexed, record, positional, cycle, sensitivity },
+    text: text?.slice(0, budgets.modelStringChars),
     // It only has to say that the text is whole.
-    whole: typeof whole === 'string' ? '' : undefined,
+    whole: typeof whole === 'string' && whole.length <= budgets.modelStringChars ? '' : undefined,
     capture: capture && { name: capture.name, callId: capture.callId },
     children: children?.map(([name, access, child]) => [name, access, withoutObjects(child)]),
     promised: promised && withoutObjects(promised),
