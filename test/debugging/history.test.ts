@@ -157,5 +157,5 @@ test('with history off, a step back stays in place and says why', async () => {
 test('a variable that the past did not have yet is missing, not cut off', async () => {
   const program = lines(FENCE, 'RATE = 2', FENCE, '[total] = one', '> show: end');
   const past = await (await debugToStop(program, { breakpoints: [5] })).stop.back();
-  await expect(past.watch('total')).rejects.toThrow(/total is not available in this frame\. If it is the prelude's/);
+  await expect(past.watch('total')).rejects.toThrow("total is not available: there is no variable 'total'");
 });

@@ -43,8 +43,8 @@ test('an expression in the past works on the copies, and says when they are not 
   for (const [expression, value] of Object.entries({ ...VALUES, 'count * 10': '10' }))
     expect(await past.watch(expression), expression).toBe(value);
   for (const expression of NOT_KEPT)
-    await expect(past.watch(expression), expression).rejects.toThrow(/was (not )?kept/);
-  await expect(past.watch('LIMIT + 1')).rejects.toThrow("does not keep the prelude's values");
+    await expect(past.watch(expression), expression).rejects.toThrow(/was not captured/);
+  await expect(past.watch('LIMIT + 1')).rejects.toThrow('not captured the values of the prelude');
   await expect(past.watch('rows.pop()')).rejects.toThrow(/^[^!]*$/);
 });
 
@@ -55,6 +55,6 @@ test('an expression after the run works on the last values', async () => {
   const shown = await watch(`[${Object.keys(VALUES).slice(0, 4).join(', ')}, count * LIMIT]`);
   expect(shown).toBe(`list (5 items) [5002, 'ROME', '{"id": 0, "city": "Oslo"}', 'elm', 4]`);
   expect([await watch('header[7:19]'), await watch('login["password"][::-1]')]).toEqual(['<redacted>', '<redacted>']);
-  await expect(watch('sum(many)')).rejects.toThrow('more of this list than was kept');
+  await expect(watch('sum(many)')).rejects.toThrow('a part of this list that was not captured');
   expect(JSON.stringify(session.log)).not.toContain(SECRET);
 });

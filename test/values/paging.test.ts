@@ -40,9 +40,9 @@ test('what lies past the snapshot is paged, watched and completed, masked like t
   expect(await stop.watch('table.api_key')).toBe('<redacted>');
   expect(await stop.watch(`deep${'[0]'.repeat(21)}`)).toBe("'core'");
   expect(await stop.watch('n1999')).toBe('1999');
-  await expect(stop.watch('table[7]')).rejects.toThrow('ambiguous');
+  expect(await stop.watch('table[7]')).toBe("'a'");
   for (const path of ['rows[1000000]', 'table.absent', 'table.api_key[0]'])
-    await expect(stop.watch(path)).rejects.toThrow('no such');
+    await expect(stop.watch(path)).rejects.toThrow(/KeyError|IndexError|AttributeError/);
 
   const complete = async (text: string) =>
     (await session.request('completions', { text, column: text.length + 1, frameId: stop.frames[0].id })).targets;

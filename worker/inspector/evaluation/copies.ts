@@ -11,7 +11,7 @@ export function operandOfCopy(copy: Description): ExpressionOperand {
 
 function contentOf(copy: Description): ExpressionOperand {
   const { type, text, whole, size, children = [], indexed, record, positional, standIn, cycle } = copy;
-  const notKept: ExpressionOperand = ['unavailable', `it needs more of this ${type} than was kept`];
+  const notKept: ExpressionOperand = ['unavailable', `it needs a part of this ${type} that was not captured`];
   if (type === 'promise') return ['unavailable', `it reads ${text ?? 'a promise'}, which had no answer then`];
   if (standIn || cycle) return notKept;
   if (size === undefined) {

@@ -70,7 +70,7 @@ class Kept(StandIn):
 
 class _OfKept(Adapter):
     def refusal(self, value: Any, method: str) -> BaseException:
-        return Refused("unavailable", f"it needs more of this {name_of(value)} than was kept")
+        return Refused("unavailable", f"it needs a part of this {name_of(value)} that was not captured")
 
     def items(self, value: Any) -> Any:
         return reads.stand_for(value, type(value).items)
@@ -134,7 +134,7 @@ adapt(__name__, "Kept", _OfKept())
 
 
 def _not_kept(kind: str) -> Unavailable:
-    return Unavailable(f"it needs more of this {kind} than was kept")
+    return Unavailable(f"it needs a part of this {kind} that was not captured")
 
 
 def _duration(text: str) -> object:
@@ -177,7 +177,7 @@ def _unchanging(path: str, name: str) -> object:
     value = file_at(path).globals.get(name)
     if issubclass(type(value), (type, ModuleType)):
         return value
-    return Unavailable("the history does not keep the prelude's values")
+    return Unavailable("the history has not captured the values of the prelude")
 
 
 def _imported(kind: str, name: str) -> object:

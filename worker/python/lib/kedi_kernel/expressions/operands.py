@@ -61,7 +61,7 @@ def require_present(value: Any) -> Any:
 
 def require_own_class(value: Any) -> Any:
     if issubclass(type(value), StandIn):
-        raise Refused("unavailable", f"the class of this {name_of(value)} was not kept")
+        raise Refused("unavailable", f"the class of this {name_of(value)} was not captured")
     return require_present(value)
 
 
