@@ -124,9 +124,19 @@ test('hidden cells stay hidden, and neither a sort nor a filter tells anything o
       settings: 'pd.Series({"api_key": "alpha", "mode": "fast", "city": "Oslo"})',
       nested: '[{"login": {"password": "mango"}}]',
       pairs: '[("x-token", "a8Kq2Zr7Lm4Xv9Tb"), ("accept", "text")]',
+      owned: '[Plain(), Secret()]',
+      typed: '[type("Password", (str,), {})(word) for word in ("zebra", "mango")]',
       credentials: '[{"user": "mango"}]',
     },
-    [...PANDAS, 'import os', 'KEY = os.environ["SHOP_API_KEY"]'],
+    [
+      ...PANDAS,
+      'import os',
+      'KEY = os.environ["SHOP_API_KEY"]',
+      'class Plain:',
+      '    def __init__(self): self.n = 1',
+      'class Secret:',
+      '    def __init__(self): self._value = "mango"',
+    ],
     { SHOP_API_KEY: KEY },
   );
   const users = await table('users');
@@ -152,6 +162,15 @@ test('hidden cells stay hidden, and neither a sort nor a filter tells anything o
   await expect(table('nested', { filter: 'login["password"] < "n"' })).rejects.toThrow('reads a secret');
   await expect(table('users', { filter: 'note < KEY' })).rejects.toThrow('reads a secret');
   await expect(table('users', { filter: 'row["pass" + "word"] < "n"' })).rejects.toThrow('reads a secret');
+  expect(textsOf(await table('owned'))).toEqual([
+    ['1', ''],
+    ['', expect.not.stringContaining('mango')],
+  ]);
+  const typed = await table('typed', { sort: { column: 0 } });
+  expect([positionsOf(typed), textsOf(typed).flat()]).toEqual([
+    [0, 1],
+    ['<redacted>', '<redacted>'],
+  ]);
   await expect(table('credentials')).rejects.toThrow('reads a secret');
   await expect(table('users["password"]')).rejects.toThrow('reads a secret');
   expect((await table('users', { csv: true })).csv).not.toMatch(/mango|zq8L/);

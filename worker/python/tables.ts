@@ -18,7 +18,7 @@ export type RawCell = ['text' | 'number' | 'missing', string] | ['other', Descri
 export type RowLabels = string[][];
 
 export interface TableOperations {
-  openTable(value: Value, budget: DescriptionBudget): TableView | { type: string; isLazy: boolean };
+  openTable(value: Value, stem: string, budget: DescriptionBudget): TableView | { type: string; isLazy: boolean };
   /** `cells` holds a list for each column. */
   tablePage(
     view: PyObject,
@@ -27,7 +27,7 @@ export interface TableOperations {
     columns: number[],
     budget: DescriptionBudget,
   ): { positions: number[]; labels: RowLabels; types: string[]; cells: RawCell[][] };
-  /** By the table's own positions. A cell is its text, null if no name hides it, and else 0. */
+  /** By the table's own positions. A cell is its text, null if no name hides it, 1 if its class may, and else 0. */
   tableTexts(
     view: PyObject,
     column: number,
@@ -35,7 +35,7 @@ export interface TableOperations {
     count: number,
     withNumbers: boolean,
     budget: DescriptionBudget,
-  ): { labels: RowLabels; texts: (string | 0 | null)[] };
+  ): { labels: RowLabels; texts: (string | 0 | 1 | null)[] };
   sortTable(view: PyObject, column: number | null, descending: boolean, hidden: number[], chars: number): null;
   /** `parameters` are the names that stand for a row's cells, and `columns` those that it may read. */
   beginFilter(

@@ -47,8 +47,8 @@ export class CellNames {
 }
 
 /** Whether any of a cell is kept from view. */
-export function isHidden(text: string | 0 | null, sensitivity: Sensitivity, secrets: Secrets): boolean {
-  return hides(sensitivity, text) || (typeof text === 'string' && secrets.find(text).length > 0);
+export function isHidden(text: string | 0 | 1 | null, sensitivity: Sensitivity, secrets: Secrets): boolean {
+  return text === 1 || hides(sensitivity, text) || (typeof text === 'string' && secrets.find(text).length > 0);
 }
 
 export function shownCell(cell: RawCell, sensitivity: Sensitivity, secrets: Secrets, maxChars: number): TableCell {
@@ -56,6 +56,7 @@ export function shownCell(cell: RawCell, sensitivity: Sensitivity, secrets: Secr
   let text: Masked;
   if (kind === 'other') {
     const [row] = new RowMaker<PyObject>(secrets, false).rowsOf({
+      type: 'list',
       children: [['', null, { ...content, sensitivity }]],
     });
     text = row ? literalOf(row) : masked``;

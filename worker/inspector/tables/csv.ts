@@ -12,6 +12,6 @@ export function csvOf(rows: TableCell[][], secrets: Secrets): Masked {
     quoted: kind !== 'number' && kind !== 'missing',
   });
   return secrets.mask(
-    stringify(rows, { record_delimiter: 'windows', cast: { object: (cell) => field(cell as TableCell) } }),
+    stringify(rows, { record_delimiter: 'windows', cast: { object: (cell) => field(cell as unknown as TableCell) } }),
   );
 }

@@ -3,7 +3,7 @@ import { limits } from '../../../base/limits';
 import { masked, type Masked } from '../../../base/masked';
 import { nearestName } from '../../../base/nearest-name';
 import type { Secrets } from '../../../base/secrets';
-import type { Sensitivity } from '../../../base/sensitivity';
+import { type Sensitivity, STEM } from '../../../base/sensitivity';
 import { budgets, descriptionBudget } from '../../protocol/budgets';
 import { type TableBody, tableBudgets, type TableCell, type TableQuery, type TableRow } from '../../protocol/tables';
 import { drop, hold, type TableOperations, type TableView, type Value } from '../../python';
@@ -48,7 +48,7 @@ export class OpenTable {
     const outcome = await source.evaluate(expression);
     if (outcome.kind !== 'value') throw refusal('That value', outcome);
     const budget = descriptionBudget(source.secrets.cutMargin);
-    const table = await source.ask('openTable', outcome.value, budget);
+    const table = await source.ask('openTable', outcome.value, STEM, budget);
     if ('view' in table) return new OpenTable(source, table, outcome.sensitivity);
     throw new Error(
       table.isLazy
@@ -143,7 +143,7 @@ export class OpenTable {
     const partner = this.cellNames.partnerOf(column);
     const hidden: number[] = [];
     for (let start = 0; start < this.table.size; start += BATCH_ROWS) {
-      const textsOf = (at: number): Promise<{ labels: string[][]; texts: (string | 0 | null)[] }> =>
+      const textsOf = (at: number): Promise<{ labels: string[][]; texts: (string | 0 | 1 | null)[] }> =>
         this.source.ask('tableTexts', this.table.view, at, start, BATCH_ROWS, secrets.mayBeNumber, budget);
       const { labels, texts } = await textsOf(column);
       const partners = partner === undefined ? undefined : (await textsOf(partner)).texts;

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import ast
 
+from ..tables.cells import plain
+from ..tables.views import View
+from ..wire import FIXED_TYPES, hold
 from . import checks, reads
 from .adapters import Adapter, adapt
 from .containers import error_text
 from .operands import Unavailable
 from .refusals import Refused
-from ..wire import FIXED_TYPES, hold
-from ..tables.cells import plain
-from ..tables.views import View
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -114,7 +114,8 @@ class Labelled(Keyed):
 
     def __init__(self, labels: Column, children: Column, extent: str, series: Series | None = None) -> None:
         self.labels, self.children, self.size, self.extent = labels, children, children.size, extent
-        self.name, self.preview = (series.name, "keys") if series else (None, None)
+        self.name: object = series and series.name
+        self.preview = "keys" if series else None
 
     def entries(self, start: int, count: int) -> list[tuple[Any, Any]]:
         at = span(start, count, self.size)

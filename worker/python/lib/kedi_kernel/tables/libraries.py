@@ -59,7 +59,8 @@ def library_table(value: Any) -> Table | None:
 
 def library_shape(value: object) -> Shape | None:
     shape: Shape | None = _read(value, "shape")
-    return shape or ((table := library_table(value)) and children_of(table))
+    table = None if shape else library_table(value)
+    return children_of(table) if table else shape
 
 
 def describe_library_value(description: dict[str, Any], value: object) -> Shape | None:

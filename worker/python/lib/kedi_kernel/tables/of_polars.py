@@ -19,7 +19,7 @@ FLOAT32_DIGITS = 9
 
 
 def native_of(value: Any, field: str, name: str) -> Any:
-    native = attributes(value).get(field)
+    native: Any = attributes(value).get(field)
     if type(native) is not loaded("polars.dataframe.frame" if field == "_df" else "polars.series.series", name):
         raise TypeError("not an object that Polars has made")
     # It shares the data, and another thread's change to the original cannot reach it.

@@ -2,35 +2,41 @@
 
 from __future__ import annotations
 
+import re
 from operator import itemgetter
 
 from ..describe import Describer
-from ..shapes import Shape, shape_of
-from ..storage import MISSING
+from ..shapes import Fields, Items, Shape
+from ..storage import MISSING, loaded
 from ..wire import hold, type_name
 from . import of_records
-from .cells import plain, sort_key, text_in
+from .cells import NUMBERS, plain, sort_key, text_in
 from .columns import Column, Table
-from .libraries import library_shape, library_table, reader_of
+from .libraries import library_table, reader_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
     from .columns import Positions
 
 
+#: For a cell whose class may be named for a secret, as `Password` is.
+HIDDEN = 1
+
+
 class View:
     """The levels of the index count as its first columns."""
 
-    def __init__(self, table: Table, budget: dict[str, int]) -> None:
-        self.table, self.levels = table, len(table.index)
+    def __init__(self, table: Table, find_stem: Callable[[str], object], budget: dict[str, int]) -> None:
+        self.table, self.levels, self.find_stem = table, len(table.index), find_stem
         self.keys = [*(name for name, _ in table.index), *table.names.cells()]
         describer = Describer(budget, holds_objects=False)
         self.names = [describer.key(key) for key in self.keys]
         #: The rows that the filter keeps, and the same as they are sorted.
         self.kept: Positions = range(table.size)
-        self.order = self.kept
+        self.order: Positions = self.kept
 
     def column(self, at: int) -> Column:
         return self.table.index[at][1] if at < self.levels else self.table.column(at - self.levels)
@@ -42,18 +48,23 @@ class View:
         return [[describer.key(label) for label in level] for level in levels]
 
 
-def _entries_of(value: object) -> Shape | None:
-    """None for what shows as one value."""
-    return library_shape(value) or (None if text_in(value) is not None or reader_of(value) else shape_of(value))
+def open_table(value: object, stem: str, budget: dict[str, int]) -> dict[str, object]:
+    """`stem` finds something in every name that may be sensitive."""
+    describer, find_stem = Describer(budget, holds_objects=False), re.compile(stem).search
 
+    def entries_of(row: object) -> Shape | None:
+        """None for what is one cell. So is a record whose class's name may hide its fields."""
+        description, shape = describer.node(row)
+        if "text" in description and "table" not in description:
+            return None
+        return None if isinstance(shape, Fields) and find_stem(str.lower(description["type"])) else shape
 
-def open_table(value: object, budget: dict[str, int]) -> dict[str, object]:
     table = library_table(value)
-    if table is None and (shape := _entries_of(value)):
-        table = of_records.table_of(shape, _entries_of)
+    if table is None and describer.node(value)[1]:
+        table = of_records.table_of(entries_of(value) or Items([value], list), entries_of)
     if table is None:
         return {"type": type_name(type(value)), "isLazy": reader_of(value) == ("polars", {"text": "text_of_plan"})}
-    view = View(table, budget)
+    view = View(table, find_stem, budget)
     return {"view": hold(view), "size": table.size, "names": view.names, "levels": view.levels}
 
 
@@ -77,10 +88,10 @@ def _shown(cell: Any, budget: dict[str, int]) -> list[object]:
     if cell is MISSING:
         return ["missing", ""]
     value = plain(cell)
-    if issubclass(type(value), str):
-        return _shown(str.__str__(value), budget)
+    if kind is loaded("numpy", "str_"):
+        return _shown(str.__str__(cell), budget)
     description = Describer(budget, holds_objects=False).tree(cell)
-    if value is None or ((key := sort_key(value, 0)) and key[0] == 0 and type(value) is not bool):
+    if value is None or ((key := sort_key(value, 0)) and key[0] == NUMBERS and type(value) is not bool):
         return ["missing" if value is None else "number", description["text"]]
     return ["other", description]
 
@@ -99,6 +110,8 @@ def read_texts(
             return repr(cell) if with_numbers and (kind is float or cell.bit_length() < chars) else 0
         if (cell := plain(cell)) is None or type(cell) is bool:
             return None
+        if view.find_stem(str.lower(type_name(type(cell)))):
+            return HIDDEN
         text = text_in(cell)
         if text is None and with_numbers:
             text = Describer(budget, holds_objects=False).node(cell)[0].get("text")
