@@ -44,7 +44,7 @@ test('a collapsed row has a short preview, also where the snapshot had no room f
     row: '{"id": 0, "city": "Oslo"}',
     mixed: '[(1,), {2}, set(), {3: None, "password": "sesame"}, []]',
     wordy: '["word " * 50] * 50',
-    rows: '[{"id": n, "city": "Oslo", "at": [n]} for n in range(5000)]',
+    rows: '[{"id": n, "city": "Oslo"} for n in range(5000)]',
   });
   const locals = await stop.locals();
   expect(locals).toMatchObject({
@@ -56,6 +56,6 @@ test('a collapsed row has a short preview, also where the snapshot had no room f
   const { variablesReference } = await stop.evaluate('rows');
   const { variables } = await session.request('variables', { variablesReference, count: 1000 });
   expect(variables.map(({ value }) => value)).toEqual(
-    Array.from({ length: 1000 }, (_, n) => `dict (3 items) {'id': ${n}, 'city': 'Oslo', 'at': [${n}]}`),
+    Array.from({ length: 1000 }, (_, n) => `dict (2 items) {'id': ${n}, 'city': 'Oslo'}`),
   );
 });

@@ -28,6 +28,7 @@ import {
   type WorkerEvent,
 } from '../protocol/messages';
 import { RowMaker } from '../protocol/rows';
+import { EXCEPTION_ROW, EXCEPTION_SCOPE } from '../protocol/kedi-fields';
 import type { Row, Snapshot } from '../protocol/snapshot';
 import type { Value } from '../python';
 import { Breakpoints } from './breakpoints/breakpoints';
@@ -192,8 +193,11 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     const mask = (text: string): Masked => this.secrets.maskUpTo(text, budgets.modelStringChars);
     const { type, message, call } = error;
     const exception = { type: mask(type), message: mask(message), traceback: mask(tracebackOf(error)), call };
+    // An error that Python has not seen has no object, and at most some fields.
+    const value = error.exception ?? error.attributes;
+    const scopes = value && { [EXCEPTION_SCOPE]: { [EXCEPTION_ROW]: value } };
     const stopAt = (place: Site): Suspension =>
-      this.stop(place, { reason: 'exception', boundary: 'exception', exception });
+      this.stop(place, { reason: 'exception', boundary: 'exception', exception }, scopes);
     return isFromPython
       ? (this.run.python.inspect(() => failedSite(site, error).then(stopAt)) as Suspension)
       : stopAt(site);

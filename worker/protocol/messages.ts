@@ -116,8 +116,14 @@ export interface LineRequest {
   line: string;
 }
 
+export interface PropertyRequest {
+  /** One of `Row.properties`, to run. */
+  reference: number;
+  property: string;
+}
+
 /** `frame` is a position in the snapshot on show. */
-export type ChangeRequest = { frame: number } & (SetRequest | LineRequest);
+export type ChangeRequest = { frame: number } & (SetRequest | LineRequest | PropertyRequest);
 
 export interface Assigned {
   target: string;
@@ -133,7 +139,7 @@ export interface ChangeResult {
   assigned: Assigned[];
   /** The call whose prompt or answer was set. No event reports this state of it. */
   call?: CallRecord;
-  /** What a line gave, or why it failed. */
+  /** What a line or a property gave, or why it failed. */
   result?: Row;
   failure?: string;
 }

@@ -3,12 +3,12 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as z from 'zod/mini';
 import { masked } from '../../../base/masked';
 import { OUTPUT_MARKER, VALUE_MARKER } from '../../../base/secrets';
-import type { ChangeResult, LineRequest, SetRequest } from '../../../worker/protocol/messages';
+import type { ChangeResult, LineRequest, PropertyRequest, SetRequest } from '../../../worker/protocol/messages';
 import { cutRow, type Row } from '../../../worker/protocol/snapshot';
 import { cannotSet, lineFailed } from '../../failures';
 import type { RequestContext } from '../connection';
 import type { Session } from '../session';
-import type { Frame } from '../stops/stop-view';
+import type { Container, Frame } from '../stops/stop-view';
 import { shownValueOf } from '../stops/variables';
 import { addressesIn, rowsNamed } from '../stops/watches';
 import { flag, handler, type Handlers } from './handler';
@@ -39,9 +39,12 @@ export const changeRequests: Handlers = {
       const [row] = rowsNamed(holder, name);
       const path = row && addressesIn({ ...container, rows: holder })(row);
       if (path) return path;
-      throw cannotSet('No path reaches this row from this frame. Set what holds it, or assign in the console, after a !.');
+      throw cannotSet(
+        'No path reaches this row from this frame. Set what holds it, or assign in the console, after a !.',
+      );
     };
-    const place = scope < 0 ? { target: await session.controls.whenRead(frame.view.lane, pathOf) } : { scope, target: name };
+    const place =
+      scope < 0 ? { target: await session.controls.whenRead(frame.view.lane, pathOf) } : { scope, target: name };
     const shown = await set(session, frame, { ...place, text });
     if (kediInvalidate) invalidate(session);
     return shown;
@@ -59,13 +62,35 @@ export function lineIn({ expression, context }: { expression: string; context?: 
   return context === 'repl' ? /^\s*!(?!=)\s*(.*)$/s.exec(expression)?.[1] : undefined;
 }
 
-/** Answers when the line is over, even if it was cancelled, so that what the client reads next is true. */
 export async function runLine(
   session: Session,
   frame: Frame,
   line: string,
-  { seq, onCancel }: RequestContext,
+  context: RequestContext,
 ): Promise<Omit<ShownValue, 'value'> & { result: ShownValue['value'] }> {
+  const { result, failure } = await runCode(session, frame, { line }, context);
+  if (session.format.supportsInvalidated) invalidate(session);
+  if (failure !== undefined) throw lineFailed(failure);
+  if (!result) return { result: masked``, variablesReference: 0 };
+  const { value, ...fields } = shownValueOf(result, frame, undefined);
+  return { result: value, ...fields };
+}
+
+/** Fills a lazy variable with its one child, once. Nothing is invalidated, or an editor would close it again. */
+export async function openProperty(session: Session, container: Container, context: RequestContext): Promise<void> {
+  const { frame, property, rows } = container;
+  if (!property || rows.length > 0) return;
+  const { result } = await runCode(session, frame, property, context);
+  if (result) rows.splice(0, rows.length, result);
+}
+
+/** Settles when the code is over, even if it was cancelled, so that what the client reads next is true. */
+async function runCode(
+  session: Session,
+  frame: Frame,
+  request: LineRequest | PropertyRequest,
+  { seq, onCancel }: RequestContext,
+): Promise<ChangeResult> {
   const { debuggee, controls, clients, format } = session;
   if (!debuggee.allowsLines) throw lineFailed('This session runs no code, because "execute" is false in its launch.');
   requirePresent(frame);
@@ -74,14 +99,9 @@ export async function runLine(
   const progress = format.supportsProgress && { progressId: String(seq) };
   const details = { title: masked`Running Python`, requestId: seq, cancellable: true };
   if (progress) clients.event<DebugProtocol.ProgressStartEvent>('progressStart', { ...progress, ...details });
-  const { result, failure } = await change(session, frame, { line }).finally(() => {
+  return change(session, frame, request).finally(() => {
     if (progress) clients.event<DebugProtocol.ProgressEndEvent>('progressEnd', progress);
   });
-  if (format.supportsInvalidated) invalidate(session);
-  if (failure !== undefined) throw lineFailed(failure);
-  if (!result) return { result: masked``, variablesReference: 0 };
-  const { value, ...fields } = shownValueOf(result, frame, undefined);
-  return { result: value, ...fields };
 }
 
 function requirePresent({ view }: Frame): void {
@@ -98,7 +118,11 @@ async function set(session: Session, frame: Frame, request: SetRequest): Promise
   return shownValueOf(row, frame, target);
 }
 
-async function change(session: Session, frame: Frame, request: SetRequest | LineRequest): Promise<ChangeResult> {
+async function change(
+  session: Session,
+  frame: Frame,
+  request: SetRequest | LineRequest | PropertyRequest,
+): Promise<ChangeResult> {
   const { controls, calls } = session;
   const { view } = frame;
   const result = await controls.change(view.lane, { frame: view.frames.indexOf(frame), ...request });

@@ -7,14 +7,16 @@ import { noException } from '../../failures';
 import type { Session } from '../session';
 import { completionsOf } from '../stops/completions';
 import { evaluateIn } from '../stops/evaluation';
+import { exceptionDetails } from '../stops/exceptions';
 import { frameUnder } from '../stops/hovers';
 import { page } from '../stops/paging';
 import type { Frame } from '../stops/stop-view';
 import { shownValueOf, scopesOf, variablesOf } from '../stops/variables';
-import { lineIn, runLine } from './changes';
+import { lineIn, openProperty, runLine } from './changes';
 import { handler, type Handlers, optionalCount, sourceArgument } from './handler';
 
 type BodyOf<Response extends DebugProtocol.Response> = Outgoing<Response['body']>;
+type Variables = BodyOf<DebugProtocol.VariablesResponse>;
 
 const stackTraceArguments = z.object({ threadId: z.int(), startFrame: optionalCount, levels: optionalCount });
 
@@ -71,11 +73,13 @@ export const inspectionRequests: Handlers = {
     scopes: scopesOf(lanes.frame(frameId)),
   })),
 
-  variables: handler(variablesArguments, ({ lanes, controls }, { variablesReference, filter, start, count }) => {
-    const container = lanes.container(variablesReference);
-    const isIndexed = container.kind === 'indexed' && container.from === undefined;
-    if (filter && (filter === 'indexed') !== isIndexed) return { variables: [] };
-    return controls.whenRead(container.frame.view.lane, () => ({ variables: variablesOf(container, start, count) }));
+  variables: handler(variablesArguments, (session, { variablesReference, filter, start, count }, request) => {
+    const container = session.lanes.container(variablesReference);
+    const read = (): Variables | Promise<Variables> =>
+      session.controls.whenRead(container.frame.view.lane, () => ({
+        variables: variablesOf(container, start, count, filter),
+      }));
+    return container.property ? openProperty(session, container, request).then(read) : read();
   }),
 
   evaluate: handler(evaluateArguments, (session, args, request) => {
@@ -120,14 +124,16 @@ export const inspectionRequests: Handlers = {
     },
   ),
 
-  exceptionInfo: handler(
-    z.object({ threadId: z.int() }),
-    ({ lanes }, { threadId }): BodyOf<DebugProtocol.ExceptionInfoResponse> & { kediCall?: number } => {
-      const exception = lanes.stopOf(threadId).stop?.exception;
-      if (!exception) throw noException(threadId);
-      const { type, message, traceback, call } = exception;
-      const details = { typeName: type, message, stackTrace: traceback };
-      return { exceptionId: type, description: message, breakMode: 'always', details, kediCall: call };
-    },
-  ),
+  exceptionInfo: handler(z.object({ threadId: z.int() }), ({ lanes, controls }, { threadId }) => {
+    const { stop, frames } = lanes.stopOf(threadId);
+    const exception = stop?.exception;
+    if (!exception) throw noException(threadId);
+    return controls.whenRead(threadId, (): BodyOf<DebugProtocol.ExceptionInfoResponse> & { kediCall?: number } => ({
+      exceptionId: exception.type,
+      description: exception.message,
+      breakMode: 'always',
+      details: exceptionDetails(frames[0] as Frame, exception),
+      kediCall: exception.call,
+    }));
+  }),
 };

@@ -1,4 +1,4 @@
-import type { Stop } from '../../../worker/protocol/messages';
+import type { PropertyRequest, Stop } from '../../../worker/protocol/messages';
 import type { FrameSnapshot, Row, ScopeSnapshot, Snapshot } from '../../../worker/protocol/snapshot';
 import type { CallRows, ShownRow } from '../calls/rows';
 
@@ -26,8 +26,8 @@ export interface Container {
   path?: string;
   /** The value that holds the rows. Its members and properties are listed after them. */
   owner?: Row;
-  /** For a property, which has no rows: reading it runs the program's code. */
-  property?: { reference: number; name: string };
+  /** For a property, which has no rows until it is opened and so run. */
+  property?: PropertyRequest;
   /** For a `<snapshot>` row: the position of the first row that it stands for. */
   from?: number;
 }

@@ -48,7 +48,7 @@ function extraVariables({ frame, owner, path }: Container): Variable[] {
   const stored = childVariables({ frame, rows: members, kind: 'named', path }, 0, 0);
   if (!properties) return stored;
   const lazy = properties.names.map((name) => {
-    const property = { reference: properties.reference, name };
+    const property = { reference: properties.reference, property: name };
     return {
       name,
       value: PROPERTY_TEXT,

@@ -12,6 +12,7 @@ import { readPythonVariables } from '../python-tracer';
 import { Describer, Renamed } from '../snapshots/describing';
 import { runLine } from './lines';
 import { changeCall, isModelBoundary } from './model-call';
+import { readProperty } from './properties';
 import { isOfModelScope, setPart, type Surroundings, typedValue } from './values';
 import { type Assignment, ownerOf, passiveContract, preludeAssignment, prepareAssignment } from './variables';
 
@@ -39,9 +40,10 @@ export async function applyChange(stop: ChangeTarget, request: ChangeRequest): P
   if (!scope) throw new Error('This frame has no variables.');
   const frame: Site = { lane: site.lane, scope, at: stackOf(site)[request.frame]?.at ?? site.at };
   try {
-    return await site.lane.runAside(signal, () =>
-      'line' in request ? execute(stop, frame, request.line) : set(stop, frame, request),
-    );
+    return await site.lane.runAside(signal, async (): Promise<Outcome> => {
+      if ('property' in request) return { assigned: [], result: await readProperty(frame, stop.maker, request) };
+      return 'line' in request ? execute(stop, frame, request.line) : set(stop, frame, request);
+    });
   } finally {
     await readPythonVariables(site);
   }
@@ -81,7 +83,9 @@ async function set(stop: ChangeTarget, frame: Site, request: SetRequest & { fram
   if (shown ? shown.kind === 'model' : !owner && !isOfPrelude && isOfModelScope(target, stop))
     return setForCall(stop, shown?.name ?? stop.boundary, target, text);
   if (isOfPrelude && (shown ? shown.kind === 'python' : !owner))
-    return { assigned: [await assign(stop, preludeAssignment(frame, target, await typedValue(frame, target, text, stop)))] };
+    return {
+      assigned: [await assign(stop, preludeAssignment(frame, target, await typedValue(frame, target, text, stop)))],
+    };
   if (!owner || (shown && (shown.kind === 'python' || owner.activation !== scope.activation)))
     throw new Error(`'${target}' is not a variable of this ${shown ? 'scope' : 'frame'}.`);
 
@@ -91,7 +95,12 @@ async function set(stop: ChangeTarget, frame: Site, request: SetRequest & { fram
   return { assigned: [await assign(stop, assignment)] };
 }
 
-async function setForCall({ call, boundary }: ChangeTarget, scope: string, name: string, text: string): Promise<Outcome> {
+async function setForCall(
+  { call, boundary }: ChangeTarget,
+  scope: string,
+  name: string,
+  text: string,
+): Promise<Outcome> {
   if (!call || !isModelBoundary(boundary))
     throw new Error(
       'A call can be changed only while its lane is stopped at model_input, model_result or model_rejected.',
@@ -109,13 +118,22 @@ function refuseMarkers(text: string): void {
   );
 }
 
-async function assign(stop: ChangeTarget, assignment: Assignment, sensitivity: Sensitivity = 'none'): Promise<Assigned> {
+async function assign(
+  stop: ChangeTarget,
+  assignment: Assignment,
+  sensitivity: Sensitivity = 'none',
+): Promise<Assigned> {
   const { name, value, overriddenCall, isNew } = assignment;
   await assignment.store();
   return { target: name, row: await rowOf(stop, name, value, sensitivity), overriddenCall, isNew };
 }
 
-async function rowOf({ site, maker }: ChangeTarget, name: string, value: Value, sensitivity: Sensitivity): Promise<Row> {
+async function rowOf(
+  { site, maker }: ChangeTarget,
+  name: string,
+  value: Value,
+  sensitivity: Sensitivity,
+): Promise<Row> {
   const describer = new Describer(site.lane.bridge, maker.secrets.cutMargin);
   const described = describer.describe({ [name]: new Renamed(value, sensitivity) });
   await describer.complete();

@@ -20,8 +20,13 @@ export interface LineOutcome {
 
 let lineCount = 0;
 
-/** As in a fragment, no variable is assigned unless the line succeeds and every value fits. */
-export async function runLine(frame: Site, text: string, secrets: Secrets): Promise<LineOutcome> {
+/** As in a fragment, no variable is assigned unless the line succeeds and every value fits. `given` are further names for it. */
+export async function runLine(
+  frame: Site,
+  text: string,
+  secrets: Secrets,
+  given: Record<string, Value> = {},
+): Promise<LineOutcome> {
   const { lane, scope } = frame;
   const { module } = scope.activation;
   // In a frame of its own, the line's model calls take no address that the program's would have.
@@ -47,7 +52,14 @@ export async function runLine(frame: Site, text: string, secrets: Secrets): Prom
   let reply;
   try {
     signal?.throwIfAborted();
-    reply = await lane.python('runLine', number, module.source.path, text, names, values);
+    reply = await lane.python(
+      'runLine',
+      number,
+      module.source.path,
+      text,
+      [...names, ...Object.keys(given)],
+      [...values, ...Object.values(given)],
+    );
   } catch (thrown) {
     throw signal?.aborted ? new Error('The line was cancelled.') : failureOf(thrown, sensitivity);
   } finally {

@@ -42,7 +42,7 @@ class Layout:
                     continue
                 if type(declared) is types.MemberDescriptorType:
                     self.slots.setdefault(name, declared)
-                elif name not in seen and name[:1] != "_" and _is_any(type(declared), getters):
+                elif name not in seen and name[:1] != "_" and name.isidentifier() and _is_any(type(declared), getters):
                     self.properties.append(name)
                 seen.add(name)
         self.is_opaque = _is_any(kind, CODE) or _package_of(kind) == "kedi_kernel" or _is_pydantic_secret(kind)
