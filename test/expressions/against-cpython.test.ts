@@ -78,7 +78,7 @@ test('work that would never end or fill the memory is refused before it is done'
     sum(range(10**12)); [*range(10**12)]; 0.5 in range(10**12); [0 for n in range(10**12)]; sum([many] * 10**5, []);
     max(n for n in range(10**12)); (lambda f: f(f, 60))(lambda f, n: n and f(f, n - 1) + f(f, n - 1));
     re.match("(a+)+$", "a" * 50 + "b"); re.search("(a|aa)*c", "a" * 90); re.fullmatch(r"(\w+\s?)*", text.replace(",", "") * 4 + "!");
-    re.search("a.*a.*a.*a.*b", "a" * 3000); re.search(r"(?=(a*)*b)", "a" * 50)`);
+    re.search("(.|a)*b", "a" * 50); re.search("a.*a.*a.*a.*b", "a" * 3000); re.search(r"(?=(a*)*b)", "a" * 50)`);
   expect(inKernel<Comparison>('against_cpython.py', sources).counts).toEqual({ budget: sources.length });
 }, 120_000);
 

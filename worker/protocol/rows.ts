@@ -1,7 +1,14 @@
 /** Turns descriptions into rows, for the program's values and the data of model calls alike: redacted by name, masked, and only then cut. */
 import { masked, type Masked } from '../../base/masked';
 import { type Secrets, TRUNCATED, VALUE_MARKER } from '../../base/secrets';
-import { hides, type Sensitivity, sensitivityOf, sensitivityOfField, stronger } from '../../base/sensitivity';
+import {
+  hides,
+  type Sensitivity,
+  sensitivityInPair,
+  sensitivityOf,
+  sensitivityOfField,
+  stronger,
+} from '../../base/sensitivity';
 import { budgets } from './budgets';
 import { cutRow, type Row } from './snapshot';
 
@@ -125,9 +132,8 @@ export class RowMaker<Handle> {
     stringChars: number,
     outer: Sensitivity,
   ): Row[] {
-    // In a pair, such as one of `headers.items()`, the first may name the second. It may not, so the name is weak.
     const label = indexed && children.length === 2 ? children[0]?.[2].text : undefined;
-    const inPair = label && sensitivityOf(label) !== 'none' ? 'weak' : 'none';
+    const inPair = sensitivityInPair(label);
     return children.map(([key, access, child], at) => {
       // A position is ours, but a key is the program's, even one that is a number.
       const name = indexed ? masked`${Number(key)}` : this.text(key, budgets.stringChars);

@@ -107,7 +107,7 @@ def _advance(steps: list[Step], text: Any, ways: Ways) -> Ways:
     for step in steps:
         if not ways:
             break
-        spend(1 + len(ways) + sum(ways.values()) // _TRIES_PER_STEP)
+        spend(1 + 2 * len(ways) + sum(ways.values()) // _TRIES_PER_STEP)
         if step[0] == "char":
             fits = step[1]
             ways = {at + 1: count for at, count in ways.items() if fits(text, at)}
@@ -129,8 +129,9 @@ def _repeat(step: Step, text: Any, ways: Ways) -> Ways:
         spend(1)
         if not (ways := _advance(body, text, ways)):
             return ways
-    if _is_one_char(body) and most - least > _MAX_COUNTED_REPEATS:
-        return _run(body[0][1], text, ways)
+    choices = body[0][1] if len(body) == 1 and body[0][0] == "branch" else [body]
+    if most - least > _MAX_COUNTED_REPEATS and all(map(_is_one_char, choices)):
+        return _run([choice[0][1] for choice in choices], text, ways)
     rounds = [ways]
     # A pass that takes no character is the last.
     for _ in range(min(most - least, len(text) + 1)):
@@ -140,17 +141,24 @@ def _repeat(step: Step, text: Any, ways: Ways) -> Ways:
     return _sum(rounds)
 
 
-def _run(fits: Callable[[Any, int], object], text: Any, ways: Ways) -> Ways:
-    """Any number of one character. Each position is visited once, with all the ways that are still going there."""
+def _run(choices: list[Callable[[Any, int], object]], text: Any, ways: Ways) -> Ways:
+    """Any number of single characters. Each position is visited once, with all the ways that are still going there."""
     after: Ways = {}
     for start in sorted(ways):
         at, count = start, 0
         while at not in after:
             count = after[at] = count + ways.get(at, 0)
-            if not fits(text, at):
+            fitting = 0
+            for fits in choices:
+                if fits(text, at):
+                    fitting += 1
+            if not fitting:
                 break
+            if fitting > 1:
+                count *= fitting
+                spend(count // _TRIES_PER_STEP)
             at += 1
-        spend(at - start)
+        spend((at - start) * len(choices))
     return after
 
 

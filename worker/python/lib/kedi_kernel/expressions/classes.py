@@ -69,8 +69,24 @@ _CONSTRUCTORS = ("__new__", "__init__")
 #: No operation on an instance that exists calls these.
 _UNCALLED = {
     f"__{name}__"
-    for name in """init_subclass class_getitem dict weakref del annotate_func enter exit post_init new_member copy deepcopy
-    getstate setstate get_pydantic_core_schema get_pydantic_json_schema""".split()
+    for name in [
+        "init_subclass",
+        "class_getitem",
+        "dict",
+        "weakref",
+        "del",
+        "annotate_func",
+        "enter",
+        "exit",
+        "post_init",
+        "new_member",
+        "copy",
+        "deepcopy",
+        "getstate",
+        "setstate",
+        "get_pydantic_core_schema",
+        "get_pydantic_json_schema",
+    ]
 }
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
     from typing import Any
 
-    #: The names that lead to a value, after a first word: `pair`, `class`, or the sensitivity of what holds the first name.
+    #: The names that lead to a value, after a first word: `pair`, `class`, or the sensitivity of what holds them.
     Route = tuple[str, ...]
 
 POSITION = "0"
