@@ -68,11 +68,14 @@ const ownFields = z.strictObject({
   frame: field(from(0), 'A frame, by its number in stack_trace. The default is 0, the innermost.'),
   expression: field(
     z.string(),
-    'evaluate, variables, table, completions: in Kedi, a name or a path such as rows[0].title.',
+    'evaluate, variables, table, completions: Python, such as len(rows). In Kedi it runs no code.',
   ),
   ref: field(from(1), 'variables, set_variable: the N of a "[ref N]". It lasts until the program moves.'),
   scope: field(z.string(), 'variables, set_variable: the name of a scope, such as Globals.'),
-  name: field(z.string(), 'set_variable: the variable, or a path such as rows[0].title. At a model stop also rendered_input or answer.'),
+  name: field(
+    z.string(),
+    'set_variable: the variable, or a path such as rows[0].title. At a model stop also rendered_input or answer.',
+  ),
   value: field(z.string(), 'set_variable: the new value as an expression, such as 3 or "text" with its quotes.'),
   code: field(z.string(), 'execute: Python to run in the frame. It can change the program and call models.'),
   path: field(z.string(), "source: the file. The default is the frame's."),

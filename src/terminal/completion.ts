@@ -9,9 +9,6 @@ import { fileText, procedures } from './places';
 import type { Session } from './session';
 import { asTextLine } from '../client/plain-text';
 
-/** The path at the end of an expression. */
-const LAST_PATH = /(?:[\p{XID_Continue}.$]|\[(?:"[^"]*"?|'[^']*'?|\d*)\]?)*$/u;
-
 /** Never rejects: where nothing can be looked up, nothing is offered. */
 export async function complete(session: Session, line: string): Promise<Completions> {
   const [candidates, typed] = await candidatesFor(session, line.trimStart()).catch((): Completions => [[], '']);
@@ -60,8 +57,7 @@ async function filesLike(typed: string): Promise<string[]> {
   });
 }
 
-async function values({ target, frame }: Session, expression: string): Promise<Completions> {
-  const text = LAST_PATH.exec(expression)?.[0] ?? '';
+async function values({ target, frame }: Session, text: string): Promise<Completions> {
   const targets = await completions(target.client, text, frame.id);
   return [targets.map(({ label }) => label), text.slice(text.length - (targets[0]?.length ?? 0))];
 }

@@ -42,8 +42,8 @@ test('a variable has an evaluateName exactly when that name reads it back', asyn
     "'str'": undefined,
     "'none'": undefined,
   });
-  await expect(stop.watch('data[7]')).rejects.toThrow('ambiguous');
-  await expect(stop.watch('data["8"]')).rejects.toThrow('no such field, index or key');
+  expect([await stop.watch('data[7]'), await stop.watch('data["7"]')]).toEqual(["'int'", "'str'"]);
+  await expect(stop.watch('data["8"]')).rejects.toThrow('KeyError');
   await expect(stop.watch('absent')).rejects.toThrow('not available');
 });
 

@@ -92,6 +92,10 @@ export class Controls {
     else if (!lanes.stopped.includes(lane)) void this.debuggee.inspector?.pause(lane);
   }
 
+  get allowsLines(): boolean {
+    return this.debuggee.allowsLines;
+  }
+
   /** At a stop, or on what the run has left. */
   evaluate(lane: number, query: ExpressionQuery): Promise<Evaluation> {
     const evaluation = this.debuggee.inspector?.evaluate(lane, query) ?? this.debuggee.afterRun?.evaluate(query);

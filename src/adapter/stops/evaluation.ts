@@ -9,6 +9,8 @@ import { followPath, listsAllNames, lookUp, type Watched } from './watches';
 
 /** What the handlers' `Controls` do for an evaluation. */
 interface Evaluator {
+  /** Whether a line that starts with `!` may run. */
+  readonly allowsLines: boolean;
   whenRead<Result>(lane: number, attempt: () => Result | Promise<Result>): Result | Promise<Result>;
   evaluate(lane: number, query: ExpressionQuery): Promise<Evaluation>;
 }
@@ -35,7 +37,7 @@ export function evaluateIn<Result>(
       }
       const { refusal, canRun } = evaluation;
       if (path && !canRun) throw missingValue(expression.trim(), refusal);
-      throw cannotEvaluate(refusal, canRun && stop !== undefined && !stop.past);
+      throw cannotEvaluate(refusal, canRun && evaluator.allowsLines && stop !== undefined && !stop.past);
     });
   });
 }

@@ -76,8 +76,10 @@ function helpOn(word: string): Line[] {
 async function runStatement(session: Session, text: string, isExplicit: boolean): Promise<Line[]> {
   if (isExplicit && !(await isBeyondPython(session, text))) return runLine(session, text);
   if (ASSIGNMENT.test(text)) return set(session, text);
-  const [word] = splitWord(text);
-  const isPlainlyValue = isExplicit || /[.[($]/.test(word);
+  const [word, rest] = splitWord(text);
+  // A mistyped command is followed by its arguments, and a variable by an operator.
+  const isPlainlyValue =
+    isExplicit || /\P{XID_Continue}/u.test(word) || /^(?:[-+*/%<>&|^]|[=!]=|(?:and|or|in|is|not)\b)/.test(rest);
   return print(session, text).catch((error: unknown) => {
     throw isPlainlyValue || (session.stop && !(error instanceof RequestFailed))
       ? error

@@ -9,16 +9,16 @@ import { briefLine, openedLines, pageLines, treeLines } from '../views/values';
 import { setCommand } from './changes';
 import type { Command } from './command';
 
-const PATHS = 'A path is a name with any .field, [0] and ["key"] after it. Looking runs no code.';
+const EXPRESSIONS = 'It takes Python, such as len(rows) or rows[-1].title. Looking runs none of your code.';
 
-async function valueAt(session: Session, path: string): Promise<Variable> {
-  if (!path) throw new Error('Give a name or a path, as in "print rows[0].title".');
-  return { ...(await session.evaluate(path)), evaluateName: path };
+async function valueAt(session: Session, expression: string): Promise<Variable> {
+  if (!expression) throw new Error('Give an expression, as in "print rows[0].title".');
+  return { ...(await session.evaluate(expression)), evaluateName: expression };
 }
 
-export async function print(session: Session, path: string): Promise<Line[]> {
+export async function print(session: Session, expression: string): Promise<Line[]> {
   session.more = undefined;
-  return openedLines(session, await valueAt(session, path));
+  return openedLines(session, await valueAt(session, expression));
 }
 
 async function showScope(session: Session, wanted: string): Promise<Line[]> {
@@ -37,14 +37,16 @@ function more(session: Session): Promise<Line[]> {
   return nextPage();
 }
 
-async function display(session: Session, path: string): Promise<Line[]> {
-  if (path && !session.displays.includes(path)) session.displays.push(path);
-  return session.displays.length > 0 ? displayLines(session, path ? [path] : session.displays) : ['No displays.'];
+async function display(session: Session, expression: string): Promise<Line[]> {
+  if (expression && !session.displays.includes(expression)) session.displays.push(expression);
+  return session.displays.length > 0
+    ? displayLines(session, expression ? [expression] : session.displays)
+    : ['No displays.'];
 }
 
-function undisplay(session: Session, path: string): Line[] {
-  if (path && !session.displays.includes(path)) throw new Error(`"${path}" is not displayed.`);
-  session.displays = path ? session.displays.filter((each) => each !== path) : [];
+function undisplay(session: Session, expression: string): Line[] {
+  if (expression && !session.displays.includes(expression)) throw new Error(`"${expression}" is not displayed.`);
+  session.displays = expression ? session.displays.filter((each) => each !== expression) : [];
   return [];
 }
 
@@ -70,26 +72,26 @@ export const valueCommands: Command[] = [
   {
     name: 'print',
     aliases: ['p'],
-    parameters: 'PATH',
+    parameters: 'EXPRESSION',
     summary: 'Show a value, such as total or rows[0].title',
-    details: [PATHS, 'A path alone does the same, unless it is also a command.'],
+    details: [EXPRESSIONS, 'An expression alone does the same, unless it is also a command.'],
     completes: 'value',
     repeats: 'line',
     run: print,
   },
   {
     name: 'pp',
-    parameters: 'PATH',
+    parameters: 'EXPRESSION',
     summary: 'Show a value with all its levels',
     completes: 'value',
-    run: async (session, path) => treeLines(session, await valueAt(session, path)),
+    run: async (session, expression) => treeLines(session, await valueAt(session, expression)),
   },
   {
     name: 'whatis',
-    parameters: 'PATH',
+    parameters: 'EXPRESSION',
     summary: "Show a value's type",
     completes: 'value',
-    run: async (session, path) => [asTextLine((await valueAt(session, path)).type ?? '')],
+    run: async (session, expression) => [asTextLine((await valueAt(session, expression)).type ?? '')],
   },
   { name: 'more', aliases: ['m'], summary: 'Show the next page of a large value', run: more },
   { name: 'args', aliases: ['a'], summary: "Show this procedure's arguments", run: args },
@@ -108,13 +110,19 @@ export const valueCommands: Command[] = [
   { name: 'scope', parameters: '[NAME]', summary: 'Show a scope, or list them', completes: 'scope', run: showScope },
   {
     name: 'display',
-    parameters: '[PATH]',
+    parameters: '[EXPRESSION]',
     summary: 'Show a value at every stop',
-    details: [PATHS],
+    details: [EXPRESSIONS],
     completes: 'value',
-    run: (session, path) => display(session, path.replace(/^-a\s+/, '')),
+    run: (session, expression) => display(session, expression.replace(/^-a\s+/, '')),
   },
-  { name: 'undisplay', parameters: '[PATH]', summary: 'Stop showing it, or all', completes: 'value', run: undisplay },
+  {
+    name: 'undisplay',
+    parameters: '[EXPRESSION]',
+    summary: 'Stop showing it, or all',
+    completes: 'value',
+    run: undisplay,
+  },
   setCommand,
   { name: 'exception', aliases: ['error'], summary: 'Show the error of this stop, with its traceback', run: exception },
 ];
