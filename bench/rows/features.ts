@@ -7,6 +7,8 @@ import { TOUR_STEPS, TOURS } from '../programs';
 import { Session } from '../session';
 
 const TURNS = 3;
+/** The first loads the evaluator, once for the session. */
+const EXPRESSION_TURNS = 9;
 const PASSES = 1000;
 /** Past the first page in both debuggers. */
 const LATER_ITEM = 150;
@@ -43,7 +45,7 @@ async function inspect(session: Session): Promise<Figures<'expand' | 'page' | 'w
       });
       equal(result, String(900 + turn));
     }),
-    expression: await timeEach(TURNS, async (turn) => {
+    expression: await timeEach(EXPRESSION_TURNS, async (turn) => {
       const expression = `sum(n + ${turn} for n in items[:1000] if n % 2)`;
       const { result } = await client.request('evaluate', { expression, frameId, context: 'watch' });
       equal(result, String(250_000 + 500 * turn));

@@ -41,7 +41,8 @@ test('what lies past the snapshot is paged, watched and completed, masked like t
   expect(await stop.watch(`deep${'[0]'.repeat(21)}`)).toBe("'core'");
   expect(await stop.watch('n1999')).toBe('1999');
   expect(await stop.watch('table[7]')).toBe("'a'");
-  for (const path of ['rows[1000000]', 'table.absent', 'table.api_key[0]'])
+  expect(await stop.watch('table.api_key[0]')).toBe('<redacted>');
+  for (const path of ['rows[1000000]', 'table.absent'])
     await expect(stop.watch(path)).rejects.toThrow(/KeyError|IndexError|AttributeError/);
 
   const complete = async (text: string) =>
@@ -49,7 +50,7 @@ test('what lies past the snapshot is paged, watched and completed, masked like t
   expect(await complete('ta')).toEqual([{ label: 'table', type: 'variable', start: 1, length: 2 }]);
   expect(await complete('rows[765432].no')).toEqual([{ label: 'note', type: 'field', start: 14, length: 2 }]);
   expect(await complete("table['k999")).toMatchObject([{ label: '"k999"]', start: 7, length: 5 }]);
-  for (const text of ['absent.', 'print(ta', 'table.api_key[']) expect(await complete(text)).toEqual([]);
+  for (const text of ['absent.', '"ta', 'table.api_key[']) expect(await complete(text)).toEqual([]);
 
   await stop.finish();
   const [last] = (await session.request('stackTrace', { threadId: 1 })).stackFrames;

@@ -209,7 +209,8 @@ export class StoppedLane {
       });
       if (this.move) this.host.report({ kind: 'settled', lane: this.site.lane.id, snapshot: shown.taken.snapshot });
     };
-    this.changing = this.changing.then(refresh);
+    // If Python has died, the end of the run says so.
+    this.changing = this.changing.then(refresh).catch(() => undefined);
   }
 
   private explain(pastStop: PastStop | undefined, wasInPast: boolean): void {

@@ -12,7 +12,7 @@ import type { Command } from './command';
 const EXPRESSIONS = 'It takes Python, such as len(rows) or rows[-1].title. Looking runs none of your code.';
 
 async function valueAt(session: Session, expression: string): Promise<Variable> {
-  if (!expression) throw new Error('Give an expression, as in "print rows[0].title".');
+  if (!expression) throw new Error('Give a name or an expression, as in "print rows[0].title".');
   return { ...(await session.evaluate(expression)), evaluateName: expression };
 }
 
