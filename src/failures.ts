@@ -201,9 +201,15 @@ export const tableGone = (): Failure =>
 export const sourceNotLoaded = (name: string): Failure =>
   new Failure(4003, `This session has not loaded ${name}; only the program and its imports can be shown.`);
 
+/** The id of the refusal of an expression that a line of Python could run. */
+export const NEEDS_RUNNING = 4008;
+
 /** `why` is a clause. */
 export const cannotEvaluate = (why: string, canRun = false): Failure =>
-  new Failure(4004, `This cannot be evaluated: ${why}.${canRun ? ' To run it, start a console line with "!".' : ''}`);
+  new Failure(
+    canRun ? NEEDS_RUNNING : 4004,
+    `This cannot be evaluated: ${why}.${canRun ? ' To run it, start a console line with "!".' : ''}`,
+  );
 
 export const unknownName = (name: string): Failure =>
   new Failure(4005, `The name ${name} is not available in this frame.`);

@@ -11,6 +11,7 @@ test('an agent runs code with an action of its own, which a launch can forbid', 
   });
   await debug('launch', { program: 'main.kedi', breakpoints: '[{"lines": [2], "condition": null}]' });
   await refusal('evaluate', { expression: '!rows.clear()' });
+  expect(await refusal('evaluate', { expression: 'rows.clear()' })).toContain('the action execute');
   expect(await debug('execute', { code: 'rows.append(2); print("hi"); len(rows)' })).toMatch(/^result = 2\n[^]*hi/);
   expect(await debug('set_variable', { name: 'rows[0]', value: 'rows[1] * 4' })).toBe('rows[0] = 8');
   expect(await refusal('execute', { code: 'while True: pass', timeoutMs: 50 })).toContain('cancelled');
@@ -26,12 +27,18 @@ const DEBUG = ['debug', 'main.kedi'];
 
 test('in the terminal, ! runs Python, and still reaches a model call', async () => {
   const model = await ModelServer.start();
-  const program = lines('> model: openai:m', '[x: int] = `1`', '[d: Any] = `{}`', '[a] << Hello.', '> show: <x> <d> <a>');
+  const program = lines(
+    '> model: openai:m',
+    '[x: int] = `1`',
+    '[d: Any] = `{}`',
+    '[a] << Hello.',
+    '> show: <x> <d> <a>',
+  );
   const terminal = new CommandLine(program, DEBUG, { ...model.env, KEDI_PARALLEL: '0' });
   const commands = ['filter model_input on', 'c', '!x = 3', 'd["a = b"] = x + 1', '!x * 5', 'p !d.clear()', 'x <= 3'];
   terminal.process.stdin.end(lines(...commands, '!answer = "Hi"', 'c'));
   const { stdout } = await terminal.finished();
-  expect(stdout).toMatch(/Set x in the debugger: 3\n[^]*int = 15\n[^]*\n3 {'a = b': 4} Hi\n/);
+  expect(stdout).toMatch(/Set x in the debugger: 3\n[^]*int = 15\n[^]*\n3 {"a = b":4} Hi\n/);
   expect(model.requests).toEqual([]);
 });
 

@@ -101,7 +101,12 @@ test('in Python frames a line reads and sets locals, and can be cancelled wherev
 test("a line's model calls are listed, stop nowhere, can be cancelled, and their failure is not the program's", async () => {
   const { session, model } = await debugWithModel(
     ['@name(thing: str) -> str:', '  [word] << Name a <thing>.', '  = <word>', '> show: first', '> show: <name(tree)>'],
-    [{ expect: ['fish'], text: 'trout' }, { expect: ['bird'], status: 400 }, { expect: ['cloud'], text: 'never', hold: true }, { expect: ['tree'], text: 'oak' }],
+    [
+      { expect: ['fish'], text: 'trout' },
+      { expect: ['bird'], status: 400 },
+      { expect: ['cloud'], text: 'never', hold: true },
+      { expect: ['tree'], text: 'oak' },
+    ],
     { breakpoints: [4], filters: ['exceptions', 'model_input'], initialize: { supportsProgressReporting: true } },
   );
   const stop = await session.stopped();
@@ -111,7 +116,9 @@ test("a line's model calls are listed, stop nowhere, can be cancelled, and their
   await expect(run('name("bird")')).rejects.toThrow('400');
   const waiting = run('name("cloud")').catch((error: Error) => error.message);
   await model.request(2);
-  await session.request('cancel', { requestId: session.events('progressStart').findLast((each) => each.cancellable)!.requestId });
+  await session.request('cancel', {
+    requestId: session.events('progressStart').findLast((each) => each.cancellable)!.requestId,
+  });
   expect(await waiting).toContain('cancelled');
 
   const own = await stop.continue();

@@ -59,7 +59,6 @@ test('fields, keys and items are set at any depth, by an expression, and keep to
   expect((await past.finish()).stdout).toBe("first\nsecond\n[{'id': 3001}, {'id': -1}, 5, (1, [6]), 7, 'OLD\\n']\n");
 });
 
-
 test("an array's items and an attrs field are set in place, and a frame's cell only by a line", async () => {
   const program = lines(
     FENCE,

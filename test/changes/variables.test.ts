@@ -123,7 +123,11 @@ test('Python that is running goes on with the value that was set, in its own inv
 });
 
 test('a string takes the text that it shows', async () => {
-  const program = lines('[text] = `"it\'s \\"a\\"\\n\\x00\\u200b\\U000e0001 é"`', '[copy] = 1', '> show: `copy == text`');
+  const program = lines(
+    '[text] = `"it\'s \\"a\\"\\n\\x00\\u200b\\U000e0001 é"`',
+    '[copy] = 1',
+    '> show: `copy == text`',
+  );
   const { session, stop } = await debugToStop(program, { breakpoints: [3] });
   await setterAt(session, stop)('copy', await stop.watch('text'));
   expect((await stop.finish()).stdout).toBe('True\n');

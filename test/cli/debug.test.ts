@@ -93,7 +93,7 @@ test('a command that fails says why and leaves the stop as it was', async () => 
     ['break tripel', 'Did you mean "triple"?'],
     ['watch nothing', 'Only a whole Kedi variable'],
     ['print', 'Give a name'],
-    ['set nothing = 1', 'nothing is not available'],
+    ['set nothing = 1', "'nothing' is not a variable"],
     ['next 3', '"next" takes nothing'],
     ['filter all', 'Give one of exceptions, model_input, model_result'],
     ['filter exceptions if x', 'takes no condition'],

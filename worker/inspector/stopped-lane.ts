@@ -91,14 +91,21 @@ export class StoppedLane {
 
   /** Runs `apply` on the view of the present, and then takes that view again. */
   change<Outcome>(
-    apply: (view: TakenSnapshot & { maker: RowMaker<PyObject>; modelScopes: ModelScopes; signal: AbortSignal }) => Promise<Outcome>,
+    apply: (
+      view: TakenSnapshot & { maker: RowMaker<PyObject>; modelScopes: ModelScopes; signal: AbortSignal },
+    ) => Promise<Outcome>,
     modelScopes: () => ModelScopes,
   ): Promise<Outcome & { snapshot: Snapshot }> {
     const { signal } = (this.cancelling ??= new AbortController());
     const changed = this.changing.then(async () => {
       const { shown, present } = this;
       if (!shown || this.cursor.isInPast) throw new Error('The past is read-only.');
-      const outcome = await apply({ ...shown.taken, maker: this.maker, modelScopes: present.modelScopes, signal }).finally(() => this.closeTables());
+      const outcome = await apply({
+        ...shown.taken,
+        maker: this.maker,
+        modelScopes: present.modelScopes,
+        signal,
+      }).finally(() => this.closeTables());
       present.modelScopes = { ...present.modelScopes, ...modelScopes() };
       shown.taken = await takeSnapshot(this.site, this.maker, { ...shown.options, modelScopes: present.modelScopes });
       return { ...outcome, snapshot: shown.taken.snapshot };

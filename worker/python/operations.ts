@@ -143,10 +143,23 @@ export interface Operations extends TableOperations {
   fromJson(json: string): Value;
   publicNames(path: string): [name: string, value: Value][];
   partsOfTarget(text: string): { root: string; container: string; key: string; isField: boolean } | null;
-  setPart(container: Value, key: Value, isField: boolean, value: Value, root: Value, contract: Value): { stored: Value } | { problem: string };
+  setPart(
+    container: Value,
+    key: Value,
+    isField: boolean,
+    value: Value,
+    root: Value,
+    contract: Value,
+  ): { stored: Value } | { problem: string };
   setFrameVariable(frame: number, name: string, value: Value): boolean;
   setPreludeName(path: string, name: string, value: Value): Value;
-  runLine(number: number, path: string, text: string, names: string[], values: (Value | PromiseTag)[]): { assigned: [name: string, value: Value][]; result: [Value] | [] };
+  runLine(
+    number: number,
+    path: string,
+    text: string,
+    names: string[],
+    values: (Value | PromiseTag)[],
+  ): { assigned: [name: string, value: Value][]; result: [Value] | [] };
   interruptLine(number: number): null;
   copiesOf(objects: PyObject[]): (string | null)[];
   runsProgramCode(contract: Value): boolean;

@@ -1,6 +1,8 @@
 /** The actions that read and change values. None needs an id from an earlier reply. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { RequestFailed } from '../../client/client';
 import { completions, evaluate, scopeHolding, scopeNamed } from '../../client/variables';
+import { messageOf, NEEDS_RUNNING } from '../../failures';
 import { required } from '../input';
 import { boundaryScopes } from '../report';
 import { indented, pageOf, textPage } from '../text';
@@ -34,7 +36,13 @@ export async function showValue(call: Call): Promise<string[]> {
   const expression = required(input, 'expression');
   // Ours gives the whole of a long text only for copying.
   const context = session.isKedi ? 'clipboard' : 'repl';
-  const result = await evaluate(session.target.client, expression, (await session.frame(input)).id, context);
+  const result = await evaluate(session.target.client, expression, (await session.frame(input)).id, context).catch(
+    (error: unknown) => {
+      const id = error instanceof RequestFailed && (error.response as Partial<Dap.ErrorResponse>).body?.error?.id;
+      if (!session.isKedi || id !== NEEDS_RUNNING) throw error;
+      throw new Error(`${messageOf(error)} In this tool, that is the action execute.`, { cause: error });
+    },
+  );
   const row = session.masking.result(expression, result);
   const name = brief(session, expression);
   const hasChildren = row.variablesReference > 0;

@@ -78,6 +78,8 @@ async function evaluated(
 }
 
 function touchesHidden(target: string, source: string): Error {
-  const what = target.startsWith(source) ? 'it lies within a hidden value' : 'the value touches a secret or a hidden value';
+  const what = target.startsWith(source)
+    ? 'it lies within a hidden value'
+    : 'the value touches a secret or a hidden value';
   return new Error(`${target} cannot be set: ${what}. Assign it in the console, after a !.`);
 }
