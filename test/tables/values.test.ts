@@ -73,6 +73,7 @@ test('arrays, frames and scalars show their shape, types and values, and take in
   expect(await results(Object.keys(expected))).toEqual(expected);
 
   const past = await stop.back();
+  expect(await past.watch('score > 0')).toBe('True');
   expect(await past.watch('sheet["city"][1]')).toBe("'Rome'");
 });
 

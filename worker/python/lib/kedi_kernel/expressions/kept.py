@@ -36,6 +36,9 @@ if TYPE_CHECKING:
 _READERS = {
     **dict.fromkeys(("NoneType", "bool", "bytes"), ("ast", "literal_eval")),
     **{kind: ("builtins", kind) for kind in ("int", "float", "complex")},
+    # NumPy's numbers come back as Python's own, since it is never imported here.
+    **{f"{sign}int{bits}": ("builtins", "int") for sign in ("", "u") for bits in (8, 16, 32, 64)},
+    **{f"float{bits}": ("builtins", "float") for bits in (16, 32, 64)},
     **{kind: ("datetime", f"{kind}.fromisoformat") for kind in ("date", "time", "datetime")},
     **dict.fromkeys(("PosixPath", "WindowsPath"), ("pathlib", "Path")),
     **{kind: ("pathlib", kind) for kind in ("PurePosixPath", "PureWindowsPath")},
