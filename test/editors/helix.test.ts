@@ -54,7 +54,7 @@ test('Helix, configured as the manual says, debugs a program through both model 
   await expectStop('breakpoint', 3);
   keys('v');
   await screen().toContain('count: int = 42');
-  await screen().toContain('login: str = ada:<redacted>');
+  await screen().toContain("login: str = 'ada:<redacted>'");
   await escape('count: int = 42');
 
   keys('n');

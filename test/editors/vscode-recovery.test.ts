@@ -93,12 +93,12 @@ test('failed restarts leave a way on, and values, prompts and lines are the true
   await hovers(/^\[n:/, '111');
   await hovers(/^@double/, '222');
 
-  // An edited string stays one, and running Python goes on with what was set.
+  // A string is edited in its quotes, and running Python goes on with what was set.
   await code.click('.debug-call-stack .monaco-list-row', 'double');
   await page.locator(VARIABLE, { hasText: 'twice' }).waitFor({ state: 'hidden' });
   await set(/^\s*n\s*=\s*222/, '1000');
   await code.click('.debug-call-stack .monaco-list-row', '<program>');
-  await set(/zip\s*=\s*12345/, '54321');
+  await set(/zip\s*=\s*'12345'/, "'54321'");
   await code.press('F5');
   await code.see(CONSOLE, "1444 '54321'");
   await code.ended();

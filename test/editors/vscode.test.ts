@@ -95,13 +95,14 @@ test('from F5 with no launch.json to Stop, and each way to start or refuse a run
 
   // Values show in Variables, beside the code and under the pointer, with the key masked.
   await code.command('Focus on Variables View');
+  await code.see(VARIABLE, "dict (2 items) {'nights': 3, 'rate': 80}");
   await code.see(VARIABLE, /total\s*=\s*240/);
-  await code.see(VARIABLE, 'Billed to <redacted>');
-  await code.see('.view-line', /note\s=\sBilled\sto\s<redacted>/);
+  await code.see(VARIABLE, "'Billed to <redacted>'");
+  await code.see('.view-line', /note\s=\s'Billed\sto\s<redacted>'/);
   await code.see('.view-line', /stay\["rate"\]\s=\s80/);
   expect(await page.content()).not.toContain(MODEL_KEY);
   await (await code.see('.view-line', /^\[plan\]/)).getByText('country', { exact: true }).hover();
-  await code.see('.debug-hover-widget', 'Portugal');
+  await code.see('.debug-hover-widget', "'Portugal'");
   await code.screenshot('vscode-dark');
   await code.useTheme('light');
   await code.screenshot('vscode-light');
@@ -222,7 +223,7 @@ test('from F5 with no launch.json to Stop, and each way to start or refuse a run
   await code.webview.locator('section[aria-label="Answer"]', { hasText: 'Oslo' }).waitFor();
   listening.process.stdin.write('Yes\n');
   await code.stoppedAt(3);
-  await code.see('.view-line', /capital\s=\sOslo/);
+  await code.see('.view-line', /capital\s=\s'Oslo'/);
   expect(await page.locator('.debug-toolbar [aria-label*="Reusing Answers"]').count()).toBe(0);
   const [firstAdapter] = code.debuggerProcesses();
   await code.click('.debug-toolbar [aria-label^="Restart ("]');

@@ -54,7 +54,7 @@ test('Zed debugs a program through the extension, and follows its settings', asy
   expect(await relay.stop()).toBe('breakpoint at 3');
   zed.click('variablesTab');
   await shown().toContainEqual(expect.objectContaining({ name: 'count', value: '42' }));
-  await shown().toContainEqual(expect.objectContaining({ name: 'login', value: 'ada:<redacted>' }));
+  await shown().toContainEqual(expect.objectContaining({ name: 'login', value: "'ada:<redacted>'" }));
 
   await send('next', 'debugger::StepOver');
   expect(await relay.stop()).toBe('step at 4');

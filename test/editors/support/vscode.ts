@@ -99,6 +99,14 @@ export class VsCode {
     return this.click(CHOICE, label);
   }
 
+  /** Takes an item of an element's context menu. */
+  async choose(target: Locator, label: string): Promise<void> {
+    await target.click({ button: 'right', position: { x: 60, y: 10 } });
+    // A new menu ignores the pointer's button for a moment, but not the keyboard.
+    await (await this.see('.monaco-menu .action-label', new RegExp(`^${label}$`))).hover();
+    await this.press('Enter');
+  }
+
   /** Runs a command by the end of its title in the palette. */
   command(title: string): Promise<void> {
     return this.quickOpen(`>${title}`, new RegExp(`${title}$`));
@@ -205,7 +213,7 @@ async function newPage(): Promise<Page> {
   const executablePath = (await execute('which', ['chromium'])).stdout.trim();
   // No name resolves, so the editor reaches nothing but its own server.
   const args = [...BROWSER_FLAGS, '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
-  const browser = await chromium.launch({ executablePath, args });
+  const browser = await chromium.launch({ executablePath, args, ignoreDefaultArgs: ['--hide-scrollbars'] });
   onTestFinished(() => browser.close());
   const page = await browser.newPage({
     viewport: { width: 1400, height: 850 },

@@ -1,48 +1,50 @@
 /** View as Text and View as Image: a value as a read-only file in memory, which VS Code's own editors show. */
+import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { ContentArguments, ContentBody } from '../../../../worker/protocol/contents';
 import type { ChosenValue } from './chosen';
 import { jsonLayout } from './json-layout';
-
-export const SCHEME = 'kedi-value';
-
-const BESIDE = { viewColumn: vscode.ViewColumn.Beside, preview: false };
+import { columnForValues, fileOf, SCHEME } from './tabs';
 
 export class ValueFiles implements vscode.FileSystemProvider {
+  /** By their URI's authority, which no tab shows. A tab that outlives the window finds no other value under it. */
   private readonly contents = new Map<string, Uint8Array>();
-  private opened = 0;
   /** A file is a copy of the value as it was, and never changes. */
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
 
-  async open({ session, title, expression, frameId, container }: ChosenValue, as: ContentArguments['as']): Promise<void> {
-    const source = expression
-      ? { expression, frameId }
-      : { variablesReference: container, name: title };
+  async open(
+    { session, title, expression, frameId, container }: ChosenValue,
+    as: ContentArguments['as'],
+  ): Promise<void> {
+    const source = expression ? { expression, frameId } : { variablesReference: container, name: title };
     const body = (await session.customRequest('kediContent', { ...source, as })) as ContentBody;
+    const options = { viewColumn: columnForValues(), preview: false };
     if ('data' in body) {
       const uri = this.add(`${title}.${body.mimeType.replace('image/', '')}`, Buffer.from(body.data, 'base64'));
-      return vscode.commands.executeCommand('vscode.open', uri, BESIDE);
+      return vscode.commands.executeCommand('vscode.open', uri, options);
     }
     const json = jsonLayout(body.text);
     const document = await vscode.workspace.openTextDocument(this.add(title, Buffer.from(json ?? body.text)));
     const shown = await vscode.languages.setTextDocumentLanguage(document, json ? 'json' : 'kedi-text');
-    await vscode.window.showTextDocument(shown, BESIDE);
+    await vscode.window.showTextDocument(shown, options);
   }
 
   /** Frees the files of these tabs, unless another tab shows them. */
   forget(closed: readonly vscode.Tab[]): void {
-    const stillOpen = new Set(vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map(pathOf)));
-    for (const path of closed.map(pathOf)) if (path && !stillOpen.has(path)) this.contents.delete(path);
+    const stillOpen = new Set(
+      vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map((tab) => fileOf(tab)?.authority)),
+    );
+    for (const uri of closed.map(fileOf)) if (uri && !stillOpen.has(uri.authority)) this.contents.delete(uri.authority);
   }
 
   private add(name: string, content: Uint8Array): vscode.Uri {
-    const path = `/${++this.opened}/${name.replaceAll(/[/\\]/g, '_')}`;
-    this.contents.set(path, content);
-    return vscode.Uri.from({ scheme: SCHEME, path });
+    const authority = randomUUID();
+    this.contents.set(authority, content);
+    return vscode.Uri.from({ scheme: SCHEME, authority, path: `/${name.replaceAll(/[/\\]/g, '_')}` });
   }
 
   readFile(uri: vscode.Uri): Uint8Array {
-    const content = this.contents.get(uri.path);
+    const content = uri.path !== '/' && this.contents.get(uri.authority);
     if (!content) throw vscode.FileSystemError.FileNotFound(uri);
     return content;
   }
@@ -57,11 +59,6 @@ export class ValueFiles implements vscode.FileSystemProvider {
   writeFile = refuse;
   delete = refuse;
   rename = refuse;
-}
-
-function pathOf({ input }: vscode.Tab): string | undefined {
-  const isFile = input instanceof vscode.TabInputText || input instanceof vscode.TabInputCustom;
-  return isFile && input.uri.scheme === SCHEME ? input.uri.path : undefined;
 }
 
 function refuse(uri: vscode.Uri): never {

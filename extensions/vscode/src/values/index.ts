@@ -1,9 +1,10 @@
 /** The program's values in the editor: beside the code, and as a table, a text or an image. */
 import * as vscode from 'vscode';
 import { type ChosenValue, chosenValue, type MenuItem } from './chosen';
-import { SCHEME, ValueFiles } from './files';
+import { ValueFiles } from './files';
 import { registerInlineValues } from './inline';
 import { TablePanels } from './table/panels';
+import { SCHEME } from './tabs';
 
 export function registerValues(context: vscode.ExtensionContext): vscode.Disposable {
   const files = new ValueFiles();

@@ -5,6 +5,7 @@ import type { TableBody, TableQuery } from '../../../../../worker/protocol/table
 import { DEBUG_TYPE } from '../../adapter';
 import { loadPage } from '../../page';
 import { type ChosenValue, selectedFrame } from '../chosen';
+import { columnForValues, TABLE_VIEW } from '../tabs';
 import type { FromTable, ToTable } from './messages';
 
 const CHANGING_REQUESTS = ['setVariable', 'setExpression'];
@@ -27,14 +28,14 @@ export class TablePanels implements vscode.Disposable {
 
   /** Rejects, and opens nothing, if the value is no table. */
   async open(value: ChosenValue): Promise<void> {
-    if (!value.expression) throw new Error(`No expression reaches ${value.title} from this frame, and a table needs one.`);
+    if (!value.expression)
+      throw new Error(`No expression reaches ${value.title} from this frame, and a table needs one.`);
     await read(value, { count: 1, columnCount: 1 });
     const known = [...this.tables].find((table) => table.value.expression === value.expression);
     if (known) return known.panel.reveal();
-    const column = [...this.tables].at(-1)?.panel.viewColumn ?? vscode.ViewColumn.Beside;
     // A hidden page is kept, and with it its place, sort and filter.
     const options = { retainContextWhenHidden: true };
-    const panel = vscode.window.createWebviewPanel('kediDebugger.table', value.title, column, options);
+    const panel = vscode.window.createWebviewPanel(TABLE_VIEW, value.title, columnForValues(), options);
     const table = new TablePanel(panel, value);
     this.tables.add(table);
     panel.onDidDispose(() => this.tables.delete(table));

@@ -10,7 +10,7 @@ const pages = new Pages((query) => post({ kind: 'read', query }));
 const grid = new Grid(pages, { sort, copy: copySelection, drawn: describe });
 const filter = element('input', {
   ariaLabel: 'Filter',
-  placeholder: 'Filter, such as price > 10 and "x" in name',
+  placeholder: 'Filter, such as price > 10',
   title: 'An expression over the columns. row["unit price"] reaches any column. Press Enter.',
   spellcheck: false,
 });
