@@ -85,7 +85,7 @@ function frameAt({ scope: { activation }, at }: Place, name: Masked, scopes: Sco
 }
 
 /** The fields of a row that tell when or how it was read, and not what it holds. */
-const INCIDENTAL = new Set<string>(['reference', 'takenAtLine', 'properties'] satisfies (keyof Row)[]);
+const INCIDENTAL = new Set<string>(['reference', 'takenAtLine', 'properties', 'picture'] satisfies (keyof Row)[]);
 
 function changed(locals: Row[], previous: Row[]): Row[] {
   const content = (row: Row): string =>
