@@ -39,7 +39,7 @@ test('the Model calls scope lists the calls as they stood at the stop, and value
   const [origin] = await session.children(symbol);
   expect(origin).toMatchObject({ name: '<origin>', value: 'call 1 at main.kedi:3' });
   expect(valuesOf(await session.children(origin))).toEqual(content);
-  expect(valuesOf(await session.children(uses))).toEqual({ 0: 'rings' });
+  expect(valuesOf(await session.children(uses))).toEqual({ 0: "'rings'" });
   expect(poem.value).toBe('<promise: pending>');
   expect(await stop.expand('poem')).toEqual({ '<origin>': 'call 2 at main.kedi:5' });
   const locate = ({ valueLocationReference }) =>

@@ -61,7 +61,8 @@ export async function treeLines(session: Session, root: Variable): Promise<Line[
   const visit = async (variable: Variable): Promise<Line[]> => {
     const lines = valueLines(variable);
     // Opening a property would run it.
-    if (--budget <= 0 || variable.presentationHint?.lazy || (variable !== root && variable.type === MODEL_CALL_TYPE)) return lines;
+    if (--budget <= 0 || variable.presentationHint?.lazy || (variable !== root && variable.type === MODEL_CALL_TYPE))
+      return lines;
     let shown = 0;
     for (const row of await rowsOf(session.target.client, variable, { count: budget })) {
       if (budget <= 0) break;
