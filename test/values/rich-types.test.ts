@@ -52,6 +52,7 @@ const TEXTS = {
   'trap(uuid.UUID)(int=1)': '00000000-0000-0000-0000-000000000001',
   'trap(c.UserString)("word")': "'word'",
   'Color.RED': 'Color.RED',
+  'trap(dict)': "<class 'traps.dict'>",
   'pydantic.SecretStr("s")': '<opaque SecretStr ...>',
 };
 

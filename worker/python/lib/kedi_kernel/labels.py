@@ -64,4 +64,5 @@ _WRITERS: dict[str, tuple[str, Callable[[Any], str | None]]] = {
     "UUID": ("uuid", _uuid),
     "Enum": ("enum", _member),
     "range": ("builtins", repr),
+    "type": ("builtins", vars(type)["__repr__"]),
 }
