@@ -76,7 +76,7 @@ export class OpenTable {
     const { rows, types } = await this.page(start, csv ? 0 : Math.min(wanted, fitting), columns, budgets.stringChars);
     return {
       columns: columns.map((at, place) => ({
-        name: this.names[at] as Masked,
+        name: this.names[at] ?? masked``,
         type: this.source.secrets.mask(types[place] ?? ''),
         isIndex: at < this.table.levels || undefined,
       })),
@@ -91,7 +91,7 @@ export class OpenTable {
 
   /** A name is the one on show, so that a masked one cannot be guessed. */
   private positionOf(column: number | string): number {
-    const at = typeof column === 'number' ? column : this.names.indexOf(column as Masked);
+    const at = typeof column === 'number' ? column : this.names.findIndex((name) => name === column);
     if (at in this.names) return at;
     const meant = nearestName(String(column), this.names);
     throw new Error(`The table has no column ${JSON.stringify(column)}.${meant ? ` Did you mean "${meant}"?` : ''}`);
@@ -125,7 +125,7 @@ export class OpenTable {
     if (count * columns.length > limits.csvCells) throw tooLarge(`${limits.csvCells.toLocaleString('en')} cells`);
     const { csvOf } = await import('./csv');
     const { secrets } = this.source;
-    let text = csvOf([columns.map((at) => ({ kind: 'text', text: this.names[at] as Masked }))], secrets);
+    let text = csvOf([columns.map((at) => ({ kind: 'text', text: this.names[at] ?? masked`` }))], secrets);
     const batch = Math.ceil(CSV_BATCH_CELLS / Math.max(1, columns.length));
     for (let done = 0; done < count; done += batch) {
       const { rows } = await this.page(start + done, Math.min(batch, count - done), columns, budgets.wholeTextChars);
