@@ -157,7 +157,7 @@ export class Connection extends ProtocolServer {
     try {
       const afterResponse = (action: () => void): void => void actions.push(action);
       const onCancel = (action: () => void): void => void this.cancellers.set(seq, action);
-      const context = { seq, command, arguments: request.arguments, afterResponse, onCancel };
+      const context = { seq, command, arguments: request.arguments as unknown, afterResponse, onCancel };
       result = this.listener.request({ connection: this, ...context });
     } catch (error) {
       return fail(error);

@@ -65,7 +65,7 @@ export async function prepareAssignment(site: Site, name: string, given: Value):
     throw new Error(`${name} is a procedure or a type, so it cannot be set.`);
   if (!owner && activation.module.preludeNames.has(name)) return preludeAssignment(site, name, given);
 
-  const home = owner ?? (scope.chain().findLast((each) => each.activation === activation) as Scope);
+  const home = owner ?? scope.chain().findLast((each) => each.activation === activation) ?? scope;
   const frame = frameNumbers.get(home);
   if (owner && frame === undefined) throw new Error(`${name} cannot be set: the error has already ended its frame.`);
   const store = async (): Promise<unknown> => {

@@ -27,7 +27,7 @@ class Refused(Exception):
 
 
 def parts_of_target(text: str) -> dict[str, object] | None:
-    """For `a.b[c]`: the variable at its `root`, and the sources of its `container` and `key`. None if it is no target."""
+    """For `a.b[c]`: its `root` variable, and the sources of its `container` and `key`. None if it is no target."""
     try:
         target = ast.parse(text, mode="eval").body
     except (SyntaxError, ValueError, MemoryError, RecursionError):
@@ -77,7 +77,8 @@ def _place(container: Any, key: Any, is_field: bool) -> Place:
             return _entry(container, key)
         for base in (list, deque, bytearray, loaded("numpy", "ndarray")):
             if not is_field and base is not MISSING and issubclass(kind, base):
-                return partial(base.__getitem__, container, key), partial(_built_in(kind, "__setitem__"), container, key)
+                store = _built_in(kind, "__setitem__")
+                return partial(base.__getitem__, container, key), partial(store, container, key)
     if type(key) is not str or (not is_field and not has_field and not _is_model(kind)):
         _built_in(kind, "__setitem__")
         raise Refused(f"a {kind.__name__} has no item that can be set in place")

@@ -49,7 +49,9 @@ def run_line(number: int, path: str, text: str, names: list[str], values: list[o
     if deleted := given.keys() - scope.keys():
         raise ValueError(f"{min(deleted)} cannot be deleted at a stop; give it another value")
     assigned = [
-        [name, export(value)] for name, value in scope.items() if given.get(name, given) is not value and name[:2] != "__"
+        [name, export(value)]
+        for name, value in scope.items()
+        if given.get(name, given) is not value and name[:2] != "__"
     ]
     return {"assigned": assigned, "result": [export(each) for each in results if each is not None]}
 
@@ -85,7 +87,7 @@ def _is_in_line(frame: FrameType | None) -> bool:
 @contextmanager
 def _running(number: int, scope: dict[str, Any]) -> Iterator[None]:
     def on_signal(_: int, frame: FrameType | None) -> None:
-        if number in _cancelled and _is_in_line(frame) and _threads.pop(number, None):
+        if number in _cancelled and _is_in_line(frame) and _threads.pop(number, 0):
             raise KeyboardInterrupt
 
     lane = lanes.this_thread.lane
