@@ -205,9 +205,10 @@ _READERS: dict[str, tuple[str, Callable[[Any, int], Shape | None]]] = {
     "BaseModel": ("pydantic.main", _model),
 }
 
-#: The attributes in which the wrappers keep what they show.
+#: The attributes by which these containers keep or make what they show.
 STORES: dict[str, tuple[str, tuple[str, ...]]] = {
     "ChainMap": ("collections", ("maps",)),
+    "defaultdict": ("collections", ("default_factory",)),
     "UserDict": ("collections", ("data",)),
     "UserList": ("collections", ("data",)),
     "UserString": ("collections", ("data",)),
