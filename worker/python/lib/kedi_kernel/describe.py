@@ -1,6 +1,6 @@
 """Copies values for the inspector, within a budget, without running any of the program's code.
 
-`shapes`, `labels`, `objects` and `exceptions` say which types are read, and how. Nothing here is masked: the worker does that.
+`shapes`, `labels`, `objects` and `exceptions` say which types are read, and how. Masking is left to the worker.
 """
 
 from __future__ import annotations

@@ -59,7 +59,7 @@ def _places(trace: Any) -> list[str]:
 
 
 class Problems(Items):
-    """What a Pydantic error found, as a list with an entry for each field. It stands for that list, and is its shape."""
+    """What a Pydantic error found, as a list with an entry for each field. It is both that list and its shape."""
 
     def __init__(self, error: Any) -> None:
         self.error, self.size, self.base = error, error.error_count(), list
