@@ -29,7 +29,10 @@ const PROGRAM = lines(
 );
 
 test('gives a string whole, a container as JSON and an image as bytes, and hides what the rows hide', async () => {
-  const { session, stop } = await debugToStop(PROGRAM, { env: { SHOP_PASSWORD: SECRET }, breakpoints: { 'main.kedi': [18] } });
+  const { session, stop } = await debugToStop(PROGRAM, {
+    env: { SHOP_PASSWORD: SECRET },
+    breakpoints: { 'main.kedi': [18] },
+  });
   expect(stop.reason).toBe('breakpoint');
   const content = (args: ContentArguments) => session.request('kediContent', args);
   const text = async (expression: string) => ((await content({ as: 'text', expression })) as { text: string }).text;
@@ -44,13 +47,16 @@ test('gives a string whole, a container as JSON and an image as bytes, and hides
     ...{ id: 2 ** 70, paid: true, note: null, zip: '007', word: 'None', rate: 'nan', password: '<redacted>', essay },
     ...{ day: expect.stringContaining('2024'), box: { size: 3 }, tags: ['a'] },
   });
-  expect(JSON.parse(await text('rows'))).toEqual(Array.from({ length: 450 }, (_, n) => ({ n, deep: [[[[[[[[n]]]]]]]] })));
+  expect(JSON.parse(await text('rows'))).toEqual(
+    Array.from({ length: 450 }, (_, n) => ({ n, deep: [[[[[[[[n]]]]]]]] })),
+  );
   expect(await text('loop')).toBe('["<cycle>"]');
   expect(await refused('text', 'huge')).toMatch('too large to show as JSON');
 
   const picture = { mimeType: 'image/gif', data: GIF };
   for (const name of ['gif', 'cat', 'album["copy"]']) expect(await image(name)).toEqual(picture);
-  for (const name of ['essay', 'far', 'album["password"]']) expect(await refused('image', name)).toMatch('has no picture');
+  for (const name of ['essay', 'far', 'album["password"]'])
+    expect(await refused('image', name)).toMatch('has no picture');
   expect(await refused('image', 'album["tagged"]')).toMatch('its bytes hold a secret');
 
   // A row needs no expression, and says which views suit it.

@@ -39,7 +39,9 @@ test('a page that was asked for under another order is never shown', () => {
   const asked: TableQuery[] = [];
   const pages = new Pages((query) => asked.push(query));
   const area = { top: 0, bottom: 10, left: 0, right: 0 };
-  const answer = (position: number) => ({ body: { columns: [], rows: [{ position, cells: [] }] } as unknown as TableBody });
+  const answer = (position: number) => ({
+    body: { columns: [], rows: [{ position, cells: [] }] } as unknown as TableBody,
+  });
   pages.need(area);
   pages.reset({ filter: 'n > 4' });
   pages.need(area);
