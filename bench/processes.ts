@@ -5,7 +5,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { PassThrough } from 'node:stream';
 import { promisify } from 'node:util';
-import type { Row } from './comparison';
 
 export type CommandLine = [command: string, ...args: string[]];
 export type Variables = Record<string, string>;
@@ -53,7 +52,7 @@ export async function converse<Result>(
 }
 
 /** What a row needs that reports `peakMemory`. */
-export const MEMORY = { unit: 'MiB', platforms: ['linux'] } satisfies Partial<Row>;
+export const MEMORY = { unit: 'MiB' as const, platforms: ['linux' as const] };
 
 /**
  * A process and its descendants, also those in sessions of their own. Linux lists a child under the thread that

@@ -7,7 +7,7 @@ import type { Movement } from '../../worker/protocol/messages';
 import { schemaViolation } from './dap-schema';
 import { ENTRY, type Environment, type Files, Project } from './project';
 import { spawnAdapter, type SpawnedAdapter } from './spawn';
-import { Stop } from './stop';
+import { type Outcome, Stop } from './stop';
 
 const DISCONNECT_MS = 5000;
 
@@ -25,12 +25,6 @@ export interface LaunchOptions {
   /** Fields of the `initialize` request. */
   initialize?: Partial<Dap.InitializeRequestArguments>;
   [launchField: string]: unknown;
-}
-
-export interface Outcome {
-  exitCode: number | undefined;
-  stdout: string;
-  stderr: string;
 }
 
 /**

@@ -1,6 +1,20 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { Movement } from '../../worker/protocol/messages';
-import type { Session } from './session';
+import type { DapClient } from '../../src/client/client';
+
+export interface Outcome {
+  exitCode: number | undefined;
+  stdout: string;
+  stderr: string;
+}
+
+/** What a stop needs of its session. */
+interface Session {
+  request: DapClient['request'];
+  children(parent: { variablesReference: number }): Promise<Dap.Variable[]>;
+  stopped(): Promise<Stop>;
+  finished(): Promise<Outcome>;
+}
 
 /** Each variable's displayed value, by name. */
 export function valuesOf(variables: Dap.Variable[]): Record<string, string> {

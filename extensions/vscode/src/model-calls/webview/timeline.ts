@@ -95,7 +95,13 @@ export class Timeline {
     const first = Math.max(0, Math.floor(list.scrollTop / ROW_PX) - SPARE_ROWS);
     const inSight = calls.slice(first, first + Math.ceil(list.clientHeight / ROW_PX) + 2 * SPARE_ROWS);
     const cuts = this.scale.cuts(MARKED_CUT_MS);
-    this.content.replaceChildren(...inSight.map((call, offset) => this.rowOf(call, first + offset, cuts)));
+    const rows = inSight.map((call, offset) => this.rowOf(call, first + offset, cuts));
+    const shown = [...this.content.children];
+    // While only bars grow, the rows stay, and with them the pointer's hover and a screen reader's place.
+    const isSameFrame =
+      rows.length === shown.length && rows.every((row, at) => shown[at]?.cloneNode().isEqualNode(row.cloneNode()));
+    if (isSameFrame) rows.forEach((row, at) => shown[at]?.replaceChildren(...row.children));
+    else this.content.replaceChildren(...rows);
     list.setAttribute('aria-activedescendant', this.selected === undefined ? '' : `call-${this.selected}`);
   }
 
