@@ -1,6 +1,6 @@
 /** Conditions, hit counts and log messages. An error's message is a clause that never quotes the text. */
 import { simpleExpression } from './expression';
-import { asPython, endOfExpression, requireShort, requireWellFormed } from './expression-text';
+import { asPython, endOfExpression, requireShort, requireWellFormed, withFormat } from './expression-text';
 import type { DebugExpression, HitCondition, LogMessage } from './expression-tree';
 
 export function parseCondition(text: string): DebugExpression {
@@ -28,7 +28,7 @@ export function parseLogMessage(text: string): LogMessage {
     const end = endOfExpression(text, parts.lastIndex);
     if (part === '}' || text[end] !== '}')
       throw new Error('a brace has no partner; write {{ or }} for the brace itself');
-    message.push(parseCondition(text.slice(parts.lastIndex, end)));
+    message.push(parseCondition(withFormat(text.slice(parts.lastIndex, end))));
     parts.lastIndex = end + 1;
   }
   return message;

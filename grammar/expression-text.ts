@@ -52,6 +52,23 @@ export function endOfExpression(text: string, start: number): number {
   return text.length;
 }
 
+/** Respells a field of a log message that ends as an f-string's may, in `=`, `!r` or `:.2f`, as a call of `format`. */
+export function withFormat(field: string): string {
+  let depth = 0;
+  for (const { 0: token, index } of field.matchAll(TOKEN)) {
+    depth += Number(isOpener(token)) - Number(isCloser(token));
+    if (depth > 0 || !/^[=!:]/.test(token)) continue;
+    const [, equals, conversion = '', spec = ''] = /^(=\s*)?(![rsa])?(:.*)?$/s.exec(field.slice(index)) ?? [];
+    if (!equals && !conversion && !spec) continue;
+    const source = field.slice(0, index);
+    requireWellFormed(source);
+    const label = equals ? (source + equals).replace(/[{}]/g, '$&$&') : '';
+    const template = `${label}{${conversion || (equals && !spec ? '!r' : '')}${spec}}`;
+    return `${JSON.stringify(template)}.format((${source}))`;
+  }
+  return field;
+}
+
 /** Respells what only a watch may write: a keyword as a field (`mail.from`), and through `rename` a name with a `$`. */
 export function asPython(text: string, rename = (name: string): string => name): string {
   return text.trim().replace(TOKEN, (token) => {

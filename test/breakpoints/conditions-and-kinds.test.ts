@@ -131,3 +131,12 @@ test("a condition inside Python reads that frame's locals", async () => {
   expect(await stop.watch('step')).toBe('3');
   await stop.finish();
 });
+
+test('a field of a log message takes the formats of an f-string', async () => {
+  const logMessage = '{total / 7:.2f}|{n:>3}|{"a:b"!r}|{n=}|{n + 1 = :02d}|{n != 9}|{n==9}|{"abc"[1:]}|{password!r}';
+  const { session, stop } = await debugToStop(`[password] = mango\n${LOOP}`, {
+    breakpoints: [{ line: 4, condition: 'n == 9', logMessage }, 5],
+  });
+  await stop.finish();
+  expect(session.output('console')).toContain("5.14|  9|'a:b'|n=9|n + 1 = 10|False|True|bc|<redacted>\n");
+});

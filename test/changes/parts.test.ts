@@ -77,3 +77,39 @@ test("an array's items and an attrs field are set in place, and a frame's cell o
   await stop.evaluate('!sheet.loc[0, "n"] = 3', { context: 'repl' });
   expect((await stop.finish()).stdout).toBe('[[[0, 5], [6, 0]], [3], 2]\n');
 });
+
+test('a value that is not shown as Python writes it is set as it is shown, and keeps its class', async () => {
+  const cases = [
+    ['date(2024, 1, 2)', '2024-11-12'],
+    ['datetime(2024, 1, 2)', '2024-11-12 03:04:05+01:00'],
+    ['time(1, 2)', '03:04:05'],
+    ['timedelta(1)', '-2 days, 3:04:05.250000'],
+    ['Decimal(1)', '19.90'],
+    ['0.5', '-inf'],
+    ['UUID(int=1)', '12345678-1234-1234-1234-123456789012'],
+    ['PurePosixPath("a")', 'data/in.csv'],
+  ];
+  const before = [
+    FENCE,
+    'from datetime import date, datetime, time, timedelta',
+    'from decimal import Decimal',
+    'from pathlib import PurePosixPath',
+    'from uuid import UUID',
+    FENCE,
+    ...cases.map(([made], at) => `[v${at}: Any] = \`${made}\``),
+    `[held: Any] = \`[${cases.map(([made]) => made).join(', ')}]\``,
+    '[n: int] = `1`',
+  ];
+  const { session, stop } = await debugToStop(lines(...before, '> show: end'), { breakpoints: [before.length + 1] });
+  const set = (expression: string, value: string) =>
+    session.request('setExpression', { expression, value, frameId: stop.frames[0].id });
+  for (const [at, [, shown]] of cases.entries()) {
+    for (const target of [`v${at}`, `held[${at}]`]) {
+      const { type } = await stop.evaluate(target);
+      expect((await set(target, shown)).value).toBe(shown);
+      expect((await stop.evaluate(target)).type).toBe(type);
+    }
+  }
+  expect((await set('v7', 'v7/v7')).value).toBe('data/in.csv/data/in.csv');
+  expect((await set('n', '2024-11-12')).value).toBe('2001');
+});

@@ -55,6 +55,9 @@ test('arrays, frames and scalars show their shape, types and values, and take in
     'len(sheet), sheet.shape[1], "id" in sheet': 'tuple (3 items) (3, 2, True)',
     'list(sheet.columns)': "list (2 items) ['id', 'city']",
     'sum(sheet["id"]) / sheet["id"].max()': '2.0',
+    'ages.median(), ages.idxmax(), polar["id"].var()': 'tuple (3 items) (35.0, 0, 0.5)',
+    'sheet.duplicated().any(), grid[:0].std()': 'tuple (2 items) (False, nan)',
+    'polar.schema["id"]': "'i64'",
     'ages[0]': '40',
     'ages.iloc[0]': '30',
     'polar["city"][-1]': "'Rome'",
@@ -121,7 +124,8 @@ test('looking runs no hook of a subclass, a cell, a label, a time zone or an ext
   const uses =
     `X[0] | X["a"] | X["a"][0] | X.iloc[0] | X.loc[0,"a"] | X[:1] | X.head() | X==1 | X["a"]>1 | X.sum() | X.max()
     | X["a"].unique() | list(X) | len(X) | 1 in X | X.dtypes | X.values | X.index | X.columns | str(X) | bool(X) | X[[0]]
-    | X["o"][0] | X["a"].isna() | X[0,0] | X.count() | X["a"].tolist() | X[X["n"]>1]`.split(/\s+\| /);
+    | X["o"][0] | X["a"].isna() | X[0,0] | X.count() | X["a"].tolist() | X[X["n"]>1]
+    | X.median() | X.std() | X.var() | X.idxmax() | X.duplicated() | X["o"].median() | X.schema`.split(/\s+\| /);
   for (const name of Object.keys(values).slice(0, -1)) {
     await open(await stop.evaluate(name));
     for (const query of [{}, { sort: { column: 0 } }, { filter: 'a > 1' }, { filter: 'str(row)' }, { csv: true }]) {

@@ -66,7 +66,7 @@ test('any object shows what it stores, a subclass its items and attributes, and 
   );
   expect(await stop.locals()).toMatchObject({
     order: "Order (3 fields) {id=7, tags=['new'], _cache=None}",
-    wider: 'Wider (3 fields) {_Slim__own=2, x=1, y=3}',
+    wider: 'Wider (3 fields) {x=1, _Slim__own=2, y=3}',
     rows: 'Rows (150 items) [0, 1, 2, 3, 4, 5, 6, 7, …]',
     settings: "Settings (1 item) {'a': 1}",
     scalars: "list (5 items) ['a b', 3, bytearray(b'a'), range(0, 3), <opaque object ...>]",

@@ -8,6 +8,7 @@ import { evaluateAt } from '../evaluation/evaluate';
 import type { ModelScopes } from '../snapshots/model-scopes';
 import { sensitivityOfCode } from './lines';
 import { scalarValue } from './literals';
+import { sourceFor } from './shown-forms';
 import { kediVariable, noteMutations, ownerOf, passiveContract, RUN_ADVICE } from './variables';
 
 export interface Surroundings {
@@ -17,10 +18,25 @@ export interface Surroundings {
 
 /** The new value for `target`. */
 export async function typedValue(frame: Site, target: string, text: string, around: Surroundings): Promise<Value> {
-  const { value, sensitivity } = await evaluated(frame, target, text, around, ' If it is text, put it in quotes.');
+  const source = await sourceFor(target, text.trim(), () => classOf(frame, target, text.trim(), around));
+  const { value, sensitivity } = await evaluated(frame, target, source, around, ' If it is text, put it in quotes.');
   // Its entries would show under the new name.
   if (value instanceof PyObject && sensitivity !== 'none') throw touchesHidden(target, text);
   return value;
+}
+
+/** The name of the class of what `target` holds now. Empty if that is not known, or has no bearing on the text. */
+async function classOf(frame: Site, target: string, text: string, around: Surroundings): Promise<string> {
+  const { scope } = frame;
+  // `folder/name` is an expression where `folder` is a variable.
+  const [first = ''] = text.split(/[./]/);
+  if (scope.find(first) ?? scope.activation.module.preludeNames.has(first)) return '';
+  const bound = scope.find(target)?.peek;
+  const value = bound instanceof Capture ? (bound.value ?? null) : bound;
+  // That needs no Python, which a program may never start.
+  if (value !== undefined && !(value instanceof PyObject) && scalarValue(text) !== undefined) return '';
+  const outcome = await evaluateAt(frame, `(${target}).__class__.__name__`, around);
+  return outcome.kind === 'value' && typeof outcome.value === 'string' ? outcome.value : '';
 }
 
 /** Sets a field, key or item, such as `rows[0].city`. Gives what it holds now, and how that is to be hidden. */

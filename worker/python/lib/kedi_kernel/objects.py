@@ -37,7 +37,7 @@ class Layout:
         for base in lineage(kind):
             if _package_of(base) in MACHINERY:
                 continue
-            for name, declared in list(namespace(base).items()):
+            for name, declared in _declared_in(base):
                 if type(name) is not str or name.startswith("__"):
                     continue
                 if type(declared) is types.MemberDescriptorType:
@@ -81,6 +81,15 @@ def stored_attributes(value: object, layout: Layout | None = None) -> dict[str, 
 def unread_properties(layout: Layout, is_stored: Callable[[str], bool]) -> list[str]:
     """A cached property that has run is a stored attribute."""
     return [] if layout.is_opaque else [name for name in layout.properties if not is_stored(name)][:MAX_PROPERTIES]
+
+
+def _declared_in(kind: type) -> list[tuple[Any, Any]]:
+    """Slots come first and as they were written, since Python stores them sorted by name."""
+    entries, slots = list(namespace(kind).items()), namespace(kind).get("__slots__")
+    if type(slots) is tuple or type(slots) is list:
+        places = {name: at for at, name in enumerate(slots) if type(name) is str}
+        entries.sort(key=lambda entry: places.get(entry[0], len(slots)) if type(entry[0]) is str else len(slots))
+    return entries
 
 
 def _entries_in(kind: type) -> int:

@@ -45,7 +45,9 @@ _ROW_PICKERS = {"head", "tail"}
 _SUMMARIES = {
     *("sum", "mean", "min", "max", "any", "all", "argmin", "argmax", "count", "item", "tolist", "to_list", "to_dicts"),
     *("unique", "nunique", "n_unique", "value_counts", "isna", "notna", "is_null", "is_not_null", "null_count"),
+    *("median", "std", "var", "idxmin", "idxmax", "isnull", "notnull", "duplicated"),
 }
+_COMPARING = {"value_counts", "duplicated", "median"}
 
 
 class _OfTable(Adapter):
@@ -95,7 +97,7 @@ class _OfTable(Adapter):
             if is_pandas and is_frame and any(type(each) is str and each == name for each in table.names.cells()):
                 return self.pick(value, name, None)
             raise AttributeError(f"'{name_of(value)}' object has no attribute '{name}'")
-        if name == "dtypes" and is_frame:
+        if name in ("dtypes", "schema") and is_frame:
             return {checks.hashed(name): column.dtype for name, column in columns_of(table)}
         if name in ("dtype", "dtypes"):
             return table.column(0).dtype
@@ -120,10 +122,11 @@ class _OfTable(Adapter):
             if name in _ROW_PICKERS:
                 return reads.stand_for(value, getattr(twin, name)(*positional, **named))
             note_all(value)
-            spend(cell_count(value) if name.startswith("to") or "unique" in name or name == "value_counts" else 0)
+            spend(cell_count(value) if name.startswith("to") or "unique" in name or name in _COMPARING else 0)
             if name == "sum" and not all(column.is_numeric for _, column in columns_of(table_of(value))):
                 spend(cell_count(value) ** 2 // CELLS_A_STEP)
-            if name == "mean" and cell_count(value) == 0:  # NumPy would print a warning among the program's output.
+            # NumPy would print a warning among the program's output.
+            if name in ("mean", "median", "std", "var") and cell_count(value) <= named.get("ddof", 0):
                 return float("nan")
             return quietly(getattr(twin, name), *positional, **named)
 
