@@ -1,6 +1,6 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { limits } from '../../base/limits';
-import type { Movement } from '../../worker/protocol/messages';
+import { MAIN_LANE, type Movement } from '../../worker/protocol/messages';
 import { shortPath } from '../client/places';
 import { type Stop, Target } from '../client/target';
 import type { OutputListener, OutputStream, StartedAdapter } from './adapter';
@@ -104,6 +104,9 @@ export class Session {
   }
 
   async framesOf(threadId: number | undefined): Promise<Dap.StackFrame[]> {
+    // Our adapter keeps the main lane's last values.
+    const kept = this.isKedi && this.isOver && !this.failure ? await this.target.framesOf(threadId ?? MAIN_LANE) : [];
+    if (kept.length > 0) return kept;
     const stop = await this.currentStop();
     if (threadId === undefined || threadId === stop.threadId) return stop.frames;
     return (await this.target.client.request('stackTrace', { threadId })).stackFrames;

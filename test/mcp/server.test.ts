@@ -42,7 +42,7 @@ test('with only the replies, an agent goes from a failing case to the wrong valu
   expect(await debug('continue')).toMatch(
     /^Session s1 ended with exit code 0\n[^]*\[stdout\]\nTests:\n- total::tenth: OK/,
   );
-  expect(await refusal('evaluate', { expression: 'share' })).toContain('The program has ended');
+  expect(await refusal('evaluate', { expression: 'share' })).toContain('not available');
 
   project.write('= <oops\n');
   expect(await refusal('restart')).toContain('main.kedi:1:3');
@@ -313,4 +313,13 @@ test('rows past the adapter’s page are listed and set, and a restart reaches a
   const [, ref] = /\[ref (\d+)\]/.exec(await debug('evaluate', { expression: 'zeros', count: 1 }))!;
   expect(await debug('variables', { ref: Number(ref), count: 5000 })).toMatch(/\n998 = 0\n\[more: .*start=999\]$/);
   expect(await refusal('model_calls', { callId: 1 })).toContain('There is no call 1');
+});
+
+test('after the run, expressions work on the last values, and nothing can be changed', async () => {
+  const { debug, refusal } = await connectAgent(lines('[rows: list[int]] = `[3, 4]`', '= done'));
+  expect(await debug('launch', { program: 'main.kedi', stopOnEntry: false })).toMatch(/^Session s1 ended/);
+  expect(await debug('evaluate', { expression: 'sum(rows)' })).toBe('sum(rows) = 7');
+  expect(await debug('variables')).toContain('[3, 4]');
+  expect(await refusal('execute', { code: 'rows.pop()' })).toContain('ended');
+  expect(await refusal('set_variable', { name: 'rows', value: '[]' })).toContain('ended');
 });
