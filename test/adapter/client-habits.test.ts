@@ -17,7 +17,7 @@ test('an agent needs only generic launch fields, and may evaluate in any context
   }
   expect(await stop.evaluate('data')).toMatchObject({ namedVariables: 1, indexedVariables: 0 });
   expect(await stop.evaluate('data.rows')).toMatchObject({ namedVariables: 0, indexedVariables: 3 });
-  for (const expression of ['absent', 'amount + 1', 'data.rows[9]']) {
+  for (const expression of ['absent', 'amount +', 'data.rows[9]']) {
     expect(await refusal(session, 'evaluate', { expression })).toMatch(/^\S+( \S+){3,}\.$/);
   }
   await stop.finish();

@@ -27,7 +27,7 @@ describe('a frozen source', () => {
       expect(transcript(session, from)).toEqual(['output', 'next()']);
     }
     expect(session.output('console')).toContain('restart');
-    expect(await stop.watch('before')).toBe('1');
+    expect(await stop.watch('before')).toBe("'1'");
     const source = { path: project.path('helper.kedi') };
     expect(await session.request('source', { source, sourceReference: 0 })).toEqual({ content: helper });
     project.write({ 'helper.kedi': helper.replaceAll('\n', '\r\n') });

@@ -38,7 +38,7 @@ test('a run waits for a debugger, goes on when it detaches or dies, and takes th
   const first = await attach(run.project, { port }, [{ line: 3, hitCondition: '1' }]);
   const stop = await first.stopped();
   expect(stop.body.hitBreakpointIds).toEqual([first.events('breakpoint')[0].breakpoint.id]);
-  expect(await stop.locals()).toMatchObject({ total: '0', line: '1' });
+  expect(await stop.locals()).toMatchObject({ total: '0', line: "'1'" });
   // The adapter that attaches runs nothing, so it keeps no worker.
   const { pid } = first.adapter.process;
   if (process.platform === 'linux')

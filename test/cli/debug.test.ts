@@ -135,7 +135,7 @@ test('the habits of pdb and Delve work: breakpoints, frames, displays, changes, 
     ['i', 'i: int = 1'],
     ['total = 100', 'Set total in the debugger: 100'],
     ['d', '#0 double'],
-    ['p rows', /^rows = list \(70 items\)\n[^]* {2}29: int = 29\n {2}\.\.\. 40 more/],
+    ['p rows', /^rows = list \(70 items\) \[0, 1, .*…]\n[^]* {2}29: int = 29\n {2}\.\.\. 40 more/],
     ['more', /^ {2}30: int = 30\n[^]*10 more/],
     ['more', /69: int = 69\n$/],
     ['b 6 hits 2 if i > 2', 'Breakpoint 3 at main.kedi:6, hits 2, if i > 2'],
@@ -193,16 +193,16 @@ test('prompts and answers are shown and changed, calls are listed, and a restart
       ['filter model_result', /^model_result +on/],
       ['c', /main.kedi:3 \(model_input\) on lane 2, kedi-llm_0\n[^]*rendered_input: str =\n[^]*\| .*symbol for gold/],
       ['prompt', /Prompt of call 1\n[^]*symbol for gold/],
-      ['c', /\(model_result\)[^]*\nresult.*\n {2}symbol: str = Au\n/],
+      ['c', /\(model_result\)[^]*\nresult.*\n {2}symbol: str = 'Au'\n/],
       ['answer', /\| {"symbol": ?"Au"}/],
       ['restart --reuse', '(entry)'],
       ['c', '(model_input)'],
-      ['c', 'symbol: str = Au'],
+      ['c', "symbol: str = 'Au'"],
       ['calls', /\n1 +main.kedi:3 +symbol .*█/],
       ['restart', '(entry)'],
       ['c', '(model_input)'],
       ['prompt Name tin.', 'Set the prompt of call 1'],
-      ['c', 'symbol: str = Sn'],
+      ['c', "symbol: str = 'Sn'"],
       ['answer {"symbol": "Pb"}', 'Set the answer of call 1'],
       ['calls 1', /Prompt\n {2}\| Name tin.\n[^]*Attempt 1 .*HTTP 200.*\n.*Sn[^]*Original prompt[^]*Answer\n.*Pb/],
       ['c', 'Its symbol is Pb.\n'],
@@ -272,7 +272,7 @@ test('control characters in values, keys and source stay text, and known secrets
   const program = lines('[d: Any] = `{"\\x1b[2J": "a\\r\\nb\\x9b"}`', '= sk-not-for-the-screen # \x1b[31m');
   const { stdout } = await converse(program, ['next', 'print d'], { SHOP_KEY: 'sk-not-for-the-screen' });
   expect(stdout).toContain('2 | = ********************* # \\x1b[31m\n');
-  expect(stdout).toContain('d = dict (1 item)\n  \\x1b[2J: str = a\\r\\nb\\x9b\n');
+  expect(stdout).toContain(`d = dict (1 item) {'\\x1b[2J': 'a\\r\\nb\\x9b'}\n  \\x1b[2J: str = 'a\\r\\nb\\x9b'\n`);
 });
 
 test('it ends with the program, though its input is still open', async () => {

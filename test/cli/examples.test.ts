@@ -65,7 +65,7 @@ test('npm start debugs a program and a model call with no key, terminal or Pydan
   });
   expect([status, stderr]).toEqual([0, '']);
   expect(stdout).toMatch(/Stopped in cost at examples.pack_notes.kedi:13 \(breakpoint 1\)/);
-  expect(stdout).toContain('  title: str = Tides\n');
+  expect(stdout).toContain("  title: str = 'Tides'\n");
   expect(stdout).toContain('needed: int = 10\n');
   expect(stdout).toMatch(/review_draft.kedi:11 \(model_input\)[^]*The city named in the draft is \[city\]/);
   expect(stdout).toMatch(/City: Lisbon[^]*\(kedi\) calls[^]*replayed[^]*Headline: /);

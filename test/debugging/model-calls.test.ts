@@ -20,8 +20,6 @@ test('the Model calls scope lists the calls as they stood at the stop, and value
   expect(await session.request('kediModelCalls', { subscribe: true })).toEqual({ calls: [], total: 0 });
 
   const stop = await before.continue();
-  (await model.request(1)).release();
-  await session.event('kediModelCall', ({ call }) => call.id === 2 && call.state === 'done');
   const [first, second] = await stop.variables('Model calls');
   expect(first).toMatchObject({ name: 'call 1', evaluateName: '$call1' });
   expect(first.value).toMatch(
@@ -47,6 +45,7 @@ test('the Model calls scope lists the calls as they stood at the stop, and value
   expect(await locate(uses)).toMatchObject({ source: { path: session.project.path() }, line: 3 });
   expect(await locate(await stop.evaluate('poem'))).toMatchObject({ line: 5 });
 
+  (await model.request(1)).release();
   expect((await stop.finish()).stdout).toBe('Au\nasked\nShine.\n');
   await expect(locate(uses)).rejects.toThrow('no location reference');
   const totals = /^2 model calls: 2 live requests, 74 in \+ 22 out tokens, [\d.]+ m?s\.\n$/;

@@ -155,7 +155,7 @@ test('a weak name hides only what could be a credential, in variables, watches, 
   const logMessage = '{key} {token} {tokens[0]} {tokens[1]} {len(tokens)} {headers} {tokens}';
   const breakpoints = [
     { line: 6, logMessage },
-    { line: 6, condition: 'key == "city" and n_tokens > 9 and "fox" in tokens' },
+    { line: 6, condition: 'key == "city" and n_tokens > 9 and tokens[0] == "fox"' },
   ];
   const { session, stop } = await debugToStop(program, { breakpoints });
   expect(session.output('console')).toContain(
@@ -164,6 +164,7 @@ test('a weak name hides only what could be a credential, in variables, watches, 
   expect(session.output('console')).not.toContain('cannot be evaluated');
   expect(await stop.locals()).toMatchObject({ n_tokens: '4096', key: "'city'", token: '<redacted>' });
   expect([await stop.watch('tokens[301]'), await stop.watch('tokens[302]')]).toEqual(["'red'", '<redacted>']);
+  expect(await stop.watch('"fox" in tokens')).toBe('<redacted>');
   expect(JSON.stringify(session.log)).not.toContain('Zu41');
 });
 

@@ -2,7 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { onTestFinished } from 'vitest';
 import { ENTRY, type Environment, type Files, Project } from './project';
-import type { Outcome } from './session';
+import type { Outcome } from './stop';
 
 /** `kedi-debugger ARGS...` running in a project, with pipes for its streams. It is killed if the test ends first. */
 export class CommandLine {

@@ -33,7 +33,7 @@ test('a hover reads a name as its own line does, whichever frame is selected', a
   ({ frames } = await stop.move('continue'));
   for (const frame of [0, 1, 2]) {
     const places = [hover('main.kedi', 7, 2, frame), hover('main.kedi', 10, 8, frame), hover('lib.kedi', 3, 6, frame)];
-    expect(await Promise.all([...places, hover('lib.kedi', 1, 2, frame)])).toEqual(['1', '2', '3', 'module']);
+    expect(await Promise.all([...places, hover('lib.kedi', 1, 2, frame)])).toEqual(['1', '2', '3', "'module'"]);
   }
   const path = `vscode-remote://ssh-remote%2Bbox${pathToFileURL(session.project.path()).pathname}`;
   const remote = { expression: 'n', context: 'hover', frameId: frames[0].id, source: { path }, line: 7 };
