@@ -31,11 +31,13 @@ _CONTAINERS = {id(kind) for kind in (list, tuple, dict, set, frozenset)}
 
 
 def _guarded(function: Binary, general: Callable[[Binary, Any, Any], Any]) -> Binary:
+    lowest = -SMALL_INT  # Negating it makes a new int, which is too dear for each operation.
+
     def guard(left: Any, right: Any) -> Any:
         one, other = type(left), type(right)
         if (
-            (one is float or (one is int and -SMALL_INT < left < SMALL_INT))
-            and (other is float or (other is int and -SMALL_INT < right < SMALL_INT))
+            (one is float or (one is int and lowest < left < SMALL_INT))
+            and (other is float or (other is int and lowest < right < SMALL_INT))
             and not Reads.of_numbers
         ):
             return function(left, right)
