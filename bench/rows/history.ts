@@ -16,7 +16,7 @@ const loop = (passes: number, ...body: string[]): string[] => [
 async function timeLoop(session: Session): Promise<number> {
   await session.runToBreakpoint();
   const time = await session.timeContinue({ last: {} });
-  session.expectLocal('done', 'yes');
+  session.expectLocal('done', "'yes'");
   return time;
 }
 

@@ -47,7 +47,7 @@ const hugeValues = compare({
       Session.use(contender, loopBeside(items), async (session) => {
         await session.runToBreakpoint();
         const times = await session.timeSteps(LOOP_STEPS);
-        session.expectLocal('items', `list (${items} items)`);
+        session.expectLocal('items', `list (${items} items) [0, 1, 2, 3, 4, 5, 6, 7, …]`);
         return { 'huge-values': times };
       }),
   ),

@@ -5,6 +5,7 @@ import { evaluate, giveUp, type ScalarNames } from '../../expressions/evaluate';
 import type { Scalar } from '../../expressions/scalars';
 import { Capture, type Scope, type Site } from '../../interpreter/state';
 import { Float } from '../../python';
+import { Renamed } from '../snapshots/describing';
 import type { ModelScopes } from '../snapshots/model-scopes';
 
 export type ScopesAt = (site: Site) => ModelScopes;
@@ -43,10 +44,11 @@ export class ConditionShortcut implements ScalarNames {
     return !scope.find(name) && !isDefined(scope, name);
   }
 
-  /** Only texts, such as a prompt: a number there may stand for a float. */
-  private inModelScopes(site: Site, name: string): string {
+  /** Only texts and a variable's `old` and `new`: any other number there may stand for a float. */
+  private inModelScopes(site: Site, name: string): Scalar {
     const scopes = isDefined(site.scope, name) ? [] : Object.values(this.scopesAt?.(site) ?? {});
     const value = scopes.find((entries) => entries && Object.hasOwn(entries, name))?.[name];
+    if (value instanceof Renamed && !hides(value.sensitivity, value.value)) return this.shown(name, value.value);
     return typeof value === 'string' ? value : giveUp();
   }
 
