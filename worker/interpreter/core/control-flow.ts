@@ -99,7 +99,7 @@ async function executeMap(site: Site, passes: Scope[], body: tree.Statement[], e
   const { lane } = site;
   const { lanes } = executor;
   let results: PromiseSettledResult<Outcome>[] = [];
-  if (!lane.isParallel || lane.transactions > 0 || !passes[0]) {
+  if (!lane.startsJobs || !passes[0]) {
     for (const scope of passes) {
       const [result] = await Promise.allSettled([inScope(scope, () => executor.block(lane, scope, body))]);
       if (result.status === 'rejected' && lanes.interrupts.isInterrupt(result.reason)) throw result.reason;

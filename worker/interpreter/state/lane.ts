@@ -128,6 +128,11 @@ export class Lane {
     }
   }
 
+  /** Whether its model calls and map bodies go to other lanes. Within a model call they run here, one at a time. */
+  get startsJobs(): boolean {
+    return this.isParallel && this.transactions === 0;
+  }
+
   /** Something for Python to call. It runs on the lane of whichever thread does. */
   callback(work: (caller: Lane, values: Value[]) => Promise<Value>): Callback['call'] {
     return (thread, values) => this.host.onThread(thread, (caller) => work(caller, values));

@@ -62,7 +62,7 @@ function surrounded(drafted: Draft, pattern: string, gaps?: string[]): Pick<Ques
 
 /** Binds each gap to a promise. In sequential mode the call ends, or fails, before anything is bound. */
 async function ask(calls: CallContext, site: Site, question: Question, gaps: Gap[]): Promise<void> {
-  const isQueued = site.lane.isParallel && site.lane.transactions === 0;
+  const isQueued = site.lane.startsJobs;
   const { record, values } = startCall(calls, site, question, isQueued);
   if (!isQueued) await values;
   const previous = gaps.map(([name]) => site.scope.variables.get(name)?.peek);
