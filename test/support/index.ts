@@ -4,7 +4,7 @@ export { listen } from './loopback';
 export { NO_METADATA_SERVER } from './metadata';
 export { ask, calls, debugWithModel, DONE, messagesOf, texts, toolResults } from './model-programs';
 export { MODEL_KEY, ModelServer, stringsIn, type Turn } from './model-server';
-export { expectAllGone, isRunning } from './processes';
+export { expectAllGone, isRunning, suspend } from './processes';
 export { MODEL, SYMBOL, TRIPLE, WAIT_FOR_GO, WITH_MODULE } from './programs';
 export { DATA_PYTHON, ENTRY, type Files, Project, PYTHON, ROOT } from './project';
 export { refusal, transcript } from './protocol';

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { isWindows } from '../../base/platform';
-import { debugToStop, FENCE, lines, stopWithValues, valuesOf } from '../support';
+import { debugToStop, FENCE, lines, stopWithValues, suspend, valuesOf } from '../support';
 
 test('what lies past the snapshot is paged, watched and completed, masked like the rest', async () => {
   const { session, stop } = await stopWithValues(
@@ -94,7 +94,7 @@ test('a crowded scope is read on, a value is frozen once read, and the past says
 test.skipIf(isWindows)('a read that waits for Python can be cancelled', async () => {
   const { session, stop } = await stopWithValues({ pid: 'os.getpid()', many: 'list(range(999))' }, ['import os']);
   const pid = Number(await stop.watch('pid'));
-  process.kill(pid, 'SIGSTOP');
+  await suspend(pid);
   try {
     const pending = expect(stop.watch('many[900]')).rejects.toThrow(/^cancelled$/);
     // It is one of the session's first requests, and cancelling those that are answered does nothing.
