@@ -11,10 +11,11 @@ from inspect import CO_OPTIMIZED
 from types import MemberDescriptorType, WrapperDescriptorType
 from typing import Any
 
-from . import fragments, tracing_frames
+from . import fragments
 from .contracts import Contract, problems_of, validate
 from .storage import MISSING, are_plain, attributes, class_attribute, loaded, slot
-from .tracing_code import own_code
+from .tracing.code import own_code
+from .tracing.frames import waiting
 from .wire import export
 
 TRUSTED_PACKAGES = {"builtins", "collections", "pydantic", "pydantic_core", "kedi", "kedi_kernel"}
@@ -138,7 +139,7 @@ def _model_field(model: Any, name: str) -> Place:
 
 def set_frame_variable(number: int, name: str, value: object) -> bool:
     """False if the frame has run on, or keeps its names in a mapping of the program's."""
-    frame = tracing_frames.waiting.get(number)
+    frame = waiting.get(number)
     if frame is None:
         return False
     code, local = frame.f_code, frame.f_locals

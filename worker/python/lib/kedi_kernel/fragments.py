@@ -11,7 +11,7 @@ from .compiling import Source, code_within, local_names
 from .contracts import ANNOTATION_NAMES, Contract, supply_annotation_names
 from .iteration import Iteration, bounds_of
 from .promises import Deferred, WaitingGlobals
-from .tracing_code import Breakpoints, register
+from .tracing.code import Breakpoints, register
 from .wire import FIXED_TYPES, History, export, hold
 
 TYPE_CHECKING = False

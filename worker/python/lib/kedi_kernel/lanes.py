@@ -13,8 +13,9 @@ from _contextvars import Context, copy_context
 from _queue import SimpleQueue
 from itertools import count
 
-from . import failures, releasing, tracing_threads
-from .tracing_code import Breakpoints
+from . import failures, releasing
+from .tracing.code import Breakpoints
+from .tracing.threads import note_lane_thread
 from .wire import hold, require_stack_room
 
 TYPE_CHECKING = False
@@ -255,7 +256,7 @@ def _serve_lane(lane: Lane) -> None:
     from . import threads  # noqa: F401 - With one lane, every thread works for that one.
 
     this_thread.lane = lane
-    tracing_threads.note_lane_thread()
+    note_lane_thread()
     thread_idents[lane.number] = threading.get_ident()
     while True:
         _, _, inherited = lane.context.copy().run(lane.serve)

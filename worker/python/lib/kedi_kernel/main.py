@@ -6,8 +6,9 @@ import io
 import os
 import sys
 
-from . import fragments, lanes, signals, tracing, wire
+from . import fragments, lanes, signals, wire
 from .operations import OPERATIONS
+from .tracing import control
 
 # The descriptors that the worker opens for us. Each goes one way, since Windows cannot read and write a pipe at once.
 MAIN_IN, MAIN_OUT, SIDE_IN, SIDE_OUT, STDOUT, STDERR = range(3, 9)
@@ -19,7 +20,7 @@ def main() -> None:
     lanes.operations.update(
         OPERATIONS, configure=configure, raisePending=signals.raise_pending, interruptLanes=signals.interrupt_lanes
     )
-    lanes.Tracing.settle = tracing.settle
+    lanes.Tracing.settle = control.settle
     lanes.serve(wire.Channel(MAIN_IN, MAIN_OUT), wire.Channel(SIDE_IN, SIDE_OUT))
 
 

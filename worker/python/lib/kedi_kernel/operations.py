@@ -4,18 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from . import (
-    contracts,
-    copies,
-    describe,
-    env_files,
-    fragments,
-    iteration,
-    procedures,
-    tracing,
-    tracing_frames,
-    wire,
-)
+from . import contracts, copies, describe, env_files, fragments, iteration, procedures, wire
+from .tracing import control, frames
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,9 +84,9 @@ OPERATIONS: dict[str, Operation] = {
     "clearFilter": on_first_use("expressions.row_filters", "clear_filter"),
     "readPicture": on_first_use("pictures", "read_picture"),
     "keepHistory": copies.keep_history,
-    "trace": tracing.configure,
-    "frameVariables": tracing_frames.frame_variables,
-    "failedFrames": tracing_frames.failed_frames,
+    "trace": control.configure,
+    "frameVariables": frames.frame_variables,
+    "failedFrames": frames.failed_frames,
     "evaluate": on_first_use("expressions.evaluation", "evaluate"),
     "replaceVariable": fragments.replace_variable,
     "partsOfTarget": on_first_use("changes", "parts_of_target"),

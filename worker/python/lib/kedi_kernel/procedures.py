@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import builtins
 
-from . import tracing_frames, wire
+from . import wire
+from .tracing.frames import call_from_frames
 
 
 def define_procedure(
@@ -17,7 +18,7 @@ def define_procedure(
     callback = wire.Callback(callback_number)
 
     def call(exported: list[object], *_: None) -> object:
-        return tracing_frames.call_from_frames(callback.number, exported)
+        return call_from_frames(callback.number, exported)
 
     parameters = tuple(parameter for parameter, _ in annotations[:-1])
     # Compiled under other names, since Kedi's may be Python keywords.

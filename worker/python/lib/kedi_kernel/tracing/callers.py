@@ -10,8 +10,8 @@ from __future__ import annotations
 import sys
 from types import CodeType, FunctionType
 
-from .compiling import REFLECTION, code_within
-from .tracing_code import Breakpoints, OwnCode, own_code
+from ..compiling import REFLECTION, code_within
+from .code import Breakpoints, OwnCode, own_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ import sys
 from itertools import count
 from types import FunctionType
 
-from . import fragments, lanes
-from .contracts import supplied
-from .promises import Deferred
-from .tracing_code import own_code
-from .wire import export
+from .. import fragments, lanes
+from ..contracts import supplied
+from ..promises import Deferred
+from .code import own_code
+from ..wire import export
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,10 +8,12 @@ from __future__ import annotations
 import sys
 import threading
 
-from . import lanes, tracing_frames, tracing_threads
-from .failures import OUR_FILES
-from .tracing_callers import may_reach_breakpoint
-from .tracing_code import Breakpoints, own_code, set_breakpoints
+from .. import lanes
+from . import frames as tracing_frames
+from . import threads as tracing_threads
+from ..failures import OUR_FILES
+from .callers import may_reach_breakpoint
+from .code import Breakpoints, own_code, set_breakpoints
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .compiling import Source, code_within
+from ..compiling import Source, code_within
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
