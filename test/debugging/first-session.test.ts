@@ -28,6 +28,7 @@ test.each([
   const stops = await session.walk(movement);
   expect(stops.map(({ line }) => line)).toEqual(visited);
   expect(stops.map(({ reason }) => reason)).toEqual(['entry', ...visited.slice(1).map(() => 'step')]);
-  for (const { body } of stops) expect(body).toMatchObject({ threadId: 1, description: 'statement' });
+  for (const { body, reason } of stops)
+    expect(body).toMatchObject({ threadId: 1, description: reason, kediBoundary: 'statement' });
   expect(session.outcome).toMatchObject({ exitCode: 0, stdout: 'Three times over makes 42.\n' });
 });

@@ -68,7 +68,7 @@ export class Lanes {
       reason,
       description: past
         ? masked`past, ${past.statementsBack} back${past.isStart ? ', start of history' : ''}`
-        : masked`${boundary}`,
+        : masked`${boundary === 'statement' ? reason : boundary}`,
       threadId: lane,
       allThreadsStopped: false,
       ...((past ? { kediPast: past } : { kediBoundary: boundary, kediCall: call }) satisfies StoppedFields),

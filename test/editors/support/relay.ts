@@ -61,8 +61,7 @@ exec '${process.execPath}' '${ENTRY}' "$@" < <(exec tee -a '${folder}/sent') > >
         .slice(received.indexOf(stopped))
         .find((each) => each.success && asked.some(({ seq }) => seq === each.request_seq));
       if (!stack) return undefined;
-      const { reason, description } = stopped.body;
-      return `${description === 'statement' ? reason : description} at ${stack.body.stackFrames[0].line}`;
+      return `${stopped.body.description} at ${stack.body.stackFrames[0].line}`;
     }, PATIENCE);
     this.stopsSeen++;
     return place;
