@@ -3,23 +3,36 @@
  * times the size of its tree, and this way they are freed while that is still cheap.
  */
 import type { IToken } from 'chevrotain';
-import { buildProgram } from './builder/program';
+import { buildBody, buildProgram, type Tree } from './builder/program';
 import { tokenize } from './lexer/lexer';
 import { Fence, Inline, TypeDefinition } from './lexer/tokens';
+import type { Line } from './outline';
 import { KediParser } from './parser/parser';
 import { Reporter } from './reporter';
 import type { Diagnostic, Program } from './tree';
 
 let parser: KediParser | undefined;
 
+export interface Parsed {
+  program: Program;
+  diagnostics: Diagnostic[];
+  tokenCount: number;
+}
+
 /**
  * Parses one file and applies the static checks. `fileName` is its base name. With any diagnostic, the program lacks
  * the lines in error and must not run.
  */
-export function parse(
-  text: string,
-  fileName: string,
-): { program: Program; diagnostics: Diagnostic[]; tokenCount: number } {
+export function parse(text: string, fileName: string): Parsed {
+  return parseWith(text, (lines, reporter) => buildProgram(lines, fileName, reporter));
+}
+
+/** Parses the body of a procedure without its header. The program's statements are those of the body. */
+export function parseBody(text: string): Parsed {
+  return parseWith(text, buildBody);
+}
+
+function parseWith(text: string, build: (lines: Iterable<Line>, reporter: Reporter) => Tree): Parsed {
   const reporter = new Reporter();
   const source = text.replace(/^\uFEFF/, '').replaceAll('\r\n', '\n');
   let tokenCount = 0;
@@ -32,7 +45,7 @@ export function parse(
     }
   }
   parser ??= new KediParser();
-  const tree = buildProgram(parser.outline(batches(), reporter), fileName, reporter);
+  const tree = build(parser.outline(batches(), reporter), reporter);
   return { program: { ...tree, usesPython }, diagnostics: reporter.diagnostics(), tokenCount };
 }
 

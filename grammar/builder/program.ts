@@ -12,7 +12,7 @@ import { buildSuite } from './suites';
 const manifestName = 'package.kedi';
 const mayPrecedePrelude = new Set<string | undefined>(['import', 'export', 'profile', 'capability']);
 
-type Tree = Omit<Program, 'usesPython'>;
+export type Tree = Omit<Program, 'usesPython'>;
 
 export function buildProgram(lines: Iterable<Line>, fileName: string, reporter: Reporter): Tree {
   const context = new Context(reporter);
@@ -50,6 +50,14 @@ export function buildProgram(lines: Iterable<Line>, fileName: string, reporter: 
   context.distinct(profiles, 'profile name');
   program.variableNames = [...context.variableNames];
   return program;
+}
+
+export function buildBody(lines: Iterable<Line>, reporter: Reporter): Tree {
+  const context = new Context(reporter);
+  const builder = new StatementBuilder(context, true);
+  const statements = collect(lines, (line, siblings) => builder.statement(line, siblings));
+  checkReachable(context, statements);
+  return { statements, exports: [], suites: [], variableNames: [...context.variableNames] };
 }
 
 function buildImport(context: Context, line: Line, { module, colon }: FormOf<'import'>): Import {
