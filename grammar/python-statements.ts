@@ -21,7 +21,7 @@ interface Token {
 }
 
 /** Where the statements of a fence start. Columns leave out the indentation that its lines share. */
-export function pythonStatements({ source, sourceLine }: Python): Position[] {
+export function pythonStatements({ source, sourceLine }: Pick<Python, 'source' | 'sourceLine'>): Position[] {
   const starts: Position[] = [];
   let line = sourceLine;
   let lineOffset = 0;

@@ -50,8 +50,14 @@ export const alreadyLaunched = (): Failure =>
 export const programNotFound = (path: string): Failure =>
   new Failure(2001, `There is no file at ${path}; check "program" in the launch configuration.`);
 
-export const notKediProgram = (path: string): Failure =>
-  new Failure(2002, `${path} is not a .kedi file; check "program" in the launch configuration.`);
+export const notAProgram = (path: string): Failure =>
+  new Failure(2002, `${path} is not a .kedi file or a .py file; check "program" in the launch configuration.`);
+
+export const programOrModule = (): Failure =>
+  new Failure(2033, 'A launch takes either "program", a .kedi or .py file, or "module", the name of a Python module.');
+
+export const onlyForKedi = (field: string): Failure =>
+  new Failure(2034, `"${field}" (--${field}) is for a .kedi program; leave it out for a Python one.`);
 
 export const cwdNotFound = (path: string): Failure =>
   new Failure(2003, `There is no directory at ${path}; check "cwd" in the launch configuration.`);

@@ -91,8 +91,8 @@ export class Execution {
       this.run.calls.recording = this.sessionAnswers();
       this.run.python.reportsWaits = Boolean(this.request.reusedAnswers?.length);
     }
-    if (this.request.source.program.usesPython || typeof this.request.globals === 'string')
-      await this.run.python.start();
+    const { source, main, globals } = this.request;
+    if (main || source.program.usesPython || typeof globals === 'string') await this.run.python.start();
   }
 
   /** Says whether there is a Python to take the signal. */
@@ -140,10 +140,12 @@ export class Execution {
     // The signal's default action, or a handler's `os._exit`.
     if (this.passedSignal && (!signal || signal === this.passedSignal))
       return code ?? 128 + constants.signals[this.passedSignal];
+    // A Python program may end itself with `os._exit`.
+    if (this.request.main && code !== null) return code;
     const how = signal ? `was ended by the signal ${signal}` : `exited with code ${code}`;
     const error = new KediError('PythonExited', `Python ${how} before the program had finished`);
     this.run.host.writeError(reportOf(error, this.run.lanes.main.site));
-    return code ?? 1;
+    return code ?? (this.request.main && signal ? 128 + constants.signals[signal] : 1);
   }
 
   private adoptVariable(name: string, value: string | null): void {

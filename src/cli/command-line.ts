@@ -3,6 +3,7 @@ import { description, name, version } from '../../package.json';
 import type { FrontEnd } from '../client/launch';
 import type { LaunchArguments } from '../client/protocol';
 import { asTextLine } from '../client/plain-text';
+import { isPythonFile } from '../launch/paths';
 import { statOf } from '../run/source-file';
 import type { WorkerProcess } from '../run/worker-process';
 import { withLocalAdapter } from './host';
@@ -10,6 +11,9 @@ import { UNMASKED_OPTION } from './program-output';
 import { type Listening, runProgram, runRelay } from './run';
 
 const PYTHON_OPTION = ['--python <python>', 'the Python for embedded code: a path, a command, or "managed"'] as const;
+
+const RUNS_PYTHON = ['run', 'debug'];
+const MODULE_OPTION = ['-m, --module', 'run the Python module of that name, as "python -m" does'] as const;
 
 interface PythonOption {
   python?: string;
@@ -23,6 +27,8 @@ interface ProgramOptions extends PythonOption, Listening {
   test?: string;
   eval?: boolean;
   maskStdout?: boolean;
+  /** The first argument names a Python module. */
+  module?: boolean;
 }
 
 const terminalDebugger = async (): Promise<FrontEnd> => (await import('../terminal/debugger')).debugProgram;
@@ -41,7 +47,9 @@ function takeOwnOptions(command: Command, words: string[], argv: string[]): stri
   const literal = separator < 0 ? [] : argv.slice(separator + 1);
   if (literal.length >= words.length) return words;
   const mixed = separator < 0 ? words : words.slice(0, -literal.length || undefined).filter((word) => word !== '--');
-  const { operands, unknown } = command.passThroughOptions(false).parseOptions(mixed);
+  // This one comes only before the file, so after it both of its spellings are the program's.
+  const own = command.options.filter(({ long }) => long !== '--module');
+  const { operands, unknown } = Object.assign(command, { options: own }).passThroughOptions(false).parseOptions(mixed);
   return [...operands, ...unknown, ...literal];
 }
 
@@ -70,7 +78,10 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     cli
       .command(command)
       .description(summary)
-      .argument('<file>', 'a .kedi program')
+      .argument(
+        '<file>',
+        RUNS_PYTHON.includes(command) ? 'a .kedi or .py program, or with -m a module' : 'a .kedi program',
+      )
       .argument('[args...]', 'passed to the program')
       .option(...PYTHON_OPTION)
       .option('--record <file>', 'answer model requests from a recording, and send and append those that it lacks')
@@ -79,11 +90,14 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
       )
       .option('--prompt-words <file>', 'take the words around templates and claims from a JSON file')
       .action(async (program: string, words: string[], _: unknown, self: Command) => {
-        requireFile(program);
-        const args = takeOwnOptions(self, words, argv);
+        const { module: isModule } = self.opts<ProgramOptions>();
+        if (!isModule) requireFile(program);
+        // A Python program gets every word that follows it, as it would from `python`.
+        const args = isModule || isPythonFile(program) ? words : takeOwnOptions(self, words, argv);
+        const target = isModule ? { module: program } : { program };
         const options = self.opts<ProgramOptions>();
         const { python, record, replay, promptWords } = options;
-        const common = { program, args, python, record, replay, promptWords, cwd: process.cwd() };
+        const common = { ...target, args, python, record, replay, promptWords, cwd: process.cwd() };
         const config: LaunchArguments = { ...common, ...suitesOf?.(options) };
         if (options.wait && options.listen === undefined) cli.error('error: --wait needs --listen');
         const stdout = command !== 'run' ? 'report' : options.maskStdout ? 'data' : 'unmasked data';
@@ -91,6 +105,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
       });
 
   addProgramCommand('run', 'run a program', runProgram)
+    .option(...MODULE_OPTION)
     .option('--listen <port>', 'let a debugger attach on this port, or with 0 on any free one', parsePort)
     .option('--wait', 'with --listen: start only once a debugger has attached')
     .option(UNMASKED_OPTION, 'leave secrets in standard output that goes to a pipe or a terminal')
@@ -102,6 +117,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     (options) => ({ test: options.test === 'all' || options.test, eval: options.eval }),
   )
     .passThroughOptions()
+    .option(...MODULE_OPTION)
     .option('--test <case>', 'debug one @test case, as procedure::case, or "all"')
     .addOption(new Option('--eval', 'debug the @eval suites').conflicts('test'))
     .addHelpText('after', '\nThe program waits before its first statement. Type "help" there for the commands.');
@@ -146,7 +162,8 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     });
 
   const [first] = argv;
-  if (first?.endsWith('.kedi')) cli.error(`error: put a command, such as run or debug, before ${asTextLine(first)}`);
+  if (first && (first.endsWith('.kedi') || isPythonFile(first)))
+    cli.error(`error: put a command, such as run or debug, before ${asTextLine(first)}`);
 
   await cli.parseAsync(argv, { from: 'user' });
 }

@@ -20,6 +20,10 @@ export function isKediFile(path: string): boolean {
   return /\.kedi$/i.test(path);
 }
 
+export function isPythonFile(path: string): boolean {
+  return /\.pyw?$/i.test(path);
+}
+
 function pathOfUri(uri: string): string {
   try {
     // Windows would take a host for a network share.

@@ -1,4 +1,4 @@
-import { dirname } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { DEFAULT_WORDS } from '../../base/prompt-words';
 import { MODEL_VARIABLES } from '../../base/providers';
 import type { Secrets } from '../../base/secrets';
@@ -7,28 +7,34 @@ import {
   badCall,
   cwdNotFound,
   globalsNotFound,
-  notKediProgram,
+  notAProgram,
+  onlyForKedi,
   programNotFound,
+  programOrModule,
   recordAndReplay,
   testAndEval,
 } from '../failures';
 import { statOf } from '../run/source-file';
 import { programEnvironment, secretValues } from './environment';
 import { hashSeedFor } from './hash-seed';
-import { isKediFile, resolvePath } from './paths';
+import { isKediFile, isPythonFile, resolvePath } from './paths';
 import type { LaunchFields } from './schema';
 
 /** A launch with its paths checked and its defaults filled in. */
 export interface LaunchPlan extends Omit<RunRequest, 'source' | 'nonce'> {
-  /** Absolute, in the client's spelling. */
+  /** Absolute, in the client's spelling. For a module, the name of its stand-in, where there is no file. */
   program: string;
   python?: string;
 }
+
+const KEDI_FIELDS = ['test', 'eval', 'call', 'globals'] as const;
 
 /** Adds the environment's secrets to `secrets` first, so that they are masked in a failure too. */
 export async function planLaunch(fields: LaunchFields, secrets: Secrets): Promise<LaunchPlan> {
   secrets.add(secretValues(fields.env));
   const place = locate(fields);
+  const forKedi = place.main && KEDI_FIELDS.find((name) => fields[name]);
+  if (forKedi) throw onlyForKedi(forKedi);
   const environment = await programEnvironment(fields.env, place.cwd);
   secrets.add(environment.secrets);
   const env = environment.variables;
@@ -51,17 +57,25 @@ export async function planLaunch(fields: LaunchFields, secrets: Secrets): Promis
     suites: suitesOf(fields),
     globals: globalsOf(fields, place.cwd),
     python: fields.python,
-    debug: fields.noDebug ? undefined : { stopOnEntry: fields.stopOnEntry, history: fields.history },
+    debug: fields.noDebug
+      ? undefined
+      : { stopOnEntry: fields.stopOnEntry, history: fields.history, justMyCode: fields.justMyCode },
   };
 }
 
-function locate(fields: LaunchFields): { program: string; cwd: string } {
+function locate(fields: LaunchFields): Pick<LaunchPlan, 'program' | 'cwd' | 'main'> {
   const cwd = fields.cwd === undefined ? undefined : resolvePath(fields.cwd, '.');
   if (cwd !== undefined && !statOf(cwd)?.isDirectory()) throw cwdNotFound(cwd);
+  if (fields.module !== undefined && fields.program === undefined) {
+    const folder = cwd ?? resolve();
+    return { program: join(folder, '<module>'), cwd: folder, main: { module: fields.module } };
+  }
+  if (fields.module !== undefined || fields.program === undefined) throw programOrModule();
   const program = resolvePath(fields.program, cwd ?? '.');
   if (!statOf(program)?.isFile()) throw programNotFound(program);
-  if (!isKediFile(program)) throw notKediProgram(program);
-  return { program, cwd: cwd ?? dirname(program) };
+  const main = isPythonFile(program) ? { file: program } : undefined;
+  if (!main && !isKediFile(program)) throw notAProgram(program);
+  return { program, cwd: cwd ?? dirname(program), main };
 }
 
 async function wordsOf({ promptWords }: LaunchFields, cwd: string): Promise<LaunchPlan['words']> {

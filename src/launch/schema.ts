@@ -10,8 +10,12 @@ function field<Schema extends z.ZodMiniType>(schema: Schema, description: string
 }
 
 export const launchSchema = z.object({
-  program: field(word, 'The .kedi file to run. A relative path starts at "cwd".'),
-  cwd: field(z.optional(word), "The working directory. The default is the program's directory."),
+  program: field(z.optional(word), 'The .kedi or .py file to run. A relative path starts at "cwd".'),
+  module: field(z.optional(word), 'A Python module to run in place of "program", as "python -m" does.'),
+  cwd: field(
+    z.optional(word),
+    "The working directory. The default is the program's directory, or for a module the current one.",
+  ),
   args: field(z._default(z.array(text), []), "The program's arguments. No shell touches them."),
   env: field(
     z._default(z.record(variableName, z.nullable(text)), {}),
@@ -23,6 +27,10 @@ export const launchSchema = z.object({
     'Where output goes. In "integratedTerminal" or "externalTerminal" the program can read input and ask for approval.',
   ),
   history: field(z._default(z.boolean(), true), 'Keep the latest statements and their values, for stepping back.'),
+  justMyCode: field(
+    z._default(z.boolean(), true),
+    "Stop only in your own Python files, not in the standard library's or an installed package's.",
+  ),
   execute: field(z.optional(z.boolean()), 'With false, no line of Python can be run at a stop.'),
   noDebug: field(z._default(z.boolean(), false), 'Run without ever stopping.'),
   model: field(z.optional(word), 'The default model. It overrides KEDI_ADAPTER_MODEL and MODEL_NAME.'),

@@ -1,8 +1,9 @@
-/** Reading from disk: one `.kedi` file, and the looks at a path that expect to find nothing at times. */
+/** Reading from disk: one source file, and the looks at a path that expect to find nothing at times. */
 import { readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
 import nativePaths, { type PlatformPath } from 'node:path';
 import { limits } from '../../base/limits';
 import { messageOf } from '../failures';
+import { isPythonFile } from '../launch/paths';
 
 export type FileContent =
   | { kind: 'text'; text: string; stamp: string | undefined }
@@ -10,6 +11,8 @@ export type FileContent =
   | { kind: 'unreadable'; message: string; hint: string };
 
 const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+const DECLARED_ENCODING = /^(?:[ \t\f]*(?:#.*)?\r?\n)??[ \t\f]*#.*?coding[:=][ \t]*([-\w.]+)/;
 
 interface FileNames {
   paths: PlatformPath;
@@ -54,6 +57,21 @@ export function stampOf({ ino, size, mtimeMs, ctimeMs }: Stats): string | undefi
   return Date.now() - ctimeMs > clockTickMs ? `${ino} ${size} ${mtimeMs} ${ctimeMs}` : undefined;
 }
 
+/**
+ * A Python file may name its encoding in its first two lines (PEP 263). Whether the bytes are valid is for Python to
+ * say: this text is only shown. An encoding that Node lacks is shown as Latin-1, which keeps every line in place.
+ */
+function pythonText(bytes: Buffer): string {
+  const name = DECLARED_ENCODING.exec(bytes.toString('latin1', 0, 1024))?.[1] ?? 'utf-8';
+  let decoder: InstanceType<typeof TextDecoder>;
+  try {
+    decoder = new TextDecoder(name.replaceAll('_', '-').replace(/^(utf-8)-.*/i, '$1'));
+  } catch {
+    decoder = new TextDecoder('latin1');
+  }
+  return decoder.decode(bytes).replace(/\r(?!\n)/g, '\n');
+}
+
 export function readSourceFile(path: string): FileContent {
   const stats = statOf(path);
   if (!stats?.isFile()) return { kind: 'missing' };
@@ -62,7 +80,8 @@ export function readSourceFile(path: string): FileContent {
     return { kind: 'unreadable', message, hint: 'Split it into modules, or read its data from another file.' };
   }
   try {
-    return { kind: 'text', stamp: stampOf(stats), text: utf8.decode(readFileSync(path)) };
+    const bytes = readFileSync(path);
+    return { kind: 'text', stamp: stampOf(stats), text: isPythonFile(path) ? pythonText(bytes) : utf8.decode(bytes) };
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'ERR_ENCODING_INVALID_ENCODED_DATA'
       ? { kind: 'unreadable', message: 'The file is not valid UTF-8.', hint: 'Save it with the encoding UTF-8.' }

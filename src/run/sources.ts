@@ -6,18 +6,23 @@ import { formatDiagnostics } from '../../grammar/diagnostics';
 import { parse } from '../../grammar/parse';
 import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LoadResult } from '../../worker/protocol/messages';
+import { isPythonFile } from '../launch/paths';
 import { readSourceFile, realPath, stampOf, statOf } from './source-file';
 
 interface ValidSource {
   kind: 'valid';
   text: string;
   program: Program;
+  isPython?: boolean;
   size: { bytes: number; tokens: number };
   /** The last stamp under which the file was seen to hold `text`. */
   stamp: string | undefined;
 }
 
 export type Source = ValidSource | { kind: 'missing' } | { kind: 'invalid'; text?: string; diagnostics: Diagnostic[] };
+
+/** The program of a `.py` file. The Kedi in its docstrings is parsed when Python hands it over. */
+export const NO_KEDI: Program = { statements: [], exports: [], suites: [], usesPython: true, variableNames: [] };
 
 /** The files of a run, by real path. Each is frozen when first loaded, and that text is what runs and is shown. */
 export class Sources {
@@ -48,7 +53,7 @@ export class Sources {
     const path = realPath(anyPath);
     const isNew = !this.isFrozen(path);
     const found = this.peek(path);
-    const source = (isNew && found.kind === 'valid' ? excessOf([...this.frozen.values(), found]) : undefined) ?? found;
+    const source = (isNew && found.kind === 'valid' && !found.isPython ? this.excessWith(found) : undefined) ?? found;
     if (source.kind === 'missing') return source;
     if (source.kind === 'invalid') {
       const { text = '', diagnostics } = source;
@@ -56,7 +61,8 @@ export class Sources {
     }
     this.frozen.set(path, source);
     if (isNew) this.onFrozen(path);
-    return { kind: 'loaded', source: { path, text: source.text, program: source.program } };
+    const { text, program, isPython } = source;
+    return { kind: 'loaded', source: { path, text, program, isPython } };
   }
 
   /** With every line and column in place. Undefined for a file that the run has not loaded. */
@@ -82,6 +88,11 @@ export class Sources {
     this.frozen.clear();
   }
 
+  /** The limits are Kedi's. Python loads its own files whatever we say. */
+  private excessWith(source: ValidSource): Source | undefined {
+    return excessOf([...this.frozen.values(), source].filter(({ isPython }) => !isPython));
+  }
+
   private read(path: string): Source {
     const file = readSourceFile(path);
     if (file.kind === 'missing') return file;
@@ -89,10 +100,13 @@ export class Sources {
     const { text, stamp } = file;
     const known = this.seen.get(path);
     if (known?.text === text) return known;
-    const { program, diagnostics, tokenCount } = parse(text, basename(path));
+    const isPython = isPythonFile(path) || undefined;
+    const { program, diagnostics, tokenCount } = isPython
+      ? { program: NO_KEDI, diagnostics: [], tokenCount: 0 }
+      : parse(text, basename(path));
     if (diagnostics.length > 0) return { kind: 'invalid', text, diagnostics };
     const size = { bytes: Buffer.byteLength(text), tokens: tokenCount };
-    const source: ValidSource = { kind: 'valid', text, program, size, stamp };
+    const source: ValidSource = { kind: 'valid', text, program, isPython, size, stamp };
     this.seen.set(path, source);
     return source;
   }

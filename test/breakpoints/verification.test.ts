@@ -33,7 +33,7 @@ describe('a breakpoint', () => {
     const session = new Session({ 'main.kedi': TRIPLE, 'tool.py': 'x = 1\n', 'broken.kedi': '> nonsense: 1\n' });
     await session.initialize();
     const unverified = (reason: string) => ({ verified: false, message: expect.stringContaining(reason) });
-    expect(await session.setBreakpoints([1], 'tool.py')).toMatchObject([unverified('only in .kedi files')]);
+    expect(await session.setBreakpoints([1], 'tool.txt')).toMatchObject([unverified('only in .kedi and .py files')]);
     expect(await session.setBreakpoints([1], 'deleted.kedi')).toMatchObject([unverified('does not exist')]);
     expect(await session.setBreakpoints([1], 'broken.kedi')).toMatchObject([unverified('error on line 1')]);
     expect(

@@ -10,7 +10,7 @@ test("Zed's schema is current, and leaves the field `adapter` to Zed", async () 
   const saved = readFileSync(ZED_SCHEMA, 'utf8');
   expect(saved).toBe(await zedSchema());
   const { required, properties } = JSON.parse(saved);
-  expect(required).toEqual(['request', 'program']);
+  expect(required).toEqual(['request']);
   expect(properties).toHaveProperty('kediAdapter');
   expect(properties).not.toHaveProperty('adapter');
 });

@@ -4,6 +4,7 @@ import { callOneProcedure, injectGlobals } from './features/modules/single-call'
 import { atSite, reportOf } from './core/failures';
 import { INTERRUPTED_EXIT_CODE } from './core/lanes/interrupts';
 import { openModule, runModule } from './features/modules/loading';
+import { runPythonProgram } from './features/modules/python-files';
 import { distinct } from './core/repeats';
 import type { Run } from './run';
 import { pythonText } from './core/text';
@@ -34,6 +35,7 @@ async function runUnlessInterrupted(run: Run): Promise<number> {
   try {
     const { suites, call, globals } = run.request;
     if (globals) await injectGlobals(run.loader, main, scope, globals);
+    if (run.request.main) return await runPythonProgram(main, scope, run.request.main);
     if (suites)
       return await (
         await import('./features/suites/suites')

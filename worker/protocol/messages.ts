@@ -16,6 +16,8 @@ export const MAIN_LANE = 1;
 export interface SourceFile {
   /** A built-in module. No step or traceback enters it. */
   isLibrary?: boolean;
+  /** A `.py` file, whose `program` is empty. */
+  isPython?: boolean;
   /** The real path, which identifies the file in every message. */
   path: string;
   /** The frozen text, for the source lines of an error report. */
@@ -41,8 +43,14 @@ export interface DotenvRules {
   removed: string[];
 }
 
+/** What Python runs as `__main__`. A file's path is absolute, and spelled as the user gave it. */
+export type PythonMain = { file: string } | { module: string };
+
 export interface RunRequest {
+  /** For a module, an empty stand-in within `cwd`. */
   source: SourceFile;
+  /** Present when the program is Python. */
+  main?: PythonMain;
   args: string[];
   cwd: string;
   /** The program's whole environment. */
@@ -66,7 +74,7 @@ export interface RunRequest {
   /** Names for every file to start with: JSON data, or the absolute path of a Python file. */
   globals?: Record<string, unknown> | string;
   /** Absent for a plain run, which has no inspector. */
-  debug?: { stopOnEntry: boolean; history: boolean };
+  debug?: { stopOnEntry: boolean; history: boolean; justMyCode: boolean };
   /** Present when there is one to ask. With `relaysInput`, the program's input comes from it too. */
   terminal?: { relaysInput: boolean };
   /** Random text from which both sides make the `drainMarker`. */

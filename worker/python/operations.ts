@@ -102,6 +102,10 @@ export interface Operations extends TableOperations {
     values: (Value | PromiseTag)[],
     variableNames: string[],
   ): { names: string[]; callerNames: string[] };
+  /** Runs a Python program as `__main__`, with `folder` first on its path. */
+  runMain(kind: 'file' | 'module', target: string, folder: string): null;
+  /** Prints the error that ended it, waits for its threads, runs `atexit` and gives the exit code. */
+  endMain(exception: PyObject | null): number;
   namesOfFragment(source: string): PythonNames;
   /** For each top-level statement, the names that lead to its code, and what that code uses. */
   namesOfPrelude(source: string): [defined: string[], PythonNames][];

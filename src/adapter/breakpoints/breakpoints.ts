@@ -54,7 +54,7 @@ export class Breakpoints {
   ): Outgoing<DebugProtocol.Breakpoint>[] {
     const refuseAll = (refusal: string): Outgoing<DebugProtocol.Breakpoint>[] =>
       requests.map((request) => this.describe({ ...request, id: this.ids.next(), refusal }));
-    if (!clientPath) return refuseAll('Breakpoints can be set only in a saved .kedi file.');
+    if (!clientPath) return refuseAll('Breakpoints can be set only in a saved .kedi or .py file.');
     let path: string;
     try {
       path = this.parts.format.pathIn(clientPath);

@@ -4,7 +4,8 @@ import { InvalidProgram, noAnswersKept, programNotFound, sourceChanged } from '.
 import type { LaunchPlan } from '../../launch/plan';
 import type { LaunchFields } from '../../launch/schema';
 import { procedureCall, requireSuites } from '../../launch/targets';
-import type { Sources } from '../../run/sources';
+import { realPath } from '../../run/source-file';
+import { NO_KEDI, type Sources } from '../../run/sources';
 import type { KeptAnswers } from '../calls/kept-answers';
 import type { ClientFormat } from '../client-format';
 import type { Reporter } from './reporter';
@@ -48,8 +49,9 @@ export class Loader {
     throw failure;
   }
 
-  private loadMainFile({ program, cwd }: LaunchPlan): SourceFile {
+  private loadMainFile({ program, cwd, main }: LaunchPlan): SourceFile {
     this.format.workIn(cwd);
+    if (main && 'module' in main) return { path: realPath(program), text: '', program: NO_KEDI, isPython: true };
     const result = this.loadSource(this.format.pathIn(program));
     if (result.kind === 'loaded') return result.source;
     if (result.kind === 'missing') throw programNotFound(program);

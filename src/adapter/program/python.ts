@@ -17,8 +17,8 @@ const TITLE = masked`Setting up Python`;
  * It is a guess: a backtick may be in a comment, and a Python that nobody asks anything does no harm.
  */
 export function startPythonEarly(run: Run, plan: LaunchPlan): void {
-  const file = readSourceFile(plan.program);
-  if (file.kind !== 'text' || !file.text.includes('`')) return;
+  const file = plan.main ? undefined : readSourceFile(plan.program);
+  if (file && (file.kind !== 'text' || !file.text.includes('`'))) return;
   try {
     const python = readyPython(plan);
     if (python) void run.worker.startPython(python, { cwd: plan.cwd, env: plan.env });

@@ -54,6 +54,8 @@ export class Modules extends Map<string, Module> {
   readonly callerNames: string[] = [];
   /** One entry for each Python function that calls a procedure. */
   readonly givenToPython = new Set<Pick<Procedure, 'node' | 'scope'>>();
+  /** By the name that Python has for a file, which may lead through a link. */
+  readonly realPaths = new Map<string, string>();
   /** `replaced` is the variable of that name that the scope had before. */
   onDeclared?: (scope: Scope, name: string, binding: Binding, replaced: Binding | undefined) => void;
 
@@ -64,6 +66,10 @@ export class Modules extends Map<string, Module> {
     readonly parseFragment?: SupervisorApi['parseFragment'],
   ) {
     super();
+  }
+
+  override get(path: string): Module | undefined {
+    return super.get(this.realPaths.get(path) ?? path);
   }
 }
 
@@ -156,9 +162,17 @@ export interface Place {
   readonly startsThread?: boolean;
 }
 
-/** Innermost first. */
+/** Where the main lane stands while a Python program runs. All of that program's frames are above it. */
+export const ROOT_POSITION: tree.Position = { line: 0, column: 0 };
+
+export function isRoot({ at }: Place): boolean {
+  return at.line === ROOT_POSITION.line;
+}
+
+/** Innermost first. The root is no frame, so it is left out unless there is nothing else. */
 export function stackOf(place: Place): Place[] {
   const stack: Place[] = [];
   for (let each: Place | undefined = place; each; each = each.scope.activation.caller) stack.push(each);
+  if (stack.length > 1 && isRoot(stack.at(-1) as Place)) stack.pop();
   return stack;
 }

@@ -33,6 +33,8 @@ OPERATIONS: dict[str, Operation] = {
     "isCallable": callable,
     "run": fragments.run,
     "runPrelude": fragments.run_prelude,
+    "runMain": on_first_use("program", "run_main"),
+    "endMain": on_first_use("program", "end_main"),
     "preludeValue": fragments.prelude_value,
     "shareFile": fragments.share_file,
     "next": iteration.Iteration.pull,

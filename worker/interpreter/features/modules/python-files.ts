@@ -1,0 +1,37 @@
+/** The user's `.py` files as modules of the run, and a run whose program is one. */
+import { dirname } from 'node:path';
+import { asKediError, type KediError } from '../../../errors';
+import type { PythonMain } from '../../../protocol/messages';
+import { atSite } from '../../core/failures';
+import { type Lane, Module, ROOT_POSITION, type Scope } from '../../state';
+import type { Loader } from './loading';
+
+/** Freezes a file on first use. `modules` then knows it by this spelling too. Undefined if it cannot be read. */
+export async function openPythonFile(
+  { modules, loadSource }: Pick<Loader, 'modules' | 'loadSource'>,
+  path: string,
+): Promise<Module | undefined> {
+  const known = modules.get(path);
+  if (known || !/\.pyw?$/i.test(path)) return known;
+  const result = await loadSource(path);
+  if (result.kind !== 'loaded') return undefined;
+  modules.realPaths.set(path, result.source.path);
+  return modules.get(path) ?? new Module(result.source, modules);
+}
+
+/** One long request, within which the program may call back. Python reports its own error. Gives the exit code. */
+export async function runPythonProgram(lane: Lane, scope: Scope, main: PythonMain): Promise<number> {
+  const root = { lane, scope, at: ROOT_POSITION };
+  const { path } = scope.activation.module.source;
+  const [kind, target] = 'file' in main ? (['file', main.file] as const) : (['module', main.module] as const);
+  if (kind === 'file') scope.modules.realPaths.set(target, path);
+  let error: KediError | undefined;
+  try {
+    await atSite(root, () => lane.python('runMain', kind, target, dirname(path)));
+  } catch (thrown) {
+    error = asKediError(thrown);
+    if (!error.exception) throw error;
+  }
+  lane.site = root;
+  return lane.python('endMain', error?.exception ?? null);
+}
