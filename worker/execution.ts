@@ -65,6 +65,8 @@ export class Execution {
     const host: Host = {
       loadSource: (path) => supervisor.loadSource(path),
       parseFragment: (source, isStatement) => supervisor.parseFragment(source, isStatement),
+      parseText: (text, fileName) => supervisor.parseText(text, fileName),
+      parseDefinition: (fileText, definition) => supervisor.parseDefinition(fileText, definition),
       write: (text) => {
         if (!this.ended) writeAll(1, Buffer.from(text));
       },

@@ -1,5 +1,7 @@
 import { limits } from '../../base/limits';
 import { MaskedStream, type Secrets } from '../../base/secrets';
+import { parseDefinition } from '../../grammar/docstrings';
+import { parse } from '../../grammar/parse';
 import { simpleFragment } from '../../grammar/simple-fragment';
 import { type Channel, openChannel } from '../../worker/protocol/channel';
 import type { KeptValues } from '../../worker/protocol/evaluation';
@@ -75,6 +77,8 @@ export class Run {
     process.passSignal = (signal, toChildren) => this.passSignal(signal, toChildren);
     this.worker = openChannel<WorkerApi, SupervisorApi>(process.child, {
       loadSource: host.loadSource,
+      parseText: (text, fileName) => Promise.resolve(parse(text, fileName)),
+      parseDefinition: (fileText, definition) => Promise.resolve(parseDefinition(fileText, definition)),
       parseFragment: (source, isStatement) => Promise.resolve(simpleFragment(source, isStatement) ?? null),
       choosePython: () => this.choosePython(),
       // What the worker says about being stopped is not the program's failure.

@@ -1,6 +1,6 @@
 import { Clock } from '../clock';
 import type { RunRequest, SupervisorApi } from '../protocol/messages';
-import type { Bridge } from '../python';
+import { API_CALLBACK, type Bridge } from '../python';
 import { executeFor, executeIf, executeWhile } from './core/control-flow';
 import { Executor, type Handlers } from './core/executor';
 import { Lanes } from './core/lanes/lanes';
@@ -14,6 +14,7 @@ import type { CallContext } from './features/calls/perform';
 import { executeInvoke, executePrompt, judgeClaim } from './features/calls/prompts';
 import { changesOf } from './features/directives/directives';
 import type { DirectiveContext } from './features/directives/values';
+import type * as requests from './features/host/requests';
 import { executeAuto } from './features/modules/auto';
 import { bindImport, executeDefinition, type Loader } from './features/modules/loading';
 import { linksOf } from './features/subagents/delegation-tools';
@@ -23,7 +24,7 @@ import { executeAwait, executeSend, executeTask, executeTaskGroup } from './feat
 import { type Listener, Modules, type ProcedureCalls } from './state';
 
 /** The outside world, as a run sees it. */
-export interface Host extends Pick<SupervisorApi, 'loadSource' | 'parseFragment'> {
+export interface Host extends Pick<SupervisorApi, 'loadSource' | 'parseFragment' | 'parseText' | 'parseDefinition'> {
   /** Writes to the program's standard output, in order with Python's. */
   write: (text: string) => void;
   writeError: (text: string) => void;
@@ -43,7 +44,7 @@ export class Run {
   readonly loader: Loader;
   readonly calls: CallContext;
   readonly registry: TaskRegistry;
-  private readonly directives: DirectiveContext;
+  readonly directives: DirectiveContext;
   private readonly subagents: SubagentContext;
 
   constructor(
@@ -65,7 +66,7 @@ export class Run {
       env.KEDI_DEBUGGER_SHORTCUTS === '0' ? undefined : parseFragment,
     ));
     const loadSource: Host['loadSource'] = (path) => arrivals.after(host.loadSource(path));
-    this.loader = { executor, modules, loadSource, home: env.KEDI_HOME, injected: new Map() };
+    this.loader = { executor, modules, loadSource, home: env.KEDI_HOME, injected: new Map(), loaded: new Map() };
     this.registry = new TaskRegistry(lanes.main);
     this.directives = {
       sections: lanes.sections,
@@ -95,6 +96,11 @@ export class Run {
       registry: this.registry,
       writeNote: host.writeNote,
     };
+    let api: typeof requests | undefined;
+    const call = lanes.main.callback(async (lane, values) =>
+      (api ??= await import('./features/host/requests')).answerRequest(this, lane, values),
+    );
+    python.addCallback({ handsOver: true, call }, API_CALLBACK);
   }
 
   listen(listener: RunListener): void {

@@ -2,6 +2,7 @@
 import type { Masked } from '../../base/masked';
 import type { PromptWords } from '../../base/prompt-words';
 import type { SimpleFragment } from '../../grammar/expression-tree';
+import type { Definition } from '../../grammar/python-definition';
 import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LineBreakpoint, Triggers } from './breakpoints';
 import type { CallRecord, KeptAnswer } from './calls';
@@ -85,6 +86,12 @@ export interface PythonChoice {
   command: string;
   /** The setting that picked it and can change it, worded to follow "chosen by". */
   chosenBy: string;
+}
+
+/** With any diagnostic, the program must not run. */
+export interface ParsedText {
+  program: Program;
+  diagnostics: Diagnostic[];
 }
 
 export type LoadResult =
@@ -230,6 +237,10 @@ export interface WorkerApi {
 export interface SupervisorApi extends Peer {
   /** Freezes and parses the file at an absolute path. */
   loadSource(path: string): Promise<LoadResult>;
+  /** A program that Python holds as text. */
+  parseText(text: string, fileName: string): Promise<ParsedText>;
+  /** A query that its file's program lacks: it has an error, or its docstring was made at run time. */
+  parseDefinition(fileText: string, definition: Definition): Promise<ParsedText>;
   /** Null unless the worker's own evaluator could run it. */
   parseFragment(source: string, isStatement: boolean): Promise<SimpleFragment | null>;
   /** Called once, on first need. Rejects with a message fit for the user. */

@@ -19,13 +19,16 @@ export const INSPECTOR_THREAD = 0;
 /** As in `kedi_kernel/releasing.py`. */
 const NEXT_BATCH = 0;
 
+/** The callback of the `kedi` package, as in `kedi/_worker.py`. */
+export const API_CALLBACK = -1;
+
 /** Something of the worker's that Python can call: a procedure, or the wait for a capture. */
 export interface Callback {
   /** What it waits for, where the debugger can show that. */
   subject?: object;
   /** `thread` is the kernel thread that calls. It is negative for one that the program started itself. */
   call(thread: number, values: Value[]): Promise<Value>;
-  /** Whether a call's result comes with a hold, which is dropped as Python takes it. */
+  /** Whether a call's result, or each item of a list, comes with a hold, which is dropped as Python takes it. */
   readonly handsOver?: boolean;
   /** Python has let go of it. */
   returned?(): void;
@@ -145,9 +148,9 @@ export class Bridge {
   }
 
   /** Keeps `callback` until the Python object that is made for this number is gone. */
-  addCallback(callback: Callback): number {
-    this.callbacks.set(++this.callbackCount, callback);
-    return this.callbackCount;
+  addCallback(callback: Callback, number = ++this.callbackCount): number {
+    this.callbacks.set(number, callback);
+    return number;
   }
 
   callbackNumbered(number: number): Callback | undefined {
@@ -243,7 +246,12 @@ export class Bridge {
     const willAnswer = this.requests.has(thread);
     try {
       const result = await callback?.call(thread, values);
-      this.send(thread, [thread, 'return', result], willAnswer, () => drop(callback?.handsOver && result));
+      this.send(
+        thread,
+        [thread, 'return', result],
+        willAnswer,
+        () => callback?.handsOver && [result].flat().forEach(drop),
+      );
     } catch (error) {
       this.send(thread, [thread, 'raise', this.failures.toPython(error)], willAnswer, () => dropException(error));
     }

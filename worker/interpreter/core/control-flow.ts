@@ -24,7 +24,7 @@ export function executeIf(
 
 export async function executeWhile(site: Site, { condition, body }: tree.While, executor: Executor): Promise<Outcome> {
   for (let passes = 0; await decide(site, condition, executor); passes++) {
-    if (passes === limits.loopPasses) {
+    if (passes === (site.scope.activation.entry?.loopPasses ?? limits.loopPasses)) {
       throw new KediError('LoopIterationLimitError', `the condition is still true after ${passes} passes`);
     }
     const outcome = await inScope(site.scope.block(passes + 1), (scope) => executor.block(site.lane, scope, body));
@@ -107,7 +107,7 @@ async function executeMap(site: Site, passes: Scope[], body: tree.Statement[], e
     }
   } else {
     const future = await futureUsesOf(site, body, [...passes[0].variables.keys()]);
-    const slots = new Semaphore(lanes.width);
+    const slots = new Semaphore(lane.width);
     const runs = passes.map(async (scope) => {
       const values = [...scope.variables.values()].map(({ peek }) => peek);
       await Promise.allSettled(values.filter((value) => value instanceof Capture).map(({ filled }) => filled));

@@ -1,7 +1,8 @@
 /** Gives an error its place, and writes the report of one. */
+import { memoized } from '../../../base/maps';
 import { asKediError, GLOBALS_HINT, type KediError, type PythonFrame } from '../../errors';
 import { counted } from '../../protocol/calls';
-import { type Place, type Site, stackOf } from '../state';
+import { isRoot, type Module, type Place, type Site, stackOf } from '../state';
 import { countFailure, repeatsOf } from './repeats';
 
 const REPORTED_FRAMES = 40;
@@ -62,7 +63,7 @@ export async function atSite<Result>(site: Site, step: () => Promise<Result>): P
   }
 }
 
-/** The traceback, the error's class and message, and how many failed alike. `fallback` places an error that has no place. */
+/** The traceback, the error's class and message, and how many failed alike. `fallback` is as for `framesOf`. */
 export function reportOf(error: KediError, fallback?: Site): string {
   error.elaborate?.();
   const repeats = repeatsOf(error);
@@ -70,40 +71,56 @@ export function reportOf(error: KediError, fallback?: Site): string {
   return `${tracebackOf(error, fallback)}${error.type}${error.message && ': '}${error.message}\n${count}`;
 }
 
-/** The stack, outermost first. */
-export function tracebackOf(error: KediError, fallback?: Site): string {
-  const trace = traces.get(error);
-  const site = trace?.site ?? fallback;
-  if (!site) return '';
-
-  const frames: (PythonFrame & { column?: number })[] = [];
-  for (const each of stackOf(site).reverse()) {
-    const { name, module, isPython } = each.scope.activation;
-    if (isPython) continue; // The error's own frames tell of these, and of a library's too.
-    const { path } = module.source;
-    const python = trace?.python.get(each) ?? [];
-    frames.push({ name, path, line: each.at.line, column: each.at.column });
-    // A fragment's own frame is the statement again, unless it tells which line of a fence failed.
-    const first = python[0];
-    const rest = first?.path === path && first.line === each.at.line ? python.slice(1) : python;
-    frames.push(...rest.map((frame) => (/^<(module|fence)>$/.test(frame.name) ? { ...frame, name: 'Python' } : frame)));
-  }
-
-  const { modules } = site.scope;
-  const linesOf = new Map<string, string[] | undefined>();
-  const describe = ({ name, path, line, column }: (typeof frames)[number]): string => {
-    const text = modules.get(path)?.source.text;
-    if (!linesOf.has(path)) linesOf.set(path, text === undefined ? undefined : modules.blank(text).split(/\r?\n/));
-    const source = linesOf.get(path)?.[line - 1];
-    if (source === undefined) return `  ${path}:${line} in ${name}\n`;
-    const shown = source.trim().slice(0, SHOWN_LINE_CHARS);
-    return `  ${path}:${line}:${column ?? source.search(/\S|$/) + 1} in ${name}\n    ${shown}\n`;
-  };
+export function tracebackOf(error: KediError, fallback?: Site, below?: Place): string {
+  const frames = framesOf(error, fallback, below);
+  if (frames.length === 0) return '';
+  const describe = ({ name, path, line, column, source }: FailedFrame): string =>
+    source === undefined ? `  ${path}:${line} in ${name}\n` : `  ${path}:${line}:${column} in ${name}\n    ${source}\n`;
   const hidden = Math.max(0, frames.length - REPORTED_FRAMES);
   const outer = frames.slice(0, REPORTED_FRAMES / 2).map(describe);
   const inner = frames.slice(REPORTED_FRAMES / 2 + hidden).map(describe);
   const gap = hidden > 0 ? [`  ... ${hidden} more frames ...\n`] : [];
   return ['Traceback (most recent call last):\n', ...outer, ...gap, ...inner].join('');
+}
+
+interface FailedFrame extends PythonFrame {
+  isPython: boolean;
+  column?: number;
+  /** Its line, masked, if the run has the file. */
+  source?: string;
+}
+
+/** The stack, outermost first, or the part of it that `below` has called. `fallback` places an error that has no place. */
+export function framesOf(error: KediError, fallback?: Site, below?: Place): FailedFrame[] {
+  const trace = traces.get(error);
+  const site = trace?.site ?? fallback;
+  if (!site) return [];
+
+  const { modules } = site.scope;
+  const linesOf = memoized((module: Module) => modules.blank(module.source.text).split(/\r?\n/));
+  const withSource = (frame: FailedFrame, module: Module | undefined): FailedFrame => {
+    const text = module && linesOf(module)[frame.line - 1];
+    if (text === undefined) return frame;
+    return { column: text.search(/\S|$/) + 1, ...frame, source: text.trim().slice(0, SHOWN_LINE_CHARS) };
+  };
+  const frames: FailedFrame[] = [];
+  for (const each of stackOf(site).reverse()) {
+    const { name, module, isPython, depth } = each.scope.activation;
+    // The error's own frames tell of Python's, and of a library's too.
+    if (isPython || (below && depth <= below.scope.activation.depth)) continue;
+    const { path } = module.source;
+    const python = trace?.python.get(each) ?? [];
+    if (!isRoot(each))
+      frames.push(withSource({ name, path, line: each.at.line, column: each.at.column, isPython }, module));
+    // A fragment's own frame is the statement again, unless it tells which line of a fence failed.
+    const first = python[0];
+    for (const frame of first?.path === path && first.line === each.at.line ? python.slice(1) : python) {
+      const shown = /^<(module|fence)>$/.test(frame.name) ? 'Python' : frame.name;
+      const owner = frame.path === path ? module : modules.get(frame.path);
+      frames.push(withSource({ ...frame, name: shown, isPython: true }, owner));
+    }
+  }
+  return frames;
 }
 
 /** A fence that was meant for the prelude, but stands behind another statement, leaves no names. Says so if one is missed. */

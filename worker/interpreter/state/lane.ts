@@ -102,9 +102,14 @@ export class Lane {
     return this.host.procedures;
   }
 
+  /** How many jobs it may have running at once. */
+  get width(): number {
+    return this.site?.scope.activation.entry?.width ?? this.host.width;
+  }
+
   /** Whether the run has other lanes for its model calls and map stages. */
   get isParallel(): boolean {
-    return this.host.width > 0 && !this.isAside;
+    return this.width > 0 && !this.isAside;
   }
 
   get isAside(): boolean {

@@ -73,12 +73,33 @@ export class Modules extends Map<string, Module> {
   }
 }
 
+/** A call from Python of a query or of a whole program: what it has to itself, as a run has. */
+export class Entry {
+  /** Its model calls that are queued or under way. */
+  readonly jobs = new Set<Promise<unknown>>();
+  /** By the order in which their jobs were queued. */
+  readonly failures = new Map<number, unknown>();
+  /** In place of the run's. */
+  width: number | undefined = undefined;
+  loopPasses: number | undefined = undefined;
+
+  constructor(
+    readonly caller: Place,
+    /** Of the Python function. */
+    readonly name: string,
+    /** The arguments, without holds. */
+    readonly given: Value[],
+  ) {}
+}
+
 /** A file's top level, or one invocation of a procedure. Procedures and types belong here, not to a block. */
 export class Activation {
   procedures?: Map<string, Procedure>;
   types?: Map<string, PyObject>;
   /** Of which it is a call. */
   procedure?: Procedure;
+  /** The innermost that it is part of. */
+  entry: Entry | undefined;
   readonly depth: number;
   /** Its depth in Kedi frames alone. */
   readonly nesting: number;
@@ -91,6 +112,7 @@ export class Activation {
     readonly caller: Place | undefined,
     readonly isPython = false,
   ) {
+    this.entry = caller?.scope.activation.entry;
     this.nesting = caller ? caller.scope.activation.nesting + Number(!isPython) : 0;
     this.depth = caller ? caller.scope.activation.depth + 1 : 0;
   }

@@ -1,7 +1,9 @@
 /** Makes, reuses and ends the lanes of a run. */
+import { getOrCreate } from '../../../../base/maps';
 import { MAIN_LANE } from '../../../protocol/messages';
 import type { Bridge } from '../../../python';
 import {
+  type Entry,
   Lane,
   type LaneHost,
   type LaneKind,
@@ -22,7 +24,8 @@ export class Lanes implements LaneHost {
   readonly main: Lane;
   /** How many jobs run at once; 0 in sequential mode, where each runs at its statement. */
   readonly width: number;
-  private readonly modelSlots: Semaphore;
+  /** By width, which a call from Python may choose for itself. */
+  private readonly modelSlots = new Map<number, Semaphore>();
   private readonly byThread = new Map<number, Lane>();
   private readonly pools = new Map<LaneKind, { idle: Lane[]; made: number }>();
   /** Kernel threads whose lanes have exited. */
@@ -41,7 +44,6 @@ export class Lanes implements LaneHost {
     warn: (text: string) => void,
   ) {
     this.width = parseWidth(parallel);
-    this.modelSlots = new Semaphore(this.width);
     this.main = new Lane(this, MAIN_LANE, 'Kedi main');
     this.byThread.set(MAIN_LANE, this.main);
     this.interrupts = new Interrupts(this, warn);
@@ -67,10 +69,14 @@ export class Lanes implements LaneHost {
       site.lane.madeAt = madeAt;
       return work(site);
     };
-    const job = inputs.then(() => this.spawn('kedi-llm', origin, this.modelSlots, start, context));
-    const settled = job.catch((error: unknown) => void this.failures.set(order, error));
-    this.jobs.add(settled);
-    void settled.then(() => this.jobs.delete(settled));
+    const slots = getOrCreate(this.modelSlots, origin.lane.width, (width) => new Semaphore(width));
+    const { entry } = origin.scope.activation;
+    const job = inputs.then(() => this.spawn('kedi-llm', origin, slots, start, context));
+    const settled = job.catch((error: unknown) => void (entry?.failures ?? this.failures).set(order, error));
+    for (const jobs of entry ? [this.jobs, entry.jobs] : [this.jobs]) {
+      jobs.add(settled);
+      void settled.then(() => jobs.delete(settled));
+    }
     return job;
   }
 
@@ -157,7 +163,13 @@ export class Lanes implements LaneHost {
   async finishJobs(): Promise<unknown[]> {
     do await this.interrupts.during(this.main, Promise.all(this.jobs));
     while (this.jobs.size > 0);
-    return [...new Set([...this.failures].sort(([a], [b]) => a - b).map(([, error]) => error))];
+    return inOrder(this.failures);
+  }
+
+  /** The same for one call from Python, on its lane. */
+  async finishJobsOf({ jobs, failures }: Entry, lane: Lane): Promise<unknown[]> {
+    while (jobs.size > 0) await lane.wait('Waiting for model calls', Promise.all(jobs));
+    return inOrder(failures);
   }
 
   /** Ends each lane at its next statement, except the main one and those of the program's own threads. */
@@ -183,6 +195,10 @@ export class Lanes implements LaneHost {
       pool.idle.push(lane);
     }
   }
+}
+
+function inOrder(failures: Map<number, unknown>): unknown[] {
+  return [...new Set([...failures].sort(([a], [b]) => a - b).map(([, error]) => error))];
 }
 
 function parseWidth(setting = ''): number {

@@ -8,7 +8,8 @@
 import { getOrCreate, memoized } from '../../../../base/maps';
 import { innerStatements } from '../../../../grammar/stoppable-lines';
 import type * as tree from '../../../../grammar/tree';
-import type { Activation, Place, Scope, Site } from '../../state';
+import type { Value } from '../../../python';
+import { type Activation, isRoot, type Place, type Scope, type Site, stackOf } from '../../state';
 
 const STEP = ' > ';
 /** Past this length the middle of an address gives way to a digest, so that deep recursion stays linear. */
@@ -64,14 +65,24 @@ function statementsIn(address: string): string[] {
 }
 
 function prefixOf({ scope }: Place): string {
-  const { caller, enclosing, name } = scope.activation;
+  const { caller, enclosing, name, entry } = scope.activation;
+  if (entry && entry.caller === caller) {
+    // Python's lines have no names, so a call from there is known by its arguments, on whichever thread it is made.
+    const statement = stackOf(caller).find((place) => !place.scope.activation.isPython && !isRoot(place));
+    const step = `${entry.name}(${digestOfValues(scope, entry.given)})${STEP}`;
+    return statement ? folded(addressOf(statement)) + STEP + step : step;
+  }
   if (!caller) return enclosing ? name + STEP : '';
   if (!caller.startsThread || caller.scope.activation.caller) return folded(addressOf(caller)) + STEP;
   // No statement started the program's own thread, so only its arguments tell it from the others.
   const { parameters = [] } = caller.at as Partial<tree.Procedure>;
   const values = [...(ownScopes(scope)[0] as Scope).variables.values()].slice(0, parameters.length);
-  const plain = values.map(({ value }) => (typeof value === 'object' ? '' : String(value)));
-  return `thread(${digest(scope.modules.blank(plain.join('\n')))})${STEP}`;
+  const given = values.map(({ peek }) => peek);
+  return `thread(${digestOfValues(scope, given)})${STEP}`;
+}
+
+function digestOfValues({ modules }: Scope, values: (Value | object)[]): string {
+  return digest(modules.blank(values.map((value) => (typeof value === 'object' ? '' : String(value))).join('\n')));
 }
 
 /** The scopes of one frame, outermost first. */

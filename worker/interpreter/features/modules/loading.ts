@@ -1,4 +1,5 @@
 /** The five steps of a file: after parsing, its imports, its prelude, its definitions and its statements. */
+import { memoized } from '../../../../base/maps';
 import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import type { SourceFile, SupervisorApi } from '../../../protocol/messages';
@@ -27,8 +28,10 @@ export interface Loader extends Pick<SupervisorApi, 'loadSource'> {
   readonly modules: Modules;
   /** `KEDI_HOME`. */
   readonly home: string | undefined;
-  /** The launch's `globals`. */
+  /** The launch's `globals`, or the names that Python gives a program. */
   readonly injected: Map<string, Value>;
+  /** The top level of each file, by real path. A program that Python runs loads its files anew each time. */
+  readonly loaded: Map<string, Scope>;
   /** Set while a file loads for a run that begins elsewhere, such as in a test case. */
   isBeforeEntry?: boolean;
 }
@@ -36,11 +39,12 @@ export interface Loader extends Pick<SupervisorApi, 'loadSource'> {
 const DECLARATIONS: tree.Statement['kind'][] = ['import', 'type', 'procedure', 'profile', 'capability', 'directive'];
 
 /** What each import and top-level definition bound while its file loaded, and binds again when execution passes it. */
-const bound = new WeakMap<tree.Statement, Map<string, Exported>>();
+const boundIn = memoized<Module, Map<tree.Statement, Map<string, Exported>>>(() => new Map());
 
 export function openModule(loader: Loader, source: SourceFile, importer?: Site): Scope {
   const module = new Module(source, loader.modules);
   const scope = new Scope(undefined, new Activation(PROGRAM_FRAME, module, undefined, importer), INITIAL_CONFIGURATION);
+  loader.loaded.set(source.path, scope);
   if (!source.isLibrary) injectInto(loader, scope);
   return scope;
 }
@@ -107,7 +111,7 @@ async function register(site: Site, node: tree.TypeDefinition | tree.Procedure |
   if (node.kind === 'type') definition = { kind: 'type', type: await defineType(site, node) };
   else if (node.kind === 'procedure') definition = await defineProcedure(site, node);
   else definition = { kind: 'profile', node, scope: site.scope };
-  bound.set(node, new Map([[node.name, definition]]));
+  boundIn(site.scope.activation.module).set(node, new Map([[node.name, definition]]));
   bind(site.scope, node.name, definition);
 }
 
@@ -116,7 +120,7 @@ export async function executeDefinition(
   site: Site,
   node: tree.TypeDefinition | tree.Procedure | tree.Profile,
 ): Promise<void> {
-  const known = bound.get(node)?.get(node.name);
+  const known = boundIn(site.scope.activation.module).get(node)?.get(node.name);
   if (known) bind(site.scope, node.name, known);
   else if (node.kind === 'type') await defineType(site, node);
   const definition = known ?? (node.kind === 'procedure' ? await defineProcedure(site, node) : undefined);
@@ -124,7 +128,7 @@ export async function executeDefinition(
 }
 
 export function bindImport({ scope }: Site, node: tree.Import): void {
-  for (const [name, definition] of bound.get(node) ?? []) {
+  for (const [name, definition] of boundIn(scope.activation.module).get(node) ?? []) {
     scope.variables.delete(name);
     scope.activation.procedures?.delete(name);
     scope.activation.types?.delete(name);
@@ -151,11 +155,12 @@ async function loadImport(loader: Loader, site: Site, node: tree.Import): Promis
   const listed = source.program.exports;
   requireExported((name) => listed.some(({ names }) => !names || names.some((each) => each.name === name)));
 
-  if (!loader.modules.has(source.path)) await runModule(loader, lane, openModule(loader, source, site));
-  const exports = loader.modules.get(source.path)?.exports;
+  if (!loader.loaded.has(source.path)) await runModule(loader, lane, openModule(loader, source, site));
+  const exports = loader.loaded.get(source.path)?.activation.module.exports;
   if (!exports) throw new KediError('ImportError', `import cycle: the module ${node.module} is still loading`);
   requireExported((name) => exports.has(name));
-  bound.set(node, wanted ? new Map([...exports].filter(([name]) => wanted.includes(name))) : exports);
+  const imported = wanted ? new Map([...exports].filter(([name]) => wanted.includes(name))) : exports;
+  boundIn(site.scope.activation.module).set(node, imported);
   bindImport(site, node);
 }
 
@@ -206,5 +211,6 @@ async function runPrelude(site: Site, python: tree.Python): Promise<void> {
     variableNames,
   );
   module.preludeNames = new Set(made.names);
-  module.all.callerNames.push(...made.callerNames);
+  const { callerNames } = module.all;
+  callerNames.push(...made.callerNames.filter((name) => !callerNames.includes(name)));
 }

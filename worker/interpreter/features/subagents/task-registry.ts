@@ -2,7 +2,7 @@
 import { KediError } from '../../../errors';
 import type { Value } from '../../../python';
 import { raiseAt } from '../../core/failures';
-import { type Lane, Semaphore, type Site } from '../../state';
+import { type Entry, type Lane, Semaphore, type Site } from '../../state';
 import type { Child } from '../agents/child';
 
 export const MAX_RUNNING = 4;
@@ -33,22 +33,22 @@ export class TaskRegistry {
     return `${name}-${++this.taskCount}`;
   }
 
-  /** Cancels what still runs, and gives the first task that was never awaited. */
-  async dismiss(): Promise<Task | undefined> {
-    const tasks = [...this.tasks.values()];
+  /** Cancels what still runs, and gives the first task that was never awaited. Given an entry, of its tasks alone. */
+  async dismiss(entry?: Entry): Promise<Task | undefined> {
+    const tasks = [...this.tasks.values()].filter(({ site }) => !entry || site.scope.activation.entry === entry);
     const forgotten = tasks.find(({ isAwaited, child }) => !isAwaited && child.status !== 'cancelled');
     for (const { child } of tasks) child.cancel();
     await Promise.all(tasks.map(({ marked }) => marked));
-    this.tasks.clear();
+    for (const { child } of tasks) this.tasks.delete(child.runId);
     return forgotten;
   }
 
-  /** Ends a run that has not failed otherwise. */
-  async requireAwaited(): Promise<void> {
-    const task = await this.dismiss();
+  /** Ends a run, or a call from Python, that has not failed otherwise. */
+  async requireAwaited(entry?: Entry, lane = this.main): Promise<void> {
+    const task = await this.dismiss(entry);
     if (!task) return;
     const { site, handle } = task;
     const error = new KediError('SubagentError', `the task ${handle} was never awaited; add "> await: ${handle}"`);
-    await raiseAt({ ...site, lane: this.main }, error);
+    await raiseAt({ ...site, lane }, error);
   }
 }

@@ -33,8 +33,18 @@ __all__ = [
     "tool",
 ]
 
+#: The module of each name that loads on first use, since every launch imports this package.
+_LAZY = {"bind": "_decorators", "query": "_decorators", "type": "_decorators", "KediRuntime": "lang"}
+__all__ += _LAZY
+
 _CHECKS = {"gt", "ge", "lt", "le", "multiple_of", "min_length", "max_length", "pattern"}
 _CHECKS |= {"max_digits", "decimal_places", "allow_inf_nan", "strict"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'kedi' has no attribute {name!r}")
+    return getattr(__import__(f"kedi.{_LAZY[name]}", fromlist=[name]), name)
 
 
 def Constraints(**checks: object) -> Any:

@@ -5,6 +5,23 @@ class KediExecutionError(Exception):
     """A Kedi statement failed."""
 
     original: BaseException | None = None
+    #: These three are set as the error leaves a query or a program. The frames come outermost first.
+    frames: tuple[object, ...] = ()
+    python_traces: tuple[object, ...] = ()
+    report: str | None = None
+
+    def render(self, use_color: bool = False) -> str:
+        """Kedi's traceback and the error, as plain text."""
+        return str(self)
+
+    def __str__(self) -> str:
+        return self.report or super().__str__()
+
+
+class KediParseError(Exception):
+    """A text is not valid Kedi. Each of its `diagnostics` has a `line`, a `column`, a `message` and a `hint`."""
+
+    diagnostics: tuple[object, ...] = ()
 
 
 class KediTypeExecutionError(KediExecutionError, TypeError):

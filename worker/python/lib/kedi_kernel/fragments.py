@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import sys
+from _contextvars import ContextVar
 from types import CodeType, ModuleType
 
 from . import lanes, leftovers
@@ -16,6 +17,7 @@ from .wire import FIXED_TYPES, History, export, hold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 
@@ -32,8 +34,9 @@ program_arguments = Arguments()
 class File:
     """A `.kedi` file. Its prelude lives in a real module, which dataclasses, Pydantic and pickle look for."""
 
-    def __init__(self, path: str) -> None:
-        module = ModuleType(f"__kedi_{len(_files)}__")
+    def __init__(self, path: str, is_for_one_call: bool = False) -> None:
+        self.is_for_one_call = is_for_one_call
+        module = ModuleType(f"__kedi_{_numbers.setdefault((path, is_for_one_call), len(_numbers))}__")
         sys.modules[module.__name__] = module
         self.globals = vars(module)
         self.globals.update(__builtins__=builtins, __file__=path, args=program_arguments)
@@ -52,7 +55,6 @@ class Fragment:
     """Compiled once. `form` is `expression`, `statements` or `function`."""
 
     def __init__(self, path: str, line: int, form: str, text: str, is_fence: bool) -> None:
-        self.file = file_at(path)
         self.source = Source(text, path, line)
         expression = self.source.as_expression() if form == "expression" else None
         self.lacks_value = form == "expression" and not expression
@@ -77,12 +79,25 @@ class Fragment:
 
 
 _files: dict[str, File] = {}
+_numbers: dict[tuple[str, bool], int] = {}
+#: The files of the program that Python is running here. Each such run has preludes of its own.
+_own_files: ContextVar[dict[str, File] | None] = ContextVar("kedi_files", default=None)
 _fragments: dict[int, Fragment] = {}
 #: The globals of each fragment that is running, and the names and values that it was given.
 under_way: dict[int, tuple[dict[str, Any], list[str], list[object]]] = {}
 
 
+def with_own_preludes(run_program: Callable[..., Any], *arguments: object) -> Any:
+    token = _own_files.set(dict(_own_files.get() or {}))
+    try:
+        return run_program(*arguments)
+    finally:
+        _own_files.reset(token)
+
+
 def file_at(path: str) -> File:
+    if (own := _own_files.get()) and path in own:
+        return own[path]
     if path not in _files:
         _files[path] = File(path)
     return _files[path]
@@ -90,7 +105,7 @@ def file_at(path: str) -> File:
 
 def share_file(owner_path: str, path: str) -> None:
     """Lets the fragments at `path` run as if they stood in the owner, with its prelude."""
-    _files[path] = file_at(owner_path)
+    (_own_files.get() or _files)[path] = file_at(owner_path)
 
 
 def annotation_names_in(code: CodeType) -> set[str]:
@@ -115,7 +130,8 @@ def run(
     if fragment is None:
         assert definition
         fragment = _fragments[number] = Fragment(*definition)
-    scope: dict[str, Any] = fragment.file.globals.copy()
+    file = file_at(fragment.source.path)
+    scope: dict[str, Any] = file.globals.copy()
     if has_promises:
         scope = WaitingGlobals(scope)
         scope.variables = names
@@ -138,7 +154,7 @@ def run(
     except BaseException:
         if fragment.has_inner_code:
             # The traceback keeps this frame for as long as anyone can look at the fragment's variables.
-            _with_traceback = leftovers.Later(scope, code, fragment.file.globals)
+            _with_traceback = leftovers.Later(scope, code, file.globals)
             del scope
         raise
     finally:
@@ -160,7 +176,7 @@ def run(
     # An error that the fragment caught and kept leads to this frame, which must keep no variable alive.
     values.clear()
     result = given = value = None
-    leftovers.discard(scope, code, fragment.file.globals)
+    leftovers.discard(scope, code, file.globals)
     return reply
 
 
@@ -191,6 +207,10 @@ def run_prelude(
     path: str, line: int, text: str, names: list[str], values: list[object], variable_names: list[str]
 ) -> dict[str, list[str]]:
     """Gives the names that it made, and those that its functions will look for in the fragment that calls them."""
+    if (own := _own_files.get()) is not None:
+        own[path] = File(path, is_for_one_call=True)
+        if path not in _files or _files[path].is_for_one_call:
+            _files[path] = own[path]  # The debugger's thread sees the latest.
     file = file_at(path)
     file.globals.update(zip(names, values, strict=True))
     source = Source(text, path, line)

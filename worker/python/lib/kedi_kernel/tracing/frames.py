@@ -31,13 +31,13 @@ def frames_of_request(frame: FrameType | None) -> Iterator[FrameType]:
         frame = frame.f_back
 
 
-def call_from_frames(callback: int, arguments: list[object], innermost: FrameType | None = None) -> Any:
-    """Calls the worker with our frames, outermost first, as one more argument in front."""
-    frames = {
-        next(_numbers): frame
-        for frame in frames_of_request(innermost or sys._getframe(1))
-        if id(frame.f_code) in own_code
-    }
+def call_from_frames(callback: int, arguments: list[object], innermost: FrameType | list[FrameType] | None = None) -> Any:
+    """Calls the worker with our frames, outermost first, as one more argument in front.
+
+    A list, innermost first, is the stack of another thread that waits for this call.
+    """
+    stack = innermost if isinstance(innermost, list) else frames_of_request(innermost or sys._getframe(1))
+    frames = {next(_numbers): frame for frame in stack if id(frame.f_code) in own_code}
     waiting.update(frames)
     try:
         places = [{"number": number, **_place(frame, frame.f_lineno)} for number, frame in reversed(frames.items())]

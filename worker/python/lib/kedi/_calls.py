@@ -1,0 +1,69 @@
+"""One run of a query or a program, and what Python sees of its failure."""
+
+from __future__ import annotations
+
+from types import SimpleNamespace
+
+from kedi_kernel import failures, fragments, wire
+from kedi_kernel.tracing.frames import call_from_frames
+
+from . import _worker, errors
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection
+    from typing import Any
+
+    from ._programs import Program
+
+
+def run(
+    program: Program, name: str, names: dict[str, object], arguments: Collection[str], settings: Any, callers: Any = None
+) -> object:
+    """`callers` are the frames that wait for this call, if they are not on this thread."""
+    _worker.require_worker()
+    asked = {
+        "program": program.number(),
+        "name": name,
+        "names": [[each, wire.export(names[each])] for each in {**dict.fromkeys(arguments), **names}],
+        "argumentCount": len(arguments),
+        "layers": settings.layers,
+        "workers": settings.workers,
+        "loopLimit": settings.loop_limit,
+    }
+    if program.line is None:
+        reply = fragments.with_own_preludes(call_from_frames, _worker.API_CALLBACK, ["run", asked], callers)
+    else:
+        reply = call_from_frames(_worker.API_CALLBACK, ["run", asked], callers)
+    if len(reply) > 1:
+        raise _error_for(*reply)
+    return reply[0]
+
+
+def _error_for(exception: BaseException | None, failure: dict[str, Any]) -> BaseException:
+    """Every failure is a `KediExecutionError`, and one of the four common kinds is of its Python class too."""
+    cause = exception or failures.exception_for({**failure, "number": None})
+    if not isinstance(cause, Exception):
+        return cause
+    if isinstance(cause, errors.KediExecutionError):
+        error = cause
+    else:
+        names = [kind.__name__ for kind in type(cause).__mro__]
+        kind = next((failures.WRAPPERS[name] for name in names if name in failures.WRAPPERS), errors.KediExecutionError)
+        error = kind(failure["message"])
+        error.original = cause
+    error.report = failure["report"]
+    frames = [(each["isPython"], _frame_for(each)) for each in failure["frames"]]
+    error.frames = tuple(frame for is_python, frame in frames if not is_python)
+    error.python_traces = tuple(frame for is_python, frame in frames if is_python)
+    return error
+
+
+def _frame_for(frame: dict[str, Any]) -> SimpleNamespace:
+    name = frame["name"]
+    return SimpleNamespace(
+        label=name,
+        procedure_name=None if name.startswith("<") else name,
+        span=SimpleNamespace(source_path=frame["path"], line=frame["line"], column=frame.get("column")),
+        source_snippet=frame.get("source"),
+    )
