@@ -93,7 +93,13 @@ export interface Raw extends Position {
   text: string;
 }
 
-export type Setting = Raw | Python;
+/** What a Python program passed as an option: data, or one of its objects. No source has one. */
+export interface Given extends Position {
+  kind: 'given';
+  value: unknown;
+}
+
+export type Setting = Raw | Python | Given;
 
 /** `name: value`, or `name:` over an indented list of words (`items`) or of further fields (`fields`). */
 export interface Field extends Identifier {

@@ -18,12 +18,18 @@ export async function toolNamed(sections: Sections, site: Site, name: string): P
     sections.expectsTools = true;
     return procedureTool(site, procedure);
   }
+  const value = await objectNamed(site, name);
+  if (!value || !(await lane.python('isCallable', value))) return undefined;
+  return pythonTool(lane.python.bind(lane), (_, use) => use(value), null, { name });
+}
+
+/** The object in a variable, or in a name of the prelude. */
+export async function objectNamed({ lane, scope }: Site, name: string): Promise<PyObject | undefined> {
   const { source, preludeNames } = scope.activation.module;
   const value =
     scope.find(name)?.value ??
     (preludeNames.has(name) ? (await lane.python('preludeValue', source.path, name))[0] : null);
-  if (!(value instanceof PyObject) || !(await lane.python('isCallable', value))) return undefined;
-  return pythonTool(lane.python.bind(lane), (_, use) => use(value), null, { name });
+  return value instanceof PyObject ? value : undefined;
 }
 
 async function procedureTool({ lane }: Site, procedure: Procedure): Promise<Tool> {

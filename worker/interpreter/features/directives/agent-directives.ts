@@ -3,12 +3,11 @@ import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import type { Amounts, Dimension } from '../../../models/agent/agent';
 import { HOOK_EVENTS, type HookEvent, type Policy } from '../../../models/agent/tool';
-import { runFragment } from '../../core/python/fragments';
 import type { Configuration, Scope, Site } from '../../state';
-import { type BlockDirective, fieldsOf, requireCallable, switchOf } from './values';
+import { type BlockDirective, fieldsOf, requireCallable, switchOf, valueOf } from './values';
 
 export async function policyOf(site: Site, setting: tree.Setting): Promise<Policy> {
-  const value = setting.kind === 'raw' ? setting.text : await runFragment(site, setting, 'value');
+  const value = await valueOf(site, setting);
   if (typeof value !== 'string') return { handler: await requireCallable(site, value, 'an approval handler') };
   if (value === 'allow' || value === 'deny') return value;
   throw new KediError('ValueError', 'an approval policy must be one of allow, deny');
@@ -24,7 +23,7 @@ export async function hooksOf(
   let { handlers } = before;
   for (const { name, value } of directive.fields) {
     const event = name as HookEvent;
-    const added = await site.lane.python('handlersIn', await runFragment(site, value as tree.Python, 'value'));
+    const added = await site.lane.python('handlersIn', await valueOf(site, value as tree.Setting));
     const isDirect = site.scope.profile === undefined;
     handlers =
       added.length === 0
@@ -36,7 +35,10 @@ export async function hooksOf(
 
 export function limitsOf({ fields }: BlockDirective): Amounts {
   return Object.fromEntries(
-    fields.map(({ name, value }) => [name.replace(/_limit$/, ''), Number((value as tree.Raw).text)]),
+    fields.map(({ name, value }) => [
+      name.replace(/_limit$/, ''),
+      Number(value?.kind === 'given' ? value.value : (value as tree.Raw).text),
+    ]),
   );
 }
 

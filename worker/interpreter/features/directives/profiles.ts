@@ -13,8 +13,9 @@ import {
   Scope,
   type Site,
 } from '../../state';
-import { toolNamed } from '../agents/tools';
+import { objectNamed, toolNamed } from '../agents/tools';
 import { narrowBudget } from './agent-directives';
+import { capabilityIn } from './layers';
 import { applyAgentMember } from './subagent-members';
 import { dataOf, type DirectiveContext } from './values';
 
@@ -89,6 +90,12 @@ export async function use(
       continue;
     }
     const profile = activation.module.profiles.get(name);
+    const object = profile ? undefined : await objectNamed(site, name);
+    const layer = object && (await site.lane.python('layerOfCapability', object));
+    if (layer) {
+      configuration = withCapability(configuration, await capabilityIn(context, site, layer));
+      continue;
+    }
     if (!profile)
       throw unknownName('tool or profile', name, [...activation.module.profiles.keys(), ...site.scope.visibleNames()]);
     const apply = profile.node.kind === 'capability' ? useCapability : applyProfile;
@@ -111,7 +118,11 @@ async function useCapability(
     await raiseAt({ lane: site.lane, scope, at: member }, error);
   }
   const bundle = await applyProfile(context, site, capability, { ...INITIAL_CONFIGURATION, model: before.model });
-  const use = { node, bundle, guides: true };
+  return withCapability(before, { node, bundle, guides: true });
+}
+
+function withCapability(before: Configuration, use: Configuration['capabilities'][number]): Configuration {
+  const { node, bundle } = use;
   const { capabilities } = before;
   const isGuiding = capabilities.some((each) => each.node === node && each.guides);
   return {

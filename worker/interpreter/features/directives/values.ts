@@ -1,4 +1,4 @@
-/** The values of directives, which are plain text or Python. */
+/** The values of directives, which are plain text, Python, or options of the Python API. */
 import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import type { Json } from '../../../models/request';
@@ -24,10 +24,17 @@ const SWITCHES: Record<string, boolean> = { enabled: true, true: true, disabled:
 
 /** Plain text is a number or a boolean where it reads as one. */
 export async function dataOf(site: Site, setting: tree.Setting): Promise<Json> {
+  if (setting.kind === 'given') return setting.value as Json;
   if (setting.kind === 'python') return jsonOf(site, await runFragment(site, setting, 'value'));
   const { text } = setting;
   if (/^(?:true|false)$/i.test(text)) return text.toLowerCase() === 'true';
   return /^-?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?$/i.test(text) ? Number(text) : text;
+}
+
+/** For what may be a function. Plain text is a str. */
+export async function valueOf(site: Site, setting: tree.Setting): Promise<Value> {
+  if (setting.kind === 'python') return runFragment(site, setting, 'value');
+  return setting.kind === 'raw' ? setting.text : (setting.value as Value);
 }
 
 async function jsonOf(site: Site, value: Value): Promise<Json> {
@@ -68,7 +75,7 @@ export function requireCount(data: Json, what: string, least: number, most = Inf
 }
 
 export async function callableIn(site: Site, setting: tree.Setting, what: string): Promise<Value> {
-  return requireCallable(site, setting.kind === 'python' ? await runFragment(site, setting, 'value') : null, what);
+  return requireCallable(site, await valueOf(site, setting), what);
 }
 
 export async function requireCallable(site: Site, value: Value, what: string): Promise<Value> {

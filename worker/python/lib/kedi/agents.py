@@ -6,7 +6,7 @@ from types import SimpleNamespace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Mapping, Sequence
     from typing import Any, NoReturn, Self
 
 RISKS = ("read_only", "mutating", "sensitive")
@@ -28,6 +28,35 @@ class ApprovalRequest(Frozen):
 
 class HookEvent(Frozen):
     """What a hook handler is given."""
+
+
+class UserPromptSubmitRequest(HookEvent):
+    """A prompt that is about to be sent."""
+
+
+class PreToolUseRequest(HookEvent):
+    """A tool call, before its approval."""
+
+
+class PostToolUseEvent(HookEvent):
+    """A tool has given its result."""
+
+
+class PostToolUseFailureEvent(HookEvent):
+    """A tool has raised an error."""
+
+
+class PostToolResultFailureEvent(HookEvent):
+    """A tool's result could not be handed on."""
+
+
+EVENTS = {
+    "user_prompt_submit": UserPromptSubmitRequest,
+    "pre_tool_use": PreToolUseRequest,
+    "post_tool_use": PostToolUseEvent,
+    "post_tool_use_failure": PostToolUseFailureEvent,
+    "post_tool_result_failure": PostToolResultFailureEvent,
+}
 
 
 class Decision(Frozen):
@@ -75,16 +104,21 @@ def tool(
     description: str | None = None,
     risk: str = "mutating",
     retries: int = 0,
-    retry_on: tuple[type[BaseException], ...] = (),
+    retry_on: Sequence[type[Exception]] | None = None,
 ) -> Any:
     """Says how a function is offered as a tool. The fields are those of a procedure's `> tool:` block."""
     if risk not in RISKS:
         raise ValueError(f"risk must be one of {', '.join(RISKS)}")
+    if type(retries) is not int or retries < 0:
+        raise ValueError("retries must be a whole number, at least 0")
+    kinds = [Exception] if retry_on is None else list(retry_on)
+    if not all(isinstance(kind, type) and issubclass(kind, Exception) for kind in kinds):
+        raise TypeError("retry_on must be a list of Exception classes")
+    options = {"name": name, "description": description, "risk": risk}
+    retrying = {"retries": retries if kinds else 0, "retryOn": [kind.__name__ for kind in kinds]}
 
     def mark(target: Callable[..., object]) -> Callable[..., object]:
-        retry_names = [kind.__name__ for kind in retry_on]
-        options = {"name": name, "description": description, "risk": risk, "retries": retries, "retryOn": retry_names}
-        vars(target)["__kedi_tool__"] = {field: value for field, value in options.items() if value is not None}
+        vars(target)["__kedi_tool__"] = {field: value for field, value in options.items() if value is not None} | retrying
         return target
 
     return mark(function) if function else mark

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 from collections.abc import Callable
 from types import CoroutineType, MappingProxyType
 from typing import Any
@@ -95,7 +96,7 @@ def call_handler(
     if "tool_call" in fields:
         fields["tool_call"] = agents.Frozen(**fields["tool_call"], output=fields.pop("output"))
     is_approval = decision_class == "ApprovalDecision"
-    decision = finished(handler((agents.ApprovalRequest if is_approval else agents.HookEvent)(**fields)))
+    decision = finished(handler((agents.ApprovalRequest if is_approval else agents.EVENTS[fields["event"]])(**fields)))
     # A procedure without a result type gives "" where a function gives None.
     if not is_approval and (decision is None or (type(decision) is str and not decision)):
         return None
@@ -112,10 +113,22 @@ def handlers_in(value: object) -> list[object]:
     return [hold(handler) for handler in handlers]
 
 
+def layer_of_capability(value: Any) -> int | None:
+    module = sys.modules.get("kedi.capabilities")
+    return value._layer.number if module and isinstance(value, module.Capability) else None
+
+
 def finished(result: Any) -> Any:
     """The result of a function that may have been `async`."""
     if not isinstance(result, CoroutineType):
         return result
     import asyncio
 
-    return asyncio.run(result)
+    # A coroutine of the program's may have made the Kedi call that led here. Its loop is blocked until that returns.
+    blocked = asyncio._get_running_loop()
+    asyncio._set_running_loop(None)
+    try:
+        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:  # Leaves the thread's own loop set.
+            return runner.run(result)
+    finally:
+        asyncio._set_running_loop(blocked)
