@@ -3,6 +3,7 @@ import { ensureVenv } from '../../scripts/venv';
 export function setup(): void {
   ensureVenv('venv');
   ensureVenv('data-venv');
+  ensureVenv('pytest-venv');
   // The one with debugpy, and so with the protocol's schema.
   ensureVenv('bench-venv');
 }
