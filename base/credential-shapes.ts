@@ -6,7 +6,7 @@ import { sensitivityOf, STEM } from './sensitivity';
 export type Span = [start: number, end: number];
 
 /** No shape is shorter. */
-const MIN_CHARS = 12;
+export const MIN_CHARS = 12;
 /** A stream holds back no more than this for one word or one block. */
 const MAX_HELD_CHARS = 16_384;
 /** How far before a credential the words that announce it may start. */

@@ -5,7 +5,7 @@
  * then covered as one, so no tail of a secret shows and a marker is never matched again.
  */
 import { masked, type Masked } from './masked';
-import { openShapeFrom, shapeContextFrom, shapesIn, type Span } from './credential-shapes';
+import { MIN_CHARS, openShapeFrom, shapeContextFrom, shapesIn, type Span } from './credential-shapes';
 import { CUT_END_REACH, CutEnds, pythonString, spellingsOf } from './secret-spellings';
 
 export const VALUE_MARKER = masked`<redacted>`;
@@ -33,6 +33,10 @@ export class Secrets {
   readonly cutMargin = RECOGNISED_CHARS;
   /** Whether a number's text could hold a secret. */
   mayBeNumber = false;
+  /** A shorter text holds no secret, unless it has been cut. */
+  shortestChars = MIN_CHARS;
+  /** Called when one of those two has changed. */
+  onBoundsChange?: () => void;
 
   constructor(values: Iterable<string> = []) {
     this.add(values);
@@ -41,15 +45,21 @@ export class Secrets {
   /** Gives the values that were new. */
   add(values: Iterable<string>): string[] {
     const added = [...new Set(values)].filter((value) => value !== '' && !this.values.has(value));
+    const { mayBeNumber, shortestChars } = this;
     for (const value of added) {
       this.values.add(value);
       this.totalChars += value.length;
       this.mayBeNumber ||= /^[\d.e+-]+$/.test(value);
       this.overflowed ||= this.values.size > MAX_SECRETS || this.totalChars > MAX_TOTAL_CHARS;
     }
-    if (this.overflowed || added.length === 0) return added;
-    this.index = this.knownCutEnds = undefined;
-    this.spellings = [...new Set([...this.spellings, ...added.flatMap(spellingsOf)])];
+    if (this.overflowed) this.shortestChars = 0;
+    else if (added.length > 0) {
+      const spellings = added.flatMap(spellingsOf);
+      this.index = this.knownCutEnds = undefined;
+      this.spellings = [...new Set([...this.spellings, ...spellings])];
+      this.shortestChars = spellings.reduce((least, { length }) => Math.min(least, length), shortestChars);
+    }
+    if (mayBeNumber !== this.mayBeNumber || shortestChars !== this.shortestChars) this.onBoundsChange?.();
     return added;
   }
 

@@ -102,7 +102,7 @@ test('function and data breakpoints stop on entry and after each kind of assignm
   }
   expect(seen).toEqual(['data breakpoint,3,1,3', 'data breakpoint,6,3,50', 'data breakpoint,7,50,60']);
   await stop.finish();
-  expect(session.output('console')).toMatch(/total changed from 3 to 50[^]*on ad matched no Kedi procedure/);
+  expect(session.output('console')).toMatch(/total changed from 3 to 50[^]*on ad matched no procedure/);
 });
 
 test("a filter's condition searches the whole prompt", async () => {

@@ -3,11 +3,11 @@ import type { Lanes } from '../interpreter/core/lanes/lanes';
 import { frameNumbers, pythonSite } from '../interpreter/core/python/frames';
 import { Binding, type Lane, type Place, type Site, stackOf, type Suspension } from '../interpreter/state';
 import { budgets } from '../protocol/budgets';
-import { type Bridge, INSPECTOR_THREAD, type PythonPlace, type Value } from '../python';
+import { type Bridge, INSPECTOR_THREAD, type PythonMarks, type PythonPlace, type Value } from '../python';
 import type { Breakpoints } from './breakpoints/breakpoints';
 import type { StepGoal } from './stepping';
 
-/** As in `kedi_kernel/tracing.py`. */
+/** As in `kedi_kernel/tracing/stepping.py`. */
 const ANY_DEPTH = 1 << 30;
 
 export interface TracerHost {
@@ -23,7 +23,6 @@ export class PythonTracer {
   /** By kernel thread: how many Python frames deep its step may end. */
   private readonly stepDepths = new Map<number, number>();
   private readonly pausing = new Set<number>();
-  private readonly lines = new Map<string, number[]>();
   private readonly callback: number;
   /** Pending while the kernel has yet to hear of a change. */
   sending: Suspension;
@@ -32,17 +31,16 @@ export class PythonTracer {
     private readonly python: Bridge,
     private readonly lanes: Pick<Lanes, 'main' | 'withId' | 'onThread'>,
     private readonly host: TracerHost,
+    private readonly justMyCode = true,
   ) {
-    host.breakpoints.onChange = (path) => {
-      this.lines.set(path, host.breakpoints.linesIn(path));
-      this.send();
-    };
+    host.breakpoints.onChange = () => this.send();
     this.callback = python.addCallback({
-      call: (thread, [places, line]) =>
+      call: (thread, [places, line, marks]) =>
         lanes.onThread(thread, async (lane) =>
-          python.inspect(() => this.beforeLine(lane, places as unknown as PythonPlace[], line)),
+          python.inspect(() => this.beforeLine(lane, places as unknown as PythonPlace[], line, marks as PythonMarks | null)),
         ),
     });
+    this.send();
   }
 
   pause(laneId: number): void {
@@ -71,22 +69,24 @@ export class PythonTracer {
   }
 
   private send(): void {
-    const sent = this.python.trace(this.callback, [...this.lines], [...this.stepDepths], [...this.pausing]);
+    const breakpoints = { ...this.host.breakpoints.forPython(), justMyCode: this.justMyCode };
+    const sent = this.python.trace(this.callback, breakpoints, [...this.stepDepths], [...this.pausing]);
     const sending: Suspension = (this.sending = sent?.then(() => {
       if (this.sending === sending) this.sending = undefined;
     }));
   }
 
   /** Gives the step depth that holds for the rest of the request, if that is not the lane's usual one. */
-  private async beforeLine(lane: Lane, places: PythonPlace[], line: Value | undefined): Promise<Value> {
+  private async beforeLine(lane: Lane, places: PythonPlace[], line: Value | undefined, marks: PythonMarks | null): Promise<Value> {
     if (lane.isAside) return 0;
     const innermost = places.at(-1);
     if (innermost && typeof line === 'number') innermost.line = line;
     const site = pythonSite(lane.site ?? { ...(this.lanes.main.site as Site), lane }, places);
     const { breakpoints } = this.host;
-    if (line === null) await this.host.interrupted(site);
-    else if (site.scope.activation.isPython && innermost?.path === site.scope.activation.module.source.path) {
-      if (this.lines.get(innermost.path)?.includes(innermost.line)) await readPythonVariables(site);
+    const { isPython, module } = site.scope.activation;
+    if (line === null && !marks) await this.host.interrupted(site);
+    else if (marks?.isAsked || (isPython && innermost && site.scope.modules.get(innermost.path) === module)) {
+      if (breakpoints.heard(site, marks)) await readPythonVariables(site);
       await this.host.beforeLine(site);
     }
     if (lane.signal?.aborted || breakpoints.skipsStops(lane)) return 0;

@@ -5,4 +5,5 @@ export * from './failures';
 export * from './holds';
 export * from './operations';
 export * from './tables';
+export type * from './tracing';
 export * from './values';

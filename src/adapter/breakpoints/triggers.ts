@@ -9,7 +9,7 @@ import type { Frame } from '../stops/stop-view';
 import { VARIABLE_SCOPES } from '../stops/watches';
 import { type BreakpointIds, readOptions, type WrittenOptions } from './options';
 
-const PROCEDURE_NAME = /^[\p{XID_Start}_]\p{XID_Continue}*$/u;
+const FUNCTION_NAME = /^[\p{XID_Start}_]\p{XID_Continue}*(?:\.[\p{XID_Start}_]\p{XID_Continue}*)*$/u;
 const DATA_ID = /^(?<procedure>[^:]*):(?<name>[^:]+):(?<path>.+)$/s;
 
 /** Function breakpoints, data breakpoints and the filters' conditions. Each method replaces one set. */
@@ -26,7 +26,8 @@ export class BreakpointTriggers {
   setFunctions(requests: DebugProtocol.FunctionBreakpoint[]): Outgoing<DebugProtocol.Breakpoint>[] {
     this.verified.functions = [];
     return this.verify('functions', requests, 'name', (name, breakpoint) => {
-      if (!PROCEDURE_NAME.test(name)) return 'Give the name of a procedure, with nothing around it.';
+      if (!FUNCTION_NAME.test(name))
+        return 'Give the name of a procedure, a Python function or a Class.method, with nothing around it.';
       return void this.verified.functions.push({ ...breakpoint, name });
     });
   }

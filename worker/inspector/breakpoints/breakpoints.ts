@@ -4,22 +4,31 @@ import { andThen, type Eventually } from '../../eventually';
 import type { Binding, Modules, Site } from '../../interpreter/state';
 import type { Breakpoint, LineBreakpoint, Triggers } from '../../protocol/breakpoints';
 import type { Filter } from '../../protocol/messages';
+import type { PythonBreakpoints, PythonMarks } from '../../python';
+import { guardSettings } from '../evaluation/evaluate';
 import { Renamed } from '../snapshots/describing';
 import type { ModelScopes } from '../snapshots/model-scopes';
+import { gatesBy } from './gates';
 import { type Hit, HitChecker, type HitHost } from './hits';
 import { preview } from './logpoints';
 import type { ScopesAt } from './shortcut';
 
+const PYTHON_FUNCTION = /(?<=\bdef[ \t]+)\p{XID_Continue}+/gu;
+
 /** Where the user asked to stop. An answer is a promise only where a condition or a message takes time. */
 export class Breakpoints {
   filters: Filter[] = ['exceptions'];
-  /** Called after a file's line breakpoints have been replaced. */
-  onChange: ((path: string) => void) | undefined;
+  /** Called when what `forPython` gives may have changed. */
+  onChange: (() => void) | undefined;
   private triggers: Triggers = { functions: [], data: [], filters: {} };
   private watchedNames = new Set<string>();
   private readonly byPath = new Map<string, LineBreakpoint[]>();
   /** By path and line, filled on first use. A function breakpoint is on its procedure's first statement. */
   private readonly byLine = new Map<string, Map<number, Breakpoint[]>>();
+  /** The names of the Python function that starts at a site. */
+  private readonly entered = new WeakMap<Site, string[]>();
+  /** Where the program has just called `breakpoint()`. */
+  private asked: Site | undefined;
   private readonly checker: HitChecker;
 
   constructor(
@@ -28,6 +37,7 @@ export class Breakpoints {
     private readonly scopesAt: ScopesAt,
   ) {
     this.checker = new HitChecker(host);
+    host.secrets.onBoundsChange = () => this.onChange?.();
   }
 
   /** Whether the lane is within a model call, beyond `ownCalls` of them, where nothing stops unless the user asks. */
@@ -35,9 +45,21 @@ export class Breakpoints {
     return lane.transactions > ownCalls && !this.filters.includes('tool_call');
   }
 
-  /** The lines of a file that have a breakpoint or a logpoint. */
-  linesIn(path: string): number[] {
-    return [...new Set(this.byPath.get(path)?.map(({ line }) => line))];
+  forPython(): Omit<PythonBreakpoints, 'justMyCode'> {
+    const { secrets } = this.host;
+    return {
+      lines: [...this.byPath].map(([path, breakpoints]) => [path, gatesBy(breakpoints, ({ line }) => line)]),
+      functions: gatesBy(this.triggers.functions, ({ name }) => name),
+      guards: { ...guardSettings(secrets), secretChars: secrets.shortestChars },
+    };
+  }
+
+  /** Before `hitAt`, for a line of Python. Gives whether a breakpoint there may read the frame's variables. */
+  heard(site: Site, marks: PythonMarks | null): boolean {
+    if (marks?.isAsked) this.asked = site;
+    if (marks?.entered) this.entered.set(site, marks.entered);
+    for (const [id, count] of marks?.hits ?? []) this.checker.setHits(id, count);
+    return !marks?.isAsked && this.breakpointsFor(site) !== undefined;
   }
 
   setFilters(filters: Filter[], triggers: Triggers): void {
@@ -46,18 +68,23 @@ export class Breakpoints {
     this.watchedNames = new Set(triggers.data.map(({ name }) => name));
     this.byLine.clear();
     this.forgetRemoved();
+    this.onChange?.();
   }
 
   replace(path: string, breakpoints: LineBreakpoint[]): void {
     this.byPath.set(path, breakpoints);
     this.byLine.delete(path);
     this.forgetRemoved();
-    this.onChange?.(path);
+    this.onChange?.();
   }
 
   /** What stops a running lane on this line. It counts the hit and prints logpoints, so ask once for each pass. */
   hitAt(site: Site): Eventually<Hit> {
-    const here = this.breakpointsAt(site.scope.activation.module.source.path, site.at.line);
+    if (site === this.asked) {
+      this.asked = undefined;
+      return [];
+    }
+    const here = this.breakpointsFor(site);
     return here && this.checker.hit(here, site, this.scopesAt);
   }
 
@@ -115,10 +142,14 @@ export class Breakpoints {
   /** Any module may still define a procedure, so only the end of the run shows that a name was wrong. */
   noteUnknownProcedures(): void {
     if (this.triggers.functions.length === 0) return;
-    const known = [...this.modules.values()].flatMap(({ source }) => proceduresOf(source.program));
+    const sources = [...new Set(this.modules.values())].map(({ source }) => source);
+    const known = new Set([
+      ...sources.flatMap(({ program }) => proceduresOf(program).map(({ name }) => name)),
+      ...sources.flatMap(({ text }) => text.match(PYTHON_FUNCTION) ?? []),
+    ]);
     for (const { name } of this.triggers.functions) {
-      if (known.some((procedure) => procedure.name === name)) continue;
-      this.host.say(`The function breakpoint on ${name} matched no Kedi procedure of this run.`);
+      if (known.has(name.slice(name.lastIndexOf('.') + 1))) continue;
+      this.host.say(`The function breakpoint on ${name} matched no procedure or Python function of this run.`);
     }
   }
 
@@ -131,6 +162,14 @@ export class Breakpoints {
 
   private hitWith(breakpoints: Breakpoint[], site: Site, own?: ModelScopes): Eventually<Hit> {
     return this.checker.hit(breakpoints, site, () => ({ ...own, ...this.scopesAt(site) }));
+  }
+
+  private breakpointsFor(site: Site): Breakpoint[] | undefined {
+    const { module, isPython } = site.scope.activation;
+    const here = this.breakpointsAt(module.source.path, site.at.line);
+    const names = isPython && this.entered.get(site);
+    if (!names) return here;
+    return [...(here ?? []), ...this.triggers.functions.filter(({ name }) => names.includes(name))];
   }
 
   private breakpointsAt(path: string, line: number): Breakpoint[] | undefined {

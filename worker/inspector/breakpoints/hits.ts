@@ -39,6 +39,11 @@ export class HitChecker {
     for (const id of this.hits.keys()) if (!ids.has(id)) this.hits.delete(id);
   }
 
+  /** The kernel counts the hits on Python's lines for as long as it can judge them. */
+  setHits(id: number, count: number): void {
+    this.hits.set(id, count);
+  }
+
   hit(breakpoints: Breakpoint[], site: Site, scopesAt: ScopesAt): Eventually<Hit> {
     for (let at = 0; at < breakpoints.length; at++) {
       const condition = breakpoints[at]?.condition;

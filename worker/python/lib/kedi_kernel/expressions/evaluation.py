@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import gc
+from _thread import RLock
 from contextlib import contextmanager
 from types import FunctionType
 
@@ -17,6 +18,7 @@ from .budget import Budget, spend
 from .operands import Names, Unresolved, require_present
 from .refusals import Refused, would
 from .rewriting import compiled
+from .shield import Shield
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -36,6 +38,8 @@ _NOTES = (
     iteration.made,
     patterns.compiled,
 )
+#: The guards' notes serve one thread at a time: the inspector's, or one that meets a condition.
+_turn = RLock()
 
 
 def evaluate(source: str, operands: list[tuple[str, Operand]], options: dict[str, Any]) -> dict[str, Any]:
@@ -63,8 +67,14 @@ def evaluate(source: str, operands: list[tuple[str, Operand]], options: dict[str
 
 
 @contextmanager
-def guarding(options: dict[str, Any]) -> Iterator[None]:
+def guarding(options: dict[str, Any], can_shield: bool = True) -> Iterator[None]:
     """The guards work only within this."""
+    with _turn:
+        Shield.works = can_shield
+        yield from _guarding(options)
+
+
+def _guarding(options: dict[str, Any]) -> Iterator[None]:
     # A collection would run the finalizers of the program's garbage.
     was_collecting = gc.isenabled()
     gc.disable()

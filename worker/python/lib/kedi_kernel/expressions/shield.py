@@ -21,7 +21,14 @@ if TYPE_CHECKING:
 _LIBRARIES = {"abc", "collections", "enum", "inspect", "ntpath", "pathlib", "posixpath", "pydantic", "typing", "uuid"}
 
 
+class Shield:
+    #: Not within a trace function, where Python calls no profile function.
+    works = True
+
+
 def shielded(function: Callable[..., Any], *arguments: object) -> Any:
+    if not Shield.works:
+        raise would("run unguarded")
     before = sys.getprofile()
     sys.setprofile(_stop_program)
     try:

@@ -29,14 +29,14 @@ class _Callers:
     latest: _Callers | None = None
 
     def __init__(self) -> None:
-        self.holders, self.holder_count = Breakpoints.holders, len(Breakpoints.holders)
+        self.holders = set(Breakpoints.holders)
         self.names = set(FINDS_ANY_FUNCTION)
         self.functions = self._find()
 
     def _find(self) -> list[OwnCode] | None:
-        found = [own_code[key] for key in list(self.holders) if not own_code[key].is_top]
+        found = [own_code[key] for key in self.holders if not own_code[key].is_top]
         for own in found:  # Grows on the way.
-            prelude = own.fence.prelude
+            prelude = own.prelude
             if not prelude or own.code.co_qualname != own.code.co_name:
                 return None
             self.names.add(own.code.co_name)
@@ -52,7 +52,7 @@ class _Callers:
 def may_reach_breakpoint(running: Iterable[CodeType], variables: dict[str, object] | None) -> bool:
     """`variables` are the globals of the fragment that is `running`, which are a copy of its prelude's."""
     callers = _Callers.latest
-    if not callers or callers.holders is not Breakpoints.holders or callers.holder_count != len(callers.holders):
+    if not callers or callers.holders != Breakpoints.holders:
         callers = _Callers.latest = _Callers()
     return (
         callers.functions is None
@@ -62,8 +62,8 @@ def may_reach_breakpoint(running: Iterable[CodeType], variables: dict[str, objec
 
 
 def _is_only_named(own: OwnCode, variables: dict[str, object]) -> bool:
-    assert own.fence.prelude
-    name, names = own.code.co_name, own.fence.prelude[1]
+    assert own.prelude
+    name, names = own.code.co_name, own.prelude[1]
     function, unshared = names.get(name), object()
     if type(function) is not FunctionType or function.__code__ is not own.code:
         return False

@@ -9,8 +9,8 @@ from types import FunctionType
 from .. import fragments, lanes
 from ..contracts import supplied
 from ..promises import Deferred
-from .code import own_code
 from ..wire import export
+from .code import own, own_code
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def call_from_frames(callback: int, arguments: list[object], innermost: FrameTyp
     A list, innermost first, is the stack of another thread that waits for this call.
     """
     stack = innermost if isinstance(innermost, list) else frames_of_request(innermost or sys._getframe(1))
-    frames = {next(_numbers): frame for frame in stack if id(frame.f_code) in own_code}
+    frames = {next(_numbers): frame for frame in stack if own(frame.f_code)}
     waiting.update(frames)
     try:
         places = [{"number": number, **_place(frame, frame.f_lineno)} for number, frame in reversed(frames.items())]
@@ -57,7 +57,7 @@ def failed_frames(error: BaseException) -> list[dict[str, object]]:
     frames: list[dict[str, object]] = []
     trace = vars(BaseException)["__traceback__"].__get__(error)
     while trace:
-        if id(trace.tb_frame.f_code) in own_code:
+        if own(trace.tb_frame.f_code):
             frames.append({**_place(trace.tb_frame, trace.tb_lineno), "variables": _variables(trace.tb_frame)})
         trace = trace.tb_next
     return frames

@@ -1,55 +1,55 @@
-"""Installs a trace function on a thread that is busy, using no signal."""
+"""Gets the attention of busy threads on Python 3.11, which has no function for that, using no signal."""
 
 from __future__ import annotations
 
-import sys
-import threading
+import gc
+from itertools import chain, repeat, takewhile
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from types import FrameType
     from typing import Any
 
-#: On 3.11, the interpreter's state of each lane's thread but the main one. Those threads never end.
-_states: dict[int, int] = {}
+#: `PyTrace_CALL` and `PyTrace_LINE`.
+EVENTS = {0: "call", 2: "line"}
 #: C holds these for as long as it likes.
-_callbacks: dict[str, Any] = {}
+_callbacks: dict[object, Any] = {}
+
+
+def call_on_all_threads(function: Callable[[FrameType, str | None], None]) -> None:
+    """Makes `function` the trace function of every thread, so it must put another in its place."""
+    try:
+        from ctypes import PYFUNCTYPE, c_int, c_void_p, py_object, pythonapi
+    except ImportError:  # A Python built without it takes up the settings at its next request.
+        return
+
+    def on_event(_: object, frame: FrameType, what: int, _argument: object) -> int:
+        function(frame, EVENTS.get(what))
+        return 0
+
+    kind = PYFUNCTYPE(c_int, c_void_p, py_object, c_int, c_void_p)
+    callback = _callbacks.setdefault(function, kind(on_event))
+    interpreter = PYFUNCTYPE(c_void_p)(("PyInterpreterState_Get", pythonapi))()
+    first_state = PYFUNCTYPE(c_void_p, c_void_p)(("PyInterpreterState_ThreadHead", pythonapi))
+    next_state = PYFUNCTYPE(c_void_p, c_void_p)(("PyThreadState_Next", pythonapi))
+    set_trace = PYFUNCTYPE(c_int, c_void_p, c_void_p, c_void_p)(("_PyEval_SetTrace", pythonapi))
+
+    # A thread that ends frees its state. So all of this is one call, in which no bytecode lets another thread run.
+    states: list[int] = []
+    steps = chain(
+        map(states.append, map(first_state, [interpreter])),
+        map(states.append, takewhile(bool, map(next_state, states))),
+        map(set_trace, states, repeat(callback), repeat(None)),
+    )
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        list(steps)
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def note_lane_thread() -> None:
-    if sys.version_info < (3, 12) and (api := _c_api()):
-        _states[threading.get_ident()] = api.PYFUNCTYPE(api.c_void_p)(("PyThreadState_Get", api.pythonapi))()
-
-
-def install(ident: int, tracer: Any, installed: Callable[[int], None]) -> None:
-    """`installed` is given the thread once the tracer is in place, which on 3.11 is later and on that thread."""
-    if sys.version_info >= (3, 12):
-        # Threads that have no use for it drop it at their next call.
-        usual = threading.gettrace()
-        threading.settrace_all_threads(tracer)
-        threading.settrace(usual)  # type: ignore[arg-type, unused-ignore]
-        sys.settrace(None)
-        installed(ident)
-    elif api := _c_api():
-
-        def on_that_thread(*_: object) -> int:
-            installed(threading.get_ident())
-            sys.settrace(tracer)
-            return 0
-
-        pointer = api.c_void_p
-        if ident in _states:
-            kind = api.PYFUNCTYPE(api.c_int, pointer, pointer, api.c_int, pointer)
-            callback = _callbacks.setdefault("trace", kind(on_that_thread))
-            api.pythonapi._PyEval_SetTrace(pointer(_states[ident]), callback, None)
-        else:
-            callback = _callbacks.setdefault("pending", api.PYFUNCTYPE(api.c_int, pointer)(on_that_thread))
-            api.pythonapi.Py_AddPendingCall(callback, None)
-
-
-def _c_api() -> Any:
-    try:
-        import ctypes
-    except ImportError:  # A Python built without it takes the tracer at its next request.
-        return None
-    return ctypes
+    """No longer needed; it goes with its call in lanes.py."""
