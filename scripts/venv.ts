@@ -2,7 +2,8 @@
 import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { defaultPythonCommand, pythonIn } from '../base/platform';
+import { defaultPythonCommand, isWindows, pythonIn } from '../base/platform';
+import { ensureCondaPackages } from './conda';
 
 const QUIET = ['--quiet', '--disable-pip-version-check'];
 const PYDANTIC = 'pydantic==2.14.4';
@@ -34,21 +35,35 @@ const PACKAGES = {
 
 type VenvName = keyof typeof PACKAGES;
 
-const folderOf = (name: VenvName | 'wheels'): string => join(import.meta.dirname, '..', '.cache', name);
+/** An environment is made from the machine's own Python, or from this one of conda-forge's. */
+export type Base = 'default' | '3.14';
+const NEWEST = 'python=3.14.8';
+const USUAL_BASE: Base = process.env.KEDI_TEST_PYTHON === '3.14' ? '3.14' : 'default';
 
-export function pythonOf(name: VenvName): string {
-  return pythonIn(folderOf(name));
+function folderOf(name: VenvName | 'wheels' | 'conda', base = USUAL_BASE): string {
+  return join(import.meta.dirname, '..', '.cache', base === 'default' ? '' : `python-${base}`, name);
+}
+
+function ensureBase(base: Base): string {
+  if (base === 'default') return defaultPythonCommand;
+  const prefix = folderOf('conda', base);
+  ensureCondaPackages(prefix, [NEWEST]);
+  return isWindows ? join(prefix, 'python.exe') : pythonIn(prefix);
+}
+
+export function pythonOf(name: VenvName, base = USUAL_BASE): string {
+  return pythonIn(folderOf(name, base));
 }
 
 /** Gives the environment's Python. It is made anew when its pins have changed or an earlier attempt was cut short. */
-export function ensureVenv(name: VenvName): string {
-  const python = pythonOf(name);
-  const stamp = join(folderOf(name), 'installed.txt');
+export function ensureVenv(name: VenvName, base = USUAL_BASE): string {
+  const [python, folder] = [pythonOf(name, base), folderOf(name, base)];
+  const stamp = join(folder, 'installed.txt');
   const wanted = PACKAGES[name].join(' ');
   if (existsSync(python) && existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return python;
 
-  console.error(`Making .cache/${name} with ${wanted}`);
-  execFileSync(defaultPythonCommand, ['-m', 'venv', '--clear', folderOf(name)], { stdio: 'inherit' });
+  console.error(`Making ${folder} with ${wanted}`);
+  execFileSync(ensureBase(base), ['-m', 'venv', '--clear', folder], { stdio: 'inherit' });
   execFileSync(python, ['-m', 'pip', 'install', ...QUIET, ...PACKAGES[name]], {
     stdio: 'inherit',
   });

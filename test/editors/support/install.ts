@@ -1,7 +1,7 @@
 /** Installs the real editors, the compiler for Zed's extension, and Delve under .cache/editors. It needs Debian and micromamba. */
 import { spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { ensureCondaPackages, install } from '../../../scripts/conda';
 
 export const EDITORS_CACHE = join(import.meta.dirname, '..', '..', '..', '.cache', 'editors');
 export const SCREENSHOTS = join(EDITORS_CACHE, 'screenshots');
@@ -25,14 +25,6 @@ export function ensureEditor(name: keyof typeof NEEDS): string {
   return prefix;
 }
 
-function ensureCondaPackages(prefix: string, specs: string[]): void {
-  const folder = join(prefix, 'conda-meta');
-  const records = existsSync(folder) ? readdirSync(folder) : [];
-  if (specs.every((spec) => records.some((record) => record.startsWith(`${spec.replace('=', '-')}-`)))) return;
-  rmSync(prefix, { recursive: true, force: true });
-  install('micromamba', ['create', '-y', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...specs]);
-}
-
 function ensureDebianPackages(names: string[]): void {
   const missing = names.filter(
     (name) =>
@@ -44,14 +36,4 @@ function ensureDebianPackages(names: string[]): void {
   }
   install('apt-get', ['update']);
   install('apt-get', ['install', '-y', '--no-install-recommends', '-o', 'DPkg::Lock::Timeout=120', ...missing]);
-}
-
-function install(command: string, args: string[]): void {
-  const { status, error, stdout, stderr } = spawnSync(command, args, {
-    encoding: 'utf8',
-    env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' },
-    maxBuffer: Infinity,
-    timeout: 600_000,
-  });
-  if (status !== 0) throw new Error(`\`${command} ${args.join(' ')}\` failed: ${error?.message ?? stdout + stderr}`);
 }
