@@ -82,6 +82,8 @@ export class Entry {
   /** In place of the run's. */
   width: number | undefined = undefined;
   loopPasses: number | undefined = undefined;
+  /** Calls with the same owner share a conversation. */
+  conversationOwner: object = this;
 
   constructor(
     readonly caller: Place,

@@ -21,7 +21,7 @@ export interface CallListener {
 
 /** What the agent of a call needs of its run. */
 export interface AgentContext extends Pick<AgentHost, 'note' | 'now'> {
-  readonly request: Pick<RunRequest, 'model' | 'adapter' | 'words' | 'envFile'>;
+  readonly request: Pick<RunRequest, 'model' | 'adapter' | 'words' | 'env' | 'envFile'>;
   readonly lanes: Lanes;
   readonly clock: Clock;
   listener?: CallListener;

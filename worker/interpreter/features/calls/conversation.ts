@@ -1,5 +1,6 @@
-/** The one conversation of a run. Its calls take turns, in the order in which their statements ran. */
+/** The conversation of a run, or of a Python program's call or session. Its calls take turns, in the order in which their statements ran. */
 import { isDeepStrictEqual } from 'node:util';
+import { getOrCreate } from '../../../../base/maps';
 import { KediError } from '../../../errors';
 import type { CallPlan, Turn } from '../../../models/plan';
 import type { Message } from '../../../models/request';
@@ -16,6 +17,13 @@ export class Conversation {
     this.last = Promise.allSettled([this.last, call]).then(() => undefined);
     return call;
   }
+}
+
+const owned = new WeakMap<object, Conversation>();
+
+export function conversationAt({ scope }: Site, ofRun: Conversation): Conversation {
+  const { entry } = scope.activation;
+  return entry ? getOrCreate(owned, entry.conversationOwner, () => new Conversation()) : ofRun;
 }
 
 export function historyProcessor(

@@ -4,9 +4,10 @@ import { asKediError } from '../../../errors';
 import type { CallRecord } from '../../../protocol/calls';
 import type { Value } from '../../../python';
 import { atSite } from '../../core/failures';
-import type { Place, Site } from '../../state';
+import type { Lane, Place, Site } from '../../state';
 import { environmentAt } from '../agents/agent';
 import { refuseDynamicWorkflow } from '../agents/contributions';
+import { conversationAt } from './conversation';
 import { type Call, type CallContext, perform, type Question } from './perform';
 
 /** A queued call starts on a lane of its own once its inputs exist. If one fails, so does the call, unsent. */
@@ -35,10 +36,15 @@ export function startCall(
     );
   };
   // A call made from within another cannot wait for that one's turn to end.
-  const takesTurn = configuration.history.enabled && lane.transactions === 0 && !lane.isAside;
-  const values = takesTurn ? calls.conversation.join(schedule) : schedule();
+  const takesTurn = configuration.history.enabled && !isWithinCall(lane) && !lane.isAside;
+  const values = takesTurn ? conversationAt(origin, calls.conversation).join(schedule) : schedule();
   values.catch(fail).catch(endReservations);
   return { record: call.record, values };
+}
+
+/** Also on a thread that a tool has started. */
+function isWithinCall({ transactions, owner }: Lane): boolean {
+  return transactions > 0 || (owner !== undefined && isWithinCall(owner));
 }
 
 /** A subagent's run, which has a conversation of its own and leaves its failure for its parent to place. */

@@ -12,7 +12,7 @@ import { openToolbox } from '../agents/toolbox';
 import { requestOptions } from '../directives/backends';
 import { addressBelow, type CallAddresses, liesAhead } from './address';
 import type { Arrivals } from './arrivals';
-import { type Conversation, historyProcessor } from './conversation';
+import { type Conversation, conversationAt, historyProcessor } from './conversation';
 import { type Draft, renderDraft } from './drafts';
 
 export interface Question {
@@ -56,6 +56,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
       configuration.history.enabled &&
       !child &&
       JSON.stringify([adapter, models, options.effort, settings, toolbox.servers, agent.definitions]);
+    const { pasts } = conversationAt(site, calls.conversation);
     const systemParts = [question.firstRules, configuration.instructions, ...toolbox.guidance, question.lastRules];
     const plan: CallPlan = {
       ...options,
@@ -65,7 +66,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
       prompt,
       media,
       system: systemParts.filter(Boolean).join('\n\n') || undefined,
-      history: child?.history ?? ((past && calls.conversation.pasts.get(past)) || []),
+      history: child?.history ?? ((past && pasts.get(past)) || []),
       format,
       agent,
       processHistory: historyProcessor(inModel, configuration.history, adapter),
@@ -76,7 +77,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
       hostAt(calls, site, inModel, record),
     );
     await call.run();
-    if (past) calls.conversation.pasts.set(past, call.history);
+    if (past) pasts.set(past, call.history);
     if (child) child.history = call.history;
     return call.values;
   } finally {

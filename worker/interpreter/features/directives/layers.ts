@@ -12,8 +12,6 @@ type SentValue = string | PyObject;
 /** As `kedi/layers.py` sends it. */
 export interface SentLayer {
   directives: { word: string; value?: SentValue; fields?: [name: string, value: SentValue][] }[];
-  /** It is of `configure`, and so starts from what the environment selects. */
-  areDefaults?: true;
   forgetsModel?: true;
   isConversation?: true;
   capability?: {

@@ -20,6 +20,7 @@ import {
 } from '../../state';
 import { type Loader, runModule } from '../modules/loading';
 import type { Caller, HostContext } from './context';
+import { applyLayers } from './layers';
 import { type Defined, defined } from './programs';
 
 /** As `kedi/_calls.py` sends it. */
@@ -63,6 +64,7 @@ export async function runEntry(context: HostContext, { lane, places }: Caller, a
     await atSite(site, async () => {
       for (const [index, [name, value]] of asked.names.entries())
         declare(index < asked.argumentCount ? scope : top, name, value);
+      await applyLayers(context, site, asked.layers);
     });
     if ('query' in program) return loader.executor.block(lane, scope, program.query.body);
     loader.loaded.set(module.source.path, top);

@@ -3,11 +3,15 @@ import type { PythonPlace, Value } from '../../../python';
 import type { Lane } from '../../state';
 import { runEntry } from './calls';
 import type { Caller, HostContext } from './context';
+import { defineLayer, mask, note } from './layers';
 import { defineProgram, defineQuery } from './programs';
 
 type Request = (context: HostContext, caller: Caller, ...given: never[]) => unknown;
 
-const REQUESTS = { defineQuery, defineProgram, run: runEntry } satisfies Record<string, Request>;
+const REQUESTS = { defineQuery, defineProgram, run: runEntry, defineLayer, mask, note } satisfies Record<
+  string,
+  Request
+>;
 
 /** The holds on the result, or on the items of a list, go to Python with it. */
 export async function answerRequest(

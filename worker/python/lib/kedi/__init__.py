@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .agents import ApprovalDecision, ApprovalRequest, PreToolUseDecision, UserPromptSubmitDecision, tool
+from . import lacking
 from .errors import (
     HookDeniedError,
     HookExecutionError,
@@ -17,34 +17,47 @@ if TYPE_CHECKING:
     from typing import Any
 
 __all__ = [
-    "ApprovalDecision",
-    "ApprovalRequest",
     "Constraints",
     "HookDeniedError",
     "HookExecutionError",
     "KediExecutionError",
     "KediPromiseLeak",
     "LoopIterationLimitError",
-    "PreToolUseDecision",
     "RunBudgetExceeded",
-    "UserPromptSubmitDecision",
     "decision_info",
     "force",
-    "tool",
 ]
 
 #: The module of each name that loads on first use, since every launch imports this package.
-_LAZY = {"bind": "_decorators", "query": "_decorators", "type": "_decorators", "KediRuntime": "lang"}
+_LAZY = {
+    name: module
+    for module, names in {
+        "_decorators": "bind query type",
+        "agents": """ApprovalDecision ApprovalRequest HookEvent PostToolResultFailureEvent PostToolUseEvent
+            PostToolUseFailureEvent PreToolUseDecision PreToolUseRequest UserPromptSubmitDecision
+            UserPromptSubmitRequest tool""",
+        "cache": "CacheInfo cache_info clear_cache",
+        "capabilities": "Capability",
+        "configuration": "ConversationState approval configure context on parallel reset_config session",
+        "lang": "KediRuntime",
+        "specs": "ApprovalPolicy ArtifactPolicy McpServerSpec RunBudget SkillsSettings",
+    }.items()
+    for name in names.split()
+}
 __all__ += _LAZY
+lacking.MissingModules.install()
 
 _CHECKS = {"gt", "ge", "lt", "le", "multiple_of", "min_length", "max_length", "pattern"}
 _CHECKS |= {"max_digits", "decimal_places", "allow_inf_nan", "strict"}
 
 
 def __getattr__(name: str) -> Any:
+    if name == "lang":
+        return __import__("kedi.lang").lang
     if name not in _LAZY:
-        raise AttributeError(f"module 'kedi' has no attribute {name!r}")
-    return getattr(__import__(f"kedi.{_LAZY[name]}", fromlist=[name]), name)
+        return lacking.missing(__name__, name)
+    value = globals()[name] = getattr(__import__(f"kedi.{_LAZY[name]}", fromlist=[name]), name)
+    return value
 
 
 def Constraints(**checks: object) -> Any:

@@ -67,3 +67,9 @@ class RunBudgetExceeded(KediExecutionError):
     limit: int
     consumed: int
     scope_depth: int
+
+
+def __getattr__(name: str) -> object:
+    from .lacking import missing
+
+    return missing(__name__, name)

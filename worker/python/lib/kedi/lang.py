@@ -64,5 +64,5 @@ class KediRuntime:
         raise AttributeError(f"this debugger lacks KediRuntime.{name}")
 
 
-def __getattr__(name: str) -> NoReturn:
-    raise lacking.missing(__name__, name)
+def __getattr__(name: str) -> Any:
+    return lacking.missing(__name__, name)

@@ -32,7 +32,7 @@ class Layer:
             return
         _note_installed_kedi()
         if directives or facts:
-            self.number = _worker.ask("addLayer", {"directives": list(map(_exported, directives)), **facts})
+            self.number = _worker.ask("defineLayer", {"directives": list(map(_exported, directives)), **facts})
             self._kept = wire.Callback(self.number)
 
     def __reduce__(self) -> NoReturn:
