@@ -3,6 +3,7 @@ import { limits } from '../../base/limits';
 import type { Masked } from '../../base/masked';
 import type { Secrets } from '../../base/secrets';
 import { formatDiagnostics } from '../../grammar/diagnostics';
+import { programOfPython } from '../../grammar/docstrings';
 import { parse } from '../../grammar/parse';
 import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LoadResult } from '../../worker/protocol/messages';
@@ -20,9 +21,6 @@ interface ValidSource {
 }
 
 export type Source = ValidSource | { kind: 'missing' } | { kind: 'invalid'; text?: string; diagnostics: Diagnostic[] };
-
-/** The program of a `.py` file. The Kedi in its docstrings is parsed when Python hands it over. */
-export const NO_KEDI: Program = { statements: [], exports: [], suites: [], usesPython: true, variableNames: [] };
 
 /** The files of a run, by real path. Each is frozen when first loaded, and that text is what runs and is shown. */
 export class Sources {
@@ -71,9 +69,13 @@ export class Sources {
     return source && this.secrets.blank(source.text);
   }
 
-  /** A frozen file that no longer holds its text. This runs before every step, and mostly costs one `stat` a file. */
-  findChanged(): string | undefined {
+  /**
+   * A frozen file that no longer holds its text. This runs before every step, and mostly costs one `stat` a file. An
+   * application imports hundreds of `.py` files and may write some itself, so with `inView` only those listed count.
+   */
+  findChanged(inView?: Set<string>): string | undefined {
     for (const [path, source] of this.frozen) {
+      if (source.isPython && inView?.has(path) === false) continue;
       const stats = statOf(path);
       if (stats && source.stamp !== undefined && source.stamp === stampOf(stats)) continue;
       const now = readSourceFile(path);
@@ -102,7 +104,7 @@ export class Sources {
     if (known?.text === text) return known;
     const isPython = isPythonFile(path) || undefined;
     const { program, diagnostics, tokenCount } = isPython
-      ? { program: NO_KEDI, diagnostics: [], tokenCount: 0 }
+      ? { program: programOfPython(text), diagnostics: [], tokenCount: 0 }
       : parse(text, basename(path));
     if (diagnostics.length > 0) return { kind: 'invalid', text, diagnostics };
     const size = { bytes: Buffer.byteLength(text), tokens: tokenCount };

@@ -7,6 +7,7 @@ import type { Procedure } from '../../grammar/tree';
 import { loadedPaths, type Place, placeOf, shortPath, splitLines } from '../client/places';
 import type { Target } from '../client/target';
 import { asTextLine } from '../client/plain-text';
+import { isPythonFile } from '../launch/paths';
 
 export const NAME = /^[\p{XID_Start}_]\p{XID_Continue}*$/u;
 const FILE_AND_LINE = /^(?:(.+):)?([1-9]\d{0,8})$/;
@@ -21,11 +22,13 @@ export async function linesOf({ client }: Target, path: string): Promise<string[
   return source ? splitLines(source.content) : [];
 }
 
-/** Those of the Kedi files loaded so far. */
+/** Those of the Kedi files and docstrings loaded so far. */
 export async function procedures(target: Target): Promise<(Procedure & Place)[]> {
   const { parse } = await import('../../grammar/parse');
+  const { programOfPython } = await import('../../grammar/docstrings');
   const inFile = async (path: string): Promise<(Procedure & Place)[]> => {
-    const { program } = parse((await linesOf(target, path)).join('\n'), basename(path));
+    const text = (await linesOf(target, path)).join('\n');
+    const program = isPythonFile(path) ? programOfPython(text) : parse(text, basename(path)).program;
     return proceduresOf(program).map((procedure) => ({ ...procedure, path }));
   };
   return (await Promise.all((await loadedPaths(target.client)).map(inFile))).flat();

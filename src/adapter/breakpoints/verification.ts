@@ -39,5 +39,5 @@ function isSource(path: string, sources: Sources): boolean {
 }
 
 function statementsOf(source: { text: string; program: Program; isPython?: boolean }): Map<number, Position> {
-  return source.isPython ? pythonFileLines(source.text) : stoppableLines(source.program);
+  return source.isPython ? pythonFileLines(source.text, source.program) : stoppableLines(source.program);
 }

@@ -58,7 +58,8 @@ export class Controls {
     this.requireProgram();
     const isPast = lanes.stopOf(lane).stop?.past !== undefined;
     const runsNothing = isBackward(movement) || (isPast && movement !== 'continue');
-    this.loader.requireUnchangedSources();
+    const onStack = lanes.stopOf(lane).frames.map(({ path }) => path);
+    this.loader.requireUnchangedSources(new Set([...onStack, ...this.breakpoints.paths]));
     const movesAll = !alone && !runsNothing;
     const others = movesAll ? lanes.stopped.filter((other) => other !== lane) : [];
     void this.debuggee.inspector?.resume(lane, movement, others);

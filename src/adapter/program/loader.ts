@@ -1,3 +1,4 @@
+import { programOfPython } from '../../../grammar/docstrings';
 import type { KeptAnswer } from '../../../worker/protocol/calls';
 import type { LoadResult, SourceFile } from '../../../worker/protocol/messages';
 import { InvalidProgram, noAnswersKept, programNotFound, sourceChanged } from '../../failures';
@@ -5,7 +6,7 @@ import type { LaunchPlan } from '../../launch/plan';
 import type { LaunchFields } from '../../launch/schema';
 import { procedureCall, requireSuites } from '../../launch/targets';
 import { realPath } from '../../run/source-file';
-import { NO_KEDI, type Sources } from '../../run/sources';
+import type { Sources } from '../../run/sources';
 import type { KeptAnswers } from '../calls/kept-answers';
 import type { ClientFormat } from '../client-format';
 import type { Reporter } from './reporter';
@@ -41,8 +42,8 @@ export class Loader {
   }
 
   /** Lines on the screen must be the lines that run. Some editors hide a failed step, so the console says it too. */
-  requireUnchangedSources(): void {
-    const path = this.sources.findChanged();
+  requireUnchangedSources(inView?: Set<string>): void {
+    const path = this.sources.findChanged(inView);
     if (path === undefined) return;
     const failure = sourceChanged(path);
     this.reporter.say('console', failure.message);
@@ -51,7 +52,8 @@ export class Loader {
 
   private loadMainFile({ program, cwd, main }: LaunchPlan): SourceFile {
     this.format.workIn(cwd);
-    if (main && 'module' in main) return { path: realPath(program), text: '', program: NO_KEDI, isPython: true };
+    if (main && 'module' in main)
+      return { path: realPath(program), text: '', program: programOfPython(''), isPython: true };
     const result = this.loadSource(this.format.pathIn(program));
     if (result.kind === 'loaded') return result.source;
     if (result.kind === 'missing') throw programNotFound(program);

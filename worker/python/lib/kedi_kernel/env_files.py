@@ -10,12 +10,11 @@ import os
 import sys
 
 from . import lanes, wire
+from .import_hooks import after_import
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-    from importlib.machinery import ModuleSpec
-    from types import ModuleType
+    from collections.abc import Iterator
     from typing import Any
 
 MODULE = "dotenv.main"
@@ -29,35 +28,14 @@ class UntracedSys:
 
 
 class Adapter:
-    """An import hook for one module. `callback` takes a file's variables, and returns once their secrets are masked."""
+    """`callback` takes a file's variables, and returns once their secrets are masked."""
 
     def __init__(self, callback: int, rules: dict[str, Any]) -> None:
         self.callback = callback
         self.rules = rules
-        self.is_finding = False
-
-    def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name != MODULE or self.is_finding:
-            return None
-        from importlib.util import find_spec
-
-        self.is_finding = True
-        try:
-            spec = find_spec(name)
-        finally:
-            self.is_finding = False
-        if spec and spec.loader:
-            execute = spec.loader.exec_module
-
-            def exec_module(module: ModuleType) -> None:
-                execute(module)
-                self.adapt(module)
-
-            vars(spec.loader)["exec_module"] = exec_module
-        return spec
 
     def adapt(self, module: Any) -> None:
-        if module.__name__ != MODULE or not hasattr(module, "DotEnv"):
+        if not hasattr(module, "DotEnv"):
             return
         read = module.DotEnv.dict
 
@@ -101,9 +79,7 @@ def leave_out(file: Any, names: list[str]) -> None:
 
 
 def adapt_dotenv(callback: int, rules: dict[str, Any]) -> None:
-    adapter = Adapter(callback, rules)
-    sys.meta_path.insert(0, adapter)
+    after_import(MODULE, Adapter(callback, rules).adapt)
     # A `sitecustomize` may have imported it already.
     if MODULE in sys.modules:
-        adapter.adapt(sys.modules[MODULE])
         vars(sys.modules["dotenv"])["load_dotenv"] = sys.modules[MODULE].load_dotenv

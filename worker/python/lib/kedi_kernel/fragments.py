@@ -34,9 +34,9 @@ program_arguments = Arguments()
 class File:
     """A `.kedi` file. Its prelude lives in a real module, which dataclasses, Pydantic and pickle look for."""
 
-    def __init__(self, path: str, is_for_one_call: bool = False) -> None:
+    def __init__(self, path: str, is_for_one_call: bool = False, name: str | None = None) -> None:
         self.is_for_one_call = is_for_one_call
-        module = ModuleType(f"__kedi_{_numbers.setdefault((path, is_for_one_call), len(_numbers))}__")
+        module = ModuleType(name or f"__kedi_{_numbers.setdefault((path, is_for_one_call), len(_numbers))}__")
         sys.modules[module.__name__] = module
         self.globals = vars(module)
         self.globals.update(__builtins__=builtins, __file__=path, args=program_arguments)
@@ -82,6 +82,8 @@ _files: dict[str, File] = {}
 _numbers: dict[tuple[str, bool], int] = {}
 #: The files of the program that Python is running here. Each such run has preludes of its own.
 _own_files: ContextVar[dict[str, File] | None] = ContextVar("kedi_files", default=None)
+#: By the name of its module: each prelude's file, line and text, for a child process.
+preludes: dict[str, tuple[str, int, str]] = {}
 _fragments: dict[int, Fragment] = {}
 #: The globals of each fragment that is running, and the names and values that it was given.
 under_way: dict[int, tuple[dict[str, Any], list[str], list[object]]] = {}
@@ -101,6 +103,10 @@ def file_at(path: str) -> File:
     if path not in _files:
         _files[path] = File(path)
     return _files[path]
+
+
+def adopt_file(path: str, file: File) -> None:
+    _files[path] = file
 
 
 def share_file(owner_path: str, path: str) -> None:
@@ -212,6 +218,7 @@ def run_prelude(
         if path not in _files or _files[path].is_for_one_call:
             _files[path] = own[path]  # The debugger's thread sees the latest.
     file = file_at(path)
+    preludes[file.globals["__name__"]] = path, line, text
     file.globals.update(zip(names, values, strict=True))
     source = Source(text, path, line)
     code = source.as_statements()

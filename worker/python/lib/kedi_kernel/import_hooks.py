@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 class _Finder:
     def __init__(self) -> None:
-        self.adapters: dict[str, Callable[[ModuleType], None]] = {}
+        self.adapters: dict[str, Callable[[ModuleType], object]] = {}
         #: The threads that are asking the other finders.
         self.finding: set[int] = set()
 
@@ -43,7 +43,7 @@ class _Finder:
 _finder = _Finder()
 
 
-def after_import(name: str, adapt: Callable[[ModuleType], None]) -> None:
+def after_import(name: str, adapt: Callable[[ModuleType], object]) -> None:
     """At once, if a `sitecustomize` has imported it already."""
     if not _finder.adapters:
         sys.meta_path.insert(0, _finder)

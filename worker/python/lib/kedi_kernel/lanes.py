@@ -152,7 +152,8 @@ class Lane:
 class _State:
     main: Lane
     side: Channel
-    forked = False
+    #: True in any process but the kernel's own: a spawned child that imports `kedi` has no worker either.
+    forked = True
     deepest_callbacks = 0
 
 
@@ -171,7 +172,7 @@ _program_thread_numbers = count(-1, -1)
 
 def serve(main: Channel, side: Channel) -> None:
     """Returns when the worker says that the program is over."""
-    _state.side = side
+    _state.side, _state.forked = side, False
     thread_idents[MAIN] = threading.get_ident()
     _state.main = this_thread.lane = Lane(MAIN, main, main.receive)
     if hasattr(os, "register_at_fork"):
@@ -187,7 +188,7 @@ def serve(main: Channel, side: Channel) -> None:
 def call_worker(callback: int, arguments: list[object]) -> Any:
     """Calls one of the worker's callbacks. A thread of the program's own gets a lane for the time of the call."""
     if _state.forked:
-        raise RuntimeError("a forked process cannot call Kedi procedures or wait for captures; use threads instead")
+        raise RuntimeError("a child process cannot call Kedi procedures or queries, or wait for captures; use threads instead")
     if this_thread.lane:
         return this_thread.lane.call_worker(callback, arguments)
     starter, _ = starter_here()

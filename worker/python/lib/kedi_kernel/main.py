@@ -7,7 +7,8 @@ import os
 import sys
 
 from . import fragments, lanes, signals, wire
-from .operations import OPERATIONS
+from .import_hooks import after_import
+from .operations import OPERATIONS, on_first_use
 from .tracing import control
 
 # The descriptors that the worker opens for us. Each goes one way, since Windows cannot read and write a pipe at once.
@@ -21,6 +22,7 @@ def main() -> None:
         OPERATIONS, configure=configure, raisePending=signals.raise_pending, interruptLanes=signals.interrupt_lanes
     )
     lanes.Tracing.settle = control.settle
+    after_import("multiprocessing.spawn", on_first_use("children", "provide_for_children"))
     lanes.serve(wire.Channel(MAIN_IN, MAIN_OUT), wire.Channel(SIDE_IN, SIDE_OUT))
 
 

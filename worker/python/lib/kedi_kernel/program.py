@@ -71,8 +71,6 @@ def _run_file(path: str, main: ModuleType) -> None:
     loader = SourceFileLoader("__main__", path)
     vars(main).update(__file__=path, __cached__=None, __loader__=loader)
     code = compile(loader.get_data(path), path, "exec", dont_inherit=True)
-    if lanes.Breakpoints.ever_traced:
-        lanes.Tracing.settle(code)
     exec(code, vars(main))
 
 
