@@ -45,7 +45,10 @@ const ownFields = z.strictObject({
   ),
   configuration: field(z.string(), 'launch: the name of an entry of .vscode/launch.json. Other fields override it.'),
   workspace: field(z.string(), "launch: the folder that holds .vscode. The default is the server's directory."),
-  type: field(z.string(), 'launch, attach: the id of the debug adapter. The default follows the extension.'),
+  type: field(
+    z.string(),
+    'launch, attach: the id of the debug adapter. The default follows the extension; "kedi" takes Python too.',
+  ),
   adapterOptions: field(
     anyObject,
     'launch, attach: further fields for another adapter, such as {"justMyCode": false}.',

@@ -42,8 +42,8 @@ export async function planOf(input: Input): Promise<Plan> {
   const entryProgram = typeof config.program === 'string' ? resolve(entryCwd ?? workspace, config.program) : undefined;
   const program = input.program === undefined ? entryProgram : resolve(base, input.program);
   if (program !== undefined) config.program = program;
-  if (program === undefined && !entry && !input.adapterOptions) {
-    if (input.action === 'launch') throw new Error('The action launch needs "program" or "configuration".');
+  if (program === undefined && config.module === undefined && !entry && !input.adapterOptions) {
+    if (input.action === 'launch') throw new Error('The action launch needs "program", "module" or "configuration".');
     if (input.port === undefined) throw new Error('The action attach needs "port" or "configuration".');
   }
 

@@ -15,6 +15,7 @@ const DESCRIPTION = `Run a Kedi (.kedi) or Python (.py) program under a debugger
 Start with launch, which runs to the first stop:
 - a wrong value: {"action":"launch","program":"main.kedi","breakpoints":[{"path":"main.kedi","lines":[12]}]}
 - an error or a failing @test case: {"action":"launch","program":"main.kedi","test":"procedure::case","stopOnEntry":false} stops where it is raised
+- Python that imports kedi: add "type":"kedi" to follow it into Kedi and the model, as in {"action":"launch","type":"kedi","module":"pytest","args":["test_app.py"]}
 - a prompt or an answer: add "filters":[{"name":"model_result"}]. With "replay" a recording answers, at no cost.
 
 Each stop's reply already holds the reason, the source, the locals and the new output, so do not ask for them again. A breakpoint stops before its line runs.

@@ -50,7 +50,7 @@ test('a .py goes to debugpy: it stops and steps, sees its .env, hides secrets, a
   const program = 'my app/app.py';
   expect(await refusal('launch', { program, python: PYTHON })).toMatch(/has no debugpy\. .* -m pip install debugpy/);
   expect(await refusal('launch', { program, python: './absent' })).toMatch(/absent, chosen by "python".* does not run/);
-  expect(await refusal('launch', { program, replay: 'calls.jsonl' })).toContain('"replay" is only for .kedi programs');
+  expect(await refusal('launch', { program, replay: 'calls.jsonl' })).toContain(`"replay" is only for Kedi's debugger`);
   expect(await refusal('launch', { program: 'absent.py' })).toContain('absent.py does not exist');
 
   expect(await refusal('launch', { configuration: 'App' })).toContain('uses ${file} in "program"');

@@ -8,19 +8,44 @@ import { saveSources } from './saving';
 /** As the user wrote it: the adapter does the validation. */
 interface Launch extends vscode.DebugConfiguration {
   program?: unknown;
+  module?: unknown;
   cwd?: unknown;
   python?: unknown;
 }
 
 type Folder = vscode.WorkspaceFolder | undefined;
 
+const SOURCE_FILE = /\.(?:kedi|pyw?)$/i;
+const EXTENSIONS: Record<string, string | undefined> = { kedi: '.kedi', python: '.py' };
 const ACTIVE_FILE = /\$\{(?:file|relativeFile|fileBasename)\}/;
 
 export function registerLaunchDefaults(): vscode.Disposable {
-  return vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
-    resolveDebugConfiguration: withDefaults,
-    resolveDebugConfigurationWithSubstitutedVariables: withSavedProgram,
-  });
+  return vscode.Disposable.from(
+    vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, {
+      resolveDebugConfiguration: withDefaults,
+      resolveDebugConfigurationWithSubstitutedVariables: withSavedProgram,
+    }),
+    vscode.commands.registerCommand('kediDebugger.debugPythonFile', debugPythonFile),
+  );
+}
+
+/** The editor's title bar gives its file, and the Command Palette none. */
+async function debugPythonFile(file = vscode.window.activeTextEditor?.document.uri): Promise<void> {
+  if (!file) return showError('Open the Python file that you want to debug.');
+  if (file.scheme === 'untitled') return showError('Save this program as a .py file before you run it.');
+  const launch = { ...launchOf(file.fsPath), name: 'Kedi: Python File' };
+  await vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(file), launch);
+}
+
+/** For a file that has no entry in launch.json. It stops on entry only if it could stop nowhere else. */
+function launchOf(program: string): Launch {
+  const stopOnEntry = !vscode.debug.breakpoints.some(canStop);
+  return { type: DEBUG_TYPE, request: 'launch', name: 'Kedi: Current File', program, stopOnEntry };
+}
+
+function canStop(breakpoint: vscode.Breakpoint): boolean {
+  if (!breakpoint.enabled || breakpoint.logMessage) return false;
+  return !(breakpoint instanceof vscode.SourceBreakpoint) || SOURCE_FILE.test(breakpoint.location.uri.path);
 }
 
 /** VS Code cancels a launch that resolves to undefined. */
@@ -36,17 +61,19 @@ async function withDefaults(folder: Folder, given: Launch): Promise<Launch | und
   const active = vscode.window.activeTextEditor?.document;
   // With no launch.json, F5 brings an empty configuration.
   const isImplicit = !given.request;
-  const launch: Launch = isImplicit
-    ? { ...given, type: DEBUG_TYPE, request: 'launch', name: 'Kedi: Current File', program: '${file}' }
-    : given;
-  const runsActive = typeof launch.program === 'string' && ACTIVE_FILE.test(launch.program);
-  if (runsActive && active?.isUntitled) return cancel('Save this program as a .kedi file before you run it.');
-  if (isImplicit && active?.languageId !== 'kedi') return cancel('Open the .kedi file that you want to run.');
+  const launch: Launch = isImplicit ? { ...given, ...launchOf('${file}') } : given;
+  const program = typeof launch.program === 'string' ? launch.program : '';
+  const runsActive = ACTIVE_FILE.test(program);
+  const extension = active && EXTENSIONS[active.languageId];
+  if (runsActive && active?.isUntitled)
+    return cancel(`Save this program as a ${extension ?? '.kedi'} file before you run it.`);
+  if (isImplicit && !extension) return cancel('Open the .kedi or .py file that you want to run.');
+  const isPython = launch.module !== undefined || (runsActive ? extension === '.py' : /\.pyw?$/i.test(program));
   const home = isImplicit && active ? (vscode.workspace.getWorkspaceFolder(active.uri) ?? folder) : folder;
   return {
     ...launch,
     cwd: launch.cwd ?? home?.uri.fsPath,
-    python: launch.python ?? (await configuredPython(home?.uri)),
+    python: launch.python ?? (await configuredPython(home?.uri, isPython)),
     kediDiagnostics: true,
   };
 }

@@ -13,10 +13,17 @@ interface PythonApi {
   };
 }
 
-export async function configuredPython(resource: vscode.Uri | undefined): Promise<string | undefined> {
+/** A Python program's packages are in the interpreter that the Python extension has for it. */
+export async function configuredPython(
+  resource: vscode.Uri | undefined,
+  isPythonProgram: boolean,
+): Promise<string | undefined> {
   const settings = vscode.workspace.getConfiguration(undefined, resource);
-  // The `kedi.lsp` settings belong to Kedi's own extension.
-  const named = settings.get<string>(SETTING) || settings.get<string>('kedi.lsp.pythonPath');
+  const named =
+    settings.get<string>(SETTING) ||
+    (isPythonProgram && (await pythonExtensionChoice(resource))) ||
+    // The `kedi.lsp` settings belong to Kedi's own extension.
+    settings.get<string>('kedi.lsp.pythonPath');
   if (named) return named;
   return settings.get('kedi.lsp.usePythonExtension') === true ? pythonExtensionChoice(resource) : undefined;
 }

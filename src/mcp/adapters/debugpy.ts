@@ -73,7 +73,8 @@ export async function startDebugpy(
 ): Promise<StartedAdapter> {
   const fields = checked(debugpyFields, given, 'The launch');
   const misplaced = KEDI_FIELDS.find((name) => given[name]);
-  if (misplaced) throw new Error(`"${misplaced}" is only for .kedi programs, and this launch goes to debugpy.`);
+  if (misplaced)
+    throw new Error(`"${misplaced}" is only for Kedi's debugger ("type": "kedi"), and this launch goes to debugpy.`);
   const launchEnvironment = await launchEnvironmentOf(given);
   const { cwd, env, programEnv, secrets } = launchEnvironment;
   const { host, port } = fields.connect ?? fields;

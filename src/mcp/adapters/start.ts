@@ -1,12 +1,18 @@
 import * as z from 'zod/mini';
+import { limits } from '../../../base/limits';
+import { importsKedi } from '../../../grammar/python-outline';
 import { startInProcess } from '../../adapter/in-process';
 import type { LaunchArguments } from '../../client/protocol';
+import { statOf, textOf } from '../../run/source-file';
 import { builtInFor, disconnect, type OutputListener, type StartedAdapter } from '../adapter';
 import { startDebugpy } from './debugpy';
 import { programFields, readEnvFile } from './env-file';
 import { checked } from './fields';
 import { SessionProcesses } from './processes';
 import { startUserAdapter } from './rows';
+
+const KEDI_HINT =
+  'This file imports kedi, and debugpy sees only its Python. To stop in Kedi too, and see or replay model calls, launch with "type": "kedi".\n';
 
 const text = z.optional(z.string());
 const choiceSchema = z.object({ type: text, request: text, program: text, module: z.optional(z.unknown()) });
@@ -29,10 +35,17 @@ export async function startAdapter(
     case 'kedi':
       return startOurs(config, onOutput);
     case 'debugpy':
+      if (usesKedi(choice.program)) onOutput('console', KEDI_HINT);
       return startDebugpy(config, onOutput, signal);
     case undefined:
       return startUserAdapter(choice, config, onOutput, signal);
   }
+}
+
+function usesKedi(program: string | undefined): boolean {
+  const stat = program === undefined ? undefined : statOf(program);
+  if (!program || !stat?.isFile() || stat.size > limits.sourceBytes) return false;
+  return importsKedi(textOf(program) ?? '');
 }
 
 async function startOurs(given: LaunchArguments, onOutput: OutputListener): Promise<StartedAdapter> {

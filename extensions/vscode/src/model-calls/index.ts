@@ -1,5 +1,6 @@
 /** Keeps the Model Calls view on the newest session, or on the one that the user has turned to. */
 import * as vscode from 'vscode';
+import { importsKedi } from '../../../../grammar/python-outline';
 import { DEBUG_TYPE } from '../adapter';
 import { ModelCallsView } from './view';
 import { WatchedSession } from './watched-session';
@@ -12,14 +13,20 @@ export function registerModelCalls(context: vscode.ExtensionContext): vscode.Dis
   // The panel has the tab only in a window that has to do with Kedi.
   const offerTab = (isOffered: boolean): Thenable<unknown> =>
     vscode.commands.executeCommand('setContext', 'kediDebugger.isActive', isOffered);
-  const offered = offerTab(true);
+  const offerFor = (document: vscode.TextDocument): void => {
+    const { languageId } = document;
+    if (languageId === 'kedi' || (languageId === 'python' && importsKedi(document.getText()))) void offerTab(true);
+  };
+  vscode.workspace.textDocuments.forEach(offerFor);
 
   return vscode.Disposable.from(
     new vscode.Disposable(() => offerTab(false)),
+    vscode.workspace.onDidOpenTextDocument(offerFor),
     // A hidden page is kept, and with it an edit that has not been applied.
     vscode.window.registerWebviewViewProvider(VIEW, view, { webviewOptions: { retainContextWhenHidden: true } }),
     vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
       createDebugAdapterTracker(session) {
+        void offerTab(true);
         const watched = new WatchedSession(session, view.changed.bind(view));
         sessions.set(session.id, watched);
         view.show(watched);
@@ -32,7 +39,7 @@ export function registerModelCalls(context: vscode.ExtensionContext): vscode.Dis
     }),
     vscode.debug.onDidTerminateDebugSession(({ id }) => sessions.delete(id)),
     vscode.commands.registerCommand('kediDebugger.showModelCalls', async () => {
-      await offered;
+      await offerTab(true);
       await vscode.commands.executeCommand(`${VIEW}.focus`);
     }),
   );
