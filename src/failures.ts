@@ -6,6 +6,9 @@ import { limits } from '../base/limits';
 import type { Diagnostic } from '../grammar/tree';
 
 export class Failure extends Error {
+  /** Where the client can offer to take the user. */
+  link?: { url: string; urlLabel: string };
+
   /** `id` is stable, so that a client can tell failures apart without reading their text. */
   constructor(
     readonly id: number,
@@ -101,8 +104,8 @@ export const relativeKediHome = (): Failure =>
 export const recordAndReplay = (): Failure =>
   new Failure(2021, 'A launch cannot have both "record" and "replay"; keep "record" to send what the file lacks.');
 
-export const badCall = (problem: string): Failure =>
-  new Failure(2030, `"call" in the launch configuration ${problem}.`);
+export const badCall = (problem: string, subject = '"call" in the launch configuration'): Failure =>
+  new Failure(2030, `${subject} ${problem}.`);
 
 export const globalsNotFound = (path: string): Failure =>
   new Failure(2031, `There is no Python file at ${path}; check "globals" in the launch configuration.`);

@@ -22,6 +22,8 @@ export class KediError extends Error {
   commonCause?: string;
   /** Adds to the message what is too slow to work out for an error that nobody sees. */
   elaborate?: () => void;
+  /** Where a file's Python could not be compiled. */
+  syntax?: { path: string; line: number; column: number };
   /** What Python finds on the exception. */
   attributes?: Record<string, string | number>;
 

@@ -14,8 +14,13 @@ import { drainMarker, followsOutput, type RunRequest, type SupervisorApi, type W
 import { Bridge } from './python/bridge';
 import type { KernelExit, KernelProcess } from './python/kernel-process';
 import { Terminal } from './terminal';
+import { hintOnUnreadOptions } from './unread-options';
 
 export { evaluateKept } from './inspector/evaluation/after-run';
+
+/** What `input()` says. */
+const END_OF_INPUT = 'EOF when reading a line';
+const NO_INPUT = 'The debug console gives a program no input: set "console": "integratedTerminal" in the launch';
 
 /** Joins the interpreter, Python and the inspector for one run, and sees it to its end. */
 export class Execution {
@@ -54,6 +59,8 @@ export class Execution {
         python.addCallback({ call: () => this.secretsShared.then(() => null) }),
       ],
       readInput: request.terminal?.relaysInput ? () => this.terminal.readInput() : undefined,
+      watchesArgv: Boolean(request.passedOptions?.length),
+      raised: (error) => this.explain(error),
       dotenv: { ...request.dotenv, file: request.envFile },
       dotenvRead: (variables) => {
         this.addSecrets(variables);
@@ -115,6 +122,9 @@ export class Execution {
     if (this.request.terminal?.relaysInput === false) surviveConsoleInterrupt();
     await this.inspector?.breakpointsInstalled;
     const exitCode = await runProgram(this.run);
+    const { passedOptions = [] } = this.request;
+    if (passedOptions.length > 0 && !this.passedSignal)
+      this.run.host.writeError(await hintOnUnreadOptions(this.run, passedOptions));
     const last = await this.inspector?.finish();
     const exit = await this.run.python.close();
     this.end(exit && exit.code !== 0 ? this.reportDeath(exit) : exitCode, last);
@@ -134,6 +144,19 @@ export class Execution {
     const kept = last && { ...last.kept, secrets: [...this.request.secrets, ...this.addedSecrets] };
     this.report({ kind: 'ended', exitCode, snapshot: last?.snapshot, kept });
     this.ended = true;
+  }
+
+  /** For the errors whose remedy lies in the editor. */
+  private explain(error: KediError): void {
+    const { type, message, syntax } = error;
+    if (syntax) {
+      const { path, ...place } = syntax;
+      this.report({ kind: 'syntaxError', path, diagnostic: { ...place, message: `${type}: ${message}`, hint: '' } });
+    } else if (type === 'EOFError' && message === END_OF_INPUT && !this.request.terminal) {
+      error.message += `. ${NO_INPUT}`;
+      // Python reports the error of a Python program, in its own words.
+      if (this.request.main) this.run.host.writeNote(`${NO_INPUT}.\n`);
+    }
   }
 
   /** Gives the run's exit code. */

@@ -2,7 +2,7 @@ import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import { limits } from '../../base/limits';
-import { pathTooLong } from '../failures';
+import { type Failure, pathTooLong } from '../failures';
 import { resolvePath } from '../launch/paths';
 import { realPath } from '../run/source-file';
 
@@ -19,6 +19,8 @@ export class ClientFormat {
   wantsDiagnostics = false;
   /** VS Code stops listening to a session whose `restart` fails, and can then neither end it nor start another. */
   acceptsFailedRestart = true;
+  /** VS Code's dialog for a failed launch offers to open launch.json, unless the failure links to a command. */
+  linkToProblems?: Failure['link'];
   /** Where a relative path starts. */
   private directory = '.';
   private firstLine = 1;
@@ -34,6 +36,8 @@ export class ClientFormat {
     this.supportsProgress = client.supportsProgressReporting === true;
     this.supportsInvalidated = client.supportsInvalidatedEvent === true;
     this.acceptsFailedRestart = client.clientID !== 'vscode';
+    if (client.clientID === 'vscode')
+      this.linkToProblems = { url: 'command:workbench.panel.markers.view.focus', urlLabel: 'Show Problems' };
     this.wantsWaits = false;
   }
 

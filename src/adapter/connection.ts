@@ -99,7 +99,7 @@ export class Connection extends ProtocolServer {
   refuse(request: DebugProtocol.Request, error: unknown): void {
     const failure = asFailure(error);
     const message = this.secrets.mask(failure.message);
-    const body = { error: { id: failure.id, format: message } };
+    const body = { error: { id: failure.id, format: message, ...failure.link } };
     this.sendResponse({ ...(new Response(request) as DebugProtocol.Response), success: false, message, body });
   }
 

@@ -15,6 +15,10 @@ const PYTHON_OPTION = ['--python <python>', 'the Python for embedded code: a pat
 const RUNS_PYTHON = ['run', 'debug'];
 const MODULE_OPTION = ['-m, --module', 'run the Python module of that name, as "python -m" does'] as const;
 
+const CALL_OPTION = ['--call <call>', `call one procedure in place of the program, as in 'tag("x")'`] as const;
+/** With `run` and `debug` these are ours only before the file. After it they are the program's, as any unknown word is. */
+const START_OPTIONS = ['--model', '--call', '--set', '--globals'];
+
 interface PythonOption {
   python?: string;
 }
@@ -23,6 +27,10 @@ interface ProgramOptions extends PythonOption, Listening {
   record?: string;
   replay?: string;
   promptWords?: string;
+  model?: string;
+  call?: string;
+  set?: Record<string, string>;
+  globals?: string;
   case?: string;
   test?: string;
   eval?: boolean;
@@ -38,6 +46,12 @@ function parsePort(text: string): number {
   throw new InvalidArgumentError('A port is a number up to 65535.');
 }
 
+function addLiteral(text: string, earlier?: Record<string, string>): Record<string, string> {
+  const [, name, literal] = /^([_\p{XID_Start}]\p{XID_Continue}*)\s*=(.*)$/su.exec(text) ?? [];
+  if (name === undefined || literal === undefined) throw new InvalidArgumentError('Write it as NAME=LITERAL.');
+  return { ...earlier, [name]: literal };
+}
+
 /**
  * Takes a command's options out of the words that follow its file, up to a `--`, and gives the program's. Unlike
  * commander's own pass, this leaves `--help` and unknown options to the program.
@@ -47,8 +61,7 @@ function takeOwnOptions(command: Command, words: string[], argv: string[]): stri
   const literal = separator < 0 ? [] : argv.slice(separator + 1);
   if (literal.length >= words.length) return words;
   const mixed = separator < 0 ? words : words.slice(0, -literal.length || undefined).filter((word) => word !== '--');
-  // This one comes only before the file, so after it both of its spellings are the program's.
-  const own = command.options.filter(({ long }) => long !== '--module');
+  const own = command.options.filter(({ long = '' }) => long !== '--module' && !START_OPTIONS.includes(long));
   const { operands, unknown } = Object.assign(command, { options: own }).passThroughOptions(false).parseOptions(mixed);
   return [...operands, ...unknown, ...literal];
 }
@@ -89,6 +102,9 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
         new Option('--replay <file>', 'answer model requests only from a recording, with no key').conflicts('record'),
       )
       .option('--prompt-words <file>', 'take the words around templates and claims from a JSON file')
+      .option('--model <id>', 'the default model, as provider:name')
+      .option('--set <name=literal>', 'give the program a variable, with a Python literal as its value', addLiteral)
+      .option('--globals <file>', 'give the program the public names of a Python file')
       .action(async (program: string, words: string[], _: unknown, self: Command) => {
         const { module: isModule } = self.opts<ProgramOptions>();
         if (!isModule) requireFile(program);
@@ -96,9 +112,15 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
         const args = isModule || isPythonFile(program) ? words : takeOwnOptions(self, words, argv);
         const target = isModule ? { module: program } : { program };
         const options = self.opts<ProgramOptions>();
-        const { python, record, replay, promptWords } = options;
-        const common = { ...target, args, python, record, replay, promptWords, cwd: process.cwd() };
-        const config: LaunchArguments = { ...common, ...suitesOf?.(options) };
+        const { python, record, replay, promptWords, model, call, set, globals } = options;
+        if ((isModule || isPythonFile(program)) && (call ?? set ?? globals) !== undefined)
+          cli.error('error: --call, --set and --globals are only for a .kedi program');
+        if (call !== undefined && (options.test !== undefined || options.eval))
+          cli.error('error: --call cannot be used with --test or --eval');
+        if (globals !== undefined) requireFile(globals);
+        const passed = isModule ? [] : START_OPTIONS.filter((ours) => args.some((word) => word.split('=')[0] === ours));
+        const common = { ...target, args, python, record, replay, promptWords, model, globals, cwd: process.cwd() };
+        const config: LaunchArguments = { ...common, kediCommandLine: { call, set, passed }, ...suitesOf?.(options) };
         if (options.wait && options.listen === undefined) cli.error('error: --wait needs --listen');
         const stdout = command !== 'run' ? 'report' : options.maskStdout ? 'data' : 'unmasked data';
         process.exitCode = await withLocalAdapter(config, await load(options), worker, stdout);
@@ -106,6 +128,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
 
   addProgramCommand('run', 'run a program', runProgram)
     .option(...MODULE_OPTION)
+    .option(...CALL_OPTION)
     .option('--listen <port>', 'let a debugger attach on this port, or with 0 on any free one', parsePort)
     .option('--wait', 'with --listen: start only once a debugger has attached')
     .option(UNMASKED_OPTION, 'leave secrets in standard output that goes to a pipe or a terminal')
@@ -118,6 +141,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
   )
     .passThroughOptions()
     .option(...MODULE_OPTION)
+    .option(...CALL_OPTION)
     .option('--test <case>', 'debug one @test case, as procedure::case, or "all"')
     .addOption(new Option('--eval', 'debug the @eval suites').conflicts('test'))
     .addHelpText('after', '\nThe program waits before its first statement. Type "help" there for the commands.');

@@ -56,6 +56,8 @@ export async function planLaunch(fields: LaunchFields, secrets: Secrets): Promis
     recording,
     suites: suitesOf(fields),
     globals: globalsOf(fields, place.cwd),
+    literals: fields.kediCommandLine?.set,
+    passedOptions: fields.kediCommandLine?.passed,
     python: fields.python,
     debug: fields.noDebug
       ? undefined

@@ -78,7 +78,14 @@ export const launchSchema = z.object({
   ),
 });
 
-export type LaunchFields = z.output<typeof launchSchema>;
+/** With what only our command line sends: `--call` and `--set` as Python text, and which of our options it `passed` to the program. */
+export const fullLaunchSchema = z.extend(launchSchema, {
+  kediCommandLine: z.optional(
+    z.object({ call: z.optional(text), set: z.optional(z.record(word, text)), passed: z.optional(z.array(word)) }),
+  ),
+});
+
+export type LaunchFields = z.output<typeof fullLaunchSchema>;
 
 export const port = z.int().check(z.gte(0), z.lte(65535));
 

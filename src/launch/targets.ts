@@ -3,26 +3,37 @@ import { testCases } from '../../grammar/definitions';
 import type { Procedure } from '../../grammar/tree';
 import type { ProcedureCall, RunRequest, SourceFile } from '../../worker/protocol/messages';
 import { badCall, noSuites, unknownCase } from '../failures';
+import { type CallParts, splitCall } from './call-text';
 import type { LaunchFields } from './schema';
 
 /** Checks the launch's `call` against the program, and gives each argument its parameter's name. */
-export function procedureCall(call: LaunchFields['call'], { program }: SourceFile): ProcedureCall | undefined {
+export function procedureCall(fields: LaunchFields, { program }: SourceFile): ProcedureCall | undefined {
+  const written = fields.kediCommandLine?.call;
+  const call = written === undefined ? fields.call && partsOf(fields.call) : splitCall(written);
   if (!call) return undefined;
+  const refusal = (problem: string): Error => badCall(problem, written === undefined ? undefined : '--call');
   const procedures = program.statements.filter((each): each is Procedure => each.kind === 'procedure');
   const procedure = procedures.findLast(({ name }) => name === call.procedure);
   if (!procedure) {
-    throw badCall(
+    throw refusal(
       `names no top-level procedure of the program, which has ${procedures.map(({ name }) => name).join(', ') || 'none'}`,
     );
   }
   const names = procedure.parameters.map(({ name }) => name);
-  const given = call.arguments;
-  const named = Array.isArray(given) ? Object.fromEntries(given.map((value, at) => [names[at] ?? '', value])) : given;
+  const given = [...call.positional.map((value, at) => [names[at] ?? '', value] as const), ...call.named];
+  const named = Object.fromEntries(given);
   const takes = `${procedure.name} takes ${names.join(', ') || 'none'}`;
-  if (Object.keys(named).some((name) => !names.includes(name))) throw badCall(`has an argument too many: ${takes}`);
+  if (given.some(([name]) => !names.includes(name)) || Object.keys(named).length < given.length)
+    throw refusal(`has an argument too many: ${takes}`);
   const missing = procedure.parameters.find((slot) => !slot.default && !Object.hasOwn(named, slot.name));
-  if (missing) throw badCall(`lacks the argument '${missing.name}': ${takes}`);
-  return { procedure: procedure.name, arguments: named };
+  if (missing) throw refusal(`lacks the argument '${missing.name}': ${takes}`);
+  return { procedure: procedure.name, arguments: named, areLiterals: written !== undefined };
+}
+
+function partsOf({ procedure, arguments: given }: NonNullable<LaunchFields['call']>): CallParts {
+  return Array.isArray(given)
+    ? { procedure, positional: given, named: [] }
+    : { procedure, positional: [], named: Object.entries(given) };
 }
 
 /** Refuses a launch that would run nothing, and so pass for a success. */

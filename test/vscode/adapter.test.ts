@@ -1,7 +1,7 @@
 /** What the adapter does for the extension's sake. */
 import { expect, test } from 'vitest';
 import { launch } from '../../src/client/launch';
-import { CommandLine, lines, ModelServer, run, Session } from '../support';
+import { CommandLine, FENCE, lines, ModelServer, run, Session } from '../support';
 
 test("the variable that makes Electron act as Node does not reach the program, unless the launch's env sets it", async () => {
   const program = lines('= `__import__("os").environ.get("ELECTRON_RUN_AS_NODE", "unset")`');
@@ -43,4 +43,38 @@ test('an attached editor may ask for waits in place of progress, and its Restart
   await session.request('disconnect', { restart: true, terminateDebuggee: true });
   (await model.request()).release();
   expect(await listening.finished()).toMatchObject({ exitCode: 0, stdout: 'Moo.\n' });
+});
+
+test("VS Code's dialog for a syntax error leads to Problems", async () => {
+  const session = new Session(lines('> shw: x'));
+  await session.initialize({ clientID: 'vscode' });
+  const { body } = await session.client.send('launch', { program: session.project.path('main.kedi') });
+  expect(body.error).toMatchObject({ id: 2004, url: expect.stringMatching(/^command:/), urlLabel: 'Show Problems' });
+});
+
+test.each([
+  ['main.kedi', 'main.kedi', 4, 1, lines('# Prelude', FENCE, 'a = 1', 'if a', FENCE, '= x')],
+  ['main.kedi', 'broken.py', 2, 5, lines(FENCE, 'import broken', FENCE, '= x')],
+  ['broken.py', 'broken.py', 2, 5, ''],
+])(
+  "Python's syntax error, from %s, is reported and stops at its own line of %s",
+  async (main, file, line, column, text) => {
+    const session = new Session({ 'main.kedi': text, 'broken.py': lines('a = 1', 'b = = 2') });
+    const path = session.project.path(file);
+    await session.launch({ program: session.project.path(main), kediDiagnostics: true, filters: ['exceptions'] });
+    const stop = await session.stopped();
+    expect(stop.frames[0]).toMatchObject({ line, source: { path } });
+    expect(session.events('kediDiagnostics')).toMatchObject([
+      { source: { path }, diagnostics: [{ line, column, message: expect.stringMatching(/^SyntaxError: /) }] },
+    ]);
+  },
+);
+
+test('input() in the debug console names the field that gives a terminal', async () => {
+  const hint = '"console": "integratedTerminal"';
+  expect((await run(lines('= `input()`'))).stderr).toContain(hint);
+  const session = new Session({ 'app.py': 'input()' });
+  await session.launch({ program: session.project.path('app.py'), noDebug: true });
+  expect((await session.finished()).stderr).toContain('EOFError');
+  expect(session.events('output').map(({ output }) => output)).toContainEqual(expect.stringContaining(hint));
 });

@@ -33,8 +33,8 @@ async function runUnlessInterrupted(run: Run): Promise<number> {
   const { main } = run.lanes;
   const scope = openModule(run.loader, run.request.source);
   try {
-    const { suites, call, globals } = run.request;
-    if (globals) await injectGlobals(run.loader, main, scope, globals);
+    const { suites, call, globals, literals } = run.request;
+    if (globals ?? literals) await injectGlobals(run.loader, main, scope, run.request);
     if (run.request.main) return await runPythonProgram(main, scope, run.request.main);
     if (suites)
       return await (

@@ -33,6 +33,8 @@ export type SuiteChoice = { kind: 'test'; only?: string } | { kind: 'eval' };
 export interface ProcedureCall {
   procedure: string;
   arguments: Record<string, unknown>;
+  /** Each argument is the text of a Python literal instead. */
+  areLiterals: boolean;
 }
 
 /** What the launch has settled, which the program's own `load_dotenv` must respect. */
@@ -74,6 +76,10 @@ export interface RunRequest {
   call?: ProcedureCall;
   /** Names for every file to start with: JSON data, or the absolute path of a Python file. */
   globals?: Record<string, unknown> | string;
+  /** More such names, which win, each with the text of a Python literal. */
+  literals?: Record<string, string>;
+  /** Options of our command line that are among `args`. The user gets a hint if the program never reads them. */
+  passedOptions?: string[];
   /** Absent for a plain run, which has no inspector. */
   debug?: { stopOnEntry: boolean; history: boolean; justMyCode: boolean };
   /** Present when there is one to ask. With `relaysInput`, the program's input comes from it too. */
@@ -180,6 +186,8 @@ export type WorkerEvent =
   | { kind: 'output'; category: 'console' | 'stderr'; text: string }
   // The program wants input, or a person's word on a tool call. `supplyInput` answers, and only then may another come.
   | { kind: 'input'; approval?: ApprovalRequest }
+  // Python could not compile a file, or a part of one.
+  | { kind: 'syntaxError'; path: string; diagnostic: Diagnostic }
   | { kind: 'stopped'; stop: Stop }
   // A promise that a stop shows has been settled. The snapshot is that stop again, with the values of now.
   | { kind: 'settled'; lane: number; snapshot: Snapshot }

@@ -41,6 +41,10 @@ export interface BridgeHost {
   configuration(): Parameters<Operations['configure']>;
   /** Stands in for Python's standard input. Null is its end. */
   readInput?: () => Promise<string | null>;
+  /** Python notes whether the program looks at `sys.argv`. */
+  watchesArgv?: boolean;
+  /** Python has failed with an error for the first time. */
+  raised?(error: KediError): void;
   dotenv: Parameters<Operations['adaptDotenv']>[1];
   /** python-dotenv has read these. The program waits, so that it cannot print a secret before that is masked. */
   dotenvRead(variables: Record<string, Value>): Promise<void>;
@@ -83,7 +87,7 @@ export class Bridge {
   private readonly contexts = new Map<number, PyObject | undefined>();
   private readonly handles = new Handles();
   private readonly releases = new Releases(this.handles);
-  private readonly failures = new Failures();
+  private readonly failures = new Failures((error) => this.host.raised?.(error));
 
   constructor(private readonly host: BridgeHost) {}
 
@@ -181,6 +185,7 @@ export class Bridge {
     await setUp('configure', ...this.host.configuration());
     await setUp('adaptDotenv', this.addCallback({ call: (_, read) => this.hearDotenv(read) }), this.host.dotenv);
     if (this.host.readInput) await setUp('relayInput', this.addCallback({ call: this.host.readInput }));
+    if (this.host.watchesArgv) await setUp('watchArgv');
     if (this.reportsWaits) await setUp('reportWaits');
     if (this.historyBudget) await setUp('keepHistory', this.historyBudget);
     for (let sent; this.tracing && sent !== this.tracing;) await setUp('trace', ...(sent = this.tracing));

@@ -15,6 +15,7 @@ export interface KernelFailure {
   /** Set when the exception stands for an error that we raised in Python. */
   number: number | null;
   exitCode?: number;
+  syntax?: KediError['syntax'];
   missingModule?: { name: string; python: string; hasPip: boolean };
 }
 
@@ -22,6 +23,8 @@ export interface KernelFailure {
 export class Failures {
   private readonly raised = new Map<number, KediError>();
   private count = 0;
+
+  constructor(private readonly onNew: (error: KediError) => void) {}
 
   toPython(thrown: unknown): object {
     const error = asKediError(thrown);
@@ -32,12 +35,15 @@ export class Failures {
   }
 
   fromPython(failure: KernelFailure): KediError {
-    const error = this.raised.get(failure.number ?? 0) ?? new KediError(failure.type, explain(failure));
+    const known = this.raised.get(failure.number ?? 0);
+    const error = known ?? new KediError(failure.type, explain(failure));
     drop(error.exception);
     error.exception = failure.exception;
     error.classes = failure.classes;
     error.pythonFrames = failure.frames;
     error.exitCode = failure.exitCode;
+    error.syntax = failure.syntax;
+    if (!known) this.onNew(error);
     return error;
   }
 }

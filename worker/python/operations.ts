@@ -145,6 +145,10 @@ export interface Operations extends TableOperations {
   recordContract(type: Value): PyObject;
   judgeResult(contract: Value, envelope: string): { values: Value[] } | { problems: string[] };
   fromJson(json: string): Value;
+  /** Null if the text is no literal. `json` is null if JSON has no form for it. */
+  readLiteral(text: string): { value: Value; json: string | null } | null;
+  watchArgv(): void;
+  wasArgvRead(): boolean;
   publicNames(path: string): [name: string, value: Value][];
   partsOfTarget(text: string): { root: string; container: string; key: string; isField: boolean } | null;
   setPart(

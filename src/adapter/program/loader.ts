@@ -28,7 +28,7 @@ export class Loader {
   loadProgram(plan: LaunchPlan, fields: LaunchFields, reusesAnswers: boolean): LoadedProgram {
     const source = this.loadMainFile(plan);
     requireSuites(plan.suites, source);
-    const call = procedureCall(fields.call, source);
+    const call = procedureCall(fields, source);
     // The worker masks values itself, so it needs the secrets that no launch names too.
     const secrets = [...plan.secrets, ...this.givenSecrets];
     return { ...plan, secrets, source, call, reusedAnswers: reusesAnswers ? this.answersToReuse(plan) : undefined };

@@ -4,6 +4,7 @@ import { OUTPUT_MARKER, type Secrets } from '../../../base/secrets';
 import type { Diagnostic } from '../../../grammar/tree';
 import type { Snapshot } from '../../../worker/protocol/snapshot';
 import type { Ending, RunEvent } from '../../run/run';
+import { realPath } from '../../run/source-file';
 import type { CallFeed } from '../calls/feed';
 import type { Clients } from '../clients';
 import type { ClientFormat } from '../client-format';
@@ -42,6 +43,8 @@ export class Reporter {
         return calls.update(event.call);
       case 'answer':
         return calls.answers.keep(event.answer);
+      case 'syntaxError':
+        return this.diagnostics(realPath(event.path), [event.diagnostic]);
       case 'stopped':
         return lanes.stop(event.stop);
       case 'settled':

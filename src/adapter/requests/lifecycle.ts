@@ -3,7 +3,7 @@ import * as z from 'zod/mini';
 import { masked } from '../../../base/masked';
 import { MAIN_LANE } from '../../../worker/protocol/messages';
 import { alreadyInitialized, alreadyLaunched, asFailure, InvalidProgram, notWhenAttached } from '../../failures';
-import { attachSchema, launchSchema, port } from '../../launch/schema';
+import { attachSchema, fullLaunchSchema, port } from '../../launch/schema';
 import { CAPABILITIES } from '../capabilities';
 import type { Session } from '../session';
 import { flag, handler, type Handlers } from './handler';
@@ -22,11 +22,11 @@ const initializeArguments = z.object({
 });
 
 /** Our front ends add these fields, so they are not among those that users write. */
-const launchArguments = z.extend(launchSchema, { kediDiagnostics: flag, kediTerminal: flag });
+const launchArguments = z.extend(fullLaunchSchema, { kediDiagnostics: flag, kediTerminal: flag });
 
 const endArguments = z.object({ restart: flag, terminateDebuggee: flag });
 
-const restartArguments = z.object({ arguments: z.optional(launchSchema), kediReuseAnswers: flag });
+const restartArguments = z.object({ arguments: z.optional(fullLaunchSchema), kediReuseAnswers: flag });
 
 const restart = handler(restartArguments, async ({ debuggee }, args, { afterResponse }) => {
   await debuggee.restart(args.arguments, args.kediReuseAnswers);
@@ -48,7 +48,10 @@ export const lifecycleRequests: Handlers = {
     if (attachment.isBegun) throw alreadyLaunched();
     if (debuggee.isIdle) terminal.isClient = kediTerminal === true;
     session.format.wantsDiagnostics = kediDiagnostics === true;
-    await debuggee.launch(fields);
+    await debuggee.launch(fields).catch((error: unknown) => {
+      if (error instanceof InvalidProgram) error.link = session.format.linkToProblems;
+      throw error;
+    });
     afterResponse(() => debuggee.startIfReady());
   }),
 

@@ -38,6 +38,10 @@ def describe_failure(error: BaseException) -> dict[str, object]:
     if isinstance(error, SystemExit):
         code = error.code or 0
         failure.update({"exitCode": int(code), "message": ""} if isinstance(code, int) else {"exitCode": 1})
+    elif isinstance(error, SyntaxError) and error.lineno and os.path.isfile(path := str(error.filename)):
+        # Within a `.kedi` file, Python has counted from the start of the fragment.
+        column = 1 if path.lower().endswith(".kedi") else max(error.offset or 1, 1)
+        failure["syntax"] = {"path": os.path.abspath(path), "line": error.lineno, "column": column}
     elif isinstance(error, ImportError):
         # Pydantic raises an error of its own for a missing email-validator.
         missing = error if isinstance(error, ModuleNotFoundError) else error.__cause__

@@ -13,6 +13,20 @@ def from_json(text: str) -> object:
     return export(json.loads(text))
 
 
+def read_literal(text: str) -> dict[str, object] | None:
+    import ast
+
+    try:
+        value = ast.literal_eval(text.strip())
+    except (SyntaxError, ValueError, TypeError, MemoryError, RecursionError):
+        return None
+    try:
+        as_json = json.dumps(value)
+    except (TypeError, ValueError):
+        as_json = None
+    return {"value": export(value), "json": as_json}
+
+
 def public_names(path: str) -> list[list[object]]:
     """Runs a Python file as a module, and gives the names that `import *` would take from it."""
     from importlib.machinery import SourceFileLoader

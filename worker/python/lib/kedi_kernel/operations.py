@@ -51,6 +51,9 @@ OPERATIONS: dict[str, Operation] = {
     "reportWaits": on_first_use("waits", "report_waits"),
     "survey": on_first_use("survey", "survey"),
     "fromJson": on_first_use("injection", "from_json"),
+    "readLiteral": on_first_use("injection", "read_literal"),
+    "watchArgv": on_first_use("argv", "watch"),
+    "wasArgvRead": on_first_use("argv", "was_read"),
     "publicNames": on_first_use("injection", "public_names"),
     # Suites
     "namesAtFailure": on_first_use("suites", "names_at_failure"),
