@@ -67,6 +67,6 @@ test.each(METHODS)('a child of a Python program that starts by %s imports kedi, 
   expect(await commandLine({ 'app.py': source }, ['run', 'app.py'])).toEqual({
     exitCode: 1,
     stdout: '[4, 9] parent\n',
-    stderr: expect.stringContaining('a child process cannot call Kedi'),
+    stderr: expect.stringContaining("only in the program's own process"),
   });
 });
