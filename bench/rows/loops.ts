@@ -1,7 +1,7 @@
 /** Long runs, timed from `continue` at a breakpoint before the work to the stop. */
 import { isWindows } from '../../base/platform';
 import { againstDebugpy, compare, type Comparison, type Row } from '../comparison';
-import { type Contender, kedi } from '../contenders';
+import { type Contender, kedi, kediCommand } from '../contenders';
 import { runToEnd } from '../processes';
 import { storedFile } from '../programs';
 import { Session } from '../session';
@@ -84,6 +84,26 @@ const fragment = compare({
   ],
 });
 
+const query = compare({
+  rows: {
+    query: {
+      measures: 'A call from Python of a query with one fragment and no model, and an awaited round trip',
+      unit: 'µs',
+      target: { atMost: 10 },
+    },
+  },
+  maxRounds: 3,
+  sides: [
+    {
+      label: 'ours',
+      sample: async (python) => ({
+        query: Number(await runToEnd(kediCommand('run', '--python', python, storedFile('queries.py')))),
+      }),
+    },
+    { label: 'bare', sample: async (python) => ({ query: await bareRoundTrip(python, 'awaited') }) },
+  ],
+});
+
 export const LOOPS = [
   besideDebugpy(
     'condition-arithmetic',
@@ -101,6 +121,7 @@ export const LOOPS = [
     { atLeast: 0.1 },
   ),
   fragment,
+  query,
   besideDebugpy(
     'run-mixed',
     '3,000 passes over records, with text, a branch and a procedure call',
