@@ -91,6 +91,8 @@ export class Entry {
     readonly name: string,
     /** The arguments, without holds. */
     readonly given: Value[],
+    /** Aborts when the caller no longer waits for it. */
+    readonly signal: AbortSignal,
   ) {}
 }
 

@@ -94,7 +94,7 @@ export class Lanes implements LaneHost {
       if (interrupts.halted) throw interrupts.halted;
       return await this.withLane(kind, async (lane) => {
         if (kind === 'kedi-map') lane.signal = interrupts.signalOfStage(origin);
-        if (kind === 'kedi-llm') lane.slots = slots;
+        if (kind === 'kedi-llm') Object.assign(lane, { slots, signal: origin.scope.activation.entry?.signal });
         else lane.workFor(origin.lane);
         this.bridge.enterContext(lane.thread, context);
         try {

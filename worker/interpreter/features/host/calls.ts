@@ -1,5 +1,6 @@
 /** One call from Python of a query or a whole program. It has names of its own, and ends when its model calls have. */
-import { asKediError, GLOBALS_HINT, type KediError } from '../../../errors';
+import { getOrCreate } from '../../../../base/maps';
+import { asKediError, GLOBALS_HINT, KediError } from '../../../errors';
 import { drop, hold, type Value } from '../../../python';
 import type { Outcome } from '../../core/executor';
 import { atSite, framesOf, reportOf, tracebackOf } from '../../core/failures';
@@ -28,6 +29,8 @@ interface Asked {
   program: number;
   /** Of the Python function. */
   name: string;
+  /** Of a call that Python may cancel. */
+  number: number | null;
   /** The arguments come first. */
   names: [string, Value][];
   argumentCount: number;
@@ -40,15 +43,32 @@ type Reply = [result: Value] | [exception: Value, failure: object];
 
 const HOST_HINT = " (Kedi sees a call's arguments, its tools, its env and the module's @kedi.type classes)";
 
+/** By the call's number. A cancellation comes from another thread, and may be here before its call. */
+const cancellers = new Map<number, AbortController>();
+const cancellerOf = (number: number): AbortController => getOrCreate(cancellers, number, () => new AbortController());
+
+export function cancelEntry(_: HostContext, __: Caller, number: number): null {
+  cancellerOf(number).abort(cancellation());
+  return null;
+}
+
+/** Like `sys.exit` it is no failure, so nothing stops for it. */
+function cancellation(): KediError {
+  return Object.assign(new KediError('CancelledError', ''), { exitCode: 1 });
+}
+
 export async function runEntry(context: HostContext, { lane, places }: Caller, asked: Asked): Promise<Reply> {
   const program = defined[asked.program] as Defined;
   const { modules } = context.loader;
-  const before = lane.site;
+  const before = { site: lane.site, signal: lane.signal };
+  const canceller = asked.number === null ? new AbortController() : cancellerOf(asked.number);
+  const signal = lane.signal ? AbortSignal.any([lane.signal, canceller.signal]) : canceller.signal;
+  if (asked.number !== null) lane.signal = signal;
   const module = 'query' in program ? program.module : new Module(program.source, modules);
   const at = 'query' in program ? program.query : { line: 1, column: 1 };
-  const caller = pythonSite(before ?? threadStart(lane, module), places);
+  const caller = pythonSite(lane.site ?? threadStart(lane, module), places);
   const given = asked.names.slice(0, asked.argumentCount).map(([, value]) => value);
-  const entry = new Entry(caller, asked.name, given);
+  const entry = new Entry(caller, asked.name, given, signal);
   entry.width = runsOneAtATime(lane) ? 0 : (asked.workers ?? undefined);
   entry.loopPasses = asked.loopLimit ?? undefined;
   const top = new Scope(undefined, new Activation(PROGRAM_FRAME, module, undefined, caller), INITIAL_CONFIGURATION);
@@ -75,9 +95,11 @@ export async function runEntry(context: HostContext, { lane, places }: Caller, a
     lane.listener?.returned(lane, scope.activation, value);
     return [value];
   } catch (thrown) {
+    canceller.abort(cancellation()); // After an interrupt, calls are still queued.
     return failureOf(asKediError(thrown), entry);
   } finally {
-    lane.site = before;
+    lane.site = before.site;
+    if (asked.number !== null && cancellers.delete(asked.number)) lane.signal = before.signal;
     for (const [, value] of asked.names) drop(value);
     if (scope !== top) endInvocation(scope);
     for (const each of new Set([top, ...loader.loaded.values()])) endTopLevel(each);
@@ -114,7 +136,7 @@ async function withJobs(
   } catch (thrown) {
     drop(value);
     await registry.dismiss(entry);
-    if (lanes.interrupts.isInterrupt(thrown)) throw thrown;
+    if (entry.signal.aborted || lanes.interrupts.isInterrupt(thrown)) throw thrown;
     const failures = (await lanes.finishJobsOf(entry, lane)).filter((failure) => failure !== thrown);
     for (const other of distinct([thrown, ...failures].map(asKediError)).slice(1))
       host.writeError(`A model call failed as well:\n${reportOf(other)}\n`);

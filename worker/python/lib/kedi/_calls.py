@@ -12,19 +12,28 @@ from . import _worker, errors
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
+    from types import FrameType
     from typing import Any
 
     from ._programs import Program
+    from .configuration import Settings
 
 
 def run(
-    program: Program, name: str, names: dict[str, object], arguments: Collection[str], settings: Any, callers: Any = None
+    program: Program,
+    name: str,
+    names: dict[str, object],
+    arguments: Collection[str],
+    settings: Settings,
+    callers: list[FrameType] | None = None,
+    number: int | None = None,
 ) -> object:
-    """`callers` are the frames that wait for this call, if they are not on this thread."""
+    """`callers` are the frames that wait for this call, if they are on another thread, which may cancel it by `number`."""
     _worker.require_worker()
     asked = {
         "program": program.number(),
         "name": name,
+        "number": number,
         "names": [[each, wire.export(names[each])] for each in {**dict.fromkeys(arguments), **names}],
         "argumentCount": len(arguments),
         "layers": settings.layers,

@@ -7,6 +7,7 @@ import inspect
 import os
 import sys
 from functools import partial, wraps
+from itertools import count
 
 from kedi_kernel.tracing.frames import frames_of_request
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 #: The classes that the queries of each module see, by the module's name and their own.
 _types: dict[str, dict[str, object]] = {}
+_numbers = count(1)
 
 
 def query(fn: Callable[..., Any] | None = None, **options: object) -> Any:
@@ -92,7 +94,7 @@ def _in_place_of(function: Callable[..., Any], program_now: Callable[[], Program
     signature = inspect.signature(function)
     types = _types.setdefault(function.__module__, {})
 
-    def prepare(positional: tuple[object, ...], keywords: dict[str, object], callers: object) -> Callable[[], object]:
+    def prepare(positional: tuple[object, ...], keywords: dict[str, object], *rest: Any) -> Callable[[], object]:
         try:
             bound = signature.bind(*positional, **keywords)
         except TypeError as error:
@@ -100,16 +102,19 @@ def _in_place_of(function: Callable[..., Any], program_now: Callable[[], Program
         bound.apply_defaults()
         settings, program = options.in_effect(), program_now()
         names = settings.names(bound.arguments, types)
-        run = partial(_calls.run, program, function.__name__, names, bound.arguments, settings, callers)
+        run = partial(_calls.run, program, function.__name__, names, bound.arguments, settings, *rest)
         return partial(settings.cached, program.source, names, run)
 
     def call(*positional: object, **keywords: object) -> object:
-        return prepare(positional, keywords, None)()
+        return prepare(positional, keywords)()
 
     async def call_beside_loop(*positional: object, **keywords: object) -> object:
-        import asyncio
+        from ._tasks import beside_loop
 
+        # Other callers may be waiting for a cached call, so none can cancel it.
+        number = None if options.given.get("cache") else next(_numbers)
         # A frame that waits no longer knows its caller, so the stack is taken now.
-        return await asyncio.to_thread(prepare(positional, keywords, list(frames_of_request(sys._getframe()))))
+        callers = list(frames_of_request(sys._getframe()))
+        return await beside_loop(prepare(positional, keywords, callers, number), number)
 
     return wraps(function)(call_beside_loop if inspect.iscoroutinefunction(function) else call)
