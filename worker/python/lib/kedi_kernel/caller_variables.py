@@ -13,6 +13,7 @@ from opcode import opmap
 from . import lanes
 from .compiling import Source, code_within
 from .contracts import ANNOTATION_NAMES, annotation_name
+from .tracing.code import ANNOTATE
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 LOAD_GLOBAL, STORE_GLOBAL, STORE_NAME = opmap["LOAD_GLOBAL"], opmap["STORE_GLOBAL"], opmap["STORE_NAME"]
+LOAD_NAME = opmap["LOAD_NAME"]
 LOOKUP_NAME = "__kedi_caller__"
 
 
@@ -72,6 +74,13 @@ def link_to_callers(
 
     prelude[LOOKUP_NAME] = CallerVariables(prelude)
     return source.as_statements(Rewrite().visit(source.parse())), {str(use[0]) for use in uses}
+
+
+def names_outside_functions(code: CodeType) -> set[str]:
+    """The names that a prelude's classes and annotations read, which are never a caller's."""
+    # From 3.14 annotations are computed on demand, by a function of their own.
+    lazy = (part.co_names for part in code_within(code) if part.co_name == ANNOTATE)
+    return {name for part in code_within(code) for name, _ in _uses(part, (LOAD_NAME,))}.union(*lazy)
 
 
 def _uses(code: CodeType, opcodes: tuple[int, ...]) -> Iterator[tuple[str, int]]:

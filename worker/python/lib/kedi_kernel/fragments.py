@@ -12,7 +12,7 @@ from .compiling import Source, code_within, local_names
 from .contracts import ANNOTATION_NAMES, Contract, supply_annotation_names
 from .iteration import Iteration, bounds_of
 from .promises import Deferred, WaitingGlobals
-from .tracing.code import Breakpoints, register
+from .tracing.code import Breakpoints, register, register_inline
 from .wire import FIXED_TYPES, History, export, hold
 
 TYPE_CHECKING = False
@@ -66,16 +66,20 @@ class Fragment:
         self.is_fence = is_fence
         #: Whether it makes functions, classes or generators, which can keep its globals after it has run.
         self.has_inner_code = any(isinstance(constant, CodeType) for constant in self.code.co_consts)
-        if is_fence:
-            register(self.code, self.source)
+        self._register(self.code)
 
     def code_for(self, scope: dict[str, Any]) -> CodeType:
         outside = tuple(name for name in self.assigned if name in scope)
         if outside not in self.variants:
             self.variants[outside] = self.source.as_function(outside)
-            if self.is_fence:
-                register(self.variants[outside], self.source)
+            self._register(self.variants[outside])
         return self.variants[outside]
+
+    def _register(self, code: CodeType) -> None:
+        if self.is_fence:
+            register(code, self.source)
+        else:
+            register_inline(code)
 
 
 _files: dict[str, File] = {}
@@ -85,6 +89,7 @@ _own_files: ContextVar[dict[str, File] | None] = ContextVar("kedi_files", defaul
 #: By the name of its module: each prelude's file, line and text, for a child process.
 preludes: dict[str, tuple[str, int, str]] = {}
 _fragments: dict[int, Fragment] = {}
+_prelude_code: dict[tuple[str, str, CodeType], CodeType] = {}
 #: The globals of each fragment that is running, and the names and values that it was given.
 under_way: dict[int, tuple[dict[str, Any], list[str], list[object]]] = {}
 
@@ -222,15 +227,19 @@ def run_prelude(
     file.globals.update(zip(names, values, strict=True))
     source = Source(text, path, line)
     code = source.as_statements()
-    supply_annotation_names(file.globals, annotation_names_in(code).intersection(code.co_names))
+    supply_annotation_names(file.globals, ANNOTATION_NAMES.keys() & code.co_names)
     file.given.update(file.globals)
     caller_names: set[str] = set()
     if any(isinstance(constant, CodeType) for constant in code.co_consts):
-        from .caller_variables import link_to_callers
+        from .caller_variables import link_to_callers, names_outside_functions
 
+        supply_annotation_names(file.globals, ANNOTATION_NAMES.keys() & names_outside_functions(code))
+        file.given.update(file.globals)
         code, caller_names = link_to_callers(source, code, file.globals, set(variable_names))
     leftovers.caller_names.update(caller_names)
-    register(code, source, file.globals)
+    if file.is_for_one_call:  # What is registered is kept for good, which must not grow with each call.
+        code = _prelude_code.setdefault((path, text, code), code)
+    register(code, source, {} if file.is_for_one_call else file.globals)
     if Breakpoints.ever_traced:
         lanes.Tracing.settle(code)
     eval(code, file.globals)

@@ -15,7 +15,6 @@ from itertools import count
 
 from . import failures, releasing
 from .tracing.code import Breakpoints
-from .tracing.threads import note_lane_thread
 from .wire import hold, require_stack_room
 
 TYPE_CHECKING = False
@@ -39,6 +38,7 @@ thread_idents: dict[int, int] = {}
 class Tracing:
     #: Called on a lane's thread before the program's code starts or goes on, once anything has been traced.
     settle: Callable[..., None]
+    stop: Callable[[], None]
 
 
 class Lane:
@@ -179,10 +179,8 @@ def serve(main: Channel, side: Channel) -> None:
         os.register_at_fork(after_in_child=lambda: setattr(_state, "forked", True))
     _start_thread("kedi-side-channel", _route)
     _state.main.serve()
-    # A tracer must not outlive its module, and no step goes on into Python's shutdown.
     del thread_idents[MAIN]
-    if Breakpoints.ever_traced:
-        sys.settrace(None)
+    Tracing.stop()
 
 
 def call_worker(callback: int, arguments: list[object]) -> Any:
@@ -257,7 +255,6 @@ def _serve_lane(lane: Lane) -> None:
     from . import threads  # noqa: F401 - With one lane, every thread works for that one.
 
     this_thread.lane = lane
-    note_lane_thread()
     thread_idents[lane.number] = threading.get_ident()
     while True:
         _, _, inherited = lane.context.copy().run(lane.serve)

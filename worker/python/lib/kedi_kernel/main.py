@@ -21,7 +21,7 @@ def main() -> None:
     lanes.operations.update(
         OPERATIONS, configure=configure, raisePending=signals.raise_pending, interruptLanes=signals.interrupt_lanes
     )
-    lanes.Tracing.settle = control.settle
+    control.install()
     after_import("multiprocessing.spawn", on_first_use("children", "provide_for_children"))
     lanes.serve(wire.Channel(MAIN_IN, MAIN_OUT), wire.Channel(SIDE_IN, SIDE_OUT))
 

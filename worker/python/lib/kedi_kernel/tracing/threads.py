@@ -49,7 +49,3 @@ def call_on_all_threads(function: Callable[[FrameType, str | None], None]) -> No
     finally:
         if was_collecting:
             gc.enable()
-
-
-def note_lane_thread() -> None:
-    """No longer needed; it goes with its call in lanes.py."""
