@@ -11,6 +11,7 @@ import { LAUNCHING } from './rows/launching';
 import { LOOPS } from './rows/loops';
 import { MASKING } from './rows/masking';
 import { MODELS } from './rows/models';
+import { PYTHON_PROGRAMS } from './rows/python-programs';
 import { STEPPING } from './rows/stepping';
 import { TABLES } from './rows/tables';
 
@@ -19,6 +20,7 @@ const COMPARISONS = [
   STEPPING,
   TABLES,
   LOOPS,
+  PYTHON_PROGRAMS,
   FEATURES,
   HISTORY,
   MODELS,
