@@ -7,6 +7,7 @@ import { KediError } from './errors';
 import { Inspector } from './inspector/inspector';
 import { reportOf } from './interpreter/core/failures';
 import type { CallContext } from './interpreter/features/calls/perform';
+import { openPythonFile } from './interpreter/features/modules/python-files';
 import { programOptions, runProgram } from './interpreter/program';
 import { type Host, Run } from './interpreter/run';
 import { writeAll } from './output';
@@ -66,6 +67,7 @@ export class Execution {
         this.addSecrets(variables);
         return this.secretsShared;
       },
+      importing: request.debug && ((path) => openPythonFile(this.run.loader, path)),
       environmentChanged: (name, value) => this.adoptVariable(name, value),
       died: (exit) => this.end(this.reportDeath(exit)),
     });

@@ -119,3 +119,24 @@ test("-m after a .kedi file stays that program's", async () => {
     "['-m', '--module', 'x']\n",
   );
 });
+
+test('queries work from atexit and late threads, and what Kedi shows follows sys.stdout', async () => {
+  const source = lines(
+    'import atexit, contextlib, io, threading, kedi',
+    '@kedi.query',
+    'def say(word: str) -> str:',
+    '    """kedi',
+    '    > show: <word>',
+    '    = <word>',
+    '    """',
+    'with contextlib.redirect_stdout(io.StringIO()) as caught: say("inside")',
+    'print(repr(caught.getvalue()))',
+    'atexit.register(say, "atexit")',
+    'threading.Thread(target=lambda: (threading.main_thread().join(), say("thread"))).start()',
+  );
+  expect(await commandLine({ 'app.py': source }, ['run', 'app.py'])).toEqual({
+    exitCode: 0,
+    stdout: "'inside\\n'\nthread\natexit\n",
+    stderr: '',
+  });
+});

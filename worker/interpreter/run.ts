@@ -114,7 +114,8 @@ export class Run {
       assign: executeRebinding,
       fragment: executeRebinding,
       return: executeReturn,
-      show: (site, node) => executeShow(site, node, this.host.write),
+      show: (site, node) =>
+        executeShow(site, node, this.request.main ? (text) => site.lane.python('writeOutput', text) : this.host.write),
       if: executeIf,
       while: executeWhile,
       for: executeFor,

@@ -106,6 +106,7 @@ export interface Operations extends TableOperations {
   runMain(kind: 'file' | 'module', target: string, folder: string): null;
   /** Prints the error that ended it, waits for its threads, runs `atexit` and gives the exit code. */
   endMain(exception: PyObject | null): number;
+  writeOutput(text: string): null;
   namesOfFragment(source: string): PythonNames;
   /** For each top-level statement, the names that lead to its code, and what that code uses. */
   namesOfPrelude(source: string): [defined: string[], PythonNames][];
@@ -181,6 +182,8 @@ export interface Operations extends TableOperations {
   frameVariables(numbers: number[]): (PythonPlace['variables'] | null)[];
   failedFrames(exception: PyObject): PythonPlace[];
   evaluate(source: string, names: [string, ExpressionOperand][], settings: ExpressionSettings): ExpressionReply;
+  /** From now on the callback is called with each of the user's `.py` files, before it runs. */
+  watchImports(callback: number): null;
   keepHistory(budget: DescriptionBudget): null;
   describe(values: PyObject[], preludePaths: string[], budget: DescriptionBudget): Description[];
   readPicture(bytes: PyObject, maxBytes: number): Picture | null;

@@ -61,7 +61,7 @@ const returnedExpression = memoized(({ value }: tree.Return): tree.Expression =>
   return isExpression ? { ...value, form: 'inline' } : value;
 });
 
-export async function executeShow(site: Site, { value }: tree.Show, write: (text: string) => void): Promise<void> {
+export async function executeShow(site: Site, { value }: tree.Show, write: (text: string) => unknown): Promise<void> {
   const text = await using(await evaluate(site, value), (shown) => pythonText(site, shown));
-  write(`${text}\n`);
+  await write(`${text}\n`);
 }

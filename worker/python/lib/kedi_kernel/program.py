@@ -59,6 +59,11 @@ def end_main(error: BaseException | None) -> int:
     return exit_code
 
 
+def write_output(text: str) -> None:
+    """What Kedi shows goes where the program's `print` does, so that pytest and `redirect_stdout` catch it."""
+    print(text, end="")
+
+
 def _arrange_path(folder: str) -> None:
     """Our own folder stays ahead of the installed packages, so that a spawned child finds the same `kedi`."""
     sys.path.remove(LIBRARY)
