@@ -6,14 +6,14 @@ import { sensitivityOf, STEM } from './sensitivity';
 export type Span = [start: number, end: number];
 
 /** No shape is shorter. */
-export const MIN_CHARS = 12;
+const MIN_CHARS = 12;
 /** A stream holds back no more than this for one word or one block. */
 const MAX_HELD_CHARS = 16_384;
 /** How far before a credential the words that announce it may start. */
 const LEAD_CHARS = 128;
 
 /** One search clears most short texts. */
-const ANY_SHAPE = /[\w.+/-]{20}|[=:] ?\S{8}|:\/\/|Bearer |Authorization: |-BEGIN /;
+export const ANY_SHAPE = /[\w.+/-]{20}|[=:] ?\S{8}|:\/\/|Bearer |Authorization: |-BEGIN /;
 
 /** A key is a long word with a short prefix. Only those go to the rule set. */
 const LONG_WORD_CHARS = 20;

@@ -5,7 +5,7 @@
  * then covered as one, so no tail of a secret shows and a marker is never matched again.
  */
 import { masked, type Masked } from './masked';
-import { MIN_CHARS, openShapeFrom, shapeContextFrom, shapesIn, type Span } from './credential-shapes';
+import { ANY_SHAPE, openShapeFrom, shapeContextFrom, shapesIn, type Span } from './credential-shapes';
 import { CUT_END_REACH, CutEnds, pythonString, spellingsOf } from './secret-spellings';
 
 export const VALUE_MARKER = masked`<redacted>`;
@@ -19,6 +19,8 @@ const RECOGNISED_CHARS = 256;
 /** A shorter secret is masked only as a whole word. */
 const MIN_SUBSTRING_CHARS = 4;
 const INDEXED_CHARS = 8;
+/** Python is told this much of each secret's start. */
+const SIGN_CHARS = 4;
 
 export class Secrets {
   private readonly values = new Set<string>();
@@ -33,10 +35,7 @@ export class Secrets {
   readonly cutMargin = RECOGNISED_CHARS;
   /** Whether a number's text could hold a secret. */
   mayBeNumber = false;
-  /** A shorter text holds no secret, unless it has been cut. */
-  shortestChars = MIN_CHARS;
-  /** Called when one of those two has changed. */
-  onBoundsChange?: () => void;
+  onAdded?: () => void;
 
   constructor(values: Iterable<string> = []) {
     this.add(values);
@@ -45,22 +44,25 @@ export class Secrets {
   /** Gives the values that were new. */
   add(values: Iterable<string>): string[] {
     const added = [...new Set(values)].filter((value) => value !== '' && !this.values.has(value));
-    const { mayBeNumber, shortestChars } = this;
     for (const value of added) {
       this.values.add(value);
       this.totalChars += value.length;
       this.mayBeNumber ||= /^[\d.e+-]+$/.test(value);
       this.overflowed ||= this.values.size > MAX_SECRETS || this.totalChars > MAX_TOTAL_CHARS;
     }
-    if (this.overflowed) this.shortestChars = 0;
-    else if (added.length > 0) {
-      const spellings = added.flatMap(spellingsOf);
+    if (added.length === 0) return added;
+    if (!this.overflowed) {
       this.index = this.knownCutEnds = undefined;
-      this.spellings = [...new Set([...this.spellings, ...spellings])];
-      this.shortestChars = spellings.reduce((least, { length }) => Math.min(least, length), shortestChars);
+      this.spellings = [...new Set([...this.spellings, ...added.flatMap(spellingsOf)])];
     }
-    if (mayBeNumber !== this.mayBeNumber || shortestChars !== this.shortestChars) this.onBoundsChange?.();
+    this.onAdded?.();
     return added;
+  }
+
+  /** `find` finds nothing in a text that has none of these `parts` and does not match `shape`. */
+  get signs(): { parts: string[]; shape: string } {
+    const starts = this.overflowed ? [''] : this.spellings.map((each) => [...each.slice(0, INDEXED_CHARS)].slice(0, SIGN_CHARS).join(''));
+    return { parts: [...new Set(['...', '…', VALUE_MARKER, ...starts])], shape: ANY_SHAPE.source };
   }
 
   get hidesEverything(): boolean {

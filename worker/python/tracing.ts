@@ -1,4 +1,5 @@
 /** What passes between the inspector and `kedi_kernel/tracing/` about breakpoints. */
+import type { Secrets } from '../../base/secrets';
 import type { HitCondition } from '../../grammar/expression-tree';
 import type { ExpressionSettings } from './expressions';
 
@@ -15,8 +16,8 @@ export interface PythonBreakpoints {
   lines: [path: string, [line: number, Gate | null][]][];
   functions: [name: string, Gate | null][];
   justMyCode: boolean;
-  /** No secret is shorter than `secretChars`. */
-  guards: Pick<ExpressionSettings, 'steps' | 'stem' | 'ofNumbers'> & { secretChars: number };
+  /** Null if none has a condition. */
+  guards: (Pick<ExpressionSettings, 'steps' | 'stem' | 'ofNumbers'> & { signs: Secrets['signs'] }) | null;
 }
 
 /** What the kernel knows of a pass that it reports. */

@@ -37,7 +37,7 @@ export class Breakpoints {
     private readonly scopesAt: ScopesAt,
   ) {
     this.checker = new HitChecker(host);
-    host.secrets.onBoundsChange = () => this.onChange?.();
+    host.secrets.onAdded = () => this.onChange?.();
   }
 
   /** Whether the lane is within a model call, beyond `ownCalls` of them, where nothing stops unless the user asks. */
@@ -47,10 +47,11 @@ export class Breakpoints {
 
   forPython(): Omit<PythonBreakpoints, 'justMyCode'> {
     const { secrets } = this.host;
+    const hasCondition = [...this.byPath.values(), this.triggers.functions].flat().some(({ condition }) => condition);
     return {
       lines: [...this.byPath].map(([path, breakpoints]) => [path, gatesBy(breakpoints, ({ line }) => line)]),
       functions: gatesBy(this.triggers.functions, ({ name }) => name),
-      guards: { ...guardSettings(secrets), secretChars: secrets.shortestChars },
+      guards: hasCondition ? { ...guardSettings(secrets), signs: secrets.signs } : null,
     };
   }
 

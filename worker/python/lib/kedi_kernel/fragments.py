@@ -187,7 +187,7 @@ def run(
     # An error that the fragment caught and kept leads to this frame, which must keep no variable alive.
     values.clear()
     result = given = value = None
-    leftovers.discard(scope, code, file.globals)
+    leftovers.discard([scope], code, file.globals)
     return reply
 
 

@@ -20,13 +20,20 @@ if TYPE_CHECKING:
 #: Code with one of these names may read any global.
 READS_ANY_GLOBAL = REFLECTION | QUERIES | {"modules"}
 
+#: The caller's variable, the list, `discard`'s variable and the call that counts.
+_OWN_REFERENCES = 4
+
 #: The names that a prelude's generator may yet read from the fragment that made it.
 caller_names: set[str] = set()
 
 
-def discard(scope: dict[str, Any], code: CodeType, shared: dict[str, Any]) -> None:
-    """For when `code` has run in `scope`, which began as a copy of `shared`. The caller has one reference to it."""
-    if getrefcount(scope) <= _OWN_REFERENCES:
+def discard(held: list[dict[str, Any]], code: CodeType, shared: dict[str, Any]) -> None:
+    """For when `code` has run in the globals that are `held`, which began as a copy of `shared`.
+
+    The caller has one reference to them. They come in a list, since from 3.14 an argument may or may not count as one.
+    """
+    scope = held[0]
+    if getrefcount(held[0]) <= _OWN_REFERENCES:
         return
     passing = _passing_names(code) - caller_names
     for name in [name for name in list(scope) if name in passing and name not in shared]:
@@ -34,7 +41,7 @@ def discard(scope: dict[str, Any], code: CodeType, shared: dict[str, Any]) -> No
     # Functions that call one another are left. If nothing else holds them or the globals, none can run again.
     functions = _functions_of(scope)
     # Each is held by the globals, by the list and by the call that counts.
-    if getrefcount(scope) == _OWN_REFERENCES + len(functions) and set(map(getrefcount, functions)) == {3}:
+    if getrefcount(held[0]) == _OWN_REFERENCES + len(functions) and set(map(getrefcount, functions)) == {3}:
         scope.clear()
 
 
@@ -47,24 +54,11 @@ class Later:
     def __del__(self, is_finalizing: Callable[[], bool] = is_finalizing) -> None:
         scope = vars(self).pop("scope")
         if not is_finalizing():
-            discard(scope, self.code, self.shared)
+            discard([scope], self.code, self.shared)
 
 
 def _functions_of(scope: dict[str, Any]) -> list[FunctionType]:
     return [each for each in list(scope.values()) if type(each) is FunctionType and each.__globals__ is scope]
-
-
-def _count_references(scope: object) -> int:
-    return getrefcount(scope)
-
-
-def _probe() -> int:
-    scope = object()
-    return _count_references(scope)
-
-
-#: What `discard` counts for globals that only its caller holds, which differs between versions of Python.
-_OWN_REFERENCES = _probe()
 
 
 @cache

@@ -83,7 +83,12 @@ def _guarded_test(source: str) -> Test:
                 return None
             finally:
                 scope.close()
-            return holds if not reads.found and all(map(_is_surely_plain, reads.texts)) else None
+            # Only the worker can tell a secret, so it hears of whatever has a sign of one.
+            parts, shape = guards["signs"]["parts"], guards["signs"]["shape"]
+            for text in reads.texts:
+                if any(map(text.__contains__, parts)) or re.search(shape, text, re.ASCII):
+                    return None
+            return None if reads.found else holds
 
     def test(frame: FrameType) -> bool | None:
         pairs = zip(names, _values(frame, names), strict=True)
@@ -96,8 +101,3 @@ def _guarded_test(source: str) -> Test:
         return context.run(judge, variables, {**Gates.guards, "context": context})
 
     return test
-
-
-def _is_surely_plain(text: str) -> bool:
-    """Only the worker can tell a secret, but none is this short unless it has been cut."""
-    return len(text) < Gates.guards["secretChars"] and "..." not in text and "\u2026" not in text

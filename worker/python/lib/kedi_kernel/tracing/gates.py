@@ -78,5 +78,7 @@ def read_gates(breakpoints: dict[str, Any]) -> tuple[dict[str, dict[int, Gate]],
 
     lines = {path: {line: gate(each) for line, each in gates} for path, gates in breakpoints["lines"]}
     functions = {name: gate(each) for name, each in breakpoints["functions"]}
-    Gates.guards, Gates.known = breakpoints["guards"], known
+    Gates.known = known
+    if breakpoints["guards"]:  # The last ones stay, for a thread that is within a condition.
+        Gates.guards = breakpoints["guards"]
     return lines, functions
