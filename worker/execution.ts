@@ -83,6 +83,7 @@ export class Execution {
       writeNote: (text) => this.report({ kind: 'output', category: 'console', text }),
       approve: async (call) => request.terminal && this.terminal.approve(call),
       addSecrets: (named) => this.addSecrets(named),
+      secretsMasked: () => this.secretsShared,
       blank: (text) => this.secrets.blank(text),
     };
     this.run = new Run(request, host, python);

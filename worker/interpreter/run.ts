@@ -32,6 +32,8 @@ export interface Host extends Pick<SupervisorApi, 'loadSource' | 'parseFragment'
   approve: CallContext['approve'];
   blank: Modules['blank'];
   addSecrets: DirectiveContext['addSecrets'];
+  /** Settles once the output is masked for every secret that has been added. */
+  secretsMasked: () => Promise<void>;
 }
 
 export type RunListener = Listener & CallListener & { declared: NonNullable<Modules['onDeclared']> };

@@ -12,7 +12,10 @@ export interface HostContext {
   readonly calls: CallContext;
   readonly directives: DirectiveContext;
   readonly registry: TaskRegistry;
-  readonly host: Pick<SupervisorApi, 'parseText' | 'parseDefinition'> & { writeError: (text: string) => void };
+  readonly host: Pick<SupervisorApi, 'parseText' | 'parseDefinition'> & {
+    writeError: (text: string) => void;
+    secretsMasked: () => Promise<void>;
+  };
 }
 
 /** Who asks. Only a request that can stop brings Python's frames. */

@@ -23,7 +23,7 @@ export function defineLayer(
   const activation = new Activation(PROGRAM_FRAME, program as Module, undefined, undefined);
   const site = { lane, scope: new Scope(undefined, activation, INITIAL_CONFIGURATION), at: ROOT_POSITION };
   const directives = [...(sent.areDefaults ? selectedByEnvironment(context, sent) : []), ...sent.directives];
-  return addLayer(context.directives, site, { ...sent, directives });
+  return addLayer(context.directives, site, { ...sent, directives }).finally(context.host.secretsMasked);
 }
 
 /** What the launch has read stays as the launch decided. The program may have set more since. */
@@ -50,8 +50,9 @@ export async function applyLayers({ directives }: HostContext, site: Site, numbe
   }
 }
 
-export function mask({ directives }: HostContext, _: Caller, named: [string, string][]): null {
+export async function mask({ directives, host }: HostContext, _: Caller, named: [string, string][]): Promise<null> {
   for (const [name, value] of named) directives.addSecrets({ [name]: value });
+  await host.secretsMasked();
   return null;
 }
 
