@@ -8,14 +8,14 @@ export interface OwnedLine {
   isHeader: boolean;
 }
 
-export function lineOwners(lines: string[]): OwnedLine[] {
-  let mode: 'kedi' | 'python' | 'comment' = 'kedi';
+export function lineOwners(lines: string[], isPython = false): OwnedLine[] {
+  let mode: 'kedi' | 'python' | 'comment' = isPython ? 'python' : 'kedi';
   const headers: { index: number; width: number }[] = [];
   return lines.map((line, index) => {
     const code = line.trim();
     const language = mode !== 'comment' && /^[^#)]/.test(code) ? mode : undefined;
     if (mode !== 'python' && code === '###') mode = mode === 'kedi' ? 'comment' : 'kedi';
-    else if (mode === 'python' && code.startsWith('```')) mode = 'kedi';
+    else if (mode === 'python' && !isPython && code.startsWith('```')) mode = 'kedi';
     else if (mode === 'kedi' && /^[^#]*```$/.test(code)) mode = 'python';
     const width = line.slice(0, line.indexOf(code)).replaceAll('\t', '    ').length;
     while (language && width <= (headers.at(-1)?.width ?? -1)) headers.pop();

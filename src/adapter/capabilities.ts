@@ -36,6 +36,14 @@ const FILTERS = [
     description: 'Stop as the model calls a tool, and let breakpoints and steps work in tools and their handlers.',
     default: false,
   },
+  {
+    filter: 'raised',
+    supportsCondition: true,
+    conditionDescription: 'For example: isinstance(exception, KeyError)',
+    label: 'Every raise in Python',
+    description: 'Stop wherever an error is raised in your Python, or first reaches it, even if it is then caught.',
+    default: false,
+  },
 ] as const satisfies (DebugProtocol.ExceptionBreakpointsFilter & { filter: Filter })[];
 
 export const FILTER_IDS = FILTERS.map(({ filter }) => filter);

@@ -1,9 +1,10 @@
 import { basename } from 'node:path';
-import type { Masked } from '../../base/masked';
 import type { Secrets } from '../../base/secrets';
 import type { KediError } from '../errors';
 import { andThen } from '../eventually';
 import { tracebackOf } from '../interpreter/core/failures';
+import { pythonFrames } from '../interpreter/core/python/frames';
+import { openPythonFile } from '../interpreter/features/modules/python-files';
 import type { Run, RunListener } from '../interpreter/run';
 import {
   type Activation,
@@ -12,12 +13,13 @@ import {
   type Lane,
   type Scope,
   type Site,
+  stackOf,
   type Suspension,
 } from '../interpreter/state';
 import type { Tool, ToolArguments } from '../models/agent/tool';
 import type { ModelCall } from '../models/call';
 import type { Json } from '../models/request';
-import { budgets, descriptionBudget } from '../protocol/budgets';
+import { descriptionBudget } from '../protocol/budgets';
 import type { ToolCallRecord } from '../protocol/calls';
 import {
   type ChangeRequest,
@@ -28,13 +30,14 @@ import {
   type WorkerEvent,
 } from '../protocol/messages';
 import { RowMaker } from '../protocol/rows';
-import { EXCEPTION_ROW, EXCEPTION_SCOPE } from '../protocol/kedi-fields';
 import type { Row, Snapshot } from '../protocol/snapshot';
-import type { Value } from '../python';
+import type { PythonPlace, PythonRaise, Value } from '../python';
 import { Breakpoints } from './breakpoints/breakpoints';
 import { applyChange } from './changes/changes';
+import { exceptionCause, exceptionScopes, tracebackAt } from './exceptions';
 import { HistoryLog } from './history/log';
-import { failedSite, PythonTracer, readPythonVariables, type TracerHost } from './python-tracer';
+import { failedSite, innermostPythonPlace, readPythonVariables } from './python-frames';
+import { PythonTracer, type TracerHost } from './python-tracer';
 import { Reporter } from './reporter';
 import { type ModelScopes, modelScopes, toolSite } from './snapshots/model-scopes';
 import { takeSnapshot } from './snapshots/snapshot';
@@ -72,7 +75,10 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
       run.request.debug?.history === true,
       () => descriptionBudget(secrets.cutMargin).chars,
     );
-    this.tracer = new PythonTracer(run.python, run.lanes, this);
+    this.tracer = new PythonTracer(run.python, run.lanes, this, run.request.debug?.justMyCode);
+    this.tracer.noteSource(run.request.source);
+    run.modules.onAdded = ({ source }) => this.tracer.noteSource(source);
+    if (run.request.main && run.request.debug?.stopOnEntry) this.tracer.stopAtNextLine(MAIN_LANE);
     if (this.history.isOn) run.python.keepHistory(descriptionBudget(secrets.cutMargin));
   }
 
@@ -82,7 +88,9 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
   }
 
   resume(lane: number, movement: Movement, others: number[]): void {
-    this.stateOf(lane).stop?.move?.(movement);
+    const { stop } = this.stateOf(lane);
+    if (movement === 'continue' && stop?.cause.reason === 'pause') this.cancelThreadPauses();
+    stop?.move?.(movement);
     for (const other of others) this.stateOf(other).stop?.move?.('continue');
   }
 
@@ -132,7 +140,23 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
   statement(site: Site): Suspension {
     if (site.lane.isAside) return undefined;
     this.history.statement(site);
+    if (site.lane.kind === 'python-thread') this.takeOverStep(site);
     return this.beforeLine(site);
+  }
+
+  threadReturned(lane: Lane): void {
+    const { stepping } = this.stateOf(lane.id);
+    const awaiting = stepping.from && this.laneAwaiting(stepping.from);
+    if (!awaiting) return;
+    const state = this.stateOf(awaiting.id);
+    const caller = stepping.returnTo(state.stop ? undefined : state.stepping);
+    this.tracer.forget(lane.thread);
+    if (caller) void this.tracer.resume({ ...caller, lane: awaiting }, state.stepping.goal);
+  }
+
+  openFiles(places: PythonPlace[]): Promise<unknown> {
+    const unknown = new Set(places.map(({ path }) => path).filter((path) => !this.run.modules.get(path)));
+    return Promise.all([...unknown].map((path) => openPythonFile(this.run.loader, path)));
   }
 
   interrupted(site: Site): Suspension {
@@ -190,17 +214,20 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
 
   exception(site: Site, error: KediError, isFromPython: boolean): Suspension {
     if (!this.breakpoints.filters.includes('exceptions')) return undefined;
-    const mask = (text: string): Masked => this.secrets.maskUpTo(text, budgets.modelStringChars);
-    const { type, message, call } = error;
-    const exception = { type: mask(type), message: mask(message), traceback: mask(tracebackOf(error)), call };
+    const cause = exceptionCause(error, tracebackOf(error), this.secrets);
     // An error that Python has not seen has no object, and at most some fields.
-    const value = error.exception ?? error.attributes;
-    const scopes = value && { [EXCEPTION_SCOPE]: { [EXCEPTION_ROW]: value } };
-    const stopAt = (place: Site): Suspension =>
-      this.stop(place, { reason: 'exception', boundary: 'exception', exception }, scopes);
+    const scopes = exceptionScopes(error.exception ?? error.attributes);
+    const stopAt = (place: Site): Suspension => this.stop(place, cause, scopes);
     return isFromPython
-      ? (this.run.python.inspect(() => failedSite(site, error).then(stopAt)) as Suspension)
+      ? (this.run.python.inspect(() => failedSite(site, error.exception, this).then(stopAt)) as Suspension)
       : stopAt(site);
+  }
+
+  async raised(site: Site, raise: PythonRaise): Promise<void> {
+    const scopes = exceptionScopes(raise.exception);
+    await readPythonVariables(site);
+    if (!(await this.breakpoints.passes(raise.isUncaught ? 'exceptions' : 'raised', site, scopes))) return;
+    await this.stop(site, exceptionCause(raise, tracebackAt(site), this.secrets), scopes);
   }
 
   modelBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Suspension {
@@ -227,13 +254,39 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
   override laneExited(lane: Lane): void {
     this.stateOf(lane.id).stop?.move?.('continue');
     this.states[lane.id] = undefined;
+    this.tracer.forget(lane.thread);
     super.laneExited(lane);
   }
 
   jobEnded(lane: Lane, origin: Site): void {
     const parent = this.stateOf(origin.lane.id);
     this.history.endJob(lane);
-    this.stateOf(lane.id).stepping.transferTo(parent.stop ? undefined : parent.stepping);
+    const isHandedOver = this.stateOf(lane.id).stepping.transferTo(parent.stop ? undefined : parent.stepping);
+    // If no statement is left, the step ends in the Python that called for them.
+    if (isHandedOver && innermostPythonPlace(origin))
+      void this.tracer.resume(origin, { reason: 'step', maxDepth: origin.scope.activation.depth });
+  }
+
+  /** The lane whose coroutine awaits the call that `site` is in. */
+  private laneAwaiting(site: Site): Lane | undefined {
+    const places = stackOf(site).map(({ scope }) => pythonFrames.get(scope)?.place.awaitsOn);
+    const thread = places.find((each) => each !== undefined);
+    return thread === undefined || site.lane.kind !== 'python-thread' ? undefined : this.run.lanes.ofThread(thread);
+  }
+
+  private takeOverStep(site: Site): void {
+    const awaiting = this.laneAwaiting(site);
+    if (awaiting && this.stateOf(awaiting.id).stepping.lendTo(this.stateOf(site.lane.id).stepping))
+      this.tracer.forget(awaiting.thread);
+  }
+
+  /** A client pauses all lanes at once, and a library's thread or an idle one may never get to a line of the user's. */
+  private cancelThreadPauses(): void {
+    for (const { id, thread } of this.run.lanes.programThreads) {
+      if (!this.isPausing(id) || this.stateOf(id).stop) continue;
+      this.stateOf(id).stepping.goal = undefined;
+      this.tracer.forget(thread);
+    }
   }
 
   /** Holds the lane until the user lets it go on. `ownScopes` are shown at this stop alone. */
@@ -246,7 +299,7 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     stepping.goal = undefined;
     this.run.calls.clock.hold();
     try {
-      const maxDepth = await this.run.python.inspect(() => readPythonVariables(site).then(() => stop.hold()));
+      const maxDepth = await this.run.python.inspect(() => stop.hold());
       stepping.leave(site, maxDepth);
       await this.tracer.resume(site, stepping.goal);
     } finally {

@@ -1,12 +1,16 @@
 /** Where a lane stops without a breakpoint: at the entry, after a step, or for a pause. */
-import type { Site } from '../interpreter/state';
+import { pythonFrames } from '../interpreter/core/python/frames';
+import { type Place, type Site, stackOf } from '../interpreter/state';
 import type { Movement } from '../protocol/messages';
+import { innermostPythonPlace } from './python-frames';
 import { ReturnTracker } from './returns';
 
 /** The lane stops at its next statement that is no deeper than `maxDepth`. */
 export interface StepGoal {
   reason: 'entry' | 'step' | 'pause';
   maxDepth: number;
+  /** The asyncio task that the step stays in. */
+  task?: number;
 }
 
 /** How deep a statement may be to end a movement that starts at `depth`. */
@@ -27,6 +31,8 @@ export class Stepping {
   goal: StepGoal | undefined = undefined;
   /** While it steps. */
   returns: ReturnTracker | undefined = undefined;
+  /** Where its step began. */
+  from: Site | undefined = undefined;
 
   stopAtNext(reason: StepGoal['reason']): void {
     this.goal = { reason, maxDepth: Infinity };
@@ -37,21 +43,50 @@ export class Stepping {
     const isStep = maxDepth >= 0;
     this.returns?.end();
     this.returns = isStep ? new ReturnTracker(site) : undefined;
-    if (isStep) this.goal = { reason: 'step', maxDepth };
+    this.from = isStep ? site : undefined;
+    if (!isStep) return;
+    const place = innermostPythonPlace(site);
+    // That was said of an earlier step.
+    if (place) place.endsStep = undefined;
+    const followsTask = maxDepth < Infinity && place?.awaitsOn === undefined;
+    this.goal = { reason: 'step', maxDepth, task: followsTask ? place?.task : undefined };
   }
 
   /** Undefined unless the goal is reached at this statement. */
-  reasonAt({ scope }: Site, isBeforeEntry?: boolean): StepGoal['reason'] | undefined {
+  reasonAt(site: Site, isBeforeEntry?: boolean): StepGoal['reason'] | undefined {
     const { goal } = this;
-    if (!goal || scope.activation.depth > goal.maxDepth) return undefined;
+    if (!goal) return undefined;
+    const endsStep = goal.task === undefined ? undefined : innermostPythonPlace(site)?.endsStep;
+    if (!(endsStep ?? site.scope.activation.depth <= goal.maxDepth)) return undefined;
     return goal.reason === 'entry' && isBeforeEntry ? undefined : goal.reason;
   }
 
   /** A step that is unfinished when its job ends goes on in the lane that queued the job, so that it still stops. */
-  transferTo(parent: Stepping | undefined): void {
+  transferTo(parent: Stepping | undefined): boolean {
     this.returns?.end();
-    if (this.goal?.reason !== 'step') return;
-    if (parent && !parent.goal) parent.stopAtNext('step');
+    if (this.goal?.reason !== 'step') return false;
     this.goal = undefined;
+    if (!parent || parent.goal) return false;
+    parent.stopAtNext('step');
+    return true;
+  }
+
+  /** A step in goes on in a call that another lane runs while this one's coroutine awaits it. */
+  lendTo(callee: Stepping): boolean {
+    if (callee.goal || this.goal?.reason !== 'step' || this.goal.maxDepth < Infinity) return false;
+    [callee.goal, this.goal] = [this.goal, undefined];
+    return true;
+  }
+
+  /** A step that outlasts such a call goes on in that coroutine. Gives the coroutine's site if it does. */
+  returnTo(awaiting: Stepping | undefined): Place | undefined {
+    const { goal, from } = this;
+    const caller = from && stackOf(from).find(({ scope }) => pythonFrames.get(scope)?.place.awaitsOn !== undefined);
+    if (goal?.reason !== 'step' || !caller) return undefined;
+    this.goal = this.from = undefined;
+    if (!awaiting || awaiting.goal) return undefined;
+    const maxDepth = Math.min(goal.maxDepth, caller.scope.activation.depth);
+    awaiting.goal = { reason: 'step', maxDepth, task: innermostPythonPlace(caller)?.task };
+    return caller;
   }
 }

@@ -11,6 +11,7 @@ import { INSPECTOR_THREAD, type PyObject } from '../python';
 import type { Breakpoints } from './breakpoints/breakpoints';
 import { HistoryCursor, type PastStop } from './history/cursor';
 import type { HistoryLog } from './history/log';
+import { pythonScopesOf, readPythonVariables } from './python-frames';
 import type { Reporter } from './reporter';
 import { Describer } from './snapshots/describing';
 import type { ModelScopes } from './snapshots/model-scopes';
@@ -53,7 +54,9 @@ export class StoppedLane {
     /** What the view of the present shows beside the stack. */
     private readonly present: Pick<SnapshotOptions, 'modelScopes' | 'previousLocals' | 'returned'>,
   ) {
-    const isBeforeStatement = cause.boundary === 'statement' && !site.scope.activation.isPython;
+    const isBeforeStatement = cause.boundary === 'statement';
+    // A line of Python joins the history only by a stop, since it would cost a trip to hear of each.
+    if (isBeforeStatement && site.scope.activation.isPython) host.history.statement(site);
     this.cursor = new HistoryCursor(host.history, host.breakpoints, site, isBeforeStatement);
     this.maker = new RowMaker(host.secrets);
   }
@@ -66,6 +69,8 @@ export class StoppedLane {
   /** Resolves when the lane may run again, with the depth of the deepest statement that should stop it. */
   async hold(): Promise<number> {
     const { cursor, site, cause } = this;
+    await readPythonVariables(site);
+    this.host.history.pythonVariables(pythonScopesOf(site), cursor.end);
     for (let view: StopCause & { site: Site } = { ...cause, site }; ;) {
       const movement = await this.show(view);
       this.closeTables();

@@ -107,7 +107,7 @@ export type LoadResult =
   | { kind: 'invalid'; report: string; diagnostics: Diagnostic[] };
 
 export type ModelBoundary = 'model_input' | 'model_result' | 'model_rejected';
-export type Filter = 'exceptions' | 'tool_call' | ModelBoundary;
+export type Filter = 'exceptions' | 'raised' | 'tool_call' | ModelBoundary;
 
 export interface Stop {
   lane: number;

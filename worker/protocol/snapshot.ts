@@ -88,6 +88,8 @@ export interface FrameSnapshot {
   column: number;
   /** In display order, which is also the order in which a watch looks for a name. */
   scopes: ScopeSnapshot[];
+  /** The frames of libraries between this one and the next, innermost first. They have no variables. */
+  callers?: Pick<FrameSnapshot, 'name' | 'path' | 'line'>[];
 }
 
 export interface Snapshot {

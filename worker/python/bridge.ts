@@ -67,7 +67,8 @@ type Incoming =
   | [thread: number, kind: 'context', context: PyObject]
   | [thread: number, kind: 'wait', wait: Wait]
   | [thread: 0, kind: 'note', what: 'returned', callback: number]
-  | [thread: 0, kind: 'note', what: 'environment', name: string, value: string | null];
+  | [thread: 0, kind: 'note', what: 'environment', name: string, value: string | null]
+  | [thread: 0, kind: 'note', what: 'thread', thread: number, name: string | null];
 
 /**
  * The worker's side of CPython, which starts on first use. On each thread, requests and callbacks nest like calls: a
@@ -77,11 +78,15 @@ export class Bridge {
   readonly activity = new Activity();
   /** Whether `activity` hears when Python waits for another thread. Set it before the start. */
   reportsWaits = false;
+  /** A thread of the program's own has begun, or with no name ended. */
+  onProgramThread?: (thread: number, name: string | null) => void;
   private kernel?: KernelProcess;
   private starting?: Promise<void>;
   private closing = false;
   private historyBudget?: DescriptionBudget;
   private tracing?: Parameters<Operations['trace']>;
+  /** Pending until the kernel has them. */
+  private tracingSent?: Promise<unknown>;
   private readonly requests = new Map<number, Request[]>();
   private readonly callbacks = new Map<number, Callback>([[NEXT_BATCH, { call: () => Promise.resolve(null) }]]);
   private callbackCount = 0;
@@ -134,7 +139,7 @@ export class Bridge {
   /** Says what could stop Python, from its start or, once the result settles, from now on. */
   trace(...settings: Parameters<Operations['trace']>): Promise<unknown> | undefined {
     this.tracing = settings;
-    return this.kernel && this.ask(INSPECTOR_THREAD, 'trace', ...settings);
+    return (this.tracingSent = this.kernel && this.ask(INSPECTOR_THREAD, 'trace', ...settings));
   }
 
   contextOf(thread: number): PyObject | undefined {
@@ -229,6 +234,7 @@ export class Bridge {
     if (message[1] === 'context') return void this.contexts.set(message[0], message[2]);
     if (message[1] === 'note') {
       if (message[2] === 'returned') this.takeBack(message[3]);
+      else if (message[2] === 'thread') this.onProgramThread?.(message[3], message[4]);
       else this.host.environmentChanged(message[3], message[4]);
       return;
     }
@@ -257,7 +263,8 @@ export class Bridge {
     // A thread of the program's own says nothing after its outermost call.
     const willAnswer = this.requests.has(thread);
     try {
-      const result = await callback?.call(thread, values);
+      // The settings go by another channel, and the call may have changed what is to stop its caller.
+      const result = await callback?.call(thread, values).finally(() => this.tracingSent);
       this.send(
         thread,
         [thread, 'return', result],

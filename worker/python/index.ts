@@ -2,6 +2,7 @@
 export * from './bridge';
 export type * from './expressions';
 export * from './failures';
+export type * from './frames';
 export * from './holds';
 export * from './operations';
 export * from './tables';

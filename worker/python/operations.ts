@@ -6,6 +6,7 @@ import type { DescriptionOf } from '../protocol/rows';
 import type { Picture } from '../protocol/contents';
 import type { RowQuery } from '../protocol/snapshot';
 import type { ExpressionOperand, ExpressionReply, ExpressionSettings } from './expressions';
+import type { FrameOperations } from './frames';
 import type { TableOperations } from './tables';
 import type { Float, PyObject, Value } from './values';
 
@@ -40,22 +41,9 @@ export type RangeBounds = [start: number, stop: number, step: number];
 
 export type Description = DescriptionOf<PyObject>;
 
-/** A frame of a fence, of a prelude or of a function in one. */
-export interface PythonPlace {
-  path: string;
-  line: number;
-  /** Null for the fence's own top level. */
-  name: string | null;
-  /** The same for the frames that share their globals. */
-  globals: number;
-  /** For `frameVariables`, while the frame waits for us. A frame that has failed brings its variables. */
-  number?: number;
-  variables?: [name: string, value: Value][];
-}
-
 export type DatasetRow = [input: Value] | [input: Value, expected: Value];
 
-export interface Operations extends TableOperations {
+export interface Operations extends TableOperations, FrameOperations {
   configure(
     program: string,
     words: string[],
@@ -160,7 +148,6 @@ export interface Operations extends TableOperations {
     root: Value,
     contract: Value,
   ): { stored: Value } | { problem: string };
-  setFrameVariable(frame: number, name: string, value: Value): boolean;
   setPreludeName(path: string, name: string, value: Value): Value;
   runLine(
     number: number,
@@ -172,15 +159,6 @@ export interface Operations extends TableOperations {
   interruptLine(number: number): null;
   copiesOf(objects: PyObject[]): (string | null)[];
   runsProgramCode(contract: Value): boolean;
-  /** Replaces what could stop Python. `callback` is called with the frames and the line, or null within a statement. */
-  trace(
-    callback: number,
-    lines: [path: string, number[]][],
-    stepDepths: [thread: number, number][],
-    pausing: number[],
-  ): null;
-  frameVariables(numbers: number[]): (PythonPlace['variables'] | null)[];
-  failedFrames(exception: PyObject): PythonPlace[];
   evaluate(source: string, names: [string, ExpressionOperand][], settings: ExpressionSettings): ExpressionReply;
   /** From now on the callback is called with each of the user's `.py` files, before it runs. */
   watchImports(callback: number): null;

@@ -58,15 +58,17 @@ export const inspectionRequests: Handlers = {
   threads: handler(z.object({}), ({ lanes }): BodyOf<DebugProtocol.ThreadsResponse> => ({ threads: lanes.threads })),
 
   stackTrace: handler(stackTraceArguments, ({ lanes, format }, args): BodyOf<DebugProtocol.StackTraceResponse> => {
-    const { frames } = lanes.stopOf(args.threadId);
-    const stackFrames = page(frames, args.startFrame, args.levels).map(({ id, name, path, line, column }) => ({
+    const { stack } = lanes.stopOf(args.threadId);
+    const shown = page(stack, args.startFrame, args.levels);
+    const stackFrames = shown.map(({ id, name, path, line, column, isLibrary }) => ({
       id,
       name,
       source: format.sourceOut(path),
       line: format.lineOut(line),
       column: format.columnOut(column),
+      ...(isLibrary && { presentationHint: 'subtle' as const }),
     }));
-    return { stackFrames, totalFrames: frames.length };
+    return { stackFrames, totalFrames: stack.length };
   }),
 
   scopes: handler(z.object({ frameId: z.int() }), ({ lanes }, { frameId }) => ({

@@ -1,6 +1,7 @@
 /** A name under the pointer means what it means on its own line, whichever frame is selected. */
 import { lineOwners } from '../../../grammar/line-owners';
 import { notRunningThere } from '../../failures';
+import { isPythonFile } from '../../launch/paths';
 import type { Frame } from './stop-view';
 
 const TOP_LEVEL = -1;
@@ -17,14 +18,14 @@ export interface Hover {
 /** The nearest frame that runs the hovered line's procedure: the selected one, then its callers, then its callees. */
 export function frameUnder(selected: Frame, hover: Hover): Frame {
   const lines = hover.text?.split(/\r?\n/) ?? [];
-  const owned = lineOwners(lines);
+  const owned = lineOwners(lines, isPythonFile(hover.path));
   const ownerAt = (index: number, countsHeader = true): number | undefined =>
     countsHeader && owned[index]?.isHeader ? index : owned[index]?.owner;
   const [owner, ...others] = new Set(hoveredLines(lines, hover).map((index) => ownerAt(index)));
   if (owner === undefined || others.length > 0) throw notRunningThere(hover.expression);
 
   const { frames } = selected.view;
-  const at = frames.indexOf(selected);
+  const at = Math.max(0, frames.indexOf(selected));
   const inFile = [...frames.slice(at), ...frames.slice(0, at).reverse()].filter(({ path }) => path === hover.path);
   // A frame at a header is the one that defines the procedure, unless it is a tool's that is about to start.
   const runs = ({ line, name }: Frame): boolean => ownerAt(line - 1, lines[line - 1]?.includes(`${name}(`)) === owner;

@@ -109,7 +109,7 @@ export class Lanes {
 
   /** With no id, the top frame of the lane that stopped last. */
   frame(id: number | undefined): Frame {
-    const frames = [...this.stops.values()].reverse().flatMap((view) => view.frames);
+    const frames = [...this.stops.values()].reverse().flatMap((view) => view.stack);
     const frame = id === undefined ? frames[0] : frames.find((candidate) => candidate.id === id);
     if (frame) return frame;
     throw id === undefined ? nothingStopped() : expiredReference('frame', id);

@@ -11,8 +11,9 @@ export interface Scope extends Omit<ScopeSnapshot, 'rows'> {
   rows: Row[];
 }
 
-export interface Frame extends Omit<FrameSnapshot, 'scopes'> {
+export interface Frame extends Omit<FrameSnapshot, 'scopes' | 'callers'> {
   id: number;
+  isLibrary?: boolean;
   scopes: Scope[];
   view: StopView;
 }
@@ -34,7 +35,10 @@ export interface Container {
 
 /** One stop's snapshot, with the ids by which the client refers to its parts. They all end with it. */
 export class StopView {
+  /** Those of the snapshot, by its positions. */
   readonly frames: Frame[];
+  /** As the client sees it, with the frames of libraries in between. */
+  readonly stack: Frame[];
   readonly containers = new Map<number, Container>();
   readonly places = new Map<number, Place>();
   private readonly placeReferences = new Map<Place, number>();
@@ -55,6 +59,11 @@ export class StopView {
       scopes: frame.scopes.map((scope) => ({ ...scope, rows: snapshot.rows[scope.rows] ?? [] })),
       view: this,
     }));
+    const library = { column: 1, scopes: [], isLibrary: true, view: this };
+    this.stack = this.frames.flatMap((frame, at) => [
+      frame,
+      ...(snapshot.frames[at]?.callers ?? []).map((caller) => ({ ...caller, ...library, id: nextId() })),
+    ]);
   }
 
   /** The same `owner` always gets the same reference, so asking again costs no memory. */

@@ -8,7 +8,7 @@ import type { Assigned, ChangeRequest, ChangeResult, SetRequest, Stop } from '..
 import type { RowMaker } from '../../protocol/rows';
 import { cutRow, type Row, type Snapshot } from '../../protocol/snapshot';
 import { drop, type PyObject, type Value } from '../../python';
-import { readPythonVariables } from '../python-tracer';
+import { readPythonVariables } from '../python-frames';
 import { Describer, Renamed } from '../snapshots/describing';
 import { runLine } from './lines';
 import { changeCall, isModelBoundary } from './model-call';

@@ -1,6 +1,6 @@
 /** Gives a name a value at a stop, wherever it lives: in a Kedi scope, a Python frame or the prelude. */
 import { replaceCopies } from '../../interpreter/core/python/fragments';
-import { FENCE_FRAME, frameNumbers } from '../../interpreter/core/python/frames';
+import { FENCE_FRAME, pythonFrames } from '../../interpreter/core/python/frames';
 import { validate, validatorOf } from '../../interpreter/core/validation';
 import { declare, refuseReserved } from '../../interpreter/core/variables';
 import { type Binding, Capture, type Contract, type Scope, type Site } from '../../interpreter/state';
@@ -45,9 +45,9 @@ const contractOf = (binding: Binding | undefined): Contract | undefined => bindi
 /** Changes nothing, and throws if the value does not fit. A name that does not exist goes into the frame of `site`. */
 export async function prepareAssignment(site: Site, name: string, given: Value): Promise<Assignment> {
   const { scope, lane } = site;
-  refuseReserved(name);
   const owner = ownerOf(scope, name);
   const binding = kediVariable(scope, name);
+  if (!owner?.activation.isPython || binding) refuseReserved(name);
   if (binding) {
     const value = await checked(site, contractOf(binding), given, name);
     const store = async (): Promise<void> => {
@@ -66,11 +66,12 @@ export async function prepareAssignment(site: Site, name: string, given: Value):
   if (!owner && activation.module.preludeNames.has(name)) return preludeAssignment(site, name, given);
 
   const home = owner ?? scope.chain().findLast((each) => each.activation === activation) ?? scope;
-  const frame = frameNumbers.get(home);
+  const { place, isGlobals = false } = pythonFrames.get(home) ?? {};
+  const frame = place?.number;
   if (owner && frame === undefined) throw new Error(`${name} cannot be set: the error has already ended its frame.`);
   const store = async (): Promise<unknown> => {
     if (frame === undefined) return declare(home, name, given);
-    if (await lane.bridge.ask(INSPECTOR_THREAD, 'setFrameVariable', frame, name, given)) return undefined;
+    if (await lane.bridge.ask(INSPECTOR_THREAD, 'setFrameVariable', frame, isGlobals, name, given)) return undefined;
     throw new Error(`${name} cannot be set in this frame.`);
   };
   return { name, value: given, store, isNew: !owner };

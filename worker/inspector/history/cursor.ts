@@ -17,7 +17,7 @@ export class HistoryCursor {
   private rebuilt: { moment: Moment; site: Site } | undefined;
   private readonly job: number;
   /** The present comes before the moment of this number. */
-  private readonly end: number;
+  readonly end: number;
 
   /** At a statement's own stop, its moment is the present. At any other, that statement has begun, and is past. */
   constructor(

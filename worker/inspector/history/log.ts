@@ -1,5 +1,5 @@
 /**
- * What the run has done lately: each statement, and each value that a variable took.
+ * What the run has done lately: each statement, each line of Python that it stopped at, and each value that a variable took.
  *
  * The log holds no scope and no Python object, only the structure of scopes and copies of values, so it keeps
  * nothing of the program's alive.
@@ -41,6 +41,7 @@ export interface PastFrame {
   module: Module;
   caller: PastPlace | undefined;
   depth: number;
+  isPython: boolean;
 }
 
 export interface PastPlace {
@@ -122,12 +123,24 @@ export class HistoryLog {
     if (binding.peek instanceof Capture) this.followCapture(scope, name, binding, binding.peek);
   }
 
-  /** `line` is where an object was last copied, if not at the latest statement. */
-  changed(binding: Binding, line = this.line): void {
+  /** Python's variables are known only at a stop, where they have just been read. They show from this moment on. */
+  pythonVariables(scopes: Scope[], moment: number): void {
+    if (!this.isOn) return;
+    for (const scope of scopes) {
+      const pastScope = pastScopeOf(scope);
+      for (const [name, binding] of scope.variables) {
+        binding.note ??= pastScope.latest = new PastVariable(name, pastScope.latest);
+        this.changed(binding, this.line, moment - 1);
+      }
+    }
+  }
+
+  /** `line` is where an object was last copied, if not at the latest statement. The value shows after moment `after`. */
+  changed(binding: Binding, line = this.line, after = this.next - 1): void {
     const variable = binding.note;
     if (!variable) return;
     const { versions } = this;
-    versions.add(variable, this.pastValueOf(binding.peek, line), this.next - 1);
+    versions.add(variable, this.pastValueOf(binding.peek, line), after);
     while (versions.chars > budgets.historyChars && this.first < this.next - 1) {
       this.pastScopes[this.first++ % RING_SIZE] = undefined;
       versions.dropBefore(this.first);
@@ -166,6 +179,7 @@ function pastScopeOf(scope: Scope): PastScope {
   return (scope.note = new PastScope(parent, isBlock ? parent.frame : frameOf(scope.activation)));
 }
 
-function frameOf({ name, module, caller, depth }: Activation): PastFrame {
-  return { name, module, caller: caller && { pastScope: pastScopeOf(caller.scope), at: caller.at }, depth };
+function frameOf({ name, module, caller, depth, isPython }: Activation): PastFrame {
+  const pastCaller = caller && { pastScope: pastScopeOf(caller.scope), at: caller.at };
+  return { name, module, caller: pastCaller, depth, isPython };
 }

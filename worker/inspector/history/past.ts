@@ -35,11 +35,12 @@ export function siteAt(moment: Moment, versions: Versions, lane: Lane, withAnswe
     const known = scopes.get(pastScope);
     if (known) return known;
     const { frame } = pastScope;
+    const { name, module, caller, isPython } = frame;
     const parent = pastScope.parent && scopeOf(pastScope.parent);
     const activation =
       parent && pastScope.parent?.frame === frame
         ? parent.activation
-        : new Activation(frame.name, frame.module, parent?.activation, frame.caller && siteOf(frame.caller));
+        : new Activation(name, module, parent?.activation, caller && siteOf(caller), isPython);
     const scope = new Scope(parent, activation, INITIAL_CONFIGURATION);
     for (const variable of variablesOf(pastScope)) {
       const then = versions.valueAt(variable, moment.number);

@@ -6,6 +6,7 @@ import type { Stop } from '../../protocol/messages';
 import type { RowMaker } from '../../protocol/rows';
 import { cutRow, type FrameSnapshot, type Row, type ScopeSnapshot, type Snapshot } from '../../protocol/snapshot';
 import type { Description, PyObject } from '../../python';
+import { libraryCallers } from '../python-frames';
 import { type Returned, withReturnRow } from '../returns';
 import { Describer, type Entry, type Shown } from './describing';
 import type { ModelScopes } from './model-scopes';
@@ -38,14 +39,17 @@ export async function takeSnapshot(
   const { secrets } = maker;
   const table = new ScopeTable(new Describer(site.lane.bridge, secrets.cutMargin));
   const stack = stackOf(site);
-  const frames = stack
-    .slice(0, budgets.frames)
-    .map((each) => frameAt(each, secrets.mask(each.scope.activation.name), table.scopesAt(each.scope)));
+  const frames = stack.slice(0, budgets.frames).map((each): FrameSnapshot => ({
+    ...frameAt(each, secrets.mask(each.scope.activation.name), table.scopesAt(each.scope)),
+    callers: libraryCallers.get(each.scope)?.map((caller) => ({ ...caller, name: secrets.mask(caller.name) })),
+  }));
   const beyond = stack[budgets.frames];
   if (beyond) frames.push(frameAt(beyond, masked`<truncated> ${stack.length - budgets.frames} more frames`, []));
 
   const { scopes } = frames[0] as FrameSnapshot;
-  if (!options.past) scopes.push(table.prelude(site));
+  const { source, preludeNames } = site.scope.activation.module;
+  const hasPythonScope = !source.isPython || preludeNames.size > 0;
+  if (hasPythonScope && !options.past) scopes.push(table.prelude(site));
   for (const [name, entries] of Object.entries(options.modelScopes))
     if (entries) scopes.push(table.model(secrets.mask(name), entries));
 
@@ -68,7 +72,7 @@ export async function takeSnapshot(
       value: masked`${options.past.statementsBack}`,
       type: masked`int`,
     };
-    addScope(masked`Python`, 'python', site.scope.activation.module.preludeNames.size > 0 ? [UNCAPTURED_PRELUDE] : []);
+    if (hasPythonScope) addScope(masked`Python`, 'python', preludeNames.size > 0 ? [UNCAPTURED_PRELUDE] : []);
     addScope(masked`Past (read-only)`, 'history', [position]);
   }
   if (options.previousLocals) addScope(masked`Changes`, 'changes', changed(locals, options.previousLocals));

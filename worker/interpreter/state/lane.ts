@@ -29,6 +29,8 @@ export interface Listener {
   laneExited(lane: Lane): void;
   /** The job that `origin` queued is over, and its lane is free for another. */
   jobEnded(lane: Lane, origin: Site): void;
+  /** A thread of the program's own has the result of its outermost call. */
+  threadReturned(lane: Lane): void;
   /** Gives what to call when the wait is over. */
   waitStarted(lane: Lane, title: string): () => void;
 }

@@ -45,6 +45,7 @@ export class Module {
     readonly all: Modules,
   ) {
     all.set(source.path, this);
+    all.onAdded?.(this);
   }
 }
 
@@ -56,6 +57,7 @@ export class Modules extends Map<string, Module> {
   readonly givenToPython = new Set<Pick<Procedure, 'node' | 'scope'>>();
   /** By the name that Python has for a file, which may lead through a link. */
   readonly realPaths = new Map<string, string>();
+  onAdded?: (module: Module) => void;
   /** `replaced` is the variable of that name that the scope had before. */
   onDeclared?: (scope: Scope, name: string, binding: Binding, replaced: Binding | undefined) => void;
 

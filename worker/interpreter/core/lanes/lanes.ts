@@ -46,6 +46,7 @@ export class Lanes implements LaneHost {
     this.width = parseWidth(parallel);
     this.main = new Lane(this, MAIN_LANE, 'Kedi main');
     this.byThread.set(MAIN_LANE, this.main);
+    bridge.onProgramThread = (thread, name) => (name === null ? this.endThread(thread) : this.addThread(thread, name));
     this.interrupts = new Interrupts(this, warn);
     this.sections = new Sections(this.interrupts, warn);
   }
@@ -140,19 +141,25 @@ export class Lanes implements LaneHost {
     }
   }
 
-  /** Runs `work` on the lane of a kernel thread. One that the program started gets a lane for that time. */
+  /** Runs `work` on the lane of a kernel thread. One that the program started works for its starter meanwhile. */
   onThread<Result>(thread: number, work: (lane: Lane) => Promise<Result>): Promise<Result> {
-    const known = this.byThread.get(thread);
-    if (known) return work(known);
-    return this.withLane('python-thread', async (lane) => {
-      this.byThread.set((lane.thread = thread), lane);
-      lane.workFor(this.byThread.get(this.bridge.starterOf(thread)));
-      try {
-        return await work(lane);
-      } finally {
-        this.byThread.delete(thread);
-      }
+    const lane = this.byThread.get(thread) as Lane;
+    if (thread > 0 || lane.owner) return work(lane);
+    const starter = this.byThread.get(this.bridge.starterOf(thread));
+    lane.workFor(starter && !starter.worksFor(lane) ? starter : this.main);
+    return work(lane).finally(() => {
+      lane.site = lane.madeAt = undefined;
+      lane.workFor(undefined);
+      this.listener?.threadReturned(lane);
     });
+  }
+
+  ofThread(thread: number): Lane | undefined {
+    return this.byThread.get(thread);
+  }
+
+  get programThreads(): Lane[] {
+    return [...this.byThread.values()].filter(({ thread }) => thread < 0);
   }
 
   withId(id: number): Lane | undefined {
@@ -175,6 +182,17 @@ export class Lanes implements LaneHost {
   /** Ends each lane at its next statement, except the main one and those of the program's own threads. */
   cancelJobs(reason: Error): void {
     for (const lane of this.byThread.values()) if (lane.thread > MAIN_LANE) lane.signal = AbortSignal.abort(reason);
+  }
+
+  private addThread(thread: number, name: string): void {
+    const lane = new Lane(this, ++this.count, name, 'python-thread');
+    this.byThread.set((lane.thread = thread), lane);
+    this.listener?.laneStarted(lane);
+  }
+
+  private endThread(thread: number): void {
+    this.listener?.laneExited(this.byThread.get(thread) as Lane);
+    this.byThread.delete(thread);
   }
 
   /** Lanes are reused, so that a thousand calls show as a few threads. */

@@ -1,29 +1,42 @@
 /** Python frames as sites, so that one stack holds both languages and whatever reads a site reads them too. */
 import type { PythonPlace } from '../../../python';
-import { Activation, Binding, Scope, type Site } from '../../state';
+import { Activation, Scope, type Site } from '../../state';
 
 export const FENCE_FRAME = '<python>';
+const MODULE_FRAME = '<module>';
 
-/** The kernel's number for the frame behind a scope. */
-export const frameNumbers = new WeakMap<Scope, number>();
+/** What a scope stands for: the variables of a frame, or the globals of its module. */
+export interface PythonFrame {
+  place: PythonPlace;
+  isGlobals: boolean;
+}
+
+/** The scopes are empty until the debugger reads them. */
+export const pythonFrames = new WeakMap<Scope, PythonFrame>();
 
 /** The innermost of the frames that `statement` is running, which come outermost first. Built-in modules have none. */
 export function pythonSite(statement: Site, places: PythonPlace[]): Site {
   const { lane, scope: around } = statement;
-  /** The fence's scope, by the identity of its globals, for the functions that it defines. */
-  const fences = new Map<number, Scope>();
+  /** The scope of a fence or module, by the identity of its globals, for the functions that it defines. */
+  const tops = new Map<number, Scope>();
   let site = statement;
-  for (const { path, line, name, globals, number, variables = [] } of places) {
+  for (const place of places) {
+    const { path, line, name, globals } = place;
     const module = around.modules.get(path);
     if (!module || module.source.isLibrary) continue;
-    const topLevel = module === around.activation.module ? around.chain().at(-1) : undefined;
-    const parent = name === null ? around : (fences.get(globals) ?? topLevel);
-    const activation = new Activation(name ?? FENCE_FRAME, module, parent?.activation, site, true);
-    const scope = new Scope(parent, activation, around.configuration);
-    if (name === null) fences.set(globals, scope);
-    if (number !== undefined) frameNumbers.set(scope, number);
-    for (const [variable, value] of variables) scope.variables.set(variable, new Binding(value));
-    site = { lane, scope, at: { line, column: 1 } };
+    const scopeIn = (parent: Scope | undefined, frameName: string, caller?: Site): Scope => {
+      const activation = new Activation(frameName, module, parent?.activation, caller, true);
+      const scope = new Scope(parent, activation, around.configuration);
+      pythonFrames.set(scope, { place, isGlobals: frameName === MODULE_FRAME });
+      if (frameName === MODULE_FRAME || name === null) tops.set(globals, scope);
+      return scope;
+    };
+    const topLevel = (): Scope | undefined => {
+      if (module.source.isPython) return scopeIn(undefined, MODULE_FRAME);
+      return module === around.activation.module ? around.chain().at(-1) : undefined;
+    };
+    const parent = name === null ? around : name === MODULE_FRAME ? undefined : (tops.get(globals) ?? topLevel());
+    site = { lane, scope: scopeIn(parent, name ?? FENCE_FRAME, site), at: { line, column: 1 } };
   }
   return site;
 }

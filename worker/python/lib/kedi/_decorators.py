@@ -5,11 +5,10 @@ from __future__ import annotations
 import builtins
 import inspect
 import os
-import sys
 from functools import partial, wraps
 from itertools import count
 
-from kedi_kernel.tracing.frames import frames_of_request
+from kedi_kernel.tracing.frames import Awaiting
 
 from . import _calls
 from ._programs import Program
@@ -114,7 +113,7 @@ def _in_place_of(function: Callable[..., Any], program_now: Callable[[], Program
         # Other callers may be waiting for a cached call, so none can cancel it.
         number = None if options.given.get("cache") else next(_numbers)
         # A frame that waits no longer knows its caller, so the stack is taken now.
-        callers = list(frames_of_request(sys._getframe()))
+        callers = Awaiting()
         return await beside_loop(prepare(positional, keywords, callers, number), number)
 
     return wraps(function)(call_beside_loop if inspect.iscoroutinefunction(function) else call)

@@ -137,13 +137,13 @@ def _model_field(model: Any, name: str) -> Place:
     return lambda: {**attributes(model), **(slot(model, "__pydantic_extra__") or {})}[name], write
 
 
-def set_frame_variable(number: int, name: str, value: object) -> bool:
+def set_frame_variable(number: int, is_global: bool, name: str, value: object) -> bool:
     """False if the frame has run on, or keeps its names in a mapping of the program's."""
     frame = waiting.get(number)
     if frame is None:
         return False
     code, local = frame.f_code, frame.f_locals
-    if own_code[id(code)].is_top and name not in (*code.co_varnames, *code.co_cellvars):
+    if is_global or (own_code[id(code)].is_top and name not in (*code.co_varnames, *code.co_cellvars)):
         frame.f_globals[name] = value
         return True
     if type(local) is not dict and not code.co_flags & CO_OPTIMIZED:

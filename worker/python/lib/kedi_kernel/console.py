@@ -45,7 +45,8 @@ def run_line(number: int, path: str, text: str, names: list[str], values: list[o
         exec(statements, scope)
         results = [eval(result, scope)] if result else []
 
-    fragments.require_own_arguments(scope)
+    if "args" not in names:  # A Python frame may have a variable of that name.
+        fragments.require_own_arguments(scope)
     if deleted := given.keys() - scope.keys():
         raise ValueError(f"{min(deleted)} cannot be deleted at a stop; give it another value")
     assigned = [

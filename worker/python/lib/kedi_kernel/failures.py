@@ -30,7 +30,7 @@ def describe_failure(error: BaseException) -> dict[str, object]:
     failure = {
         "type": type(error).__name__,
         "classes": [kind.__name__ for kind in type(error).__mro__],
-        "message": _message(error),
+        "message": message_of(error),
         "frames": _frames(error),
         "exception": hold(error),
         "number": vars(error).pop(ERROR_NUMBER, None),
@@ -75,7 +75,7 @@ def end_forked_child(error: BaseException) -> NoReturn:
     os._exit(1)
 
 
-def _message(error: BaseException) -> str:
+def message_of(error: BaseException) -> str:
     try:
         text = error.msg if isinstance(error, SyntaxError) and error.msg else str(error)
     except Exception:

@@ -27,11 +27,13 @@ if TYPE_CHECKING:
 INSPECTOR, MAIN = 0, 1
 SIGKILL = 9
 THREAD_STACK_BYTES = 16 << 20
+#: How the names of our own threads begin.
+OUR_THREADS = "kedi-"
 #: Our own frames between a fragment and one that it calls through a procedure, with room for the program's.
 FRAMES_PER_CALLBACK = 12
 
 operations: dict[str, Callable[..., object]] = {}
-#: By lane number.
+#: By lane number, which is negative for a thread of the program's own.
 thread_idents: dict[int, int] = {}
 
 
@@ -149,6 +151,27 @@ class Lane:
         return content
 
 
+class ProgramThread:
+    """A thread of the program's own, which the worker knows as a lane for as long as this object lives."""
+
+    def __init__(self, name: str) -> None:
+        self.number, self.process = next(_program_thread_numbers), os.getpid()
+        thread_idents[self.number] = threading.get_ident()
+        self._tell(name)
+
+    def __del__(self, is_finalizing: Callable[[], bool] = sys.is_finalizing) -> None:
+        # A forked child drops the other threads before it learns that it is one.
+        if not is_finalizing() and self.process == os.getpid():
+            del thread_idents[self.number]
+            self._tell(None)
+
+    def _tell(self, name: str | None) -> None:
+        try:
+            _state.side.send([INSPECTOR, "note", "thread", self.number, name])
+        except ConnectionError:
+            end_tree()
+
+
 class _State:
     main: Lane
     side: Channel
@@ -162,6 +185,7 @@ class _Thread(threading.local):
     #: On a thread of the program's own, what `starter_here` gave where it was set to work.
     starter: tuple[Lane, dict[str, Any] | None] | None = None
     is_submitting = False
+    program_thread: ProgramThread | None = None
 
 
 _state = _State()
@@ -184,19 +208,34 @@ def serve(main: Channel, side: Channel) -> None:
 
 
 def call_worker(callback: int, arguments: list[object]) -> Any:
-    """Calls one of the worker's callbacks. A thread of the program's own gets a lane for the time of the call."""
+    """Calls one of the worker's callbacks. A thread of the program's own serves requests for the time of the call."""
     if _state.forked:
         raise RuntimeError("a child process cannot call Kedi procedures or queries, or wait for captures; use threads instead")
     if this_thread.lane:
         return this_thread.lane.call_worker(callback, arguments)
     starter, _ = starter_here()
-    lane = this_thread.lane = _open_lane(next(_program_thread_numbers))
+    lane = this_thread.lane = _open_lane(number_here())
     lane.starter = starter.number
     try:
         return lane.call_worker(callback, arguments)
     finally:
         this_thread.lane = None
         del _inboxes[lane.number]
+
+
+def number_here() -> int:
+    """Of this thread's lane. A thread of the program's own that has none gets one."""
+    if lane := this_thread.lane:
+        return lane.number
+    if not this_thread.program_thread:
+        this_thread.program_thread = ProgramThread(threading.current_thread().name)
+    return this_thread.program_thread.number
+
+
+def known_number() -> int:
+    """The same, but the inspector's, which never steps, for a thread that has none."""
+    known = this_thread.lane or this_thread.program_thread
+    return known.number if known else INSPECTOR
 
 
 def is_forked() -> bool:

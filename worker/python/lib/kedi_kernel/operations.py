@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 
 from . import contracts, copies, describe, env_files, fragments, iteration, procedures, wire
-from .tracing import control, frames
+from .tracing import control, raises, variables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -92,8 +92,8 @@ OPERATIONS: dict[str, Operation] = {
     "watchImports": on_first_use("sources", "watch_imports"),
     "keepHistory": copies.keep_history,
     "trace": control.configure,
-    "frameVariables": frames.frame_variables,
-    "failedFrames": frames.failed_frames,
+    "readFrames": variables.read_frames,
+    "failedFrames": raises.failed_frames,
     "evaluate": on_first_use("expressions.evaluation", "evaluate"),
     "replaceVariable": fragments.replace_variable,
     "partsOfTarget": on_first_use("changes", "parts_of_target"),

@@ -99,7 +99,7 @@ def interrupt_thread(ident: int) -> bool:
 
 
 def _busy_lanes() -> dict[int, FrameType]:
-    others = {ident for number, ident in lanes.thread_idents.copy().items() if number != lanes.MAIN}
+    others = {ident for number, ident in lanes.thread_idents.copy().items() if number > lanes.MAIN}
     return {ident: frame for ident, frame in sys._current_frames().items() if ident in others and _is_answering(frame)}
 
 

@@ -22,7 +22,7 @@ def survey() -> tuple[list[int], int]:
     We hold the interpreter's lock, so each of those lanes has blocked or has run for a whole time slice.
     """
     frames = sys._current_frames()
-    slow = [lane for lane, ident in list(lanes.thread_idents.items()) if _is_in_program(frames.get(ident))]
+    slow = [lane for lane, ident in list(lanes.thread_idents.items()) if lane > 0 and _is_in_program(frames.get(ident))]
     frames.clear()  # Ours is among them, and would hold the others in a cycle.
     return slow, sum(number < 0 for number in list(lanes._inboxes))
 

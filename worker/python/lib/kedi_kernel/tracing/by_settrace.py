@@ -47,7 +47,7 @@ def settle(innermost: FrameType, about_to_run: CodeType | None = None) -> None:
     seen = -1
     while seen != Settings.changes:
         seen = Settings.changes
-        is_needed = _attach(innermost, stepping.step_depth() > 0, about_to_run)
+        is_needed = _attach(innermost, stepping.step_depth() != 0, about_to_run)
         if is_needed != (sys.gettrace() is _on_call):
             sys.settrace(_on_call if is_needed else None)
 
@@ -70,12 +70,11 @@ def _trace_new_threads() -> None:
 def _take_up(frame: FrameType, event: str | None) -> None:
     """A busy thread's first event after `apply`. The frames that it entered meanwhile are not traced yet."""
     sys.settrace(None)
-    lane = lanes.this_thread.lane
     if threading.current_thread().name == "kedi-side-channel":
         return
     settle(frame)
     if stepping.is_pausing():
-        _attach_lane(frame, lane.number if lane else None)
+        _attach_lane(frame, lanes.known_number())
     if event == "call" and sys.gettrace():
         frame.f_trace = _on_call(frame, event, None) or frame.f_trace
     elif event == "line" and frame.f_trace and frame.f_trace_lines:
@@ -100,7 +99,7 @@ def _attach(innermost: FrameType, is_stepping: bool, about_to_run: CodeType | No
             running.append(frame.f_code)
         if own(frame.f_code) and frame.f_trace is not _on_pause:
             wants_lines = is_stepping or id(frame.f_code) in Breakpoints.holders
-            if wants_lines or Raises.are_traced:
+            if wants_lines or (Raises.are_traced and Raises.matter_in(frame.f_code)):
                 frame.f_trace, frame.f_trace_lines = _on_event, wants_lines
                 is_needed = True
     if is_needed or not Breakpoints.in_function:
@@ -115,7 +114,7 @@ def _on_call(frame: FrameType, _event: str, _argument: object) -> Any:
     code, seen = frame.f_code, Settings.changes
     if own(code):
         wants_lines = id(code) in Breakpoints.holders or stepping.ends_step(frame)
-        if wants_lines or Raises.are_traced:
+        if wants_lines or (Raises.are_traced and Raises.matter_in(code)):
             frame.f_trace_lines = wants_lines
             return _on_event
     if Steps.pausing and frame.f_back and frame.f_back.f_trace is _on_pause:
@@ -140,7 +139,8 @@ def _on_event(frame: FrameType, event: str, argument: Any) -> Any:
             # A loop that stays on one line has an event at each jump back, wherever that lands.
             events.on_line(frame, code, line, statement.is_whole_loop and statement.first == statement.last)
     elif event == "exception":
-        events.on_raise(frame, argument[1])
+        # Python itself gives the error its traceback only when a handler begins.
+        events.on_raise(frame, BaseException.with_traceback(argument[1], argument[2]))
     return frame.f_trace
 
 

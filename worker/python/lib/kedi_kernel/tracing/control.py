@@ -6,11 +6,10 @@ import os
 import sys
 
 from .. import lanes
-from . import explicit, stepping
+from . import explicit, raises, stepping, thread_lanes
 from .code import Breakpoints, set_breakpoints
 from .events import Raises, Settings
 from .files import Files
-from .stepping import Steps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,18 +31,21 @@ class _State:
     breakpoints: dict[str, Any] = {}  # noqa: RUF012
 
 
-def configure(callback: int, breakpoints: dict[str, Any], step_depths: list[Any], pausing: list[int]) -> None:
+def configure(
+    callback: int, breakpoints: dict[str, Any], steps: list[Any], pausing: list[int], errors: tuple[int, bool, bool]
+) -> None:
     """Runs on the inspector's thread. `breakpoints` are the worker's `PythonBreakpoints`."""
     Settings.callback = callback
-    Steps.depths = dict(step_depths)
-    Steps.pausing = frozenset(pausing)
+    stepping.configure(steps, pausing)
+    raises.configure(*errors)
+    thread_lanes.install()
     Files.just_my_code = breakpoints["justMyCode"]
     if breakpoints != _State.breakpoints and (_State.breakpoints or breakpoints["lines"] or breakpoints["functions"]):
         from .gates import read_gates
 
         _State.breakpoints = breakpoints
         set_breakpoints(*read_gates(breakpoints))
-    Breakpoints.ever_traced |= bool(step_depths) or Raises.are_traced
+    Breakpoints.ever_traced |= bool(steps) or Raises.are_traced
     apply()
 
 

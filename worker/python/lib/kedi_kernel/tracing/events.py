@@ -15,7 +15,7 @@ from .frames import call_from_frames
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
-    from types import FrameType
+    from types import CodeType, FrameType
 
 
 class Settings:
@@ -32,6 +32,8 @@ class Raises:
     note: Callable[[FrameType, BaseException], None] | None = None
     #: Whether that is worth tracing every thread, which is its price on 3.11.
     are_traced = False
+    #: On 3.11, the code whose frames are traced for it.
+    matter_in: Callable[[CodeType], bool]
 
 
 def may_meet_breakpoint() -> bool:

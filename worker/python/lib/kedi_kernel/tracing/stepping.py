@@ -6,6 +6,7 @@ import threading
 
 from .. import lanes
 from .code import own
+from .tasks import FollowedTask
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,7 +18,10 @@ ANY_DEPTH = 1 << 30
 
 class Steps:
     #: By lane: its step may end in a frame with at most this many of the program's Python frames around it.
+    #: Below zero it ends in none, until its task is over.
     depths: dict[int, int] = {}  # noqa: RUF012
+    #: By lane: the task that its step stays in.
+    tasks: dict[int, FollowedTask] = {}  # noqa: RUF012
     pausing: frozenset[int] = frozenset()
 
 
@@ -29,16 +33,28 @@ class _Thread(threading.local):
 this_thread = _Thread()
 
 
+def configure(steps: list[tuple[int, int, int | None]], pausing: list[int]) -> None:
+    """Each step is its lane, depth and task."""
+    known = {followed.number: followed for followed in Steps.tasks.values()}
+    Steps.tasks = {lane: known.get(task) or FollowedTask(task) for lane, _, task in steps if task}
+    Steps.depths = {lane: depth for lane, depth, _ in steps}
+    Steps.pausing = frozenset(pausing)
+
+
 def step_depth() -> int:
     if this_thread.step_depth is not None:
         return this_thread.step_depth
-    lane = lanes.this_thread.lane
-    return Steps.depths.get(lane.number, 0) if lane else 0
+    return Steps.depths.get(lanes.known_number(), 0) if Steps.depths else 0
 
 
 def is_pausing() -> bool:
-    lane = lanes.this_thread.lane
-    return lane is not None and lane.number in Steps.pausing and step_depth() > 0
+    return lanes.known_number() in Steps.pausing and step_depth() != 0
+
+
+def verdict_of_task() -> bool | None:
+    """Whether this thread's step ends here, if it has left its task. Otherwise None."""
+    followed = Steps.tasks.get(lanes.known_number()) if Steps.tasks else None
+    return followed.ends_step() if followed else None
 
 
 def ends_step(innermost: FrameType) -> bool:
@@ -46,6 +62,8 @@ def ends_step(innermost: FrameType) -> bool:
     room = step_depth()
     if not room:
         return False
+    if (verdict := verdict_of_task()) is not None:
+        return verdict
     frame: FrameType | None = innermost
     while frame and 0 <= room < ANY_DEPTH:
         room -= own(frame.f_code) is not None
