@@ -128,6 +128,8 @@ export interface Operations extends TableOperations, FrameOperations {
   runTool(callable: Value, signature: Value, json: string): Value;
   callHandler(handler: Value, decisionClass: string | null, fieldsJson: string, natives: object): string | null;
   handlersIn(value: Value): PyObject[];
+  /** Null for anything but a `kedi.Capability`. */
+  layerOfCapability(value: Value): number | null;
   makeRecord(name: string, fields: [name: string, value: Value][]): PyObject;
   taskIdOf(value: Value): string | null;
   setTaskStatus(handle: Value, status: string): null;

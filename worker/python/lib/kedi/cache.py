@@ -38,7 +38,12 @@ class Responses:
 
     def get(self, owner: object, inputs: object, run: Callable[[], object]) -> Any:
         """Callers with the same inputs share one run, and each gets a copy of its result. A failure is not kept."""
-        key = (_Same(owner), _frozen(inputs, {}))
+        try:
+            key = (_Same(owner), _frozen(inputs, {}))
+        except RecursionError:  # Too deep to compare.
+            key = None
+        if key is None:
+            return run()
         mine: Future[Any] = Future()
         with self._lock:
             if key in self.results:
@@ -129,6 +134,8 @@ def _frozen(value: Any, seen: dict[int, tuple[int, object]]) -> Hashable:
         # As for `copy`: its class, attributes, slots and items, also where C code keeps them.
         reduced = value.__reduce_ex__(4)
         parts = [*reduced[:3], *[list(items or ()) for items in reduced[3:5]]]
+    except RecursionError:
+        raise
     except Exception:
         return _Same(value)
     return _Same(value) if isinstance(reduced, str) or kind is object else _frozen(parts, seen)

@@ -20,6 +20,9 @@ if TYPE_CHECKING:
     #: A word, with what follows its colon or, as a dict, the fields of its block.
     Directive = tuple[str, Any]
 
+#: A longer text is a document.
+_LONGEST_KEY_CHARS = 16384
+
 
 class Layer:
     """Directives that the worker has checked, and keeps for as long as this object lives."""
@@ -46,7 +49,7 @@ def mask(*mappings: object) -> None:
         for each in mappings
         if isinstance(each, Mapping)
         for name, value in each.items()
-        if isinstance(name, str) and isinstance(value, str) and len(value) <= wire.SHORT_TEXT_CHARS
+        if isinstance(name, str) and isinstance(value, str) and len(value) <= _LONGEST_KEY_CHARS
     ]
     if named and _worker.is_reachable():
         _worker.ask("mask", named)

@@ -72,6 +72,7 @@ OPERATIONS: dict[str, Operation] = {
     "runTool": on_first_use("tools", "run_tool"),
     "callHandler": on_first_use("tools", "call_handler"),
     "handlersIn": on_first_use("tools", "handlers_in"),
+    "layerOfCapability": on_first_use("tools", "layer_of_capability"),
     "makeRecord": on_first_use("subagents", "make_record"),
     "taskIdOf": on_first_use("subagents", "task_id_of"),
     "setTaskStatus": on_first_use("subagents", "set_task_status"),
