@@ -5,7 +5,7 @@ import { commandLine, FENCE, lines, ModelServer } from '../support';
 
 const TAG = lines(
   '~Ticket(id: int, title: str)',
-  '@tag(text: str, weight: float = `1.5`, extra = `None`) -> str:',
+  '@tag(text: str, weight: float = `1.5`, extra: Any = `None`) -> str:',
   '  = `repr((text, weight, extra, queue, limit, shout("a")))`',
   '@title(ticket: Ticket) -> str:',
   '  = `ticket.title`',
@@ -16,9 +16,9 @@ const HINT =
   'hint: --model went to the program, which never read it. To give it to the debugger, put it before the file.\n';
 
 test('--call, --set and --globals take Python literals exactly, also after a restart', async () => {
-  const call = `tag("a, (b'", extra=(1, {2}, b"x", 12345678901234567890), weight=2.0,)`;
+  const call = `tag("a, (b'", extra=(1, {2: 3}, 12345678901234567890), weight=2.0,)`;
   const options = ['--globals', 'host.py', '--set', 'queue="é=1"', '--set', 'limit=[3.0, None]', '--call', call];
-  const result = `("a, (b'", 2.0, (1, {2}, b'x', 12345678901234567890), 'é=1', [3.0, None], 'A')\n`;
+  const result = `("a, (b'", 2.0, (1, {2: 3}, 12345678901234567890), 'é=1', [3.0, None], 'A')\n`;
   expect(await commandLine(FILES, ['run', ...options, 'main.kedi'])).toEqual({
     exitCode: 0,
     stdout: result,

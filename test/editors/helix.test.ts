@@ -2,7 +2,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
-import type { Project } from '../support';
+import { pythonOf } from '../../scripts/venv';
+import { lines, Project } from '../support';
 import { expectAllGone } from '../support/processes';
 import { documented } from './support/documented';
 import { ensureEditor } from './support/install';
@@ -12,15 +13,16 @@ import { sampleProject, SECRET } from './support/sample';
 let prefix: string;
 beforeAll(() => void (prefix = ensureEditor('helix')));
 
-/** Opens `main.kedi` in Helix, under a tmux server of its own. */
-function openHelix(project: Project, relay: Relay) {
+/** Opens a file in Helix, under a tmux server of its own. */
+function openHelix(project: Project, relay: Relay, file = 'main.kedi') {
   const config = join(project.home, '.config', 'helix');
   mkdirSync(config, { recursive: true });
   writeFileSync(join(config, 'languages.toml'), documented('toml'));
-  const env = project.environment({ PATH: `${relay.folder}:${process.env.PATH}`, LANG: 'C.UTF-8' });
+  const PATH = `${relay.folder}:${process.env.PATH}`;
+  const env = project.environment({ PATH, LANG: 'C.UTF-8', KEDI_PYTHON: pythonOf('pytest-venv') });
   const tmux = (...args: string[]) =>
     execFileSync('tmux', ['-S', join(project.home, 'tmux'), ...args], { cwd: project.dir, env, encoding: 'utf8' });
-  tmux('new', '-d', '-x', '140', '-y', '60', join(prefix, 'bin', 'hx'), 'main.kedi');
+  tmux('new', '-d', '-x', '140', '-y', '60', join(prefix, 'bin', 'hx'), file);
   onTestFinished(() => void tmux('kill-server'));
 
   const screen = () => expect.poll(() => tmux('capture-pane', '-p'), PATIENCE);
@@ -80,4 +82,25 @@ test('Helix, configured as the manual says, debugs a program through both model 
   await screen().not.toContain('▶');
   expect(JSON.stringify(relay.bodies('output'))).toContain('ada:[REDACTED]');
   relay.expectCleanTraffic(SECRET);
+});
+
+test('Helix debugs a Python file, and its tests', async () => {
+  const project = new Project({
+    'test_app.py': lines('import kedi', 'def test_sum():', '    total = 42', '    assert total'),
+  });
+  const relay = new Relay(join(project.home, 'bin'));
+  const { screen, keys, escape } = openHelix(project, relay, 'test_app.py');
+  await screen().toContain('total = 42');
+  keys(':debug-start launch test_app.py', 'Enter');
+  expect(await relay.stop()).toBe('entry at 1');
+  await screen().toMatch(/▶ +1 /);
+  const firstRun = relay.processes();
+  keys('4G', 'Space', 'G', 'b', 't');
+  await expectAllGone(firstRun);
+  await escape('Toggle breakpoint');
+
+  keys(':debug-start pytest test_app.py', 'Enter');
+  await screen().toMatch(/▶ +4 /);
+  keys('Space', 'G', 'v');
+  await screen().toContain('total: int = 42');
 });

@@ -82,13 +82,12 @@ test('from F5 with no launch.json to Stop, and each way to start or refuse a run
     await code.see('.start-debug-action-item', entry.name);
   };
 
-  // Stop on entry, then at a breakpoint.
+  // F5 runs to the first breakpoint.
   await code.openFile('trip.kedi');
   await code.toggleBreakpoint(8);
   await code.press('F5');
-  await code.stoppedAt(2);
-  await code.press('F5');
   await code.stoppedAt(8);
+  await code.see('.debug-call-stack', 'breakpoint');
   expect(code.debuggerProcesses()).toHaveLength(3);
 
   await code.see('.panel .action-item', 'Model Calls');
@@ -130,9 +129,10 @@ test('from F5 with no launch.json to Stop, and each way to start or refuse a run
 
   // Restart, and stop.
   await code.click('.debug-toolbar [aria-label^="Restart ("]');
-  await code.stoppedAt(2);
+  await code.stoppedAt(8);
   await code.press('Shift+F5');
   await code.ended();
+  await code.command('Remove All Breakpoints');
 
   // Each test case has its lenses.
   await code.openFile('double.kedi');
@@ -151,16 +151,18 @@ test('from F5 with no launch.json to Stop, and each way to start or refuse a run
   await code.openFile('broken.kedi');
   await code.press('F5');
   await code.see(DIALOG, 'broken.kedi:2');
-  await code.click(BUTTON, 'Cancel');
+  expect(await page.locator(BUTTON).allTextContents()).not.toContainEqual(expect.stringContaining('launch.json'));
+  await code.see('.statusbar-item', 'Ln 2,');
+  await code.click(BUTTON, 'Show Problems');
   await code.ended();
-  await code.command('Focus on Problems View');
   await code.see('.markers-panel .monaco-list-row', /shw.*Ln 2/s);
   await code.screenshot('vscode-problems');
+  await code.openFile('broken.kedi');
   await code.goToLine(2);
   await page.keyboard.type('# ');
   await code.see('.markers-panel', 'No problems');
 
-  // The modified file is saved before it runs.
+  // The modified file is saved before it runs, and with no breakpoint it stops on entry.
   await code.press('F5');
   await code.stoppedAt(1);
   expect(readFileSync(project.path('broken.kedi'), 'utf8')).toContain('# > shw');

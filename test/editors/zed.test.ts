@@ -94,8 +94,12 @@ test('Zed debugs a program through the extension, and follows its settings', asy
     dap: { kedi: { binary: chosen.command } },
     lsp: { 'kedi-lsp': { binary: { path: '/bin/python-lsp' } } },
   });
+  project.write({ 'app.py': 'import kedi\n' });
+  debugWith({ program: '$ZED_WORKTREE_ROOT/app.py' });
   await endAtEntry(onPath);
 
-  expect(await launch(chosen)).not.toHaveProperty('python');
+  const last = await launch(chosen);
+  expect(last).toMatchObject({ program: project.path('app.py') });
+  expect(last).not.toHaveProperty('python');
   await endAtEntry(chosen);
 });

@@ -107,3 +107,17 @@ test('an attach to debugpy lets child processes run, and detaching lets the prog
     .poll(() => refusal('attach', { type: 'debugpy', port }))
     .toContain(`Nothing listens on port ${port}. Start the program with: python -m debugpy --listen`);
 });
+
+test('a .py that imports kedi gets a hint under debugpy, and goes to our adapter by its type, as a module does', async () => {
+  const { debug } = await connectAgent({ 'app.py': lines('count = 42', 'import kedi', 'print(kedi.query.__name__)') });
+  const breakpoints = [{ path: 'app.py', lines: [2] }];
+  const foreign = await debug('launch', { program: 'app.py', python: WITH_DEBUGPY, breakpoints, ...PATIENT });
+  expect(foreign).toContain('This file imports kedi');
+  for (const target of [{ program: 'app.py' }, { module: 'app' }]) {
+    await debug('terminate');
+    const ours = await debug('launch', { ...target, type: 'kedi', breakpoints, ...PATIENT });
+    expect(ours).toMatch(/stopped \(breakpoint\).*app\.py:2[^]*count.*42/);
+    expect(ours).not.toContain('This file imports kedi');
+    expect(await debug('continue', PATIENT)).toMatch(/exit code 0[^]*query/);
+  }
+});

@@ -112,11 +112,11 @@ export class VsCode {
     return this.quickOpen(`>${title}`, new RegExp(`${title}$`));
   }
 
-  /** Opens a .kedi file of the project. */
+  /** Opens a .kedi or .py file of the project. */
   async openFile(name: string, folder = '.'): Promise<void> {
     await this.quickOpen(this.project.path(join(folder, name)), name);
     await this.see('.tab.active', name);
-    await this.see('.statusbar-item', /^\s*Kedi\s*$/);
+    await this.see('.statusbar-item', name.endsWith('.py') ? /^\s*Python\s*$/ : /^\s*Kedi\s*$/);
   }
 
   async goToLine(line: number): Promise<void> {

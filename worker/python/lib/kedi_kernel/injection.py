@@ -22,9 +22,10 @@ def read_literal(text: str) -> dict[str, object] | None:
         return None
     try:
         as_json = json.dumps(value)
+        is_data = json.loads(as_json) == value  # A tuple would come back as a list.
     except (TypeError, ValueError):
-        as_json = None
-    return {"value": export(value), "json": as_json}
+        is_data = False
+    return {"value": export(value), "json": as_json if is_data else None}
 
 
 def public_names(path: str) -> list[list[object]]:
