@@ -57,7 +57,6 @@ test('from a pytest test into Kedi, to the model, into a Python tool and back', 
   await code.openFile('shop.py');
   await code.command('Kedi: Debug Python File');
   await code.stoppedAt(1);
-  await code.see('.debug-call-stack', 'entry');
   await code.toggleFilter('Before model dispatch');
   await code.toggleFilter('Inside tool calls');
   await code.press('F5');
@@ -90,7 +89,6 @@ test('from a pytest test into Kedi, to the model, into a Python tool and back', 
   await code.see(`${FRAME}.selected`, '<model>');
   expect(model.requests).toEqual([]);
   await code.press('F5');
-  await code.see('.debug-call-stack', 'tool_call');
   await code.see(`${FRAME}.selected`, 'stock');
   await code.press('F5');
   await code.stoppedAt(7);

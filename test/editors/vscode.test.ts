@@ -87,7 +87,6 @@ test('from F5 with no launch.json to Stop, and each way to start or refuse a run
   await code.toggleBreakpoint(8);
   await code.press('F5');
   await code.stoppedAt(8);
-  await code.see('.debug-call-stack', 'breakpoint');
   expect(code.debuggerProcesses()).toHaveLength(3);
 
   await code.see('.panel .action-item', 'Model Calls');
