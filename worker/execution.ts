@@ -74,7 +74,7 @@ export class Execution {
     const host: Host = {
       loadSource: (path) => supervisor.loadSource(path),
       parseFragment: (source, isStatement) => supervisor.parseFragment(source, isStatement),
-      parseText: (text, fileName) => supervisor.parseText(text, fileName),
+      parseText: (text, path) => supervisor.parseText(text, path),
       parseDefinition: (fileText, definition) => supervisor.parseDefinition(fileText, definition),
       write: (text) => {
         if (!this.ended) writeAll(1, Buffer.from(text));

@@ -28,6 +28,8 @@ export class ClientFormat {
   private usesUris = false;
   /** The client's latest name for a real file or directory. Under any other name, an editor opens a second tab. */
   private readonly spellings = new Map<string, string>();
+  /** The source reference of each text that no file holds. */
+  private readonly references = new Map<string, number>();
 
   adopt(client: Omit<DebugProtocol.InitializeRequestArguments, 'adapterID'>): void {
     this.firstLine = client.linesStartAt1 === false ? 0 : 1;
@@ -72,9 +74,16 @@ export class ClientFormat {
     return real;
   }
 
+  /** From now on the client asks us for this source, and looks for no file. */
+  serve(path: string): void {
+    if (!this.references.has(path)) this.references.set(path, this.references.size + 1);
+  }
+
   sourceOut(real: string): DebugProtocol.Source {
     const path = this.spell(real);
-    return { name: basename(path), path: this.usesUris ? pathToFileURL(path).href : path };
+    const source = { name: basename(path), path: this.usesUris ? pathToFileURL(path).href : path };
+    const sourceReference = this.references.get(real);
+    return sourceReference ? { ...source, sourceReference } : source;
   }
 
   private spell(real: string): string {

@@ -1,7 +1,6 @@
 import { limits } from '../../base/limits';
 import { MaskedStream, type Secrets } from '../../base/secrets';
 import { parseDefinition } from '../../grammar/docstrings';
-import { parse } from '../../grammar/parse';
 import { simpleFragment } from '../../grammar/simple-fragment';
 import { type Channel, openChannel } from '../../worker/protocol/channel';
 import type { KeptValues } from '../../worker/protocol/evaluation';
@@ -24,7 +23,7 @@ const CHILDREN_GRACE_MS = 2000;
 
 export type RunEvent = Exclude<ProgramEvent, { kind: 'ended' | 'input' }>;
 
-export interface RunHost extends Pick<SupervisorApi, 'loadSource'> {
+export interface RunHost extends Pick<SupervisorApi, 'loadSource' | 'parseText'> {
   /** `signal` aborts when the run ends. By the time this settles, no process that it started is left. */
   choosePython(signal: AbortSignal): Promise<PythonChoice>;
   /** The next input, or a person's answer about `approval`. Null when there is none. */
@@ -77,7 +76,7 @@ export class Run {
     process.passSignal = (signal, toChildren) => this.passSignal(signal, toChildren);
     this.worker = openChannel<WorkerApi, SupervisorApi>(process.child, {
       loadSource: host.loadSource,
-      parseText: (text, fileName) => Promise.resolve(parse(text, fileName)),
+      parseText: host.parseText,
       parseDefinition: (fileText, definition) => Promise.resolve(parseDefinition(fileText, definition)),
       parseFragment: (source, isStatement) => Promise.resolve(simpleFragment(source, isStatement) ?? null),
       choosePython: () => this.choosePython(),

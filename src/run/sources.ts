@@ -6,7 +6,7 @@ import { formatDiagnostics } from '../../grammar/diagnostics';
 import { programOfPython } from '../../grammar/docstrings';
 import { parse } from '../../grammar/parse';
 import type { Diagnostic, Program } from '../../grammar/tree';
-import type { LoadResult } from '../../worker/protocol/messages';
+import type { LoadResult, ParsedText } from '../../worker/protocol/messages';
 import { isPythonFile } from '../launch/paths';
 import { readSourceFile, realPath, stampOf, statOf } from './source-file';
 
@@ -27,6 +27,10 @@ export class Sources {
   private readonly frozen = new Map<string, ValidSource>();
   /** Files that were only looked at, for their breakpoints. Loading one unchanged does not parse it again. */
   private readonly seen = new Map<string, ValidSource>();
+  /** The programs that Python holds as text, under paths that no file has. */
+  private readonly inMemory = new Map<string, ValidSource>();
+  /** How many of those have asked for each path. */
+  private readonly namesakes = new Map<string, number>();
 
   constructor(
     private readonly secrets: Secrets,
@@ -42,13 +46,18 @@ export class Sources {
     return this.frozen.has(path);
   }
 
+  isInMemory(path: string): boolean {
+    return this.inMemory.has(path);
+  }
+
   /** The frozen source, or else what the file holds now. */
   peek(path: string): Source {
-    return this.frozen.get(path) ?? this.read(path);
+    return this.frozen.get(path) ?? this.inMemory.get(path) ?? this.read(path);
   }
 
   load(anyPath: string): LoadResult {
     const path = realPath(anyPath);
+    if (this.isInMemory(path)) return { kind: 'missing' };
     const isNew = !this.isFrozen(path);
     const found = this.peek(path);
     const source = (isNew && found.kind === 'valid' && !found.isPython ? this.excessWith(found) : undefined) ?? found;
@@ -63,9 +72,24 @@ export class Sources {
     return { kind: 'loaded', source: { path, text, program, isPython } };
   }
 
+  /** Unless the file at `anyPath` holds the text now, it is kept in memory, as `name`, `name (2)` and so on. */
+  parseText(text: string, anyPath: string): ParsedText & { path: string } {
+    const wanted = realPath(anyPath);
+    const { program, diagnostics, tokenCount } = parse(text, basename(wanted));
+    const file = readSourceFile(wanted);
+    if (diagnostics.length > 0 || (file.kind === 'text' && isSameText(file.text, text)))
+      return { program, diagnostics, path: wanted };
+    const count = (this.namesakes.get(wanted) ?? Number(file.kind !== 'missing')) + 1;
+    const path = count > 1 ? `${wanted} (${count})` : wanted;
+    const size = { bytes: Buffer.byteLength(text), tokens: tokenCount };
+    this.namesakes.set(wanted, count);
+    this.inMemory.set(path, { kind: 'valid', text, program, size, stamp: undefined });
+    return { program, diagnostics, path };
+  }
+
   /** With every line and column in place. Undefined for a file that the run has not loaded. */
   textOf(path: string): Masked | undefined {
-    const source = this.frozen.get(path);
+    const source = this.frozen.get(path) ?? this.inMemory.get(path);
     return source && this.secrets.blank(source.text);
   }
 
@@ -87,7 +111,7 @@ export class Sources {
 
   /** Lets the next run load its files afresh. */
   unfreeze(): void {
-    this.frozen.clear();
+    for (const each of [this.frozen, this.inMemory, this.namesakes]) each.clear();
   }
 
   /** The limits are Kedi's. Python loads its own files whatever we say. */

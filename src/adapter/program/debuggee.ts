@@ -207,6 +207,7 @@ export class Debuggee {
     this.earlyWorker = undefined;
     return new Run(worker, {
       secrets,
+      parseText: (text, path) => Promise.resolve(loader.parseText(text, path)),
       loadSource: (path) => Promise.resolve(loader.loadSource(path)),
       choosePython: (signal) => chooseAndReportPython(plan, this.parts, signal),
       readInput: (approval) => terminal.read(approval),

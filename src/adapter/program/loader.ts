@@ -41,6 +41,12 @@ export class Loader {
     return result;
   }
 
+  parseText(text: string, path: string): ReturnType<Sources['parseText']> {
+    const parsed = this.sources.parseText(text, path);
+    if (this.sources.isInMemory(parsed.path)) this.format.serve(parsed.path);
+    return parsed;
+  }
+
   /** Lines on the screen must be the lines that run. Some editors hide a failed step, so the console says it too. */
   requireUnchangedSources(inView?: Set<string>): void {
     const path = this.sources.findChanged(inView);

@@ -1,5 +1,4 @@
 /** The Kedi that a Python program brings: docstrings, bound files and text. Python knows each by a number. */
-import { basename } from 'node:path';
 import { formatDiagnostics } from '../../../../grammar/diagnostics';
 import { type Definition, isSameDocstring } from '../../../../grammar/python-definition';
 import type * as tree from '../../../../grammar/tree';
@@ -34,13 +33,13 @@ export async function defineQuery(context: HostContext, _: Caller, path: string,
 export async function defineProgram(context: HostContext, _: Caller, path: string, text: string): Promise<Verdict> {
   const { loader, host, calls } = context;
   const file = await loader.loadSource(path);
-  const source = file.kind === 'loaded' ? file.source : { path };
   const lines = (each: string): string => each.replaceAll('\r\n', '\n');
-  if ('text' in source && lines(source.text) === lines(text)) return add({ source });
+  if (file.kind === 'loaded' && !file.source.isPython && lines(file.source.text) === lines(text))
+    return add({ source: file.source });
 
-  const { program, diagnostics } = await calls.arrivals.after(host.parseText(text, basename(path)));
-  const own = { path: source.path, text, program };
-  return diagnostics.length > 0 ? refusal(context, own, diagnostics) : add({ source: own });
+  const { program, diagnostics, path: known } = await calls.arrivals.after(host.parseText(text, path));
+  const source = { path: known, text, program };
+  return diagnostics.length > 0 ? refusal(context, source, diagnostics) : add({ source });
 }
 
 function add(program: Defined): Verdict {
