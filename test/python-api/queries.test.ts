@@ -16,7 +16,7 @@ test("a query binds arguments as Python does, and gives Kedi's own value", async
     '@kedi.type(inject=False)',
     'class Hidden: ...',
     ...query('mix(a, /, b=2, *rest, c=3, **more) -> int', '= `[a, b, rest, c, more]`'),
-    ...query('same(value)', '= `value`'),
+    ...query('same(değer)', '= `değer`'),
     ...query('rendered(value)', '= It is <value>'),
     ...query('typed(kind, raw)', '[p: Point] = `Point(1)`', '[v: `kind`] = `raw`', '= `(p, v, Review(score=1))`'),
     ...query('sees(name)', '= `name in globals()`'),
@@ -37,8 +37,8 @@ test("a query binds arguments as Python does, and gives Kedi's own value", async
     lines(
       "[1, 2, (), 3, {}] [1, 5, (6,), 0, {'d': 1}] True 'It is 2' 14",
       '(Point(x=1, y=2), [3], Review(score=1)) [True, False, False] made at run time',
-      'mix (value)',
-      "same() missing a required argument: 'value'",
+      'mix (değer)',
+      "same() missing a required argument: 'değer'",
     ),
   );
 });
@@ -91,6 +91,18 @@ test('a failure is a KediExecutionError with its cause and the lines of the docs
   expect(outcome.stdout).toMatch(/ZeroDivisionError: .*\n.*\n.*app\.py:7:5 in divide\n.*\n.*app\.py:6:9 in inner\n/);
   expect(printed.slice(-5, -2)).toEqual(['KediValueExecutionError', 'KediKeyExecutionError', 'SystemExit']);
   expect(printed.at(-2)).toMatch(/^KeyError: unknown name 'nothing' \(Kedi sees a call's arguments/);
+});
+
+test('a failure that leaves two queries is one error, with the frames of both', async () => {
+  const outcome = await runApp([
+    ...query('inner()', '= `{}["k"]`'),
+    ...query('outer(call)', '= `call()`'),
+    'try: outer(inner)',
+    'except KeyError as error: print(repr(error.original), [f.span.line for f in error.frames], error)',
+  ]);
+  expect(outcome.stdout).toMatch(
+    /^KeyError\('k'\) \[10, 5\] KeyError: 'k'\nTraceback.*\n.*:10:5 in outer\n.*\n.*:5:5 in inner\n.*\n$/,
+  );
 });
 
 test("a query waits for the calls that it did not read, and their failure is its own and not the run's", async () => {

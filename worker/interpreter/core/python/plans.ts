@@ -11,7 +11,8 @@ import type { FragmentForm, FragmentPurpose } from '../../../python';
 import type { Site } from '../../state';
 import type { Shortcut } from './shortcuts';
 
-const IDENTIFIER = /[A-Za-z_]\w*/g;
+/** Kedi's own names are ASCII, but a Python function may give a query any. */
+const IDENTIFIER = /[A-Za-z_\x80-\uffff][\w\x80-\uffff]*/g;
 const REFLECTION =
   /\b(?:globals|locals|vars|dir|eval|exec|query|sql|_getframe|currentframe|f_globals|__globals__|decision_info)\b/;
 

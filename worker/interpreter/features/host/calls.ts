@@ -149,9 +149,9 @@ function failureOf(error: KediError, { caller }: Entry): Reply {
   error.message = error.message.replace(GLOBALS_HINT, HOST_HINT);
   error.elaborate?.();
   const { type, message, attributes, exception = null } = error;
-  // Logs and pytest's summary show the first line alone.
-  const report = `${type}${message && ': '}${message}\n${tracebackOf(error, undefined, caller)}`.trimEnd();
-  return [hold(exception), { type, message, attributes, report, frames: framesOf(error, undefined, caller) }];
+  const heading = `${type}${message && ': '}${message}`;
+  const [traceback, frames] = [tracebackOf(error, undefined, caller), framesOf(error, undefined, caller)];
+  return [hold(exception), { type, message, attributes, heading, traceback, frames }];
 }
 
 /** A procedure that Python was given may outlive the call, so then the variables are left to the collector. */

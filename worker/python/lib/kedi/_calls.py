@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from ._programs import Program
     from .configuration import Settings
 
+TRACEBACK = "Traceback (most recent call last):\n"
+
 
 def run(
     program: Program,
@@ -61,10 +63,13 @@ def _error_for(exception: BaseException | None, failure: dict[str, Any]) -> Base
         kind = next((failures.WRAPPERS[name] for name in names if name in failures.WRAPPERS), errors.KediExecutionError)
         error = kind(failure["message"])
         error.original = cause
-    error.report = failure["report"]
-    frames = [(each["isPython"], _frame_for(each)) for each in failure["frames"]]
-    error.frames = tuple(frame for is_python, frame in frames if not is_python)
-    error.python_traces = tuple(frame for is_python, frame in frames if is_python)
+    # It may have left another call already, which this one made through Python.
+    heading, _, inner = (error.report or failure["heading"]).partition(TRACEBACK)
+    # The heading comes first, since logs and pytest's summary show that line alone.
+    error.report = f"{heading.rstrip()}\n{failure['traceback']}{inner}".rstrip()
+    frames = failure["frames"]
+    error.frames = (*[_frame_for(each) for each in frames if not each["isPython"]], *error.frames)
+    error.python_traces = (*[_frame_for(each) for each in frames if each["isPython"]], *error.python_traces)
     return error
 
 
