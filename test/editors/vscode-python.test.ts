@@ -49,7 +49,7 @@ test('from a pytest test into Kedi, to the model, into a Python tool and back', 
     'prelude.kedi': lines(FENCE, 'a = 1', 'if a', FENCE, '= done'),
     '.env': lines(...Object.entries(env).map(([name, value]) => `${name}=${value}`)),
   });
-  const code = await VsCode.open(project, { settings: { 'kedi.debugger.python': pythonOf('pytest-venv') } });
+  const code = await VsCode.open(project, { env: { KEDI_PYTHON: pythonOf('pytest-venv') } });
   const { page } = code;
   const lenses = page.locator('.codelens-decoration a').filter({ visible: true });
 
