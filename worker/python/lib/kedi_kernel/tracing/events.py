@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from types import CodeType, FrameType
 
+#: Our functions that start the program and its threads.
+STARTERS = ("run_main", "_run_as_lane")
+
 
 class Settings:
     #: The worker's callback. A plain run has none.
@@ -43,6 +46,8 @@ def may_meet_breakpoint() -> bool:
 
 def on_line(frame: FrameType, code: OwnCode, line: int, is_jump: bool = False) -> bool:
     """`is_jump` is for one that stays on its line. Gives whether the place matters even to a thread that does not step."""
+    if code.is_library and not serves_program(frame, needs_own_code=False):
+        return bool(code.gates or code.entry_gate)
     statement = code.text.statement_at(line)
     offset = frame.f_lasti
     gate = code.gates.get(statement.first)
@@ -52,8 +57,6 @@ def on_line(frame: FrameType, code: OwnCode, line: int, is_jump: bool = False) -
         return False
     if not (statement.is_whole_loop if is_jump else code.starts(statement, offset)):
         return False
-    if code.is_library and not serves_program(frame):
-        return True
     marks: dict[str, object] = {}
     may_stop = gate is not None and gate.may_stop(frame, marks)
     if entry_gate and entry_gate.may_stop(frame, marks):
@@ -74,19 +77,19 @@ def interrupt(frame: FrameType) -> None:
         report(frame, None)
 
 
-def serves_program(innermost: FrameType) -> bool:
-    """Whether this is the program's code, or a library's that the program called, and not one that we called."""
+def serves_program(innermost: FrameType, needs_own_code: bool = True) -> bool:
+    """False in our code and in a library that we called. A library that is the program or its thread has no own code."""
     frame: FrameType | None = innermost
     while frame:
         path = frame.f_code.co_filename
         if path.startswith(OUR_FILES) and not path.startswith("<frozen importlib"):
-            return False
+            return not needs_own_code and frame.f_code.co_name in STARTERS
         if path.endswith(".kedi") or id(frame.f_code) in inline_code:
             return True
         if own(frame.f_code) and not is_library_file(path):
             return True
         frame = frame.f_back
-    return False
+    return not needs_own_code
 
 
 def report(frame: FrameType, line: int | None, marks: dict[str, object] | None = None) -> None:
