@@ -72,7 +72,8 @@ export function outputLines(
 }
 
 async function stopLines(session: Session, stop: Stop): Promise<string[]> {
-  const [top, ...callers] = stop.frames;
+  const [top] = stop.frames;
+  const callers = [...stop.frames.entries()].slice(1);
   const others = [...session.target.stopped.keys()].filter((threadId) => threadId !== stop.threadId);
   // A part that cannot be read is replaced by its error, and the others are still shown.
   const parts = await Promise.all(
@@ -80,8 +81,11 @@ async function stopLines(session: Session, stop: Stop): Promise<string[]> {
       (part) => part.catch((error: unknown) => [`[${brief(session, messageOf(error))}]`]),
     ),
   );
-  const shown = callers.slice(0, CALLERS).map((frame, index) => `#${index + 1} ${frameLine(session, frame)}`);
-  if (callers.length > CALLERS) shown.push(`${callers.length - CALLERS} more in stack_trace`);
+  const shown = callers
+    .filter(([, frame]) => frame.presentationHint !== 'subtle')
+    .slice(0, CALLERS)
+    .map(([depth, frame]) => `#${depth} ${frameLine(session, frame)}`);
+  if (callers.length > shown.length) shown.push(`${callers.length - shown.length} more in stack_trace`);
   return [
     ...parts.flat(),
     ...(shown.length > 0 ? [`Called from: ${shown.join(', ')}`] : []),

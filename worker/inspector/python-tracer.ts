@@ -10,8 +10,8 @@ import type { StepGoal } from './stepping';
 /** As in `kedi_kernel/tracing/stepping.py`. */
 const ANY_DEPTH = 1 << 30;
 
-/** A file without these runs no code of its own between a raise and the stop for it. */
-const CLEANS_UP = [/\bfinally\s*:|^\s*except\b/m, /\bfinally\s*:|\braise\b/];
+/** A `finally`, or a handler that raises its error again: code that runs between a raise and the stop for it. */
+const CLEANS_UP = /\bfinally\s*:|\braise(?: +[a-z_]\w*)?[ \t]*(?:#|$)/m;
 
 export interface TracerHost extends FileOpener {
   readonly breakpoints: Breakpoints;
@@ -50,7 +50,7 @@ export class PythonTracer {
 
   /** Before any of the file's code runs. */
   noteSource({ isPython, text }: SourceFile): void {
-    if (this.hasCleanups || !isPython || !CLEANS_UP.every((words) => words.test(text))) return;
+    if (this.hasCleanups || !isPython || !CLEANS_UP.test(text)) return;
     this.hasCleanups = true;
     this.send();
   }

@@ -24,8 +24,12 @@ async function selectFrame(session: Session, depth: number): Promise<Line[]> {
 
 function frameStep(direction: 1 | -1): Pick<Command, 'parameters' | 'repeats' | 'run'> {
   const run: Command['run'] = (session, count) => {
-    const wanted = session.depth + direction * readNumber(count, 'a number of frames', 1);
-    const depth = Math.max(0, Math.min(session.frames.length - 1, wanted));
+    // A library's frames have no variables, and only `frame N` selects one.
+    const ahead = session.frames.flatMap(({ presentationHint }, at) =>
+      presentationHint !== 'subtle' && (at - session.depth) * direction > 0 ? at : [],
+    );
+    if (direction < 0) ahead.reverse();
+    const depth = ahead.slice(0, readNumber(count, 'a number of frames', 1)).at(-1) ?? session.depth;
     if (depth === session.depth) throw new Error(`This is the ${direction > 0 ? 'outermost' : 'innermost'} frame.`);
     return selectFrame(session, depth);
   };

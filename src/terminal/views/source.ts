@@ -8,6 +8,7 @@ import { asTextLine } from '../../client/plain-text';
 const STOP_RADIUS = 2;
 
 export function frameLine(frame: Dap.StackFrame): Piece[] {
+  if (frame.presentationHint === 'subtle') return [dim(`${asTextLine(frame.name)} at ${placeText(placeOf(frame))}`)];
   return [bold(asTextLine(frame.name)), ' at ', styled('cyan', placeText(placeOf(frame)))];
 }
 

@@ -9,6 +9,7 @@ import ast
 import tokenize
 
 from ..wire import FIXED_TYPES, SHORT_TEXT_CHARS, History, export, type_name
+from .variables import DEFINITIONS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,12 +41,17 @@ def keep(frame: FrameType, code: OwnCode) -> None:
     local = frame.f_locals
     if type(local) is not dict and not frame.f_code.co_flags & 1:  # A metaclass's mapping.
         return
-    scope = {**frame.f_globals, **local}
+    copies: dict[str, Kept] = {}
+    for name in names:
+        value = local[name] if name in local else dict.get(frame.f_globals, name, copies)
+        if not issubclass(type(value), DEFINITIONS):
+            copies[name] = None if value is copies else _kept_of(value)
     key = id(frame), id(frame.f_code), line
     _kept.pop(key, None)
-    _kept[key] = {name: _kept_of(scope[name]) if name in scope else None for name in names}
-    for old in list(_kept)[:-KEPT_FRAMES]:
-        _kept.pop(old, None)
+    _kept[key] = copies
+    if len(_kept) > 2 * KEPT_FRAMES:
+        for old in list(_kept)[:-KEPT_FRAMES]:
+            _kept.pop(old, None)
 
 
 def as_raised(
@@ -87,11 +93,16 @@ def _cleanups_in(text: Text) -> list[Cleanup]:
     cleanups: list[Cleanup] = []
     for node in ast.walk(tree):
         if isinstance(node, (ast.Try, ast.TryStar)):
-            raising = [each for each in node.handlers if any(isinstance(part, ast.Raise) for part in ast.walk(each))]
+            raising = [each for each in node.handlers if _raises_again(each)]
             cleanups.append((range(node.lineno, (node.body[-1].end_lineno or 0) + 1), _names_in(raising)))
             if node.finalbody:
                 cleanups.append((range(node.lineno, node.finalbody[0].lineno), _names_in(node.finalbody)))
     return cleanups
+
+
+def _raises_again(handler: ast.ExceptHandler) -> bool:
+    raised = (part.exc for part in ast.walk(handler) if isinstance(part, ast.Raise))
+    return any(each is None or (isinstance(each, ast.Name) and each.id == handler.name) for each in raised)
 
 
 def _names_in(nodes: list[ast.stmt] | list[ast.ExceptHandler]) -> frozenset[str]:

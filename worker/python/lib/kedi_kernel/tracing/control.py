@@ -87,6 +87,3 @@ def _engine() -> Engine:
             from . import by_settrace as engine
         _State.engine = engine
     return _State.engine
-
-
-install()
