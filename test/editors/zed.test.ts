@@ -61,15 +61,15 @@ test('Zed debugs a program through the extension, and follows its settings', asy
   await send('stepBack', 'debugger::StepBack');
   expect(await relay.stop()).toBe('past, 1 back at 3');
 
-  // Zed sorts the filters by id, so the list ends in model_input, model_rejected, model_result and tool_call.
+  // Zed sorts the filters by id, so the list ends in model_input, model_rejected, model_result, raised and tool_call.
   const toggleFilter = (fromEnd: number) =>
     relay.provoke('setExceptionBreakpoints', () => {
       zed.click('breakpointsTab');
       const upwards = Array<Action>(fromEnd).fill('menu::SelectPrevious');
       zed.act('menu::SelectLast', ...upwards, 'debugger::ToggleEnableBreakpoint');
     });
-  await toggleFilter(3);
-  await toggleFilter(1);
+  await toggleFilter(4);
+  await toggleFilter(2);
   await send('continue', 'debugger::Continue');
   expect(await relay.stop()).toBe('model_input at 5');
   await send('continue', 'debugger::Continue');

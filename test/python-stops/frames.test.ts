@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { debugToStop, fenced, lines } from '../support';
+import { commandLine, debugToStop, fenced, lines } from '../support';
 import { debugApp, ownStack, trail } from './programs';
 
 const PRICES = lines(
@@ -88,4 +88,10 @@ test('without justMyCode a step enters a library, whose frame has variables', as
   const inside = await (await session.stopped()).stepIn();
   expect(inside.frames.map(({ name }) => name)).toEqual(['indent', '<module>']);
   expect(await inside.copy('prefix')).toBe('> ');
+});
+
+test('the terminal goes up and down past the frames of a library', async () => {
+  const files = { 'app.py': lines('import json', 'def plain(_):', '    breakpoint()', 'json.dumps(1j, default=plain)') };
+  const { stdout } = await commandLine(files, ['debug', 'app.py'], { input: lines('continue', 'up', 'down', 'continue') });
+  expect(stdout).toMatch(/#4 <module> at app.py:4[^]*#0 plain at app.py:3/);
 });

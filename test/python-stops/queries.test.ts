@@ -49,7 +49,7 @@ test('a step enters a Python tool from its call, and ends in the Python that ask
   ];
   const session = await debugApp(rows, { model: 'openai:m', env: model.env, filters: ['tool_call'] });
   const tool = await (await session.stopped()).stepIn();
-  expect([tool.stack[0], tool.stack.at(-1), await tool.copy('item')]).toEqual(['stock:4', '<module>:11', 'tea']);
+  expect([tool.stack, await tool.copy('item')]).toEqual([['stock:4', '<model>:9', 'ask:9', '<module>:11'], 'tea']);
   const back = await tool.stepOut();
   expect(back.stack).toEqual(['<module>:12']);
   expect((await back.finish()).stdout).toBe('back\n');
