@@ -10,6 +10,7 @@ import {
   type Activation,
   type Binding,
   Capture,
+  isRoot,
   type Lane,
   type Scope,
   type Site,
@@ -132,7 +133,7 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     this.breakpoints.noteUnknownProcedures();
     const { site } = this.run.lanes.main;
     const options = { modelScopes: this.callScopesOf(MAIN_LANE) };
-    if (!site) return undefined;
+    if (!site || isRoot(site)) return undefined;
     const { snapshot, descriptions } = await takeSnapshot(site, new RowMaker(this.secrets, false), options);
     return { snapshot, kept: keptOf(snapshot, descriptions) };
   }
@@ -217,9 +218,12 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     const cause = exceptionCause(error, tracebackOf(error), this.secrets);
     // An error that Python has not seen has no object, and at most some fields.
     const scopes = exceptionScopes(error.exception ?? error.attributes);
-    const stopAt = (place: Site): Suspension => this.stop(place, cause, scopes);
+    // At the root, no code of the user's had a part in it.
+    const stopAt = (place: Site): Suspension => (isRoot(place) ? undefined : this.stop(place, cause, scopes));
     return isFromPython
-      ? (this.run.python.inspect(() => failedSite(site, error.exception, this).then(stopAt)) as Suspension)
+      ? (this.run.python.inspect(() =>
+          failedSite(site, error.exception, this, error.syntax).then(stopAt),
+        ) as Suspension)
       : stopAt(site);
   }
 

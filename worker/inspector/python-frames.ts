@@ -1,4 +1,5 @@
 /** Fills the scopes of Python frames, which are empty until a stop or a condition needs them. */
+import type { KediError } from '../errors';
 import { pythonFrames, pythonSite } from '../interpreter/core/python/frames';
 import { Binding, type Place, type Scope, type Site, stackOf } from '../interpreter/state';
 import { budgets } from '../protocol/budgets';
@@ -45,9 +46,17 @@ export async function readPythonVariables(site: Site): Promise<void> {
 }
 
 /** The Python line that raised `exception`, within the statement at `statement`. */
-export async function failedSite(statement: Site, exception: PyObject | undefined, files: FileOpener): Promise<Site> {
+export async function failedSite(
+  statement: Site,
+  exception: PyObject | undefined,
+  files: FileOpener,
+  syntax?: KediError['syntax'],
+): Promise<Site> {
   if (!exception) return statement;
   const places = await statement.lane.bridge.ask(INSPECTOR_THREAD, 'failedFrames', exception);
+  // A file that does not compile has no frame.
+  if (syntax && /\.pyw?$/i.test(syntax.path) && places.at(-1)?.path !== syntax.path)
+    places.push({ path: syntax.path, line: syntax.line, name: '<module>', globals: 0 });
   await files.openFiles(places);
   const site = pythonSite(statement, places);
   for (const scope of pythonScopesOf(site)) {

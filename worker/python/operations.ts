@@ -94,6 +94,8 @@ export interface Operations extends TableOperations, FrameOperations {
   runMain(kind: 'file' | 'module', target: string, folder: string): null;
   /** Prints the error that ended it, waits for its threads, runs `atexit` and gives the exit code. */
   endMain(exception: PyObject | null): number;
+  /** Null unless `__main__` is a file of the user's. */
+  mainGlobals(): [path: string, variables: [name: string, value: Value][]] | null;
   writeOutput(text: string): null;
   namesOfFragment(source: string): PythonNames;
   /** For each top-level statement, the names that lead to its code, and what that code uses. */

@@ -3,7 +3,8 @@ import { dirname } from 'node:path';
 import { asKediError, type KediError } from '../../../errors';
 import type { PythonMain } from '../../../protocol/messages';
 import { atSite } from '../../core/failures';
-import { type Lane, Module, ROOT_POSITION, type Scope } from '../../state';
+import { pythonSite } from '../../core/python/frames';
+import { Binding, type Lane, Module, ROOT_POSITION, type Scope, type Site } from '../../state';
 import type { Loader } from './loading';
 
 /** Freezes a file on first use. `modules` then knows it by this spelling too. Undefined if it cannot be read. */
@@ -33,5 +34,17 @@ export async function runPythonProgram(lane: Lane, scope: Scope, main: PythonMai
     if (!error.exception) throw error;
   }
   lane.site = root;
-  return lane.python('endMain', error?.exception ?? null);
+  const exitCode = await lane.python('endMain', error?.exception ?? null);
+  if (lane.listener) lane.site = await lastSite(root);
+  return exitCode;
+}
+
+/** The end of `__main__`, with the globals that it leaves to look at. */
+async function lastSite(root: Site): Promise<Site> {
+  const [path = '', variables = []] = (await root.lane.python('mainGlobals')) ?? [];
+  const text = root.scope.modules.get(path)?.source.text;
+  if (text === undefined) return root;
+  const site = pythonSite(root, [{ path, line: text.trimEnd().split('\n').length, name: '<module>', globals: 0 }]);
+  for (const [name, value] of variables) site.scope.variables.set(name, new Binding(value));
+  return site;
 }

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import ast
+import io
 import signal
 import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, redirect_stderr, redirect_stdout
 from types import FrameType
 from typing import Any
 
-from . import fragments, lanes, signals
+from . import fragments, lanes, program, signals
 from .compiling import Source
 from .contracts import supply_annotation_names
 from .promises import WaitingGlobals
@@ -41,7 +42,7 @@ def run_line(number: int, path: str, text: str, names: list[str], values: list[o
     for code in filter(None, (statements, result)):
         supply_annotation_names(scope, fragments.annotation_names_in(code))
     given = dict(scope.items())
-    with _running(number, scope):
+    with _running(number, scope), _past_capture():
         exec(statements, scope)
         results = [eval(result, scope)] if result else []
 
@@ -83,6 +84,19 @@ def _is_in_line(frame: FrameType | None) -> bool:
     while frame and frame.f_code.co_filename != FILE_NAME:
         frame = frame.f_back
     return frame is not None
+
+
+@contextmanager
+def _past_capture() -> Iterator[None]:
+    """What a line prints is for the user, and no part of the output that a Python program is capturing."""
+    with ExitStack() as stack:
+        streams = ((sys.stdout, sys.__stdout__, redirect_stdout), (sys.stderr, sys.__stderr__, redirect_stderr))
+        for ours, (stream, first, redirect) in zip(program.State.descriptors, streams, strict=False):
+            if stream is not first:
+                raw = io.FileIO(ours, "w", closefd=False)
+                direct = io.TextIOWrapper(raw, "utf-8", "backslashreplace", newline="\n", write_through=True)
+                stack.enter_context(redirect(direct))
+        yield
 
 
 @contextmanager

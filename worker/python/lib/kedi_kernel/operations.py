@@ -35,6 +35,7 @@ OPERATIONS: dict[str, Operation] = {
     "runPrelude": fragments.run_prelude,
     "runMain": on_first_use("program", "run_main"),
     "endMain": on_first_use("program", "end_main"),
+    "mainGlobals": on_first_use("program", "main_globals"),
     "writeOutput": on_first_use("program", "write_output"),
     "preludeValue": fragments.prelude_value,
     "shareFile": fragments.share_file,

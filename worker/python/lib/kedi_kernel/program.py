@@ -12,6 +12,8 @@ from types import ModuleType
 
 from . import lanes
 from .failures import OUR_FILES
+from .tracing.files import is_own_file
+from .wire import export
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,13 +23,20 @@ LIBRARY = os.path.dirname(os.path.dirname(__file__))
 INTERRUPTED_EXIT_CODE = 130
 
 
+class State:
+    main: ModuleType
+    #: Copies of standard output and error from before the program could capture them, as pytest does.
+    descriptors: tuple[int, ...] = ()
+
+
 def run_main(kind: str, target: str, folder: str) -> None:
     """`kind` is `file` or `module`. `folder` is where its imports are looked for first."""
     _arrange_path(folder)
     words = [target] if kind == "file" else ["-m", target]
     sys.orig_argv = [sys.executable, *words, *sys.argv[1:]]
     sys.argv[0] = words[0]
-    main = sys.modules["__main__"] = ModuleType("__main__")
+    State.descriptors = os.dup(1), os.dup(2)
+    main = State.main = sys.modules["__main__"] = ModuleType("__main__")
     vars(main).update(__builtins__=builtins)
     try:
         if kind == "file":
@@ -57,6 +66,14 @@ def end_main(error: BaseException | None) -> int:
     atexit._run_exitfuncs()
     lanes.flush_output()
     return exit_code
+
+
+def main_globals() -> list[object] | None:
+    names = dict(vars(State.main))
+    path = names.get("__file__")
+    if type(path) is not str or not is_own_file(path):
+        return None
+    return [path, [[name, export(value)] for name, value in names.items() if type(name) is str and name[:2] != "__"]]
 
 
 def write_output(text: str) -> None:
