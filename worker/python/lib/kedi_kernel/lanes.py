@@ -210,7 +210,9 @@ def serve(main: Channel, side: Channel) -> None:
 def call_worker(callback: int, arguments: list[object]) -> Any:
     """Calls one of the worker's callbacks. A thread of the program's own serves requests for the time of the call."""
     if _state.forked:
-        raise RuntimeError("a child process cannot call Kedi procedures or queries, or wait for captures; use threads instead")
+        raise RuntimeError(
+            "a child process cannot call Kedi procedures or queries, or wait for captures; use threads instead"
+        )
     if this_thread.lane:
         return this_thread.lane.call_worker(callback, arguments)
     starter, _ = starter_here()

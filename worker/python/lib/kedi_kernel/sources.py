@@ -1,4 +1,4 @@
-"""In a debug run, has each of the user's `.py` files frozen as it is imported, so that the text on show is what runs."""
+"""In a debug run, has each `.py` file of the user frozen as it is imported, so that the text on show is what runs."""
 
 from __future__ import annotations
 
