@@ -79,7 +79,7 @@ test('from a pytest test into Kedi, to the model, into a Python tool and back', 
   await code.stoppedAt(5);
   await code.press('F11');
   await code.see('.tab.active', /^\s*shop\.py/);
-  await code.see(`${FRAME}.selected`, 'advise');
+  await code.stoppedAt(12);
   await code.see(VARIABLE, /question\s*=\s*'Any tea\?'/);
   await code.see(FRAME, 'test_advice');
 
@@ -89,7 +89,7 @@ test('from a pytest test into Kedi, to the model, into a Python tool and back', 
   await code.see(`${FRAME}.selected`, '<model>');
   expect(model.requests).toEqual([]);
   await code.press('F5');
-  await code.see(`${FRAME}.selected`, 'stock');
+  await code.see(VARIABLE, /item\s*=\s*'tea'/);
   await code.press('F5');
   await code.stoppedAt(7);
   await code.see(VARIABLE, /left\s*=\s*7/);
@@ -97,7 +97,6 @@ test('from a pytest test into Kedi, to the model, into a Python tool and back', 
   expect(await page.content()).not.toContain(MODEL_KEY);
 
   // Back in the test, with the answer.
-  await code.toggleFilter('Before model dispatch');
   await code.click('.debug-toolbar [aria-label^="Continue"]');
   await code.see(VARIABLE, /answer\s*=\s*'Seven\.'/);
   await code.stoppedAt(6);
