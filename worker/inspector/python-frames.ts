@@ -54,9 +54,14 @@ export async function failedSite(
 ): Promise<Site> {
   if (!exception) return statement;
   const places = await statement.lane.bridge.ask(INSPECTOR_THREAD, 'failedFrames', exception);
-  // A file that does not compile has no frame.
-  if (syntax && /\.pyw?$/i.test(syntax.path) && places.at(-1)?.path !== syntax.path)
-    places.push({ path: syntax.path, line: syntax.line, name: '<module>', globals: 0 });
+  // Code that does not compile has no frame. A fragment on its statement's line needs none.
+  if (syntax && !(syntax.path === statement.scope.activation.module.source.path && syntax.line === statement.at.line))
+    places.push({
+      path: syntax.path,
+      line: syntax.line,
+      name: /\.pyw?$/i.test(syntax.path) ? '<module>' : null,
+      globals: 0,
+    });
   await files.openFiles(places);
   const site = pythonSite(statement, places);
   for (const scope of pythonScopesOf(site)) {

@@ -30,6 +30,10 @@ class Source:
             compiled = compile(what, self.path, mode, flags, dont_inherit=True)
         except SyntaxError as error:
             error.lineno = (error.lineno or 1) + self.line - 1
+            # As in "expected an indented block after 'if' statement on line 2".
+            words, found, rest = (error.msg or "").rpartition(" line ")
+            if found and (number := rest.removesuffix(")")).isdecimal():
+                error.msg = f"{words}{found}{int(number) + self.line - 1}{rest[len(number) :]}"
             raise
         return _moved(compiled, self.line - 1) if isinstance(compiled, CodeType) else compiled
 
