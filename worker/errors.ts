@@ -24,6 +24,8 @@ export class KediError extends Error {
   elaborate?: () => void;
   /** Where a file's Python could not be compiled. */
   syntax?: { path: string; line: number; column: number };
+  /** It began as the failure of a query, of which the listener was told there. */
+  wasAnnounced?: boolean;
   /** What Python finds on the exception. */
   attributes?: Record<string, string | number>;
 

@@ -49,7 +49,7 @@ test('an async query stops above the coroutine that awaits it, and a bound file 
   expect((await second.finish()).stdout).toBe('HELLO, ADA\n');
 });
 
-test("a query's model call stops, and is listed, at its line of the Python file", async () => {
+test("a query's model call stops, and is listed, at its line of the Python file, and its error stops once", async () => {
   const model = await ModelServer.start({ text: 'Oslo' });
   const session = await debugApp(
     { filters: ['model_input', 'exceptions'] },
@@ -62,6 +62,7 @@ test("a query's model call stops, and is listed, at its line of the Python file"
   expect([failed.reason, ...failed.stack]).toEqual(['exception', 'capital:6', '<module>:8']);
   const { calls } = await session.request('kediModelCalls', {});
   expect(calls).toMatchObject([{ line: 5, source: { path: session.project.path('app.py') } }]);
+  expect((await failed.finish()).exitCode).toBe(1);
 });
 
 test('text that no file holds is served to the editor at a stop', async () => {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { calls, FENCE, lines, ModelServer, Project, run } from '../support';
-import { app, query, runApp } from './applications';
+import { isWindows } from '../../base/platform';
+import { calls, FENCE, lines, ModelServer, Project, run, texts } from '../support';
+import { app, debugApp, query, runApp } from './applications';
 
 test("a query binds arguments as Python does, and gives Kedi's own value", async () => {
   const outcome = await runApp([
@@ -207,4 +208,48 @@ test('a tool may call a query, with one worker for both, and may be async under 
   );
   expect(outcome).toEqual({ exitCode: 0, stdout: 'done\ndone\n', stderr: '' });
   expect(model.problems).toEqual([]);
+});
+
+test.skipIf(isWindows)(
+  'an interrupt ends a query and the calls that it has queued, and the program may go on',
+  async () => {
+    const model = await ModelServer.start({ expect: ['Say 1'], text: 'late', hold: true }, ...texts('a', 'b'));
+    const session = await debugApp(
+      { filters: [] },
+      [
+        'import os',
+        ...query('chain(n)', '[a] << Say <n>', '[b] << Repeat <a>', '= `b`'),
+        'print(os.getpid())',
+        'try: chain(1)',
+        'except KeyboardInterrupt: print(chain(2))',
+      ],
+      model,
+    );
+    await Promise.all([model.request(0), session.printed('\n')]);
+    process.kill(Number(session.output()), 'SIGINT');
+    expect(await session.finished()).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/\nb\n$/) });
+    expect(model.requests).toHaveLength(3);
+  },
+);
+
+test('a task belongs to the call that started it, and one that is never awaited fails that call', async () => {
+  const model = await ModelServer.start({ fields: { task_summary: 'ok', final_result: { x: '1' } } }, { hold: true });
+  const outcome = await runApp(
+    [
+      '@kedi.bind(file="team.kedi")',
+      'def team(waits): ...',
+      'print(team(True))',
+      'try: team(False)',
+      'except kedi.KediExecutionError as error: print(str(error).splitlines()[0])',
+    ],
+    model,
+    {
+      'team.kedi': lines(
+        ...['> profile: helper:', '    > instructions: Be brief.', '> profile: lead:', '    > subagent: helper'],
+        ...['> use: lead', '> task [job]: helper:', '    >> Find [x]'],
+        ...['> if: `waits`:', '    > await: job', '= done'],
+      ),
+    },
+  );
+  expect(outcome).toMatchObject({ exitCode: 0, stdout: expect.stringMatching(/^done\n.*job was never awaited/) });
 });

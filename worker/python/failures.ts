@@ -14,6 +14,7 @@ export interface KernelFailure {
   exception: PyObject;
   /** Set when the exception stands for an error that we raised in Python. */
   number: number | null;
+  wasAnnounced: boolean;
   exitCode?: number;
   syntax?: KediError['syntax'];
   missingModule?: { name: string; python: string; hasPip: boolean };
@@ -41,6 +42,7 @@ export class Failures {
     error.exception = failure.exception;
     error.classes = failure.classes;
     error.pythonFrames = failure.frames;
+    error.wasAnnounced = failure.wasAnnounced;
     error.exitCode = failure.exitCode;
     error.syntax = failure.syntax;
     if (!known) this.onNew(error);

@@ -31,7 +31,7 @@ export async function raiseAt(site: Site, thrown: unknown): Promise<never> {
   }
   const known = traces.get(error) ?? traces.get(error.cause as KediError);
   if (!known) explainStrayFence(site, error);
-  const trace = known ?? { site, python: new Map<Place, PythonFrame[]>(), isAnnounced: false };
+  const trace = known ?? { site, python: new Map<Place, PythonFrame[]>(), isAnnounced: error.wasAnnounced === true };
   traces.set(error, trace);
   if (error.pythonFrames.length > 0) trace.python.set(site, error.pythonFrames.splice(0));
   if (!trace.isAnnounced && site.lane.transactions === 0 && !site.lane.isAside && error.exitCode === undefined) {
@@ -39,6 +39,10 @@ export async function raiseAt(site: Site, thrown: unknown): Promise<never> {
     await announce(site, error, trace);
   }
   throw error;
+}
+
+export function isAnnounced(error: KediError): boolean {
+  return traces.get(error)?.isAnnounced === true;
 }
 
 /** Of the jobs that fail in one way, only the first is announced. */

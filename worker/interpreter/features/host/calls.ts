@@ -3,7 +3,7 @@ import { getOrCreate } from '../../../../base/maps';
 import { asKediError, GLOBALS_HINT, KediError } from '../../../errors';
 import { drop, hold, type Value } from '../../../python';
 import type { Outcome } from '../../core/executor';
-import { atSite, framesOf, reportOf, tracebackOf } from '../../core/failures';
+import { atSite, framesOf, isAnnounced, reportOf, tracebackOf } from '../../core/failures';
 import { endInvocation, endScope } from '../../core/lifetimes';
 import { pythonSite } from '../../core/python/frames';
 import { distinct } from '../../core/repeats';
@@ -151,7 +151,7 @@ function failureOf(error: KediError, { caller }: Entry): Reply {
   const { type, message, attributes, exception = null } = error;
   const heading = `${type}${message && ': '}${message}`;
   const [traceback, frames] = [tracebackOf(error, undefined, caller), framesOf(error, undefined, caller)];
-  return [hold(exception), { type, message, attributes, heading, traceback, frames }];
+  return [hold(exception), { type, message, attributes, heading, traceback, frames, wasAnnounced: isAnnounced(error) }];
 }
 
 /** A procedure that Python was given may outlive the call, so then the variables are left to the collector. */

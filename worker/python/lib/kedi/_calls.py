@@ -47,8 +47,13 @@ def run(
     else:
         reply = call_from_frames(_worker.API_CALLBACK, ["run", asked], callers)
     if len(reply) > 1:
-        raise _error_for(*reply)
+        raise _marked(_error_for(*reply), reply[1])
     return reply[0]
+
+
+def _marked(error: BaseException, failure: dict[str, Any]) -> BaseException:
+    vars(error)[failures.WAS_ANNOUNCED] = failure["wasAnnounced"]
+    return error
 
 
 def _error_for(exception: BaseException | None, failure: dict[str, Any]) -> BaseException:
@@ -64,7 +69,9 @@ def _error_for(exception: BaseException | None, failure: dict[str, Any]) -> Base
         error = kind(failure["message"])
         error.original = cause
     # It may have left another call already, which this one made through Python.
-    heading, _, inner = (error.report or failure["heading"]).partition(TRACEBACK)
+    heading, _, inner = (error.report or failure["heading"].removeprefix(f"{type(error).__name__}: ")).partition(
+        TRACEBACK
+    )
     # The heading comes first, since logs and pytest's summary show that line alone.
     error.report = f"{heading.rstrip()}\n{failure['traceback']}{inner}".rstrip()
     frames = failure["frames"]

@@ -18,6 +18,8 @@ OUR_FILES = (os.path.dirname(os.path.dirname(__file__)) + os.sep, "<kedi>", "<fr
 MAX_MESSAGE_CHARS = 1 << 20
 #: Marks an exception that stands for one of the worker's errors, so that the worker knows it again.
 ERROR_NUMBER = "_kedi_error_number"
+#: Marks the failure of a query that has had its stop.
+WAS_ANNOUNCED = "_kedi_was_announced"
 WRAPPERS = {
     "TypeError": errors.KediTypeExecutionError,
     "NameError": errors.KediNameError,
@@ -34,6 +36,7 @@ def describe_failure(error: BaseException) -> dict[str, object]:
         "frames": _frames(error),
         "exception": hold(error),
         "number": vars(error).pop(ERROR_NUMBER, None),
+        "wasAnnounced": vars(error).get(WAS_ANNOUNCED, False),
     }
     if isinstance(error, SystemExit):
         code = error.code or 0

@@ -30,7 +30,7 @@ def configure(callback: int, every_raise: bool, has_cleanups: bool) -> None:
 
 def report_uncaught(error: BaseException) -> None:
     """For an error that is about to end a thread of the program's. Kedi's own have had their stop."""
-    is_ours = failures.ERROR_NUMBER in vars(error)
+    is_ours = failures.ERROR_NUMBER in vars(error) or vars(error).get(failures.WAS_ANNOUNCED)
     if not (is_ours or isinstance(error, SystemExit) or lanes.is_forked()):
         lanes.call_worker(_Watch.callback, [[], _described(error, is_uncaught=True)])
 
