@@ -7,7 +7,7 @@ test('a failed launch names the field, quotes no value of env, and leaves the se
   const session = new Session({ 'main.kedi': TRIPLE, 'notes.txt': '', 'folder.kedi/file': '' });
   await session.initialize();
   const bad: [object, string][] = [
-    [{ program: undefined }, '"program" is required'],
+    [{ program: undefined }, 'either "program", a .kedi or .py file, or "module"'],
     [{ program: 7 }, '"program" must be a string'],
     [{ program: 'absent.kedi' }, 'check "program"'],
     [{ program: 'folder.kedi' }, 'check "program"'],
