@@ -408,13 +408,14 @@ function translate(procedures: Step[][], prefix: string): { kedi: string[]; pyth
   return { kedi: [...kedi, `\`${start}\``], python: [...python, start] };
 }
 
+const IS_FROM_3_14 = Number(/ 3\.(\d+)/.exec(execFileSync(PYTHON, ['-V'], { encoding: 'utf8' }))![1]) >= 14;
+const inAnyOrder = (text: string) => text.replace(/-\S+( -\S+)*/g, (gone) => gone.split(' ').sort().join(' '));
+
 test.each([
-  { exits: ['return'] as const, order: (text: string) => text },
+  // From 3.14 CPython clears a frame from its last local to its first, which is no rule of Kedi's.
+  { exits: ['return'] as const, order: IS_FROM_3_14 ? inAnyOrder : (text: string) => text },
   // An error's frames last until it is handled, in CPython, so only what has gone by the next step is compared.
-  {
-    exits: ['return', 'fail'] as const,
-    order: (text: string) => text.replace(/-\S+( -\S+)*/g, (gone) => gone.split(' ').sort().join(' ')),
-  },
+  { exits: ['return', 'fail'] as const, order: inAnyOrder },
 ])("generated programs that leave by $exits finalize in CPython's order", async ({ exits, order }) => {
   const programs = fc
     .sample(fc.array(steps(2, [...exits]), { minLength: 1, maxLength: 3 }), { seed: 14, numRuns: 120 })
