@@ -7,8 +7,8 @@ import kedi
 CALLS = 5000
 
 
-@kedi.query
-def count_words(text: str) -> int:
+@kedi.query  # type: ignore[untyped-decorator]
+def count_words(text: str) -> int:  # type: ignore[empty-body]
     """kedi
     = `len(text.split())`
     """

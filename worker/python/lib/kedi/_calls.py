@@ -12,8 +12,9 @@ from . import _worker, errors
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
-    from types import FrameType
     from typing import Any
+
+    from kedi_kernel.tracing.frames import Awaiting
 
     from ._programs import Program
     from .configuration import Settings
@@ -27,7 +28,7 @@ def run(
     names: dict[str, object],
     arguments: Collection[str],
     settings: Settings,
-    callers: list[FrameType] | None = None,
+    callers: Awaiting | None = None,
     number: int | None = None,
 ) -> object:
     """`callers` are the frames that wait for this call, if they are on another thread, which may cancel it by `number`."""
