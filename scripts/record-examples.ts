@@ -10,27 +10,35 @@ const EXAMPLES = join(ROOT, 'examples');
 /** Ollama's name for the model. That prefix needs no key, and llama.cpp speaks the same protocol. */
 const MODEL_LINE = '> model: ollama:smollm2:360m';
 
+/** The Python application, whose tests make every call that its own run does. */
+const APPLICATION = 'help_desk';
+
 const recordable = readdirSync(EXAMPLES)
   .filter((file) => file.endsWith('.kedi') && readFileSync(join(EXAMPLES, file), 'utf8').includes(MODEL_LINE))
-  .map((file) => basename(file, '.kedi'));
+  .map((file) => basename(file, '.kedi'))
+  .concat(APPLICATION);
 const names = process.argv.length > 2 ? process.argv.slice(2) : recordable;
 const unknown = names.find((name) => !recordable.includes(name));
 if (unknown) throw new Error(`"${unknown}" is not one of ${recordable.join(', ')}.`);
 
-const python = ensureVenv('venv');
+const python = ensureVenv('pytest-venv');
 await withLocalModel((baseUrl) => {
   for (const name of names) {
-    console.log(`\n$ kedi-debugger run --record examples/${name}.jsonl examples/${name}.kedi`);
+    const [recording, program] =
+      name === APPLICATION
+        ? [`${name}/calls.jsonl`, ['-m', 'pytest', '-p', 'no:cacheprovider', `examples/${name}`]]
+        : [`${name}.jsonl`, [`examples/${name}.kedi`]];
+    console.log(`\n$ kedi-debugger run --record examples/${recording} ${program.join(' ')}`);
     // The old recording stays until the new one is whole.
     const fresh = join(ROOT, '.cache', `${name}.jsonl`);
     rmSync(fresh, { force: true });
-    const command = ['kedi-debugger.js', 'run', '--python', python, '--record', fresh, join(EXAMPLES, `${name}.kedi`)];
+    const command = ['kedi-debugger.js', 'run', '--python', python, '--record', fresh, ...program];
     const { status } = spawnSync(process.execPath, command, {
       cwd: ROOT,
       env: { ...process.env, OLLAMA_BASE_URL: baseUrl },
       stdio: 'inherit',
     });
-    if (status === 0) renameSync(fresh, join(EXAMPLES, `${name}.jsonl`));
+    if (status === 0) renameSync(fresh, join(EXAMPLES, recording));
     else process.exitCode = 1;
   }
 });

@@ -1,8 +1,9 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, readdirSync } from 'node:fs';
+import { cpSync, existsSync, readdirSync } from 'node:fs';
 import { dirname, join, relative } from 'node:path';
 import { expect, test } from 'vitest';
-import { commandLine, lines, ModelServer, Project, PYTHON, ROOT, type Turn } from '../support';
+import { pythonOf } from '../../scripts/venv';
+import { commandLine, debugToStop, lines, ModelServer, Project, PYTHON, ROOT, type Turn } from '../support';
 
 const EXAMPLES = join(ROOT, 'examples');
 
@@ -48,6 +49,34 @@ test.each(readdirSync(EXAMPLES).filter((name) => name.endsWith('.kedi')))('the e
   const env = { ...(options.length === 0 && model.env), OLLAMA_BASE_URL: model.env.OPENAI_BASE_URL };
   const outcome = await commandLine({}, ['run', ...options, join(EXAMPLES, name), ...args], { env });
   expect(outcome).toEqual({ exitCode: 0, stdout, stderr: '' });
+  expect(model.problems).toEqual([]);
+});
+
+test('the Python application replays with no key: as a program, under pytest, and with a stop in its tool', async () => {
+  const model = await ModelServer.start();
+  const project = new Project();
+  cpSync(join(EXAMPLES, 'help_desk'), project.dir, {
+    recursive: true,
+    filter: (path) => !path.includes('__pycache__'),
+  });
+  const env = { OLLAMA_BASE_URL: model.env.OPENAI_BASE_URL, KEDI_PYTHON: pythonOf('pytest-venv') };
+  const replay = (...args: string[]) => commandLine(project, ['run', '--replay', 'calls.jsonl', ...args], { env });
+
+  expect(await replay('app.py')).toEqual({ exitCode: 0, stdout: 'The order 42 is still being packed.\n', stderr: '' });
+  expect(await replay('-m', 'pytest')).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('2 passed') });
+
+  const { stop: atCall } = await debugToStop(project, {
+    program: undefined,
+    module: 'pytest',
+    python: env.KEDI_PYTHON,
+    replay: 'calls.jsonl',
+    env,
+    filters: ['tool_call'],
+    breakpoints: { 'app.py': [18] },
+  });
+  const stop = await atCall.move('continue');
+  expect(await stop.locals()).toMatchObject({ order: '42', status: "'still being packed'" });
+  expect(stop.stack.slice(0, 5)).toEqual(['order_status:18', '<model>:9', '<program>:9', 'reply_to:38', 'test_a_known_order_gets_its_status:7']);
   expect(model.problems).toEqual([]);
 });
 
