@@ -33,7 +33,8 @@ export class Context {
   }
 
   name(value: Setting, line: Line): Identifier | undefined {
-    const name = value.kind === 'raw' ? value.text : line.word === 'use' ? value.source.trim() : '';
+    const name =
+      value.kind === 'raw' ? value.text : value.kind === 'python' && line.word === 'use' ? value.source.trim() : '';
     if (/^[A-Za-z_]\w*$/.test(name)) return { name, line: value.line, column: value.column };
     return this.refuse(value, 'Expected one name here.', `A name is ASCII letters, digits and '_'. ${line.usage}`);
   }

@@ -79,7 +79,7 @@ function buildSettingMember(context: Context, line: Line, form: FormOf<'setting'
     return named && { kind: line.word, name: named.name, ...start };
   }
   if (line.word === 'defer') {
-    if (value.kind === 'python' || /^(?:true|false)$/.test(value.text)) return { kind: 'defer', ...start, value };
+    if (value.kind !== 'raw' || /^(?:true|false)$/.test(value.text)) return { kind: 'defer', ...start, value };
     return context.refuse(value, "'> defer:' takes true, false or Python in backticks.", line.usage);
   }
   if (value.kind === 'raw' && /^[1-9]\d*$/.test(value.text)) {

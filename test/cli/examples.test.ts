@@ -76,7 +76,13 @@ test('the Python application replays with no key: as a program, under pytest, an
   });
   const stop = await atCall.move('continue');
   expect(await stop.locals()).toMatchObject({ order: '42', status: "'still being packed'" });
-  expect(stop.stack.slice(0, 5)).toEqual(['order_status:18', '<model>:9', '<program>:9', 'reply_to:38', 'test_a_known_order_gets_its_status:7']);
+  expect(stop.stack.slice(0, 5)).toEqual([
+    'order_status:18',
+    '<model>:9',
+    '<program>:9',
+    'reply_to:38',
+    'test_a_known_order_gets_its_status:7',
+  ]);
   expect(model.problems).toEqual([]);
 });
 

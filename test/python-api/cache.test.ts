@@ -77,7 +77,12 @@ test('two values share a result exactly when they are written alike', async () =
   }));
   const texts = fc.sample(value, { seed: 18, numRuns: 200 }).map((each) => JSON.stringify(each));
   const outcome = await runApplication(
-    ['import itertools, json', 'counter = itertools.count()', ...cached('lambda value: next(counter)'), 'for text in open("values"): print(run(json.loads(text)))'],
+    [
+      'import itertools, json',
+      'counter = itertools.count()',
+      ...cached('lambda value: next(counter)'),
+      'for text in open("values"): print(run(json.loads(text)))',
+    ],
     [],
     { values: texts.join('\n') },
   );

@@ -218,6 +218,25 @@ test('budgets, loop limits and skills are those of the directives', async () => 
   expect(toolResults(outcome)[0]).toContain('knots');
 });
 
+test('parallel and max_workers decide on how many threads the model calls of a query run', async () => {
+  const outcome = await runApplication(
+    [
+      ...query('three', '', ['>> One', '>> Two']),
+      'def threads(scope, together):',
+      '    seen, barrier = set(), threading.Barrier(together)',
+      '    def note(event): seen.add(threading.current_thread()); barrier.wait()',
+      '    with scope, kedi.context(hooks={"user_prompt_submit": note}): three("Three")',
+      '    print(len(seen), threading.main_thread() in seen)',
+      'kedi.configure(parallel=False)',
+      'threads(kedi.context(max_workers=3), 1)',
+      'threads(kedi.parallel(max_workers=1), 1)',
+      'threads(kedi.parallel(), 3)',
+    ],
+    done(9),
+  );
+  expect(outcome.printed).toEqual(['1 True', '1 False', '3 False']);
+});
+
 test('keys that are given in code reach their servers, and are masked from that line on', async () => {
   const [model, mcp] = [await ModelServer.start(DONE), await serveHttp()];
   const source = application(

@@ -118,7 +118,9 @@ def tool(
     retrying = {"retries": retries if kinds else 0, "retryOn": [kind.__name__ for kind in kinds]}
 
     def mark(target: Callable[..., object]) -> Callable[..., object]:
-        vars(target)["__kedi_tool__"] = {field: value for field, value in options.items() if value is not None} | retrying
+        vars(target)["__kedi_tool__"] = {
+            field: value for field, value in options.items() if value is not None
+        } | retrying
         return target
 
     return mark(function) if function else mark

@@ -113,7 +113,7 @@ class _Same:
         return isinstance(other, _Same) and other.value is self.value
 
 
-def _frozen(value: Any, seen: dict[int, tuple[int, object]]) -> Hashable:
+def _frozen(value: Any, seen: dict[int, tuple[int, object]]) -> object:
     """What the value holds now. An object that has been met before is only its place in `seen`, which ends cycles."""
     kind = type(value)
     if value is None or kind in (str, bytes, int, bool):

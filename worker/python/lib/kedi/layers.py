@@ -1,4 +1,4 @@
-"""Options as the directives that they stand for. `features/directives/layers.ts` applies them, by the directives' rules."""
+"""Options as the directives that they stand for. `features/directives/layers.ts` checks and applies them."""
 
 from __future__ import annotations
 
@@ -147,5 +147,7 @@ def _note_installed_kedi() -> None:
         for entry in os.listdir(folder) if os.access(folder, os.R_OK) else ():
             name, _, version = entry.removesuffix(".dist-info").partition("-")
             if name.lower() == "kedi" and entry.endswith(".dist-info"):
-                _worker.ask("note", f"Kedi {version} is installed in this Python, but the debugger uses its own kedi package.")
+                _worker.ask(
+                    "note", f"Kedi {version} is installed in this Python, but the debugger uses its own kedi package."
+                )
                 return

@@ -1,4 +1,4 @@
-"""Values for the options of `configure`, `context`, `query` and `bind`. The worker checks them, as it does directives."""
+"""Values for the options of `configure`, `context`, `query` and `bind`. They are checked where they are used."""
 
 from __future__ import annotations
 
