@@ -22,8 +22,8 @@ export class KediError extends Error {
   commonCause?: string;
   /** Adds to the message what is too slow to work out for an error that nobody sees. */
   elaborate?: () => void;
-  /** Where a file's Python could not be compiled. */
-  syntax?: { path: string; line: number; column: number };
+  /** Where a file's Python, or Kedi that Python has parsed, could not be compiled. Kedi's comes with words of its own. */
+  syntax?: { path: string; line: number; column: number; message?: string; hint?: string };
   /** It began as the failure of a query, of which the listener was told there. */
   wasAnnounced?: boolean;
   /** What Python finds on the exception. */

@@ -154,7 +154,7 @@ export class Execution {
     const { type, message, syntax } = error;
     if (syntax) {
       const { path, ...place } = syntax;
-      this.report({ kind: 'syntaxError', path, diagnostic: { ...place, message: `${type}: ${message}`, hint: '' } });
+      this.report({ kind: 'syntaxError', path, diagnostic: { message: `${type}: ${message}`, hint: '', ...place } });
     } else if (type === 'EOFError' && message === END_OF_INPUT && !this.request.terminal) {
       error.message += `. ${NO_INPUT}`;
       // Python reports the error of a Python program, in its own words.

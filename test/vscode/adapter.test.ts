@@ -78,3 +78,24 @@ test('input() in the debug console names the field that gives a terminal', async
   expect((await session.finished()).stderr).toContain('EOFError');
   expect(session.events('output').map(({ output }) => output)).toContainEqual(expect.stringContaining(hint));
 });
+
+test("a line that Python's message names is a line of the file", async () => {
+  const { stderr } = await run(lines('# Prelude', FENCE, 'if 1:', 'pass', FENCE));
+  expect(stderr).toContain("after 'if' statement on line 3");
+});
+
+test('a syntax error in a docstring is reported, and stops, at its line of the Python file', async () => {
+  const app = lines(
+    'import kedi',
+    '@kedi.query',
+    'def ask() -> str:',
+    '    """kedi',
+    '    > shw: x',
+    '    """',
+    'ask()',
+  );
+  const session = new Session({ 'app.py': app });
+  await session.launch({ program: session.project.path('app.py'), kediDiagnostics: true, filters: ['exceptions'] });
+  expect((await session.stopped()).frames[0]).toMatchObject({ line: 5 });
+  expect(session.events('kediDiagnostics')).toMatchObject([{ diagnostics: [{ line: 5 }] }]);
+});

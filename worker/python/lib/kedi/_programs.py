@@ -39,5 +39,6 @@ class Program:
         if "report" in verdict:
             error = KediParseError(verdict["report"])
             error.diagnostics = tuple(SimpleNamespace(**each) for each in verdict["diagnostics"])
+            error.path = self.path
             raise error
         return int(verdict["number"])

@@ -22,6 +22,8 @@ class KediParseError(Exception):
     """A text is not valid Kedi. Each of its `diagnostics` has a `line`, a `column`, a `message` and a `hint`."""
 
     diagnostics: tuple[object, ...] = ()
+    #: Of the file that holds the text, if there is one.
+    path = ""
 
 
 class KediTypeExecutionError(KediExecutionError, TypeError):

@@ -45,6 +45,8 @@ def describe_failure(error: BaseException) -> dict[str, object]:
         # Within a `.kedi` file, Python has counted from the start of the fragment.
         column = 1 if path.lower().endswith(".kedi") else max(error.offset or 1, 1)
         failure["syntax"] = {"path": os.path.abspath(path), "line": error.lineno, "column": column}
+    elif isinstance(error, errors.KediParseError) and error.diagnostics and os.path.isfile(error.path):
+        failure["syntax"] = {**vars(error.diagnostics[0]), "path": os.path.abspath(error.path)}
     elif isinstance(error, ImportError):
         # Pydantic raises an error of its own for a missing email-validator.
         missing = error if isinstance(error, ModuleNotFoundError) else error.__cause__
