@@ -61,7 +61,9 @@ export class Secrets {
 
   /** `find` finds nothing in a text that has none of these `parts` and does not match `shape`. */
   get signs(): { parts: string[]; shape: string } {
-    const starts = this.overflowed ? [''] : this.spellings.map((each) => [...each.slice(0, INDEXED_CHARS)].slice(0, SIGN_CHARS).join(''));
+    const starts = this.overflowed
+      ? ['']
+      : this.spellings.map((each) => [...each.slice(0, INDEXED_CHARS)].slice(0, SIGN_CHARS).join(''));
     return { parts: [...new Set(['...', '…', VALUE_MARKER, ...starts])], shape: ANY_SHAPE.source };
   }
 

@@ -39,9 +39,9 @@ function timeLoop(contender: Contender): Promise<number> {
 function comparisonsOn(base: Base): Comparison[] {
   const [suffix, note] = base === 'default' ? ['', ''] : [`-${base}`, `, on Python ${base}`];
   const row = (name: string, row: Comparison['rows'][string], sides: Sides<'time'>, maxRounds?: number): Comparison => {
-    const named = ({ label, sample }: Side<'time'>): Side<string> => ({
-      label,
-      sample: async () => ({ [name + suffix]: (await sample(ensureVenv('bench-venv', base))).time }),
+    const named = (side: Side<'time'>): Side<string> => ({
+      label: side.label,
+      sample: async () => ({ [name + suffix]: (await side.sample(ensureVenv('bench-venv', base))).time }),
     });
     const rows = { [name + suffix]: { ...row, measures: row.measures + note } };
     return compare({ rows, sides: [named(sides[0]), named(sides[1])], maxRounds });

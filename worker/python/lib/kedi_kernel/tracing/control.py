@@ -66,7 +66,7 @@ def refresh(frame: FrameType) -> None:
 
 
 def stop() -> None:
-    """A tracer must not outlive its module, no step goes on into Python's shutdown, and a forked process never stops."""
+    """No step goes on into Python's shutdown, where the tracer's module is gone, nor into a forked process."""
     Breakpoints.ever_traced = False
     if _State.engine:
         _State.engine.stop()

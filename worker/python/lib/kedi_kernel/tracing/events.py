@@ -45,7 +45,7 @@ def may_meet_breakpoint() -> bool:
 
 
 def on_line(frame: FrameType, code: OwnCode, line: int, is_jump: bool = False) -> bool:
-    """`is_jump` is for one that stays on its line. Gives whether the place matters even to a thread that does not step."""
+    """`is_jump` is for one that stays on its line. Gives whether the place matters without a step too."""
     if code.is_library and not serves_program(frame, needs_own_code=False):
         return bool(code.gates or code.entry_gate)
     statement = code.text.statement_at(line)
@@ -78,7 +78,7 @@ def interrupt(frame: FrameType) -> None:
 
 
 def serves_program(innermost: FrameType, needs_own_code: bool = True) -> bool:
-    """False in our code and in a library that we called. A library that is the program or its thread has no own code."""
+    """False in our code and in a library that we called. A library may run with no own code under it."""
     frame: FrameType | None = innermost
     while frame:
         path = frame.f_code.co_filename

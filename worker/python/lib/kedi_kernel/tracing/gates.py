@@ -1,4 +1,4 @@
-"""Lets a thread pass a breakpoint without a trip to the worker, when its condition or hit count surely would not stop it.
+"""Lets a thread pass a breakpoint without a trip to the worker, if its condition or hit count rules a stop out.
 
 The worker alone stops a thread, and judges the breakpoint again when it does. So any doubt or error here means a trip.
 """

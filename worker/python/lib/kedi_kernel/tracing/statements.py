@@ -66,7 +66,7 @@ class Text:
 
 
 class Instructions:
-    """The line of each instruction of some code, from which follows where a statement starts, with no state per frame."""
+    """The line of each instruction of some code, which tells where a statement starts with no state per frame."""
 
     def __init__(self, code: CodeType) -> None:
         self.opcodes = code.co_code[::2]
