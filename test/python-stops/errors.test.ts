@@ -45,7 +45,10 @@ test.each([
     const stop = await session.stopped();
     expect([ownStack(stop), await stop.locals()]).toEqual([stack, { n: '0' }]);
     const info = await session.request('exceptionInfo', { threadId: stop.threadId });
-    expect(info.details).toMatchObject({ typeName: 'ZeroDivisionError', stackTrace: expect.stringContaining('app.py:3') });
+    expect(info.details).toMatchObject({
+      typeName: 'ZeroDivisionError',
+      stackTrace: expect.stringContaining('app.py:3'),
+    });
     await stop.resume();
   }
   const { exitCode, stderr } = await session.finished();

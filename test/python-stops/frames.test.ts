@@ -13,7 +13,11 @@ const PRICES = lines(
 
 test('a stop in a file shows its locals, its module and its callers, and each can be read and set', async () => {
   const session = await debugApp(
-    ['import json, prices', 'n = "outer"', 'print(json.dumps({1j}, default=lambda _: prices.price(3)), prices.RATE, n)'],
+    [
+      'import json, prices',
+      'n = "outer"',
+      'print(json.dumps({1j}, default=lambda _: prices.price(3)), prices.RATE, n)',
+    ],
     {},
     { 'prices.py': PRICES },
   );
@@ -91,7 +95,11 @@ test('without justMyCode a step enters a library, whose frame has variables', as
 });
 
 test('the terminal goes up and down past the frames of a library', async () => {
-  const files = { 'app.py': lines('import json', 'def plain(_):', '    breakpoint()', 'json.dumps(1j, default=plain)') };
-  const { stdout } = await commandLine(files, ['debug', 'app.py'], { input: lines('continue', 'up', 'down', 'continue') });
+  const files = {
+    'app.py': lines('import json', 'def plain(_):', '    breakpoint()', 'json.dumps(1j, default=plain)'),
+  };
+  const { stdout } = await commandLine(files, ['debug', 'app.py'], {
+    input: lines('continue', 'up', 'down', 'continue'),
+  });
   expect(stdout).toMatch(/#4 <module> at app.py:4[^]*#0 plain at app.py:3/);
 });

@@ -19,7 +19,10 @@ const WORK = [
 
 test.each([
   ['gather', ['    await asyncio.gather(other(), first())', '    pass']],
-  ['a TaskGroup', ['    async with asyncio.TaskGroup() as group: group.create_task(other()); group.create_task(first())', '    pass']],
+  [
+    'a TaskGroup',
+    ['    async with asyncio.TaskGroup() as group: group.create_task(other()); group.create_task(first())', '    pass'],
+  ],
   ['a plain await', ['    beside = asyncio.create_task(other()); await asyncio.create_task(first())', '    pass']],
 ])('a step over await stays in its task, and then goes to the one that waits through %s', async (_, body) => {
   const session = await debugApp([...WORK, ...body, 'asyncio.run(main())', 'print("done")']);

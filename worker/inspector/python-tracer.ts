@@ -126,7 +126,12 @@ export class PythonTracer {
   }
 
   /** Gives 0 if no step may end in the rest of the request. */
-  private async beforeLine(lane: Lane, places: PythonPlace[], line: unknown, marks: PythonMarks | null): Promise<Value> {
+  private async beforeLine(
+    lane: Lane,
+    places: PythonPlace[],
+    line: unknown,
+    marks: PythonMarks | null,
+  ): Promise<Value> {
     if (lane.isAside) return 0;
     const innermost = places.at(-1);
     if (innermost && typeof line === 'number') innermost.line = line;

@@ -23,7 +23,8 @@ export interface PythonPlace {
 }
 
 /** A variable whose object has changed since an error was raised has only a copy from then, or its type. */
-export type FrameVariable = [name: string, value: Value] | [name: string, value: null, type: string, copy: string | null];
+export type FrameVariable =
+  [name: string, value: Value] | [name: string, value: null, type: string, copy: string | null];
 
 export interface LibraryFrame {
   name: string;

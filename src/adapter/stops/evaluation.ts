@@ -24,7 +24,8 @@ export function evaluateIn<Result>(
   { expression, context }: { expression: string; context?: string },
   show: (watched: Watched) => Result | Promise<Result>,
 ): Result | Promise<Result> {
-  if (frame.isLibrary) throw cannotEvaluate('this is a frame of a library, whose variables show only if "justMyCode" is false');
+  if (frame.isLibrary)
+    throw cannotEvaluate('this is a frame of a library, whose variables show only if "justMyCode" is false');
   const { lane, stop } = frame.view;
   const path = parseWatchPath(expression);
   return evaluator.whenRead(lane, () => {

@@ -53,7 +53,7 @@ class FollowedTask:
         self._ends_loop = any(getattr(each, "__name__", "") == "_run_until_complete_cb" for each in _callbacks_of(task))
 
     def ends_step(self) -> bool | None:
-        """None within the task, where the depth decides. Once it is over, its waiter ends the step, or else anything."""
+        """None within the task, where depth decides. Once it is over, its waiter ends the step, or else anything."""
         task, waiter = self._task and self._task(), self._waiter and self._waiter()
         if task and not task.done():
             return None if _current() is task else False

@@ -1,4 +1,4 @@
-"""Makes each thread of the program's a lane from its start, so that it can be listed and paused, and hears how it ends."""
+"""Makes each thread of the program's a lane from its start, to be listed and paused, and hears how it ends."""
 
 from __future__ import annotations
 
