@@ -3,7 +3,6 @@ import type { Secrets } from '../../base/secrets';
 import type { KediError } from '../errors';
 import { andThen } from '../eventually';
 import { tracebackOf } from '../interpreter/core/failures';
-import { pythonFrames } from '../interpreter/core/python/frames';
 import { openPythonFile } from '../interpreter/features/modules/python-files';
 import type { Run, RunListener } from '../interpreter/run';
 import {
@@ -14,7 +13,6 @@ import {
   type Lane,
   type Scope,
   type Site,
-  stackOf,
   type Suspension,
 } from '../interpreter/state';
 import type { Tool, ToolArguments } from '../models/agent/tool';
@@ -37,7 +35,7 @@ import { Breakpoints } from './breakpoints/breakpoints';
 import { applyChange } from './changes/changes';
 import { exceptionCause, exceptionScopes, tracebackAt } from './exceptions';
 import { HistoryLog } from './history/log';
-import { failedSite, innermostPythonPlace, readPythonVariables } from './python-frames';
+import { awaitingCaller, failedSite, innermostPythonPlace, readPythonVariables } from './python-frames';
 import { PythonTracer, type TracerHost } from './python-tracer';
 import { Reporter } from './reporter';
 import { type ModelScopes, modelScopes, toolSite } from './snapshots/model-scopes';
@@ -273,9 +271,8 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
 
   /** The lane whose coroutine awaits the call that `site` is in. */
   private laneAwaiting(site: Site): Lane | undefined {
-    const places = stackOf(site).map(({ scope }) => pythonFrames.get(scope)?.place.awaitsOn);
-    const thread = places.find((each) => each !== undefined);
-    return thread === undefined || site.lane.kind !== 'python-thread' ? undefined : this.run.lanes.ofThread(thread);
+    const awaiting = awaitingCaller(site);
+    return awaiting && this.run.lanes.ofThread(awaiting.thread);
   }
 
   private takeOverStep(site: Site): void {

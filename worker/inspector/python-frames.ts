@@ -34,6 +34,15 @@ export function innermostPythonPlace(site: Place): PythonPlace | undefined {
   return place && pythonFrames.get(place.scope)?.place;
 }
 
+/** The frame of a coroutine that awaits, on another kernel thread, the call that `site` is in. */
+export function awaitingCaller(site: Place): { caller: Place; thread: number; task?: number } | undefined {
+  for (const caller of stackOf(site)) {
+    const { awaitsOn: thread, task } = pythonFrames.get(caller.scope)?.place ?? {};
+    if (thread !== undefined) return { caller, thread, task };
+  }
+  return undefined;
+}
+
 export async function readPythonVariables(site: Site): Promise<void> {
   const waiting = pythonScopesOf(site).flatMap((scope) => {
     const { place, isGlobals = false } = pythonFrames.get(scope) ?? {};

@@ -1,8 +1,7 @@
 /** Where a lane stops without a breakpoint: at the entry, after a step, or for a pause. */
-import { pythonFrames } from '../interpreter/core/python/frames';
-import { type Place, type Site, stackOf } from '../interpreter/state';
+import type { Place, Site } from '../interpreter/state';
 import type { Movement } from '../protocol/messages';
-import { innermostPythonPlace } from './python-frames';
+import { awaitingCaller, innermostPythonPlace } from './python-frames';
 import { ReturnTracker } from './returns';
 
 /** The lane stops at its next statement that is no deeper than `maxDepth`. */
@@ -81,12 +80,12 @@ export class Stepping {
   /** A step that outlasts such a call goes on in that coroutine. Gives the coroutine's site if it does. */
   returnTo(awaiting: Stepping | undefined): Place | undefined {
     const { goal, from } = this;
-    const caller = from && stackOf(from).find(({ scope }) => pythonFrames.get(scope)?.place.awaitsOn !== undefined);
+    const { caller, task } = (from && awaitingCaller(from)) ?? {};
     if (goal?.reason !== 'step' || !caller) return undefined;
     this.goal = this.from = undefined;
     if (!awaiting || awaiting.goal) return undefined;
     const maxDepth = Math.min(goal.maxDepth, caller.scope.activation.depth);
-    awaiting.goal = { reason: 'step', maxDepth, task: innermostPythonPlace(caller)?.task };
+    awaiting.goal = { reason: 'step', maxDepth, task };
     return caller;
   }
 }
