@@ -1,4 +1,4 @@
-"""Tells whether the program has looked at `sys.argv`. That stays a plain list, and `sys` is as ever after the first look."""
+"""Tells whether the program has looked at `sys.argv`. That stays a plain list, and the first look ends the watch."""
 
 from __future__ import annotations
 
