@@ -113,7 +113,7 @@ test('breakpoints of each kind, steps and looking need no ids, and what is cut o
   expect(await debug('set_function_breakpoints', { functions: [{ name: 'double', condition: 'n >' }] })).toContain(
     'function double if n >: not verified.',
   );
-  expect(await refusal('set_exception_breakpoints', { filters: ['raised'] })).toContain('has exceptions, model_input');
+  expect(await refusal('set_exception_breakpoints', { filters: ['caught'] })).toContain('has exceptions, model_input');
 
   expect(await debug('step_in')).toMatch(/in double at main.kedi:2[^]*Called from: #1 <program> at main.kedi:7$/);
   expect(await debug('stack_trace')).toBe('#0 double at main.kedi:2\n#1 <program> at main.kedi:7');
