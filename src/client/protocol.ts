@@ -3,6 +3,7 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { CallSummary, ModelCallsArguments, ModelCallsBody } from '../../worker/protocol/call-feed';
 import type { ContentArguments, ContentBody } from '../../worker/protocol/contents';
 import type { StoppedFields, ValueFields } from '../../worker/protocol/kedi-fields';
+import type { ValueHistoryArguments, ValueHistoryBody, WhyArguments, WhyBody } from '../../worker/protocol/provenance';
 import type { TableArguments, TableBody } from '../../worker/protocol/tables';
 
 /** A launch carries the adapter's own fields beside the protocol's. */
@@ -43,6 +44,8 @@ interface Requests {
   kediListen: [{ port: number }, { port: number }];
   kediContent: [ContentArguments, ContentBody];
   kediTable: [TableArguments, TableBody];
+  kediWhy: [WhyArguments, WhyBody];
+  kediValueHistory: [ValueHistoryArguments, ValueHistoryBody];
   kediModelCalls: [ModelCallsArguments | undefined, ModelCallsBody];
   /** `kediCall` is the id of the model call whose failure the error is. */
   exceptionInfo: [Dap.ExceptionInfoArguments, Dap.ExceptionInfoResponse['body'] & { kediCall?: number }];
