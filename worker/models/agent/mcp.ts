@@ -6,7 +6,7 @@ import { fetch } from 'undici';
 import { limits } from '../../../base/limits';
 import { KediError } from '../../errors';
 import { parseExactly } from '../exact-json';
-import { prepareNetwork } from '../network';
+import { prepareNetwork } from '../../../base/network/dispatcher';
 import type { JsonSchema } from '../request';
 import {
   AjvJsonSchemaValidator,

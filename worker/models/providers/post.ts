@@ -2,9 +2,9 @@
 import type { Readable } from 'node:stream';
 import { limits } from '../../../base/limits';
 import type { Route } from '../../protocol/calls';
-import { CertificateSettingError } from '../certificates';
-import { prepareNetwork } from '../network';
-import { proxyFor } from '../proxies';
+import { CertificateSettingError } from '../../../base/network/certificates';
+import { prepareNetwork } from '../../../base/network/dispatcher';
+import { proxyFor } from '../../../base/network/proxies';
 import { RequestFailure, type Wire } from '../request';
 import { httpFailure } from './failure';
 

@@ -1,5 +1,5 @@
 /** What every account gives, and what the clouds' credential libraries need from us. */
-import { prepareNetwork } from '../../network';
+import { prepareNetwork } from '../../../../base/network/dispatcher';
 import { ModelError } from '../../request';
 import type { Endpoint } from '../endpoint';
 import { textWithinLimit } from '../post';
