@@ -3,7 +3,7 @@ import type { Position, Python } from './tree';
 
 /** Outside strings and comments, whatever is not ASCII belongs to a name. */
 const TOKEN = /[\w\x80-\uffff]+|#[^\n]*|\\?\n|<<=|>>=|[=!<>:]=|"""|'''|\S/g;
-const ANY_STRING = '""';
+export const ANY_STRING = '""';
 const DEPTH_CHANGES = new Map(Object.entries({ '(': 1, '[': 1, '{': 1, ')': -1, ']': -1, '}': -1 }));
 const STATEMENT_KEYWORDS = new Set(
   `assert async break class continue def del for from global if import nonlocal pass raise return try while
@@ -13,10 +13,11 @@ const STATEMENT_SIGNS = new Set(['=', '<<=', '>>=', ':', ';']);
 /** Lines that compile to nothing, with a space between their tokens. */
 const WITHOUT_CODE = /^(?:(?:else|finally) :$|(?:global|nonlocal) |(?:(?:[rRuU] )?"" ?)+$)/;
 
-interface Token {
+export interface Token {
   /** Every string is spelled `ANY_STRING`. */
   text: string;
   offset: number;
+  end: number;
   isInBrackets: boolean;
 }
 
@@ -52,7 +53,7 @@ export function isPythonStatement(source: string): boolean {
 }
 
 /** The tokens of each logical line that has any, without comments and line breaks. */
-function* logicalLines(source: string): Generator<Token[]> {
+export function* logicalLines(source: string): Generator<Token[]> {
   const pattern = new RegExp(TOKEN);
   let tokens: Token[] = [];
   let depth = 0;
@@ -66,7 +67,7 @@ function* logicalLines(source: string): Generator<Token[]> {
     const isString = text.startsWith('"') || text.startsWith("'");
     if (isString) pattern.lastIndex = endOfString(source, pattern.lastIndex, text);
     depth += DEPTH_CHANGES.get(text) ?? 0;
-    tokens.push({ text: isString ? ANY_STRING : text, offset, isInBrackets: depth > 0 });
+    tokens.push({ text: isString ? ANY_STRING : text, offset, end: pattern.lastIndex, isInBrackets: depth > 0 });
   }
   if (tokens.length > 0) yield tokens;
 }
