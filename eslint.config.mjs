@@ -24,7 +24,8 @@ const LAYERS = {
   'worker/interpreter': BELOW_INTERPRETER,
   worker: SHARED,
   src: SHARED,
-  extensions: SHARED,
+  pages: SHARED,
+  extensions: [...SHARED, 'pages'],
 };
 
 const projectPath = (path) => relative(import.meta.dirname, path).replaceAll(sep, '/');
@@ -93,7 +94,7 @@ export default defineConfig(
     },
   },
   {
-    files: ['{base,grammar,worker,src,bench,scripts,extensions}/**/*.ts'],
+    files: ['{base,grammar,worker,src,bench,scripts,pages,extensions}/**/*.ts'],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { CallStore } from '../../extensions/vscode/src/model-calls/call-store';
-import { factsOf } from '../../extensions/vscode/src/model-calls/webview/words';
+import { factsOf } from '../../pages/calls/words';
 import { connectAgent } from '../mcp/support';
 import { chat } from '../providers/reply-bodies';
 import { KEY, serve } from '../providers/servers';

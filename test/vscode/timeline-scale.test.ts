@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Scale } from '../../extensions/vscode/src/model-calls/webview/scale';
+import { Scale } from '../../pages/calls/scale';
 
 test("a minute spent stopped takes little of the Model Calls view's timeline, and is marked", () => {
   const scale = new Scale([

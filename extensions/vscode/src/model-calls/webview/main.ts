@@ -1,9 +1,9 @@
 /** The Model Calls page: keeps what the extension sends, and hands it to the timeline and the details. */
-import { element } from '../../webview/elements';
+import { Details } from '../../../../../pages/calls/details';
+import { Timeline } from '../../../../../pages/calls/timeline';
+import { element } from '../../../../../pages/elements';
 import type { CallStop, CallSummary, ToView, Update } from '../messages';
-import { Details } from './details';
 import { post } from './post';
-import { Timeline } from './timeline';
 
 /** How often a bar grows while its request is in flight. */
 const TICK_MS = 200;
@@ -12,7 +12,11 @@ const calls = new Map<number, CallSummary>();
 let last: Update | undefined;
 let ticker: number | undefined;
 
-const details = new Details();
+const details = new Details({
+  copy: (text) => post({ kind: 'copy', text }),
+  reveal: (id) => post({ kind: 'reveal', id }),
+  edit: (id, field, text) => post({ kind: 'edit', id, field, text }),
+});
 const timeline = new Timeline((id) => {
   select(id);
   post({ kind: 'reveal', id });

@@ -1,6 +1,6 @@
 /** Draws the cells in view and no others, and moves a selection among them by keyboard and pointer. */
 import type { TableCell } from '../../../../../../worker/protocol/tables';
-import { element, span } from '../../../webview/elements';
+import { element, span } from '../../../../../../pages/elements';
 import { Axis, clamp } from './axis';
 import type { Area, Pages } from './pages';
 

@@ -1,6 +1,6 @@
 /** A table's page: the filter, the grid, and the whole text of the active cell. */
 import type { TableBody } from '../../../../../../worker/protocol/tables';
-import { button, element } from '../../../webview/elements';
+import { button, element } from '../../../../../../pages/elements';
 import type { ToTable } from '../messages';
 import { Grid } from './grid';
 import { type Order, Pages } from './pages';

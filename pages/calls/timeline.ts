@@ -1,6 +1,6 @@
 /** A row for each call, grouped by lane. Only the rows in sight exist, so their number costs little. */
-import { element, span } from '../../webview/elements';
-import type { CallStop, CallSummary } from '../messages';
+import { element, span } from '../elements';
+import type { CallStop, CallSummary } from '../../worker/protocol/call-feed';
 import { Scale } from './scale';
 import { factsOf, nameOf, placeOf, timeText, totalsOf } from './words';
 

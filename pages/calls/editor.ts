@@ -1,7 +1,8 @@
 /** The multi-line box in which a prompt or an answer is changed. */
-import { button, element, span } from '../../webview/elements';
-import type { CallStop, Field } from '../messages';
-import { post } from './post';
+import { button, element, span } from '../elements';
+import type { CallStop } from '../../worker/protocol/call-feed';
+
+export type Field = 'prompt' | 'answer';
 
 export class Editor {
   readonly box: HTMLTextAreaElement;
@@ -13,10 +14,11 @@ export class Editor {
     readonly stop: CallStop,
     readonly field: Field,
     private readonly value: string,
+    submit: (text: string) => void,
     cancel: () => void,
   ) {
     this.box = element('textarea', { value, ariaLabel: `New ${field}`, spellcheck: false, rows: 4 });
-    const apply = (): void => post({ kind: 'edit', id: stop.id, field, text: this.box.value });
+    const apply = (): void => submit(this.box.value);
     const actions = span(
       'actions',
       button('Apply', 'Apply (Ctrl+Enter)', apply, 'primary'),

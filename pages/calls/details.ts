@@ -1,10 +1,18 @@
 /** All that is known of the selected call. */
-import { button, type Child, element, span } from '../../webview/elements';
-import type { AttemptRecord, ToolCallRecord } from '../../../../../worker/protocol/calls';
-import type { CallDetails, CallStop, Field } from '../messages';
-import { Editor } from './editor';
-import { post } from './post';
+import { button, type Child, element, span } from '../elements';
+import type { AttemptRecord, ToolCallRecord } from '../../worker/protocol/calls';
+import type { CallDetails, CallStop } from '../../worker/protocol/call-feed';
+import { Editor, type Field } from './editor';
 import { factsOf, nameOf, placeOf, timeText, tokensText } from './words';
+
+/** What the page around the details does for their buttons. */
+export interface CallActions {
+  copy(text: string): void;
+  /** Without it, a call's place is plain text. */
+  reveal?(id: number): void;
+  /** Needed only by a page that shows stops. */
+  edit?(id: number, field: Field, text: string): void;
+}
 
 export class Details {
   readonly root = element('div', { className: 'details', role: 'region', ariaLabel: 'Selected call' });
@@ -14,6 +22,8 @@ export class Details {
   private readonly editors = new Map<number, Editor>();
   /** By call: a box that had been typed in when the program went on. */
   private readonly unapplied = new Map<number, Editor>();
+
+  constructor(private readonly actions: CallActions) {}
 
   private get editor(): Editor | undefined {
     return this.call && this.editors.get(this.call.id);
@@ -65,29 +75,30 @@ export class Details {
   }
 
   private partsOf(call: CallDetails): Child[] {
-    const { id, dropped, error, system, prompt, substitutions, schema, attempts = [], tools = [], changes } = call;
+    const { id, dropped, error, system, prompt, substitutions, schema, attempts = [], changes } = call;
     const boundary = this.stop?.boundary;
     const answer = call.answer ?? (boundary === 'model_rejected' ? attempts.at(-1)?.answer : undefined);
     const original = changes?.find(({ what }) => what === 'prompt')?.original;
-    const place = button(placeOf(call), `Go to ${placeOf(call)}`, () => post({ kind: 'reveal', id }));
+    const place = this.actions.reveal
+      ? button(placeOf(call), `Go to ${placeOf(call)}`, () => this.actions.reveal?.(id))
+      : span('facts', placeOf(call));
     const isPlain = attempts.length === 1 && !attempts[0]?.errors && attempts[0]?.answer === answer;
     const unapplied = this.unapplied.get(id);
     return [
       element('h2', {}, span('title', `Call ${id}: ${nameOf(call)}`), place),
       element('p', { className: 'facts' }, factsOf(call, this.stop).join(' · ')),
       dropped && element('p', {}, dropped),
-      section('Error', error),
+      this.section('Error', error),
       this.changeable('prompt', prompt, boundary === 'model_input', marked(prompt ?? '', substitutions)),
       this.changeable('answer', answer, boundary !== undefined),
       ...attempts.map(({ reasoning }, at) =>
-        section(attempts.length > 1 ? `Reasoning in request ${at + 1}` : 'Reasoning', reasoning),
+        this.section(attempts.length > 1 ? `Reasoning in request ${at + 1}` : 'Reasoning', reasoning),
       ),
-      section('Original prompt', original),
-      unapplied && section(`Your ${unapplied.field}, not applied`, unapplied.typed),
-      ...tools.map((tool) => toolSection(tool, call.state)),
-      ...(isPlain ? [] : attempts.map(attemptSection)),
-      section('System message', system),
-      section('Schema', schema && indented(schema)),
+      this.section('Original prompt', original),
+      unapplied && this.section(`Your ${unapplied.field}, not applied`, unapplied.typed),
+      ...exchangeOf(call, isPlain).map((part) => this.section(...part)),
+      this.section('System message', system),
+      this.section('Schema', schema && indented(schema)),
     ];
   }
 
@@ -95,15 +106,29 @@ export class Details {
     const title = field === 'prompt' ? 'Prompt' : 'Answer';
     if (this.editor?.field === field) return element('section', {}, element('h3', {}, title), this.editor.root);
     const edit = canEdit && !this.editor && button('Edit', `Edit ${field}`, () => this.openEditor(field, text ?? ''));
-    if (text !== undefined) return section(title, text, { body, action: edit });
+    if (text !== undefined) return this.section(title, text, { body, action: edit });
     const hint = element('p', { className: 'facts' }, 'None yet. Give one, and nothing is sent.');
     return edit && element('section', {}, element('h3', {}, span('title', title), edit), hint);
+  }
+
+  private section(title: string, text: string | undefined, { body, action, facts, problem }: Extras = {}): Child {
+    if (text === undefined && !facts) return undefined;
+    const copy = text !== undefined && button('Copy', `Copy ${title.toLowerCase()}`, () => this.actions.copy(text));
+    const heading = span('title', title, facts && span('facts', facts.filter(Boolean).join(' · ')));
+    return element(
+      'section',
+      { ariaLabel: title },
+      element('h3', {}, heading, action, copy),
+      text !== undefined && element('pre', {}, ...(body ?? [text])),
+      problem && element('p', { className: 'problem' }, problem),
+    );
   }
 
   private openEditor(field: Field, text: string): void {
     const { stop } = this;
     if (!stop) return;
-    const editor = new Editor(stop, field, text, () => this.closeEditor(stop.id));
+    const submit = (typed: string): void => this.actions.edit?.(stop.id, field, typed);
+    const editor = new Editor(stop, field, text, submit, () => this.closeEditor(stop.id));
     this.editors.set(stop.id, editor);
     this.draw();
     editor.box.focus();
@@ -126,23 +151,21 @@ interface Extras {
   problem?: string;
 }
 
-function section(title: string, text: string | undefined, { body, action, facts, problem }: Extras = {}): Child {
-  if (text === undefined && !facts) return undefined;
-  const copy = text !== undefined && button('Copy', `Copy ${title.toLowerCase()}`, () => post({ kind: 'copy', text }));
-  const heading = span('title', title, facts && span('facts', facts.filter(Boolean).join(' · ')));
-  return element(
-    'section',
-    { ariaLabel: title },
-    element('h3', {}, heading, action, copy),
-    text !== undefined && element('pre', {}, ...(body ?? [text])),
-    problem && element('p', { className: 'problem' }, problem),
-  );
+type Section = [title: string, text: string | undefined, extras: Extras];
+
+/** The requests and the tools between them, in the order in which they began. */
+function exchangeOf({ spans, attempts = [], tools = [], state }: CallDetails, isPlain: boolean): Section[] {
+  const sections = {
+    request: (isPlain ? [] : attempts.map(attemptSection)).values(),
+    tool: tools.map((tool) => toolSection(tool, state)).values(),
+  };
+  return spans.map(({ kind }) => sections[kind].next().value).filter((section) => section !== undefined);
 }
 
 function toolSection(
   { name, arguments: given, edits = [], approval, result, error, durationMs }: ToolCallRecord,
   state: CallDetails['state'],
-): Child {
+): Section {
   const lines = [
     `${name}(${JSON.stringify(given)})`,
     ...edits.map((edit) => `changed by ${edit.by} to ${JSON.stringify(edit.arguments)}`),
@@ -151,16 +174,16 @@ function toolSection(
   const decision = approval?.decision !== 'not needed' && approval?.decision;
   const open = state === 'running' ? state : 'unfinished';
   const facts = [durationMs === undefined ? open : timeText(durationMs), decision, decision && approval?.reason];
-  return section(`Tool ${name}`, lines.join('\n'), { facts, problem: error });
+  return [`Tool ${name}`, lines.join('\n'), { facts, problem: error }];
 }
 
 function attemptSection(
   { model, source, status, durationMs, usage, answer, errors }: AttemptRecord,
   at: number,
-): Child {
+): Section {
   const time = source === 'live' ? timeText(durationMs) : source;
   const facts = [model, status && `HTTP ${status}`, time, usage && tokensText(usage)];
-  return section(`Request ${at + 1}`, answer || undefined, { facts, problem: errors?.join('\n') });
+  return [`Request ${at + 1}`, answer || undefined, { facts, problem: errors?.join('\n') }];
 }
 
 function marked(text: string, ranges: [start: number, end: number][] = []): Child[] {

@@ -1,6 +1,6 @@
 /** A call's facts, as the timeline and the details word them. */
-import { counted, CUT_TEXT, timeText, tokensText } from '../../../../../worker/protocol/calls';
-import type { CallStop, CallSummary } from '../messages';
+import { counted, CUT_TEXT, timeText, tokensText } from '../../worker/protocol/calls';
+import type { CallStop, CallSummary } from '../../worker/protocol/call-feed';
 
 export { timeText, tokensText };
 
