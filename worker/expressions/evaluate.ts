@@ -79,7 +79,7 @@ function areEqual(left: Scalar, right: Scalar): boolean {
   return (numberOf(left) ?? left) === (numberOf(right) ?? right);
 }
 
-function compare(operator: Comparison, left: Scalar, right: Scalar): boolean {
+export function compare(operator: Comparison, left: Scalar, right: Scalar): boolean {
   switch (operator) {
     case '==':
     case '!=':

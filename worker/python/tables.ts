@@ -10,6 +10,8 @@ export interface TableView {
   /** Of all columns. The first `levels` are those of the index. */
   names: string[];
   levels: number;
+  /** What a copy lacks of the value. */
+  note?: string;
 }
 
 export type RawCell = ['text' | 'number' | 'missing', string] | ['other', DescriptionOf<PyObject>];

@@ -29,7 +29,15 @@ export interface EvaluationOptions {
   isPast?: boolean;
 }
 
-export function evaluateAt({ lane, scope }: Site, source: string, options: EvaluationOptions): Promise<Outcome> {
+/** What stands in for the bridge where there is no Python, as in a trace, evaluates by itself. */
+export interface OwnEvaluator {
+  evaluateAt(site: Site, source: string, options: EvaluationOptions): Outcome;
+}
+
+export function evaluateAt(site: Site, source: string, options: EvaluationOptions): Promise<Outcome> {
+  const { lane, scope } = site;
+  const outcome = (lane.bridge as Partial<OwnEvaluator>).evaluateAt?.(site, source, options);
+  if (outcome) return Promise.resolve(outcome);
   const operands = new Operands();
   operands.addMentioned(source, scope, options.modelScopes, options.isPast);
   const surroundings = { prelude: scope.activation.module.source.path, context: lane.bridge.contextOf(lane.thread) };

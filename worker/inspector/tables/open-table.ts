@@ -14,7 +14,7 @@ import { CellNames, isHidden, shownCell } from './cells';
 const BATCH_ROWS = 8192;
 const CSV_BATCH_CELLS = 20_000;
 /** The name by which a filter's expression reaches the kernel's `Filter`. */
-const FILTER = '__kedi_filter__';
+export const FILTER = '__kedi_filter__';
 
 export interface TableSource {
   secrets: Secrets;
@@ -70,7 +70,8 @@ export class OpenTable {
 
     const { columnCount = csv ? Infinity : tableBudgets.columns, count = csv ? Infinity : tableBudgets.rows } = query;
     const columns = [...this.names.keys()].slice(columnStart, columnStart + columnCount);
-    const { rows: matchedRows, note } = this.filtered;
+    const { rows: matchedRows } = this.filtered;
+    const notes = [this.table.note, this.filtered.note].filter(Boolean);
     const wanted = Math.max(0, Math.min(count, matchedRows - start));
     const fitting = Math.max(1, Math.floor(tableBudgets.pageCells / columns.length));
     const { rows, types } = await this.page(start, csv ? 0 : Math.min(wanted, fitting), columns, budgets.stringChars);
@@ -84,7 +85,7 @@ export class OpenTable {
       totalColumns: this.names.length,
       totalRows: this.table.size,
       matchedRows,
-      note,
+      note: notes.length > 0 ? this.source.secrets.mask(notes.join(' ')) : undefined,
       csv: csv ? await this.csv(start, wanted, columns) : undefined,
     };
   }
