@@ -18,7 +18,9 @@ export function executeIf(
 ): Eventually<Outcome> {
   return andThen(decide(site, condition, executor), (decision) => {
     const chosen = decision ? body : otherwise;
-    return chosen && inScope(site.scope.block(), (scope) => executor.block(site.lane, scope, chosen));
+    const block = chosen && site.scope.block();
+    site.lane.listener?.reads?.branched(site, block, decision);
+    return chosen && block && inScope(block, (scope) => executor.block(site.lane, scope, chosen));
   });
 }
 
@@ -27,7 +29,9 @@ export async function executeWhile(site: Site, { condition, body }: tree.While, 
     if (passes === (site.scope.activation.entry?.loopPasses ?? limits.loopPasses)) {
       throw new KediError('LoopIterationLimitError', `the condition is still true after ${passes} passes`);
     }
-    const outcome = await inScope(site.scope.block(passes + 1), (scope) => executor.block(site.lane, scope, body));
+    const block = site.scope.block(passes + 1);
+    site.lane.listener?.reads?.branched(site, block, true);
+    const outcome = await inScope(block, (scope) => executor.block(site.lane, scope, body));
     if (outcome) return outcome;
     site.lane.site = site;
   }
@@ -78,6 +82,7 @@ async function executePasses(
       const item = next instanceof Promise ? await next : next;
       if (item === undefined) break;
       scope = site.scope.block(count);
+      lane.listener?.reads?.branched(site, scope, true);
       declare(scope, binder, item);
       drop(item);
       const pass = executor.block(lane, scope, body);

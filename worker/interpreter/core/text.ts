@@ -41,12 +41,17 @@ export async function substitute(site: Site, segment: Exclude<tree.Segment, tree
 
 async function call(site: Site, { name, arguments: expressions }: tree.Call): Promise<Value> {
   const values: Value[] = [];
+  const reads = site.lane.listener?.reads;
   try {
-    for (const expression of expressions) values.push(await evaluate(site, expression));
+    for (const expression of expressions) {
+      reads?.argumentStarted(site);
+      values.push(await evaluate(site, expression));
+    }
   } catch (error) {
     values.forEach(drop);
     throw error;
   }
+  reads?.calling(site, values.length);
   const { activation } = site.scope;
   const procedure = activation.findProcedure(name);
   if (procedure) return site.lane.procedures.call(site, procedure, values);

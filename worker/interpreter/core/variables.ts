@@ -3,7 +3,7 @@ import { nearestName } from '../../../base/nearest-name';
 import { GLOBALS_HINT, KediError } from '../../errors';
 import { drop, hold, using, type Value } from '../../python';
 import { Binding, type Capture, type Contract, type Scope, type Site, type Suspension } from '../state';
-import { readInOrder } from './lanes/shared-reads';
+import { readInOrder, readNow } from './lanes/shared-reads';
 import { validate } from './validation';
 
 /** Gives the variable that it replaces, if the scope had one of that name. The new one takes a hold of its own. */
@@ -91,7 +91,7 @@ function replace(site: Site, binding: Binding, value: Value): Binding['value'] {
 /** What `<name>` stands for: a variable, or else a name of the prelude. */
 export async function lookUp(site: Site, name: string): Promise<Value | Capture> {
   const binding = site.scope.find(name);
-  if (binding) return site.lane.section ? readInOrder(site, name, binding) : binding.value;
+  if (binding) return site.lane.section ? readInOrder(site, name, binding) : readNow(site, name, binding);
   const { source, preludeNames } = site.scope.activation.module;
   const [value] = source.program.prelude ? await site.lane.python('preludeValue', source.path, name) : [];
   if (value !== undefined) return value;

@@ -4,7 +4,7 @@ import { unlessAborted } from '../../../base/aborting';
 import type { KediError } from '../../errors';
 import type { Bridge, Callback, Operations, PyObject, Value } from '../../python';
 import type { Binding } from './binding';
-import type { Activation, Place, Procedure } from './scope';
+import type { Activation, Place, Procedure, Scope } from './scope';
 import type { Semaphore } from './semaphore';
 
 /** A listener holds the lane for as long as the promise that it gives is pending. */
@@ -12,6 +12,8 @@ export type Suspension = Promise<void> | undefined;
 
 /** What the interpreter tells whoever watches it. A procedure shows as the depth of its statements' sites. */
 export interface Listener {
+  /** Present if it follows where values come from. */
+  readonly reads?: ReadListener;
   /** Before the statement runs. */
   statement(site: Site): Suspension;
   /** The variable has a new value, or a fragment has used its object, whose `copy` is new. */
@@ -33,6 +35,24 @@ export interface Listener {
   threadReturned(lane: Lane): void;
   /** Gives what to call when the wait is over. */
   waitStarted(lane: Lane, title: string): () => void;
+}
+
+/** What a statement takes in, from which its results are computed. */
+export interface ReadListener {
+  /** A substitution has read the variable, or a fragment that had to wait for its turn. */
+  variable(site: Site, name: string, binding: Binding): void;
+  /** It has been given its variables. */
+  fragmentStarted(site: Site, python: tree.Python): void;
+  /** It has its value, and has written back what it rebound. */
+  fragmentEnded(site: Site): void;
+  /** What is read from here on goes into the next argument of a call in text. */
+  argumentStarted(site: Site): void;
+  /** The procedure is called with the last `count` of those. */
+  calling(site: Site, count: number): void;
+  /** A condition has been decided, or a loop has its next item. `block` is about to run, if anything is. */
+  branched(site: Site, block: Scope | undefined, holds: boolean): void;
+  /** A directive has given the calls that follow other instructions. */
+  instructed(site: Site, instructions: string): void;
 }
 
 /** A statement that a lane is running. */

@@ -9,6 +9,11 @@ export async function readInOrder(site: Site, name: string, binding: Binding): P
   const { section } = site.lane;
   await section?.waitFor(site, name, binding, 'read');
   section?.noteUse(site, name, binding, 'read');
+  return readNow(site, name, binding);
+}
+
+export function readNow(site: Site, name: string, binding: Binding): Binding['value'] {
+  site.lane.listener?.reads?.variable(site, name, binding);
   return binding.value;
 }
 

@@ -36,7 +36,12 @@ export function runFragment(site: Site, python: Python, purpose: FragmentPurpose
   const value = section && !readFreely(site, section, plan.names) ? undefined : plan.shortcut?.take(site.scope);
   if (value === undefined) return runInPython(site, python, purpose, plan);
   const target = plan.shortcut?.fragment.target;
-  if (target === undefined) return value;
+  const reads = site.lane.listener?.reads;
+  reads?.fragmentStarted(site, python);
+  if (target === undefined) {
+    reads?.fragmentEnded(site);
+    return value;
+  }
   const binding = site.scope.find(target) as Binding;
   return isSameValue(value, binding.peek) ? null : andThen(rebind(site, target, binding, value), () => null);
 }
@@ -48,6 +53,9 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
   const wanted = plan.seesEverything ? scope.visibleNames() : mentioned;
   // Nothing in a simple fragment is slow, and a generator would read only after its statement.
   const atOnce = Boolean(plan.shortcut) || purpose === 'iteration';
+  // Those that it must wait for are told again as they are read.
+  const reads = purpose === 'contract' ? undefined : lane.listener?.reads;
+  reads?.fragmentStarted(site, python);
   const deferred =
     lane.section && (!readFreely(site, lane.section, wanted) || lane.section.ordersAny)
       ? await deferReads(site, lane.section, python, wanted, atOnce)
@@ -85,6 +93,7 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
       throw error;
     });
   }
+  reads?.fragmentEnded(site);
   return reply[0] as Value;
 }
 
