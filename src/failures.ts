@@ -201,6 +201,15 @@ export const noException = (id: number): Failure => new Failure(4002, `Thread ${
 export const tableUnreached = (): Failure =>
   new Failure(4030, 'A table needs an expression, or a variable that an expression reaches.');
 
+export const notAVariable = (): Failure =>
+  new Failure(4070, 'Give a variable, or a field or an item of one. An expression has no origin and no history.');
+
+export const originsGone = (): Failure =>
+  new Failure(
+    4071,
+    'This needs a stopped program, and this one has ended. Stop at its last line, or run it with a trace and open that.',
+  );
+
 export const tableGone = (): Failure =>
   new Failure(
     4031,

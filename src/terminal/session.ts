@@ -1,4 +1,5 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import type { Link } from '../../worker/protocol/provenance';
 import type { Breakpoint } from '../client/breakpoints';
 import { type Place, placeOf } from '../client/places';
 import type { LaunchArguments, Variable } from '../client/protocol';
@@ -24,6 +25,8 @@ export class Session {
   listed: Place | undefined;
   /** Gives the next page of what was shown last. */
   more: (() => Promise<Line[]>) | undefined;
+  /** Those that `why` or `history` listed last, by their numbers. */
+  links: Link[] = [];
   /** What an empty line stands for. */
   repeated = '';
   /** Cancels the line of Python that is running. */

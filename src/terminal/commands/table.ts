@@ -7,6 +7,7 @@ import { breakpointCommands } from './breakpoints';
 import { ASSIGNMENT, isBeyondPython, runLine, set } from './changes';
 import { type Command, type CommandResult, splitWord } from './command';
 import { modelCommands } from './models';
+import { provenanceCommands } from './provenance';
 import { runningCommands } from './running';
 import { stackCommands } from './stack';
 import { tableCommand } from './tables';
@@ -15,7 +16,7 @@ import { print, valueCommands } from './values';
 const GROUPS: Record<string, Command[]> = {
   Running: runningCommands,
   Breakpoints: breakpointCommands,
-  Values: [...valueCommands, tableCommand],
+  Values: [...valueCommands, tableCommand, ...provenanceCommands],
   'Stack and source': stackCommands,
   'Model calls': modelCommands,
   Other: [
