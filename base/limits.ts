@@ -30,6 +30,17 @@ export const limits = {
   pathChars: 4096,
   /** A recording of model calls, which is read whole. */
   recordingBytes: 256 * 1024 * 1024,
+  /** A trace's file. Past it the oldest statements are dropped, and model calls last. */
+  traceBytes: 256 * 1024 * 1024,
+  /** One frame of a trace: its expanded size, that as a multiple of its stored size, and its JSON's values and depth. */
+  traceFrameBytes: 32 * 1024 * 1024,
+  traceExpansion: 100,
+  traceFrameValues: 1_000_000,
+  traceNesting: 256,
+  /** The highest number of a model call in a trace. */
+  traceCalls: 10_000_000,
+  /** Characters of output, and again of errors, that a debug session keeps for Save Trace. */
+  savedOutputChars: 4 * 1024 * 1024,
   /** A provider's reply to one request. The longest answers of today's models take a few MiB. */
   replyBytes: 64 * 1024 * 1024,
   /** A watch, a condition or a log message. */

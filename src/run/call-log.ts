@@ -87,7 +87,7 @@ export class CallLog {
 }
 
 /** Names what stays, so that a field which records gain later cannot outgrow the limit. */
-function withoutTexts(call: CallRecord): KeptCall {
+export function withoutTexts(call: CallRecord): KeptCall {
   const { id, kind, path, line, address, captures, state, cut, model, lane, startedMs, attempts } = call;
   const changes = call.changes?.map(({ what, at }) => ({ what, at }));
   const brief = attempts.map(({ model, source, startedMs, durationMs, status, cut, usage }) => {
@@ -97,7 +97,7 @@ function withoutTexts(call: CallRecord): KeptCall {
   return { ...summary, attempts: brief, tools: [], changes, dropped: DROPPED };
 }
 
-function charsIn(data: unknown): number {
+export function charsIn(data: unknown): number {
   if (typeof data === 'string') return data.length;
   if (typeof data !== 'object' || data === null) return 1;
   return Object.values(data).reduce((sum: number, each) => sum + charsIn(each), 0);

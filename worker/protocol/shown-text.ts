@@ -44,6 +44,20 @@ export function redactedData(data: unknown, sensitivity: Sensitivity = 'none'): 
   );
 }
 
+/** Without the values that their names hide. Known secrets are still to be masked. */
+export function redactedCall<Call extends CallRecord>(call: Call): Call {
+  const { captures, schema } = call;
+  const answerOf = (answer?: string): string | undefined => answer && redactedAnswer(answer, captures);
+  const reasoning = redactedReasoning(call);
+  const attempts = call.attempts.map((each, at) => ({
+    ...each,
+    reasoning: reasoning[at],
+    answer: answerOf(each.answer),
+  }));
+  // A schema names fields and holds none of their values.
+  return { ...(redactedData({ ...call, answer: answerOf(call.answer), attempts }) as Call), schema };
+}
+
 export function redactedJson(data: unknown): string {
   return JSON.stringify(redactedData(data));
 }

@@ -1,0 +1,22 @@
+/** What passes between the worker, the supervisor and a client for a trace to be written. */
+import type { Block } from '../history/block';
+
+/** The channel carries JSON, so the bytes are in base64. */
+export interface SentBlock extends Omit<Block, 'bytes'> {
+  bytes: string;
+}
+
+export function sentBlock({ bytes, ...block }: Block): SentBlock {
+  return { ...block, bytes: Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString('base64') };
+}
+
+export const receivedBlock = (block: SentBlock): Block => ({ ...block, bytes: Buffer.from(block.bytes, 'base64') });
+
+/** The answer to `kediSaveTrace`. */
+export interface SavedTrace {
+  path: string;
+  bytes: number;
+  calls: number;
+  /** Sentences on what it lacks. */
+  notes: string[];
+}
