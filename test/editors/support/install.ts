@@ -7,7 +7,7 @@ export const EDITORS_CACHE = join(import.meta.dirname, '..', '..', '..', '.cache
 export const SCREENSHOTS = join(EDITORS_CACHE, 'screenshots');
 
 const NEEDS = {
-  'code-server': { conda: ['code-server=4.114.0'], debian: ['chromium', 'fonts-dejavu-core', 'iproute2'] },
+  'code-server': { conda: ['code-server=4.114.0'], debian: ['iproute2'] },
   zed: {
     conda: ['zed=0.226.4'],
     debian: ['xvfb', 'xdotool', 'mesa-vulkan-drivers', 'imagemagick', 'fonts-dejavu-core', 'iproute2'],
@@ -25,7 +25,7 @@ export function ensureEditor(name: keyof typeof NEEDS): string {
   return prefix;
 }
 
-function ensureDebianPackages(names: string[]): void {
+export function ensureDebianPackages(names: string[]): void {
   const missing = names.filter(
     (name) =>
       spawnSync('dpkg-query', ['-Wf', '${db:Status-Status}', name], { encoding: 'utf8' }).stdout !== 'installed',

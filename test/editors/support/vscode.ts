@@ -3,17 +3,16 @@ import { type ChildProcess, execFile, spawn } from 'node:child_process';
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { promisify } from 'node:util';
-import { chromium, type FrameLocator, type Locator, type Page } from 'playwright-core';
+import { type FrameLocator, type Locator, type Page } from 'playwright-core';
 import { expect, onTestFailed, onTestFinished, vi } from 'vitest';
 import { isRunning } from '../../support/processes';
 import { type Environment, type Project, ROOT } from '../../support/project';
+import { newPage, PATIENCE_MS } from './browser';
 import { ensureEditor, SCREENSHOTS } from './install';
 
 const execute = promisify(execFile);
-const PATIENCE_MS = 30_000;
 const ATTEMPT_MS = 10_000;
 const CHOICE = '.quick-input-list .monaco-list-row .label-name';
-const BROWSER_FLAGS = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((x) => `--disable-${x}`);
 const SETTINGS = {
   // The terminal's text is then in the page.
   'terminal.integrated.gpuAcceleration': 'off',
@@ -207,20 +206,4 @@ function addressOf(server: ChildProcess): Promise<string> {
     }
     server.once('exit', () => reject(new Error(`code-server ended early:\n${log}`)));
   });
-}
-
-async function newPage(): Promise<Page> {
-  const executablePath = (await execute('which', ['chromium'])).stdout.trim();
-  // No name resolves, so the editor reaches nothing but its own server.
-  const args = [...BROWSER_FLAGS, '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'];
-  const browser = await chromium.launch({ executablePath, args, ignoreDefaultArgs: ['--hide-scrollbars'] });
-  onTestFinished(() => browser.close());
-  const page = await browser.newPage({
-    viewport: { width: 1400, height: 850 },
-    colorScheme: 'dark',
-    reducedMotion: 'reduce',
-    permissions: ['clipboard-read', 'clipboard-write'],
-  });
-  page.setDefaultTimeout(PATIENCE_MS);
-  return page;
 }
