@@ -115,16 +115,17 @@ test('from an error, the past leads to its cause: captures, stale copies and sec
 });
 
 test('a long run keeps its latest statements, and says that earlier ones are gone', async () => {
-  const program = lines('[first] = kept', '> loop [i]: `range(11_000)`:', '  [a] = <i>', '  [b] = <a>', '> show: end');
+  const program = lines('[first] = kept', '> loop [i]: `range(13_000)`:', '  [a] = <i>', '  [b] = <a>', '> show: end');
   const { session, stop } = await debugToStop(program, { breakpoints: [5] });
   const { first, i } = await (await stop.move('reverseContinue')).locals();
-  expect([first, i]).toEqual(["'kept'", '1000']);
+  // Statements go a block at a time, so somewhat more than the budget are kept.
+  expect([first, Number(i) > 0, Number(i) <= 3000]).toEqual(["'kept'", true, true]);
   expect(session.output('console')).toContain('earlier statements are no longer kept');
 });
 
 test('a past on show keeps its values when another lane pushes it out of the history', async () => {
   const program = lines(
-    '> loop [passes]: `[0, 21_000]`:',
+    '> loop [passes]: `[0, 25_000]`:',
     '  [n: int] = `1`',
     '> map:',
     '  [n] := `2`',

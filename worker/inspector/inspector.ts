@@ -3,8 +3,7 @@ import type { Secrets } from '../../base/secrets';
 import type { KediError } from '../errors';
 import { andThen } from '../eventually';
 import { tracebackOf } from '../interpreter/core/failures';
-import { openPythonFile } from '../interpreter/features/modules/python-files';
-import type { Run, RunListener } from '../interpreter/run';
+import type { Run } from '../interpreter/run';
 import {
   type Activation,
   type Binding,
@@ -18,7 +17,6 @@ import {
 import type { Tool, ToolArguments } from '../models/agent/tool';
 import type { ModelCall } from '../models/call';
 import type { Json } from '../models/request';
-import { descriptionBudget } from '../protocol/budgets';
 import type { ToolCallRecord } from '../protocol/calls';
 import {
   type ChangeRequest,
@@ -30,14 +28,13 @@ import {
 } from '../protocol/messages';
 import { RowMaker } from '../protocol/rows';
 import type { Row, Snapshot } from '../protocol/snapshot';
-import type { PythonPlace, PythonRaise, Value } from '../python';
+import type { PythonRaise, Value } from '../python';
 import { Breakpoints } from './breakpoints/breakpoints';
 import { applyChange } from './changes/changes';
 import { exceptionCause, exceptionScopes, tracebackAt } from './exceptions';
-import { HistoryLog } from './history/log';
-import { awaitingCaller, failedSite, innermostPythonPlace, readPythonVariables } from './python-frames';
+import { awaitingCaller, innermostPythonPlace, readPythonVariables } from './python-frames';
 import { PythonTracer, type TracerHost } from './python-tracer';
-import { Reporter } from './reporter';
+import { Recorder } from './recorder';
 import { type ModelScopes, modelScopes, toolSite } from './snapshots/model-scopes';
 import { takeSnapshot } from './snapshots/snapshot';
 import { Stepping } from './stepping';
@@ -55,30 +52,20 @@ interface LaneState {
 }
 
 /** Listens to the interpreter, decides when a lane stops, and holds it until the supervisor resumes it. */
-export class Inspector extends Reporter implements RunListener, StopHost, TracerHost {
+export class Inspector extends Recorder implements StopHost, TracerHost {
   /** By lane id. */
   private readonly states: (LaneState | undefined)[] = [];
   readonly breakpoints: Breakpoints;
-  readonly history: HistoryLog;
   private readonly tracer: PythonTracer;
 
-  constructor(
-    private readonly run: Run,
-    readonly secrets: Secrets,
-    report: (event: WorkerEvent) => void,
-  ) {
-    super(report);
+  constructor(run: Run, secrets: Secrets, report: (event: WorkerEvent) => void) {
+    super(run, secrets, report);
     if (run.request.debug?.stopOnEntry) this.stateOf(MAIN_LANE).stepping.stopAtNext('entry');
     this.breakpoints = new Breakpoints(run.modules, this, ({ lane }) => this.callScopesOf(lane.id));
-    this.history = new HistoryLog(
-      run.request.debug?.history === true,
-      () => descriptionBudget(secrets.cutMargin).chars,
-    );
     this.tracer = new PythonTracer(run.python, run.lanes, this, run.request.debug?.justMyCode);
     this.tracer.noteSource(run.request.source);
     run.modules.onAdded = ({ source }) => this.tracer.noteSource(source);
     if (run.request.main && run.request.debug?.stopOnEntry) this.tracer.stopAtNextLine(MAIN_LANE);
-    if (this.history.isOn) run.python.keepHistory(descriptionBudget(secrets.cutMargin));
   }
 
   /** Pending until Python knows the breakpoints, which reach it on another thread than the program's. */
@@ -136,14 +123,14 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     return { snapshot, kept: keptOf(snapshot, descriptions) };
   }
 
-  statement(site: Site): Suspension {
+  override statement(site: Site): Suspension {
     if (site.lane.isAside) return undefined;
-    this.history.statement(site);
+    void super.statement(site);
     if (site.lane.kind === 'python-thread') this.takeOverStep(site);
     return this.beforeLine(site);
   }
 
-  threadReturned(lane: Lane): void {
+  override threadReturned(lane: Lane): void {
     const { stepping } = this.stateOf(lane.id);
     const awaiting = stepping.from && this.laneAwaiting(stepping.from);
     if (!awaiting) return;
@@ -151,11 +138,6 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     const caller = stepping.returnTo(state.stop ? undefined : state.stepping);
     this.tracer.forget(lane.thread);
     if (caller) void this.tracer.resume({ ...caller, lane: awaiting }, state.stepping.goal);
-  }
-
-  openFiles(places: PythonPlace[]): Promise<unknown> {
-    const unknown = new Set(places.map(({ path }) => path).filter((path) => !this.run.modules.get(path)));
-    return Promise.all([...unknown].map((path) => openPythonFile(this.run.loader, path)));
   }
 
   interrupted(site: Site): Suspension {
@@ -181,23 +163,20 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     return reason && this.stop(site, { reason, boundary: 'statement', breakpointIds });
   }
 
-  declared(scope: Scope, name: string, binding: Binding, replaced: Binding | undefined): void {
-    this.history.declared(scope, name, binding, replaced);
+  override declared(scope: Scope, name: string, binding: Binding, replaced: Binding | undefined): void {
+    super.declared(scope, name, binding, replaced);
     const { peek: capture } = binding;
     if (!(capture instanceof Capture) || capture.state !== 'pending') return;
     const settled = (): void => this.states.forEach((state) => state?.stop?.noteSettled(capture.callId));
     capture.filled.then(settled, settled);
   }
 
-  changed(site: Site, binding: Binding): void {
-    this.history.changed(binding, site.at.line);
-  }
-
-  returned(lane: Lane, activation: Activation, value: Value): void {
+  override returned(lane: Lane, activation: Activation, value: Value): void {
+    super.returned(lane, activation, value);
     if (!lane.isAside) this.stateOf(lane.id).stepping.returns?.returned(activation, value);
   }
 
-  stored(site: Site, name: string, previous: Binding['value'] | undefined): Suspension {
+  override stored(site: Site, name: string, previous: Binding['value'] | undefined): Suspension {
     if (!this.breakpoints.watches(name) || site.lane.isAside) return undefined;
     return this.breakpoints.hitOnAssignment(site, name, previous).then((hit) => {
       if (!hit) return undefined;
@@ -207,32 +186,23 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     });
   }
 
-  fragmentStarted(): void {
-    this.history.fragmentStarted();
-  }
-
-  exception(site: Site, error: KediError, isFromPython: boolean): Suspension {
+  protected override stopForError(error: KediError): ((place: Site) => Suspension) | undefined {
     if (!this.breakpoints.filters.includes('exceptions')) return undefined;
     const cause = exceptionCause(error, tracebackOf(error), this.secrets);
     // An error that Python has not seen has no object, and at most some fields.
     const scopes = exceptionScopes(error.exception ?? error.attributes);
-    // At the root, no code of the user's had a part in it.
-    const stopAt = (place: Site): Suspension => (isRoot(place) ? undefined : this.stop(place, cause, scopes));
-    return isFromPython
-      ? (this.run.python.inspect(() =>
-          failedSite(site, error.exception, this, error.syntax).then(stopAt),
-        ) as Suspension)
-      : stopAt(site);
+    return (place) => this.stop(place, cause, scopes);
   }
 
   async raised(site: Site, raise: PythonRaise): Promise<void> {
     const scopes = exceptionScopes(raise.exception);
     await readPythonVariables(site);
+    if (raise.isUncaught) await this.logError(site, raise, tracebackAt(site));
     if (!(await this.breakpoints.passes(raise.isUncaught ? 'exceptions' : 'raised', site, scopes))) return;
     await this.stop(site, exceptionCause(raise, tracebackAt(site), this.secrets), scopes);
   }
 
-  modelBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Suspension {
+  override modelBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Suspension {
     callIds.set(site.scope.activation, call.record.id);
     if (site.lane.isAside) return undefined;
     // A rejected answer's own call is still under way; any other that is must be an outer one.
@@ -244,7 +214,7 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     }) as Suspension;
   }
 
-  toolCall(site: Site, call: ToolCallRecord, tool?: Tool, given?: ToolArguments): Suspension {
+  override toolCall(site: Site, call: ToolCallRecord, tool?: Tool, given?: ToolArguments): Suspension {
     if (site.lane.isAside || !this.breakpoints.filters.includes('tool_call')) return undefined;
     const scopes = { tool_call: { name: call.name, arguments: call.arguments as Json, risk: tool?.risk, id: call.id } };
     const frame = toolSite(site, call.name, tool, given);
@@ -260,9 +230,9 @@ export class Inspector extends Reporter implements RunListener, StopHost, Tracer
     super.laneExited(lane);
   }
 
-  jobEnded(lane: Lane, origin: Site): void {
+  override jobEnded(lane: Lane, origin: Site): void {
     const parent = this.stateOf(origin.lane.id);
-    this.history.endJob(lane);
+    super.jobEnded(lane, origin);
     const isHandedOver = this.stateOf(lane.id).stepping.transferTo(parent.stop ? undefined : parent.stepping);
     // If no statement is left, the step ends in the Python that called for them.
     if (isHandedOver && innermostPythonPlace(origin))

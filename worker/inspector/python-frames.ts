@@ -3,6 +3,7 @@ import type { KediError } from '../errors';
 import { pythonFrames, pythonSite } from '../interpreter/core/python/frames';
 import { Binding, type Place, type Scope, type Site, stackOf } from '../interpreter/state';
 import { budgets } from '../protocol/budgets';
+import { readCopy } from '../protocol/history/copies';
 import {
   type FrameVariable,
   INSPECTOR_THREAD,
@@ -11,7 +12,7 @@ import {
   type PythonPlace,
   type Value,
 } from '../python';
-import { describeCopy, PastObject } from './snapshots/describing';
+import { PastObject } from './snapshots/describing';
 
 export interface FileOpener {
   /** Makes modules of the files that the run has not met yet, as a library's are when its code may stop. */
@@ -96,5 +97,5 @@ function fill(scope: Scope, read: FrameVariable[], callers: LibraryFrame[] | und
 function valueOf(variable: FrameVariable): Value {
   if (variable.length === 2) return variable[1];
   const [, , type, copy] = variable;
-  return new PastObject(() => (copy ? describeCopy(copy) : { type, text: '<not captured>', standIn: true }));
+  return new PastObject(() => (copy ? readCopy(copy) : { type, text: '<not captured>', standIn: true }));
 }

@@ -57,7 +57,13 @@ export class StoppedLane {
     const isBeforeStatement = cause.boundary === 'statement';
     // A line of Python joins the history only by a stop, since it would cost a trip to hear of each.
     if (isBeforeStatement && site.scope.activation.isPython) host.history.statement(site);
-    this.cursor = new HistoryCursor(host.history, host.breakpoints, site, isBeforeStatement);
+    const { history } = host;
+    this.cursor = new HistoryCursor(history.reader, site.scope.modules, host.breakpoints, site.lane, {
+      job: history.jobOf(site.lane),
+      // At a statement's own stop, its event is the present. At any other, that statement has begun, and is past.
+      end: (isBeforeStatement ? history.momentOf(site) : undefined) ?? history.reader.end,
+      depth: site.scope.activation.depth,
+    });
     this.maker = new RowMaker(host.secrets);
   }
 
@@ -70,7 +76,9 @@ export class StoppedLane {
   async hold(): Promise<number> {
     const { cursor, site, cause } = this;
     await readPythonVariables(site);
-    this.host.history.pythonVariables(pythonScopesOf(site), cursor.end);
+    for (const scope of pythonScopesOf(site))
+      for (const name of scope.variables.keys())
+        this.host.history.seen(site, scope, name, cause.boundary === 'statement');
     for (let view: StopCause & { site: Site } = { ...cause, site }; ;) {
       const movement = await this.show(view);
       this.closeTables();
@@ -230,7 +238,7 @@ export class StoppedLane {
     if (!host.history.isOn) return host.say('There is no past to show, because "history" is false in the launch.');
     if (pastStop && !wasInPast) host.say('Showing the past, which is read-only. Step forward or continue to return.');
     if (pastStop?.past?.isStart === false) return;
-    const isWhole = host.history.first === 0;
+    const isWhole = host.history.reader.first === 0;
     host.say(`This is the start of the lane's history${isWhole ? '' : '; earlier statements are no longer kept'}.`);
   }
 }

@@ -15,6 +15,10 @@ export const budgets = {
   /** The history of a run: its statements, and the characters of the values that it has copied. */
   historyStatements: 20_000,
   historyChars: 48 * 1024 * 1024,
+  /** What a trace copies at its end and at its first errors: children of one container, and values in all. */
+  fullCopyChildren: 1000,
+  fullCopyValues: 20_000,
+  fullyCopiedErrors: 10,
   /** A prompt or an answer. */
   modelStringChars: 16 * 1024,
   /** A text that is asked for whole. */
@@ -41,4 +45,9 @@ export interface DescriptionBudget {
 export function descriptionBudget(margin: number): DescriptionBudget {
   const { stringChars, depth, children, values, stopValues, rows } = budgets;
   return { shownChars: stringChars, chars: stringChars + margin + 1, depth, children, values, stopValues, rows };
+}
+
+export function fullCopyBudget(margin: number): DescriptionBudget {
+  const { fullCopyChildren: children, fullCopyValues: values } = budgets;
+  return { ...descriptionBudget(margin), children, values, stopValues: values };
 }

@@ -71,6 +71,9 @@ export interface CallRecord {
   line: number;
   /** Its statement, the calls above it and their loop passes. Unique in a run, and the same in the next. */
   address: string;
+  /** The history's events at which it was made, and at which it ended. */
+  moment?: number;
+  ended?: number;
   /** The variables that it fills in. */
   captures: string[];
   /** It is `unfinished` if its run ended first. */

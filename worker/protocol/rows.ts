@@ -127,19 +127,13 @@ export class RowMaker<Handle> {
     return lastCut;
   }
 
-  private childRows(
-    { children = [], indexed, record, type }: DescriptionOf<Handle>,
-    stringChars: number,
-    outer: Sensitivity,
-  ): Row[] {
-    const label = indexed && children.length === 2 ? children[0]?.[2].text : undefined;
-    const inPair = sensitivityInPair(label);
+  private childRows(container: DescriptionOf<Handle>, stringChars: number, outer: Sensitivity): Row[] {
+    const { children = [], indexed } = container;
+    const sensitivities = childSensitivities(container, outer);
     return children.map(([key, access, child], at) => {
       // A position is ours, but a key is the program's, even one that is a number.
       const name = indexed ? masked`${Number(key)}` : this.text(key, budgets.stringChars);
-      const sensitivity = record
-        ? sensitivityOfField(type, key, outer)
-        : sensitivityOf(indexed ? '' : key.replace(BYTES_PREFIX, ''), at === 1 ? stronger(outer, inPair) : outer);
+      const sensitivity = sensitivities[at] as Sensitivity;
       return { name, access: (name === key && access) || undefined, ...this.content(child, stringChars, sensitivity) };
     });
   }
@@ -148,8 +142,8 @@ export class RowMaker<Handle> {
     const value = described.promised ?? described;
     const type = this.secrets.mask(value.type);
     const row: Content = { value: VALUE_MARKER, type };
-    const sensitivity = withOwnName(value, withOwnName(described, byKey));
-    if (sensitivity !== 'none' && hides(sensitivity, valueToHide(value))) return row;
+    const sensitivity = withOwnNames(value, withOwnNames(described, byKey));
+    if (isHidden(value, sensitivity)) return row;
     row.call = value.capture?.callId;
     if (value.picture && this.canReadMore) row.picture = this.pictures.push(value.picture);
     if (value.cycle) return { ...row, value: masked`<cycle>` };
@@ -198,7 +192,24 @@ export class RowMaker<Handle> {
   }
 }
 
-function withOwnName<Handle>(
+/** What each child's name, and its container's, make of it. */
+export function childSensitivities<Handle>(
+  { children = [], indexed, record, type }: DescriptionOf<Handle>,
+  outer: Sensitivity,
+): Sensitivity[] {
+  const inPair = sensitivityInPair(indexed && children.length === 2 ? children[0]?.[2].text : undefined);
+  return children.map(([key], at) =>
+    record
+      ? sensitivityOfField(type, key, outer)
+      : sensitivityOf(indexed ? '' : key.replace(BYTES_PREFIX, ''), at === 1 ? stronger(outer, inPair) : outer),
+  );
+}
+
+export function isHidden<Handle>(value: DescriptionOf<Handle>, sensitivity: Sensitivity): boolean {
+  return sensitivity !== 'none' && hides(sensitivity, valueToHide(value));
+}
+
+export function withOwnNames<Handle>(
   { capture, ownName, sensitivity, base, type }: DescriptionOf<Handle>,
   byKey: Sensitivity,
 ): Sensitivity {

@@ -1,47 +1,48 @@
-import type { Site } from '../../interpreter/state';
+import type { Lane, Modules, Site } from '../../interpreter/state';
+import type { EventId, StatementEvent } from '../../protocol/history/events';
+import type { History } from '../../protocol/history/history';
 import type { Movement, Stop } from '../../protocol/messages';
 import type { Breakpoints } from '../breakpoints/breakpoints';
 import { depthLimit } from '../stepping';
-import type { HistoryLog, Moment } from './log';
 import { siteAt } from './past';
 
 /** Where a movement within the history ends. */
 export type PastStop = Pick<Stop, 'reason' | 'breakpointIds' | 'past'> & { site: Site };
 
+/** Where a lane really stands. */
+export interface Present {
+  job: EventId;
+  /** Its past is what came before this event. */
+  end: EventId;
+  depth: number;
+}
+
 /** A stopped lane's position in its history. Moving it runs nothing. */
 export class HistoryCursor {
-  /** The moment on show; undefined in the present. */
-  private moment: Moment | undefined;
+  /** The statement on show; undefined in the present. */
+  private moment: StatementEvent | undefined;
   private statementsBack = 0;
-  /** Kept, since other lanes may push a moment out of the log while it is on show, and its values with it. */
-  private rebuilt: { moment: Moment; site: Site } | undefined;
-  private readonly job: number;
-  /** The present comes before the moment of this number. */
-  readonly end: number;
 
-  /** At a statement's own stop, its moment is the present. At any other, that statement has begun, and is past. */
   constructor(
-    private readonly log: HistoryLog,
+    private readonly history: History,
+    private readonly modules: Pick<Modules, 'get'>,
     private readonly breakpoints: Breakpoints,
-    private readonly present: Site,
-    isBeforeStatement: boolean,
-  ) {
-    this.job = log.jobOf(present.lane);
-    this.end = isBeforeStatement ? (this.neighbour(log.next, -1, log.next)?.number ?? 0) : log.next;
-  }
+    private readonly lane: Lane,
+    private readonly present: Present,
+  ) {}
 
   get isInPast(): boolean {
     return this.moment !== undefined;
   }
 
   get depth(): number {
-    return this.moment?.pastScope.frame.depth ?? this.present.scope.activation.depth;
+    return this.moment?.scope.frame.depth ?? this.present.depth;
   }
 
   /** Stays at the earliest moment when nothing ends the movement before it. Undefined if there is no past at all. */
   async back(movement: Movement): Promise<PastStop | undefined> {
     const pastStop = await this.walk(-1, depthLimit(movement, this.depth));
-    return pastStop ?? (this.moment && this.stopAt(this.moment, 'step', true));
+    return pastStop ?? (this.moment && this.stopAt(this.moment, 'step'));
   }
 
   /** Undefined when the movement reaches the present. */
@@ -52,35 +53,29 @@ export class HistoryCursor {
   }
 
   private async walk(direction: 1 | -1, maxDepth: number): Promise<PastStop | undefined> {
-    for (let moment; (moment = this.neighbour(this.moment?.number ?? this.end, direction, this.end));) {
+    for (const moment of this.statementsBeyond(this.moment?.id ?? this.present.end, direction)) {
       this.moment = moment;
       this.statementsBack -= direction;
-      const here = moment;
-      const { path } = moment.pastScope.frame.module.source;
-      const site = (): Site => siteAt(here, this.log.versions, this.present.lane, true);
-      const breakpointIds = await this.breakpoints.hitWithoutCounting(path, moment.at.line, site, true);
+      const { path, depth } = moment.scope.frame;
+      const site = (): Site => siteAt(this.history, moment, this.lane, this.modules, true);
+      const breakpointIds = await this.breakpoints.hitWithoutCounting(path, moment.line, site, true);
       if (breakpointIds) return { ...this.stopAt(moment, 'breakpoint'), breakpointIds };
-      if (moment.pastScope.frame.depth <= maxDepth) return this.stopAt(moment, 'step');
+      if (depth <= maxDepth) return this.stopAt(moment, 'step');
     }
     return undefined;
   }
 
-  private stopAt(moment: Moment, reason: Stop['reason'], isBlocked = false): PastStop {
-    const isStart = isBlocked || !this.neighbour(moment.number, -1, this.end);
-    return { site: this.siteOf(moment), reason, past: { statementsBack: this.statementsBack, isStart } };
+  private stopAt(moment: StatementEvent, reason: Stop['reason']): PastStop {
+    const isStart = this.statementsBeyond(moment.id, -1).next().done === true;
+    const site = siteAt(this.history, moment, this.lane, this.modules);
+    return { site, reason, past: { statementsBack: this.statementsBack, isStart } };
   }
 
-  private siteOf(moment: Moment): Site {
-    if (this.rebuilt?.moment !== moment)
-      this.rebuilt = { moment, site: siteAt(moment, this.log.versions, this.present.lane) };
-    return this.rebuilt.site;
-  }
-
-  private neighbour(number: number, direction: 1 | -1, end: number): Moment | undefined {
-    const from = direction > 0 ? Math.max(number + 1, this.log.first) : number - 1;
-    for (let at = from, moment; at < end && (moment = this.log.moment(at)); at += direction) {
-      if (moment.job === this.job) return moment;
+  private *statementsBeyond(id: EventId, direction: 1 | -1): Generator<StatementEvent, void> {
+    const { job, end } = this.present;
+    for (const event of this.history.walk(id + direction, direction)) {
+      if (event.id >= end || event.id < job) return;
+      if (event.kind === 'statement' && event.lane === this.lane.id && event.job === job) yield event;
     }
-    return undefined;
   }
 }

@@ -1,185 +1,200 @@
-/**
- * What the run has done lately: each statement, each line of Python that it stopped at, and each value that a variable took.
- *
- * The log holds no scope and no Python object, only the structure of scopes and copies of values, so it keeps
- * nothing of the program's alive.
- */
-import type { Position } from '../../../grammar/tree';
-import {
-  type Activation,
-  type Binding,
-  Capture,
-  type Lane,
-  type Module,
-  type Scope,
-  type Site,
-} from '../../interpreter/state';
-import { budgets } from '../../protocol/budgets';
-import { PyObject, SHORT_TEXT_CHARS, type Value } from '../../python';
-import { Captured, Copy, type PastValue, PastVariable, type Scalar, slots, Versions } from './versions';
+/** Turns what a run does into events. Each method that writes one gives its id, or `NO_EVENT` if the log is off. */
+import type { Secrets } from '../../../base/secrets';
+import { type Binding, Capture, type Lane, type Place, type Scope, type Site } from '../../interpreter/state';
+import { type Block, FLAG, VALUE } from '../../protocol/history/block';
+import { type Change, CHANGES, type EventId, NO_EVENT, type Origins } from '../../protocol/history/events';
+import { History } from '../../protocol/history/history';
+import { MAIN_LANE } from '../../protocol/messages';
+import { PyObject, type Value } from '../../python';
+import { Blocks } from './blocks';
+import { Encoder } from './encoder';
+import { PlaceNote, ScopeNote, ValueNote, VariableNote } from './notes';
 
-declare module '../../interpreter/state/binding' {
-  interface Notes {
-    binding?: PastVariable;
-    scope?: PastScope;
-  }
-}
-
-export class PastScope {
-  /** The variable that was declared last. */
-  latest: PastVariable | undefined = undefined;
-
-  constructor(
-    readonly parent: PastScope | undefined,
-    /** Shared by the blocks of one invocation. */
-    readonly frame: PastFrame,
-  ) {}
-}
-
-export interface PastFrame {
-  name: string;
-  module: Module;
-  caller: PastPlace | undefined;
-  depth: number;
-  isPython: boolean;
-}
-
-export interface PastPlace {
-  pastScope: PastScope;
-  at: Position;
-}
-
-/** A statement, as it was about to run. */
-export interface Moment extends PastPlace {
-  /** Counts the run's statements. */
-  number: number;
-  /** Tells apart the lanes, and the jobs that a reused lane has run. */
-  job: number;
-  /** The fragments that had started by then. */
-  fragments: number;
-}
-
-const RING_SIZE = budgets.historyStatements;
+const NONE: Origins = [];
+const HOW = Object.fromEntries(CHANGES.map((how, at) => [how, at])) as Record<Change, number>;
 
 export class HistoryLog {
-  /** The numbers of the oldest moment that is kept, and of the next. */
-  first = 0;
-  next = 0;
-  readonly versions = new Versions();
-  /** The moments, in a ring with an array for each field, as the versions are. */
-  private readonly pastScopes = slots<PastScope>(RING_SIZE);
-  private readonly positions = slots<Position>(RING_SIZE);
-  private readonly jobNumbers = new Float64Array(RING_SIZE);
-  private readonly fragmentCounts = new Float64Array(RING_SIZE);
-  private fragments = 0;
-  private line = 0;
+  readonly reader: History;
+  private readonly store: Blocks;
+  private readonly encoder: Encoder;
   /** By lane id. */
-  private readonly currentJobs: number[] = [];
-  private jobCount = 0;
+  private readonly jobs: (EventId | undefined)[] = [];
 
   constructor(
     readonly isOn: boolean,
-    private readonly copiedChars: () => number,
-  ) {}
-
-  moment(number: number): Moment | undefined {
-    const slot = number % RING_SIZE;
-    const [pastScope, at] = [this.pastScopes[slot], this.positions[slot]];
-    if (number < this.first || number >= this.next || !pastScope || !at) return undefined;
-    return { pastScope, at, number, job: this.jobNumbers[slot] ?? 0, fragments: this.fragmentCounts[slot] ?? 0 };
+    private readonly secrets: Secrets,
+  ) {
+    this.store = new Blocks(secrets);
+    this.encoder = new Encoder(this.store);
+    this.reader = new History(this.store);
   }
 
-  jobOf(lane: Lane): number {
-    return (this.currentJobs[lane.id] ??= ++this.jobCount);
+  /**
+   * Gets what is left of each block that fills up, and at `flush` what is new. Like `blocks`, these lack the values that
+   * their variables' names hide, and have yet to pass `maskBlock`.
+   */
+  set onPiece(take: (piece: Block) => void) {
+    this.store.onPiece = take;
+  }
+
+  flush(): void {
+    this.store.flush();
+  }
+
+  blocks(): Block[] {
+    return this.store.all();
+  }
+
+  /** The event of the statement that is running there. */
+  momentOf(place: Place): EventId | undefined {
+    return place.note?.statement;
+  }
+
+  /** The event that gave the variable its value. */
+  eventOf(binding: Binding): EventId | undefined {
+    return binding.note?.event;
+  }
+
+  /** Whether the variable's object looks different from when it was last logged. */
+  hasNewCopy({ note, peek }: Binding): boolean {
+    const value = peek instanceof Capture ? peek.value : peek;
+    return value instanceof PyObject && value.copy !== undefined && value.copy !== note?.content;
+  }
+
+  jobOf(lane: Pick<Lane, 'id'>): EventId {
+    return (this.jobs[lane.id] ??= this.store.end);
   }
 
   /** Stepping back in the lane's next job does not reach this one. */
   endJob(lane: Lane): void {
-    this.currentJobs[lane.id] = ++this.jobCount;
+    this.jobs[lane.id] = undefined;
   }
 
-  statement({ lane, scope, at }: Site): void {
-    if (!this.isOn) return;
-    const slot = this.next++ % RING_SIZE;
-    this.pastScopes[slot] = pastScopeOf(scope);
-    this.positions[slot] = at;
-    this.jobNumbers[slot] = this.jobOf(lane);
-    this.fragmentCounts[slot] = this.fragments;
-    this.line = at.line;
-    this.first = Math.max(this.first, this.next - RING_SIZE);
-    this.versions.dropBefore(this.first);
+  statement(site: Site): EventId {
+    if (!this.isOn) return NO_EVENT;
+    const { lane, scope, at } = site;
+    const note = scope.note ?? this.open(scope);
+    const place = new PlaceNote(this.store.end, lane.id, this.jobOf(lane), note, at.line, at.column);
+    this.encoder.statement((site.note = note.place = place));
+    return place.statement;
   }
 
   fragmentStarted(): void {
-    this.fragments++;
+    if (this.isOn) this.encoder.pythonStarted();
+  }
+
+  /** A scope that is not announced so gets its event when it is first mentioned. */
+  opened(scope: Scope, from = NONE, isElse = false): EventId {
+    return this.isOn ? (scope.note ?? this.open(scope, from, isElse)).id : NO_EVENT;
   }
 
   /** `replaced` is the scope's earlier variable of that name. */
-  declared(scope: Scope, name: string, binding: Binding, replaced: Binding | undefined): void {
-    if (!this.isOn) return;
-    const pastScope = pastScopeOf(scope);
-    binding.note = replaced?.note ?? (pastScope.latest = new PastVariable(name, pastScope.latest));
-    this.changed(binding);
-    if (binding.peek instanceof Capture) this.followCapture(scope, name, binding, binding.peek);
+  declared(scope: Scope, name: string, binding: Binding, replaced: Binding | undefined, from = NONE): EventId {
+    if (!this.isOn) return NO_EVENT;
+    const owner = scope.note ?? this.open(scope);
+    const { peek } = binding;
+    if (peek instanceof Capture && peek.state === 'pending')
+      this.followCapture(scope, name, binding, peek, owner.place);
+    binding.note = replaced?.note;
+    return this.write(owner.place, owner, name, binding, HOW.declared, 0, from);
   }
 
-  /** Python's variables are known only at a stop, where they have just been read. They show from this moment on. */
-  pythonVariables(scopes: Scope[], moment: number): void {
-    if (!this.isOn) return;
-    for (const scope of scopes) {
-      const pastScope = pastScopeOf(scope);
-      for (const [name, binding] of scope.variables) {
-        binding.note ??= pastScope.latest = new PastVariable(name, pastScope.latest);
-        this.changed(binding, this.line, moment - 1);
-      }
-    }
+  changed(site: Site, binding: Binding, how: Change, from = NONE): EventId {
+    const { note } = binding;
+    return note ? this.write(this.placeOf(site), note.owner, '', binding, HOW[how], 0, from) : NO_EVENT;
   }
 
-  /** `line` is where an object was last copied, if not at the latest statement. The value shows after moment `after`. */
-  changed(binding: Binding, line = this.line, after = this.next - 1): void {
-    const variable = binding.note;
-    if (!variable) return;
-    const { versions } = this;
-    versions.add(variable, this.pastValueOf(binding.peek, line), after);
-    while (versions.chars > budgets.historyChars && this.first < this.next - 1) {
-      this.pastScopes[this.first++ % RING_SIZE] = undefined;
-      versions.dropBefore(this.first);
-    }
+  /**
+   * Logs a variable whose changes are not heard of, as those of Python's frames are not. `isFromStart` if the statement
+   * at `site` has yet to run. `copy` stands for its object, in place of the usual one.
+   */
+  seen(site: Site, scope: Scope, name: string, isFromStart: boolean, copy?: string): void {
+    const binding = scope.variables.get(name);
+    if (!this.isOn || !binding) return;
+    const owner = scope.note ?? this.open(scope);
+    const flags = isFromStart ? FLAG.isFromStart : 0;
+    this.write(this.placeOf(site), owner, name, binding, HOW.seen, flags, NONE, copy);
   }
 
-  private followCapture(scope: Scope, name: string, binding: Binding, capture: Capture): void {
-    const pending = binding.note && this.versions.valueAt(binding.note, this.next);
+  /** `site` is the last statement of the procedure, whose name may hide the value as a variable's would. */
+  returned(site: Site, value: Value, from = NONE): EventId {
+    if (!this.isOn) return NO_EVENT;
+    const note = new ValueNote(this.encoder.nameOf(site.scope.activation.name));
+    note.take(value, this.secrets.cutMargin);
+    return this.encoder.returned(this.placeOf(site), note, from);
+  }
+
+  call(place: Place, id: number, phase: 'made' | 'ended', from = NONE): EventId {
+    return this.isOn ? this.encoder.call(this.placeOf(place), id, phase === 'ended', from) : NO_EVENT;
+  }
+
+  /** `data` is JSON data. */
+  mark(site: Site, name: string, data: unknown, from = NONE): EventId {
+    return this.isOn ? this.encoder.mark(this.ownPlaceOf(site), name, data, from) : NO_EVENT;
+  }
+
+  /** `name` is needed only for a variable that has no note yet. */
+  private write(
+    place: PlaceNote,
+    owner: ScopeNote,
+    name: string,
+    binding: Binding,
+    how: number,
+    flags: number,
+    from: Origins,
+    copy?: string,
+  ): EventId {
+    const { encoder } = this;
+    encoder.beginValue(place, owner, from);
+    const variable = (binding.note ??= owner.latest = new VariableNote(encoder.nameOf(name), owner, owner.latest));
+    variable.take(binding.peek, this.secrets.cutMargin);
+    if (copy !== undefined) variable.set(VALUE.copy, copy);
+    variable.line = place.line;
+    variable.pythonRuns = encoder.pythonRuns;
+    return (variable.event = encoder.endValue(variable, owner, how, flags, from));
+  }
+
+  private followCapture(scope: Scope, name: string, binding: Binding, capture: Capture, place: PlaceNote): void {
     const settled = (): void => {
-      if (pending instanceof Captured) pending.answer = this.pastValueOf(capture, this.line);
-      if (scope.variables.get(name)?.peek === capture) this.changed(binding);
+      const { encoder } = this;
+      const owner = scope.note as ScopeNote;
+      if (scope.variables.get(name) === binding && binding.peek === capture)
+        return void this.write(place, owner, name, binding, HOW.answered, 0, NONE);
+      const answer = new ValueNote(encoder.nameOf(name));
+      answer.take(capture, this.secrets.cutMargin);
+      encoder.beginValue(place, owner, NONE);
+      encoder.endValue(answer, owner, HOW.answered, FLAG.isReplaced, NONE);
     };
-    if (capture.state === 'pending') capture.filled.then(settled, settled);
+    capture.filled.then(settled, settled);
   }
 
-  private pastValueOf(bound: Value | Capture, line: number): PastValue {
-    if (typeof bound === 'number') return bound;
-    if (!(bound instanceof Capture)) return this.copyOf(bound, line);
-    const { name, callId, state, value } = bound;
-    if (state === 'filled') return new Captured(this.copyOf(value, line), { name, callId });
-    const promise = JSON.stringify({ type: 'promise', text: `<promise: ${state}>` });
-    return new Captured(new Copy('promise', promise, line, 0), { name, callId });
+  private open(scope: Scope, from = NONE, isElse = false): ScopeNote {
+    const { activation } = scope;
+    const parent = scope.parent && (scope.parent.note ?? this.open(scope.parent));
+    let note: ScopeNote;
+    if (parent && scope.parent?.activation === activation) {
+      note = new ScopeNote(this.store.end, parent, undefined);
+      note.place = parent.place;
+    } else {
+      const { name, module, isPython } = activation;
+      const caller = activation.caller && this.ownPlaceOf(activation.caller);
+      note = new ScopeNote(this.store.end, parent, { name, path: module.source.path, isPython, caller });
+      note.place = caller ?? new PlaceNote(NO_EVENT, MAIN_LANE, this.jobOf({ id: MAIN_LANE }), note, 0, 0);
+    }
+    this.encoder.scope(note.place, note, scope.pass, isElse, from);
+    return (scope.note = note);
   }
 
-  private copyOf(value: Value, line: number): Scalar | Copy {
-    if (value instanceof PyObject) return new Copy(value.type, value.copy, line, this.fragments);
-    if (typeof value !== 'string' || value.length <= SHORT_TEXT_CHARS) return value;
-    return new Copy('str', JSON.stringify({ type: 'str', text: value.slice(0, this.copiedChars()) }), line, 0);
+  /** Of its statement. A job's site stands for the statement that queued the job. */
+  private placeOf(place: Place): PlaceNote {
+    return place.note ?? this.ownPlaceOf(place);
   }
-}
 
-function pastScopeOf(scope: Scope): PastScope {
-  if (scope.note) return scope.note;
-  const parent = scope.parent && pastScopeOf(scope.parent);
-  const isBlock = parent && scope.parent?.activation === scope.activation;
-  return (scope.note = new PastScope(parent, isBlock ? parent.frame : frameOf(scope.activation)));
-}
-
-function frameOf({ name, module, caller, depth, isPython }: Activation): PastFrame {
-  const pastCaller = caller && { pastScope: pastScopeOf(caller.scope), at: caller.at };
-  return { name, module, caller: pastCaller, depth, isPython };
+  /** With its own lane and scope, which are not its statement's in a job or in a frame of Python or of a model. */
+  private ownPlaceOf(place: Place): PlaceNote {
+    const { scope, at, note, lane = { id: MAIN_LANE } } = place as Place & Partial<Site>;
+    const own = scope.note ?? this.open(scope);
+    if (note?.scope === own && note.lane === lane.id) return note;
+    return new PlaceNote((note ?? own.place).statement, lane.id, this.jobOf(lane), own, at.line, at.column);
+  }
 }

@@ -1,54 +1,98 @@
-/** Builds a moment of the log into a site again, so that whatever reads the present can read the past. */
-import { Activation, Binding, INITIAL_CONFIGURATION, type Lane, Scope, type Site } from '../../interpreter/state';
-import type { Description, Value } from '../../python';
-import { describeCopy, describeScalar, PastObject } from '../snapshots/describing';
-import type { Moment, PastPlace, PastScope } from './log';
-import { Captured, Copy, type PastValue, type PastVariable, type Scalar, type Versions } from './versions';
+/** Builds a moment of the history into a site again, so that whatever reads the present can read the past. */
+import { VALUE_MARKER } from '../../../base/secrets';
+import {
+  Activation,
+  Binding,
+  INITIAL_CONFIGURATION,
+  type Lane,
+  type Modules,
+  Scope,
+  type Site,
+} from '../../interpreter/state';
+import { DamagedBlock } from '../../protocol/history/block';
+import { readCopy, standIn } from '../../protocol/history/copies';
+import type {
+  EventId,
+  HistoryEvent,
+  PastPlace,
+  PastScope,
+  PastValue,
+  PastVariable,
+} from '../../protocol/history/events';
+import type { History } from '../../protocol/history/history';
+import { type Description, Float, type Value } from '../../python';
+import { describeScalar, PastObject } from '../snapshots/describing';
 
-function valueOf(past: PastValue, moment: Moment): Value {
-  if (!(past instanceof Captured || past instanceof Copy)) return past;
-  const { value, capture } = past instanceof Captured ? past : { value: past, capture: undefined };
-  return new PastObject(() => ({ ...describePast(value, moment), capture }));
+type Past = Pick<PastVariable, 'value' | 'capture' | 'takenAtLine'>;
+
+export function describePast({ value, capture, takenAtLine }: Past): Description {
+  const description = describeValue(value);
+  return { ...description, capture, takenAtLine: description.size === undefined ? undefined : takenAtLine };
 }
 
-function describePast(value: Scalar | Copy, moment: Moment): Description {
-  if (!(value instanceof Copy)) return describeScalar(value);
-  if (value.json === undefined) return { type: value.type, text: '<not captured>', standIn: true };
-  const description = describeCopy(value.json);
-  const mayHaveChanged = description.size !== undefined && value.fragments < moment.fragments;
-  return { ...description, takenAtLine: mayHaveChanged ? value.line : undefined };
+function describeValue(value: PastValue): Description {
+  switch (value.kind) {
+    case 'scalar':
+      return describeScalar(value.value);
+    case 'float':
+      return describeScalar(new Float(value.value));
+    case 'copy':
+      return readCopy(value.json);
+    case 'missing':
+      return standIn(value.type, '<not captured>');
+    case 'hidden':
+      return standIn(value.type, VALUE_MARKER);
+    case 'pending':
+    case 'failed':
+      return { type: 'promise', text: `<promise: ${value.kind}>` };
+  }
 }
 
-/** In the order of their declarations. */
-function variablesOf({ latest }: PastScope): PastVariable[] {
-  const variables: PastVariable[] = [];
-  for (let variable = latest; variable; variable = variable.earlier) variables.push(variable);
-  return variables.reverse();
+/** As a variable of a past site holds it. */
+export function valueOfPast(past: Past): Value {
+  const { value, capture } = past;
+  if (!capture && value.kind === 'scalar') return value.value;
+  if (!capture && value.kind === 'float') return new Float(value.value);
+  return new PastObject(() => describePast(past));
 }
 
-/** `withAnswers` fills in the captures that were pending then, as for a condition, which would have waited. */
-export function siteAt(moment: Moment, versions: Versions, lane: Lane, withAnswers = false): Site {
+/**
+ * The state just after an event. One that is given itself serves even if the history has dropped it since.
+ * `withAnswers` fills in the captures that were pending then, as for a condition, which would have waited.
+ */
+export function siteAt(
+  history: History,
+  moment: EventId | HistoryEvent,
+  lane: Lane,
+  modules: Pick<Modules, 'get'>,
+  withAnswers = false,
+): Site {
+  const event = typeof moment === 'number' ? history.event(moment) : moment;
+  if (!event) throw new Error('That moment is no longer kept.');
+  const { id } = event;
   const scopes = new Map<PastScope, Scope>();
-  const siteOf = ({ pastScope, at }: PastPlace): Site => ({ lane, scope: scopeOf(pastScope), at });
+  const siteOf = ({ scope, line, column }: PastPlace): Site => ({ lane, scope: scopeOf(scope), at: { line, column } });
 
-  function scopeOf(pastScope: PastScope): Scope {
-    const known = scopes.get(pastScope);
+  function activationOf({ frame, parent }: PastScope): Activation {
+    const around = parent && scopeOf(parent).activation;
+    if (around && parent.frame === frame) return around;
+    const module = modules.get(frame.path);
+    if (!module) throw new DamagedBlock('it lacks the source of a statement');
+    return new Activation(frame.name, module, around, frame.caller && siteOf(frame.caller), frame.isPython);
+  }
+
+  function scopeOf(past: PastScope): Scope {
+    const known = scopes.get(past);
     if (known) return known;
-    const { frame } = pastScope;
-    const { name, module, caller, isPython } = frame;
-    const parent = pastScope.parent && scopeOf(pastScope.parent);
-    const activation =
-      parent && pastScope.parent?.frame === frame
-        ? parent.activation
-        : new Activation(name, module, parent?.activation, caller && siteOf(caller), isPython);
-    const scope = new Scope(parent, activation, INITIAL_CONFIGURATION);
-    for (const variable of variablesOf(pastScope)) {
-      const then = versions.valueAt(variable, moment.number);
-      const past = withAnswers && then instanceof Captured ? (then.answer ?? then) : then;
-      if (past !== undefined) scope.variables.set(variable.name, new Binding(valueOf(past, moment)));
+    const scope = new Scope(past.parent && scopeOf(past.parent), activationOf(past), INITIAL_CONFIGURATION);
+    for (const variable of history.variables(id, past)) {
+      const { name, value, capture } = variable;
+      const answer =
+        withAnswers && value.kind === 'pending' && capture && history.answerTo(capture.callId, capture.name);
+      scope.variables.set(name, new Binding(valueOfPast(answer || variable)));
     }
-    scopes.set(pastScope, scope);
+    scopes.set(past, scope);
     return scope;
   }
-  return siteOf(moment);
+  return siteOf(event);
 }

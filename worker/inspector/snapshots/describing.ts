@@ -1,6 +1,7 @@
 import type { Sensitivity } from '../../../base/sensitivity';
 import { Capture } from '../../interpreter/state';
 import { budgets, descriptionBudget } from '../../protocol/budgets';
+import { readCopy } from '../../protocol/history/copies';
 import type { RowQuery } from '../../protocol/snapshot';
 import {
   type Bridge,
@@ -143,19 +144,5 @@ export function describeScalar(value: Exclude<Value, PyObject>): Description {
 
 /** An object that the program has let go of, in a scope that has ended: by its last copy, if the history took one. */
 export function describeReleased({ type, copy }: PyObject): Description {
-  return copy === undefined ? { type, text: '<released>', standIn: true } : describeCopy(copy);
-}
-
-/** `kedi_kernel/copies.py` writes a list of like scalars in a short form. */
-export function describeCopy(json: string): Description {
-  const copy = JSON.parse(json) as Description | [size: number, type: string, items: string | string[]];
-  if (!Array.isArray(copy)) return copy;
-  const [size, type, items] = copy;
-  const texts = typeof items === 'string' ? items.split(', ') : items;
-  return {
-    type: 'list',
-    size,
-    indexed: true,
-    children: texts.map((text, at) => [String(at), 'index', { type, text }]),
-  };
+  return copy === undefined ? { type, text: '<released>', standIn: true } : readCopy(copy);
 }

@@ -50,7 +50,7 @@ export class Executor {
   }
 
   private statement(lane: Lane, scope: Scope, statement: tree.Statement): Eventually<Outcome | void> {
-    const site: Site = (lane.site = { lane, scope, at: statement });
+    const site: Site = (lane.site = { lane, scope, at: statement, note: undefined });
     lane.section?.reach(site, statement);
     const mustYield = ++this.statementCount % STATEMENTS_PER_YIELD === 0;
     const stop = mustYield ? yieldToEventLoop(site, statement) : announce(site, statement);

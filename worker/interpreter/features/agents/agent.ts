@@ -7,7 +7,15 @@ import type { ModelCall } from '../../../models/call';
 import type { CallRecord, ToolCallRecord } from '../../../protocol/calls';
 import type { ModelBoundary, RunRequest } from '../../../protocol/messages';
 import type { Lanes } from '../../core/lanes/lanes';
-import { Activation, type Configuration, MODEL_FRAME, Scope, type Site, type Suspension } from '../../state';
+import {
+  Activation,
+  type Configuration,
+  MODEL_FRAME,
+  type Place,
+  Scope,
+  type Site,
+  type Suspension,
+} from '../../state';
 import type { Child } from './child';
 
 /** What a listener is told of model calls. */
@@ -16,6 +24,8 @@ export interface CallListener {
   modelBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Suspension;
   /** The model has asked for a tool, and its arguments have been checked. `site` is the `<model>` frame. */
   toolCall(site: Site, call: ToolCallRecord, tool?: Tool, given?: ToolArguments): Suspension;
+  /** Before the first `callChanged`, at the statement that makes it. */
+  callMade(place: Place, record: CallRecord): void;
   callChanged(record: CallRecord): void;
 }
 

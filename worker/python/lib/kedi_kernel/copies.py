@@ -15,9 +15,14 @@ if TYPE_CHECKING:
 NUMBERS = {id(int), id(float)}
 
 
+class _Usual:
+    children = 0
+
+
 def keep_history(budget: dict[str, int]) -> None:
     """From now on, every object that the worker gets or that a fragment uses comes with a copy."""
     count, chars = budget["children"], budget["shownChars"]
+    _Usual.children = count
     latest: tuple[list[object] | None, str] = None, ""
 
     def copy(value: Any) -> str:
@@ -51,3 +56,14 @@ def keep_history(budget: dict[str, int]) -> None:
         return wire.encode(Describer(budget, holds_objects=False).tree(value))
 
     wire.History.copy = copy
+
+
+def full_copies_of(values: list[object], budget: dict[str, int]) -> list[str | None]:
+    """Within one budget for all. A value gets none if the usual copy has as much of it."""
+    describer = Describer(budget, holds_objects=False)
+    copies: list[str | None] = []
+    for value in values:
+        before = describer.left
+        text = wire.encode(describer.tree(value))
+        copies.append(text if before - describer.left > _Usual.children else None)
+    return copies

@@ -93,6 +93,7 @@ OPERATIONS: dict[str, Operation] = {
     "readPicture": on_first_use("pictures", "read_picture"),
     "watchImports": on_first_use("sources", "watch_imports"),
     "keepHistory": copies.keep_history,
+    "fullCopiesOf": copies.full_copies_of,
     "trace": control.configure,
     "readFrames": variables.read_frames,
     "failedFrames": raises.failed_frames,
