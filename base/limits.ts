@@ -65,6 +65,11 @@ export const limits = {
   /** How long a socket may take to show a listening run's token, and how many may be about it at once. */
   attachMs: 10_000,
   socketsBeforeToken: 16,
+  /** The output in a report, and the errors in a report or an export. Past either, the oldest are left out. */
+  reportOutputChars: 2_000_000,
+  sharedErrors: 1000,
+  /** The wait for a receiver to take one batch of an export, with its retries. */
+  exportWaitMs: 120_000,
   /** One SKILL.md. The language fixes this one. */
   skillBytes: 256 * 1024,
   /** The wait for an MCP server to connect and list its tools, and for the result of one of them. */

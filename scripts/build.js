@@ -19,6 +19,7 @@ const BUNDLES = {
   'command-line': './src/cli/command-line.ts',
   doctor: './src/cli/doctor.ts',
   'mcp-server': './src/mcp/server.ts',
+  share: './src/share/commands.ts',
   worker: './worker/main.ts',
   interpreter: './worker/execution.ts',
   'mcp-client': './worker/models/agent/mcp-sdk.ts',
@@ -90,11 +91,24 @@ async function replaceFile(name, text) {
   await rename(`${path}.${process.pid}`, path);
 }
 
+/** The script and the style that each report holds. */
+async function reportPage() {
+  const textOf = async (file) => {
+    const entryPoints = [join(root, 'pages', 'report', file)];
+    const { outputFiles } = await build({ entryPoints, bundle: true, minify: true, target: 'es2022', write: false });
+    return outputFiles[0].text;
+  };
+  return { script: await textOf('main.ts'), style: await textOf('style.css') };
+}
+
 async function bundle(name, module) {
   const { outputFiles, metafile } = await build({
     ...options,
     entryPoints: [module],
-    define: { 'import.meta.dirname': '__dirname' },
+    define: {
+      'import.meta.dirname': '__dirname',
+      ...(name === 'share' && { REPORT_PAGE: JSON.stringify(await reportPage()) }),
+    },
     plugins: [betweenBundles],
     write: false,
   });

@@ -6,6 +6,7 @@ import { asTextLine } from '../client/plain-text';
 import { isPythonFile } from '../launch/paths';
 import { statOf } from '../run/source-file';
 import type { WorkerProcess } from '../run/worker-process';
+import type { ExportOptions } from '../share/commands';
 import { withLocalAdapter } from './host';
 import { UNMASKED_OPTION } from './program-output';
 import { type Listening, runProgram, runRelay } from './run';
@@ -158,6 +159,28 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     .argument('<port>', 'the port that it listens on', parsePort)
     .action(async (port: number) => {
       process.exitCode = await withLocalAdapter({ request: 'attach', port }, await terminalDebugger());
+    });
+
+  cli
+    .command('report')
+    .description("write a trace's calls, output and errors as one web page that needs no network")
+    .argument('<trace>', 'a .keditrace file')
+    .requiredOption('--out <file>', 'the .html file to write')
+    .action(async (trace: string, { out }: { out: string }) => {
+      requireFile(trace);
+      process.exitCode = await (await import('../share/commands')).writeReport(trace, out);
+    });
+
+  cli
+    .command('export')
+    .description("print a trace's calls as OpenTelemetry spans in OTLP JSON, or post them to a receiver")
+    .argument('<trace>', 'a .keditrace file')
+    .option('--out <file>', 'write them to this .json file')
+    .addOption(new Option('--endpoint <url>', 'post them to this OTLP/HTTP receiver').conflicts('out'))
+    .option('--no-content', "leave out prompts, answers, tools' arguments and results, and errors' messages")
+    .action(async (trace: string, options: ExportOptions) => {
+      requireFile(trace);
+      process.exitCode = await (await import('../share/commands')).exportTrace(trace, options);
     });
 
   cli
