@@ -203,6 +203,7 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   }
 
   override modelBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Suspension {
+    void super.modelBoundary(site, boundary, call);
     callIds.set(site.scope.activation, call.record.id);
     if (site.lane.isAside) return undefined;
     // A rejected answer's own call is still under way; any other that is must be an outer one.

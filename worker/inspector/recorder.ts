@@ -2,6 +2,7 @@ import type { Secrets } from '../../base/secrets';
 import type { KediError } from '../errors';
 import { tracebackOf } from '../interpreter/core/failures';
 import { openPythonFile } from '../interpreter/features/modules/python-files';
+import { programOptions } from '../interpreter/program';
 import type { Run, RunListener } from '../interpreter/run';
 import {
   type Activation,
@@ -21,13 +22,14 @@ import type { PythonPlace, Value } from '../python';
 import { logVariables } from './history/endings';
 import { HistoryLog } from './history/log';
 import { failedSite, type FileOpener } from './python-frames';
+import { Origins } from './provenance/origins';
 import { Reporter } from './reporter';
 
 /** The part of a listener that keeps the history. It is all that a plain run with a trace has. */
 export class Recorder extends Reporter implements RunListener, FileOpener {
   readonly history: HistoryLog;
-  /** Of the calls that are under way, by id. */
-  private readonly callPlaces = new Map<number, Place>();
+  /** Absent if the history is off. */
+  readonly reads: Origins | undefined;
   private errorCount = 0;
 
   constructor(
@@ -38,6 +40,7 @@ export class Recorder extends Reporter implements RunListener, FileOpener {
     super(report);
     const { debug, trace } = run.request;
     this.history = new HistoryLog(debug?.history === true || Boolean(trace), secrets);
+    this.reads = this.history.isOn ? new Origins(this.history, new Map(programOptions(run.request.args))) : undefined;
     if (this.history.isOn) run.python.keepHistory(descriptionBudget(secrets.cutMargin));
   }
 
@@ -47,15 +50,15 @@ export class Recorder extends Reporter implements RunListener, FileOpener {
   }
 
   declared(scope: Scope, name: string, binding: Binding, replaced: Binding | undefined): void {
-    this.history.declared(scope, name, binding, replaced);
+    this.reads?.declared(scope, name, binding, replaced);
   }
 
-  changed(site: Site, binding: Binding): void {
-    this.history.changed(site, binding, 'assigned');
+  changed(site: Site, binding: Binding, isInPlace = false): void {
+    this.reads?.changed(site, binding, isInPlace);
   }
 
   returned(lane: Lane, activation: Activation, value: Value): void {
-    if (lane.site?.scope.activation === activation) this.history.returned(lane.site, value);
+    this.reads?.returned(lane, activation, value);
   }
 
   fragmentStarted(): void {
@@ -67,17 +70,11 @@ export class Recorder extends Reporter implements RunListener, FileOpener {
   }
 
   callMade(place: Place, record: CallRecord): void {
-    if (!this.history.isOn) return;
-    this.callPlaces.set(record.id, place);
-    record.moment = this.history.call(place, record.id, 'made');
+    this.reads?.callMade(place, record);
   }
 
   override callChanged(record: CallRecord): void {
-    const place = this.callPlaces.get(record.id);
-    if (place && (record.state === 'done' || record.state === 'failed')) {
-      this.callPlaces.delete(record.id);
-      record.ended = this.history.call(place, record.id, 'ended');
-    }
+    this.reads?.calls.changed(record);
     super.callChanged(record);
   }
 
@@ -112,7 +109,8 @@ export class Recorder extends Reporter implements RunListener, FileOpener {
     return undefined;
   }
 
-  modelBoundary(..._: Parameters<RunListener['modelBoundary']>): Suspension {
+  modelBoundary(...[site, , call]: Parameters<RunListener['modelBoundary']>): Suspension {
+    this.reads?.calls.started(site.scope.activation, call.record);
     return undefined;
   }
 

@@ -70,7 +70,10 @@ export async function prepareAssignment(site: Site, name: string, given: Value):
   const frame = place?.number;
   if (owner && frame === undefined) throw new Error(`${name} cannot be set: the error has already ended its frame.`);
   const store = async (): Promise<unknown> => {
-    if (frame === undefined) return declare(home, name, given);
+    if (frame === undefined) {
+      declare(home, name, given);
+      return lane.listener?.changed(site, home.find(name) as Binding);
+    }
     if (await lane.bridge.ask(INSPECTOR_THREAD, 'setFrameVariable', frame, isGlobals, name, given)) return undefined;
     throw new Error(`${name} cannot be set in this frame.`);
   };
@@ -104,6 +107,6 @@ export async function noteMutations(site: Site, names: string[]): Promise<void> 
   const copies = await lane.bridge.ask(INSPECTOR_THREAD, 'copiesOf', objects);
   for (const [at, { binding, object }] of held.entries()) {
     object.copy = copies[at] ?? object.copy;
-    lane.listener?.changed(site, binding);
+    lane.listener?.changed(site, binding, true);
   }
 }

@@ -22,7 +22,7 @@ export class HistoryLog {
 
   constructor(
     readonly isOn: boolean,
-    private readonly secrets: Secrets,
+    readonly secrets: Secrets,
   ) {
     this.store = new Blocks(secrets);
     this.encoder = new Encoder(this.store);

@@ -4,7 +4,7 @@
  * A note holds no scope and no Python object, so it keeps nothing of the program's alive.
  */
 import { hides, type Sensitivity, sensitivityOf, stronger } from '../../../base/sensitivity';
-import { Capture } from '../../interpreter/state';
+import { Capture, type Notes } from '../../interpreter/state';
 import { budgets, descriptionBudget } from '../../protocol/budgets';
 import { VALUE } from '../../protocol/history/block';
 import { type EventId, NO_EVENT, type PastCapture } from '../../protocol/history/events';
@@ -29,6 +29,8 @@ export const NO_BLOCK = -1;
 
 /** A statement that is running, or has run. */
 export class PlaceNote {
+  reads: Notes['reads'] = undefined;
+
   constructor(
     readonly statement: EventId,
     readonly lane: number,
@@ -44,6 +46,7 @@ export interface InvocationNote {
   path: string;
   isPython: boolean;
   caller: Pick<PlaceNote, 'scope' | 'line' | 'column'> | undefined;
+  exit?: Notes['exit'];
 }
 
 export class ScopeNote {
@@ -137,6 +140,8 @@ export class ValueNote {
 /** One variable of one scope, with its latest value. A name that is declared again there keeps the same one. */
 export class VariableNote extends ValueNote {
   event: EventId = NO_EVENT;
+  /** The latest that changed it, as opposed to logging it again. */
+  origin: EventId = NO_EVENT;
   line = 0;
   /** How often Python had run by then. */
   pythonRuns = 0;

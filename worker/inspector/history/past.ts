@@ -25,6 +25,16 @@ import { describeScalar, PastObject } from '../snapshots/describing';
 
 type Past = Pick<PastVariable, 'value' | 'capture' | 'takenAtLine'>;
 
+export class PastBinding extends Binding {
+  constructor(
+    value: Value,
+    /** The one that gave it this value. */
+    readonly event: EventId,
+  ) {
+    super(value);
+  }
+}
+
 export function describePast({ value, capture, takenAtLine }: Past): Description {
   const description = describeValue(value);
   return { ...description, capture, takenAtLine: description.size === undefined ? undefined : takenAtLine };
@@ -89,7 +99,7 @@ export function siteAt(
       const { name, value, capture } = variable;
       const answer =
         withAnswers && value.kind === 'pending' && capture && history.answerTo(capture.callId, capture.name);
-      scope.variables.set(name, new Binding(valueOfPast(answer || variable)));
+      scope.variables.set(name, new PastBinding(valueOfPast(answer || variable), variable.event));
     }
     scopes.set(past, scope);
     return scope;

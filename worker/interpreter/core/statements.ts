@@ -51,7 +51,10 @@ function rebindAt(site: Site, statement: tree.Assign | tree.Fragment): Eventuall
 }
 
 export function executeReturn(site: Site, statement: tree.Return): Eventually<Outcome> {
-  return andThen(evaluate(site, returnedExpression(statement)), (value) => ({ value }));
+  return andThen(evaluate(site, returnedExpression(statement)), (value) => {
+    site.lane.listener?.reads?.returning(site);
+    return { value };
+  });
 }
 
 /** A return fence of one line that does not start with `return` is an expression. */

@@ -16,8 +16,8 @@ export interface Listener {
   readonly reads?: ReadListener;
   /** Before the statement runs. */
   statement(site: Site): Suspension;
-  /** The variable has a new value, or a fragment has used its object, whose `copy` is new. */
-  changed(site: Site, binding: Binding): void;
+  /** The variable has a new value. With `isInPlace`, a fragment has only used its object, whose `copy` is new. */
+  changed(site: Site, binding: Binding, isInPlace?: boolean): void;
   /** The invocation has ended with this result, which has been checked. */
   returned(lane: Lane, activation: Activation, value: Value): void;
   /** A statement, or Python's write-back, has given the variable a value. `previous` is absent if it is new. */
@@ -51,6 +51,10 @@ export interface ReadListener {
   calling(site: Site, count: number): void;
   /** A condition has been decided, or a loop has its next item. `block` is about to run, if anything is. */
   branched(site: Site, block: Scope | undefined, holds: boolean): void;
+  /** A return statement has its value. */
+  returning(site: Site): void;
+  /** An import is about to declare a variable, for this one of its module if that has one. */
+  importing(site: Site, exported: Binding | undefined): void;
   /** A directive has given the calls that follow other instructions. */
   instructed(site: Site, instructions: string): void;
 }

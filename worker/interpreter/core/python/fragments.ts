@@ -108,7 +108,7 @@ function adoptCopy(site: Site, binding: Binding, given: unknown, copy: string): 
   if (!(sent instanceof PyObject)) return;
   // An unchanged object keeps its earlier string, which the history then holds once.
   if (sent.copy !== copy) sent.copy = copy;
-  site.lane.listener?.changed(site, binding);
+  site.lane.listener?.changed(site, binding, true);
 }
 
 /** Each fragment that has the variable goes on as if it had been given this value. */

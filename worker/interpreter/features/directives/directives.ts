@@ -28,8 +28,11 @@ export async function changesOf(
       return { backend: { kind: 'adapter', name: await wordOf(site, directive.value, 'an adapter', ADAPTERS) } };
     case 'agent':
       return { backend: { kind: 'agent', name: await agentOf(site, directive) } };
-    case 'instructions':
-      return { instructions: await render(site, directive.text), capabilities: withoutGuidance(before) };
+    case 'instructions': {
+      const instructions = await render(site, directive.text);
+      site.lane.listener?.reads?.instructed({ ...site, at: directive }, instructions);
+      return { instructions, capabilities: withoutGuidance(before) };
+    }
     case 'requires':
       return { requires: [...before.requires, ...directive.names.map(({ name }) => requireKnownFeature(name))] };
     case 'settings':

@@ -11,6 +11,7 @@ import { gather } from '../../core/python/globals';
 import { declare } from '../../core/variables';
 import {
   Activation,
+  type Binding,
   type Exported,
   INITIAL_CONFIGURATION,
   type Lane,
@@ -40,6 +41,8 @@ const DECLARATIONS: tree.Statement['kind'][] = ['import', 'type', 'procedure', '
 
 /** What each import and top-level definition bound while its file loaded, and binds again when execution passes it. */
 const boundIn = memoized<Module, Map<tree.Statement, Map<string, Exported>>>(() => new Map());
+
+const exportedVariables = new WeakMap<Exported, Binding>();
 
 export function openModule(loader: Loader, source: SourceFile, importer?: Site): Scope {
   const module = new Module(source, loader.modules);
@@ -127,11 +130,13 @@ export async function executeDefinition(
   if (definition?.kind === 'procedure') definition.configuration = site.scope.configuration;
 }
 
-export function bindImport({ scope }: Site, node: tree.Import): void {
+export function bindImport(site: Site, node: tree.Import): void {
+  const { scope, lane } = site;
   for (const [name, definition] of boundIn(scope.activation.module).get(node) ?? []) {
     scope.variables.delete(name);
     scope.activation.procedures?.delete(name);
     scope.activation.types?.delete(name);
+    if (definition.kind === 'value') lane.listener?.reads?.importing(site, exportedVariables.get(definition));
     bind(scope, name, definition);
   }
 }
@@ -186,7 +191,11 @@ async function exportedAs({ scope, lane }: Site, name: string): Promise<Exported
   const { activation } = scope;
   const { source, preludeNames, profiles } = activation.module;
   const binding = scope.find(name);
-  if (binding) return { kind: 'value', value: binding.value };
+  if (binding) {
+    const exported: Exported = { kind: 'value', value: binding.value };
+    exportedVariables.set(exported, binding);
+    return exported;
+  }
   const type = activation.findType(name);
   const definition = activation.findProcedure(name) ?? (type && { kind: 'type' as const, type }) ?? profiles.get(name);
   if (definition) return definition;

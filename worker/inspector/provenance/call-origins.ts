@@ -1,0 +1,102 @@
+/** Logs each model call with what went into it: its prompt's substitutions, its instructions and its tools' results. */
+import type { Activation, Place, Site } from '../../interpreter/state';
+import { budgets } from '../../protocol/budgets';
+import type { CallRecord, ToolCallRecord } from '../../protocol/calls';
+import type { EventId } from '../../protocol/history/events';
+import type { HistoryLog } from '../history/log';
+import type { Marks } from './marks';
+
+/** Instructions that a loop keeps changing must not pile up. */
+const KEPT_INSTRUCTIONS = 256;
+
+export interface OpenCall {
+  readonly place: Place;
+  readonly made: EventId;
+  /** What procedures and subagents have given the tool that is running. */
+  results: EventId[];
+  readonly tools: EventId[];
+}
+
+export type LinkedCall = Pick<CallRecord, 'ended' | 'captures' | 'prompt' | 'answer' | 'error'> & {
+  tools: Pick<ToolCallRecord, 'name' | 'result' | 'error'>[];
+};
+
+export class CallOrigins {
+  /** As much as a link shows, of the calls whose events are still kept. */
+  readonly records = new Map<number, LinkedCall>();
+  private readonly open = new Map<number, OpenCall>();
+  private readonly byFrame = new WeakMap<Activation, OpenCall>();
+  /** By their text. */
+  private readonly instructions = new Map<string, EventId>();
+  /** The latest call of each conversation, by its owner. */
+  private readonly turns = new WeakMap<object, EventId>();
+
+  constructor(private readonly log: HistoryLog) {}
+
+  instructed(site: Site, text: string, from: number[]): void {
+    const { instructions } = this;
+    const data: Marks['instructions'] = { text: this.log.secrets.maskUpTo(text, budgets.stringChars) };
+    instructions.delete(text);
+    instructions.set(text, this.log.mark(site, 'instructions', data, from));
+    for (const oldest of instructions.keys()) {
+      if (instructions.size <= KEPT_INSTRUCTIONS) break;
+      instructions.delete(oldest);
+    }
+  }
+
+  /** `read` is what the statement has read. */
+  made(place: Place, record: CallRecord, read: number[]): EventId {
+    const { configuration, activation } = place.scope;
+    const from = [...read];
+    if (record.kind !== 'subagent') {
+      const instructed = this.instructions.get(configuration.instructions ?? '');
+      if (instructed !== undefined) from.push(instructed);
+    }
+    const owner = record.kind !== 'subagent' && configuration.history.enabled && (activation.entry?.conversationOwner ?? this);
+    const before = owner ? this.turns.get(owner) : undefined;
+    // Another model, or a history processor, may keep it from this call.
+    if (before !== undefined) from.push(~before);
+    const made = (record.moment = this.log.call(place, record.id, 'made', from));
+    if (owner) this.turns.set(owner, made);
+    this.records.set(record.id, record);
+    this.open.set(record.id, { place, made, results: [], tools: [] });
+    return made;
+  }
+
+  /** `frame` is the one from which its tools are called. */
+  started(frame: Activation, { id }: CallRecord): void {
+    const call = this.open.get(id);
+    if (call) this.byFrame.set(frame, call);
+  }
+
+  callOf({ scope }: Place): OpenCall | undefined {
+    return this.byFrame.get(scope.activation);
+  }
+
+  changed(record: CallRecord): void {
+    const call = this.open.get(record.id);
+    if (!call) return;
+    const { place, made, tools } = call;
+    while (record.tools[tools.length]?.durationMs !== undefined) {
+      const data: Marks['tool'] = { call: record.id, position: tools.length };
+      tools.push(this.log.mark(place as Site, 'tool', data, call.results.splice(0)));
+    }
+    if (record.state !== 'done' && record.state !== 'failed') return;
+    this.open.delete(record.id);
+    record.ended = this.log.call(place, record.id, 'ended', [...tools, made]);
+    this.keep(record);
+  }
+
+  private keep({ id, ended, captures, prompt, answer, error, tools }: CallRecord): void {
+    const { records, log } = this;
+    // A slice would keep the whole text alive.
+    const cut = (text?: string): string | undefined =>
+      text && Buffer.from(log.secrets.maskUpTo(text, budgets.stringChars)).toString();
+    const results = tools.map(({ name, result, error }) => ({ name, result: cut(result), error: cut(error) }));
+    records.set(id, { ended, captures, prompt: cut(prompt), answer: cut(answer), error: cut(error), tools: results });
+    for (const [oldest, record] of records) {
+      if ((record.ended ?? Infinity) >= log.reader.first) break;
+      records.delete(oldest);
+    }
+  }
+}
