@@ -75,9 +75,12 @@ function locate(fields: LaunchFields): Pick<LaunchPlan, 'program' | 'cwd' | 'mai
   if (fields.module !== undefined || fields.program === undefined) throw programOrModule();
   const program = resolvePath(fields.program, cwd ?? '.');
   if (!statOf(program)?.isFile()) throw programNotFound(program);
-  const main = isPythonFile(program) ? { file: program } : undefined;
+  const folder = cwd ?? dirname(program);
+  // For `sys.argv[0]`, if it leads to the file from where the program runs.
+  const asTyped = resolve(folder, fields.program) === program ? fields.program : program;
+  const main = isPythonFile(program) ? { file: program, asTyped } : undefined;
   if (!main && !isKediFile(program)) throw notAProgram(program);
-  return { program, cwd: cwd ?? dirname(program), main };
+  return { program, cwd: folder, main };
 }
 
 async function wordsOf({ promptWords }: LaunchFields, cwd: string): Promise<LaunchPlan['words']> {

@@ -37,7 +37,7 @@ test('a file and a module run as Python runs them, and every later word is their
     'tool/__main__.py': SURROUNDINGS,
   });
   const words = ['--record', 'x', '-m', '--', '--help'];
-  for (const target of [[project.path('my äpp/app.py')], ['-m', 'tool']]) {
+  for (const target of [[project.path('my äpp/app.py')], ['my äpp/app.py'], ['-m', 'tool']]) {
     const { exitCode, stdout } = await besidePython(project, [...target, ...words], 'typed\n');
     expect(exitCode).toBe(3);
     expect(stdout).toMatch(/typed\n.* True\nthread\natexit\n$/);

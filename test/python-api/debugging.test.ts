@@ -44,7 +44,7 @@ test('an async query stops above the coroutine that awaits it, and a bound file 
   expect(own(first)).toEqual(['greet:6', 'main:12', '<module>:13']);
   expect(await first.locals(1)).toEqual({ who: "'Ada'" });
   const second = await first.continue();
-  expect(own(second)).toEqual(['<program>:1', 'main:12', '<module>:13']);
+  expect(own(second)).toEqual(['shout:1', 'main:12', '<module>:13']);
   expect(await second.watch('text')).toBe("'Hello, Ada'");
   expect((await second.finish()).stdout).toBe('HELLO, ADA\n');
 });

@@ -47,7 +47,7 @@ export interface DotenvRules {
 }
 
 /** What Python runs as `__main__`. A file's path is absolute, and spelled as the user gave it. */
-export type PythonMain = { file: string } | { module: string };
+export type PythonMain = { file: string; asTyped: string } | { module: string };
 
 export interface RunRequest {
   /** For a module, an empty stand-in within `cwd`. */

@@ -91,7 +91,7 @@ export interface Operations extends TableOperations, FrameOperations {
     variableNames: string[],
   ): { names: string[]; callerNames: string[] };
   /** Runs a Python program as `__main__`, with `folder` first on its path. */
-  runMain(kind: 'file' | 'module', target: string, folder: string): null;
+  runMain(kind: 'file' | 'module', target: string, folder: string, words: string[]): null;
   /** Prints the error that ended it, waits for its threads, runs `atexit` and gives the exit code. */
   endMain(exception: PyObject | null): number;
   /** Null unless `__main__` is a file of the user's. */

@@ -89,6 +89,8 @@ export class Entry {
 
   constructor(
     readonly caller: Place,
+    /** Of the file that holds its Kedi, which is the program as far as relative paths go. */
+    readonly path: string,
     /** Of the Python function. */
     readonly name: string,
     /** The arguments, without holds. */

@@ -37,7 +37,7 @@ export async function mcpServerOf(
   if (transport === 'stdio') {
     const command = await required('command');
     const args = await stringsOf(site, fields.args, "an MCP server's args");
-    const cwd = fields.cwd && fromProgram(context, await wordOf(site, fields.cwd, "an MCP server's cwd"));
+    const cwd = fields.cwd && fromProgram(context, site, await wordOf(site, fields.cwd, "an MCP server's cwd"));
     return {
       name: name ?? command,
       transport,
@@ -90,7 +90,7 @@ export async function skillsOf(
   const flag = async (name: 'include_registry' | 'include_all'): Promise<boolean | undefined> =>
     fields[name] && (await switchOf(site, fields[name], name));
   const enabled = await isEnabled(site, 'skills', directive.value ?? fields.enabled);
-  const cwd = fromProgram(context, fields.cwd ? await wordOf(site, fields.cwd, 'cwd') : '.');
+  const cwd = fromProgram(context, site, fields.cwd ? await wordOf(site, fields.cwd, 'cwd') : '.');
   const registry = join(expandHome(process.env.KEDI_HOME || '~/.kedi'), 'registry', 'skills');
   const local = [cwd, homedir()].map((folder) => join(folder, '.agents', 'skills'));
   const sources = {
@@ -109,8 +109,8 @@ export async function skillsOf(
   return enabled ? sources : undefined;
 }
 
-function fromProgram({ programPath }: DirectiveContext, path: string): string {
-  return resolve(dirname(programPath), expandHome(path));
+function fromProgram({ programPath }: DirectiveContext, { scope }: Site, path: string): string {
+  return resolve(dirname(scope.activation.entry?.path ?? programPath), expandHome(path));
 }
 
 function expandHome(path: string): string {

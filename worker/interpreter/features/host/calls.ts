@@ -68,10 +68,11 @@ export async function runEntry(context: HostContext, { lane, places }: Caller, a
   const at = 'query' in program ? program.query : { line: 1, column: 1 };
   const caller = pythonSite(lane.site ?? threadStart(lane, module), places);
   const given = asked.names.slice(0, asked.argumentCount).map(([, value]) => value);
-  const entry = new Entry(caller, asked.name, given, signal);
+  const entry = new Entry(caller, module.source.path, asked.name, given, signal);
   entry.width = runsOneAtATime(lane) ? 0 : (asked.workers ?? undefined);
   entry.loopPasses = asked.loopLimit ?? undefined;
-  const top = new Scope(undefined, new Activation(PROGRAM_FRAME, module, undefined, caller), INITIAL_CONFIGURATION);
+  const topName = 'query' in program ? PROGRAM_FRAME : asked.name;
+  const top = new Scope(undefined, new Activation(topName, module, undefined, caller), INITIAL_CONFIGURATION);
   const scope =
     'query' in program
       ? new Scope(top, new Activation(asked.name, module, top.activation, caller), INITIAL_CONFIGURATION)

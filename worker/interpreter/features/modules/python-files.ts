@@ -26,9 +26,10 @@ export async function runPythonProgram(lane: Lane, scope: Scope, main: PythonMai
   const { path } = scope.activation.module.source;
   const [kind, target] = 'file' in main ? (['file', main.file] as const) : (['module', main.module] as const);
   if (kind === 'file') scope.modules.realPaths.set(target, path);
+  const words = 'file' in main ? [main.asTyped] : ['-m', target];
   let error: KediError | undefined;
   try {
-    await atSite(root, () => lane.python('runMain', kind, target, dirname(path)));
+    await atSite(root, () => lane.python('runMain', kind, target, dirname(path), words));
   } catch (thrown) {
     error = asKediError(thrown);
     if (!error.exception) throw error;

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from types import SimpleNamespace
 
 from kedi_kernel import failures, fragments, wire
@@ -33,6 +34,8 @@ def run(
 ) -> object:
     """`callers` are the frames that wait for this call, if they are on another thread, which may cancel it by `number`."""
     _worker.require_worker()
+    tasks = sys.modules.get("kedi._tasks")
+    holds_up_tools = getattr(tasks, "holds_up_tools", None)  # Another thread may be halfway through its import.
     asked = {
         "program": program.number(),
         "name": name,
@@ -40,7 +43,7 @@ def run(
         "names": [[each, wire.export(names[each])] for each in {**dict.fromkeys(arguments), **names}],
         "argumentCount": len(arguments),
         "layers": settings.layers,
-        "workers": settings.workers,
+        "workers": 0 if holds_up_tools and holds_up_tools() else settings.workers,
         "loopLimit": settings.loop_limit,
     }
     if program.line is None:

@@ -51,7 +51,7 @@ class KediRuntime:
         if self._is_closed:
             raise RuntimeError("this runtime has been closed")
         settings = self._options.alone()
-        return _calls.run(self._program, "run_main", settings.names(self._globals, {}), self._globals, settings)
+        return _calls.run(self._program, "<program>", settings.names(self._globals, {}), self._globals, settings)
 
     def drain(self) -> None:
         """`run_main` returns only when its model calls have ended, so none is left to wait for."""

@@ -29,10 +29,9 @@ class State:
     descriptors: tuple[int, ...] = ()
 
 
-def run_main(kind: str, target: str, folder: str) -> None:
-    """`kind` is `file` or `module`. `folder` is where its imports are looked for first."""
+def run_main(kind: str, target: str, folder: str, words: list[str]) -> None:
+    """`kind` is `file` or `module`. `folder` is where its imports are looked for first. `words` follow `python`."""
     _arrange_path(folder)
-    words = [target] if kind == "file" else ["-m", target]
     sys.orig_argv = [sys.executable, *words, *sys.argv[1:]]
     sys.argv[0] = words[0]
     State.descriptors = os.dup(1), os.dup(2)

@@ -122,19 +122,6 @@ def finished(result: Any) -> Any:
     """The result of a function that may have been `async`."""
     if not isinstance(result, CoroutineType):
         return result
-    import asyncio
+    from .coroutines import run_to_end
 
-    # A coroutine of the program's may have made the Kedi call that led here. Its loop is blocked until that returns.
-    blocked = asyncio._get_running_loop()
-    # From 3.14 a thread has one current task, not one for each loop.
-    task = blocked and asyncio.current_task(blocked)
-    if blocked and task:
-        asyncio._leave_task(blocked, task)
-    asyncio._set_running_loop(None)
-    try:
-        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:  # Leaves the thread's own loop set.
-            return runner.run(result)
-    finally:
-        asyncio._set_running_loop(blocked)
-        if blocked and task:
-            asyncio._enter_task(blocked, task)
+    return run_to_end(result)
