@@ -67,12 +67,12 @@ export class Execution {
         this.addSecrets(variables);
         return this.secretsShared;
       },
-      importing: request.debug && ((path) => openPythonFile(this.run.loader, path)),
+      imported: request.debug && ((path, content) => openPythonFile(this.run.loader, path, content)),
       environmentChanged: (name, value) => this.adoptVariable(name, value),
       died: (exit) => this.end(this.reportDeath(exit)),
     });
     const host: Host = {
-      loadSource: (path) => supervisor.loadSource(path),
+      loadSource: (...file) => supervisor.loadSource(...file),
       parseFragment: (source, isStatement) => supervisor.parseFragment(source, isStatement),
       parseText: (text, path) => supervisor.parseText(text, path),
       parseDefinition: (fileText, definition) => supervisor.parseDefinition(fileText, definition),

@@ -72,6 +72,10 @@ function pythonText(bytes: Buffer): string {
   return decoder.decode(bytes).replace(/\r(?!\n)/g, '\n');
 }
 
+export function pythonContent(bytes: Buffer): FileContent {
+  return { kind: 'text', stamp: undefined, text: pythonText(bytes) };
+}
+
 export function readSourceFile(path: string): FileContent {
   const stats = statOf(path);
   if (!stats?.isFile()) return { kind: 'missing' };

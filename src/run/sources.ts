@@ -8,7 +8,7 @@ import { parse } from '../../grammar/parse';
 import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LoadResult, ParsedText } from '../../worker/protocol/messages';
 import { isPythonFile } from '../launch/paths';
-import { readSourceFile, realPath, stampOf, statOf } from './source-file';
+import { pythonContent, readSourceFile, realPath, stampOf, statOf } from './source-file';
 
 interface ValidSource {
   kind: 'valid';
@@ -55,11 +55,12 @@ export class Sources {
     return this.frozen.get(path) ?? this.inMemory.get(path) ?? this.read(path);
   }
 
-  load(anyPath: string): LoadResult {
+  /** `content` is what a `.py` file held when Python imported it. */
+  load(anyPath: string, content?: Buffer): LoadResult {
     const path = realPath(anyPath);
     if (this.isInMemory(path)) return { kind: 'missing' };
     const isNew = !this.isFrozen(path);
-    const found = this.peek(path);
+    const found = isNew && content ? this.read(path, pythonContent(content)) : this.peek(path);
     const source = (isNew && found.kind === 'valid' && !found.isPython ? this.excessWith(found) : undefined) ?? found;
     if (source.kind === 'missing') return source;
     if (source.kind === 'invalid') {
@@ -119,8 +120,7 @@ export class Sources {
     return excessOf([...this.frozen.values(), source].filter(({ isPython }) => !isPython));
   }
 
-  private read(path: string): Source {
-    const file = readSourceFile(path);
+  private read(path: string, file = readSourceFile(path)): Source {
     if (file.kind === 'missing') return file;
     if (file.kind === 'unreadable') return refusal(file.message, file.hint);
     const { text, stamp } = file;

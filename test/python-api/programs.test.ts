@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fenced, lines } from '../support';
+import { fenced, lines, ModelServer } from '../support';
 import { runApp } from './applications';
 
 test('each call of a bound file has its own variables, prelude and imports, also on two threads at once', async () => {
@@ -76,4 +76,14 @@ test('kedi.lang runs text, whose errors show its own lines and whose procedures 
   );
   expect(outcome.stderr).toBe('');
   expect(outcome.stdout).toBe(lines('abab 5 None', '= `1 // n`', 'True 2', 'this runtime has been closed'));
+});
+
+test("a bound file's skills are looked for in its own folder", async () => {
+  const model = await ModelServer.start({ expect: ['Skills: near.'], text: 'found' });
+  const outcome = await runApp(['@kedi.bind(file="flows/p.kedi")', 'def go(): ...', 'print(go())'], model, {
+    'flows/p.kedi': lines('> skills: enabled', '[reply] << Go.', '= `reply`'),
+    'flows/.agents/skills/near/SKILL.md': 'x',
+    '.agents/skills/far/SKILL.md': 'x',
+  });
+  expect(outcome).toEqual({ exitCode: 0, stdout: 'found\n', stderr: '' });
 });

@@ -67,7 +67,7 @@ export class Run {
       host.blank,
       env.KEDI_DEBUGGER_SHORTCUTS === '0' ? undefined : parseFragment,
     ));
-    const loadSource: Host['loadSource'] = (path) => arrivals.after(host.loadSource(path));
+    const loadSource: Host['loadSource'] = (...file) => arrivals.after(host.loadSource(...file));
     this.loader = { executor, modules, loadSource, home: env.KEDI_HOME, injected: new Map(), loaded: new Map() };
     this.registry = new TaskRegistry(lanes.main);
     this.directives = {

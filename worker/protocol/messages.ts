@@ -244,7 +244,7 @@ export interface WorkerApi {
 
 export interface SupervisorApi extends Peer {
   /** Freezes and parses the file at an absolute path. */
-  loadSource(path: string): Promise<LoadResult>;
+  loadSource(path: string, base64Content?: string): Promise<LoadResult>;
   /** A program that Python holds as text, and calls `path`. Gives the path under which the run knows it. */
   parseText(text: string, path: string): Promise<ParsedText & { path: string }>;
   /** A query that its file's program lacks: it has an error, or its docstring was made at run time. */

@@ -48,8 +48,8 @@ export interface BridgeHost {
   dotenv: Parameters<Operations['adaptDotenv']>[1];
   /** python-dotenv has read these. The program waits, so that it cannot print a secret before that is masked. */
   dotenvRead(variables: Record<string, Value>): Promise<void>;
-  /** One of the user's `.py` files is about to run. It waits for the result. */
-  importing?: (path: string) => Promise<unknown>;
+  /** One of the user's `.py` files has been imported with this content, in base64. Python waits for the result. */
+  imported?: (path: string, content: string) => Promise<unknown>;
   environmentChanged(name: string, value: string | null): void;
   /** Python ended while the program still ran. No request is answered after this. */
   died(exit: KernelExit): void;
@@ -193,10 +193,11 @@ export class Bridge {
     await setUp('adaptDotenv', this.addCallback({ call: (_, read) => this.hearDotenv(read) }), this.host.dotenv);
     if (this.host.readInput) await setUp('relayInput', this.addCallback({ call: this.host.readInput }));
     if (this.host.watchesArgv) await setUp('watchArgv');
-    const { importing } = this.host;
-    if (importing) {
-      const call: Callback['call'] = (_, [path]) => importing(path as string).then(() => null);
-      await setUp('watchImports', this.addCallback({ call }));
+    const { imported } = this.host;
+    if (imported) {
+      const call: Callback['call'] = (_, files) =>
+        Promise.all((files as unknown as [string, string][]).map((file) => imported(...file))).then(() => null);
+      await setUp('watchImports', this.addCallback({ call }), limits.sourceBytes);
     }
     if (this.reportsWaits) await setUp('reportWaits');
     if (this.historyBudget) await setUp('keepHistory', this.historyBudget);

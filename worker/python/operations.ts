@@ -165,7 +165,7 @@ export interface Operations extends TableOperations, FrameOperations {
   runsProgramCode(contract: Value): boolean;
   evaluate(source: string, names: [string, ExpressionOperand][], settings: ExpressionSettings): ExpressionReply;
   /** From now on the callback is called with each of the user's `.py` files, before it runs. */
-  watchImports(callback: number): null;
+  watchImports(callback: number, maxBytes: number): null;
   keepHistory(budget: DescriptionBudget): null;
   describe(values: PyObject[], preludePaths: string[], budget: DescriptionBudget): Description[];
   readPicture(bytes: PyObject, maxBytes: number): Picture | null;

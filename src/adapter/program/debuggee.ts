@@ -208,7 +208,8 @@ export class Debuggee {
     return new Run(worker, {
       secrets,
       parseText: (text, path) => Promise.resolve(loader.parseText(text, path)),
-      loadSource: (path) => Promise.resolve(loader.loadSource(path)),
+      loadSource: (path, content) =>
+ Promise.resolve(loader.loadSource(path, typeof content === 'string' ? Buffer.from(content, 'base64') : undefined)),
       choosePython: (signal) => chooseAndReportPython(plan, this.parts, signal),
       readInput: (approval) => terminal.read(approval),
       output: (category, text) => reporter.output(category, text, worker.directOutput !== undefined),

@@ -35,8 +35,8 @@ export class Loader {
   }
 
   /** Freezes the program or one of its imports. */
-  loadSource(path: string): LoadResult {
-    const result = this.sources.load(path);
+  loadSource(path: string, content?: Buffer): LoadResult {
+    const result = this.sources.load(path, content);
     if (result.kind === 'invalid') this.reporter.diagnostics(path, result.diagnostics);
     return result;
   }

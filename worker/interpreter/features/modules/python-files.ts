@@ -11,10 +11,11 @@ import type { Loader } from './loading';
 export async function openPythonFile(
   { modules, loadSource }: Pick<Loader, 'modules' | 'loadSource'>,
   path: string,
+  content?: string,
 ): Promise<Module | undefined> {
   const known = modules.get(path);
   if (known || !/\.pyw?$/i.test(path)) return known;
-  const result = await loadSource(path);
+  const result = await loadSource(path, content);
   if (result.kind !== 'loaded') return undefined;
   modules.realPaths.set(path, result.source.path);
   return modules.get(path) ?? new Module(result.source, modules);

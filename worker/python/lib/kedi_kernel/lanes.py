@@ -30,7 +30,7 @@ THREAD_STACK_BYTES = 16 << 20
 #: How the names of our own threads begin.
 OUR_THREADS = "kedi-"
 #: Our own frames between a fragment and one that it calls through a procedure, with room for the program's.
-FRAMES_PER_CALLBACK = 12
+FRAMES_PER_CALLBACK = 13
 
 operations: dict[str, Callable[..., object]] = {}
 #: By lane number, which is negative for a thread of the program's own.
@@ -41,6 +41,26 @@ class Tracing:
     #: Called on a lane's thread before the program's code starts or goes on, once anything has been traced.
     settle: Callable[..., None]
     stop: Callable[[], None]
+
+
+class UnsentSources:
+    """The files that `sources` has read and the worker has not, in base64 by path."""
+
+    def __init__(self) -> None:
+        self.files: dict[str, str] = {}
+        self.callback = self.chars = 0
+
+    def send(self, lane: Lane) -> None:
+        """They stay listed meanwhile, so that no other thread's call comes before them."""
+        if lane.number == INSPECTOR or _state.forked:
+            return
+        files, self.chars = self.files.copy(), 0
+        lane.exchange(self.callback, list(files.items()))
+        for path in files:
+            self.files.pop(path, None)
+
+
+unsent_sources = UnsentSources()
 
 
 class Lane:
@@ -103,7 +123,11 @@ class Lane:
                 raise interruption
             if Breakpoints.ever_traced and self.number != INSPECTOR and request[1] != "run":  # That settles later.
                 Tracing.settle()
-            result = operations[request[1]](*request[2:])
+            try:
+                result = operations[request[1]](*request[2:])
+            finally:
+                if unsent_sources.files:
+                    unsent_sources.send(self)
             request.clear()  # A thread that waits must hold none of the program's objects.
             self.send("return", result)
         except BaseException as error:
@@ -133,6 +157,11 @@ class Lane:
             return True
 
     def call_worker(self, callback: int, arguments: list[object]) -> Any:
+        if unsent_sources.files:
+            unsent_sources.send(self)
+        return self.exchange(callback, arguments)
+
+    def exchange(self, callback: int, arguments: list[object]) -> Any:
         if self.callbacks >= _state.deepest_callbacks:
             _state.deepest_callbacks += 1
             sys.setrecursionlimit(sys.getrecursionlimit() + FRAMES_PER_CALLBACK)
