@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { pythonOf } from '../../scripts/venv';
 import { FENCE, lines, ModelServer, Project, run } from '../support';
 import { app, debugApp, query } from './applications';
 
@@ -100,4 +101,25 @@ test('a recording replays with no provider, and gives equal prompts their own an
   project.write(program('ba'));
   expect(await run(project, { ...launch, replay: 'calls.jsonl' })).toEqual(expected);
   expect(model.requests).toHaveLength(4);
+});
+
+test('a function breakpoint on a bound function stops once in each call, at the start of its file', async () => {
+  const rows = ['@kedi.bind(file="p.kedi")', 'def shout(text): ...', 'shout("a"); shout("b")'];
+  const session = await debugApp({ stopOnEntry: true }, rows, undefined, { 'p.kedi': lines('[a] = <text>', '= <a>') });
+  const entry = await session.stopped();
+  await session.request('setFunctionBreakpoints', { breakpoints: [{ name: 'shout' }] });
+  await entry.resume();
+  const stops = await session.walk('continue');
+  expect(stops.map(({ reason, stack }) => `${reason} ${stack[0]}`)).toEqual(Array(2).fill('function breakpoint shout:1'));
+});
+
+test("pytest's report of a failed query has none of our frames", async () => {
+  const project = new Project({
+    'test_it.py': lines('import kedi', ...query('ask()', '>> It is [n: int].', '= `n`'), 'def test_ask(): ask()'),
+  });
+  const model = await ModelServer.start({ status: 400 });
+  const launch = { program: undefined, module: 'pytest', cwd: project.dir, python: pythonOf('pytest-venv') };
+  const { stdout } = await run(project, { ...launch, model: 'openai:m', env: model.env });
+  expect(stdout).toContain('test_it.py:5:5 in ask');
+  expect(stdout).not.toMatch(/kedi(_kernel)?[\\/]\w+\.py/);
 });

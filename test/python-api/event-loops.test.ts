@@ -11,10 +11,11 @@ const toolTurns = (...numbers: number[]): Turn[] =>
     { expect: [`Ask ${n}.`, `got ${n}`], text: `done ${n}` },
   ]);
 
-test("an async query's tools run on its caller's loop, and may call queries while every slot is taken", async () => {
+test("an async query's tools run on its caller's loop, and may call queries while every slot and turn is taken", async () => {
   const model = await ModelServer.start(
     ...toolTurns(1, 2),
-    ...Array.from({ length: 7 }, () => ({ expect: ['Inner'], text: 'inner' })),
+    ...Array.from({ length: 11 }, () => ({ expect: ['Inner'], absent: ['Ask'], text: 'inner' })),
+    ...toolTurns(3),
   );
   const outcome = await runApp(
     [
@@ -39,11 +40,19 @@ test("an async query's tools run on its caller's loop, and may call queries whil
       '    print(blocking())',
       '    for _ in "ab": await words.put("got")',
       '    print(await both)',
+      '    with kedi.session(): await in_turns()',
+            'async def in_turns():',
+      '    global all_here',
+      '    all_here = asyncio.Barrier(2)',
+      '    words.put_nowait("got")',
+      '    task = asyncio.create_task(ask(3))',
+      '    await all_here.wait()',
+      '    print(blocking(), await task)',
       'asyncio.run(main(), debug=True)',
     ],
     model,
   );
-  expect(outcome).toEqual({ exitCode: 0, stdout: lines('inner', "['done 1', 'done 2']"), stderr: '' });
+  expect(outcome).toEqual({ exitCode: 0, stdout: lines('inner', "['done 1', 'done 2']", 'inner done 3'), stderr: '' });
 });
 
 test('a cancelled query cancels its tool and stops nowhere, and an abandoned one lets the program end', async () => {

@@ -99,7 +99,8 @@ test('the terminal goes up and down past the frames of a library', async () => {
     'app.py': lines('import json', 'def plain(_):', '    breakpoint()', 'json.dumps(1j, default=plain)'),
   };
   const { stdout } = await commandLine(files, ['debug', 'app.py'], {
-    input: lines('continue', 'up', 'down', 'continue'),
+    input: lines('continue', 'stack', 'up', 'down', 'continue'),
   });
-  expect(stdout).toMatch(/#4 <module> at app.py:4[^]*#0 plain at app.py:3/);
+  expect(stdout).toMatch(/#1 iterencode at .*\n +and 2 more in libraries\n +#4 <module>/);
+  expect(stdout).toMatch(/\n#4 <module> at app.py:4[^]*#0 plain at app.py:3/);
 });

@@ -12,8 +12,17 @@ const LIST_RADIUS = 5;
 
 const marker = (isCurrent: boolean): Line => (isCurrent ? styled('green', '->') : '  ');
 
+/** Of a row of library frames, such as pytest's thirty, only the first is listed. */
 function stack({ frames, depth }: Session): Line[] {
-  return frames.map((frame, at) => [marker(at === depth), ` #${at} `, frameLine(frame)].flat());
+  const isFolded = (at: number): boolean =>
+    at !== depth && [frames[at - 1], frames[at]].every((frame) => frame?.presentationHint === 'subtle');
+  return frames.flatMap((frame, at): Line[] => {
+    if (!isFolded(at)) return [[marker(at === depth), ` #${at} `, frameLine(frame)].flat()];
+    if (isFolded(at - 1)) return [];
+    let count = 1;
+    while (isFolded(at + count)) count++;
+    return [dim(`      and ${count} more in libraries`)];
+  });
 }
 
 async function selectFrame(session: Session, depth: number): Promise<Line[]> {

@@ -20,6 +20,7 @@ export class Breakpoints {
   filters: Filter[] = ['exceptions'];
   /** Called when what `forPython` gives may have changed. */
   onChange: (() => void) | undefined;
+  private readonly begun = new WeakSet<object>();
   private triggers: Triggers = { functions: [], data: [], filters: {} };
   private watchedNames = new Set<string>();
   private readonly byPath = new Map<string, LineBreakpoint[]>();
@@ -168,9 +169,17 @@ export class Breakpoints {
   private breakpointsFor(site: Site): Breakpoint[] | undefined {
     const { module, isPython } = site.scope.activation;
     const here = this.breakpointsAt(module.source.path, site.at.line);
-    const names = isPython && this.entered.get(site);
+    const names = isPython ? this.entered.get(site) : this.boundFunctionEntered(site);
     if (!names) return here;
     return [...(here ?? []), ...this.triggers.functions.filter(({ name }) => names.includes(name))];
+  }
+
+  /** A bound file is its function's body, so its first statement in each call enters that function. */
+  private boundFunctionEntered({ scope: { activation } }: Site): string[] | undefined {
+    const { entry, name, enclosing } = activation;
+    if (!entry || enclosing || name !== entry.name || this.begun.has(entry)) return undefined;
+    this.begun.add(entry);
+    return this.triggers.functions.some((each) => each.name === name) ? [name] : undefined;
   }
 
   private breakpointsAt(path: string, line: number): Breakpoint[] | undefined {

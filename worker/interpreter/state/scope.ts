@@ -84,6 +84,8 @@ export class Entry {
   /** In place of the run's. */
   width: number | undefined = undefined;
   loopPasses: number | undefined = undefined;
+  /** A model call may be waiting for it in a way that the lanes do not show: through an event loop. */
+  isWithinCall = false;
   /** Calls with the same owner share a conversation. */
   conversationOwner: object = this;
 

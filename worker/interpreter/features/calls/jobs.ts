@@ -36,7 +36,8 @@ export function startCall(
     );
   };
   // A call made from within another cannot wait for that one's turn to end.
-  const takesTurn = configuration.history.enabled && !isWithinCall(lane) && !lane.isAside;
+  const isWithin = isWithinCall(lane) || origin.scope.activation.entry?.isWithinCall;
+  const takesTurn = configuration.history.enabled && !isWithin && !lane.isAside;
   const values = takesTurn ? conversationAt(origin, calls.conversation).join(schedule) : schedule();
   values.catch(fail).catch(endReservations);
   return { record: call.record, values };

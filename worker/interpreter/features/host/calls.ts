@@ -36,6 +36,7 @@ interface Asked {
   argumentCount: number;
   layers: string;
   workers: number | null;
+  isWithinCall: boolean;
   loopLimit: number | null;
 }
 
@@ -69,7 +70,8 @@ export async function runEntry(context: HostContext, { lane, places }: Caller, a
   const caller = pythonSite(lane.site ?? threadStart(lane, module), places);
   const given = asked.names.slice(0, asked.argumentCount).map(([, value]) => value);
   const entry = new Entry(caller, module.source.path, asked.name, given, signal);
-  entry.width = runsOneAtATime(lane) ? 0 : (asked.workers ?? undefined);
+  entry.isWithinCall = asked.isWithinCall;
+  entry.width = asked.isWithinCall || runsOneAtATime(lane) ? 0 : (asked.workers ?? undefined);
   entry.loopPasses = asked.loopLimit ?? undefined;
   const topName = 'query' in program ? PROGRAM_FRAME : asked.name;
   const top = new Scope(undefined, new Activation(topName, module, undefined, caller), INITIAL_CONFIGURATION);

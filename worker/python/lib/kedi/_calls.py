@@ -10,6 +10,8 @@ from kedi_kernel.tracing.frames import call_from_frames
 
 from . import _worker, errors
 
+__tracebackhide__ = True  # For pytest.
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
@@ -43,7 +45,8 @@ def run(
         "names": [[each, wire.export(names[each])] for each in {**dict.fromkeys(arguments), **names}],
         "argumentCount": len(arguments),
         "layers": settings.layers,
-        "workers": 0 if holds_up_tools and holds_up_tools() else settings.workers,
+        "workers": settings.workers,
+        "isWithinCall": bool(holds_up_tools and holds_up_tools()),
         "loopLimit": settings.loop_limit,
     }
     if program.line is None:
@@ -57,6 +60,7 @@ def run(
 
 def _marked(error: BaseException, failure: dict[str, Any]) -> BaseException:
     vars(error)[failures.WAS_ANNOUNCED] = failure["wasAnnounced"]
+    error.__traceback__ = failures.without_our_frames(error.__traceback__)
     return error
 
 

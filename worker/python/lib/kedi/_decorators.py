@@ -14,6 +14,8 @@ from . import _calls
 from ._programs import Program
 from .configuration import Options
 
+__tracebackhide__ = True  # For pytest.
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable

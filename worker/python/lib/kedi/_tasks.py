@@ -10,6 +10,8 @@ from kedi_kernel.coroutines import CallersLoop, callers_loop, is_in_tool
 
 from . import _worker
 
+__tracebackhide__ = True  # For pytest.
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -46,6 +48,6 @@ async def beside_loop(call: Callable[[], object], number: int | None) -> object:
 
 
 def holds_up_tools() -> bool:
-    """Whether model calls may be waiting for this code in their tools. They keep their slots, so it can wait for none."""
+    """Whether model calls may be waiting for this code in their tools. They keep their slots and turns meanwhile."""
     loop = asyncio._get_running_loop()
     return is_in_tool.get() or (loop is not None and any(each.loop is loop for each in tuple(_lenders)))

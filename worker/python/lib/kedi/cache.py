@@ -12,6 +12,8 @@ from dataclasses import dataclass
 from ._programs import parsed
 from .errors import KediExecutionError
 
+__tracebackhide__ = True  # For pytest.
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Hashable

@@ -8,6 +8,8 @@ from .errors import KediExecutionError
 from .lacking import lacks
 from .layers import Layer, directives_of, mapping_of, mask, sequence_of, tools_by_name
 
+__tracebackhide__ = True  # For pytest.
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping

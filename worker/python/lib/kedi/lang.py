@@ -9,6 +9,8 @@ from ._programs import Program
 from .configuration import Options
 from .errors import KediParseError
 
+__tracebackhide__ = True  # For pytest.
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping

@@ -12,6 +12,7 @@ from .wire import hold
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import TracebackType
     from typing import Any, NoReturn
 
 OUR_FILES = (os.path.dirname(os.path.dirname(__file__)) + os.sep, "<kedi>", "<frozen importlib")
@@ -87,6 +88,17 @@ def message_of(error: BaseException) -> str:
         return "(its message could not be read)"
     # Left out whole: a cut could leave half of a secret.
     return text if len(text) <= MAX_MESSAGE_CHARS else f"(a message of {len(text):,} characters)"
+
+
+def without_our_frames(trace: TracebackType | None) -> TracebackType | None:
+    kept = []
+    while trace:
+        if not trace.tb_frame.f_code.co_filename.startswith(OUR_FILES):
+            kept.append(trace)
+        trace = trace.tb_next
+    for entry in reversed(kept):
+        entry.tb_next, trace = trace, entry
+    return trace
 
 
 def _frames(error: BaseException) -> list[dict[str, object]]:

@@ -11,13 +11,9 @@ from _frozen_importlib_external import SourceFileLoader  # type: ignore[import-n
 from types import ModuleType
 
 from . import lanes
-from .failures import OUR_FILES
+from .failures import without_our_frames
 from .tracing.files import is_own_file
 from .wire import export
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from types import TracebackType
 
 LIBRARY = os.path.dirname(os.path.dirname(__file__))
 INTERRUPTED_EXIT_CODE = 130
@@ -122,18 +118,7 @@ def _hide_our_frames(error: BaseException) -> None:
         if each is None or id(each) in seen:
             continue
         seen.add(id(each))
-        each.__traceback__ = _without_ours(each.__traceback__)
+        each.__traceback__ = without_our_frames(each.__traceback__)
         waiting += (each.__cause__, each.__context__)
         if isinstance(each, BaseExceptionGroup):
             waiting += each.exceptions
-
-
-def _without_ours(trace: TracebackType | None) -> TracebackType | None:
-    kept = []
-    while trace:
-        if not trace.tb_frame.f_code.co_filename.startswith(OUR_FILES):
-            kept.append(trace)
-        trace = trace.tb_next
-    for entry in reversed(kept):
-        entry.tb_next, trace = trace, entry
-    return trace
