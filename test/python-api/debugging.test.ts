@@ -110,7 +110,9 @@ test('a function breakpoint on a bound function stops once in each call, at the 
   await session.request('setFunctionBreakpoints', { breakpoints: [{ name: 'shout' }] });
   await entry.resume();
   const stops = await session.walk('continue');
-  expect(stops.map(({ reason, stack }) => `${reason} ${stack[0]}`)).toEqual(Array(2).fill('function breakpoint shout:1'));
+  expect(stops.map(({ reason, stack }) => `${reason} ${stack[0]}`)).toEqual(
+    Array(2).fill('function breakpoint shout:1'),
+  );
 });
 
 test("pytest's report of a failed query has none of our frames", async () => {

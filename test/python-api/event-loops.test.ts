@@ -41,7 +41,7 @@ test("an async query's tools run on its caller's loop, and may call queries whil
       '    for _ in "ab": await words.put("got")',
       '    print(await both)',
       '    with kedi.session(): await in_turns()',
-            'async def in_turns():',
+      'async def in_turns():',
       '    global all_here',
       '    all_here = asyncio.Barrier(2)',
       '    words.put_nowait("got")',

@@ -209,7 +209,9 @@ export class Debuggee {
       secrets,
       parseText: (text, path) => Promise.resolve(loader.parseText(text, path)),
       loadSource: (path, content) =>
- Promise.resolve(loader.loadSource(path, typeof content === 'string' ? Buffer.from(content, 'base64') : undefined)),
+        Promise.resolve(
+          loader.loadSource(path, typeof content === 'string' ? Buffer.from(content, 'base64') : undefined),
+        ),
       choosePython: (signal) => chooseAndReportPython(plan, this.parts, signal),
       readInput: (approval) => terminal.read(approval),
       output: (category, text) => reporter.output(category, text, worker.directOutput !== undefined),

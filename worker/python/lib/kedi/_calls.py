@@ -34,7 +34,7 @@ def run(
     callers: Awaiting | None = None,
     number: int | None = None,
 ) -> object:
-    """`callers` are the frames that wait for this call, if they are on another thread, which may cancel it by `number`."""
+    """`callers` are the frames that wait for this call on another thread, which may cancel it by `number`."""
     _worker.require_worker()
     tasks = sys.modules.get("kedi._tasks")
     holds_up_tools = getattr(tasks, "holds_up_tools", None)  # Another thread may be halfway through its import.

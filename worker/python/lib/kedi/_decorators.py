@@ -91,7 +91,9 @@ def _place_of(function: Callable[..., Any], decorator: str) -> tuple[str, int]:
     return os.path.abspath(code.co_filename), code.co_firstlineno
 
 
-def _in_place_of(function: Callable[..., Any], program_now: Callable[[], Program], options: Options) -> Callable[..., Any]:
+def _in_place_of(
+    function: Callable[..., Any], program_now: Callable[[], Program], options: Options
+) -> Callable[..., Any]:
     signature = inspect.signature(function)
     types = _types.setdefault(function.__module__, {})
 

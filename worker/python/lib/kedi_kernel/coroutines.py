@@ -110,7 +110,7 @@ def _suspended_on(future: object) -> Generator[object, None, None]:
 
 @contextmanager
 def _running(loop: asyncio.AbstractEventLoop | None, task: asyncio.Task[Any] | None) -> Iterator[None]:
-    """A coroutine of the program's may have made the Kedi call that led here. Its loop is blocked until that returns."""
+    """A coroutine may have made the Kedi call that led here. Its loop is blocked until that returns."""
     blocked = asyncio._get_running_loop()
     # From 3.14 a thread has one current task, not one for each loop.
     is_per_thread = sys.version_info >= (3, 14)
