@@ -79,7 +79,7 @@ test('the Python application replays with no key: as a program, under pytest, an
   expect(stop.stack.slice(0, 5)).toEqual([
     'order_status:18',
     '<model>:9',
-    '<program>:9',
+    'answer:9',
     'reply_to:38',
     'test_a_known_order_gets_its_status:7',
   ]);
