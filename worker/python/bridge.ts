@@ -265,6 +265,7 @@ export class Bridge {
     const willAnswer = this.requests.has(thread);
     try {
       // The settings go by another channel, and the call may have changed what is to stop its caller.
+      // eslint-disable-next-line @typescript-eslint/no-misused-promises -- `finally` does wait for a promise.
       const result = await callback?.call(thread, values).finally(() => this.tracingSent);
       this.send(
         thread,
