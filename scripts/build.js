@@ -22,6 +22,8 @@ const BUNDLES = {
   share: './src/share/commands.ts',
   worker: './worker/main.ts',
   interpreter: './worker/execution.ts',
+  'trace-reader': './worker/protocol/trace/reader.ts',
+  'trace-writer': './src/trace/writer.ts',
   'mcp-client': './worker/models/agent/mcp-sdk.ts',
   openai: '@ai-sdk/openai',
   compatible: '@ai-sdk/openai-compatible',

@@ -16,6 +16,7 @@ export class CallFeed {
   log = new CallLog();
   /** What each `kediModelCall` event holds. Without it none is sent. */
   subscription: 'summary' | 'details' | undefined;
+  onUpdate?: (call: CallRecord) => void;
   /** These outlast a restart. */
   readonly answers = new KeptAnswers();
   /** By call: its captures that the user has set, of which the worker's records know nothing. */
@@ -49,6 +50,7 @@ export class CallFeed {
     const overrides = this.overrides.get(reported.id);
     const call = overrides ? { ...reported, changes: [...(reported.changes ?? []), ...overrides] } : reported;
     this.log.update(call);
+    this.onUpdate?.(call);
     if (!this.subscription) return;
     const shown = this.subscription === 'details' ? this.withTexts(call) : this.summary(call);
     this.clients.event<{ body: { call: CallDetails } }>('kediModelCall', { call: shown });

@@ -1,5 +1,6 @@
 /** What passes between the worker, the supervisor and a client for a trace to be written. */
 import type { Block } from '../history/block';
+import type { EventId } from '../history/events';
 
 /** The channel carries JSON, so the bytes are in base64. */
 export interface SentBlock extends Omit<Block, 'bytes'> {
@@ -11,6 +12,14 @@ export function sentBlock({ bytes, ...block }: Block): SentBlock {
 }
 
 export const receivedBlock = (block: SentBlock): Block => ({ ...block, bytes: Buffer.from(block.bytes, 'base64') });
+
+/** What is left of the history when the run ends. */
+export interface LastHistory {
+  /** The mark at the main lane's last place. */
+  moment?: EventId;
+  /** Only from a debugged run, which may still be saved. */
+  blocks: SentBlock[];
+}
 
 /** The answer to `kediSaveTrace`. */
 export interface SavedTrace {
