@@ -167,6 +167,7 @@ export interface Operations extends TableOperations, FrameOperations {
   /** From now on the callback is called with each of the user's `.py` files, before it runs. */
   watchImports(callback: number, maxBytes: number): null;
   keepHistory(budget: DescriptionBudget): null;
+  fullCopiesOf(objects: PyObject[], budget: DescriptionBudget): (string | null)[];
   describe(values: PyObject[], preludePaths: string[], budget: DescriptionBudget): Description[];
   readPicture(bytes: PyObject, maxBytes: number): Picture | null;
   describeChildren(

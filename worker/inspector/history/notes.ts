@@ -15,12 +15,7 @@ declare module '../../interpreter/state/binding' {
   interface Notes {
     binding?: VariableNote;
     scope?: ScopeNote;
-  }
-}
-
-declare module '../../interpreter/state/scope' {
-  interface Place {
-    note?: PlaceNote;
+    place?: PlaceNote;
   }
 }
 

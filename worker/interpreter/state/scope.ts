@@ -192,6 +192,7 @@ export interface Place {
   readonly at: tree.Position;
   /** No statement stands here: a thread of the program's own has called the procedure at this position. */
   readonly startsThread?: boolean;
+  note?: Notes['place'];
 }
 
 /** Where the main lane stands while a Python program runs. All of that program's frames are above it. */

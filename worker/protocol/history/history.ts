@@ -1,5 +1,5 @@
 /** Reads a run's events, from blocks in memory or in a file. It keeps only a few of them decoded. */
-import type { BlockStore } from './block';
+import { type BlockStore, DamagedBlock } from './block';
 import { DecodedBlock, type DecodedScope, type Version } from './decoder';
 import type { EventId, HistoryEvent, PastScope, PastVariable, ValueEvent } from './events';
 
@@ -82,6 +82,7 @@ export class History {
     const index = countUpTo(store.starts, id, Number) - 1;
     const at = decoded.findIndex(({ first }) => first === store.starts[index]);
     const block = (at >= 0 && decoded.splice(at, 1)[0]) || new DecodedBlock(store.read(index));
+    if (block.first !== store.starts[index]) throw new DamagedBlock('a block is not where it is listed');
     if (at >= 0 && id >= block.end) block.extend(store.read(index));
     decoded.unshift(block);
     decoded.splice(DECODED_BLOCKS);

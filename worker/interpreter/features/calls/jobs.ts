@@ -67,6 +67,7 @@ function announce(calls: CallContext, place: Place, asked: Omit<Call, 'record'>)
     attempts: [],
     tools: [],
   };
+  calls.listener?.callMade(place, record);
   calls.listener?.callChanged(record);
   return { ...asked, record };
 }
