@@ -31,6 +31,27 @@ export function registerAdapter(context: vscode.ExtensionContext): vscode.Dispos
 }
 
 /** A notification makes a link of any Markdown, and a message may quote the program or a file's name. */
+export const unlinked = (message: string): string => message.replaceAll('](', ']\u2060(');
+
 export function showError(message: string): void {
-  void vscode.window.showErrorMessage(message.replaceAll('](', '] ('));
+  void vscode.window.showErrorMessage(unlinked(message));
+}
+
+/** A command whose failure is a message for the user. */
+export function registerCommand<Args extends unknown[]>(
+  name: string,
+  action: (...args: Args) => PromiseLike<unknown> | undefined,
+): vscode.Disposable {
+  return vscode.commands.registerCommand(`kediDebugger.${name}`, async (...args: Args) => {
+    try {
+      await action(...args);
+    } catch (error) {
+      showError((error as Error).message);
+    }
+  });
+}
+
+/** For a `when` clause of the manifest. */
+export function setContext(name: string, value: boolean): Thenable<unknown> {
+  return vscode.commands.executeCommand('setContext', `kediDebugger.${name}`, value);
 }

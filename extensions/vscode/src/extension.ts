@@ -4,9 +4,11 @@ import { registerAdapter, conflictingExtension } from './adapter';
 import { registerLaunchDefaults } from './launch';
 import { registerLenses } from './lenses';
 import { registerModelCalls } from './model-calls';
+import { registerOrigins } from './origins';
 import { registerProblems } from './problems';
 import { registerPythonPicker } from './python';
 import { registerRestart } from './restart';
+import { registerTraces } from './traces';
 import { registerValues } from './values';
 import { registerWaits } from './waits';
 
@@ -20,6 +22,8 @@ export function activate(context: vscode.ExtensionContext): void {
     registerLenses(),
     registerValues(context),
     registerModelCalls(context),
+    registerOrigins(),
+    registerTraces(),
     registerWaits(),
     registerRestart(),
     // One may arrive later: when it is installed, or when the workspace is trusted.

@@ -4,6 +4,7 @@ import * as vscode from 'vscode';
 import { DEBUG_TYPE, showError, UNTRUSTED } from './adapter';
 import { configuredPython } from './python';
 import { saveSources } from './saving';
+import { activeTrace, isTrace } from './traces/files';
 
 /** As the user wrote it: the adapter does the validation. */
 interface Launch extends vscode.DebugConfiguration {
@@ -64,6 +65,8 @@ async function withDefaults(folder: Folder, given: Launch): Promise<Launch | und
   const launch: Launch = isImplicit ? { ...given, ...launchOf('${file}') } : given;
   const program = typeof launch.program === 'string' ? launch.program : '';
   const runsActive = ACTIVE_FILE.test(program);
+  // A trace needs no Python, and its tab is no text editor.
+  if (isTrace(program) || (runsActive && activeTrace())) return launch;
   const extension = active && EXTENSIONS[active.languageId];
   if (runsActive && active?.isUntitled)
     return cancel(`Save this program as a ${extension ?? '.kedi'} file before you run it.`);
@@ -81,7 +84,7 @@ async function withDefaults(folder: Folder, given: Launch): Promise<Launch | und
 async function withSavedProgram(folder: Folder, launch: Launch): Promise<Launch | undefined> {
   // The adapter's own working directory is the editor's, which means nothing to the user.
   const placed = { ...launch, cwd: from(folder?.uri.fsPath, launch.cwd) };
-  if (launch.request === 'attach') return placed;
+  if (launch.request === 'attach' || isTrace(launch.program)) return placed;
   return saveSources(programOf(placed))
     .then(() => placed)
     .catch((error: Error) => cancel(error.message));

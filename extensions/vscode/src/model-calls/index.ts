@@ -1,7 +1,7 @@
 /** Keeps the Model Calls view on the newest session, or on the one that the user has turned to. */
 import * as vscode from 'vscode';
 import { importsKedi } from '../../../../grammar/python-outline';
-import { DEBUG_TYPE } from '../adapter';
+import { DEBUG_TYPE, registerCommand, setContext } from '../adapter';
 import { ModelCallsView } from './view';
 import { WatchedSession } from './watched-session';
 
@@ -11,8 +11,7 @@ export function registerModelCalls(context: vscode.ExtensionContext): vscode.Dis
   const view = new ModelCallsView(vscode.Uri.joinPath(context.extensionUri, 'dist'));
   const sessions = new Map<string, WatchedSession>();
   // The panel has the tab only in a window that has to do with Kedi.
-  const offerTab = (isOffered: boolean): Thenable<unknown> =>
-    vscode.commands.executeCommand('setContext', 'kediDebugger.isActive', isOffered);
+  const offerTab = (isOffered: boolean): Thenable<unknown> => setContext('isActive', isOffered);
   const offerFor = (document: vscode.TextDocument): void => {
     const { languageId } = document;
     if (languageId === 'kedi' || (languageId === 'python' && importsKedi(document.getText()))) void offerTab(true);
@@ -38,6 +37,7 @@ export function registerModelCalls(context: vscode.ExtensionContext): vscode.Dis
       if (watched) view.show(watched);
     }),
     vscode.debug.onDidTerminateDebugSession(({ id }) => sessions.delete(id)),
+    registerCommand('goToCall', () => view.goToSelected()),
     vscode.commands.registerCommand('kediDebugger.showModelCalls', async () => {
       await offerTab(true);
       await vscode.commands.executeCommand(`${VIEW}.focus`);

@@ -23,6 +23,7 @@ export type ToView = Update | { kind: 'details'; call: CallDetails } | { kind: '
 
 export type FromView =
   | { kind: 'ready' }
-  | { kind: 'select' | 'reveal'; id: number }
+  // `reveal` shows a call's line. `open` is a click or Enter, which in a trace goes to its moment too.
+  | { kind: 'select' | 'reveal' | 'open'; id: number }
   | { kind: 'copy'; text: string }
   | { kind: 'edit'; id: number; field: Field; text: string };

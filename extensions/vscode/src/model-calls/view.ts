@@ -1,6 +1,9 @@
 /** The extension's side of the Model Calls view: its page, and the messages both ways. */
 import * as vscode from 'vscode';
+import { showError } from '../adapter';
+import { goTo, revealLine, uriOf } from '../moments';
 import { loadPage } from '../page';
+import { isTrace } from '../traces/files';
 import type { FromView, ToView } from './messages';
 import { movedLine } from './moved-line';
 import type { WatchedSession } from './watched-session';
@@ -37,6 +40,12 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
     this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
   }
 
+  /** Rejects with a message for the user. */
+  async goToSelected(): Promise<void> {
+    if (!this.shown || this.selected === undefined) throw new Error('Select a call in the Model Calls view first.');
+    await goTo(this.shown.session, { call: this.selected });
+  }
+
   private flush(): void {
     clearTimeout(this.timer);
     this.timer = undefined;
@@ -60,6 +69,8 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
         return this.sendDetails((this.selected = message.id));
       case 'reveal':
         return this.reveal(message.id);
+      case 'open':
+        return this.open(message.id);
       case 'copy':
         return vscode.env.clipboard.writeText(message.text);
       case 'edit':
@@ -78,17 +89,26 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
     if (call) this.post({ kind: 'details', call });
   }
 
+  /** A live program stays where it is, since in the past its prompts and answers cannot be changed. */
+  private async open(id: number): Promise<void> {
+    const { session, isOver } = this.shown ?? {};
+    if (!session || isOver || !isTrace(session.configuration.program)) return this.reveal(id);
+    await goTo(session, { call: id }).catch((error: Error) => {
+      showError(error.message);
+      return this.reveal(id);
+    });
+  }
+
   private async reveal(id: number): Promise<void> {
-    const call = this.shown?.calls.summary(id);
-    if (!call?.source.path) return;
-    const uri = vscode.Uri.file(call.source.path);
-    const ran = await this.shown?.texts.get(call.source.path);
+    const { shown } = this;
+    const call = shown?.calls.summary(id);
+    if (!shown || !call?.source.path || (call.source.sourceReference && shown.isOver)) return;
+    const uri = uriOf(call.source, shown.session);
+    const ran = await shown.texts.get(call.source.path);
     // Opening it, below, tells the user of a file that has gone.
     const document = await vscode.workspace.openTextDocument(uri).then(undefined, () => undefined);
-    const line = ran === undefined || !document ? call.line - 1 : movedLine(ran, document.getText(), call.line - 1);
-    const selection = new vscode.Range(line, 0, line, 0);
-    const options: vscode.TextDocumentShowOptions = { selection, preserveFocus: true };
-    await vscode.commands.executeCommand('vscode.open', uri, options);
+    const line = ran === undefined || !document ? call.line : movedLine(ran, document.getText(), call.line - 1) + 1;
+    await revealLine(uri, line);
   }
 
   private post(message: ToView): void {

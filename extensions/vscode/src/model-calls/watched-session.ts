@@ -28,7 +28,7 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
   private ended: number | undefined;
 
   constructor(
-    private readonly session: vscode.DebugSession,
+    readonly session: vscode.DebugSession,
     private readonly changed: (watched: WatchedSession, id?: number) => void,
   ) {}
 
@@ -78,7 +78,7 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
   }
 
   private keepText(source: DebugProtocol.Source): void {
-    if (source.path === undefined || this.texts.has(source.path)) return;
+    if (source.path === undefined || source.sourceReference || this.texts.has(source.path)) return;
     // The adapter goes by the path. Without a reference, a remote window would make that a URI of the user's machine.
     const args = { source: { ...source, sourceReference: 1 }, sourceReference: 1 };
     const text = this.request<DebugProtocol.SourceResponse>('source', args).then(

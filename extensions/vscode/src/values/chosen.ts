@@ -20,6 +20,11 @@ export interface ChosenValue {
   container?: number;
 }
 
+/** How a request names the value. */
+export function argumentsOf({ title, expression, frameId, container }: ChosenValue): object {
+  return expression ? { expression, frameId } : { variablesReference: container, name: title };
+}
+
 /** The selected frame, if it is a stopped Kedi program's. */
 export function selectedFrame(): vscode.DebugStackFrame | undefined {
   const item = vscode.debug.activeStackItem;

@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import * as vscode from 'vscode';
 import type { ContentArguments, ContentBody } from '../../../../worker/protocol/contents';
-import type { ChosenValue } from './chosen';
+import { argumentsOf, type ChosenValue } from './chosen';
 import { jsonLayout } from './json-layout';
 import { columnForValues, fileOf, SCHEME } from './tabs';
 
@@ -12,12 +12,9 @@ export class ValueFiles implements vscode.FileSystemProvider {
   /** A file is a copy of the value as it was, and never changes. */
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
 
-  async open(
-    { session, title, expression, frameId, container }: ChosenValue,
-    as: ContentArguments['as'],
-  ): Promise<void> {
-    const source = expression ? { expression, frameId } : { variablesReference: container, name: title };
-    const body = (await session.customRequest('kediContent', { ...source, as })) as ContentBody;
+  async open(value: ChosenValue, as: ContentArguments['as']): Promise<void> {
+    const { session, title } = value;
+    const body = (await session.customRequest('kediContent', { ...argumentsOf(value), as })) as ContentBody;
     const options = { viewColumn: columnForValues(), preview: false };
     if ('data' in body) {
       const uri = this.add(`${title}.${body.mimeType.replace('image/', '')}`, Buffer.from(body.data, 'base64'));

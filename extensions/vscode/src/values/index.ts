@@ -1,5 +1,6 @@
 /** The program's values in the editor: beside the code, and as a table, a text or an image. */
 import * as vscode from 'vscode';
+import { registerCommand } from '../adapter';
 import { type ChosenValue, chosenValue, type MenuItem } from './chosen';
 import { ValueFiles } from './files';
 import { registerInlineValues } from './inline';
@@ -21,13 +22,8 @@ export function registerValues(context: vscode.ExtensionContext): vscode.Disposa
 }
 
 function registerView(view: string, open: (value: ChosenValue) => Promise<void>): vscode.Disposable {
-  return vscode.commands.registerCommand(`kediDebugger.viewAs${view}`, async (item?: MenuItem) => {
-    try {
-      const value = await chosenValue(item, `View as ${view}`);
-      if (value) await open(value);
-    } catch (error) {
-      // A notification makes links of `[text](target)`, and the message may quote a value.
-      void vscode.window.showErrorMessage((error as Error).message.replaceAll('](', ']\u2060('));
-    }
+  return registerCommand(`viewAs${view}`, async (item?: MenuItem) => {
+    const value = await chosenValue(item, `View as ${view}`);
+    if (value) await open(value);
   });
 }

@@ -11,6 +11,7 @@ const TICK_MS = 200;
 const calls = new Map<number, CallSummary>();
 let last: Update | undefined;
 let ticker: number | undefined;
+let isBrowsing = false;
 
 const details = new Details({
   copy: (text) => post({ kind: 'copy', text }),
@@ -19,8 +20,11 @@ const details = new Details({
 });
 const timeline = new Timeline((id) => {
   select(id);
-  post({ kind: 'reveal', id });
+  post({ kind: isBrowsing ? 'reveal' : 'open', id });
 });
+// A stop takes the keyboard to the editor, so the keys that move through the list must cause none.
+timeline.root.addEventListener('keydown', ({ key }) => (isBrowsing = key !== 'Enter'), { capture: true });
+timeline.root.addEventListener('pointerdown', () => (isBrowsing = false), { capture: true });
 const empty = element(
   'p',
   { className: 'empty' },
