@@ -1,6 +1,9 @@
 import { writeSync } from 'node:fs';
+import { originTag, type OutputOrigin } from './protocol/output-origin';
 
 const RETRY_MS = 1;
+/** The longest write that POSIX keeps whole among other processes' writes to a pipe. */
+const ATOMIC_BYTES = 512;
 const nap = new Int32Array(new SharedArrayBuffer(4));
 
 /**
@@ -17,4 +20,13 @@ export function writeAll(descriptor: 1 | 2, data: Buffer): void {
       Atomics.wait(nap, 0, 0, RETRY_MS);
     }
   }
+}
+
+/** Writes to standard output, behind a tag that tells the supervisor where the text came from. */
+export function writeTagged(marker: Buffer, text: string, origin: OutputOrigin): void {
+  const bytes = Buffer.from(text);
+  const tag = originTag(marker, origin, bytes.length);
+  // A long write may be split anywhere, and nothing must come into the tag.
+  const writes = tag.length + bytes.length <= ATOMIC_BYTES ? [Buffer.concat([tag, bytes])] : [tag, bytes];
+  for (const data of writes) writeAll(1, data);
 }

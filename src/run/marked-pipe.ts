@@ -4,6 +4,12 @@
  */
 const MAX_WAITING_BYTES = 1024 * 1024;
 
+/** How many of the last bytes may be the start of the marker, whose first byte occurs nowhere else in it. */
+export function partialMarkerLength(bytes: Buffer, marker: Buffer): number {
+  const tail = bytes.subarray(Math.max(0, bytes.lastIndexOf(marker.subarray(0, 1))));
+  return tail.equals(marker.subarray(0, tail.length)) ? tail.length : 0;
+}
+
 /** One of the program's output pipes: takes out the drain markers, and waits at each marker. */
 export class MarkedPipe {
   /** The last bytes read, when they may be the start of a marker. */
@@ -29,9 +35,7 @@ export class MarkedPipe {
       this.waiting.push([]);
       bytes = bytes.subarray(at + this.marker.length);
     }
-    // A marker's first byte occurs nowhere else in it.
-    const tail = bytes.subarray(Math.max(0, bytes.lastIndexOf(this.marker.subarray(0, 1))));
-    const kept = tail.equals(this.marker.subarray(0, tail.length)) ? tail.length : 0;
+    const kept = partialMarkerLength(bytes, this.marker);
     this.partialMarker = bytes.subarray(bytes.length - kept);
     this.accept(bytes.subarray(0, bytes.length - kept));
   }

@@ -2,7 +2,9 @@ import { StringDecoder } from 'node:string_decoder';
 import { masked, type Masked } from '../../base/masked';
 import { MaskedStream, OUTPUT_MARKER, type Secrets } from '../../base/secrets';
 import { drainMarker, followsOutput, type WorkerEvent } from '../../worker/protocol/messages';
+import { originMarker, type OutputOrigin } from '../../worker/protocol/output-origin';
 import { MarkedPipe } from './marked-pipe';
+import { TaggedOutput } from './tagged-output';
 
 export const STREAMS = ['stdout', 'stderr'] as const;
 export type StreamName = (typeof STREAMS)[number];
@@ -12,7 +14,7 @@ export type ProgramEvent = Exclude<WorkerEvent, { kind: 'output' | 'secrets' }>;
 
 export interface TimelineListener {
   /** Never empty. */
-  output(category: StreamName | 'console', text: Masked): void;
+  output(category: StreamName | 'console', text: Masked, origin?: OutputOrigin): void;
   /** The same two streams as they were written, not masked. */
   bytes?(stream: StreamName, bytes: Buffer): void;
   event(event: ProgramEvent): void;
@@ -24,6 +26,7 @@ export class Timeline {
   makesText = true;
   private readonly decoders = { stdout: new StringDecoder(), stderr: new StringDecoder() };
   private readonly pipes: Record<StreamName, MarkedPipe>;
+  private readonly tagged: TaggedOutput;
   private readonly masks: Record<StreamName, MaskedStream>;
   private readonly events: Exclude<WorkerEvent, { kind: 'secrets' }>[] = [];
   private readonly waiters: (() => void)[] = [];
@@ -33,9 +36,11 @@ export class Timeline {
     private readonly secrets: Secrets,
     private readonly listener: TimelineListener,
   ) {
-    const pipe = (stream: StreamName): MarkedPipe =>
-      new MarkedPipe(drainMarker(nonce), (bytes) => this.print(stream, bytes));
-    this.pipes = { stdout: pipe('stdout'), stderr: pipe('stderr') };
+    this.tagged = new TaggedOutput(originMarker(nonce), (bytes, origin) => this.print('stdout', bytes, origin));
+    this.pipes = {
+      stdout: new MarkedPipe(drainMarker(nonce), (bytes) => this.tagged.write(bytes)),
+      stderr: new MarkedPipe(drainMarker(nonce), (bytes) => this.print('stderr', bytes)),
+    };
     this.masks = { stdout: new MaskedStream(secrets), stderr: new MaskedStream(secrets) };
   }
 
@@ -65,6 +70,7 @@ export class Timeline {
     this.advance();
     for (const stream of STREAMS) {
       this.pipes[stream].end();
+      if (stream === 'stdout') this.tagged.end();
       this.emit(stream, masked`${this.masks[stream].write(this.decoders[stream].end())}${this.masks[stream].end()}`);
     }
   }
@@ -82,13 +88,13 @@ export class Timeline {
     for (const resolve of this.waiters.splice(0)) resolve();
   }
 
-  private print(stream: StreamName, bytes: Buffer): void {
+  private print(stream: StreamName, bytes: Buffer, origin?: OutputOrigin): void {
     if (bytes.length === 0) return;
     this.listener.bytes?.(stream, bytes);
-    if (this.makesText) this.emit(stream, this.masks[stream].write(this.decoders[stream].write(bytes)));
+    if (this.makesText) this.emit(stream, this.masks[stream].write(this.decoders[stream].write(bytes)), origin);
   }
 
-  private emit(category: StreamName | 'console', text: Masked): void {
-    if (text) this.listener.output(category, text);
+  private emit(category: StreamName | 'console', text: Masked, origin?: OutputOrigin): void {
+    if (text) this.listener.output(category, text, origin);
   }
 }
