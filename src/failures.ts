@@ -104,6 +104,18 @@ export const relativeKediHome = (): Failure =>
 export const recordAndReplay = (): Failure =>
   new Failure(2021, 'A launch cannot have both "record" and "replay"; keep "record" to send what the file lacks.');
 
+export const nothingToReplay = (): Failure =>
+  new Failure(2025, '"replayTools" (--replay-tools) needs a file to take the results from; add "replay" or "record".');
+
+export const recordIntoTrace = (): Failure =>
+  new Failure(
+    2026,
+    '"record" adds to a recording, which a trace is not; use "trace" to write one, or "replay" to replay it.',
+  );
+
+export const traceOverReplay = (): Failure =>
+  new Failure(2027, 'The trace that is replayed would be overwritten; give "trace" another name.');
+
 export const badCall = (problem: string, subject = '"call" in the launch configuration'): Failure =>
   new Failure(2030, `${subject} ${problem}.`);
 

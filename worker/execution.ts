@@ -6,10 +6,10 @@ import { Secrets } from '../base/secrets';
 import { KediError } from './errors';
 import { Inspector } from './inspector/inspector';
 import { reportOf } from './interpreter/core/failures';
-import type { CallContext } from './interpreter/features/calls/perform';
 import { openPythonFile } from './interpreter/features/modules/python-files';
 import { programOptions, runProgram } from './interpreter/program';
 import { type Host, Run } from './interpreter/run';
+import { openStore } from './models/recording/stores';
 import { writeAll } from './output';
 import { drainMarker, followsOutput, type RunRequest, type SupervisorApi, type WorkerEvent } from './protocol/messages';
 import { Bridge } from './python/bridge';
@@ -94,15 +94,9 @@ export class Execution {
   }
 
   async prepare(): Promise<void> {
-    const { recording } = this.request;
-    if (recording) {
-      const { openRecording } = await import('./models/recording/recording');
-      const opened = (this.run.calls.recording = await openRecording(recording, this.secrets));
-      this.run.python.reportsWaits = !opened.isEmpty;
-    } else if (this.request.debug) {
-      this.run.calls.recording = this.sessionAnswers();
-      this.run.python.reportsWaits = Boolean(this.request.reusedAnswers?.length);
-    }
+    const { store, isEmpty } = await openStore(this.request, this.secrets, (event) => this.report(event));
+    this.run.calls.recording = store;
+    this.run.python.reportsWaits = !isEmpty;
     const { source, main, globals } = this.request;
     if (main || source.program.usesPython || typeof globals === 'string') await this.run.python.start();
   }
@@ -131,16 +125,6 @@ export class Execution {
     const last = await this.inspector?.finish();
     const exit = await this.run.python.close();
     this.end(exit && exit.code !== 0 ? this.reportDeath(exit) : exitCode, last);
-  }
-
-  /** Loaded at the first request, which most launches need not wait for. */
-  private sessionAnswers(): CallContext['recording'] {
-    const open = async (): Promise<NonNullable<CallContext['recording']>> => {
-      const { SessionAnswers } = await import('./models/recording/session-answers');
-      return new SessionAnswers(this.request.reusedAnswers ?? [], (answer) => this.report({ kind: 'answer', answer }));
-    };
-    let opened: ReturnType<typeof open> | undefined;
-    return { answer: async (...asked) => (await (opened ??= open())).answer(...asked) };
   }
 
   private end(exitCode: number, last?: Awaited<ReturnType<Inspector['finish']>>): void {

@@ -8,10 +8,12 @@ import {
   cwdNotFound,
   globalsNotFound,
   notAProgram,
+  nothingToReplay,
   onlyForKedi,
   programNotFound,
   programOrModule,
   recordAndReplay,
+  recordIntoTrace,
   testAndEval,
 } from '../failures';
 import { statOf } from '../run/source-file';
@@ -54,6 +56,7 @@ export async function planLaunch(fields: LaunchFields, secrets: Secrets): Promis
     adapter: firstSet(adapter, env.KEDI_ADAPTER),
     words: await wordsOf(fields, place.cwd),
     recording,
+    replaysTools: fields.replayTools,
     suites: suitesOf(fields),
     globals: globalsOf(fields, place.cwd),
     literals: fields.kediCommandLine?.set,
@@ -88,10 +91,17 @@ async function wordsOf({ promptWords }: LaunchFields, cwd: string): Promise<Laun
   return (await import('./words-file')).readWordsFile(resolvePath(promptWords, cwd));
 }
 
-function recordingOf({ record, replay }: LaunchFields, cwd: string): LaunchPlan['recording'] {
+function recordingOf({ record, replay, replayTools }: LaunchFields, cwd: string): LaunchPlan['recording'] {
   if (record !== undefined && replay !== undefined) throw recordAndReplay();
-  if (record !== undefined) return { mode: 'record', path: resolvePath(record, cwd) };
-  return replay === undefined ? undefined : { mode: 'replay', path: resolvePath(replay, cwd) };
+  const name = record ?? replay;
+  if (name === undefined) {
+    if (replayTools) throw nothingToReplay();
+    return undefined;
+  }
+  const path = resolvePath(name, cwd);
+  if (!/\.keditrace$/i.test(path)) return { mode: record === undefined ? 'replay' : 'record', path };
+  if (record !== undefined) throw recordIntoTrace();
+  return { mode: 'trace', path };
 }
 
 function suitesOf({ test, eval: evaluate, call }: LaunchFields): LaunchPlan['suites'] {

@@ -46,7 +46,11 @@ export const launchSchema = z.object({
   ),
   replay: field(
     z.optional(word),
-    'A recording to answer every model request from, with no key or provider. Tools and MCP servers still run. A relative path starts at "cwd".',
+    'A recording or trace to answer every model request and MCP call from, with no key, provider or server. A relative path starts at "cwd".',
+  ),
+  replayTools: field(
+    z.optional(z.boolean()),
+    'With "replay" or "record", take the results of the program\'s own tools from the file too, and do not run them.',
   ),
   test: field(
     z.optional(z.union([z.boolean(), word], 'must be true or the name of a case, as "procedure::case"')),

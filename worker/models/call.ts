@@ -8,6 +8,7 @@ import { runToolCalls } from './agent/tool-call';
 import { userMessage } from './media';
 import type { CallPlan, Turn } from './plan';
 import { repairMessage } from './prompting';
+import type { Answered } from './recording/store';
 import { type Message, ModelError, plainAnswer, type Reply, RequestFailure, requireRoom, type Wire } from './request';
 import { Sender, type SenderHost } from './sender';
 
@@ -114,11 +115,12 @@ export class ModelCall {
     for (let requests = 0, repairs = 0; ; requests++) {
       if (this.given) return this.accept(kept(), this.given);
       if (requests === MAX_REQUESTS) throw new ModelError(`there is still no answer after ${requests} requests`);
-      const reply = await this.steeredRequest(turn);
-      if (!reply) continue;
+      const answered = await this.steeredRequest(turn);
+      if (!answered) continue;
+      const { reply, results } = answered;
       if (reply.toolRequests.length > 0) {
         plan.spend?.('tool calls', reply.toolRequests.length);
-        turn.push(...reply.messages, await runToolCalls(plan.agent, reply.toolRequests));
+        turn.push(...reply.messages, await runToolCalls(plan.agent, reply.toolRequests, results));
         continue;
       }
       const verdict = reply.rejection ? { problems: [reply.rejection] } : await plan.format.judge(reply.text);
@@ -146,7 +148,7 @@ export class ModelCall {
   }
 
   /** Adds the messages that have come to the turn. Gives nothing when another interrupts the request. */
-  private async steeredRequest(turn: Turn): Promise<Reply | undefined> {
+  private async steeredRequest(turn: Turn): Promise<Answered | undefined> {
     const { plan } = this;
     const { signal, steering } = plan;
     signal?.throwIfAborted();
@@ -155,9 +157,9 @@ export class ModelCall {
     const { messages, interrupted } = steering.take();
     turn.push(...messages.map((content): Message => ({ role: 'user', content })));
     try {
-      const reply = await this.request(turn, AbortSignal.any([interrupted, ...(signal ? [signal] : [])]));
+      const answered = await this.request(turn, AbortSignal.any([interrupted, ...(signal ? [signal] : [])]));
       signal?.throwIfAborted();
-      return interrupted.aborted ? undefined : reply;
+      return interrupted.aborted ? undefined : answered;
     } catch (error) {
       signal?.throwIfAborted();
       if (interrupted.aborted) return undefined;
@@ -165,7 +167,7 @@ export class ModelCall {
     }
   }
 
-  private async request(turn: Turn, signal: AbortSignal | undefined): Promise<Reply> {
+  private async request(turn: Turn, signal: AbortSignal | undefined): Promise<Answered> {
     const { plan, sender } = this;
     const { model } = sender;
     if (plan.processHistory) this.history = await plan.processHistory(this.history, turn, model);

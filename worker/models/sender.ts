@@ -3,7 +3,8 @@ import { asKediError } from '../errors';
 import type { AttemptRecord, CallRecord } from '../protocol/calls';
 import { withoutBytes } from './media';
 import type { CallPlan } from './plan';
-import type { AnswerStore, Asker } from './recording/matching';
+import type { Asker } from './recording/matching';
+import type { Answered, AnswerStore } from './recording/store';
 import { type ModelRequest, type Reply, UnusableReply, type Wire } from './request';
 import { sendWithRetries } from './retries';
 
@@ -38,7 +39,7 @@ export class Sender {
   }
 
   /** Each attempt costs one request of the budget, and so does a replayed answer. */
-  async send(request: ModelRequest, signal: AbortSignal | undefined): Promise<Reply> {
+  async send(request: ModelRequest, signal: AbortSignal | undefined): Promise<Answered> {
     const { record, plan, host } = this;
     const attemptsBefore = record.attempts.length;
     const wasSent = (): boolean => record.attempts.length > attemptsBefore;
@@ -49,11 +50,12 @@ export class Sender {
     const live = (): Promise<Reply> => sendWithRetries(this.models, plan.retries, sendTo, signal);
 
     plan.agent.charge('request');
-    const reply = await (host.recording ? host.recording.answer(request, live, host.asker(signal)) : live());
+    const answered = (await host.recording?.answer(request, live, host.asker(signal))) ?? { reply: await live() };
+    const { reply } = answered;
     if (!wasSent()) this.addReplayed(reply);
     this.models = this.models.slice(Math.max(0, this.models.indexOf(reply.model)));
     record.model = this.model;
-    return reply;
+    return answered;
   }
 
   private addReplayed({ model, text: answer, reasoning, cut, usage }: Reply): void {

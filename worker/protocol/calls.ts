@@ -46,6 +46,8 @@ export interface ToolCallRecord {
   arguments: unknown;
   edits?: { by: 'hook' | 'approval'; arguments: unknown }[];
   approval?: { decision: 'allowed' | 'denied' | 'not needed'; reason: string };
+  /** Present if the result or error was stored, and the body did not run. */
+  source?: 'replayed';
   result?: string;
   error?: string;
   startedMs: number;
@@ -101,8 +103,10 @@ export interface CallRecord {
   changes?: CallChange[];
 }
 
-/** A reply as JSON, under a name for its request. Only the worker reads either. */
+/** A reply or a tool's result as JSON, under a name for what it answers. Only the worker reads either. */
 export type KeptAnswer = [name: string, reply: string];
+/** Starts the name of a tool's result. */
+export const KEPT_RESULT = 'result ';
 
 /** Sums what the attempts reported; undefined if none reported anything. */
 export function totalUsage(attempts: readonly AttemptRecord[]): TokenUsage | undefined {

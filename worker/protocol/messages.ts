@@ -6,6 +6,7 @@ import type { Definition } from '../../grammar/python-definition';
 import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LineBreakpoint, Triggers } from './breakpoints';
 import type { CallRecord, KeptAnswer } from './calls';
+import type { Entry } from './history/entries';
 import type { Peer } from './channel';
 import type { Evaluation, ExpressionQuery, KeptValues } from './evaluation';
 import type { Picture } from './contents';
@@ -67,8 +68,12 @@ export interface RunRequest {
   model?: string;
   adapter?: string;
   words: PromptWords;
-  /** An absolute path. `record` sends and appends what the file lacks; `replay` contacts nothing. */
-  recording?: { mode: 'record' | 'replay'; path: string };
+  /** An absolute path. `record` sends and appends what the file lacks; `replay` and `trace` contact nothing. */
+  recording?: { mode: 'record' | 'replay' | 'trace'; path: string };
+  /** The results of the program's own tools are reused too, as those of MCP servers are. */
+  replaysTools?: boolean;
+  /** The absolute path of the trace that is written as the run goes. */
+  trace?: string;
   /** From earlier runs of the session. A `recording` takes their place. */
   reusedAnswers?: KeptAnswer[];
   /** What runs in place of the program's statements. */
@@ -182,6 +187,8 @@ export type WorkerEvent =
   | { kind: 'call'; call: CallRecord }
   // What a model has just answered, in a debugged run without a recording.
   | { kind: 'answer'; answer: KeptAnswer }
+  // For a trace, also one that is saved later.
+  | { kind: 'entry'; entry: Entry }
   | { kind: 'secrets'; added: string[] }
   | { kind: 'output'; category: 'console' | 'stderr'; text: string }
   // The program wants input, or a person's word on a tool call. `supplyInput` answers, and only then may another come.

@@ -1,6 +1,6 @@
 /** The answers that this session's runs have paid for. They are not masked, and go only to the next worker. */
 import { limits } from '../../../base/limits';
-import { counted, type KeptAnswer } from '../../../worker/protocol/calls';
+import { counted, KEPT_RESULT, type KeptAnswer } from '../../../worker/protocol/calls';
 
 export class KeptAnswers {
   /** The oldest first. */
@@ -20,13 +20,14 @@ export class KeptAnswers {
     for (const oldest of this.answers.keys()) {
       if (this.chars <= limits.keptAnswerChars) break;
       this.remove(oldest);
-      this.dropped++;
+      if (!oldest.startsWith(KEPT_RESULT)) this.dropped++;
     }
   }
 
   describe(): string {
     const loss = this.dropped > 0 ? ` ${counted(this.dropped, 'older answer')} made room for them.` : '';
-    return `Reusing ${counted(this.answers.size, 'answer')} from this session. Any other request is sent.${loss}`;
+    const count = [...this.answers.keys()].filter((name) => !name.startsWith(KEPT_RESULT)).length;
+    return `Reusing ${counted(count, 'answer')} from this session. Any other request is sent.${loss}`;
   }
 
   private remove(name: string): void {

@@ -9,7 +9,7 @@ export function spansOf({ attempts, tools, sentMs, model, state }: CallRecord): 
   const spans: Span[] = [
     ...attempts.map((attempt) => spanOf('request', attempt.model, outcomeOf(attempt), attempt)),
     ...tools.map((tool) => {
-      const ended = tool.error === undefined ? 'done' : 'failed';
+      const ended = tool.error === undefined ? (tool.source ?? 'done') : 'failed';
       return spanOf('tool', tool.name, tool.durationMs === undefined ? open : ended, tool);
     }),
     ...(sentMs === undefined ? [] : [spanOf('request', model, open, { startedMs: sentMs })]),

@@ -1,13 +1,14 @@
 /** A connection to one MCP server, whose tools become ours. Imported only when a call has a server. */
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
-import type { CallToolResult, Tool as Listed } from '@modelcontextprotocol/sdk/types.js';
+import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import { createHash } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { fetch } from 'undici';
 import { limits } from '../../../base/limits';
 import { KediError } from '../../errors';
 import { parseExactly } from '../exact-json';
 import { prepareNetwork } from '../../../base/network/dispatcher';
-import type { JsonSchema } from '../request';
+import type { JsonSchema, ToolDefinition } from '../request';
 import {
   AjvJsonSchemaValidator,
   Client,
@@ -52,12 +53,24 @@ export async function connect(server: McpServer, signal: AbortSignal): Promise<M
       client.connect(transport).then(() => listTools(client)),
       signal,
     );
-    return { tools: listed.map((tool) => toolOf(client, server, tool)), close };
+    return { tools: listed.map((tool) => toolOf(server, tool, runner(client, server, tool.name))), close };
   } catch (error) {
     await close();
     signal.throwIfAborted();
     throw failure(server, 'could not be connected', error);
   }
+}
+
+/** For a replay, which has the tools' results too. */
+export function unconnected(server: McpServer, listed: ToolDefinition[]): McpConnection {
+  const run = (): Promise<never> => Promise.reject(failure(server, 'cannot be called', new Error('this is a replay')));
+  return { tools: listed.map((tool) => toolOf(server, tool, run)), close: () => Promise.resolve() };
+}
+
+/** A server's address and arguments may hold a credential that nothing recognises, so no file gets them. */
+export function digestOf(server: McpServer): string {
+  const words = [server.name, ...(server.transport === 'stdio' ? server.args : [])];
+  return createHash('sha256').update(JSON.stringify(words)).digest('base64').slice(0, 16);
 }
 
 /** The SDK does not wait for a notice of cancellation to leave, and closing the connection would cut it off. */
@@ -87,13 +100,14 @@ async function transportTo(server: McpServer): Promise<Transport> {
   return new Remote(new URL(server.url), options);
 }
 
-async function listTools(client: Client): Promise<Listed[]> {
-  const tools: Listed[] = [];
+async function listTools(client: Client): Promise<ToolDefinition[]> {
+  const tools: ToolDefinition[] = [];
   if (!client.getServerCapabilities()?.tools) return tools;
   let cursor: string | undefined;
   do {
     const page = await client.listTools({ cursor });
-    tools.push(...page.tools);
+    for (const { name, description = '', inputSchema } of page.tools)
+      tools.push({ name, description, parameters: inputSchema as JsonSchema });
     cursor = page.nextCursor;
   } while (cursor);
   return tools;
@@ -106,31 +120,36 @@ function inexactIntegerIn(text: string): { problems: string[] } | undefined {
   return problems.length > 0 ? { problems } : undefined;
 }
 
-function toolOf(client: Client, server: McpServer, { name, description = '', inputSchema }: Listed): Tool {
+function toolOf(server: McpServer, { name, description, parameters }: ToolDefinition, run: Tool['run']): Tool {
   return {
     name,
     description,
-    parameters: inputSchema as JsonSchema,
+    parameters,
     risk: 'mutating',
     origin: 'mcp',
+    isReplayable: true,
     server,
-    check: (text) => Promise.resolve(inexactIntegerIn(text) ?? check(inputSchema, JSON.parse(text))),
-    run: async ({ data }, _, signal) => {
-      // The SDK keeps listening after the answer, and would send the server our reason, so it gets a signal of its own.
-      const stop = new AbortController();
-      const cancel = (): void => stop.abort('The caller was cancelled.');
-      signal?.addEventListener('abort', cancel);
-      const result = (await client
-        .callTool({ name, arguments: data }, undefined, { timeout: limits.mcpCallMs, signal: stop.signal })
-        .finally(() => signal?.removeEventListener('abort', cancel))
-        .catch((error: unknown) => {
-          signal?.throwIfAborted();
-          const isRefusal = error instanceof McpError && !BROKEN.includes(error.code);
-          throw isRefusal ? new KediError('ValueError', error.message) : failure(server, `failed in ${name}`, error);
-        })) as CallToolResult;
-      if (result.isError) throw new KediError('ValueError', textOf(result));
-      return textOf(result);
-    },
+    check: (text) => Promise.resolve(inexactIntegerIn(text) ?? check(parameters, JSON.parse(text))),
+    run,
+  };
+}
+
+function runner(client: Client, server: McpServer, name: string): Tool['run'] {
+  return async ({ data }, _, signal) => {
+    // The SDK keeps listening after the answer, and would send the server our reason, so it gets a signal of its own.
+    const stop = new AbortController();
+    const cancel = (): void => stop.abort('The caller was cancelled.');
+    signal?.addEventListener('abort', cancel);
+    const result = (await client
+      .callTool({ name, arguments: data }, undefined, { timeout: limits.mcpCallMs, signal: stop.signal })
+      .finally(() => signal?.removeEventListener('abort', cancel))
+      .catch((error: unknown) => {
+        signal?.throwIfAborted();
+        const isRefusal = error instanceof McpError && !BROKEN.includes(error.code);
+        throw isRefusal ? new KediError('ValueError', error.message) : failure(server, `failed in ${name}`, error);
+      })) as CallToolResult;
+    if (result.isError) throw new KediError('ValueError', textOf(result));
+    return textOf(result);
   };
 }
 

@@ -34,6 +34,7 @@ export async function pythonTool(
     parameters,
     risk: 'mutating',
     origin: 'kedi',
+    isReplayable: true,
     ...given,
     ...options,
     check: async (text, ask) => {

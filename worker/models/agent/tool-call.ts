@@ -1,8 +1,10 @@
-import { asKediError } from '../../errors';
+import { asKediError, KediError } from '../../errors';
 import type { ToolCallRecord } from '../../protocol/calls';
 import { dropException } from '../../python/failures';
 import { drop, using } from '../../python/holds';
 import { Float, PyObject, type Value } from '../../python/values';
+import { parseJson } from '../json';
+import type { ToolResult, ToolResults, ToolUse } from '../recording/store';
 import { type Json, type Message, ModelError, type ToolRequest } from '../request';
 import type { Agent } from './agent';
 import { type Approval, approve, type PendingCall } from './approvals';
@@ -21,6 +23,8 @@ import {
 /** A tool's next failure in a row fails the call. */
 const CORRECTIONS = 3;
 const CORRECTABLE = ['ValueError', 'LookupError', 'OSError'];
+/** These tell of the run, not of the tool, so they are no result of it. */
+const INTERRUPTIONS = ['CancelledError', 'ReplayMissError', 'RecordingError'];
 const SHOWN_ERROR_CHARS = 600;
 
 interface ToolOutcome {
@@ -31,12 +35,12 @@ interface ToolOutcome {
 }
 
 /** Runs the tool calls of one reply, in order, and gives the message with their results. */
-export async function runToolCalls(agent: Agent, requests: ToolRequest[]): Promise<Message> {
+export async function runToolCalls(agent: Agent, requests: ToolRequest[], results?: ToolResults): Promise<Message> {
   // What one of these calls loads is not on offer to the others.
   const tools = [...agent.plan.tools()];
   const content: Extract<Message, { role: 'tool' }>['content'] = [];
-  for (const request of requests) {
-    const { text, outcome } = await new ToolCall(agent, request, tools).run();
+  for (const [index, request] of requests.entries()) {
+    const { text, outcome } = await new ToolCall(agent, request, tools, index, results).run();
     const failures = outcome === 'done' ? 0 : (agent.failures.get(request.name) ?? 0) + Number(outcome === 'failed');
     agent.failures.set(request.name, failures);
     if (failures > CORRECTIONS) {
@@ -59,6 +63,8 @@ class ToolCall {
     private readonly agent: Agent,
     private readonly request: ToolRequest,
     private readonly tools: Tool[],
+    private readonly index: number,
+    private readonly results: ToolResults | undefined,
   ) {
     const { id, name } = request;
     this.record = { id, name, arguments: request.arguments, startedMs: agent.host.now() };
@@ -91,7 +97,10 @@ class ToolCall {
     if (denial) throw new Correction(`A hook denied this call: ${denial.reason ?? 'it gave no reason'}`);
     const { decision, reason } = await this.seekApproval(tool);
     if (decision === 'denied') return { text: `This call was denied: ${reason}.`, outcome: 'unapproved' };
-    const text = await using(await this.runBody(tool), (result) => this.deliver(tool, result));
+    const stored = tool.isReplayable ? this.results?.find(this.useOf(tool)) : undefined;
+    const text = stored
+      ? await this.replay(tool, stored)
+      : await using(await this.runBody(tool), (result) => this.deliver(tool, result));
     if (Buffer.byteLength(text) >= (tool.artifactBytes ?? Infinity)) {
       this.agent.host.note(
         `A result of the tool ${tool.name} reached the artifact threshold of ${tool.artifactBytes} bytes. It was sent whole, where Kedi would store it and send a preview.`,
@@ -182,27 +191,62 @@ class ToolCall {
           dropException(error);
           continue;
         }
-        const duration_seconds = new Float((agent.host.runningTime() - began) / 1000);
-        const natives = { duration_seconds, error: error.exception ?? null };
-        await this.fire('post_tool_use_failure', tool, { data: failureData(error), natives });
-        if (!error.isAny(CORRECTABLE)) throw error;
-        dropException(error);
-        throw new Correction(`${error.type}: ${error.message.slice(0, SHOWN_ERROR_CHARS)}`);
+        const isFatal = !error.isAny(CORRECTABLE);
+        if (error.isAny(['Exception']) && !INTERRUPTIONS.includes(error.type))
+          this.keep(tool, { text: error.message, error: error.type, ...(isFatal && { isFatal }) });
+        return this.fail(tool, error, isFatal, agent.host.runningTime() - began);
       }
     }
   }
 
-  private async deliver(tool: Tool, value: Value): Promise<string> {
+  /** In the place of the body. The budget and the hooks see what they saw then, as far as text can show it. */
+  private async replay(tool: Tool, result: ToolResult): Promise<string> {
+    const { text, isJson, error, isFatal = false, attempts = 1 } = result;
+    this.record.source = 'replayed';
+    for (; this.attempts < Math.min(attempts, 1 + (tool.retries ?? 0)); this.attempts++)
+      this.agent.charge('tool_attempt');
+    this.keep(tool, result);
+    if (error !== undefined) return this.fail(tool, new KediError(error, text), isFatal, 0);
+    const data = isJson ? (parseJson(text) as Json | undefined) : undefined;
+    return this.deliver(tool, text, data === undefined ? text : data);
+  }
+
+  private useOf({ name, origin }: Tool): ToolUse {
+    return { index: this.index, tool: name, arguments: this.arguments.data, isMcp: origin === 'mcp' };
+  }
+
+  private keep(tool: Tool, result: ToolResult): void {
+    const { attempts } = this;
+    if (tool.isReplayable) this.results?.keep(this.useOf(tool), { ...result, ...(attempts > 1 && { attempts }) });
+  }
+
+  private async fail(tool: Tool, error: KediError, isFatal: boolean, durationMs: number): Promise<never> {
+    const natives = { duration_seconds: new Float(durationMs / 1000), error: error.exception ?? null };
+    await this.fire('post_tool_use_failure', tool, { data: failureData(error), natives });
+    if (isFatal) throw error;
+    dropException(error);
+    throw new Correction(`${error.type}: ${error.message.slice(0, SHOWN_ERROR_CHARS)}`);
+  }
+
+  /** Hooks are shown `replayed` for a result that is only its text. */
+  private async deliver(tool: Tool, value: Value, replayed?: Json): Promise<string> {
     const { python } = this.agent.host;
+    const shown = (name: string, data = {}): Fields =>
+      replayed === undefined ? { data, natives: { [name]: value } } : { data: { ...data, [name]: replayed } };
+    // A text is kept at once, so that a hook which fails does not cost it. A hook may still change any other value.
+    if (typeof value === 'string' && replayed === undefined) this.keep(tool, { text: value });
     let failure_stage = 'post_hook';
     try {
-      await this.fire('post_tool_use', tool, { natives: { result: value } });
+      await this.fire('post_tool_use', tool, shown('result'));
       failure_stage = 'delivery';
       if (typeof value === 'string') return value;
-      return await python(value instanceof PyObject && value.type === 'str' ? 'textForm' : 'toJson', value);
+      const isText = value instanceof PyObject && value.type === 'str';
+      const text = await python(isText ? 'textForm' : 'toJson', value);
+      this.keep(tool, isText ? { text } : { text, isJson: true });
+      return text;
     } catch (error) {
       const data = { ...failureData(asKediError(error)), tool_call: { attempt: this.attempts, failure_stage } };
-      await this.fire('post_tool_result_failure', tool, { data, natives: { output: value } });
+      await this.fire('post_tool_result_failure', tool, shown('output', data));
       throw error;
     }
   }

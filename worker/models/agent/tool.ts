@@ -44,6 +44,8 @@ export interface Tool extends ToolDefinition {
   risk: Risk;
   /** `builtin` shows to hooks as `kedi`. It and `mcp` become sensitive when an argument names a `.env` file. */
   origin: 'kedi' | 'builtin' | 'mcp';
+  /** A stored result may stand for its body. Not so for the tools that steer the run, such as those of subagents. */
+  isReplayable?: boolean;
   /** Extra runs of a body that raised one of the classes in `retryOn`, or any `Exception` if that is empty. */
   retries?: number;
   retryOn?: string[];

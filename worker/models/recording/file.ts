@@ -5,7 +5,17 @@ import { dirname } from 'node:path';
 import { limits } from '../../../base/limits';
 import { KediError } from '../../errors';
 import { parseJson } from '../json';
-import { type Entry, ENTRY_START, entrySchema, HEADER, headerLine, headerSchema } from './format';
+import {
+  type Entry,
+  ENTRY_STARTS,
+  entrySchema,
+  HEADER,
+  headerLine,
+  headerSchema,
+  type ToolEntry,
+  toolSchemaFor,
+} from './format';
+import { recordingError } from './store';
 
 const OWNER_ONLY = 0o600;
 const NEWLINE = 0x0a;
@@ -19,13 +29,12 @@ export interface NumberedEntry extends Entry {
 
 export interface Contents {
   entries: NumberedEntry[];
+  toolEntries: ToolEntry[];
   hasHeader: boolean;
   /** Where a last line starts that a kill cut short. */
   tornAt?: number;
   endsInNewline: boolean;
 }
-
-export const recordingError = (message: string): KediError => new KediError('RecordingError', message);
 
 /** Undefined if there is no such file. */
 export async function readRecording(path: string): Promise<Contents | undefined> {
@@ -41,7 +50,12 @@ export async function readRecording(path: string): Promise<Contents | undefined>
 }
 
 function parse(bytes: Buffer, path: string): Contents {
-  const contents: Contents = { entries: [], hasHeader: false, endsInNewline: (bytes.at(-1) ?? NEWLINE) === NEWLINE };
+  const contents: Contents = {
+    entries: [],
+    toolEntries: [],
+    hasHeader: false,
+    endsInNewline: (bytes.at(-1) ?? NEWLINE) === NEWLINE,
+  };
   const refuse = (problem: string): KediError => recordingError(`${path} ${problem} The file was left as it is.`);
 
   for (let start = 0, end, line = 1; start < bytes.length; start = end + 1, line++) {
@@ -62,12 +76,14 @@ function parse(bytes: Buffer, path: string): Contents {
       }
       contents.hasHeader = true;
     } else if (value !== undefined) {
-      const field = entrySchema.safeParse(value).error?.issues[0]?.path.join('.');
+      const toolSchema = toolSchemaFor(value);
+      const field = (toolSchema ?? entrySchema).safeParse(value).error?.issues[0]?.path.join('.');
       if (field !== undefined) {
         throw refuse(`is damaged: line ${line} has no valid "${field || 'request'}". Mend or delete that line.`);
       }
-      contents.entries.push({ ...(value as Entry), order: contents.entries.length, line });
-    } else if (end === bytes.length && ENTRY_START.startsWith(text.slice(0, ENTRY_START.length))) {
+      if (toolSchema) contents.toolEntries.push(value as ToolEntry);
+      else contents.entries.push({ ...(value as Entry), order: contents.entries.length, line });
+    } else if (end === bytes.length && ENTRY_STARTS.some((each) => each.startsWith(text.slice(0, each.length)))) {
       return { ...contents, tornAt: start, endsInNewline: true };
     } else {
       throw refuse(`is damaged: line ${line} is not JSON in UTF-8. Mend or delete that line.`);
@@ -77,7 +93,7 @@ function parse(bytes: Buffer, path: string): Contents {
 }
 
 /** Readies the file that held `contents`, and gives a function that has added a whole line by the time it returns. */
-export function openForAppending(path: string, contents: Contents | undefined): (entry: Entry) => void {
+export function openForAppending(path: string, contents: Contents | undefined): (entry: Entry | ToolEntry) => void {
   const writing = <Result>(action: () => Result): Result => {
     try {
       return action();
@@ -98,9 +114,9 @@ export function openForAppending(path: string, contents: Contents | undefined): 
     return opened;
   });
 
-  return ({ request, occurrence, address, during, busy, reply, usage }) =>
+  return (entry) =>
     writing(() => {
-      const line = Buffer.from(`${JSON.stringify({ request, occurrence, address, during, busy, reply, usage })}\n`);
+      const line = Buffer.from(`${JSON.stringify(entry)}\n`);
       const { size, nlink } = fs.fstatSync(descriptor);
       if (nlink === 0) throw new Error('it has been deleted or replaced');
       if (size + line.length > limits.recordingBytes) throw new Error(`it would grow past ${SIZE_LIMIT}`);

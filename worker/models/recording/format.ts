@@ -6,9 +6,11 @@ import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
 import { splitModelId } from '../../../base/providers';
+import { isRecord } from '../json';
 import { withoutBytes } from '../media';
 import { CREDENTIAL_SETTINGS, type Json, type ModelRequest, plainAnswer, reasoningIn, type Reply } from '../request';
 import type { Identity, Moment } from './matching';
+import type { ServerUse } from './store';
 
 export const HEADER = { format: 'kedi-recording', version: 1 } as const;
 export const headerSchema = z.object({ format: z.literal(HEADER.format), version: z.int().check(z.positive()) });
@@ -18,8 +20,8 @@ export function headerLine(seed = ''): string {
   return `${JSON.stringify({ ...HEADER, hashSeed: /^\d+$/.test(seed) ? Number(seed) : undefined })}\n`;
 }
 
-/** How a line starts as we write it, and so how a torn one does. */
-export const ENTRY_START = '{"request":';
+/** How each kind of line starts as we write it, and so how a torn one does. */
+export const ENTRY_STARTS = ['{"request":', '{"tool":', '{"server":'];
 
 const object = z.record(z.string(), z.unknown());
 const count = z.optional(z.number());
@@ -42,12 +44,59 @@ export const entrySchema = z.object({
   usage: z.optional(z.record(z.string(), count)),
 });
 
+const index = z.int().check(z.nonnegative());
+const flag = z.optional(z.literal(true));
+
+const resultSchema = z.object({
+  tool: z.string(),
+  answer: z.string(),
+  index,
+  arguments: object,
+  result: z.object({ text: z.string(), isJson: flag, error: z.optional(z.string()), isFatal: flag, attempts: count }),
+});
+
+const listSchema = z.object({
+  server: z.string(),
+  address: z.string(),
+  index,
+  tools: z.array(z.object({ name: z.string(), description: z.string(), parameters: object })),
+});
+
+/** Undefined for what is neither a tool's result nor a server's list. */
+export function toolSchemaFor(value: unknown): typeof resultSchema | typeof listSchema | undefined {
+  if (!isRecord(value) || 'request' in value) return undefined;
+  if ('tool' in value) return resultSchema;
+  return 'server' in value ? listSchema : undefined;
+}
+
 export type Fields = Record<string, Json>;
 
 export interface Entry extends Identity, Moment {
   request: Fields;
   reply: Fields;
   usage?: Reply['usage'];
+}
+
+/** One call of a tool: the one at `index` of the answer that is named. */
+export interface ResultEntry {
+  tool: string;
+  answer: string;
+  index: number;
+  arguments: Fields;
+  result: Fields;
+}
+
+/** The tools that an MCP server offered to one call. */
+export interface ListEntry extends Omit<ServerUse, 'name'> {
+  tools: Fields[];
+}
+
+export type ToolEntry = ResultEntry | ListEntry;
+
+/** By which results name their answer. It outlasts an edit of the answer's text, and of the lines around it. */
+export function nameOf({ request, occurrence, reply }: Entry): string {
+  const ids = (reply.toolRequests as Fields[]).map(({ id }) => id ?? null);
+  return keyOf({ request, occurrence, ids }).slice(0, 16);
 }
 
 const UNMATCHED_SETTINGS = [...CREDENTIAL_SETTINGS, 'timeout'];
@@ -108,4 +157,4 @@ export function keyOf(request: Fields): string {
 }
 
 /** As it would come back from the file: a copy, with nothing undefined in it. */
-const asFields = (value: object): Fields => JSON.parse(JSON.stringify(value)) as Fields;
+export const asFields = (value: object): Fields => JSON.parse(JSON.stringify(value)) as Fields;

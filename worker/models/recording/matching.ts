@@ -1,6 +1,5 @@
 /** Decides which stored answer a request gets, among those that were given to equal requests. */
 import { getOrCreate } from '../../../base/maps';
-import type { ModelRequest, Reply } from '../request';
 
 /** What the run was doing when an answer first arrived. */
 export interface Moment {
@@ -26,20 +25,14 @@ export interface Identity {
 /** The call that makes a request, and its run. */
 export interface Asker {
   address: string;
+  /** The variables that its answer fills in. */
+  captures: readonly string[];
   /** Whether the run may yet make a call at that other address. */
   liesAhead(address: string): boolean;
   /** Resolves when an answer that first arrived so is due. */
   waitFor(arrival: Arrival): Promise<void>;
   /** Resolves when a live answer may go on, which is when to store it. */
   arrive(): Promise<Moment>;
-}
-
-/** A recording, or the answers that outlive a restart. */
-export interface AnswerStore {
-  /** `live` holds the retries and fallbacks. A failure is not stored. */
-  answer(request: ModelRequest, live: () => Promise<Reply>, asker: Asker): Promise<Reply>;
-  /** Throws if an answer could no longer be kept, and so must not be paid for. */
-  requireWritable?(): void;
 }
 
 type Stored = Identity & Arrival;
@@ -119,7 +112,7 @@ export class Matcher<Answer extends Stored> {
 }
 
 /** Without the digests, an address outlasts an edit to the very statements that it names. */
-function outlineOf(address: string): string {
+export function outlineOf(address: string): string {
   return address.replace(/#\w+/g, '');
 }
 

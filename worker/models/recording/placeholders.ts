@@ -102,6 +102,20 @@ export class Placeholders {
     });
   }
 
+  /**
+   * For a tool's result in a replay, which sends nothing anywhere. A credential that no variable holds gives way to a
+   * made-up one, so that the next request is hidden as it was when it was recorded.
+   */
+  restoreWithStandIns(stored: Fields): Restored {
+    let count = 0;
+    const standIn = (): string =>
+      `AKIAREPLAYED${String(++count)
+        .replace(/\d/g, (digit) => 'ABCDEFGHIJ'.charAt(+digit))
+        .padStart(8, 'Z')}`;
+    const replaced = (text: string): string => text.replaceAll(`${OPENING}|${OTHER}}}`, standIn);
+    return this.restore(mapFields(stored, (leaf) => (typeof leaf === 'string' ? replaced(leaf) : leaf)));
+  }
+
   /** A placeholder for a provider's key may stand for a dummy that was also an ordinary word. */
   private fillingOf(label: string, keys: string[], asked: () => string[]): { text: string } | { gap: string } {
     if (label === '') return { text: OPENING };
@@ -189,7 +203,7 @@ function inForms(value: string | undefined, forms: string[]): string | undefined
 type Change = (leaf: string | number) => string | number;
 
 /** Changes every text, number and key under the fields, whose own names are the format's. */
-function mapFields(fields: Fields, change: Change): Fields {
+export function mapFields(fields: Fields, change: Change): Fields {
   const map = (value: Json | undefined): Json => {
     if (typeof value === 'string' || typeof value === 'number') return change(value);
     if (typeof value !== 'object' || value === null) return value ?? null;

@@ -1,18 +1,30 @@
 /** Answers model requests from a file, by their content. `docs/recordings.md` has the rules and the format. */
 import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
-import { asKediError, KediError } from '../../errors';
+import { asKediError, type KediError } from '../../errors';
 import { counted } from '../../protocol/calls';
 import type { RunRequest } from '../../protocol/messages';
 import type { ModelRequest, Reply } from '../request';
-import { type NumberedEntry, openForAppending, readRecording, recordingError } from './file';
-import { type Entry, type Fields, keyOf, replyFrom, storedReply, storedRequest } from './format';
-import { type AnswerStore, type Asker, type Candidates, indexed, Matcher } from './matching';
+import { type Contents, type NumberedEntry, openForAppending, readRecording } from './file';
+import {
+  type Entry,
+  type Fields,
+  keyOf,
+  nameOf,
+  replyFrom,
+  storedReply,
+  storedRequest,
+  type ToolEntry,
+} from './format';
+import { type Asker, type Candidates, indexed, Matcher } from './matching';
 import { diffOf, nearestTo } from './nearest';
 import { PLACEHOLDER, Placeholders, type Restored } from './placeholders';
+import { type Answered, type AnswerStore, recordingError, replayMiss } from './store';
+import { type Hiding, StoredTools } from './tools';
 
 /** Rejects with a message fit for the user, and then has changed nothing. */
 export async function openRecording(
   { mode, path }: NonNullable<RunRequest['recording']>,
+  replaysOwn: boolean,
   secrets: Secrets,
 ): Promise<Recording> {
   requireTracked(secrets);
@@ -21,7 +33,7 @@ export async function openRecording(
     throw recordingError(`There is no recording at ${path}. Make one with "record" or --record.`);
   }
   const append = mode === 'record' ? openForAppending(path, contents) : undefined;
-  return new Recording(path, contents?.entries ?? [], secrets, append);
+  return new Recording(path, contents ?? { entries: [], toolEntries: [] }, replaysOwn, secrets, append);
 }
 
 /** The recording as one state of the environment reads it. */
@@ -33,9 +45,13 @@ interface View {
 }
 
 const ADVICE = 'To send and add what is missing, use "record" in place of "replay".';
+const TOOL_ADVICE = 'To run and add what is missing, use "record" in place of "replay". It pays for no answer twice.';
 
 class Recording implements AnswerStore {
   private readonly matcher = new Matcher<NumberedEntry>();
+  /** As the run found them. What it appends is never asked for again, since a repeat is a later occurrence. */
+  private readonly entries: NumberedEntry[];
+  private readonly tools: StoredTools;
   private lastView?: View;
   private added = 0;
   private hasMissed = false;
@@ -44,54 +60,83 @@ class Recording implements AnswerStore {
 
   constructor(
     private readonly path: string,
-    /** As the run found them. What it appends is never asked for again, since a repeat is a later occurrence. */
-    private readonly entries: NumberedEntry[],
+    { entries, toolEntries }: Pick<Contents, 'entries' | 'toolEntries'>,
+    replaysOwn: boolean,
     private readonly secrets: Secrets,
     /** Absent in a replay. */
-    private readonly append?: (entry: Entry) => void,
-  ) {}
+    private readonly append?: (entry: Entry | ToolEntry) => void,
+  ) {
+    this.entries = entries;
+    const hasServers = toolEntries.some((entry) => 'server' in entry);
+    this.tools = new StoredTools(toolEntries, {
+      replaysOwn,
+      hiding: () => this.hiding(),
+      ...(append ? { add: (entry) => this.write(entry) } : { replay: { path, advice: TOOL_ADVICE, hasServers } }),
+    });
+  }
 
   get isEmpty(): boolean {
     return this.entries.length === 0;
   }
 
-  async answer(request: ModelRequest, live: () => Promise<Reply>, asker: Asker): Promise<Reply> {
+  async answer(request: ModelRequest, live: () => Promise<Reply>, asker: Asker): Promise<Answered> {
     const asked = storedRequest(request);
     const view = this.view();
     const hidden = view.placeholders.hide(asked);
     const key = keyOf(hidden);
     const candidates = view.answers.get(key);
     const match = await this.matcher.match(key, candidates, asker);
-    if (typeof match !== 'number') return this.replyIn(match, view, asked, request.settings.api_key);
+    if (typeof match !== 'number')
+      return this.answered(this.replyIn(match, view, asked, request.settings.api_key), match, 'stored');
     if (!this.append) throw candidates ? this.missedRepeat(candidates.size) : this.missed(hidden, view);
 
     const reply = await live();
     const moment = await asker.arrive();
-    this.requireWritable();
     // More secrets may have become known during the wait.
     const { placeholders } = this.view();
-    try {
-      this.append({
-        request: placeholders.hide(asked),
-        occurrence: match,
-        address: asker.address,
-        ...moment,
-        reply: placeholders.hide(storedReply(reply), asked),
-        usage: reply.usage,
-      });
-      this.added++;
-    } catch (error) {
-      this.writeFailure = asKediError(error).message;
-      this.requireWritable();
-    }
-    return reply;
+    const entry: Entry = {
+      request: placeholders.hide(asked),
+      occurrence: match,
+      address: asker.address,
+      ...moment,
+      reply: placeholders.hide(storedReply(reply), asked),
+      usage: reply.usage,
+    };
+    this.write(entry);
+    this.added++;
+    return this.answered(reply, entry, 'fresh');
   }
+
+  listTools: AnswerStore['listTools'] = (server, live) => this.tools.listTools(server, live);
 
   requireWritable(): void {
     if (this.writeFailure === undefined) return;
     const kept = `Until then it had kept ${counted(this.entries.length + this.added, 'answer')}, ${this.added} from this run`;
     const error = recordingError(`${this.writeFailure}.\n${kept}. No request was sent after that.`);
     throw Object.assign(error, { commonCause: 'unwritable recording' });
+  }
+
+  private answered(reply: Reply, entry: Entry, origin: 'stored' | 'fresh'): Answered {
+    return { reply, results: entry.reply.toolRequests ? this.tools.resultsOf(nameOf(entry), origin) : undefined };
+  }
+
+  private write(entry: Entry | ToolEntry): void {
+    this.requireWritable();
+    try {
+      this.append?.(entry);
+    } catch (error) {
+      this.writeFailure = asKediError(error).message;
+      this.requireWritable();
+    }
+  }
+
+  private hiding(): Hiding {
+    const { placeholders } = this.view();
+    return {
+      hide: (fields) => placeholders.hide(fields),
+      hideAfresh: (stored) => placeholders.hideAfresh(stored),
+      restore: (stored) => (this.append ? placeholders.restore(stored) : placeholders.restoreWithStandIns(stored)),
+    };
   }
 
   /** The program may change its variables as it runs, and with them what is secret. */
@@ -150,7 +195,7 @@ class Recording implements AnswerStore {
 }
 
 function miss(problem: string): KediError {
-  return Object.assign(new KediError('ReplayMissError', `${problem}\n${ADVICE}`), { commonCause: 'replay miss' });
+  return replayMiss(`${problem}\n${ADVICE}`);
 }
 
 function requireTracked(secrets: Secrets): void {

@@ -49,6 +49,7 @@ const toolCall = shape<ToolCallRecord>({
     z.array(shape({ by: z.enum(['hook', 'approval']), arguments: anyData })),
   ) as Fields<ToolCallRecord>['edits'],
   approval: z.optional(z.object({ decision: z.enum(['allowed', 'denied', 'not needed']), reason: text })),
+  source: z.optional(z.literal('replayed')),
   result: maybeText,
   error: maybeText,
   startedMs: time,

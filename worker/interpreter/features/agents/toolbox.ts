@@ -2,6 +2,8 @@ import { unsupported } from '../../../errors';
 import type { McpConnection, McpServer } from '../../../models/agent/mcp';
 import { openSkills } from '../../../models/agent/skills';
 import type { Tool } from '../../../models/agent/tool';
+import type { AnswerStore } from '../../../models/recording/store';
+import type { ToolDefinition } from '../../../models/request';
 import type { Configuration, Lane } from '../../state';
 import type { AgentContext } from './agent';
 import { type Contribution, contributionsOf, Offer, type Subagent } from './contributions';
@@ -21,9 +23,10 @@ export interface Toolbox {
 }
 
 export async function openToolbox(
-  { lanes, request }: AgentContext,
+  { lanes, request, recording }: AgentContext & { recording?: AnswerStore },
   configuration: Configuration,
   lane: Lane,
+  address: string,
 ): Promise<Toolbox> {
   const contributions = contributionsOf(configuration);
   if (configuration.codemode) throw unsupported('code mode (> codemode:)');
@@ -37,7 +40,9 @@ export async function openToolbox(
     void (await Promise.all([...connections.values()].map((each) => each.close())));
   try {
     if (servers.size > 0)
-      await lanes.interrupts.request(lane, lane.signal, (signal) => connectAll(servers, connections, signal));
+      await lanes.interrupts.request(lane, lane.signal, (signal) =>
+        connectAll(servers, connections, signal, address, recording),
+      );
     const skills = configuration.skills && (await openSkills(configuration.skills));
     const firesHooks = configuration.hooks.enabled && lane.hookDepth === 0;
     const toolsOf = ({ node, bundle, policy, hooks }: Contribution): Tool[] =>
@@ -71,9 +76,20 @@ async function connectAll(
   servers: Map<string, McpServer>,
   connections: Map<string, McpConnection>,
   signal: AbortSignal,
+  address: string,
+  recording: AnswerStore | undefined,
 ): Promise<void> {
-  const { connect } = await import('../../../models/agent/mcp');
-  const attempts = [...servers].map(async ([key, server]) => connections.set(key, await connect(server, signal)));
+  const { connect, digestOf, unconnected } = await import('../../../models/agent/mcp');
+  const attempts = [...servers].map(async ([key, server], index) => {
+    const live = async (): Promise<ToolDefinition[]> => {
+      const connection = await connect(server, signal);
+      connections.set(key, connection);
+      return connection.tools.map(({ name, description, parameters }) => ({ name, description, parameters }));
+    };
+    const use = { name: server.name, server: digestOf(server), address, index };
+    const listed = await (recording ? recording.listTools(use, live) : live());
+    if (!connections.has(key)) connections.set(key, unconnected(server, listed));
+  });
   await Promise.allSettled(attempts);
   await Promise.all(attempts);
 }

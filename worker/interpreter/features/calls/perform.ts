@@ -2,7 +2,7 @@
 import type { Tool } from '../../../models/agent/tool';
 import { type CallHost, ModelCall } from '../../../models/call';
 import type { AnswerFormat, CallPlan } from '../../../models/plan';
-import type { AnswerStore } from '../../../models/recording/matching';
+import type { AnswerStore } from '../../../models/recording/store';
 import type { CallRecord } from '../../../protocol/calls';
 import type { Value } from '../../../python';
 import type { Lane, Site } from '../../state';
@@ -40,7 +40,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
   const inModel = modelSite(site);
   addressBelow(inModel.scope.activation, record.address);
   const links = calls.linksOf(inModel, environment, runIdOf(environment, record));
-  const toolbox = await calls.arrivals.after(openToolbox(calls, configuration, lane), 'slow');
+  const toolbox = await calls.arrivals.after(openToolbox(calls, configuration, lane, record.address), 'slow');
   try {
     const agent = agentFor(
       calls,
@@ -96,12 +96,13 @@ function onLane({ arrivals, lanes }: CallContext, tool: Tool, lane: Lane): Tool 
   };
 }
 
-function hostAt(calls: CallContext, site: Site, inModel: Site, { address }: CallRecord): CallHost {
+function hostAt(calls: CallContext, site: Site, inModel: Site, { address, captures }: CallRecord): CallHost {
   const { lane } = site;
   return {
     recording: calls.recording,
     asker: (signal) => ({
       address,
+      captures,
       liesAhead: (other) => liesAhead(other, site),
       waitFor: (arrival) => calls.arrivals.waitFor(arrival, signal),
       arrive: () => calls.arrivals.arrive(),

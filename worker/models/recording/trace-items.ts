@@ -1,0 +1,109 @@
+/**
+ * What a trace holds so that it can be replayed. A trace hides more than a recording and puts nothing back, so a request
+ * is known by a digest of its hidden form, and an answer that lost anything is left out.
+ */
+import * as z from 'zod/mini';
+import type { Secrets } from '../../../base/secrets';
+import { redactedAnswer, redactedData } from '../../protocol/shown-text';
+import type { Message, ModelRequest, Reply } from '../request';
+import { asFields, type Entry, entrySchema, type Fields, keyOf, storedReply, storedRequest } from './format';
+import type { Moment } from './matching';
+import { mapFields } from './placeholders';
+import type { Answered, AnswerStore } from './store';
+import { type Hiding, StoredTools } from './tools';
+
+export const answerItemSchema = z.extend(z.omit(entrySchema, { request: true }), {
+  asked: z.string(),
+  id: z.string(),
+  reply: z.optional(entrySchema.shape.reply),
+  intact: z.optional(z.string()),
+});
+
+export interface AnswerItem extends Omit<Entry, 'request' | 'reply'> {
+  /** The digest of its request. */
+  asked: string;
+  /** By which results name it. */
+  id: string;
+  reply?: Fields;
+  /** The digest of `reply`, which shows if a secret that was learnt later has been masked in it. */
+  intact?: string;
+}
+
+export class TraceHiding implements Hiding {
+  constructor(private readonly secrets: Secrets) {}
+
+  /** A schema names fields and holds none of their values, so names hide nothing in it. */
+  hide({ schema, tools, ...data }: Fields): Fields {
+    const redacted = mapTexts(redactedData(data) as Fields, (text) => redactedAnswer(text, []));
+    return mapTexts({ ...redacted, ...asFields({ schema, tools }) }, (text) => this.secrets.mask(text));
+  }
+
+  hideAfresh: Hiding['hideAfresh'] = (stored) => this.hide(stored);
+
+  /** The next request is hidden alike, so a tool's result serves as it is. */
+  restore: Hiding['restore'] = (fields) => ({ fields, gaps: [] });
+
+  digestOf(request: ModelRequest): string {
+    return keyOf(this.hide(storedRequest({ ...request, messages: request.messages.map(withoutReasoning) })));
+  }
+
+  answerOf(reply: Reply, captures: readonly string[]): Pick<AnswerItem, 'reply' | 'intact'> {
+    const stored = storedReply({ ...reply, reasoning: undefined, messages: reply.messages.map(withoutReasoning) });
+    const intact = keyOf(stored);
+    const isWhole = keyOf(this.hide(stored)) === intact && redactedAnswer(reply.text, captures) === reply.text;
+    return isWhole ? { reply: stored, intact } : {};
+  }
+}
+
+/** Gives what `store` gives, and tells `report` of each answer, result and list, whether it was live or stored. */
+export function reporting(store: AnswerStore, secrets: Secrets, report: (item: Fields) => void): AnswerStore {
+  const hiding = new TraceHiding(secrets);
+  const tools = new StoredTools([], {
+    replaysOwn: false,
+    hiding: () => hiding,
+    add: (entry) => report(asFields(entry)),
+  });
+  const occurrences = new Map<string, number>();
+  let count = 0;
+  return {
+    listTools: (server, live) => tools.listTools(server, () => store.listTools(server, live)),
+    answer: async (request, live, asker): Promise<Answered> => {
+      const asked = hiding.digestOf(request);
+      const occurrence = (occurrences.get(asked) ?? 0) + 1;
+      occurrences.set(asked, occurrence);
+      let moment: Moment = {};
+      const { reply, results } = await store.answer(request, live, {
+        ...asker,
+        waitFor: (arrival) => asker.waitFor((moment = arrival)),
+        arrive: async () => (moment = await asker.arrive()),
+      });
+
+      const id = String(++count);
+      const { address, captures } = asker;
+      const { during, busy } = moment;
+      const item = { asked, id, occurrence, address, during, busy, usage: reply.usage };
+      report(asFields({ ...item, ...hiding.answerOf(reply, captures) } satisfies AnswerItem));
+      const reported = tools.resultsOf(id, 'fresh');
+      return {
+        reply,
+        results: {
+          find: (use) => results?.find(use),
+          keep: (use, result) => [reported, results].forEach((each) => each?.keep(use, result)),
+        },
+      };
+    },
+  };
+}
+
+/** Reasoning may spell out a secret in any words, and only a provider reads it or the signatures that go with it. */
+function withoutReasoning(message: Message): Message {
+  if (message.role !== 'assistant' || typeof message.content === 'string') return message;
+  const content = message.content
+    .filter(({ type }) => type !== 'reasoning')
+    .map((part) => ({ ...part, providerOptions: undefined }));
+  return { role: 'assistant', content };
+}
+
+function mapTexts(fields: Fields, change: (text: string) => string): Fields {
+  return mapFields(fields, (leaf) => (typeof leaf === 'string' ? change(leaf) : leaf));
+}
