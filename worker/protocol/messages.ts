@@ -10,6 +10,7 @@ import type { Entry } from './history/entries';
 import type { Peer } from './channel';
 import type { Evaluation, ExpressionQuery, KeptValues } from './evaluation';
 import type { Picture } from './contents';
+import type { Provenance, ProvenanceQuery } from './provenance';
 import type { Row, RowQuery, Snapshot } from './snapshot';
 import type { TableBody, TableQuery } from './tables';
 
@@ -247,6 +248,8 @@ export interface WorkerApi {
   readRows(lane: number, reference: number, query: RowQuery): Promise<Row[]>;
   /** `frame` counts from the innermost. Rejects with a message fit for the user. */
   readTable(lane: number, frame: number, expression: string, query: TableQuery): Promise<TableBody>;
+  /** Where a value came from, or which values a variable took. Rejects with a message fit for the user. */
+  provenance(lane: number, query: ProvenanceQuery): Promise<Provenance>;
 }
 
 export interface SupervisorApi extends Peer {
