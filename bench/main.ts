@@ -6,6 +6,7 @@ import { describeMachine, formatTable, isMissed, type Result } from './report';
 import { FEATURES } from './rows/features';
 import { FOOTPRINT } from './rows/footprint';
 import { HISTORY } from './rows/history';
+import { PROVENANCE } from './rows/provenance';
 import { INTERFACES } from './rows/interfaces';
 import { LAUNCHING } from './rows/launching';
 import { LOOPS } from './rows/loops';
@@ -23,6 +24,7 @@ const COMPARISONS = [
   PYTHON_PROGRAMS,
   FEATURES,
   HISTORY,
+  PROVENANCE,
   MODELS,
   INTERFACES,
   MASKING,
