@@ -33,6 +33,8 @@ export interface OutputEntry {
   text: string;
   /** The statement that wrote it, where that is known. */
   moment?: EventId;
+  path?: string;
+  line?: number;
   atMs: number;
 }
 

@@ -62,6 +62,8 @@ const call = shape<StoredCall>({
   path: text,
   line: count,
   address: text,
+  moment: maybeInteger,
+  ended: maybeInteger,
   captures: z.array(text),
   state: z.enum(['queued', 'running', 'done', 'failed', 'unfinished']),
   model: text,
@@ -113,6 +115,8 @@ export const ENTRY_SCHEMAS: { [Kind in Entry['kind']]: z.ZodMiniType<EntryOf<Kin
     category: z.enum(['stdout', 'stderr', 'console']),
     text,
     moment: maybeInteger,
+    path: maybeText,
+    line: z.optional(count),
     atMs: time,
   }),
   error: entry('error', {
