@@ -37,6 +37,9 @@ export const limits = {
   traceExpansion: 100,
   traceFrameValues: 1_000_000,
   traceNesting: 256,
+  /** What the console gets of an opened trace: lines of its logpoints, or pieces of its output, and the latter's characters. */
+  traceLogLines: 10_000,
+  traceShownChars: 1024 * 1024,
   /** The highest number of a model call in a trace. */
   traceCalls: 10_000_000,
   /** Characters of output, and again of errors, that a debug session keeps for Save Trace. */

@@ -22,6 +22,7 @@ const BUNDLES = {
   share: './src/share/commands.ts',
   worker: './worker/main.ts',
   interpreter: './worker/execution.ts',
+  playback: './worker/playback/playback.ts',
   'trace-reader': './worker/protocol/trace/reader.ts',
   'trace-writer': './src/trace/writer.ts',
   'mcp-client': './worker/models/agent/mcp-sdk.ts',

@@ -54,13 +54,22 @@ export const programNotFound = (path: string): Failure =>
   new Failure(2001, `There is no file at ${path}; check "program" in the launch configuration.`);
 
 export const notAProgram = (path: string): Failure =>
-  new Failure(2002, `${path} is not a .kedi file or a .py file; check "program" in the launch configuration.`);
+  new Failure(
+    2002,
+    `${path} is not a .kedi file, a .py file or a .keditrace file; check "program" in the launch configuration.`,
+  );
 
 export const programOrModule = (): Failure =>
   new Failure(2033, 'A launch takes either "program", a .kedi or .py file, or "module", the name of a Python module.');
 
 export const onlyForKedi = (field: string): Failure =>
   new Failure(2034, `"${field}" (--${field}) is for a .kedi program; leave it out for a Python one.`);
+
+export const traceIsNotRun = (path: string): Failure =>
+  new Failure(2070, `${path} is a trace of a run that is over; open it with "debug", or give it to --replay.`);
+
+export const notForTrace = (field: string): Failure =>
+  new Failure(2071, `"${field}" (--${field}) is for a program that runs; leave it out to open a trace.`);
 
 export const cwdNotFound = (path: string): Failure =>
   new Failure(2003, `There is no directory at ${path}; check "cwd" in the launch configuration.`);
@@ -264,6 +273,9 @@ export const tooLargeForText = (): Failure =>
     4061,
     'That value is too large to show as JSON. View a part of it, such as a slice, or view it as a table.',
   );
+
+export const callWithoutMoment = (id: number): Failure =>
+  new Failure(4070, `The history does not hold the moment of model call ${id}.`);
 
 export const unknownCall = (id: number): Failure =>
   new Failure(4020, `There is no model call ${id}; the "kediModelCalls" request lists those that are kept.`);

@@ -5,6 +5,8 @@
 import { endProcessTree } from '../base/platform';
 import type { Execution } from './execution';
 import type { Inspector } from './inspector/inspector';
+import type { View } from './inspector/view';
+import type { Playback } from './playback/playback';
 import { openChannel } from './protocol/channel';
 import type { SupervisorApi, WorkerApi } from './protocol/messages';
 import { KernelProcess } from './python/kernel-process';
@@ -16,14 +18,20 @@ const IDLE_MS = 20;
 const marker = process.argv[2] as string;
 let earlyKernel: KernelProcess | undefined;
 let execution: Execution | undefined;
+/** In place of an execution, for an opened trace. */
+let playback: Playback | undefined;
 
 const loadInterpreter = (): Promise<typeof import('./execution')> => import('./execution');
-setTimeout(() => void loadInterpreter(), IDLE_MS);
+const idle = setTimeout(() => void loadInterpreter(), IDLE_MS);
 
 function inspector(): Inspector {
+  if (playback) throw new Error('A trace is read-only: its run is over, so nothing can be set or run.');
   if (!execution?.inspector) throw new Error('The program is not being debugged.');
   return execution.inspector;
 }
+
+const debugged = (): Playback | Inspector => playback ?? inspector();
+const viewOf = (lane: number): View => playback?.viewOf(lane) ?? inspector().stopped(lane).view;
 
 const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process, {
   startPython: (python, { cwd, env }) => {
@@ -31,25 +39,36 @@ const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process,
     void loadInterpreter();
   },
   prepare: async (request) => {
+    if (request.opensTrace) {
+      clearTimeout(idle);
+      playback = new (await import('./playback/playback')).Playback(request, supervisor);
+      return;
+    }
     const { Execution } = await loadInterpreter();
     execution = new Execution({ ...request, env: { ...request.env, [marker]: '1' } }, supervisor, earlyKernel);
     return execution.prepare();
   },
-  start: () => void execution?.start(),
+  start: () => void (playback ?? execution)?.start(),
   signal: (signal, toChildren) => Promise.resolve(execution?.passSignal(signal, toChildren) ?? false),
   supplyInput: (text) => execution?.terminal.supply(text),
-  setBreakpoints: (path, breakpoints) => inspector().breakpoints.replace(path, breakpoints),
-  setFilters: (filters, triggers) => inspector().breakpoints.setFilters(filters, triggers),
-  resume: (lane, movement, others) => inspector().resume(lane, movement, others),
-  pause: (lane) => inspector().pause(lane),
+  setBreakpoints: (path, breakpoints) => debugged().breakpoints.replace(path, breakpoints),
+  setFilters: (filters, triggers) => debugged().breakpoints.setFilters(filters, triggers),
+  resume: (lane, movement, others) => debugged().resume(lane, movement, others),
+  pause: (lane) => debugged().pause(lane),
+  laneFor: (lane, destination) => {
+    if (!playback) inspector().stopped(lane).find(destination);
+    return Promise.resolve(playback?.laneFor(destination) ?? lane);
+  },
+  goTo: (lane, destination) => (playback ?? inspector().stopped(lane)).goTo(destination),
+  look: (lane) => (playback as Playback).look(lane),
   change: (lane, request) => inspector().change(lane, request),
-  cancelChanges: (lane) => inspector().cancelChanges(lane),
-  readRows: (lane, reference, query) => inspector().stopped(lane).readRows(reference, query),
-  readTable: (lane, frame, expression, query) => inspector().stopped(lane).readTable(frame, expression, query),
-  evaluate: (lane, query) => inspector().stopped(lane).evaluate(query),
+  cancelChanges: (lane) => execution?.inspector?.cancelChanges(lane),
+  readRows: (lane, reference, query) => viewOf(lane).readRows(reference, query),
+  readTable: (lane, frame, expression, query) => viewOf(lane).readTable(frame, expression, query),
+  evaluate: (lane, query) => (playback?.viewOf(lane) ?? inspector().stopped(lane)).evaluate(query),
   evaluateKept: async (...asked) => (await loadInterpreter()).evaluateKept(...asked, earlyKernel),
-  readText: (lane, reference) => inspector().stopped(lane).readText(reference),
-  readPicture: (lane, reference) => inspector().stopped(lane).readPicture(reference),
+  readText: (lane, reference) => viewOf(lane).readText(reference),
+  readPicture: (lane, reference) => viewOf(lane).readPicture(reference),
 });
 
 const endOwnTree = (): void => void endProcessTree(process.pid, marker, 0);

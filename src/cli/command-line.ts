@@ -94,7 +94,9 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
       .description(summary)
       .argument(
         '<file>',
-        RUNS_PYTHON.includes(command) ? 'a .kedi or .py program, or with -m a module' : 'a .kedi program',
+        RUNS_PYTHON.includes(command)
+          ? `a .kedi or .py program${command === 'debug' ? ', a .keditrace' : ''}, or with -m a module`
+          : 'a .kedi program',
       )
       .argument('[args...]', 'passed to the program')
       .option(...PYTHON_OPTION)
@@ -209,7 +211,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     });
 
   const [first] = argv;
-  if (first && (first.endsWith('.kedi') || isPythonFile(first)))
+  if (first && (/\.kedi(trace)?$/.test(first) || isPythonFile(first)))
     cli.error(`error: put a command, such as run or debug, before ${asTextLine(first)}`);
 
   await cli.parseAsync(argv, { from: 'user' });

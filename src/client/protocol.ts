@@ -4,6 +4,7 @@ import type { CallSummary, ModelCallsArguments, ModelCallsBody } from '../../wor
 import type { ContentArguments, ContentBody } from '../../worker/protocol/contents';
 import type { StoppedFields, ValueFields } from '../../worker/protocol/kedi-fields';
 import type { ValueHistoryArguments, ValueHistoryBody, WhyArguments, WhyBody } from '../../worker/protocol/provenance';
+import type { GoToArguments, GoToBody } from '../../worker/protocol/moments';
 import type { TableArguments, TableBody } from '../../worker/protocol/tables';
 
 /** A launch carries the adapter's own fields beside the protocol's. */
@@ -43,6 +44,7 @@ interface Requests {
   /** Lets a debugger attach to the launched program. Port 0 takes a free one. */
   kediListen: [{ port: number }, { port: number }];
   kediContent: [ContentArguments, ContentBody];
+  kediGoTo: [GoToArguments, GoToBody];
   kediTable: [TableArguments, TableBody];
   kediWhy: [WhyArguments, WhyBody];
   kediValueHistory: [ValueHistoryArguments, ValueHistoryBody];

@@ -1,6 +1,7 @@
 import { EventEmitter, once } from 'node:events';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { isBackward, type Movement } from '../../worker/protocol/messages';
+import type { Destination, GoToBody } from '../../worker/protocol/moments';
 import { Breakpoints } from './breakpoints';
 import type { DapClient } from './client';
 import { initialize, launch } from './launch';
@@ -129,6 +130,13 @@ export class Target {
     await Promise.all(others.map(([id]) => this.resume(id, 'continue', true)));
   }
 
+  /** Shows another moment of the run, and runs nothing. Gives the thread that will stop there. */
+  async goTo(destination: Destination, threadId: number): Promise<number> {
+    const singleThread = this.capabilities.supportsSingleThreadExecutionRequests === true;
+    const send = (): Promise<GoToBody> => this.client.request('kediGoTo', { ...destination, threadId });
+    return (await this.leave(threadId, singleThread, send)).threadId;
+  }
+
   /** Pauses every thread. One may end meanwhile, so this fails only if all are refused. */
   async pause(): Promise<void> {
     const { threads } = await this.client.request('threads');
@@ -158,11 +166,15 @@ export class Target {
     this.changes.emit('change');
   }
 
+  private resume(threadId: number, movement: Movement, singleThread: boolean): Promise<unknown> {
+    return this.leave(threadId, singleThread, () => this.client.request(movement, { threadId, singleThread }));
+  }
+
   /** Forgets the stops before asking, since the next one may come with the response. */
-  private async resume(threadId: number, movement: Movement, singleThread: boolean): Promise<void> {
+  private leave<Body>(threadId: number, singleThread: boolean, send: () => Promise<Body>): Promise<Body> {
     const left = [...this.stopped].filter(([id]) => id === threadId || !singleThread);
     for (const [id] of left) this.stopped.delete(id);
-    await this.client.request(movement, { threadId, singleThread }).catch((error: unknown) => {
+    return send().catch((error: unknown) => {
       if (!this.hasEnded) for (const [id, body] of left) this.stopped.set(id, body);
       throw error;
     });

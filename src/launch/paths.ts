@@ -24,6 +24,10 @@ export function isPythonFile(path: string): boolean {
   return /\.pyw?$/i.test(path);
 }
 
+export function isTraceFile(path: string): boolean {
+  return /\.keditrace$/i.test(path);
+}
+
 function pathOfUri(uri: string): string {
   try {
     // Windows would take a host for a network share.

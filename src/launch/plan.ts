@@ -19,7 +19,8 @@ import {
 import { statOf } from '../run/source-file';
 import { programEnvironment, secretValues } from './environment';
 import { hashSeedFor } from './hash-seed';
-import { isKediFile, isPythonFile, resolvePath } from './paths';
+import { planTrace } from './opened-trace';
+import { isKediFile, isPythonFile, isTraceFile, resolvePath } from './paths';
 import type { LaunchFields } from './schema';
 
 /** A launch with its paths checked and its defaults filled in. */
@@ -35,6 +36,7 @@ const KEDI_FIELDS = ['test', 'eval', 'call', 'globals'] as const;
 export async function planLaunch(fields: LaunchFields, secrets: Secrets): Promise<LaunchPlan> {
   secrets.add(secretValues(fields.env));
   const place = locate(fields);
+  if (isTraceFile(place.program)) return { ...planTrace(place.program, fields), program: place.program };
   const forKedi = place.main && KEDI_FIELDS.find((name) => fields[name]);
   if (forKedi) throw onlyForKedi(forKedi);
   const environment = await programEnvironment(fields.env, place.cwd);
@@ -82,7 +84,7 @@ function locate(fields: LaunchFields): Pick<LaunchPlan, 'program' | 'cwd' | 'mai
   // For `sys.argv[0]`, if it leads to the file from where the program runs.
   const asTyped = resolve(folder, fields.program) === program ? fields.program : program;
   const main = isPythonFile(program) ? { file: program, asTyped } : undefined;
-  if (!main && !isKediFile(program)) throw notAProgram(program);
+  if (!main && !isKediFile(program) && !isTraceFile(program)) throw notAProgram(program);
   return { program, cwd: folder, main };
 }
 

@@ -49,6 +49,7 @@ const BY_TYPE = new Map<string, BuiltIn>([
 
 const BY_EXTENSION = new Map<string, BuiltIn>([
   ['.kedi', 'kedi'],
+  ['.keditrace', 'kedi'],
   ['.py', 'debugpy'],
 ]);
 

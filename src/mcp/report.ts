@@ -27,7 +27,7 @@ export function stateOf(session: Session): string {
   if (hasEnded) return exitCode === undefined ? 'ended' : `ended with exit code ${exitCode}`;
   if (!stop) return stopped.size > 0 ? 'stopped' : 'running';
   const { reason, description, kediBoundary } = stop;
-  const addsToReason = description && kediBoundary !== 'statement' && reason !== 'exception';
+  const addsToReason = description && (stop.kediEdge ?? kediBoundary !== 'statement') && reason !== 'exception';
   const why = addsToReason ? `${reason}: ${brief(session, description)}` : reason;
   const [top] = stop.frames;
   return `stopped (${why})${top ? ` in ${frameLine(session, top)}` : ''}, thread ${stop.threadId}`;

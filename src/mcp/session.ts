@@ -1,6 +1,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { limits } from '../../base/limits';
 import { MAIN_LANE, type Movement } from '../../worker/protocol/messages';
+import type { Destination } from '../../worker/protocol/moments';
 import { shortPath } from '../client/places';
 import { type Stop, Target } from '../client/target';
 import type { OutputListener, OutputStream, StartedAdapter } from './adapter';
@@ -124,6 +125,12 @@ export class Session {
     this.skipsLatePauses ||= left?.reason === 'pause';
     await this.target.move(threadId, movement);
     // Stepping another thread back leaves this one stopped, but the wait is for the one that moved.
+    if (this.latestStop === left) this.latestStop = undefined;
+  }
+
+  async goTo(threadId: number, destination: Destination): Promise<void> {
+    const left = this.latestStop;
+    await this.target.goTo(destination, threadId);
     if (this.latestStop === left) this.latestStop = undefined;
   }
 

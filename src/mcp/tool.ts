@@ -15,11 +15,12 @@ const DESCRIPTION = `Run a Kedi (.kedi) or Python (.py) program under a debugger
 Start with launch, which runs to the first stop:
 - a wrong value: {"action":"launch","program":"main.kedi","breakpoints":[{"path":"main.kedi","lines":[12]}]}
 - an error or a failing @test case: {"action":"launch","program":"main.kedi","test":"procedure::case","stopOnEntry":false} stops where it is raised
+- a run that is over: launch its .keditrace file. It opens at the error or the end, and nothing runs
 - Python that imports kedi: add "type":"kedi" to follow it into Kedi and the model, as in {"action":"launch","type":"kedi","module":"pytest","args":["test_app.py"]}
 - a prompt or an answer: add "filters":[{"name":"model_result"}]. With "replay" a recording answers, at no cost.
 
 Each stop's reply already holds the reason, the source, the locals and the new output, so do not ask for them again. A breakpoint stops before its line runs.
-- Move: continue, next, step_in, step_out, step_back (Kedi: earlier statements with their values, even after an error), pause. "Still running" kills nothing: status waits further.
+- Move: continue, next, step_in, step_out, step_back (Kedi: earlier statements with their values, even after an error), reverse_continue, go_to (a call or a moment), pause. "Still running" kills nothing: status waits further.
 - Look: evaluate (expression), variables (ref, scope or expression), table (expression: a DataFrame, array or list of records; where, sortBy), stack_trace, scopes, threads, source, model_calls (callId for one call's texts), output, completions, loaded_sources, modules, sessions.
 - Change: set_variable (name, value), execute (code; really runs it, unlike evaluate), set_breakpoints (breakpoints; a logMessage prints without stopping), set_function_breakpoints (functions), set_data_breakpoints (watch), set_exception_breakpoints (filters).
 - restart runs the edited files again, and takes new breakpoints. attach (port) joins a running program. custom_request (command, arguments) sends any DAP request. terminate when you are done.

@@ -6,8 +6,9 @@ import { formatDiagnostics } from '../../grammar/diagnostics';
 import { programOfPython } from '../../grammar/docstrings';
 import { parse } from '../../grammar/parse';
 import type { Diagnostic, Program } from '../../grammar/tree';
-import type { LoadResult, ParsedText } from '../../worker/protocol/messages';
+import type { LoadResult, ParsedText, RecordedSource } from '../../worker/protocol/messages';
 import { isPythonFile } from '../launch/paths';
+import { RecordedSources } from './recorded-sources';
 import { pythonContent, readSourceFile, realPath, stampOf, statOf } from './source-file';
 
 interface ValidSource {
@@ -24,6 +25,8 @@ export type Source = ValidSource | { kind: 'missing' } | { kind: 'invalid'; text
 
 /** The files of a run, by real path. Each is frozen when first loaded, and that text is what runs and is shown. */
 export class Sources {
+  /** Those of an opened trace, which has no others. */
+  recorded: RecordedSources | undefined;
   private readonly frozen = new Map<string, ValidSource>();
   /** Files that were only looked at, for their breakpoints. Loading one unchanged does not parse it again. */
   private readonly seen = new Map<string, ValidSource>();
@@ -34,16 +37,17 @@ export class Sources {
 
   constructor(
     private readonly secrets: Secrets,
-    private readonly onFrozen: (path: string) => void,
+    /** With no path, any file may now count otherwise. */
+    private readonly onFrozen: (path?: string) => void,
   ) {}
 
   /** Of the run's files, in the order in which it loaded them. */
   get paths(): string[] {
-    return [...this.frozen.keys()];
+    return this.recorded?.paths ?? [...this.frozen.keys()];
   }
 
   isFrozen(path: string): boolean {
-    return this.frozen.has(path);
+    return this.frozen.has(path) || this.recorded?.textOf(path) !== undefined;
   }
 
   isInMemory(path: string): boolean {
@@ -52,6 +56,8 @@ export class Sources {
 
   /** The frozen source, or else what the file holds now. */
   peek(path: string): Source {
+    const recorded = this.recorded?.parsed(path);
+    if (recorded) return { ...recorded, kind: 'valid', size: { bytes: 0, tokens: 0 }, stamp: undefined };
     return this.frozen.get(path) ?? this.inMemory.get(path) ?? this.read(path);
   }
 
@@ -88,10 +94,15 @@ export class Sources {
     return { program, diagnostics, path };
   }
 
+  adoptRecorded(sources: RecordedSource[]): void {
+    this.recorded = new RecordedSources(sources);
+    this.onFrozen();
+  }
+
   /** With every line and column in place. Undefined for a file that the run has not loaded. */
   textOf(path: string): Masked | undefined {
-    const source = this.frozen.get(path) ?? this.inMemory.get(path);
-    return source && this.secrets.blank(source.text);
+    const text = (this.frozen.get(path) ?? this.inMemory.get(path))?.text ?? this.recorded?.textOf(path);
+    return text === undefined ? text : this.secrets.blank(text);
   }
 
   /**
@@ -112,6 +123,7 @@ export class Sources {
 
   /** Lets the next run load its files afresh. */
   unfreeze(): void {
+    this.recorded = undefined;
     for (const each of [this.frozen, this.inMemory, this.namesakes]) each.clear();
   }
 

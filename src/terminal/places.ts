@@ -7,7 +7,7 @@ import type { Procedure } from '../../grammar/tree';
 import { loadedPaths, type Place, placeOf, shortPath, splitLines } from '../client/places';
 import type { Target } from '../client/target';
 import { asTextLine } from '../client/plain-text';
-import { isPythonFile } from '../launch/paths';
+import { isPythonFile, isTraceFile } from '../launch/paths';
 
 export const NAME = /^[\p{XID_Start}_]\p{XID_Continue}*$/u;
 const FILE_AND_LINE = /^(?:(.+):)?([1-9]\d{0,8})$/;
@@ -46,8 +46,10 @@ export async function procedureOf(target: Target, frame: Dap.StackFrame): Promis
 export async function readPlace(target: Target, text: string, here: string | undefined): Promise<Place | undefined> {
   const [, file = here, digits] = FILE_AND_LINE.exec(text) ?? [];
   if (!file || !digits) return undefined;
-  const path =
-    [resolve(file), resolve(dirname(here ?? '.'), file)].find((each) => existsSync(each)) ??
-    (await loadedPaths(target.client)).find((each) => each.endsWith(sep + normalize(file)));
+  const onDisk = [resolve(file), resolve(dirname(here ?? '.'), file)].find((each) => existsSync(each));
+  // A trace's own text goes before the user's copy, which may have changed since.
+  const isInTrace = here?.split(sep).slice(0, -1).some(isTraceFile);
+  const loaded = onDisk && !isInTrace ? [] : await loadedPaths(target.client);
+  const path = loaded.find((each) => each.endsWith(sep + normalize(file))) ?? onDisk;
   return { path: path ?? resolve(file), line: Number(digits) };
 }

@@ -14,10 +14,17 @@ function openTable(value: Value): ReturnType<TableOperations['openTable']> {
   return { view, size: view.size, names: view.names, levels: view.levels, note: view.note };
 }
 
-function evaluateAt({ scope }: Site, source: string, options: EvaluationOptions): ReturnType<OwnEvaluator['evaluateAt']> {
+function evaluateAt(
+  { scope }: Site,
+  source: string,
+  options: EvaluationOptions,
+): ReturnType<OwnEvaluator['evaluateAt']> {
   const names = namesIn(scope, options, new Describer(NO_PYTHON, 0));
   const table = options.modelScopes?.names?.[FILTER];
-  return outcomeOf(() => (table instanceof CopyTable ? table.runFilter(names) : valueOf(parsed(source), names)), options);
+  return outcomeOf(
+    () => (table instanceof CopyTable ? table.runFilter(names) : valueOf(parsed(source), names)),
+    options,
+  );
 }
 
 function answer(name: string, subject: unknown, rest: unknown[]): unknown {

@@ -144,7 +144,8 @@ function contains(value: Operand, member: Operand): boolean {
     if (!isWhole(copy)) throw notCaptured(copy);
     return false;
   }
-  const found = copy.size === undefined || copy.record || copy.indexed ? undefined : entryOf(copy, scalar(member, 'in'));
+  const found =
+    copy.size === undefined || copy.record || copy.indexed ? undefined : entryOf(copy, scalar(member, 'in'));
   if (found === undefined) throw needsPython(`"in" on this ${copy.type}`);
   return found !== null;
 }

@@ -14,6 +14,7 @@ const NOTIFICATIONS = [
   'setFilters',
   'resume',
   'pause',
+  'goTo',
   'cancelChanges',
   'supplyInput',
   'report',

@@ -7,6 +7,9 @@ export interface StoppedFields {
   kediPast?: Stop['past'];
   /** At a model boundary, the id of its call. */
   kediCall?: number;
+  /** It is a moment of an opened trace, and perhaps its first or last. */
+  kediIsTrace?: true;
+  kediEdge?: 'start' | 'end';
 }
 
 /** On a variable, and on the results of `evaluate` and `setVariable`. */

@@ -10,6 +10,7 @@ import type { Entry } from './history/entries';
 import type { Peer } from './channel';
 import type { Evaluation, ExpressionQuery, KeptValues } from './evaluation';
 import type { Picture } from './contents';
+import type { Destination } from './moments';
 import type { Provenance, ProvenanceQuery } from './provenance';
 import type { Row, RowQuery, Snapshot } from './snapshot';
 import type { TableBody, TableQuery } from './tables';
@@ -27,6 +28,9 @@ export interface SourceFile {
   text: string;
   program: Program;
 }
+
+/** A file of an opened trace. Its path lies below the trace's own. */
+export type RecordedSource = Pick<SourceFile, 'path' | 'text' | 'isPython'>;
 
 /** `only` is one case, as `procedure::case`. */
 export type SuiteChoice = { kind: 'test'; only?: string } | { kind: 'eval' };
@@ -54,6 +58,8 @@ export type PythonMain = { file: string; asTyped: string } | { module: string };
 export interface RunRequest {
   /** For a module, an empty stand-in within `cwd`. */
   source: SourceFile;
+  /** `source` is an empty stand-in with the path of a trace, which is shown in place of a run. */
+  opensTrace?: true;
   /** Present when the program is Python. */
   main?: PythonMain;
   args: string[];
@@ -117,13 +123,15 @@ export type Filter = 'exceptions' | 'raised' | 'tool_call' | ModelBoundary;
 
 export interface Stop {
   lane: number;
-  reason: 'entry' | 'breakpoint' | 'function breakpoint' | 'data breakpoint' | 'step' | 'pause' | 'exception';
+  reason: 'entry' | 'breakpoint' | 'function breakpoint' | 'data breakpoint' | 'step' | 'pause' | 'exception' | 'goto';
   boundary: 'statement' | 'assignment' | 'exception' | 'tool_call' | ModelBoundary;
   breakpointIds?: number[];
   /** At a model boundary, the id of its call. */
   call?: number;
   /** Present when the stop shows a statement of the lane's history, and not where the lane really stands. */
   past?: { statementsBack: number; isStart: boolean };
+  /** Present in an opened trace, where all lanes stand still together. */
+  inTrace?: { edge?: 'start' | 'end' };
   /** `call` is the id of the model call whose failure it is. */
   exception?: { type: Masked; message: Masked; traceback: Masked; call?: number };
   snapshot: Snapshot;
@@ -191,12 +199,14 @@ export type WorkerEvent =
   // For a trace, also one that is saved later.
   | { kind: 'entry'; entry: Entry }
   | { kind: 'secrets'; added: string[] }
-  | { kind: 'output'; category: 'console' | 'stderr'; text: string }
+  | { kind: 'output'; category: 'console' | 'stdout' | 'stderr'; text: string }
   // The program wants input, or a person's word on a tool call. `supplyInput` answers, and only then may another come.
   | { kind: 'input'; approval?: ApprovalRequest }
   // Python could not compile a file, or a part of one.
   | { kind: 'syntaxError'; path: string; diagnostic: Diagnostic }
   | { kind: 'stopped'; stop: Stop }
+  // While a trace is being opened.
+  | { kind: 'recordedSources'; sources: RecordedSource[] }
   // A promise that a stop shows has been settled. The snapshot is that stop again, with the values of now.
   | { kind: 'settled'; lane: number; snapshot: Snapshot }
   // The last event. Python has exited, and the worker waits to be ended. `snapshot` is the main lane's last.
@@ -230,6 +240,12 @@ export interface WorkerApi {
   /** Moves a stopped lane, and lets the stopped lanes in `others` continue. */
   resume(lane: number, movement: Movement, others: number[]): void;
   pause(lane: number): void;
+  /** The lane that would show it, if this stopped one were sent there. Rejects with a message fit for the user. */
+  laneFor(lane: number, destination: Destination): Promise<number>;
+  /** A movement, which runs nothing. */
+  goTo(lane: number, destination: Destination): void;
+  /** In a trace: where a lane stands while another one is on show. */
+  look(lane: number): Promise<Stop>;
   /** Null is the end of the input, or nobody to ask. */
   supplyInput(text: string | null): void;
   /** Rejects with a message fit for the user, and then has changed nothing. */

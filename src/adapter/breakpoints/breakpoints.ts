@@ -41,8 +41,15 @@ export class Breakpoints {
     return this.files.keys();
   }
 
+  /** The run's file that holds the breakpoints of this one: in a trace, the original of the user's own copy. */
+  inRun(path: string): string {
+    return this.parts.sources.recorded?.originalOf(path) ?? path;
+  }
+
   verifiedIn(path: string): LineBreakpoint[] {
-    return (this.files.get(path) ?? [])
+    const paths = this.parts.sources.recorded ? [...this.paths].filter((each) => this.inRun(each) === path) : [path];
+    return paths
+      .flatMap((each) => this.files.get(each) ?? [])
       .filter(({ refusal }) => !refusal)
       .map(({ id, line, options }) => ({ id, line, ...options }));
   }
@@ -84,8 +91,9 @@ export class Breakpoints {
     for (const path of paths) this.parts.onChange(path);
   }
 
-  /** For a file that has just been frozen, and may have been edited since its breakpoints were set. */
-  verifyAgain(path: string): void {
+  /** For a file that has just been frozen, and may have been edited since its breakpoints were set, or else for all. */
+  verifyAgain(path?: string): void {
+    if (path === undefined) return this.files.forEach((_, each) => this.verifyAgain(each));
     const entries = this.files.get(path);
     if (!entries) return;
     const verify = verifierFor(path, this.parts.sources);

@@ -17,6 +17,15 @@ export function linesThatStop(path: string, sources: Sources, first: number, las
 }
 
 export function verifierFor(path: string, sources: Sources): Verifier {
+  if (!sources.recorded) return verifierOfText(path, sources);
+  const original = sources.recorded.counterpartOf(path);
+  if (!original) return () => 'The trace holds no file of this name.';
+  const verify = verifierOfText(original.path, sources);
+  const differs = `This line differs from the one that ran; set the breakpoint in ${original.path}.`;
+  return (place) => (original.isSameAt(place.line) ? verify(place) : differs);
+}
+
+function verifierOfText(path: string, sources: Sources): Verifier {
   if (!isSource(path, sources)) return () => 'Breakpoints can be set only in .kedi and .py files.';
   const source = sources.peek(path);
   if (source.kind === 'missing') return () => 'This file does not exist.';

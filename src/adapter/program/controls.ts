@@ -7,6 +7,7 @@ import {
   MAIN_LANE,
   type Movement,
 } from '../../../worker/protocol/messages';
+import type { Destination } from '../../../worker/protocol/moments';
 import type { TableBody, TableQuery } from '../../../worker/protocol/tables';
 import * as failures from '../../failures';
 import type { Breakpoints } from '../breakpoints/breakpoints';
@@ -34,7 +35,8 @@ export class Controls {
     this.lanes.started();
   }
 
-  sendBreakpoints(path: string): void {
+  sendBreakpoints(file: string): void {
+    const path = this.breakpoints.inRun(file);
     void this.debuggee.inspector?.setBreakpoints(path, this.breakpoints.verifiedIn(path));
   }
 
@@ -56,6 +58,11 @@ export class Controls {
       return true;
     }
     this.requireProgram();
+    if (debuggee.isTrace) {
+      this.leaveTraceStop(lane);
+      void debuggee.inspector?.resume(lane, movement, []);
+      return true;
+    }
     const isPast = lanes.stopOf(lane).stop?.past !== undefined;
     const runsNothing = isBackward(movement) || (isPast && movement !== 'continue');
     const onStack = lanes.stopOf(lane).frames.map(({ path }) => path);
@@ -65,6 +72,33 @@ export class Controls {
     void this.debuggee.inspector?.resume(lane, movement, others);
     lanes.resumed([lane, ...others]);
     return movesAll;
+  }
+
+  /** Gives the lane that will stop there. */
+  async goTo(lane: number, destination: Destination): Promise<number> {
+    const { lanes, debuggee } = this;
+    this.requireProgram();
+    if (!debuggee.isTrace) lanes.stopOf(lane);
+    if (!debuggee.inspector) throw failures.nothingStopped();
+    const showing = await debuggee.inspector.laneFor(lane, destination).catch(refuse);
+    // The client may have moved meanwhile.
+    if (debuggee.isTrace) this.leaveTraceStop(lane);
+    else lanes.resumed([lanes.stopOf(lane).lane]);
+    void debuggee.inspector?.goTo(lane, destination);
+    return showing;
+  }
+
+  /** In a trace every lane stands still, but the others' stacks are found only when they are asked for. */
+  whenStanding<Result>(lane: number, read: () => Result): Result | Promise<Result> {
+    const { lanes, debuggee } = this;
+    const shown = debuggee.isTrace ? lanes.stopped.at(-1) : undefined;
+    if (shown === undefined || lanes.stopped.includes(lane) || !debuggee.inspector) return read();
+    lanes.requireLane(lane);
+    const view = lanes.stopOf(shown);
+    return debuggee.inspector.look(lane).then((stop) => {
+      if (lanes.stopped.includes(shown) && lanes.stopOf(shown) === view) lanes.standsBeside(stop);
+      return read();
+    }, refuse);
   }
 
   /** A client that attaches starts with the default filters, as any client does. */
@@ -150,6 +184,13 @@ export class Controls {
 
   cancelChanges(lane: number): void {
     void this.debuggee.inspector?.cancelChanges(lane);
+  }
+
+  private leaveTraceStop(lane: number): void {
+    const { lanes } = this;
+    lanes.requireLane(lane);
+    if (lanes.stopped.length === 0) throw failures.laneNotStopped(lane);
+    lanes.resumed(lanes.stopped);
   }
 
   private requireProgram(): void {

@@ -31,6 +31,8 @@ type State = 'idle' | 'launching' | 'ready' | 'running' | 'ending' | 'ended';
 export class Debuggee {
   /** False after a launch with `noDebug`. */
   isDebugging = true;
+  /** The program is a trace, in which nothing runs. */
+  isTrace = false;
   /** False while no client could resume a stop. */
   isAttended = true;
   /** A pause was asked for before the start. */
@@ -176,7 +178,11 @@ export class Debuggee {
       run = this.createRun(plan);
       startPythonEarly(run, plan);
       const program = loader.loadProgram(plan, fields, reusesAnswers);
-      const hasTerminal = await terminal.open(fields.console, program.cwd, signal);
+      const hasTerminal = await terminal.open(
+        plan.opensTrace ? 'internalConsole' : fields.console,
+        program.cwd,
+        signal,
+      );
       signal.throwIfAborted();
       this.run = run;
       this.mainFile = program.source.path;
@@ -184,6 +190,7 @@ export class Debuggee {
       await run.prepare(program, hasTerminal);
       signal.throwIfAborted();
       this.state = 'ready';
+      if (this.isTrace !== Boolean(plan.opensTrace)) this.parts.reporter.capabilities((this.isTrace = !this.isTrace));
       void run.ended.then(({ kept }) => {
         const choose = (): Promise<PythonChoice> => chooseAndReportPython(plan, this.parts, signal);
         if (kept && this.run === run)
@@ -220,6 +227,7 @@ export class Debuggee {
   }
 
   private onEvent(event: RunEvent): void {
+    if (event.kind === 'recordedSources') return this.parts.loader.adoptRecorded(event.sources);
     // A step or a pause may still be on its way when an attached client leaves.
     if (event.kind === 'stopped' && !this.isAttended) void this.inspector?.resume(event.stop.lane, 'continue', []);
     else this.parts.reporter.report(event);

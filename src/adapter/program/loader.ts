@@ -1,6 +1,6 @@
 import { programOfPython } from '../../../grammar/docstrings';
 import type { KeptAnswer } from '../../../worker/protocol/calls';
-import type { LoadResult, SourceFile } from '../../../worker/protocol/messages';
+import type { LoadResult, RecordedSource, SourceFile } from '../../../worker/protocol/messages';
 import { InvalidProgram, noAnswersKept, programNotFound, sourceChanged } from '../../failures';
 import type { LaunchPlan } from '../../launch/plan';
 import type { LaunchFields } from '../../launch/schema';
@@ -47,6 +47,12 @@ export class Loader {
     return parsed;
   }
 
+  /** The client asks us for the text of a trace's files. */
+  adoptRecorded(recorded: RecordedSource[]): void {
+    for (const { path } of recorded) this.format.serve(path);
+    this.sources.adoptRecorded(recorded);
+  }
+
   /** Lines on the screen must be the lines that run. Some editors hide a failed step, so the console says it too. */
   requireUnchangedSources(inView?: Set<string>): void {
     const path = this.sources.findChanged(inView);
@@ -56,8 +62,9 @@ export class Loader {
     throw failure;
   }
 
-  private loadMainFile({ program, cwd, main }: LaunchPlan): SourceFile {
+  private loadMainFile({ program, cwd, main, opensTrace }: LaunchPlan): SourceFile {
     this.format.workIn(cwd);
+    if (opensTrace) return { path: this.format.pathIn(program), text: '', program: programOfPython('') };
     if (main && 'module' in main)
       return { path: realPath(program), text: '', program: programOfPython(''), isPython: true };
     const result = this.loadSource(this.format.pathIn(program));

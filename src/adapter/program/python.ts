@@ -17,6 +17,7 @@ const TITLE = masked`Setting up Python`;
  * It is a guess: a backtick may be in a comment, and a Python that nobody asks anything does no harm.
  */
 export function startPythonEarly(run: Run, plan: LaunchPlan): void {
+  if (plan.opensTrace) return;
   const file = plan.main ? undefined : readSourceFile(plan.program);
   if (file && (file.kind !== 'text' || !file.text.includes('`'))) return;
   try {

@@ -78,6 +78,16 @@ export class Reporter {
     else this.output(category, output);
   }
 
+  /** Nothing can be set in a trace, and its lanes move together. */
+  capabilities(isTrace: boolean): void {
+    const capabilities = {
+      supportsSetVariable: !isTrace,
+      supportsSetExpression: !isTrace,
+      supportsSingleThreadExecutionRequests: !isTrace,
+    };
+    this.parts.clients.event<{ body: { capabilities: typeof capabilities } }>('capabilities', { capabilities });
+  }
+
   /** Does nothing if it has started already. With `asWait`, the client gets our own events in place of DAP's. */
   startProgress(progressId: string, title: Masked, asWait = false): void {
     const { clients, format } = this.parts;

@@ -57,19 +57,21 @@ function frameToEvaluateIn({ lanes, format, sources }: Session, args: z.output<t
 export const inspectionRequests: Handlers = {
   threads: handler(z.object({}), ({ lanes }): BodyOf<DebugProtocol.ThreadsResponse> => ({ threads: lanes.threads })),
 
-  stackTrace: handler(stackTraceArguments, ({ lanes, format }, args): BodyOf<DebugProtocol.StackTraceResponse> => {
-    const { stack } = lanes.stopOf(args.threadId);
-    const shown = page(stack, args.startFrame, args.levels);
-    const stackFrames = shown.map(({ id, name, path, line, column, isLibrary }) => ({
-      id,
-      name,
-      source: format.sourceOut(path),
-      line: format.lineOut(line),
-      column: format.columnOut(column),
-      ...(isLibrary && { presentationHint: 'subtle' as const }),
-    }));
-    return { stackFrames, totalFrames: stack.length };
-  }),
+  stackTrace: handler(stackTraceArguments, ({ lanes, controls, format }, args) =>
+    controls.whenStanding(args.threadId, (): BodyOf<DebugProtocol.StackTraceResponse> => {
+      const { stack } = lanes.stopOf(args.threadId);
+      const shown = page(stack, args.startFrame, args.levels);
+      const stackFrames = shown.map(({ id, name, path, line, column, isLibrary }) => ({
+        id,
+        name,
+        source: format.sourceOut(path),
+        line: format.lineOut(line),
+        column: format.columnOut(column),
+        ...(isLibrary && { presentationHint: 'subtle' as const }),
+      }));
+      return { stackFrames, totalFrames: stack.length };
+    }),
+  ),
 
   scopes: handler(z.object({ frameId: z.int() }), ({ lanes }, { frameId }) => ({
     scopes: scopesOf(lanes.frame(frameId)),

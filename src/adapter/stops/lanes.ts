@@ -15,7 +15,7 @@ const MAIN_LANE_NAME = masked`Kedi main`;
 export class Lanes {
   private readonly names = new Map<number, Masked>();
   /** In the order in which they stopped. */
-  private readonly stops = new Map<number, StopView>();
+  private stops = new Map<number, StopView>();
   private hasEnded = false;
   /** Never reused, so a reference from an earlier stop cannot come to mean something else. */
   private lastReference = 0;
@@ -62,7 +62,7 @@ export class Lanes {
   }
 
   stop(stop: Stop): void {
-    const { lane, snapshot, exception, reason, boundary, breakpointIds, past, call } = stop;
+    const { lane, snapshot, exception, reason, boundary, breakpointIds, past, call, inTrace } = stop;
     this.show(lane, snapshot, stop);
     this.clients.event<DebugProtocol.StoppedEvent>('stopped', {
       reason,
@@ -70,11 +70,22 @@ export class Lanes {
         ? masked`past, ${past.statementsBack} back${past.isStart ? ', start of history' : ''}`
         : masked`${boundary === 'statement' ? reason : boundary}`,
       threadId: lane,
-      allThreadsStopped: false,
+      allThreadsStopped: inTrace !== undefined,
       ...((past ? { kediPast: past } : { kediBoundary: boundary, kediCall: call }) satisfies StoppedFields),
+      ...(inTrace && ({ kediIsTrace: true, kediEdge: inTrace.edge } satisfies StoppedFields)),
+      ...(inTrace?.edge && { description: masked`${inTrace.edge} of the trace` }),
       ...(exception && { text: exception.message ? masked`${exception.type}: ${exception.message}` : exception.type }),
       ...(breakpointIds?.length && { hitBreakpointIds: breakpointIds }),
     });
+  }
+
+  /** Another lane of a trace, which stands still with the one that stopped. That one stays the latest. */
+  standsBeside(stop: Stop): void {
+    if (this.stops.has(stop.lane)) return;
+    const earlier = [...this.stops];
+    this.stops = new Map();
+    this.show(stop.lane, stop.snapshot, stop);
+    for (const [lane, view] of earlier) this.stops.set(lane, view);
   }
 
   /** Expires the frames and references of these lanes. */

@@ -51,6 +51,17 @@ export function moving(movement: Movement): Run {
   return (call) => move(call, movement);
 }
 
+export async function goTo(call: Call): Promise<string[]> {
+  const { session } = call;
+  const { callId, moment, edge, threadId } = call.input;
+  if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action go_to.`);
+  // Some models fill in a 0 for a field that they do not use.
+  const destination = edge ? { edge } : callId ? { call: callId } : { moment };
+  if (moment === undefined && !edge && !callId) throw new Error('The action go_to needs "callId", "moment" or "edge".');
+  const stop = await session.currentStop();
+  return waitAndReport(call, session.goTo(threadId ?? stop.threadId, destination));
+}
+
 export const pause: Run = (call) => waitAndReport(call, call.session.pause(call.input.threadId));
 
 export async function restart(call: Call): Promise<string[]> {

@@ -6,7 +6,7 @@ import { setData, setting } from './breakpoints';
 import { execute, setVariable } from './changes';
 import { loadedSources, modules, output, sessions, source, stackTrace, threads } from './listings';
 import { modelCalls } from './model-calls';
-import { customRequest, moving, pause, restart, start, terminate, waitAndReport } from './running';
+import { customRequest, goTo, moving, pause, restart, start, terminate, waitAndReport } from './running';
 import { showTable } from './tables';
 import { complete, scopes, showValue, variables } from './values';
 
@@ -37,6 +37,8 @@ export const ACTIONS: Record<string, Action> = {
   step_in: { fields: ['threadId'], waits: true, run: moving('stepIn') },
   step_out: { fields: ['threadId'], waits: true, run: moving('stepOut') },
   step_back: { fields: ['threadId'], waits: true, needs: 'supportsStepBack', run: moving('stepBack') },
+  reverse_continue: { fields: ['threadId'], waits: true, needs: 'supportsStepBack', run: moving('reverseContinue') },
+  go_to: { fields: ['callId', 'moment', 'edge', 'threadId'], waits: true, run: goTo },
   pause: { fields: ['threadId'], waits: true, run: pause },
   threads: { fields: PAGE, run: threads },
   stack_trace: { fields: ['threadId', ...PAGE], run: stackTrace },

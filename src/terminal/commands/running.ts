@@ -3,14 +3,17 @@ import type { Stop } from '../../client/target';
 import type { Session } from '../session';
 import { readLocation } from './breakpoints';
 import type { Command, Wait } from './command';
+import { gotoCommand } from './goto';
 
 const REUSE = '--reuse';
 /** A word, or a quoted run of them. */
 const PROGRAM_ARGUMENT = /"([^"]*)"|'([^']*)'|(\S+)/g;
 
 async function move(session: Session, movement: Movement): Promise<Wait> {
-  const { threadId, kediPast } = session.liveStop;
+  const { threadId, kediPast, kediIsTrace } = session.liveStop;
   await session.target.move(threadId, movement);
+  // A trace has one stop at a time, in whichever lane.
+  if (kediIsTrace) return {};
   if (movement === 'continue') return { passes: (stop) => (wasRemoved(session, stop) ? 'continue' : undefined) };
   const runsNothing = isBackward(movement) || kediPast !== undefined;
   return { stepping: { lane: threadId, runsNothing } };
@@ -104,6 +107,7 @@ export const runningCommands: Command[] = [
     summary: 'Go back to the previous breakpoint, or the start',
     ...moving('reverseContinue'),
   },
+  gotoCommand,
   {
     name: 'restart',
     aliases: ['run'],

@@ -9,6 +9,8 @@ import { reasonText, stopLines } from '../views/stop';
 import { type Command, readNumber } from './command';
 
 const LIST_RADIUS = 5;
+/** Where the other lanes of a trace stand. */
+const LATEST = 'its latest statement';
 
 const marker = (isCurrent: boolean): Line => (isCurrent ? styled('green', '->') : '  ');
 
@@ -51,15 +53,21 @@ async function lanes(session: Session, argument: string): Promise<Line[]> {
   if (argument) {
     const lane = threads.find(({ id, name }) => String(id) === argument || name === argument);
     if (!lane) throw new Error(`There is no lane ${argument}. Type "lanes" for the list.`);
-    if (!target.stopped.has(lane.id)) throw new Error(`Lane ${lane.id} is not stopped.`);
-    session.look(await target.takeStop(lane.id));
+    if (target.stopped.has(lane.id)) session.look(await target.takeStop(lane.id));
+    else if (!liveStop.kediIsTrace) throw new Error(`Lane ${lane.id} is not stopped.`);
+    else {
+      const frames = await target.framesOf(lane.id);
+      if (frames.length === 0) throw new Error(`Lane ${lane.id} has run no statement by this moment.`);
+      session.look({ reason: LATEST, threadId: lane.id, frames, kediIsTrace: true });
+    }
     return stopLines(session, reasonText(session, session.liveStop));
   }
   const rows = threads.map(async ({ id, name }): Promise<Line[]> => {
     const row = [marker(id === liveStop.threadId), String(id), bold(asTextLine(name))];
-    const stop = target.stopped.get(id);
+    const stop = target.stopped.get(id) ?? (liveStop.kediIsTrace && { reason: LATEST });
     if (!stop) return [...row, dim('not stopped')];
     const { stackFrames } = await target.client.request('stackTrace', { threadId: id, levels: 1 });
+    if (stackFrames.length === 0) return [...row, dim('no statement yet')];
     return [...row, [...stackFrames.flatMap(frameLine), ` (${reasonText(session, stop)})`]];
   });
   return table(await Promise.all(rows));

@@ -27,7 +27,7 @@ export function reasonText({ breakpoints }: Session, stop: Omit<Stop, 'frames' |
   const { reason, description = '', hitBreakpointIds, kediPast, kediBoundary = '' } = stop;
   const numbers = breakpoints.withIds(hitBreakpointIds).map(({ number }) => number);
   const hit = numbers.length > 0 ? `breakpoint ${numbers.join(', ')}` : undefined;
-  if (kediPast) return hit ? `${hit}, ${description}` : description;
+  if (kediPast ?? stop.kediEdge) return hit ? `${hit}, ${description}` : description;
   return hit ?? (kediBoundary in HEADLINES ? kediBoundary : reason);
 }
 
@@ -61,7 +61,7 @@ export async function stopLines(session: Session, reason: string): Promise<Line[
     if (headline?.rows?.includes(row.name) ?? true)
       lines.push(...(await openedLines(session, row, stop.kediBoundary === 'model_input')));
   }
-  if (headline?.hint) lines.push(dim(headline.hint));
+  if (headline?.hint && !stop.kediIsTrace) lines.push(dim(headline.hint));
   const others = target.stopped.size - 1;
   if (others > 0) lines.push(dim(`Also stopped: ${counted(others, 'other lane')}. Type "lanes".`));
   return lines;

@@ -41,6 +41,16 @@ export class Breakpoints {
     host.secrets.onAdded = () => this.onChange?.();
   }
 
+  get all(): Breakpoint[] {
+    const { functions, data, filters } = this.triggers;
+    return [...this.byPath.values(), functions, data, ...Object.values(filters)].flatMap((each) => each ?? []);
+  }
+
+  /** Undefined for a filter that is on without one. */
+  conditionsOf(filter: Filter): Breakpoint[] | undefined {
+    return this.triggers.filters[filter];
+  }
+
   /** Whether the lane is within a model call, beyond `ownCalls` of them, where nothing stops unless the user asks. */
   skipsStops(lane: Site['lane'], ownCalls = 0): boolean {
     return lane.transactions > ownCalls && !this.filters.includes('tool_call');
@@ -122,6 +132,19 @@ export class Breakpoints {
     name: string,
     previous: Binding['value'] | undefined,
   ): Promise<{ breakpointIds: number[]; scopes: ModelScopes } | undefined> {
+    const found = this.assignmentAt(site, name, previous);
+    const breakpointIds = found && (await this.hitWith(found.breakpoints, site, found.scopes));
+    if (!breakpointIds) return undefined;
+    await found.announce();
+    return { breakpointIds, scopes: found.scopes };
+  }
+
+  /** The data breakpoints on that variable, if there are any, and what a stop at them shows and says. */
+  assignmentAt(
+    site: Site,
+    name: string,
+    previous: Binding['value'] | undefined,
+  ): { breakpoints: Breakpoint[]; scopes: ModelScopes; announce: () => Promise<void> } | undefined {
     const owner = site.scope.chain().find(({ variables }) => variables.has(name));
     if (!owner) return undefined;
     const { activation } = owner;
@@ -133,12 +156,12 @@ export class Breakpoints {
     const named = (value: Binding['value'] = null): Renamed => new Renamed(value, sensitivityOf(name));
     const values = { old: named(previous), new: named(owner.variables.get(name)?.peek) };
     const scopes = { assignment: { variable: name, ...values } };
-    const breakpointIds = await this.hitWith(watching, site, scopes);
-    if (!breakpointIds) return undefined;
     const shown = (value: Renamed): Promise<string> => preview(value, site.lane.bridge, this.host.secrets);
-    const before = previous === undefined ? 'was created as' : `changed from ${await shown(values.old)} to`;
-    this.host.say(`${name} ${before} ${await shown(values.new)}`);
-    return { breakpointIds, scopes };
+    const announce = async (): Promise<void> => {
+      const before = previous === undefined ? 'was created as' : `changed from ${await shown(values.old)} to`;
+      this.host.say(`${name} ${before} ${await shown(values.new)}`);
+    };
+    return { breakpoints: watching, scopes, announce };
   }
 
   /** Any module may still define a procedure, so only the end of the run shows that a name was wrong. */
@@ -156,10 +179,7 @@ export class Breakpoints {
   }
 
   private forgetRemoved(): void {
-    const { functions, data, filters } = this.triggers;
-    this.checker.keepOnly(
-      [...this.byPath.values(), functions, data, ...Object.values(filters)].flatMap((each) => each ?? []),
-    );
+    this.checker.keepOnly(this.all);
   }
 
   private hitWith(breakpoints: Breakpoint[], site: Site, own?: ModelScopes): Eventually<Hit> {
@@ -182,7 +202,7 @@ export class Breakpoints {
     return this.triggers.functions.some((each) => each.name === name) ? [name] : undefined;
   }
 
-  private breakpointsAt(path: string, line: number): Breakpoint[] | undefined {
+  breakpointsAt(path: string, line: number): Breakpoint[] | undefined {
     return (this.byLine.get(path) ?? this.indexLines(path)).get(line);
   }
 

@@ -7,6 +7,7 @@ import type { Site } from '../../interpreter/state';
 import type { Breakpoint } from '../../protocol/breakpoints';
 import { evaluateAt } from '../evaluation/evaluate';
 import type { Reporter } from '../reporter';
+import type { ModelScopes } from '../snapshots/model-scopes';
 import { canWaitFor, namesOf, waitOnLane } from './answers';
 import { Logpoints } from './logpoints';
 import { ConditionShortcut, type ScopesAt } from './shortcut';
@@ -53,13 +54,17 @@ export class HitChecker {
     return undefined;
   }
 
-  async hitWithoutCounting(breakpoints: Breakpoint[], site: Site, isPast: boolean): Promise<Hit> {
+  async hitWithoutCounting(breakpoints: Breakpoint[], site: Site, isPast: boolean, own?: ModelScopes): Promise<Hit> {
     const ids: number[] = [];
     for (const { id, condition, logMessage } of breakpoints) {
-      const verdict = !logMessage && (await this.judge(condition, site, undefined, isPast));
+      const verdict = !logMessage && (await this.judge(condition, site, own && (() => own), isPast));
       if (typeof verdict === 'string' ? this.explain(site, verdict) : verdict) ids.push(id);
     }
     return ids.length > 0 ? ids : undefined;
+  }
+
+  judgePast(condition: DebugExpression, site: Site, own?: ModelScopes): Eventually<Verdict> {
+    return this.judge(condition, site, own && (() => own), true);
   }
 
   /** One after another, so that their messages come in order. */
@@ -122,7 +127,7 @@ export class HitChecker {
   }
 }
 
-function isDue({ operator, count }: HitCondition, hits: number): boolean {
+export function isDue({ operator, count }: HitCondition, hits: number): boolean {
   if (operator === '%') return hits % count === 0;
   return operator === '==' ? hits === count : ordered(operator, hits, count) === true;
 }

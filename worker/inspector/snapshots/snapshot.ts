@@ -16,6 +16,8 @@ export interface SnapshotOptions {
   /** The Locals of the lane's previous stop. */
   previousLocals?: Row[];
   past?: Stop['past'];
+  /** It is of a trace, which has no prelude. */
+  isRecorded?: boolean;
   /** What the step that led here got from a procedure. */
   returned?: Returned;
 }
@@ -49,7 +51,7 @@ export async function takeSnapshot(
   const { scopes } = frames[0] as FrameSnapshot;
   const { source, preludeNames } = site.scope.activation.module;
   const hasPythonScope = !source.isPython || preludeNames.size > 0;
-  if (hasPythonScope && !options.past) scopes.push(table.prelude(site));
+  if (hasPythonScope && !options.past && !options.isRecorded) scopes.push(table.prelude(site));
   for (const [name, entries] of Object.entries(options.modelScopes))
     if (entries) scopes.push(table.model(secrets.mask(name), entries));
 
