@@ -72,7 +72,7 @@ const values = fc.oneof(
 );
 const steps = fc.array(
   fc.record({
-    does: fc.constantFrom('declare', 'declare', 'assign', 'branch', 'call', 'leave', 'flush', 'idle'),
+    does: fc.constantFrom('declare', 'declare', 'assign', 'branch', 'branch', 'call', 'leave', 'flush', 'idle'),
     name: fc.constantFrom('a', 'b', 'c'),
     value: values,
     lane: fc.constantFrom(1, 2, 300),

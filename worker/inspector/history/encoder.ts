@@ -54,9 +54,18 @@ export class Encoder {
   }
 
   scope(place: PlaceNote, opened: ScopeNote, pass: number, isElse: boolean, from: Origins): EventId {
-    const { records } = this;
-    this.begin(RECORD.scope, place, from, opened);
-    records.number(this.scopeField(opened));
+    const { blocks, records } = this;
+    const parent = place.scope;
+    const isWritten = parent.written === place && parent.block === blocks.first && this.isInJob(place);
+    if (isWritten && opened.parent === parent && !opened.invocation && blocks.end < this.fullAt) {
+      records.begin(RECORD.branch, from.length);
+      records.number(this.scopeField(parent));
+      this.addScope(opened);
+      this.place = place;
+    } else {
+      this.begin(RECORD.scope, place, from, opened);
+      records.number(this.scopeField(opened));
+    }
     records.number(pass);
     records.number(isElse ? 1 : 0);
     return this.end(from);
@@ -104,7 +113,7 @@ export class Encoder {
     if (place !== this.place) {
       this.prepare(place);
       records.begin(RECORD.place);
-      records.number(place.statement === NO_EVENT ? 0 : blocks.end - place.statement);
+      records.number(place.statement === NO_EVENT ? 0 : this.eventField(place.statement));
       this.writePlace(place);
     }
     if (scope.block !== blocks.first) this.define(scope);
@@ -116,7 +125,7 @@ export class Encoder {
     records.number(from.length);
     for (let at = 0; at < from.length; at++) {
       const origin = from[at] as number;
-      records.number(origin < 0 ? 2 * (blocks.end + origin + 1) + 1 : 2 * (blocks.end - origin));
+      records.number(origin < 0 ? 2 * this.eventField(-origin - 1) + 1 : 2 * this.eventField(origin));
     }
     records.end();
     return blocks.end++;
@@ -132,13 +141,17 @@ export class Encoder {
     this.fullAtChars = BLOCK_CHARS;
   }
 
-  private prepare({ scope, lane, job }: PlaceNote): void {
+  private isInJob({ lane, job }: PlaceNote): boolean {
+    return lane === this.lane && job === this.job;
+  }
+
+  private prepare(place: PlaceNote): void {
     const { blocks, records } = this;
-    if (scope.block !== blocks.first) this.define(scope);
-    if (lane === this.lane && job === this.job) return;
+    if (place.scope.block !== blocks.first) this.define(place.scope);
+    if (this.isInJob(place)) return;
     records.begin(RECORD.lane);
-    records.number((this.lane = lane));
-    records.number(blocks.end - (this.job = job));
+    records.number((this.lane = place.lane));
+    records.number(this.eventField((this.job = place.job)));
     records.end();
   }
 
@@ -149,7 +162,7 @@ export class Encoder {
     records.number(place.line);
     records.number(place.column);
     records.end();
-    this.place = place;
+    this.place = place.scope.written = place;
   }
 
   private define(scope: ScopeNote): void {
@@ -159,7 +172,7 @@ export class Encoder {
     if (parent && parent.block !== blocks.first) this.define(parent);
     if (caller && caller.scope.block !== blocks.first) this.define(caller.scope);
     records.begin(invocation ? RECORD.invocation : RECORD.block);
-    records.number(blocks.end - scope.id);
+    records.number(this.eventField(scope.id));
     records.number(parent ? this.scopeField(parent) + (invocation ? 1 : 0) : 0);
     if (invocation) {
       records.number(this.nameField(this.nameOf(invocation.name)));
@@ -170,9 +183,14 @@ export class Encoder {
       records.number(caller?.column ?? 0);
     }
     records.end();
-    scope.block = blocks.first;
-    scope.position = this.scopeCount++;
+    this.addScope(scope);
     if (scope.latest) this.repeatVariables(scope);
+  }
+
+  private addScope(scope: ScopeNote): void {
+    scope.block = this.blocks.first;
+    scope.position = this.scopeCount++;
+    scope.written = undefined;
   }
 
   private repeatVariables(scope: ScopeNote): void {
@@ -185,7 +203,7 @@ export class Encoder {
       this.writeValue(variable);
       records.number(this.scopeField(scope));
       records.number(this.nameField(variable.name));
-      records.number(blocks.end - variable.event);
+      records.number(this.eventField(variable.event));
       records.number(variable.line);
       records.number(variable.pythonRuns < this.pythonRuns ? 1 : 0);
       records.end();
@@ -216,7 +234,12 @@ export class Encoder {
     return value.position;
   }
 
-  /** Whichever form is shorter is also the same in each pass of a loop, which then compresses well. */
+  /** Like a scope's field, it tends to be the same in each pass of a loop, which then compresses well. */
+  private eventField(id: EventId): number {
+    const { first, end } = this.blocks;
+    return id < first ? 2 * (first - id) - 1 : 2 * (end - id);
+  }
+
   private scopeField({ position }: ScopeNote): number {
     const distance = this.scopeCount - 1 - position;
     return distance < position ? 2 * distance + 1 : 2 * position;

@@ -49,6 +49,8 @@ export class ScopeNote {
   place!: PlaceNote;
   /** The variable that was declared last. */
   latest: VariableNote | undefined = undefined;
+  /** Its latest place that the open block has. */
+  written: PlaceNote | undefined = undefined;
   /** The latest block that has it, and its position among that block's scopes. */
   block = NO_BLOCK;
   position = 0;

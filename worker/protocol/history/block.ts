@@ -32,7 +32,8 @@ export interface BlockStore {
  * the others is one event, and takes the next id.
  *
  * - A *scope* is a position among the block's scopes: `2 * position`, or `2 * distance + 1` back from the latest.
- * - An *event* is its distance back from the next id. *Origins* are a count, then `2 * event` each, plus 1 for a guess.
+ * - An *event* is `2 * distance` back from the next id, or in an earlier block `2 * distance - 1` back from `first`.
+ * - *Origins* are a count, then `2 * event` for each, plus 1 for a guess.
  * - A *value* is a `VALUE` tag and its payload, then a call's id or 0, and after an id the text that names the capture.
  */
 export const RECORD = {
@@ -60,6 +61,8 @@ export const RECORD = {
   call: 36,
   /** Name's text, data, origins. */
   mark: 37,
+  /** Short for the parent's latest `place` again, a `block` and its `scope`: parent's scope, pass, is an `else`, origins. */
+  branch: 38,
 } as const;
 
 export const FIRST_EVENT = 32;

@@ -27,7 +27,11 @@ export interface Version {
 export interface DecodedScope extends PastScope {
   /** In the order of their declarations, each with its versions in this block. */
   variables: Map<string, Version[]> | undefined;
+  /** Its latest place in this block. */
+  place: Place | undefined;
 }
+
+type Place = Pick<Placed, 'statement' | 'line' | 'column'>;
 
 const NO_ORIGINS: Origins = [];
 
@@ -38,10 +42,8 @@ export class DecodedBlock {
   private reader = new RecordReader(new Uint8Array());
   private lane = 0;
   private job = 0;
-  private statement = NO_EVENT;
-  private scope: PastScope | undefined;
-  private line = 0;
-  private column = 0;
+  /** Its latest place is the current one. */
+  private scope: DecodedScope | undefined;
   /** The copies that were taken since Python last ran. */
   private fresh: Version[] = [];
 
@@ -76,13 +78,12 @@ export class DecodedBlock {
         this.job = this.earlierEvent(reader.number());
         return;
       case RECORD.place: {
-        const distance = reader.number();
-        return this.readPlace(distance === 0 ? NO_EVENT : this.earlierEvent(distance));
+        const field = reader.number();
+        return this.readPlace(field === 0 ? NO_EVENT : this.earlierEvent(field));
       }
       case RECORD.block: {
         const id = this.earlierEvent(reader.number());
-        const parent = this.scopeAt(reader.number());
-        return void this.scopes.push({ id, parent, frame: parent.frame, variables: undefined });
+        return void this.addBlock(id, this.scopeAt(reader.number()));
       }
       case RECORD.invocation:
         return this.readInvocation();
@@ -94,10 +95,15 @@ export class DecodedBlock {
   }
 
   private readPlace(statement: EventId): void {
-    this.statement = statement;
-    this.scope = this.scopeAt(this.reader.number());
-    this.line = this.reader.number();
-    this.column = this.reader.number();
+    const { reader } = this;
+    this.scope = this.scopeAt(reader.number());
+    this.scope.place = { statement, line: reader.number(), column: reader.number() };
+  }
+
+  private addBlock(id: EventId, parent: PastScope): PastScope {
+    const scope = { id, parent, frame: parent.frame, variables: undefined, place: undefined };
+    this.scopes.push(scope);
+    return scope;
   }
 
   private readInvocation(): void {
@@ -110,7 +116,7 @@ export class DecodedBlock {
     const scope = this.optionalScope();
     const caller = scope && { scope, line: reader.number(), column: reader.number() };
     const frame = { name, path, isPython, depth: scope ? scope.frame.depth + 1 : 0, caller };
-    this.scopes.push({ id, parent, frame, variables: undefined });
+    this.scopes.push({ id, parent, frame, variables: undefined, place: undefined });
   }
 
   private readKept(): void {
@@ -127,12 +133,14 @@ export class DecodedBlock {
   private readEvent(kind: number): HistoryEvent | undefined {
     const { reader, end: id } = this;
     if (kind === RECORD.statement) this.readPlace(id);
-    const { statement, lane, job, scope, line, column } = this;
-    if (!scope) throw new DamagedBlock('an event has no place');
+    else if (kind === RECORD.branch) this.scope = this.scopeAt(reader.number());
+    const { lane, job, scope } = this;
+    if (!scope?.place) throw new DamagedBlock('an event has no place');
+    const { statement, line, column } = scope.place;
     // Spreading the place would take several times as long.
     if (kind === RECORD.statement) return { kind: 'statement', id, statement, lane, job, scope, line, column };
-    if (kind === RECORD.scope) {
-      const opened = this.scopeAt(reader.number());
+    if (kind === RECORD.scope || kind === RECORD.branch) {
+      const opened = kind === RECORD.scope ? this.scopeAt(reader.number()) : this.addBlock(id, scope);
       const pass = reader.number();
       const isElse = reader.number() === 1;
       const from = this.readOrigins();
@@ -242,9 +250,10 @@ export class DecodedBlock {
     if (version.value.kind === 'copy' && version.staleAt === Infinity) this.fresh.push(version);
   }
 
-  private earlierEvent(distance: number): EventId {
-    if (distance > this.end) throw new DamagedBlock('a record names an event before the first');
-    return this.end - distance;
+  private earlierEvent(field: number): EventId {
+    const id = field % 2 === 0 ? this.end - field / 2 : this.first - (field + 1) / 2;
+    if (id < 0) throw new DamagedBlock('a record names an event before the first');
+    return id;
   }
 
   private optionalScope(): DecodedScope | undefined {
