@@ -22,3 +22,9 @@ export function originTag(marker: Buffer, { path, line, moment }: OutputOrigin, 
   const fields: OriginFields = [bytes, path, line, moment ?? null];
   return Buffer.concat([marker, Buffer.from(`${JSON.stringify(fields)}\n`)]);
 }
+
+/** On an `output` event, beside DAP's `source` and `line`. */
+export interface OutputFields {
+  /** For `kediGoTo`. */
+  kediMoment?: number;
+}

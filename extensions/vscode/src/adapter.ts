@@ -33,6 +33,9 @@ export function registerAdapter(context: vscode.ExtensionContext): vscode.Dispos
 /** A notification makes a link of any Markdown, and a message may quote the program or a file's name. */
 export const unlinked = (message: string): string => message.replaceAll('](', ']\u2060(');
 
+/** The status bar and a quick pick make an icon of `$(name)`. */
+export const withoutIcons = (text: string): string => text.replaceAll('$(', '\\$(');
+
 export function showError(message: string): void {
   void vscode.window.showErrorMessage(unlinked(message));
 }

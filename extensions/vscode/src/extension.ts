@@ -8,6 +8,7 @@ import { registerOrigins } from './origins';
 import { registerProblems } from './problems';
 import { registerPythonPicker } from './python';
 import { registerRestart } from './restart';
+import { registerShownLines } from './shown-lines';
 import { registerTraces } from './traces';
 import { registerValues } from './values';
 import { registerWaits } from './waits';
@@ -23,6 +24,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerValues(context),
     registerModelCalls(context),
     registerOrigins(),
+    registerShownLines(),
     registerTraces(),
     registerWaits(),
     registerRestart(),

@@ -4,7 +4,7 @@
  */
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
-import { DEBUG_TYPE } from './adapter';
+import { DEBUG_TYPE, withoutIcons } from './adapter';
 
 export function registerWaits(): vscode.Disposable {
   return vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, { createDebugAdapterTracker: trackWaits });
@@ -22,8 +22,7 @@ function trackWaits(session: vscode.DebugSession): vscode.DebugAdapterTracker {
     const [oldest] = titles.values();
     if (oldest === undefined) return item.hide();
     const others = titles.size > 1 ? ` (+${titles.size - 1})` : '';
-    // The status bar makes an icon of `$(name)`.
-    item.text = `$(loading~spin) ${oldest.replaceAll('$(', '\\$(')}${others}`;
+    item.text = `$(loading~spin) ${withoutIcons(oldest)}${others}`;
     item.show();
   };
 
