@@ -10,8 +10,10 @@ import { openPythonFile } from './interpreter/features/modules/python-files';
 import { programOptions, runProgram } from './interpreter/program';
 import { type Host, Run } from './interpreter/run';
 import { openStore } from './models/recording/stores';
-import { writeAll } from './output';
+import type { Site } from './interpreter/state';
+import { writeAll, writeTagged } from './output';
 import { drainMarker, followsOutput, type RunRequest, type SupervisorApi, type WorkerEvent } from './protocol/messages';
+import { originMarker } from './protocol/output-origin';
 import { Bridge } from './python/bridge';
 import type { KernelExit, KernelProcess } from './python/kernel-process';
 import { Terminal } from './terminal';
@@ -31,6 +33,7 @@ export class Execution {
   private readonly secrets: Secrets;
   private readonly addedSecrets: string[] = [];
   private readonly marker: Buffer;
+  private readonly originMarker: Buffer;
   private hasStarted = false;
   private ended = false;
   private passedSignal?: NodeJS.Signals;
@@ -47,6 +50,7 @@ export class Execution {
     process.chdir(request.cwd);
     this.secrets = new Secrets(request.secrets);
     this.marker = drainMarker(request.nonce);
+    this.originMarker = originMarker(request.nonce);
 
     const python: Bridge = new Bridge({
       choosePython: () => supervisor.choosePython(),
@@ -76,9 +80,7 @@ export class Execution {
       parseFragment: (source, isStatement) => supervisor.parseFragment(source, isStatement),
       parseText: (text, path) => supervisor.parseText(text, path),
       parseDefinition: (fileText, definition) => supervisor.parseDefinition(fileText, definition),
-      write: (text) => {
-        if (!this.ended) writeAll(1, Buffer.from(text));
-      },
+      write: (text, site) => this.write(text, site),
       writeError: (text) => this.report({ kind: 'output', category: 'stderr', text }),
       writeNote: (text) => this.report({ kind: 'output', category: 'console', text }),
       approve: async (call) => request.terminal && this.terminal.approve(call),
@@ -172,6 +174,18 @@ export class Execution {
     this.addedSecrets.push(...added);
     this.report({ kind: 'secrets', added });
     this.secretsShared = this.supervisor.catchUp();
+  }
+
+  private write(text: string, site?: Site): void {
+    if (this.ended) return;
+    const history = this.inspector?.history;
+    if (!site || !history) return writeAll(1, Buffer.from(text));
+    const origin = {
+      path: site.scope.activation.module.source.path,
+      line: site.at.line,
+      moment: history.momentOf(site),
+    };
+    writeTagged(this.originMarker, text, origin);
   }
 
   private report(event: WorkerEvent): void {

@@ -21,12 +21,12 @@ import { linksOf } from './features/subagents/delegation-tools';
 import type { SubagentContext } from './features/subagents/starting';
 import { TaskRegistry } from './features/subagents/task-registry';
 import { executeAwait, executeSend, executeTask, executeTaskGroup } from './features/subagents/tasks';
-import { type Listener, Modules, type ProcedureCalls } from './state';
+import { type Listener, Modules, type ProcedureCalls, type Site } from './state';
 
 /** The outside world, as a run sees it. */
 export interface Host extends Pick<SupervisorApi, 'loadSource' | 'parseFragment' | 'parseText' | 'parseDefinition'> {
-  /** Writes to the program's standard output, in order with Python's. */
-  write: (text: string) => void;
+  /** Writes to the program's standard output, in order with Python's. `site` is the statement that shows it. */
+  write: (text: string, site?: Site) => void;
   writeError: (text: string) => void;
   writeNote: SubagentContext['writeNote'];
   approve: CallContext['approve'];
@@ -117,7 +117,9 @@ export class Run {
       fragment: executeRebinding,
       return: executeReturn,
       show: (site, node) =>
-        executeShow(site, node, this.request.main ? (text) => site.lane.python('writeOutput', text) : this.host.write),
+        executeShow(site, node, (text) =>
+          this.request.main ? site.lane.python('writeOutput', text) : this.host.write(text, site),
+        ),
       if: executeIf,
       while: executeWhile,
       for: executeFor,
