@@ -8,6 +8,7 @@ import { executionRequests } from './requests/execution';
 import type { Handler } from './requests/handler';
 import { inspectionRequests } from './requests/inspection';
 import { lifecycleRequests } from './requests/lifecycle';
+import { provenanceRequests } from './requests/provenance';
 import { runRequests } from './requests/run';
 import { tableRequests } from './requests/tables';
 import { Session } from './session';
@@ -31,6 +32,7 @@ const HANDLERS = new Map(
     ...contentRequests,
     ...runRequests,
     ...tableRequests,
+    ...provenanceRequests,
   }),
 );
 

@@ -71,7 +71,7 @@ const ownFields = z.strictObject({
   frame: field(from(0), 'A frame, by its number in stack_trace. The default is 0, the innermost.'),
   expression: field(
     z.string(),
-    'evaluate, variables, table, completions: Python, such as len(rows). In Kedi it runs no code.',
+    'evaluate, variables, table, completions: Python, such as len(rows). In Kedi it runs no code. why, history: a variable.',
   ),
   ref: field(from(1), 'variables, set_variable: the N of a "[ref N]". It lasts until the program moves.'),
   scope: field(z.string(), 'variables, set_variable: the name of a scope, such as Globals.'),
@@ -84,7 +84,7 @@ const ownFields = z.strictObject({
   path: field(z.string(), "source: the file. The default is the frame's."),
   line: field(from(1), 'source: the line to show the surroundings of.'),
   callId: field(from(1), 'model_calls: the call whose prompt, answer and attempts to show. go_to: the call to go to.'),
-  moment: field(from(0), 'go_to: the moment of a link that why or history gave.'),
+  moment: field(from(0), 'go_to, why: the moment of a link that why or history gave.'),
   edge: field(z.enum(['start', 'end']), "go_to: an end of the history. A live run's end is the present."),
   start: field(from(0), 'Where a list, a long text or the output goes on. A reply that was cut gives the number.'),
   count: field(from(1), 'How many rows or source lines to give.'),

@@ -32,6 +32,7 @@ import type { PythonRaise, Value } from '../python';
 import { Breakpoints } from './breakpoints/breakpoints';
 import { applyChange } from './changes/changes';
 import { exceptionCause, exceptionScopes, tracebackAt } from './exceptions';
+import type { LinkSource } from './provenance/links';
 import { awaitingCaller, innermostPythonPlace, readPythonVariables } from './python-frames';
 import { PythonTracer, type TracerHost } from './python-tracer';
 import { Recorder } from './recorder';
@@ -71,6 +72,12 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   /** Pending until Python knows the breakpoints, which reach it on another thread than the program's. */
   get breakpointsInstalled(): Suspension {
     return this.tracer.sending;
+  }
+
+  get linkSource(): LinkSource {
+    const { history, reads, secrets } = this;
+    if (!reads) throw new Error('This needs the history, and "history" is false in the launch.');
+    return { history: history.reader, calls: reads.calls.records, secrets };
   }
 
   resume(lane: number, movement: Movement, others: number[]): void {

@@ -4,6 +4,7 @@ import { masked } from '../../base/masked';
 import { Secrets } from '../../base/secrets';
 import { Breakpoints } from '../inspector/breakpoints/breakpoints';
 import { type PastStop, plainStop } from '../inspector/history/past-breakpoints';
+import type { LinkSource } from '../inspector/provenance/links';
 import { Reporter } from '../inspector/reporter';
 import { VALUE_GONE, View } from '../inspector/view';
 import { writeAll } from '../output';
@@ -98,6 +99,11 @@ export class Playback extends Reporter {
     const event = this.placeOf(lane);
     if (event) return this.stopOf(plainStop(event, 'pause'));
     return { lane, reason: 'pause', boundary: 'statement', inTrace: {}, snapshot: { frames: [], rows: [] } };
+  }
+
+  get linkSource(): LinkSource {
+    const { history, calls } = this.trace;
+    return { history, calls, secrets: this.secrets };
   }
 
   viewOf(lane: number): View {

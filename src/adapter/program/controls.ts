@@ -8,6 +8,7 @@ import {
   type Movement,
 } from '../../../worker/protocol/messages';
 import type { Destination } from '../../../worker/protocol/moments';
+import type { Provenance, ProvenanceQuery } from '../../../worker/protocol/provenance';
 import type { TableBody, TableQuery } from '../../../worker/protocol/tables';
 import * as failures from '../../failures';
 import type { Breakpoints } from '../breakpoints/breakpoints';
@@ -170,6 +171,12 @@ export class Controls {
     const { inspector, isOver } = this.debuggee;
     if (!inspector || isOver) throw failures.tableGone();
     return inspector.readTable(lane, frame, expression, query).catch(refuse);
+  }
+
+  provenance(lane: number, query: ProvenanceQuery): Promise<Provenance> {
+    const { inspector, isOver } = this.debuggee;
+    if (!inspector || isOver) throw failures.originsGone();
+    return inspector.provenance(lane, query).catch(refuse);
   }
 
   /** Resolves after what the change has printed has been sent. */

@@ -6,6 +6,7 @@ import { setData, setting } from './breakpoints';
 import { execute, setVariable } from './changes';
 import { loadedSources, modules, output, sessions, source, stackTrace, threads } from './listings';
 import { modelCalls } from './model-calls';
+import { showHistory, showWhy } from './provenance';
 import { customRequest, goTo, moving, pause, restart, start, terminate, waitAndReport } from './running';
 import { showTable } from './tables';
 import { complete, scopes, showValue, variables } from './values';
@@ -49,6 +50,8 @@ export const ACTIONS: Record<string, Action> = {
     fields: ['expression', 'ref', 'where', 'sortBy', 'descending', 'columnStart', ...FRAME, ...PAGE],
     run: showTable,
   },
+  why: { fields: ['expression', 'moment', 'count', ...FRAME], run: showWhy },
+  history: { fields: ['expression', ...FRAME, ...PAGE], run: showHistory },
   set_variable: { fields: ['name', 'value', 'ref', 'scope', ...FRAME], needs: 'supportsSetVariable', run: setVariable },
   execute: { fields: ['code', ...FRAME], waits: true, run: execute },
   source: { fields: ['path', 'line', ...FRAME, ...PAGE], run: source },

@@ -19,7 +19,6 @@ const PERHAPS = masked`Its value was at hand, and may not have been used.`;
 
 export function provenanceIn(view: ProvenanceView, query: ProvenanceQuery): Provenance {
   const links = new Links(view);
-  if (view.history.end === 0) throw new Error('This needs the history, and "history" is false in the launch.');
   if (query.kind === 'why' && query.link !== undefined) {
     const start = links.resolve(query.link);
     if (!start) throw new Error('That link is no longer kept.');
