@@ -114,11 +114,11 @@ test("a line's model calls are listed, stop nowhere, can be cancelled, and their
   expect(await run('name("fish")')).toContain('trout');
   expect(Object.keys(await stop.scope('Model calls'))).toEqual(['call 1']);
   await expect(run('name("bird")')).rejects.toThrow('400');
+  const earlier = session.events('progressStart');
   const waiting = run('name("cloud")').catch((error: Error) => error.message);
+  const { requestId } = await session.event('progressStart', (each) => !!each.cancellable && !earlier.includes(each));
   await model.request(2);
-  await session.request('cancel', {
-    requestId: session.events('progressStart').findLast((each) => each.cancellable)!.requestId,
-  });
+  await session.request('cancel', { requestId });
   expect(await waiting).toContain('cancelled');
 
   const own = await stop.continue();

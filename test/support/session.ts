@@ -27,6 +27,8 @@ export interface LaunchOptions {
   [launchField: string]: unknown;
 }
 
+const briefly = (message: object): string => JSON.stringify(message).slice(0, 300);
+
 /**
  * The built adapter, in a process of its own, over a temporary project. Nothing is sent until the test asks. When the
  * test ends the adapter is ended too, and the test fails if any message broke the protocol's schema.
@@ -56,7 +58,10 @@ export class Session {
     this.send = this.client.send.bind(this.client);
     this.client.onMessage((message) => this.log.push(message as Dap.Response | Dap.Event));
     this.halts = this.client.collect('stopped', 'terminated');
-    onTestFinished(async () => {
+    onTestFinished(async ({ task }) => {
+      // A time-out does not say what the test was waiting for.
+      if (task.result?.state === 'fail')
+        console.error(['The last messages:', ...this.log.slice(-8).map(briefly), this.adapterStderr].join('\n'));
       await this.close();
       expect(this.log.flatMap((message) => schemaViolation(message) ?? [])).toEqual([]);
     });
