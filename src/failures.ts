@@ -66,10 +66,10 @@ export const onlyForKedi = (field: string): Failure =>
   new Failure(2034, `"${field}" (--${field}) is for a .kedi program; leave it out for a Python one.`);
 
 export const traceIsNotRun = (path: string): Failure =>
-  new Failure(2070, `${path} is a trace of a run that is over; open it with "debug", or give it to --replay.`);
+  new Failure(2103, `${path} is a trace of a run that is over; open it with "debug", or give it to --replay.`);
 
 export const notForTrace = (field: string): Failure =>
-  new Failure(2071, `"${field}" (--${field}) is for a program that runs; leave it out to open a trace.`);
+  new Failure(2104, `"${field}" (--${field}) is for a program that runs; leave it out to open a trace.`);
 
 export const cwdNotFound = (path: string): Failure =>
   new Failure(2003, `There is no directory at ${path}; check "cwd" in the launch configuration.`);
@@ -285,3 +285,16 @@ export const cancelled = (): Failure => new Failure(4040, 'cancelled');
 
 export const noAnswersKept = (): Failure =>
   new Failure(4041, 'A run without debugging keeps no answers to reuse. Debug the program, or set "record".');
+
+// Writing a trace
+
+export const badTraceName = (path: string): Failure =>
+  new Failure(2100, `The name of a trace must end in .keditrace, which ${path} does not.`);
+
+export const traceNotWritten = (path: string, reason: string): Failure =>
+  new Failure(2101, `Cannot write the trace ${path}: ${reason}.`);
+
+export const nothingToSave = (): Failure =>
+  new Failure(2102, 'Only a program that is being debugged has a run to save. For a plain run, use "trace" (--trace).');
+
+export const alreadyATrace = (): Failure => new Failure(2105, 'This session shows a trace already; copy its file.');

@@ -5,6 +5,7 @@ import { relaySignal, surviveConsoleInterrupt } from '../base/platform';
 import { Secrets } from '../base/secrets';
 import { KediError } from './errors';
 import { Inspector } from './inspector/inspector';
+import { Recorder } from './inspector/recorder';
 import { reportOf } from './interpreter/core/failures';
 import { openPythonFile } from './interpreter/features/modules/python-files';
 import { programOptions, runProgram } from './interpreter/program';
@@ -12,11 +13,14 @@ import { type Host, Run } from './interpreter/run';
 import { openStore } from './models/recording/stores';
 import type { Site } from './interpreter/state';
 import { writeAll, writeTagged } from './output';
+import type { EventId } from './protocol/history/events';
 import { drainMarker, followsOutput, type RunRequest, type SupervisorApi, type WorkerEvent } from './protocol/messages';
 import { originMarker } from './protocol/output-origin';
+import { type SentBlock, sentBlock } from './protocol/trace/messages';
 import { Bridge } from './python/bridge';
 import type { KernelExit, KernelProcess } from './python/kernel-process';
 import { Terminal } from './terminal';
+import { feedTrace } from './trace-feed';
 import { hintOnUnreadOptions } from './unread-options';
 
 export { evaluateKept } from './inspector/evaluation/after-run';
@@ -28,6 +32,8 @@ const NO_INPUT = 'The debug console gives a program no input: set "console": "in
 /** Joins the interpreter, Python and the inspector for one run, and sees it to its end. */
 export class Execution {
   readonly inspector?: Inspector;
+  /** The inspector, or in a plain run with a trace the part of it that keeps the history. */
+  private readonly recorder?: Recorder;
   readonly terminal = new Terminal((event) => this.report(event));
   private readonly run: Run;
   private readonly secrets: Secrets;
@@ -36,6 +42,7 @@ export class Execution {
   private readonly originMarker: Buffer;
   private hasStarted = false;
   private ended = false;
+  private lastMoment?: EventId;
   private passedSignal?: NodeJS.Signals;
   /** Settles once the supervisor, which masks the output, knows every secret that we do. */
   private secretsShared = Promise.resolve();
@@ -89,10 +96,13 @@ export class Execution {
       blank: (text) => this.secrets.blank(text),
     };
     this.run = new Run(request, host, python);
-    if (request.debug) {
-      this.inspector = new Inspector(this.run, this.secrets, (event) => this.report(event));
-      this.run.listen(this.inspector);
-    }
+    const report = (event: WorkerEvent): void => this.report(event);
+    if (request.debug) this.recorder = this.inspector = new Inspector(this.run, this.secrets, report);
+    else if (request.trace) this.recorder = new Recorder(this.run, this.secrets, report);
+    if (!this.recorder) return;
+    this.run.listen(this.recorder);
+    report({ kind: 'clock', startedAt: Date.now() - this.run.calls.now() });
+    if (request.trace) feedTrace(this.recorder.history, report);
   }
 
   async prepare(): Promise<void> {
@@ -108,6 +118,7 @@ export class Execution {
     const { pid } = this.run.python;
     if (!this.hasStarted || pid === undefined) {
       this.run.lanes.interrupts.abandon();
+      this.recorder?.history.flush();
       return false;
     }
     this.passedSignal = signal;
@@ -124,14 +135,21 @@ export class Execution {
     const { passedOptions = [] } = this.request;
     if (passedOptions.length > 0 && !this.passedSignal)
       this.run.host.writeError(await hintOnUnreadOptions(this.run, passedOptions));
+    this.lastMoment = await this.recorder?.logEnd();
     const last = await this.inspector?.finish();
     const exit = await this.run.python.close();
     this.end(exit && exit.code !== 0 ? this.reportDeath(exit) : exitCode, last);
   }
 
+  /** For Save Trace. */
+  historyBlocks(): SentBlock[] {
+    return this.inspector?.history.blocks().map(sentBlock) ?? [];
+  }
+
   private end(exitCode: number, last?: Awaited<ReturnType<Inspector['finish']>>): void {
     const kept = last && { ...last.kept, secrets: [...this.request.secrets, ...this.addedSecrets] };
-    this.report({ kind: 'ended', exitCode, snapshot: last?.snapshot, kept });
+    const history = { moment: this.lastMoment, blocks: this.historyBlocks() };
+    this.report({ kind: 'ended', exitCode, snapshot: last?.snapshot, kept, history });
     this.ended = true;
   }
 
@@ -178,7 +196,7 @@ export class Execution {
 
   private write(text: string, site?: Site): void {
     if (this.ended) return;
-    const history = this.inspector?.history;
+    const history = this.recorder?.history;
     if (!site || !history) return writeAll(1, Buffer.from(text));
     const origin = {
       path: site.scope.activation.module.source.path,
@@ -190,6 +208,8 @@ export class Execution {
 
   private report(event: WorkerEvent): void {
     if (this.ended) return;
+    // The run may be ended from outside right after these.
+    if (event.kind === 'stopped' || event.kind === 'ended') this.recorder?.history.flush();
     if (followsOutput(event)) for (const descriptor of [1, 2] as const) writeAll(descriptor, this.marker);
     this.supervisor.report(event);
   }

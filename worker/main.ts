@@ -72,6 +72,7 @@ const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process,
     return provenanceIn({ ...debugged().linkSource, site, moment }, query);
   },
   evaluateKept: async (...asked) => (await loadInterpreter()).evaluateKept(...asked, earlyKernel),
+  historyBlocks: () => Promise.resolve(execution?.historyBlocks() ?? []),
   readText: (lane, reference) => viewOf(lane).readText(reference),
   readPicture: (lane, reference) => viewOf(lane).readPicture(reference),
 });

@@ -17,6 +17,7 @@ import { Controls } from './program/controls';
 import { Debuggee } from './program/debuggee';
 import { Loader } from './program/loader';
 import { Terminal } from './program/terminal';
+import { Tracing } from './program/tracing';
 import { Lanes } from './stops/lanes';
 
 /** Creates the parts of one session and gives each the others that it needs. The handlers in `requests/` act on them. */
@@ -67,7 +68,10 @@ export class Session {
     const loader = new Loader(sources, format, reporter, calls.answers, givenSecrets);
     const onStart = (): void => this.controls.sendConfiguration();
     const onChange = (path: string): void => this.controls.sendBreakpoints(path);
-    this.debuggee = new Debuggee({ loader, terminal, reporter, secrets, onStart }, earlyWorker);
+    const say = (text: string): void => reporter.say('stderr', text);
+    const newTracing = (): Tracing => new Tracing({ sources, secrets, callLog: () => calls.log, say });
+    calls.onUpdate = (call) => this.debuggee.tracing?.add({ kind: 'call', call });
+    this.debuggee = new Debuggee({ newTracing, loader, terminal, reporter, secrets, onStart }, earlyWorker);
     this.breakpoints = new Breakpoints({ clients, format, sources, secrets, onChange });
     this.controls = new Controls(this.debuggee, lanes, this.breakpoints, loader);
     this.attachment = new Attachment(owner, this.debuggee);

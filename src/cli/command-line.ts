@@ -3,7 +3,7 @@ import { description, name, version } from '../../package.json';
 import type { FrontEnd } from '../client/launch';
 import type { LaunchArguments } from '../client/protocol';
 import { asTextLine } from '../client/plain-text';
-import { isPythonFile } from '../launch/paths';
+import { isPythonFile, isTraceFile } from '../launch/paths';
 import { statOf } from '../run/source-file';
 import type { WorkerProcess } from '../run/worker-process';
 import type { ExportOptions } from '../share/commands';
@@ -27,6 +27,7 @@ interface PythonOption {
 interface ProgramOptions extends PythonOption, Listening {
   record?: string;
   replay?: string;
+  trace?: string;
   promptWords?: string;
   model?: string;
   call?: string;
@@ -62,7 +63,12 @@ function takeOwnOptions(command: Command, words: string[], argv: string[]): stri
   const literal = separator < 0 ? [] : argv.slice(separator + 1);
   if (literal.length >= words.length) return words;
   const mixed = separator < 0 ? words : words.slice(0, -literal.length || undefined).filter((word) => word !== '--');
-  const own = command.options.filter(({ long = '' }) => long !== '--module' && !START_OPTIONS.includes(long));
+  // A program may have a `--trace` of its own.
+  const namesTrace = mixed.some(
+    (word, at) => isTraceFile(word) && (mixed[at - 1] === '--trace' || word.startsWith('--trace=')),
+  );
+  const others = ['--module', ...START_OPTIONS, ...(namesTrace ? [] : ['--trace'])];
+  const own = command.options.filter(({ long = '' }) => !others.includes(long));
   const { operands, unknown } = Object.assign(command, { options: own }).passThroughOptions(false).parseOptions(mixed);
   return [...operands, ...unknown, ...literal];
 }
@@ -104,6 +110,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
       .addOption(
         new Option('--replay <file>', 'answer model requests only from a recording, with no key').conflicts('record'),
       )
+      .option('--trace <file>', 'write the whole run to a .keditrace file, to debug it when it is over')
       .option('--prompt-words <file>', 'take the words around templates and claims from a JSON file')
       .option('--model <id>', 'the default model, as provider:name')
       .option('--set <name=literal>', 'give the program a variable, with a Python literal as its value', addLiteral)
@@ -115,14 +122,25 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
         const args = isModule || isPythonFile(program) ? words : takeOwnOptions(self, words, argv);
         const target = isModule ? { module: program } : { program };
         const options = self.opts<ProgramOptions>();
-        const { python, record, replay, promptWords, model, call, set, globals } = options;
+        const { python, record, replay, trace, promptWords, model, call, set, globals } = options;
         if ((isModule || isPythonFile(program)) && (call ?? set ?? globals) !== undefined)
           cli.error('error: --call, --set and --globals are only for a .kedi program');
         if (call !== undefined && (options.test !== undefined || options.eval))
           cli.error('error: --call cannot be used with --test or --eval');
         if (globals !== undefined) requireFile(globals);
         const passed = isModule ? [] : START_OPTIONS.filter((ours) => args.some((word) => word.split('=')[0] === ours));
-        const common = { ...target, args, python, record, replay, promptWords, model, globals, cwd: process.cwd() };
+        const common = {
+          ...target,
+          args,
+          python,
+          record,
+          replay,
+          trace,
+          promptWords,
+          model,
+          globals,
+          cwd: process.cwd(),
+        };
         const config: LaunchArguments = { ...common, kediCommandLine: { call, set, passed }, ...suitesOf?.(options) };
         if (options.wait && options.listen === undefined) cli.error('error: --wait needs --listen');
         const stdout = command !== 'run' ? 'report' : options.maskStdout ? 'data' : 'unmasked data';

@@ -6,6 +6,7 @@ import type { StoppedFields, ValueFields } from '../../worker/protocol/kedi-fiel
 import type { ValueHistoryArguments, ValueHistoryBody, WhyArguments, WhyBody } from '../../worker/protocol/provenance';
 import type { GoToArguments, GoToBody } from '../../worker/protocol/moments';
 import type { TableArguments, TableBody } from '../../worker/protocol/tables';
+import type { SavedTrace } from '../../worker/protocol/trace/messages';
 
 /** A launch carries the adapter's own fields beside the protocol's. */
 export type LaunchArguments = Dap.LaunchRequestArguments & Record<string, unknown>;
@@ -45,6 +46,7 @@ interface Requests {
   kediListen: [{ port: number }, { port: number }];
   kediContent: [ContentArguments, ContentBody];
   kediGoTo: [GoToArguments, GoToBody];
+  kediSaveTrace: [{ path: string }, SavedTrace];
   kediTable: [TableArguments, TableBody];
   kediWhy: [WhyArguments, WhyBody];
   kediValueHistory: [ValueHistoryArguments, ValueHistoryBody];

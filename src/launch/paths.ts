@@ -1,7 +1,7 @@
 import { homedir } from 'node:os';
 import { isAbsolute, join, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { notLocalFile, relativeKediHome } from '../failures';
+import { badTraceName, notLocalFile, relativeKediHome } from '../failures';
 
 /** An absolute native path for a path or `file:` URI from a client. `~` expands, and links are left as they are. */
 export function resolvePath(given: string, base: string): string {
@@ -26,6 +26,13 @@ export function isPythonFile(path: string): boolean {
 
 export function isTraceFile(path: string): boolean {
   return /\.keditrace$/i.test(path);
+}
+
+/** Of a trace to write. Only by its extension would it be known for one again. */
+export function tracePath(given: string, base: string): string {
+  const path = resolvePath(given, base);
+  if (!isTraceFile(path)) throw badTraceName(path);
+  return path;
 }
 
 function pathOfUri(uri: string): string {

@@ -15,12 +15,13 @@ import {
   recordAndReplay,
   recordIntoTrace,
   testAndEval,
+  traceOverReplay,
 } from '../failures';
-import { statOf } from '../run/source-file';
+import { realPath, statOf } from '../run/source-file';
 import { programEnvironment, secretValues } from './environment';
 import { hashSeedFor } from './hash-seed';
 import { planTrace } from './opened-trace';
-import { isKediFile, isPythonFile, isTraceFile, resolvePath } from './paths';
+import { isKediFile, isPythonFile, isTraceFile, resolvePath, tracePath } from './paths';
 import type { LaunchFields } from './schema';
 
 /** A launch with its paths checked and its defaults filled in. */
@@ -43,7 +44,8 @@ export async function planLaunch(fields: LaunchFields, secrets: Secrets): Promis
   secrets.add(environment.secrets);
   const env = environment.variables;
   const recording = recordingOf(fields, place.cwd);
-  const hashSeed = env.PYTHONHASHSEED || hashSeedFor(recording, !fields.noDebug);
+  const trace = traceOf(fields, place.cwd, recording?.path);
+  const hashSeed = env.PYTHONHASHSEED || hashSeedFor(recording, !fields.noDebug || trace !== undefined);
   if (hashSeed) env.PYTHONHASHSEED = hashSeed;
   // Zed's own field "adapter" names the debugger, and "kedi" is no model framework.
   const adapter = fields.kediAdapter ?? (fields.adapter === 'kedi' ? undefined : fields.adapter);
@@ -58,6 +60,7 @@ export async function planLaunch(fields: LaunchFields, secrets: Secrets): Promis
     adapter: firstSet(adapter, env.KEDI_ADAPTER),
     words: await wordsOf(fields, place.cwd),
     recording,
+    trace,
     replaysTools: fields.replayTools,
     suites: suitesOf(fields),
     globals: globalsOf(fields, place.cwd),
@@ -101,9 +104,16 @@ function recordingOf({ record, replay, replayTools }: LaunchFields, cwd: string)
     return undefined;
   }
   const path = resolvePath(name, cwd);
-  if (!/\.keditrace$/i.test(path)) return { mode: record === undefined ? 'replay' : 'record', path };
+  if (!isTraceFile(path)) return { mode: record === undefined ? 'replay' : 'record', path };
   if (record !== undefined) throw recordIntoTrace();
   return { mode: 'trace', path };
+}
+
+function traceOf({ trace }: LaunchFields, cwd: string, recording?: string): LaunchPlan['trace'] {
+  if (trace === undefined) return undefined;
+  const path = tracePath(trace, cwd);
+  if (recording && realPath(recording) === realPath(path)) throw traceOverReplay();
+  return path;
 }
 
 function suitesOf({ test, eval: evaluate, call }: LaunchFields): LaunchPlan['suites'] {

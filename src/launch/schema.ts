@@ -52,6 +52,10 @@ export const launchSchema = z.object({
     z.optional(z.boolean()),
     'With "replay" or "record", take the results of the program\'s own tools from the file too, and do not run them.',
   ),
+  trace: field(
+    z.optional(word),
+    'A .keditrace file to write the whole run to, for debugging when it is over. A relative path starts at "cwd".',
+  ),
   test: field(
     z.optional(z.union([z.boolean(), word], 'must be true or the name of a case, as "procedure::case"')),
     'Run one @test case, as "procedure::case", or with true all of them, in place of the program.',

@@ -81,7 +81,7 @@ const ownFields = z.strictObject({
   ),
   value: field(z.string(), 'set_variable: the new value as an expression, such as 3 or "text" with its quotes.'),
   code: field(z.string(), 'execute: Python to run in the frame. It can change the program and call models.'),
-  path: field(z.string(), "source: the file. The default is the frame's."),
+  path: field(z.string(), "source: the file; the default is the frame's. save_trace: the .keditrace to write."),
   line: field(from(1), 'source: the line to show the surroundings of.'),
   callId: field(from(1), 'model_calls: the call whose prompt, answer and attempts to show. go_to: the call to go to.'),
   moment: field(from(0), 'go_to, why: the moment of a link that why or history gave.'),

@@ -12,6 +12,7 @@ import type {
   WorkerApi,
 } from '../../worker/protocol/messages';
 import type { Snapshot } from '../../worker/protocol/snapshot';
+import type { LastHistory } from '../../worker/protocol/trace/messages';
 import { type Failure, sessionEnded, workerDied, workerNotReady, workerRefused } from '../failures';
 import { type ProgramEvent, STREAMS, Timeline, type TimelineListener } from './timeline';
 import type { WorkerProcess } from './worker-process';
@@ -38,6 +39,8 @@ export interface Ending {
   /** The main lane's last, when the program ran to its end under the debugger. */
   snapshot?: Snapshot;
   kept?: KeptValues;
+  /** Present when the worker saw the program to its end. */
+  history?: LastHistory;
   /** Why the run broke off, when neither the program nor the user ended it. */
   failure?: Failure;
 }
@@ -101,8 +104,8 @@ export class Run {
   /** When this rejects, the run has ended. */
   async prepare(request: Omit<RunRequest, 'nonce' | 'terminal'>, hasTerminal: boolean): Promise<void> {
     const terminal = hasTerminal ? { relaysInput: !this.process.sharesInput } : undefined;
-    // Beside direct output, only a debugger that attaches reads the events.
-    this.timeline.makesText = !this.process.directOutput || request.debug !== undefined;
+    // Beside direct output, only a trace or a debugger that attaches reads the events.
+    this.timeline.makesText = !this.process.directOutput || request.debug !== undefined || request.trace !== undefined;
     this.isPreparing = true;
     this.startReadyTimer();
     try {
@@ -142,7 +145,12 @@ export class Run {
   private onEvent(event: ProgramEvent): void {
     if (this.ending) return;
     if (event.kind === 'ended')
-      void this.finishInOrder({ exitCode: event.exitCode, snapshot: event.snapshot, kept: event.kept });
+      void this.finishInOrder({
+        exitCode: event.exitCode,
+        snapshot: event.snapshot,
+        kept: event.kept,
+        history: event.history,
+      });
     else if (event.kind === 'input') void this.supplyInput(event.approval);
     else this.host.event(event);
   }

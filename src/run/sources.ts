@@ -46,6 +46,11 @@ export class Sources {
     return this.recorded?.paths ?? [...this.frozen.keys()];
   }
 
+  /** What the run has loaded, from files or from memory. Not masked. */
+  get inUse(): [path: string, source: { text: string; isPython?: boolean }][] {
+    return [...this.frozen, ...this.inMemory];
+  }
+
   isFrozen(path: string): boolean {
     return this.frozen.has(path) || this.recorded?.textOf(path) !== undefined;
   }

@@ -14,6 +14,7 @@ import type { Destination } from './moments';
 import type { Provenance, ProvenanceQuery } from './provenance';
 import type { Row, RowQuery, Snapshot } from './snapshot';
 import type { TableBody, TableQuery } from './tables';
+import type { LastHistory, SentBlock } from './trace/messages';
 
 export const MAIN_LANE = 1;
 
@@ -198,6 +199,10 @@ export type WorkerEvent =
   | { kind: 'answer'; answer: KeptAnswer }
   // For a trace, also one that is saved later.
   | { kind: 'entry'; entry: Entry }
+  // When the times of calls start, in milliseconds since 1970. Only a debugged or traced run sends it.
+  | { kind: 'clock'; startedAt: number }
+  // The next events of a traced run. They are not masked yet.
+  | { kind: 'piece'; piece: SentBlock }
   | { kind: 'secrets'; added: string[] }
   | { kind: 'output'; category: 'console' | 'stdout' | 'stderr'; text: string }
   // The program wants input, or a person's word on a tool call. `supplyInput` answers, and only then may another come.
@@ -210,7 +215,7 @@ export type WorkerEvent =
   // A promise that a stop shows has been settled. The snapshot is that stop again, with the values of now.
   | { kind: 'settled'; lane: number; snapshot: Snapshot }
   // The last event. Python has exited, and the worker waits to be ended. `snapshot` is the main lane's last.
-  | { kind: 'ended'; exitCode: number; snapshot?: Snapshot; kept?: KeptValues };
+  | { kind: 'ended'; exitCode: number; snapshot?: Snapshot; kept?: KeptValues; history?: LastHistory };
 
 /**
  * The program writes to the worker's descriptors 1 and 2, which Python and its children share, so each stream keeps
@@ -260,6 +265,8 @@ export interface WorkerApi {
   readText(lane: number, reference: number): Promise<Masked>;
   /** The image behind `Row.picture`. Rejects with a message fit for the user. */
   readPicture(lane: number, reference: number): Promise<Picture>;
+  /** All that the history holds, not masked. */
+  historyBlocks(): Promise<SentBlock[]>;
   /** Children of the container behind `Rest.reference`, as they are now. */
   readRows(lane: number, reference: number, query: RowQuery): Promise<Row[]>;
   /** `frame` counts from the innermost. Rejects with a message fit for the user. */

@@ -11,12 +11,14 @@ import type { Reporter } from './reporter';
 import type { Loader } from './loader';
 import { chooseAndReportPython, startPythonEarly } from './python';
 import type { Terminal } from './terminal';
+import type { Tracing } from './tracing';
 
 interface Parts {
   loader: Loader;
   terminal: Terminal;
   reporter: Reporter;
   secrets: Secrets;
+  newTracing: () => Tracing;
   /** Called just before a run's first statement, when its inspector takes commands. */
   onStart: () => void;
 }
@@ -41,6 +43,8 @@ export class Debuggee {
   mainFile: string | undefined;
   /** Set while the last run is over and its values can still be looked at. */
   afterRun: AfterRun | undefined;
+  /** Of the last run. */
+  tracing: Tracing | undefined;
   private state: State = 'idle';
   private run: Run | undefined;
   /** Of the last launch, for a restart that brings none. */
@@ -189,6 +193,8 @@ export class Debuggee {
       this.isDebugging = program.debug !== undefined;
       await run.prepare(program, hasTerminal);
       signal.throwIfAborted();
+      await this.tracing?.begin(program, run);
+      signal.throwIfAborted();
       this.state = 'ready';
       if (this.isTrace !== Boolean(plan.opensTrace)) this.parts.reporter.capabilities((this.isTrace = !this.isTrace));
       void run.ended.then(({ kept }) => {
@@ -212,6 +218,7 @@ export class Debuggee {
     const { loader, terminal, reporter, secrets } = this.parts;
     const worker = this.earlyWorker?.isAlive ? this.earlyWorker : new WorkerProcess();
     this.earlyWorker = undefined;
+    this.tracing = plan.opensTrace ? undefined : this.parts.newTracing();
     return new Run(worker, {
       secrets,
       parseText: (text, path) => Promise.resolve(loader.parseText(text, path)),
@@ -221,12 +228,16 @@ export class Debuggee {
         ),
       choosePython: (signal) => chooseAndReportPython(plan, this.parts, signal),
       readInput: (approval) => terminal.read(approval),
-      output: (category, text) => reporter.output(category, text, worker.directOutput !== undefined),
+      output: (category, text, origin) => {
+        this.tracing?.output(category, text, origin);
+        reporter.output(category, text, worker.directOutput !== undefined);
+      },
       event: (event) => this.onEvent(event),
     });
   }
 
   private onEvent(event: RunEvent): void {
+    this.tracing?.hear(event);
     if (event.kind === 'recordedSources') return this.parts.loader.adoptRecorded(event.sources);
     // A step or a pause may still be on its way when an attached client leaves.
     if (event.kind === 'stopped' && !this.isAttended) void this.inspector?.resume(event.stop.lane, 'continue', []);

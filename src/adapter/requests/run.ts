@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import * as z from 'zod/mini';
 import type { Outgoing } from '../../../base/masked';
 import type { ModelCallsBody } from '../../../worker/protocol/call-feed';
-import { sourceNotLoaded } from '../../failures';
+import { alreadyATrace, nothingToSave, sourceNotLoaded } from '../../failures';
 import { page } from '../stops/paging';
 import { flag, handler, type Handlers, optionalCount, sourceArgument } from './handler';
 
@@ -48,6 +48,13 @@ export const runRequests: Handlers = {
         : [feed.details(id)];
     if (subscribe !== undefined) feed.subscription = subscribe ? (details ? 'details' : 'summary') : undefined;
     return { calls, total: forgotten + kept.length, stops: stops ? lanes.callStops : undefined };
+  }),
+
+  kediSaveTrace: handler(z.object({ path: z.string() }), async ({ debuggee, secrets }, { path }) => {
+    if (debuggee.isTrace) throw alreadyATrace();
+    if (!debuggee.tracing) throw nothingToSave();
+    const saved = await debuggee.tracing.save(path);
+    return { ...saved, notes: saved.notes.map((note) => secrets.mask(note)) };
   }),
 
   kediWaits: handler(z.object({}), ({ format }) => void (format.wantsWaits = true)),

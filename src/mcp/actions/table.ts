@@ -8,6 +8,7 @@ import { loadedSources, modules, output, sessions, source, stackTrace, threads }
 import { modelCalls } from './model-calls';
 import { showHistory, showWhy } from './provenance';
 import { customRequest, goTo, moving, pause, restart, start, terminate, waitAndReport } from './running';
+import { saveTrace } from './save-trace';
 import { showTable } from './tables';
 import { complete, scopes, showValue, variables } from './values';
 
@@ -59,6 +60,7 @@ export const ACTIONS: Record<string, Action> = {
   modules: { fields: PAGE, needs: 'supportsModulesRequest', run: modules },
   completions: { fields: ['expression', ...FRAME, ...PAGE], needs: 'supportsCompletionsRequest', run: complete },
   model_calls: { fields: ['callId', ...PAGE], run: modelCalls },
+  save_trace: { fields: ['path'], run: saveTrace },
   output: { fields: ['start'], run: output },
   status: { fields: [], waits: true, run: waitAndReport },
   sessions: { fields: PAGE, run: sessions },

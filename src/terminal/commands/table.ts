@@ -9,6 +9,7 @@ import { type Command, type CommandResult, splitWord } from './command';
 import { modelCommands } from './models';
 import { provenanceCommands } from './provenance';
 import { runningCommands } from './running';
+import { saveCommand } from './save';
 import { stackCommands } from './stack';
 import { tableCommand } from './tables';
 import { print, valueCommands } from './values';
@@ -20,6 +21,7 @@ const GROUPS: Record<string, Command[]> = {
   'Stack and source': stackCommands,
   'Model calls': modelCommands,
   Other: [
+    saveCommand,
     {
       name: 'help',
       aliases: ['h', '?'],
