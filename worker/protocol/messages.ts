@@ -204,7 +204,7 @@ export type WorkerEvent =
   // The next events of a traced run. They are not masked yet.
   | { kind: 'piece'; piece: SentBlock }
   | { kind: 'secrets'; added: string[] }
-  | { kind: 'output'; category: 'console' | 'stdout' | 'stderr'; text: string }
+  | { kind: 'output'; category: 'console' | 'stderr'; text: string }
   // The program wants input, or a person's word on a tool call. `supplyInput` answers, and only then may another come.
   | { kind: 'input'; approval?: ApprovalRequest }
   // Python could not compile a file, or a part of one.
