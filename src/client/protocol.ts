@@ -3,6 +3,7 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import type { CallSummary, ModelCallsArguments, ModelCallsBody } from '../../worker/protocol/call-feed';
 import type { ContentArguments, ContentBody } from '../../worker/protocol/contents';
 import type { StoppedFields, ValueFields } from '../../worker/protocol/kedi-fields';
+import type { OutputFields } from '../../worker/protocol/output-origin';
 import type { ValueHistoryArguments, ValueHistoryBody, WhyArguments, WhyBody } from '../../worker/protocol/provenance';
 import type { GoToArguments, GoToBody } from '../../worker/protocol/moments';
 import type { TableArguments, TableBody } from '../../worker/protocol/tables';
@@ -76,7 +77,7 @@ interface Events {
   stopped: Dap.StoppedEvent['body'] & StoppedFields;
   continued: Dap.ContinuedEvent['body'];
   thread: Dap.ThreadEvent['body'];
-  output: Dap.OutputEvent['body'];
+  output: Dap.OutputEvent['body'] & OutputFields;
   breakpoint: Dap.BreakpointEvent['body'];
   capabilities: Dap.CapabilitiesEvent['body'];
   progressStart: Dap.ProgressStartEvent['body'];

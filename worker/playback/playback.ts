@@ -7,7 +7,8 @@ import { type PastStop, plainStop } from '../inspector/history/past-breakpoints'
 import type { LinkSource } from '../inspector/provenance/links';
 import { Reporter } from '../inspector/reporter';
 import { VALUE_GONE, View } from '../inspector/view';
-import { writeAll } from '../output';
+import { writeAll, writeTagged } from '../output';
+import type { OutputEntry } from '../protocol/history/entries';
 import type { HistoryEvent } from '../protocol/history/events';
 import {
   drainMarker,
@@ -18,20 +19,19 @@ import {
   type RunRequest,
   type Stop,
   type SupervisorApi,
-  type WorkerEvent,
 } from '../protocol/messages';
+import { originMarker } from '../protocol/output-origin';
 import { type Destination, MOMENT_GONE } from '../protocol/moments';
 import type { Row } from '../protocol/snapshot';
 import { OpenedTrace } from './opened-trace';
 import { TRACE_FILTERS, TraceBreakpoints } from './trace-breakpoints';
 import { statementFrom, travel } from './travel';
 
-type Output = Extract<WorkerEvent, { kind: 'output' }>;
-
 /** The whole trace stands at one moment, and each lane at its latest statement by then. */
 export class Playback extends Reporter {
   readonly secrets: Secrets;
   readonly breakpoints: Breakpoints;
+  private readonly originMarker: Buffer;
   private readonly trace: OpenedTrace;
   private readonly stops: TraceBreakpoints;
   /** Absent in a trace that holds no event. */
@@ -51,6 +51,7 @@ export class Playback extends Reporter {
       supervisor.report(event);
     });
     this.secrets = new Secrets(secrets);
+    this.originMarker = originMarker(nonce);
     this.trace = new OpenedTrace(source.path);
     this.breakpoints = new Breakpoints(this.trace.modules, this, () => ({}));
     this.stops = new TraceBreakpoints(this.trace, this.breakpoints, this);
@@ -195,24 +196,30 @@ export class Playback extends Reporter {
     for (const call of this.trace.allCalls()) this.callChanged(call);
     const { latest, leftOut } = this.latestOutput();
     if (leftOut > 0) this.say(`The first ${leftOut} characters of the output are not shown; a report has them.`);
-    for (const output of latest) this.report(output);
+    for (const output of latest) this.print(output);
     for (const note of file.notes) this.say(note);
     const exitCode = file.ending?.exitCode;
     const ending = exitCode === undefined ? '' : ` that exited with code ${exitCode}`;
     this.say(`This is the trace of a run${ending}. It is read-only, and nothing runs.`);
   }
 
-  private latestOutput(): { latest: Output[]; leftOut: number } {
-    let latest: Output[] = [];
+  private print({ category, text, path, line, moment }: OutputEntry): void {
+    if (path && line && this.trace.file.sources.has(path))
+      writeTagged(this.originMarker, text, { path: this.trace.pathOf(path), line, moment });
+    else this.report({ kind: 'output', category, text });
+  }
+
+  private latestOutput(): { latest: OutputEntry[]; leftOut: number } {
+    let latest: OutputEntry[] = [];
     let [first, chars, leftOut] = [0, 0, 0];
-    for (const { category, text } of this.trace.file.entries('output')) {
-      chars += text.length;
-      latest.push({ kind: 'output', category, text });
+    for (const entry of this.trace.file.entries('output')) {
+      chars += entry.text.length;
+      latest.push(entry);
       while (
         first < latest.length - 1 &&
         (chars > limits.traceShownChars || latest.length - first > limits.traceLogLines)
       ) {
-        const { length } = (latest[first++] as Output).text;
+        const { length } = (latest[first++] as OutputEntry).text;
         [chars, leftOut] = [chars - length, leftOut + length];
       }
       if (first > limits.traceLogLines) [latest, first] = [latest.slice(first), 0];

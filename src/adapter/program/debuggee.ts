@@ -230,7 +230,7 @@ export class Debuggee {
       readInput: (approval) => terminal.read(approval),
       output: (category, text, origin) => {
         this.tracing?.output(category, text, origin);
-        reporter.output(category, text, worker.directOutput !== undefined);
+        reporter.output(category, text, worker.directOutput !== undefined, origin);
       },
       event: (event) => this.onEvent(event),
     });

@@ -2,6 +2,7 @@ import type { DebugProtocol } from '@vscode/debugprotocol';
 import { masked, type Masked } from '../../../base/masked';
 import { OUTPUT_MARKER, type Secrets } from '../../../base/secrets';
 import type { Diagnostic } from '../../../grammar/tree';
+import type { OutputFields, OutputOrigin } from '../../../worker/protocol/output-origin';
 import type { Snapshot } from '../../../worker/protocol/snapshot';
 import type { Ending, RunEvent } from '../../run/run';
 import { realPath } from '../../run/source-file';
@@ -64,11 +65,16 @@ export class Reporter {
   }
 
   /** The program's two streams go to its terminal, if it has one. With `isDirect`, the owner has them as bytes. */
-  output(category: 'stdout' | 'stderr' | 'console', output: Masked, isDirect = false): void {
-    const { clients, terminal } = this.parts;
-    if (category === 'console') clients.output(category, output);
-    else if (isDirect) clients.attached?.event<DebugProtocol.OutputEvent>('output', { category, output });
-    else if (!terminal.write(category, output)) clients.output(category, output);
+  output(category: 'stdout' | 'stderr' | 'console', output: Masked, isDirect = false, origin?: OutputOrigin): void {
+    const { clients, terminal, format } = this.parts;
+    if (category === 'console') return clients.output(category, output);
+    const readers = isDirect ? clients.attached : terminal.write(category, output) ? undefined : clients;
+    readers?.event<{ body: DebugProtocol.OutputEvent['body'] & OutputFields }>('output', {
+      category,
+      output,
+      ...(origin && { source: format.sourceOut(origin.path), line: format.lineOut(origin.line) }),
+      kediMoment: origin?.moment,
+    });
   }
 
   /** Whole lines of the supervisor's own. */

@@ -44,7 +44,7 @@ export class Listing {
   private async request(args: object): Promise<ValueHistoryBody> {
     const body = (await this.session.customRequest(this.question, args)) as ValueHistoryBody;
     for (const link of body.links) if (!this.byId.has(link.id)) this.byId.set(link.id, link);
-    this.links = [...this.byId.values()];
+    this.links = [...this.byId.values()].sort((a, b) => (b.moment ?? 0) - (a.moment ?? 0));
     const open = this.links.filter(({ hasMore, from }) => hasMore && from.some((id) => !this.byId.has(id)));
     const further = body.before === undefined ? open.map(({ id }) => ({ link: id })) : [{ before: body.before }];
     this.further.splice(0, Infinity, ...further);
