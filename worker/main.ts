@@ -66,11 +66,7 @@ const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process,
   readRows: (lane, reference, query) => viewOf(lane).readRows(reference, query),
   readTable: (lane, frame, expression, query) => viewOf(lane).readTable(frame, expression, query),
   evaluate: (lane, query) => (playback?.viewOf(lane) ?? inspector().stopped(lane)).evaluate(query),
-  provenance: async (lane, query) => {
-    const { provenanceIn } = await import('./inspector/provenance/queries');
-    const { site, moment } = viewOf(lane);
-    return provenanceIn({ ...debugged().linkSource, site, moment }, query);
-  },
+  provenance: (lane, query) => debugged().provenance(lane, query),
   evaluateKept: async (...asked) => (await loadInterpreter()).evaluateKept(...asked, earlyKernel),
   historyBlocks: () => Promise.resolve(execution?.historyBlocks() ?? []),
   readText: (lane, reference) => viewOf(lane).readText(reference),

@@ -26,13 +26,13 @@ import {
   type Movement,
   type WorkerEvent,
 } from '../protocol/messages';
+import type { Provenance, ProvenanceQuery } from '../protocol/provenance';
 import { RowMaker } from '../protocol/rows';
 import type { Row, Snapshot } from '../protocol/snapshot';
 import type { PythonRaise, Value } from '../python';
 import { Breakpoints } from './breakpoints/breakpoints';
 import { applyChange } from './changes/changes';
 import { exceptionCause, exceptionScopes, tracebackAt } from './exceptions';
-import type { LinkSource } from './provenance/links';
 import { awaitingCaller, innermostPythonPlace, readPythonVariables } from './python-frames';
 import { PythonTracer, type TracerHost } from './python-tracer';
 import { Recorder } from './recorder';
@@ -74,10 +74,12 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     return this.tracer.sending;
   }
 
-  get linkSource(): LinkSource {
+  async provenance(lane: number, query: ProvenanceQuery): Promise<Provenance> {
     const { history, reads, secrets } = this;
     if (!reads) throw new Error('This needs the history, and "history" is false in the launch.');
-    return { history: history.reader, calls: reads.calls.records, secrets };
+    const { provenanceIn } = await import('./provenance/queries');
+    const { site, moment } = this.stopped(lane).view;
+    return provenanceIn({ history: history.reader, calls: reads.calls.records, secrets, site, moment }, query);
   }
 
   resume(lane: number, movement: Movement, others: number[]): void {

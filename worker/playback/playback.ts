@@ -4,7 +4,6 @@ import { masked } from '../../base/masked';
 import { Secrets } from '../../base/secrets';
 import { Breakpoints } from '../inspector/breakpoints/breakpoints';
 import { type PastStop, plainStop } from '../inspector/history/past-breakpoints';
-import type { LinkSource } from '../inspector/provenance/links';
 import { Reporter } from '../inspector/reporter';
 import { VALUE_GONE, View } from '../inspector/view';
 import { writeAll, writeTagged } from '../output';
@@ -22,6 +21,7 @@ import {
 } from '../protocol/messages';
 import { originMarker } from '../protocol/output-origin';
 import { type Destination, MOMENT_GONE } from '../protocol/moments';
+import type { Provenance, ProvenanceQuery } from '../protocol/provenance';
 import type { Row } from '../protocol/snapshot';
 import { OpenedTrace } from './opened-trace';
 import { TRACE_FILTERS, TraceBreakpoints } from './trace-breakpoints';
@@ -102,9 +102,11 @@ export class Playback extends Reporter {
     return { lane, reason: 'pause', boundary: 'statement', inTrace: {}, snapshot: { frames: [], rows: [] } };
   }
 
-  get linkSource(): LinkSource {
+  async provenance(lane: number, query: ProvenanceQuery): Promise<Provenance> {
+    const { provenanceIn } = await import('../inspector/provenance/queries');
     const { history, calls } = this.trace;
-    return { history, calls, secrets: this.secrets };
+    const { site, moment } = this.viewOf(lane);
+    return provenanceIn({ history, calls, secrets: this.secrets, site, moment }, query);
   }
 
   viewOf(lane: number): View {

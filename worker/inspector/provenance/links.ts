@@ -1,7 +1,8 @@
 /** An event as a link: what it shows, and which events it came from. */
+import { memoized } from '../../../base/maps';
 import { masked, type Masked } from '../../../base/masked';
 import type { Secrets } from '../../../base/secrets';
-import { MODEL_FRAME } from '../../interpreter/state';
+import { MODEL_FRAME, type Module, type Site } from '../../interpreter/state';
 import type { CallEvent, EventId, HistoryEvent, MarkEvent, PastScope, ValueEvent } from '../../protocol/history/events';
 import type { History } from '../../protocol/history/history';
 import { displayOf, literalOf, type PreviewLimits } from '../../protocol/previews';
@@ -13,8 +14,10 @@ import { describePast } from '../history/past';
 import { describeScalar } from '../snapshots/describing';
 import type { LinkedCall } from './call-origins';
 import { markSchemas } from './marks';
+import { flowOf } from './python-flow';
 
 export interface LinkSource {
+  site: Site;
   history: History;
   secrets: Secrets;
   calls: { get(id: number): LinkedCall | undefined };
@@ -25,6 +28,10 @@ type Content = Pick<FoundLink, 'kind' | 'title' | 'value' | 'call' | 'guess'> & 
 const PREVIEW: PreviewLimits = { items: 12, chars: 160, itemChars: 200 };
 /** How far from its call's end a capture's value is looked for, and how far back a query's result. */
 const NEAR_EVENTS = 20_000;
+
+const FENCE = '```';
+
+const linesOf = memoized(({ source }: Module) => source.text.split('\n'));
 
 const IN_PLACE = masked`Python changed it in place, here or earlier under another name.`;
 const IN_PYTHON = masked`Python's own lines are not followed. It had this value here.`;
@@ -76,7 +83,22 @@ export class Links {
 
   linkOf(event: HistoryEvent): Omit<FoundLink, 'from'> {
     const { id, line, scope } = event;
-    return { id, moment: id, path: scope.frame.path, line: Math.max(1, line), ...this.contentOf(event) };
+    return { id, moment: id, path: scope.frame.path, line: Math.max(1, this.lineInFence(event) ?? line), ...this.contentOf(event) };
+  }
+
+  /** A fence writes its variables back as one statement. This is its line that made the value, if only one can have. */
+  private lineInFence(event: HistoryEvent): number | undefined {
+    if (event.kind !== 'value' || (event.how !== 'assigned' && event.how !== 'mutated')) return undefined;
+    const module = this.source.site.scope.modules.get(event.scope.frame.path);
+    const lines = module ? linesOf(module) : [];
+    if (lines[event.line - 1]?.trim() !== FENCE) return undefined;
+    const found: number[] = [];
+    for (let at = event.line; at < lines.length && lines[at]?.trim() !== FENCE; at++) {
+      if (!lines[at]?.includes(event.name)) continue;
+      const { assigned, changed } = flowOf(lines[at] as string, () => false);
+      if (changed.has(event.name) || assigned.has(event.name)) found.push(at + 1);
+    }
+    return found.length === 1 ? found[0] : undefined;
   }
 
   private contentOf(event: HistoryEvent): Content {

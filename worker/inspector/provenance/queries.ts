@@ -1,7 +1,7 @@
 /** Answers `why` and `history` from the events, live and in a trace alike. */
 import { masked, type Masked } from '../../../base/masked';
 import { FENCE_FRAME } from '../../interpreter/core/python/frames';
-import { type Scope, type Site, stackOf } from '../../interpreter/state';
+import { type Scope, stackOf } from '../../interpreter/state';
 import { budgets } from '../../protocol/budgets';
 import type { EventId, HistoryEvent, ValueEvent } from '../../protocol/history/events';
 import type { FoundLink, Provenance, ProvenanceQuery } from '../../protocol/provenance';
@@ -9,7 +9,6 @@ import { PastBinding } from '../history/past';
 import { isBlock, isChange, Links, type LinkSource, outermostOf } from './links';
 
 export interface ProvenanceView extends LinkSource {
-  site: Site;
   /** Absent in the present. */
   moment?: EventId;
 }
