@@ -27,6 +27,7 @@ interface PythonOption {
 interface ProgramOptions extends PythonOption, Listening {
   record?: string;
   replay?: string;
+  replayTools?: boolean;
   trace?: string;
   promptWords?: string;
   model?: string;
@@ -108,9 +109,10 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
       .option(...PYTHON_OPTION)
       .option('--record <file>', 'answer model requests from a recording, and send and append those that it lacks')
       .addOption(
-        new Option('--replay <file>', 'answer model requests only from a recording, with no key').conflicts('record'),
+        new Option('--replay <file>', 'answer only from a recording or a trace, with no key').conflicts('record'),
       )
       .option('--trace <file>', 'write the whole run to a .keditrace file, to debug it when it is over')
+      .option('--replay-tools', "take the results of the program's own tools from that file, and do not run them")
       .option('--prompt-words <file>', 'take the words around templates and claims from a JSON file')
       .option('--model <id>', 'the default model, as provider:name')
       .option('--set <name=literal>', 'give the program a variable, with a Python literal as its value', addLiteral)
@@ -122,7 +124,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
         const args = isModule || isPythonFile(program) ? words : takeOwnOptions(self, words, argv);
         const target = isModule ? { module: program } : { program };
         const options = self.opts<ProgramOptions>();
-        const { python, record, replay, trace, promptWords, model, call, set, globals } = options;
+        const { python, record, replay, replayTools, trace, promptWords, model, call, set, globals } = options;
         if ((isModule || isPythonFile(program)) && (call ?? set ?? globals) !== undefined)
           cli.error('error: --call, --set and --globals are only for a .kedi program');
         if (call !== undefined && (options.test !== undefined || options.eval))
@@ -135,6 +137,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
           python,
           record,
           replay,
+          replayTools,
           trace,
           promptWords,
           model,

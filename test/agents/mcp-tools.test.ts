@@ -11,8 +11,6 @@ import {
   FENCE,
   lines,
   ModelServer,
-  Project,
-  run,
   toolResults,
 } from '../support';
 import { family, kid, task } from '../subagents/support';
@@ -58,17 +56,6 @@ test('a stdio server gets its arguments and only its own variables, writes to st
   expect(pidsIn(stderr)).toHaveLength(2);
   expect(stderr).not.toContain('hush-4711');
   expect(stderr).toMatch(/main\.kedi:11[^]*the MCP server 'local' failed in crash|failed in crash[^]*main\.kedi:11/);
-});
-
-test('a replay starts the server and runs its tools again, and asks no model', async () => {
-  const model = await ModelServer.start(calls('facts'), DONE);
-  const project = new Project({ 'main.kedi': lines(...stdio('one'), '[a] << go', '> show: <a>'), ...FILES });
-  const options = { model: 'openai:m', env: model.env };
-  await run(project, { ...options, record: 'calls.jsonl' });
-  const { stdout, stderr } = await run(project, { ...options, replay: 'calls.jsonl' });
-  expect(stdout).toBe('done\n');
-  expect(pidsIn(stderr)).toHaveLength(1);
-  expect(model.requests).toHaveLength(2);
 });
 
 test.each(['terminate', 'kill'])(

@@ -23,6 +23,7 @@ let calls = 0;
 /** Each request comes from a call that no recording knows, so it matches by its content and its occurrence. */
 const stranger = (): Asker => ({
   address: `call${++calls}`,
+  captures: [],
   liesAhead: () => false,
   waitFor: async () => undefined,
   arrive: async () => undefined,
@@ -31,10 +32,10 @@ const stranger = (): Asker => ({
 async function open(mode: 'record' | 'replay', path: string, env: Record<string, string> = {}) {
   vi.unstubAllEnvs();
   for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
-  const recording = await openRecording({ mode, path }, new Secrets(secretsIn(env).map(({ value }) => value)));
+  const recording = await openRecording({ mode, path }, false, new Secrets(secretsIn(env).map(({ value }) => value)));
   return {
     answer: (request: ModelRequest, live: () => Promise<Reply>, asker?: Partial<Asker>) =>
-      recording.answer(request, live, { ...stranger(), ...asker }),
+      recording.answer(request, live, { ...stranger(), ...asker }).then((answered) => answered.reply),
   };
 }
 
@@ -214,8 +215,10 @@ describe('secrets', () => {
     });
     vi.stubEnv('SORT_BY', 'name');
     const secrets = new Secrets(['held-by-no-variable']);
-    const recording = await openRecording({ mode: 'record', path: project.path('calls.jsonl') }, secrets);
-    expect(await recording.answer(asking('By name, held-by-no-variable'), offline, stranger())).toEqual(reply('name'));
+    const recording = await openRecording({ mode: 'record', path: project.path('calls.jsonl') }, false, secrets);
+    expect(await recording.answer(asking('By name, held-by-no-variable'), offline, stranger())).toEqual({
+      reply: reply('name'),
+    });
   });
 
   test.each(['OPENAI_API_KEY', 'GEMINI_API_KEY', 'MY_LLM_SECRET'])(
@@ -253,10 +256,10 @@ describe('secrets', () => {
   test('too many to track are refused, before anything is sent', async () => {
     const secrets = new Secrets();
     const options = { mode: 'record', path: newPath() } as const;
-    const recording = await openRecording(options, secrets);
+    const recording = await openRecording(options, false, secrets);
     secrets.add(Array.from({ length: 10_001 }, (_, index) => `secret-${index}`));
     await expect(recording.answer(asking('Hi'), offline, stranger())).rejects.toThrow('too many secrets');
-    await expect(openRecording(options, secrets)).rejects.toThrow('too many secrets');
+    await expect(openRecording(options, false, secrets)).rejects.toThrow('too many secrets');
   });
 });
 

@@ -30,6 +30,7 @@ type Fields = z.output<typeof debugpyFields>;
 const KEDI_FIELDS = [
   'record',
   'replay',
+  'replayTools',
   'trace',
   'test',
   'eval',

@@ -98,8 +98,11 @@ export function callLines(call: CallDetails): Line[] {
       ...(answer && answer !== call.answer ? (reasoning ? section('Reply', answer) : quoted(answer)) : []),
       ...errors.map((error) => indented(styled('red', asTextLine(error)))),
     ]),
-    ...tools.flatMap(({ name, arguments: given, approval, result, error }) => [
-      [bold('Tool'), ` ${listed(`${name} ${JSON.stringify(given)}`, approval && `approval: ${approval.decision}`)}`],
+    ...tools.flatMap(({ name, arguments: given, approval, source, result, error }) => [
+      [
+        bold('Tool'),
+        ` ${listed(`${name} ${JSON.stringify(given)}`, approval && `approval: ${approval.decision}`, source)}`,
+      ],
       ...(result ? quoted(result) : []),
       ...(error ? [indented(styled('red', asTextLine(error)))] : []),
     ]),

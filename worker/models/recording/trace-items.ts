@@ -12,6 +12,8 @@ import { mapFields } from './placeholders';
 import type { Answered, AnswerStore } from './store';
 import { type Hiding, StoredTools } from './tools';
 
+const MAX_PASSES = 8;
+
 export const answerItemSchema = z.extend(z.omit(entrySchema, { request: true }), {
   asked: z.string(),
   id: z.string(),
@@ -34,8 +36,11 @@ export class TraceHiding implements Hiding {
 
   /** A schema names fields and holds none of their values, so names hide nothing in it. */
   hide({ schema, tools, ...data }: Fields): Fields {
-    const redacted = mapTexts(redactedData(data) as Fields, (text) => redactedAnswer(text, []));
-    return mapTexts({ ...redacted, ...asFields({ schema, tools }) }, (text) => this.secrets.mask(text));
+    const mask = (text: string): string => this.secrets.mask(text);
+    return {
+      ...mapTexts(redactedData(data) as Fields, (text) => redactedAnswer(mask(text), [])),
+      ...mapTexts(asFields({ schema, tools }), mask),
+    };
   }
 
   hideAfresh: Hiding['hideAfresh'] = (stored) => this.hide(stored);
@@ -104,6 +109,11 @@ function withoutReasoning(message: Message): Message {
   return { role: 'assistant', content };
 }
 
-function mapTexts(fields: Fields, change: (text: string) => string): Fields {
-  return mapFields(fields, (leaf) => (typeof leaf === 'string' ? change(leaf) : leaf));
+/** Hiding one secret can bare the shape of the next, and what is hidden a second time must stay as it is. */
+function mapTexts(fields: Fields, hide: (text: string) => string): Fields {
+  const settled = (text: string, passes: number): string => {
+    const hidden = hide(text);
+    return hidden === text || passes === 1 ? hidden : settled(hidden, passes - 1);
+  };
+  return mapFields(fields, (leaf) => (typeof leaf === 'string' ? settled(leaf, MAX_PASSES) : leaf));
 }
