@@ -171,10 +171,9 @@ export class Origins implements ReadListener {
   private originsOfDeclared(scope: Scope, name: string): number[] | undefined {
     const { activation, parent, note } = scope;
     const isBlock = parent?.activation === activation;
-    if (isBlock || note?.place.scope === note) {
-      const place = (note ?? parent?.note)?.place;
-      if (place) return place.reads?.origins;
-    }
+    if (isBlock) return (note ?? parent.note)?.place.reads?.origins;
+    // Until a statement has run in the frame, its variables come from its caller.
+    if (note && note.place.scope === note) return note.place.reads?.origins;
     const caller = statementCalling(activation);
     const position = activation.procedure?.node.parameters.findIndex((each) => each.name === name) ?? -1;
     if (!caller) return undefined;

@@ -70,13 +70,13 @@ function chainFrom(start: HistoryEvent, links: Links, count: number): Provenance
   for (const { event, from } of nodes.values()) {
     for (const cause of links.causesOf(event)) {
       let id = cause < 0 ? ~cause : cause;
-      // Reading an event may take a block, so those that are left out stay unread.
-      if (nodes.size < count) {
+      // Reading an event may take a block, so those that are left out stay unread. A loop's item follows its pass.
+      if (nodes.size < count || nodes.has(id + 1)) {
         const found = links.resolve(id, event);
         isCut ||= !found;
         if (!found) continue;
         resolved.set(id, found.id);
-        if (!nodes.has((id = found.id))) nodes.set(id, { event: found, isSure: false, from: new Set() });
+        if (!nodes.has((id = found.id)) && nodes.size < count) nodes.set(id, { event: found, isSure: false, from: new Set() });
       } else if (!nodes.has(id)) id = resolved.get(id) ?? id;
       const node = nodes.get(id);
       if (node && cause >= 0) node.isSure = true;
