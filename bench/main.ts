@@ -12,6 +12,7 @@ import { LAUNCHING } from './rows/launching';
 import { LOOPS } from './rows/loops';
 import { MASKING } from './rows/masking';
 import { MODELS } from './rows/models';
+import { OPENING_TRACES } from './rows/opening-traces';
 import { PYTHON_PROGRAMS } from './rows/python-programs';
 import { STEPPING } from './rows/stepping';
 import { TABLES } from './rows/tables';
@@ -25,6 +26,7 @@ const COMPARISONS = [
   FEATURES,
   HISTORY,
   PROVENANCE,
+  OPENING_TRACES,
   MODELS,
   INTERFACES,
   MASKING,

@@ -53,6 +53,21 @@ export class Session {
     });
   }
 
+  /** Gives a trace to `work` at the stop where it opens. */
+  static openTrace<Result>(
+    contender: Contender,
+    path: string,
+    work: (session: Session) => Promise<Result>,
+  ): Promise<Result> {
+    const startedAt = performance.now();
+    return new Session(contender, path, contender.startAdapter(), startedAt).closeAfter(async (session) => {
+      await initialize(session.client);
+      await launch(session.client, { program: path });
+      await session.readStop();
+      return work(session);
+    });
+  }
+
   /** Joins the program that waits on `port`, and gives it to `work` at its breakpoint. */
   static attach<Result>(
     contender: Contender,

@@ -208,6 +208,7 @@ export class Playback extends Reporter {
   private print({ category, text, path, line, moment }: OutputEntry): void {
     if (path && line && this.trace.file.sources.has(path))
       writeTagged(this.originMarker, text, { path: this.trace.pathOf(path), line, moment });
+    else if (category === 'stdout') writeAll(1, Buffer.from(text));
     else this.report({ kind: 'output', category, text });
   }
 
