@@ -42,6 +42,10 @@ const UNFINISHED = { type: 'unfinished', message: 'The trace ends before this di
 /** Each request repeats the messages before it. A call of ours has fewer, but a trace may come from anywhere. */
 const REPEATED_MESSAGES = 200;
 
+/** A receiver drops JSON in which half a surrogate pair is escaped. */
+const jsonText = (data: unknown): string =>
+  JSON.stringify(data, (_, value: unknown) => (typeof value === 'string' ? value.toWellFormed() : value));
+
 const textParts = (content: string | undefined, type = 'text'): object[] => (content ? [{ type, content }] : []);
 const said = (role: Message['role'], text: string | undefined): Message => ({ role, parts: textParts(text) });
 
@@ -95,8 +99,8 @@ function callSpansOf(call: CallRecord, runEndMs: number): [RunSpan, ...RunSpan[]
       'kedi.changed_in_debugger': call.changes?.map(({ what }) => what),
     },
     content: {
-      'gen_ai.input.messages': prompt && JSON.stringify([said('user', prompt)]),
-      'gen_ai.output.messages': answer && JSON.stringify(answered),
+      'gen_ai.input.messages': prompt && jsonText([said('user', prompt)]),
+      'gen_ai.output.messages': answer && jsonText(answered),
     },
     error: state === 'done' ? undefined : state === 'failed' ? { type: OTHER_ERROR, message: error ?? '' } : UNFINISHED,
   };
@@ -149,9 +153,9 @@ function requestSpansOf(call: CallRecord, runEndMs: number): RunSpan[] {
         ...(attempt.source === 'live' ? liveFactsOf(attempt) : { 'kedi.replayed': true }),
       },
       content: {
-        'gen_ai.system_instructions': system && JSON.stringify(textParts(system)),
-        'gen_ai.input.messages': JSON.stringify(input),
-        'gen_ai.output.messages': hasReply ? JSON.stringify([output]) : undefined,
+        'gen_ai.system_instructions': system && jsonText(textParts(system)),
+        'gen_ai.input.messages': jsonText(input),
+        'gen_ai.output.messages': hasReply ? jsonText([output]) : undefined,
       },
       error: at === call.attempts.length ? UNFINISHED : errors && { type, message: errors.join('\n') },
     };
@@ -187,7 +191,7 @@ function toolSpanOf(tool: ToolCallRecord, at: number, runEndMs: number): RunSpan
       'kedi.tool.approval': approval?.decision,
     },
     content: {
-      'gen_ai.tool.call.arguments': JSON.stringify((edits?.at(-1) ?? tool).arguments),
+      'gen_ai.tool.call.arguments': jsonText((edits?.at(-1) ?? tool).arguments),
       'gen_ai.tool.call.result': result,
     },
     error: durationMs === undefined ? UNFINISHED : failure,

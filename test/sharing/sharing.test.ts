@@ -157,7 +157,7 @@ test('a long run is exported in batches, a replay has no tokens, and a report ke
     'many.kedi': lines(
       '> model: openai:small',
       '> loop [n]: `range(5)`:',
-      '  [word] << Say <n>: <`"la " * 45_000`>',
+      '  [word] << Say <n>: <`"la " * 45_000 + chr(0xd800)`>',
       '> show: first <`"-" * 2_100_000`> last',
     ),
   });
@@ -174,6 +174,7 @@ test('a long run is exported in batches, a replay has no tokens, and a report ke
   expect(chats.map((chat) => [chat['kedi.replayed'], chat['gen_ai.usage.input_tokens']])).toEqual(
     Array(5).fill([true, undefined]),
   );
+  expect(JSON.parse(chats[0]['gen_ai.input.messages'])[0].parts[0].content.slice(-4)).toBe('la \ufffd');
 
   await commandLine(project, ['report', 'run.keditrace', '--out', 'run.html']);
   const run = JSON.parse(/class="run">(.*)<\/script>/.exec(readFileSync(project.path('run.html'), 'utf8'))![1]);
