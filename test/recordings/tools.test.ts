@@ -1,8 +1,10 @@
 import { readFileSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { serveHttp } from '../agents/mcp-server';
-import { calls, debug, DONE, FENCE, lines, ModelServer, Project, run, toolResults } from '../support';
+import { boss, envelope, family, kid } from '../subagents/support';
+import { CommandLine, calls, debug, DONE, FENCE, lines, ModelServer, Project, run, toolResults } from '../support';
 
 const sdk = (name: string) =>
   JSON.stringify(createRequire(import.meta.url).resolve(`@modelcontextprotocol/sdk/server/${name}.js`));
@@ -204,4 +206,42 @@ test('a trace replays the order of a set, and tells of a failed call and of an a
   const { stderr } = await run(project, { ...options, replay: 'run.keditrace' });
   expect(stderr).toMatch(/Its call 3 has the same prompt, and failed: .*400/);
   expect(model.requests).toHaveLength(3);
+});
+
+test('equal tool calls of concurrent calls keep their own results, and a subagent still runs', async () => {
+  const book = { ...calls('book'), absent: ['seat'] };
+  const seated = [1, 2, 3].map((seat) => ({ expect: [`seat ${seat}`], text: `in ${seat}` }));
+  const model = await ModelServer.start(book, book, book, ...seated);
+  const tool = [FENCE, 'import itertools', 'seats = itertools.count(1)', 'def book() -> str:', '    print("ran book")'];
+  const prelude = [...tool, '    return f"seat {next(seats)}"', FENCE, '> use: book', '> approval: allow'];
+  const asks = ['a', 'b', 'c'].map((name) => `[${name}] << Book one.`);
+  const project = new Project({
+    'main.kedi': lines(...prelude, ...asks, '> show: <a>, <b>, <c>'),
+    'family.kedi': lines(...family(['> output: str']), '[reply] << Lead.', '> show: <reply>'),
+  });
+  const command = (env: Record<string, string>, ...args: string[]) =>
+    new CommandLine(project, ['run', '--model', 'openai:m', ...args], env).finished();
+  const first = await command(model.env, '--record', 'calls.jsonl', 'main.kedi');
+  expect(count(first.stdout, 'ran book')).toBe(3);
+  const replayed = await command(model.env, '--replay', 'calls.jsonl', 'main.kedi', '--replay-tools');
+  expect(replayed.stdout).toMatch(/^in \d, in \d, in \d\n$/);
+  expect(first.stdout).toContain(replayed.stdout);
+
+  const delegate = boss(calls('delegate_task', { subagent: 'kid', task: 'Count.' }));
+  const { env } = await ModelServer.start(delegate, kid(envelope('two')), boss(DONE));
+  await command(env, '--trace', 'run.keditrace', 'family.kedi');
+  const options = { model: 'openai:m', env, replay: 'run.keditrace', replayTools: true };
+  const again = await debug(project, { ...options, program: project.path('family.kedi') });
+  expect((await again.finished()).stdout).toBe('done\n');
+  expect(again.output('console')).toContain('3 replayed requests');
+  expect((await command(env, '--replay-tools', 'main.kedi')).stderr).toContain('needs a file');
+  expect((await command(env, '--record', 'run.keditrace', 'main.kedi')).stderr).toContain('which a trace is not');
+});
+
+/** Frozen: every release must replay these files as they are. */
+test.each(['version-1-tools.jsonl', 'version-1-tools.keditrace'])('%s replays with no server', async (name) => {
+  const { env } = await ModelServer.start();
+  const program = lines('> mcp:', '  command: node', '  args: `["desk.cjs"]`', '> approval: allow', '[a] << go', '> show: <a>');
+  const outcome = await run(program, { model: 'openai:m', env, replay: join(import.meta.dirname, name) });
+  expect(outcome).toMatchObject({ stdout: 'done\n', exitCode: 0 });
 });
