@@ -241,7 +241,14 @@ test('equal tool calls of concurrent calls keep their own results, and a subagen
 /** Frozen: every release must replay these files as they are. */
 test.each(['version-1-tools.jsonl', 'version-1-tools.keditrace'])('%s replays with no server', async (name) => {
   const { env } = await ModelServer.start();
-  const program = lines('> mcp:', '  command: node', '  args: `["desk.cjs"]`', '> approval: allow', '[a] << go', '> show: <a>');
+  const program = lines(
+    '> mcp:',
+    '  command: node',
+    '  args: `["desk.cjs"]`',
+    '> approval: allow',
+    '[a] << go',
+    '> show: <a>',
+  );
   const outcome = await run(program, { model: 'openai:m', env, replay: join(import.meta.dirname, name) });
   expect(outcome).toMatchObject({ stdout: 'done\n', exitCode: 0 });
 });
