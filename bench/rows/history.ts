@@ -1,4 +1,7 @@
-/** What the history for stepping back costs. */
+/** What the history for stepping back costs, and a trace of it. */
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { betweenInputs, compare, type Comparison } from '../comparison';
 import { withFields } from '../contenders';
 import { MEMORY, peakMemory } from '../processes';
@@ -32,6 +35,28 @@ function historyCost(name: string, measures: string, atMost: number, statement: 
       async (contender, history) => ({
         [name]: await Session.use(withFields(contender, { history }), loop(20_000, statement), timeLoop),
       }),
+    ),
+  };
+}
+
+function traceCost(name: string, measures: string, program: string[]): Comparison {
+  return {
+    rows: { [name]: { measures, target: { atMost: 1.25 } } },
+    maxRounds: 3,
+    sides: betweenInputs(
+      [
+        ['traced', true],
+        ['history alone', false],
+      ],
+      async (contender, isTraced) => {
+        const scratch = mkdtempSync(join(tmpdir(), 'kedi-bench-'));
+        const trace = isTraced ? join(scratch, 'run.keditrace') : undefined;
+        try {
+          return { [name]: await Session.use(withFields(contender, { trace }), program, timeLoop) };
+        } finally {
+          rmSync(scratch, { recursive: true });
+        }
+      },
     ),
   };
 }
@@ -82,5 +107,15 @@ export const HISTORY = [
   historyCost('history-scalars', '20,000 passes that call Python on small values', 1.25, '`total += abs(hash(n)) % 7`'),
   historyCost('history-list', '20,000 passes that append to a list', 2, '`items.append(n)`'),
   historyMemory,
+  traceCost('trace-arithmetic', '1,000,000 passes of arithmetic', loop(1_000_000, '`total += n % 7`')),
+  traceCost(
+    'trace-records',
+    '5,000 passes that build a record and keep the last five',
+    loop(
+      5000,
+      '[row: dict] = `{"id": n, "city": f"City {n}", "tags": ["a", "b"]}`',
+      '`items.append(row); del items[:-5]`',
+    ),
+  ),
   stepBack,
 ];

@@ -115,7 +115,13 @@ test('from an error, the past leads to its cause: captures, stale copies and sec
 });
 
 test('a long run keeps its latest statements, and says that earlier ones are gone', async () => {
-  const program = lines('[first] = kept', '> loop [i]: `range(13_000)`:', '  [a] = <i>', '  [b] = <a>', '> show: end');
+  const program = lines(
+    '[first] = kept',
+    '> loop [i]: `range(53_000)`:',
+    '  [a: int] = `i`',
+    '  [b: int] = `a`',
+    '> show: end',
+  );
   const { session, stop } = await debugToStop(program, { breakpoints: [5] });
   const { first, i } = await (await stop.move('reverseContinue')).locals();
   // Statements go a block at a time, so somewhat more than the budget are kept.
@@ -125,7 +131,7 @@ test('a long run keeps its latest statements, and says that earlier ones are gon
 
 test('a past on show keeps its values when another lane pushes it out of the history', async () => {
   const program = lines(
-    '> loop [passes]: `[0, 25_000]`:',
+    '> loop [passes]: `[0, 105_000]`:',
     '  [n: int] = `1`',
     '> map:',
     '  [n] := `2`',

@@ -13,7 +13,7 @@ export const budgets = {
   stopChars: 512 * 1024,
   stringChars: 1024,
   /** The history of a run: its statements, and the characters of the values that it has copied. */
-  historyStatements: 20_000,
+  historyStatements: 100_000,
   historyChars: 48 * 1024 * 1024,
   /** What a trace copies at its end and at its first errors: children of one container, and values in all. */
   fullCopyChildren: 1000,

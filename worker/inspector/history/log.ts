@@ -58,7 +58,7 @@ export class HistoryLog {
   /** Whether the variable's object looks different from when it was last logged. */
   hasNewCopy({ note, peek }: Binding): boolean {
     const value = peek instanceof Capture ? peek.value : peek;
-    return value instanceof PyObject && value.copy !== undefined && value.copy !== note?.content;
+    return value instanceof PyObject && value.copy !== undefined && value.copy !== (note?.usualCopy ?? note?.content);
   }
 
   jobOf(lane: Pick<Lane, 'id'>): EventId {
@@ -148,6 +148,7 @@ export class HistoryLog {
     encoder.beginValue(place, owner, from);
     const variable = (binding.note ??= owner.latest = new VariableNote(encoder.nameOf(name), owner, owner.latest));
     variable.take(binding.peek, this.secrets.cutMargin);
+    variable.usualCopy = copy === undefined ? undefined : variable.content;
     if (copy !== undefined) variable.set(VALUE.copy, copy);
     variable.line = place.line;
     variable.pythonRuns = encoder.pythonRuns;

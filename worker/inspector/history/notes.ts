@@ -140,6 +140,8 @@ export class VariableNote extends ValueNote {
   /** The latest that changed it, as opposed to logging it again. */
   origin: EventId = NO_EVENT;
   line = 0;
+  /** While `content` is a full copy: the usual one, with which the next is compared. */
+  usualCopy: number | string | undefined = undefined;
   /** How often Python had run by then. */
   pythonRuns = 0;
 
