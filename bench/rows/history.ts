@@ -110,7 +110,7 @@ export const HISTORY = [
   traceCost('trace-arithmetic', '1,000,000 passes of arithmetic', loop(1_000_000, '`total += n % 7`')),
   traceCost(
     'trace-records',
-    '5,000 passes that build a record and keep the last five',
+    '2,000 passes that build a record and keep the last five',
     loop(
       5000,
       '[row: dict] = `{"id": n, "city": f"City {n}", "tags": ["a", "b"]}`',

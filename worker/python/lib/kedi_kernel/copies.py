@@ -16,13 +16,13 @@ NUMBERS = {id(int), id(float)}
 
 
 class _Usual:
-    children = 0
+    budget: dict[str, int]
 
 
 def keep_history(budget: dict[str, int]) -> None:
     """From now on, every object that the worker gets or that a fragment uses comes with a copy."""
     count, chars = budget["children"], budget["shownChars"]
-    _Usual.children = count
+    _Usual.budget = budget
     latest: tuple[list[object] | None, str] = None, ""
 
     def copy(value: Any) -> str:
@@ -60,10 +60,10 @@ def keep_history(budget: dict[str, int]) -> None:
 
 def full_copies_of(values: list[object], budget: dict[str, int]) -> list[str | None]:
     """Within one budget for all. A value gets none if the usual copy has as much of it."""
-    describer = Describer(budget, holds_objects=False)
+    describer = Describer(budget, holds_objects=False, is_full=True)
     copies: list[str | None] = []
     for value in values:
-        before = describer.left
-        text = wire.encode(describer.tree(value))
-        copies.append(text if before - describer.left > _Usual.children else None)
+        full = wire.encode(describer.tree(value)) if describer.left > 0 else ""
+        is_fuller = full and len(full) > len(wire.encode(Describer(_Usual.budget, holds_objects=False).tree(value)))
+        copies.append(full if is_fuller else None)
     return copies

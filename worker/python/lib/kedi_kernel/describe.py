@@ -90,10 +90,12 @@ def _libraries() -> Any:
 
 
 class Describer:
-    def __init__(self, budget: dict[str, int], holds_objects: bool = True) -> None:
+    def __init__(self, budget: dict[str, int], holds_objects: bool = True, is_full: bool = False) -> None:
         self.budget = budget
         #: False for the history, whose copies keep nothing alive.
         self.holds_objects = holds_objects
+        #: Frames and arrays get as many children as other containers.
+        self.is_full = is_full
         self.left = budget["stopValues"]
 
     def tree(self, value: object) -> Description:
@@ -111,7 +113,8 @@ class Describer:
             if len(ancestors) >= self.budget["depth"]:
                 description["tooDeep"] = True
             elif room > 0 and not is_put_off:
-                entries = self.named(shape, shape.entries(0, min(room, shape.copied or self.budget["children"])))
+                most = self.budget["children"] if self.is_full or not shape.copied else shape.copied
+                entries = self.named(shape, shape.entries(0, min(room, most)))
                 room -= len(entries)
                 self.left -= len(entries)
             inner, is_object = (*ancestors, id(container)), type(shape) is Attributes
