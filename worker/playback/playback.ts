@@ -25,7 +25,7 @@ import type { Provenance, ProvenanceQuery } from '../protocol/provenance';
 import type { Row } from '../protocol/snapshot';
 import { OpenedTrace } from './opened-trace';
 import { TRACE_FILTERS, TraceBreakpoints } from './trace-breakpoints';
-import { statementFrom, travel } from './travel';
+import { firstPlace, statementFrom, travel } from './travel';
 
 /** The whole trace stands at one moment, and each lane at its latest statement by then. */
 export class Playback extends Reporter {
@@ -158,7 +158,7 @@ export class Playback extends Reporter {
     const { history, file } = this.trace;
     const event =
       edge === 'start'
-        ? (statementFrom(history, history.first, 1) ?? history.event(history.first))
+        ? firstPlace(history)
         : (history.event(file.ending?.moment ?? -1) ?? history.event(history.end - 1));
     return event && { event, cause: { reason, boundary: 'statement', inTrace: { edge } } };
   }

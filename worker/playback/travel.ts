@@ -52,3 +52,9 @@ export function statementFrom(
     if (event.kind === 'statement' && event.lane === (lane ?? event.lane)) return event;
   return undefined;
 }
+
+/** The first statement, or in a Python program an error or the end if that comes sooner. */
+export function firstPlace(history: History): HistoryEvent | undefined {
+  for (const event of history.walk(0, 1)) if (event.kind === 'statement' || event.kind === 'mark') return event;
+  return history.event(history.first);
+}
