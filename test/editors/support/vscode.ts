@@ -102,13 +102,13 @@ export class VsCode {
   async choose(target: Locator, label: string): Promise<void> {
     await target.click({ button: 'right', position: { x: 60, y: 10 } });
     // A new menu ignores the pointer's button for a moment, but not the keyboard.
-    await (await this.see('.monaco-menu .action-label', new RegExp(`^${label}$`))).hover();
+    await (await this.see('.monaco-menu .action-label', new RegExp(`^${escaped(label)}$`))).hover();
     await this.press('Enter');
   }
 
   /** Runs a command by the end of its title in the palette. */
   command(title: string): Promise<void> {
-    return this.quickOpen(`>${title}`, new RegExp(`${title}$`));
+    return this.quickOpen(`>${title}`, new RegExp(`${escaped(title)}$`));
   }
 
   /** Opens a .kedi or .py file of the project. */
@@ -165,6 +165,8 @@ export class VsCode {
     await this.page.screenshot({ path: join(SCREENSHOTS, `${name}.png`) });
   }
 }
+
+const escaped = (title: string): string => title.replace('?', '\\?');
 
 function processesNaming(text: string): number[] {
   const holdsText = (pid: number) => {

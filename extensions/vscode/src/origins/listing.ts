@@ -5,13 +5,17 @@ import { argumentsOf, type ChosenValue, selectedFrame } from '../values/chosen';
 
 export type Question = 'kediWhy' | 'kediValueHistory';
 
+/** But for the first page of an origin, which has only the nearest links. */
+const PAGE_LINKS = 1000;
+
 export class Listing {
-  /** Newest first. */
-  links: Link[] = [];
   note: string | undefined;
+  /** In the order in which they came. */
   private readonly byId = new Map<number, Link>();
-  /** The arguments of each request that would bring more, the nearest first. */
-  private readonly further: object[] = [];
+  /** The links of an origin from which a further page has started. */
+  private readonly followed = new Set<number>();
+  /** Set while a history has older values. */
+  private before: number | undefined;
 
   constructor(
     readonly question: Question,
@@ -22,8 +26,12 @@ export class Listing {
     return this.value.session;
   }
 
+  get links(): Link[] {
+    return [...this.byId.values()];
+  }
+
   get hasMore(): boolean {
-    return this.further.length > 0;
+    return this.before !== undefined || this.unfollowed !== undefined;
   }
 
   sourcesOf({ from }: Link): Link[] {
@@ -31,23 +39,32 @@ export class Listing {
   }
 
   /** Both reject with a message for the user. */
-  async fetch(): Promise<void> {
-    this.note = (await this.request(argumentsOf(this.value))).note;
+  fetch(): Promise<void> {
+    return this.request({ ...argumentsOf(this.value), count: this.question === 'kediWhy' ? undefined : PAGE_LINKS });
   }
 
   async fetchMore(): Promise<void> {
-    const [next] = this.further;
-    // The frame that was asked about is gone after a jump.
-    if (next) await this.request({ ...next, frameId: selectedFrame()?.frameId });
+    const { before, value, unfollowed } = this;
+    const frameId = selectedFrame()?.frameId;
+    if (unfollowed) {
+      await this.request({ link: unfollowed.id, frameId, count: PAGE_LINKS });
+      this.followed.add(unfollowed.id);
+    } else if (frameId === value.frameId) await this.request({ ...argumentsOf(value), before, count: PAGE_LINKS });
+    // A link holds at any moment, but the name may now be another variable's.
+    else throw new Error(`Another moment or frame is selected now. Ask for the history of ${value.title} again.`);
   }
 
-  private async request(args: object): Promise<ValueHistoryBody> {
-    const body = (await this.session.customRequest(this.question, args)) as ValueHistoryBody;
-    for (const link of body.links) if (!this.byId.has(link.id)) this.byId.set(link.id, link);
-    this.links = [...this.byId.values()].sort((a, b) => (b.moment ?? 0) - (a.moment ?? 0));
-    const open = this.links.filter(({ hasMore, from }) => hasMore && from.some((id) => !this.byId.has(id)));
-    const further = body.before === undefined ? open.map(({ id }) => ({ link: id })) : [{ before: body.before }];
-    this.further.splice(0, Infinity, ...further);
-    return body;
+  /** The first link of an origin that came from one which is not listed. */
+  private get unfollowed(): Link | undefined {
+    return this.links.find(
+      ({ id, hasMore, from }) => hasMore && !this.followed.has(id) && from.some((each) => !this.byId.has(each)),
+    );
+  }
+
+  private async request(args: object): Promise<void> {
+    const { links, before, note } = (await this.session.customRequest(this.question, args)) as ValueHistoryBody;
+    for (const link of links) if (!this.byId.has(link.id)) this.byId.set(link.id, link);
+    this.before = before;
+    this.note ??= note;
   }
 }

@@ -1,5 +1,6 @@
 /** How a link of a value's origin, or of its history, looks as a row. */
 import * as vscode from 'vscode';
+import { statementOf } from '../../../../src/client/links';
 import type { Link, LinkKind } from '../../../../worker/protocol/provenance';
 
 /** So that the place stays in sight. The row's tooltip has all of the value. */
@@ -21,15 +22,16 @@ const ICONS: Record<LinkKind, string> = {
 };
 
 /** `sources` are the listed links that it came from. Every text is a plain string, which VS Code shows as it is. */
-export function rowOf({ kind, title, value, source, line, code, guess }: Link, sources: Link[]): vscode.TreeItem {
+export function rowOf(link: Link, sources: Link[]): vscode.TreeItem {
+  const { kind, value, source, line, code, guess } = link;
   const place = source?.name && `${source.name}:${line}`;
-  const row = new vscode.TreeItem(value === undefined ? title : `${title}: ${shortened(value)}`);
-  row.description = [guess && 'a guess', place, code?.trim()].filter(Boolean).join(' · ');
+  const row = new vscode.TreeItem(statementOf({ ...link, value: value && shortened(value) }));
+  row.description = [guess && 'a guess', place, code].filter(Boolean).join(' · ');
   row.iconPath = guess
     ? new vscode.ThemeIcon('question', new vscode.ThemeColor('list.warningForeground'))
     : new vscode.ThemeIcon(ICONS[kind]);
   const from = sources.length > 0 && `From: ${sources.map((each) => each.title).join(', ')}`;
-  row.tooltip = [title, value, place, code?.trim(), from, guess].filter(Boolean).join('\n');
+  row.tooltip = [statementOf(link), place, code, from, guess].filter(Boolean).join('\n');
   return row;
 }
 
