@@ -52,7 +52,8 @@ export class CallOrigins {
       const instructed = this.instructions.get(configuration.instructions ?? '');
       if (instructed !== undefined) from.push(instructed);
     }
-    const owner = record.kind !== 'subagent' && configuration.history.enabled && (activation.entry?.conversationOwner ?? this);
+    const owner =
+      record.kind !== 'subagent' && configuration.history.enabled && (activation.entry?.conversationOwner ?? this);
     const before = owner ? this.turns.get(owner) : undefined;
     // Another model, or a history processor, may keep it from this call.
     if (before !== undefined) from.push(~before);

@@ -132,7 +132,8 @@ export class FragmentReads {
 
 const NO_INPUTS: Inputs = new Map();
 
-const variablesOf = ({ all }: PythonFlow): Inputs => perhaps(new Map([...all].filter(([name]) => !name.endsWith('()'))));
+const variablesOf = ({ all }: PythonFlow): Inputs =>
+  perhaps(new Map([...all].filter(([name]) => !name.endsWith('()'))));
 
 function planFor(site: Site, python: Python): Plan {
   const { scope } = site;

@@ -77,13 +77,20 @@ export class Links {
     if (event.kind === 'statement' || (event.kind === 'mark' && event.name === 'input')) return [];
     if (event.kind === 'value' && event.how === 'seen') return this.queryBehind(event);
     if (event.kind === 'value' && event.how === 'set') return [...event.from];
-    const isPartOfCall = (event.kind === 'call' && event.phase === 'ended') || (event.kind === 'mark' && event.name === 'tool');
+    const isPartOfCall =
+      (event.kind === 'call' && event.phase === 'ended') || (event.kind === 'mark' && event.name === 'tool');
     return [...event.from, ...(isPartOfCall ? [] : branchAround(event.scope))];
   }
 
   linkOf(event: HistoryEvent): Omit<FoundLink, 'from'> {
     const { id, line, scope } = event;
-    return { id, moment: id, path: scope.frame.path, line: Math.max(1, this.lineInFence(event) ?? line), ...this.contentOf(event) };
+    return {
+      id,
+      moment: id,
+      path: scope.frame.path,
+      line: Math.max(1, this.lineInFence(event) ?? line),
+      ...this.contentOf(event),
+    };
   }
 
   /** A fence writes its variables back as one statement. This is its line that made the value, if only one can have. */
@@ -107,7 +114,11 @@ export class Links {
       case 'value':
         return this.variable(event);
       case 'return':
-        return { kind: 'return', title: masked`${this.mask(name)}() returned`, value: this.show(name, describePast(event)) };
+        return {
+          kind: 'return',
+          title: masked`${this.mask(name)}() returned`,
+          value: this.show(name, describePast(event)),
+        };
       case 'scope':
         return condition(!event.isElse);
       case 'call':
@@ -148,8 +159,10 @@ export class Links {
 
   private call({ call, phase }: CallEvent): Content {
     const { prompt, answer, error, captures = [] } = this.source.calls.get(call) ?? {};
-    if (phase === 'made') return { kind: 'prompt', title: masked`prompt of call ${call}`, call, value: this.text(prompt) };
-    if (answer === undefined) return { kind: 'answer', title: masked`call ${call} failed`, call, value: this.text(error) };
+    if (phase === 'made')
+      return { kind: 'prompt', title: masked`prompt of call ${call}`, call, value: this.text(prompt) };
+    if (answer === undefined)
+      return { kind: 'answer', title: masked`call ${call} failed`, call, value: this.text(error) };
     return { kind: 'answer', title: masked`answer of call ${call}`, call, value: this.text(answer, captures) };
   }
 

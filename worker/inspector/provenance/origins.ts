@@ -5,6 +5,7 @@ import { innerStatements } from '../../../grammar/stoppable-lines';
 import type * as tree from '../../../grammar/tree';
 import type { Activation, Binding, Module, Place, ReadListener, Scope, Site } from '../../interpreter/state';
 import type { CallRecord } from '../../protocol/calls';
+import { VALUE } from '../../protocol/history/block';
 import { type Change, type EventId, NO_EVENT } from '../../protocol/history/events';
 import type { Value } from '../../python';
 import type { HistoryLog } from '../history/log';
@@ -177,7 +178,9 @@ export class Origins implements ReadListener {
     const caller = statementCalling(activation);
     const position = activation.procedure?.node.parameters.findIndex((each) => each.name === name) ?? -1;
     if (!caller) return undefined;
-    return position < 0 ? caller.note?.reads?.fragment?.ofAnything() : this.originsOfArgument(caller, activation, position, name);
+    return position < 0
+      ? caller.note?.reads?.fragment?.ofAnything()
+      : this.originsOfArgument(caller, activation, position, name);
   }
 
   private originsOfArgument(caller: Place, { name }: Activation, position: number, parameter: string): number[] {
@@ -195,7 +198,8 @@ export class Origins implements ReadListener {
     const plain = fragment?.ofChanged(name);
     const write = (how: Change, from: number[]): EventId => log.changed(site, binding, how, from);
     const before = variable.origin === NO_EVENT ? [] : [variable.origin];
-    if (!plain && !log.hasNewCopy(binding)) return void write('touched', before);
+    const looksChanged = variable.tag === VALUE.copy && log.hasNewCopy(binding);
+    if (!plain && !looksChanged) return void write('touched', before);
     if (site.lane.isAside) return void (variable.origin = write('set', before));
     const copy = copyIn(binding);
     const alias = plain ? undefined : recentChanges.findLast((each) => each.copy === copy);

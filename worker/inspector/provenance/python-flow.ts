@@ -25,7 +25,9 @@ const KEYWORDS = new Set(
   import in is lambda nonlocal not or pass raise return try while with yield`.split(/\s+/),
 );
 const MUTATORS = new Set(
-  `add append appendleft clear discard extend insert pop popitem popleft remove reverse setdefault sort update`.split(' '),
+  `add append appendleft clear discard extend insert pop popitem popleft remove reverse setdefault sort update`.split(
+    ' ',
+  ),
 );
 const OPERATOR = /^[-+*/%&|^@]$/;
 
@@ -108,7 +110,8 @@ class FlowReader {
     const assigned = new Map(this.assigned);
     this.block(body, control, isInLoop);
     for (const [name, inputs] of this.locals) {
-      if (inputs !== before.get(name)) this.locals.set(name, eitherOf(before.get(name) ?? new Map([[name, true]]), inputs));
+      if (inputs !== before.get(name))
+        this.locals.set(name, eitherOf(before.get(name) ?? new Map([[name, true]]), inputs));
     }
     for (const [name, inputs] of this.assigned) this.assigned.set(name, eitherOf(assigned.get(name), inputs));
   }
@@ -142,7 +145,11 @@ class FlowReader {
     const isAugmented = parts[sign] !== '=' || OPERATOR.test(parts[sign - 1] as string);
     const targets = parts.slice(0, sign);
     const values = parts.slice(sign + 1);
-    const inputs = allOf(control, this.read(values, this.locals, control), isAugmented ? this.read(targets) : undefined);
+    const inputs = allOf(
+      control,
+      this.read(values, this.locals, control),
+      isAugmented ? this.read(targets) : undefined,
+    );
     const [names, items] = [split(targets, ','), split(values, ',')];
     if (names.length > 1 && names.length === items.length && !targets.includes('=')) {
       const each = items.map((item) => allOf(control, this.read(item)));
@@ -250,7 +257,7 @@ function optionAt(parts: Part[], at: number): string {
 
 /** The parts of `rows[key].append(row)`, if such a call starts at this name. */
 function mutatingCallAt(parts: Part[], start: number): Part[] | undefined {
-  for (let at = start + 1; ; ) {
+  for (let at = start + 1; ;) {
     if (typeof parts[at] === 'object' && !isCall(parts[at])) at++;
     else if (parts[at] !== '.') return undefined;
     else if (!isCall(parts[at + 2])) at += 2;

@@ -31,7 +31,10 @@ export function provenanceIn(view: ProvenanceView, query: ProvenanceQuery): Prov
 }
 
 /** The latest event of the variable, as of the view. */
-function variableOf(view: ProvenanceView, { frame, name, isTopLevel }: ProvenanceQuery): { event: ValueEvent; note?: Masked } {
+function variableOf(
+  view: ProvenanceView,
+  { frame, name, isTopLevel }: ProvenanceQuery,
+): { event: ValueEvent; note?: Masked } {
   const { history, site, moment = history.end, secrets } = view;
   const chain = stackOf(site)[frame]?.scope.chain() ?? [];
   const owners = (isTopLevel ? chain.slice(-1) : chain).filter(({ variables }) => variables.has(name));
@@ -76,7 +79,8 @@ function chainFrom(start: HistoryEvent, links: Links, count: number): Provenance
         isCut ||= !found;
         if (!found) continue;
         resolved.set(id, found.id);
-        if (!nodes.has((id = found.id)) && nodes.size < count) nodes.set(id, { event: found, isSure: false, from: new Set() });
+        if (!nodes.has((id = found.id)) && nodes.size < count)
+          nodes.set(id, { event: found, isSure: false, from: new Set() });
       } else if (!nodes.has(id)) id = resolved.get(id) ?? id;
       const node = nodes.get(id);
       if (node && cause >= 0) node.isSure = true;
@@ -94,7 +98,7 @@ function chainFrom(start: HistoryEvent, links: Links, count: number): Provenance
 /** An answer is newer than the variable that waited for it, and still comes after it. */
 function newestFirst(nodes: Map<EventId, Node>, start: EventId): Node[] {
   const ordered = new Map<EventId, Node>();
-  for (const reached = new Set([start]); reached.size > 0; ) {
+  for (const reached = new Set([start]); reached.size > 0;) {
     const id = Math.max(...reached);
     const node = nodes.get(id) as Node;
     reached.delete(id);
@@ -138,5 +142,6 @@ function* changesOf(view: ProvenanceView, latest: ValueEvent, links: Links, befo
   if (!isChained) return;
   const last = before > latest.id ? undefined : history.event(before);
   let event = links.resolve(before > latest.id ? latest.id : last?.kind === 'value' ? last.previous : -1);
-  for (; event?.kind === 'value'; event = event.previous < event.id ? links.resolve(event.previous) : undefined) yield event;
+  for (; event?.kind === 'value'; event = event.previous < event.id ? links.resolve(event.previous) : undefined)
+    yield event;
 }

@@ -8,12 +8,12 @@ from typing import Any
 
 from .contracts import Contract, problems_of
 from .records import record_base
-from .wire import export, hold
+from .wire import export, hold, hold_with_copy
 
 
 def make_record(name: str, fields: list[tuple[str, object]]) -> object:
     values = dict(fields)
-    return hold(_record_type(name, tuple(values)).model_construct(**values))
+    return hold_with_copy(_record_type(name, tuple(values)).model_construct(**values))
 
 
 def task_id_of(value: Any) -> object:
