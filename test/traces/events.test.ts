@@ -2,7 +2,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { describePast } from '../../worker/inspector/history/past';
 import { History } from '../../worker/protocol/history/history';
 import { TraceFile } from '../../worker/protocol/trace/reader';
-import { commandLine, fenced, lines, MODEL, ModelServer, Project } from '../support';
+import { commandLine, DATA_PYTHON, fenced, lines, MODEL, ModelServer, Project } from '../support';
 
 async function traced(files: Record<string, string>, env = {}) {
   const project = new Project(files);
@@ -68,4 +68,19 @@ test('a Python program logs its queries above their callers, and its frames at a
   const [error] = trace.entries('error');
   expect([error.type, history.event(error.moment).line]).toEqual(['IndexError', 10]);
   expect(valueAt(error.moment, 'found').children).toMatchObject([['0', 'index', { text: '8' }]]);
+});
+
+test('a frame is a whole table at the end, also when its first column is hidden', async () => {
+  const source = lines(
+    ...fenced('import pandas as pd'),
+    '[users: Any] = `pd.DataFrame({"password": ["hunter" + "2xq"] * 300, "n": range(300)})`',
+  );
+  const project = new Project({ 'main.kedi': source });
+  await commandLine(project, ['run', '--trace', 'run.keditrace', 'main.kedi'], {
+    env: { KEDI_PYTHON: DATA_PYTHON },
+  });
+  const { stdout } = await commandLine(project, ['debug', 'run.keditrace'], {
+    input: 'table users where n > 298\nquit\n',
+  });
+  expect(stdout).toMatch(/299 +<redacted> +299\n1 of 300 rows/);
 });

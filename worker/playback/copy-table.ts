@@ -36,10 +36,10 @@ export class CopyTable extends PyObject {
     const entries = entriesOf(copy);
     // A frame's children are its columns.
     const isFrame = copy.table && !copy.indexed && entries.some(([, child]) => child.table);
-    const [first] = entries;
+    const first = entries.find(([, child]) => child.table);
     const down = isFrame && first ? first[1] : copy;
     const records = entriesOf(down).map(([, row], at): Cells => {
-      if (isFrame) return new Map(entries.flatMap(([name, { children }]) => cellAt(name, children?.[at]?.[2])));
+      if (isFrame) return new Map(entries.flatMap(([name, column]) => cellAt(name, cellOf(column, at))));
       const hasFields = row.size !== undefined && (row.text === undefined || row.table);
       return new Map(hasFields ? entriesOf(row) : [['value', row]]);
     });
@@ -125,6 +125,10 @@ export class CopyTable extends PyObject {
     return this.levels ? [positions.map((at) => this.labels[at] ?? '')] : [];
   }
 }
+
+/** A column that its name hid was stored as one stand-in. */
+const cellOf = (column: Description, at: number): Description | undefined =>
+  column.standIn ? column : column.children?.[at]?.[2];
 
 const cellAt = (name: string, cell: Description | undefined): [string, Description][] => (cell ? [[name, cell]] : []);
 
