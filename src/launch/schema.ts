@@ -10,7 +10,10 @@ function field<Schema extends z.ZodMiniType>(schema: Schema, description: string
 }
 
 export const launchSchema = z.object({
-  program: field(z.optional(word), 'The .kedi or .py file to run. A relative path starts at "cwd".'),
+  program: field(
+    z.optional(word),
+    'The .kedi or .py file to run, or the .keditrace file to open. A relative path starts at "cwd".',
+  ),
   module: field(z.optional(word), 'A Python module to run in place of "program", as "python -m" does.'),
   cwd: field(
     z.optional(word),

@@ -68,9 +68,12 @@ export class CallLog {
   }
 
   private trim(): void {
-    while (this.calls.length > limits.modelCalls) {
-      this.calls.splice(0, FORGOTTEN_AT_ONCE);
-      for (let count = 0; count < FORGOTTEN_AT_ONCE; count++) this.release(++this.forgotten);
+    // A trace's first call may have any id.
+    const excess = Math.ceil((this.calls.length - limits.modelCalls) / FORGOTTEN_AT_ONCE) * FORGOTTEN_AT_ONCE;
+    if (excess > 0) {
+      this.calls = this.calls.slice(excess);
+      this.forgotten += excess;
+      for (const id of this.sizes.keys()) if (id <= this.forgotten) this.release(id);
     }
     while (this.chars > limits.modelCallChars) {
       const [oldest = 0] = this.sizes.keys();

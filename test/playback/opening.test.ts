@@ -183,5 +183,8 @@ test('the trace of a Python program opens in the frame that raised, which is als
   await commandLine(project, ['run', '--trace', TRACE, 'app.py']);
   const { stop } = await opened(project);
   expect([stop.stack, await stop.watch('rows[0].x + 1')]).toEqual([['first:2', '<module>:3'], '2']);
-  expect((await stop.back()).stack).toEqual(stop.stack);
+  const start = await stop.back();
+  expect(start.stack).toEqual(stop.stack);
+  const end = await start.continue();
+  expect([end.body.description, (await end.move('reverseContinue')).reason]).toEqual(['end of the trace', 'exception']);
 });

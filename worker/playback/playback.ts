@@ -74,7 +74,10 @@ export class Playback extends Reporter {
     this.move(async () => {
       const isStep = movement !== 'continue' && movement !== 'reverseContinue';
       const from = (isStep ? this.placeOf(lane) : undefined) ?? this.now?.event;
-      const stop = from && (await travel(history, this.stops, from, movement, signal));
+      const stop =
+        !isStep && this.stops.stopsOnlyAtErrors
+          ? from && this.stops.errorBeyond(from, isBackward(movement))
+          : from && (await travel(history, this.stops, from, movement, signal));
       if (stop) return stop;
       const edge = isBackward(movement) ? 'start' : 'end';
       const lost = edge === 'start' && history.first > 0 ? '; it does not hold the earlier statements' : '';

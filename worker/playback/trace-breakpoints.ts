@@ -34,6 +34,22 @@ export class TraceBreakpoints extends PastBreakpoints {
     return error && { event, cause: exceptionCause(error, error.traceback, this.host.secrets) };
   }
 
+  /** Only an error could end a Continue, and those are found without reading the events between. */
+  get stopsOnlyAtErrors(): boolean {
+    const { all, filters } = this.breakpoints;
+    return all.every(({ logMessage }) => logMessage) && !filters.some((filter) => filter.startsWith('model_'));
+  }
+
+  errorBeyond({ id }: HistoryEvent, isBackward: boolean): PastStop | undefined {
+    if (!this.breakpoints.filters.includes('exceptions')) return undefined;
+    const moments = [...this.trace.errors.keys()].filter((moment) => (isBackward ? moment < id : moment > id));
+    for (const moment of moments.sort((a, b) => Math.abs(a - id) - Math.abs(b - id))) {
+      const event = this.history.event(moment);
+      if (event) return this.errorAt(event);
+    }
+    return undefined;
+  }
+
   /** Counts the hits of each new breakpoint that needs it, and prints each new logpoint for the whole run. */
   async followNew(): Promise<void> {
     const { all } = this.breakpoints;
