@@ -91,9 +91,9 @@ export class TraceWriter {
 
   /** Gives the file's size, or undefined after a failure. */
   close(): number | undefined {
+    this.guarded(() => this.finishMasking());
     this.flush();
     this.guarded(() => {
-      this.finishMasking();
       const { frames, weight } = this.file as FrameFile;
       const outdated = outdatedIn(frames);
       if (totalWeight(outdated) > weight / 2) Array.from(this.rewrite(new Set(outdated)));
@@ -142,16 +142,18 @@ export class TraceWriter {
   }
 
   private append(frame: Buffer): void {
-    const weight = format.weightOf(format.decodeHeader(frame));
-    const isFull = (): boolean => (this.file as FrameFile).weight + weight > this.maxBytes;
-    if (isFull()) {
-      this.finishMasking();
-      const { dropped, losses } = chooseLosses((this.file as FrameFile).frames, this.maxBytes * KEPT_SHARE - weight);
-      Array.from(this.rewrite(dropped));
-      for (const loss of losses) this.noteLoss(loss);
-      if (isFull()) throw new Error(`its sources alone fill the limit of ${this.maxBytes / 2 ** 20} MiB`);
-    }
+    this.makeRoom(format.weightOf(format.decodeHeader(frame)));
     this.file?.append(frame);
+  }
+
+  private makeRoom(weight: number): void {
+    const isFull = (): boolean => (this.file as FrameFile).weight + weight > this.maxBytes;
+    if (!isFull()) return;
+    this.finishMasking();
+    const { dropped, losses } = chooseLosses((this.file as FrameFile).frames, this.maxBytes * KEPT_SHARE - weight);
+    Array.from(this.rewrite(dropped));
+    for (const loss of losses) this.noteLoss(loss);
+    if (isFull()) throw new Error(`its sources alone fill the limit of ${this.maxBytes / 2 ** 20} MiB`);
   }
 
   private noteLoss(what: Loss): void {
@@ -177,7 +179,10 @@ export class TraceWriter {
         this.needsMasking = false;
         this.masking = this.rewrite(new Set(outdatedIn((this.file as FrameFile).frames)), true);
       }
-      if (this.masking.next().done) this.masking = undefined;
+      if (!this.masking.next().done) continue;
+      this.masking = undefined;
+      // A marker may be longer than its secret.
+      this.makeRoom(0);
     }
     return true;
   }

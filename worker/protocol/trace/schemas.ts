@@ -45,9 +45,7 @@ const toolCall = shape<ToolCallRecord>({
   id: text,
   name: text,
   arguments: anyData,
-  edits: z.optional(
-    z.array(shape({ by: z.enum(['hook', 'approval']), arguments: anyData })),
-  ) as Fields<ToolCallRecord>['edits'],
+  edits: z.optional(z.array(shape({ by: z.enum(['hook', 'approval']), arguments: anyData }))),
   approval: z.optional(z.object({ decision: z.enum(['allowed', 'denied', 'not needed']), reason: text })),
   source: z.optional(z.literal('replayed')),
   result: maybeText,
