@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { flowOf, type Inputs } from '../../worker/inspector/provenance/python-flow';
 
@@ -47,4 +48,14 @@ test('changes in place and arguments are told apart', () => {
     [0, 'a'],
     ['unit', 'b'],
   ]);
+});
+
+test('text that is no Python is left for CPython to refuse', () => {
+  const words = `a price args append for in if else lambda def with as del return while f"{ }" " ( ) [ ] = := : ; , . * +`;
+  const word = fc.constantFrom(...words.split(' '), '\n', '\n  ');
+  const property = fc.property(fc.array(word, { maxLength: 30, size: 'max' }), (each) => {
+    const { result, all } = flow(each.join(' '));
+    expect([...all.keys()]).toEqual(expect.arrayContaining([...result.keys()]));
+  });
+  fc.assert(property, { seed: 19, numRuns: 3000 });
 });

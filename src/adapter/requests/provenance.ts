@@ -1,5 +1,6 @@
 /** Our own requests for where a value came from, and for the values that a variable took. */
 import * as z from 'zod/mini';
+import { getOrCreate } from '../../../base/maps';
 import { masked, type Masked, type Outgoing } from '../../../base/masked';
 import { parseWatchPath } from '../../../grammar/watch-path';
 import { budgets } from '../../../worker/protocol/budgets';
@@ -20,6 +21,13 @@ const provenanceArguments = z.object({
   before: optionalCount,
   count: optionalCount,
 });
+
+function trimmedLines(text: Masked): Masked[] {
+  return [...text.matchAll(/([^\S\n]*)(.*)[^\n]*\n?/g)].map(({ index, 1: indent = '', 2: code = '' }) => {
+    const start = index + indent.length;
+    return text.slice(start, start + Math.min(code.length, CODE_CHARS)).toWellFormed();
+  });
+}
 
 async function answer(
   kind: ProvenanceQuery['kind'],
@@ -42,13 +50,13 @@ async function answer(
     count: Math.min(count || USUAL_LINKS, budgets.maxPageRows),
   });
 
-  const linesByPath = new Map<string, Masked[] | undefined>();
+  const linesByPath = new Map<string, Masked[]>();
   const links = found.links.map(({ path, line, ...link }) => {
-    if (!linesByPath.has(path)) linesByPath.set(path, sources.textOf(path)?.split('\n') as Masked[] | undefined);
-    const code = (linesByPath.get(path)?.[line - 1]?.trim() as Masked | undefined)?.slice(0, CODE_CHARS).toWellFormed();
+    const code = getOrCreate(linesByPath, path, () => trimmedLines(sources.textOf(path) ?? masked``))[line - 1];
     return { ...link, source: format.sourceOut(path), line: format.lineOut(line), code };
   });
-  const whole = path && (isPart || path.steps.length > 0) && masked`This is about ${secrets.mask(path.name)} as a whole.`;
+  const whole =
+    path && (isPart || path.steps.length > 0) && masked`This is about ${secrets.mask(path.name)} as a whole.`;
   const note = whole && found.note ? masked`${whole} ${found.note}` : whole || found.note;
   return { ...found, links, note };
 }

@@ -29,7 +29,8 @@ async function frameOf({ session, input }: Call): Promise<number> {
 
 export async function showWhy(call: Call): Promise<string[]> {
   const { session, input } = call;
-  const start = input.moment && !input.expression ? { link: input.moment } : { expression: required(input, 'expression') };
+  const start =
+    input.moment && !input.expression ? { link: input.moment } : { expression: required(input, 'expression') };
   const wanted = { ...start, frameId: await frameOf(call), count: input.count };
   const body = await session.target.client.request('kediWhy', wanted);
   const ids = new Set(body.links.map(({ id }) => id));

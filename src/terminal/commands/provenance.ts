@@ -59,6 +59,17 @@ function required(command: string, argument: string): string {
   throw new Error(`Give a variable, as in "${command} total". For a variable of this name: print ${command}`);
 }
 
+function why(session: Session, argument: string): Promise<Line[]> {
+  const start = required('why', argument).startsWith('#')
+    ? { link: linkNumbered(session, argument).id }
+    : { expression: argument };
+  return whyLines(session, { ...start, frameId: session.frame.id }, PAGE_LINKS);
+}
+
+function history(session: Session, argument: string): Promise<Line[]> {
+  return historyLines(session, required('history', argument));
+}
+
 export const provenanceCommands: Command[] = [
   {
     name: 'why',
@@ -66,12 +77,7 @@ export const provenanceCommands: Command[] = [
     summary: 'Show where a value came from',
     details: ['The links are newest first. "why #N" goes on from one of them, and "goto #N" goes to it.'],
     completes: 'value',
-    run: (session, argument) => {
-      const start = required('why', argument).startsWith('#')
-        ? { link: linkNumbered(session, argument).id }
-        : { expression: argument };
-      return whyLines(session, { ...start, frameId: session.frame.id }, PAGE_LINKS);
-    },
+    run: why,
   },
   {
     name: 'history',
@@ -79,6 +85,6 @@ export const provenanceCommands: Command[] = [
     summary: 'List the values that a variable took',
     details: ['They are newest first. "why #N" explains one of them, and "goto #N" goes to it.'],
     completes: 'value',
-    run: (session, argument) => historyLines(session, required('history', argument)),
+    run: history,
   },
 ];

@@ -1,7 +1,7 @@
 /** Answers `why` and `history` from the events, live and in a trace alike. */
 import { masked, type Masked } from '../../../base/masked';
 import { FENCE_FRAME } from '../../interpreter/core/python/frames';
-import { type Scope, stackOf } from '../../interpreter/state';
+import { stackOf } from '../../interpreter/state';
 import { budgets } from '../../protocol/budgets';
 import type { EventId, HistoryEvent, ValueEvent } from '../../protocol/history/events';
 import type { FoundLink, Provenance, ProvenanceQuery } from '../../protocol/provenance';
@@ -40,7 +40,7 @@ function variableOf(
   const owners = (isTopLevel ? chain.slice(-1) : chain).filter(({ variables }) => variables.has(name));
   // A fence has copies of the Kedi variables that it names.
   const isCopy = owners[0]?.activation.name === FENCE_FRAME && owners.length > 1;
-  const binding = (owners[Number(isCopy)] as Scope | undefined)?.variables.get(name);
+  const binding = owners[Number(isCopy)]?.variables.get(name);
   if (binding) {
     const id = binding instanceof PastBinding ? binding.event : binding.note?.event;
     if (id === undefined) throw new Error(`The history has nothing on ${name}, which is no variable of the program.`);
@@ -50,7 +50,11 @@ function variableOf(
   }
   if (chain[0]?.activation.module.preludeNames.has(name))
     throw new Error(`${name} is a name of the prelude, whose values the history does not keep.`);
-  for (const event of history.walk(moment, -1)) {
+  // A mistyped name must not cost a search of the whole run.
+  const isWritten = [...site.scope.modules.values()].some(({ source }) =>
+    source.text.split(/\P{XID_Continue}+/u).includes(name),
+  );
+  for (const event of isWritten ? history.walk(moment, -1) : []) {
     if (event.kind !== 'value' || event.name !== name || event.isReplaced) continue;
     const where = secrets.mask(event.owner.frame.name);
     return { event, note: masked`No ${secrets.mask(name)} is in scope here, so this is the latest one, in ${where}.` };
@@ -90,7 +94,12 @@ function chainFrom(start: HistoryEvent, links: Links, count: number): Provenance
   const found = newestFirst(nodes, start.id).map(({ event, isSure, from }): FoundLink => {
     const link = links.linkOf(event);
     const hasMore = [...from].some((id) => !nodes.has(id)) || undefined;
-    return { ...link, guess: link.guess ?? (isSure ? undefined : PERHAPS), from: [...from], hasMore };
+    return {
+      ...link,
+      guess: link.guess ?? (isSure ? undefined : PERHAPS),
+      from: [...from].sort((a, b) => b - a),
+      hasMore,
+    };
   });
   return { links: found, note: isCut ? masked`Some causes are older than the history that is kept.` : undefined };
 }
