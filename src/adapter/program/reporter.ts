@@ -50,6 +50,12 @@ export class Reporter {
         return lanes.stop(event.stop);
       case 'settled':
         return this.showAnswers(event.lane, event.snapshot);
+      // These are for a trace that is being written or opened.
+      case 'clock':
+      case 'entry':
+      case 'piece':
+      case 'recordedSources':
+        return;
     }
   }
 
