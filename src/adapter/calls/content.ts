@@ -1,7 +1,7 @@
 /** What may be shown of a call, as plain data. Known secrets are masked later, by whatever shows it. */
 import type { CallMeasures } from '../../../worker/protocol/call-feed';
 import { totalUsage } from '../../../worker/protocol/calls';
-import { redactedAnswer, redactedData, redactedReasoning } from '../../../worker/protocol/shown-text';
+import { redactedCall } from '../../../worker/protocol/shown-text';
 import type { KeptCall } from '../../run/call-log';
 
 export function measuresOf({ attempts, changes }: KeptCall): CallMeasures {
@@ -19,28 +19,12 @@ export function measuresOf({ attempts, changes }: KeptCall): CallMeasures {
 export function contentOf(call: KeptCall): Record<string, unknown> {
   // The first group is what the summary shows, or what only serves to draw it.
   const { id, kind, path, line, captures, state, cut, model, lane, startedMs, sentMs, substitutions, ...content } =
-    call;
-  const { dropped, system, prompt, schema, answer, attempts: _attempts, tools: _tools, error, ...others } = content;
-  const answerOf = (answer?: string): string | undefined => answer && redactedAnswer(answer, captures);
-  const reasoning = redactedReasoning(call);
-  const attempts = call.attempts.map((attempt, at) => ({
-    ...withWholeMs(attempt),
-    reasoning: reasoning[at],
-    answer: answerOf(attempt.answer),
-  }));
-  const tools = call.tools.map(({ startedMs, durationMs, ...tool }) => withWholeMs({ ...tool, startedMs, durationMs }));
-  const known = {
-    dropped,
-    system,
-    prompt,
-    schema,
-    answer: answerOf(answer),
-    attempts,
-    tools: tools[0] && tools,
-    error,
-  };
-  // A schema names fields and holds none of their values.
-  return { ...(redactedData({ ...known, ...others }) as object), ...(schema && { schema }) };
+    redactedCall(call);
+  // Its place in the history is of use only to the worker.
+  const { dropped, system, prompt, schema, answer, attempts, tools, error, moment, ended, ...others } = content;
+  const timedTools = tools.map(({ startedMs, durationMs, ...tool }) => withWholeMs({ ...tool, startedMs, durationMs }));
+  const known = { dropped, system, prompt, schema, answer, attempts: attempts.map(withWholeMs) };
+  return Object.fromEntries(visibleEntries({ ...known, tools: tools[0] && timedTools, error, ...others }));
 }
 
 /** The entries of a list or an object that have a value. */
