@@ -13,7 +13,7 @@ import type { Description } from '../../python';
 import { describePast } from '../history/past';
 import { describeScalar } from '../snapshots/describing';
 import type { LinkedCall } from './call-origins';
-import { markSchemas } from './marks';
+import { dataOf } from './marks';
 import { flowOf } from './python-flow';
 
 export interface LinkSource {
@@ -166,20 +166,20 @@ export class Links {
     return { kind: 'answer', title: masked`answer of call ${call}`, call, value: this.text(answer, captures) };
   }
 
-  private mark({ name, data }: MarkEvent): Content {
-    const decision = name === 'decision' && markSchemas.decision.safeParse(data).data;
+  private mark(event: MarkEvent): Content {
+    const decision = dataOf(event, 'decision');
     if (decision) return condition(decision.holds);
-    const instructions = name === 'instructions' && markSchemas.instructions.safeParse(data).data;
+    const instructions = dataOf(event, 'instructions');
     if (instructions) return { kind: 'instructions', title: masked`instructions`, value: this.text(instructions.text) };
-    const input = name === 'input' && markSchemas.input.safeParse(data).data;
+    const input = dataOf(event, 'input');
     if (input) {
       const { value, line } = input;
       const title = masked`${this.mask(input.name)}${line ? ', of the prelude' : ''}`;
       const shown = value === undefined ? undefined : this.show(input.name, describeScalar(value));
       return { kind: 'input', title, value: shown, ...(line && { line }) };
     }
-    const used = name === 'tool' && markSchemas.tool.safeParse(data).data;
-    if (!used) return { kind: 'input', title: this.mask(name) };
+    const used = dataOf(event, 'tool');
+    if (!used) return { kind: 'input', title: this.mask(event.name) };
     const { name: tool = '', result, error } = this.source.calls.get(used.call)?.tools[used.position] ?? {};
     const title = masked`${error === undefined ? 'result' : 'error'} of the tool ${this.mask(tool)}`;
     return { kind: 'tool', title, call: used.call, value: this.text(error ?? result, [tool]) };
