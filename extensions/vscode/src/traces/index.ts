@@ -44,9 +44,12 @@ async function debugTrace(given?: unknown): Promise<void> {
   // VS Code acts on a `${command:…}` in any field of a launch, and a stranger may have named the file. A URI has none.
   const program = pathToFileURL(file.fsPath).href;
   const launch = { type: DEBUG_TYPE, request: 'launch', name: 'Kedi: Trace', program };
-  await vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(file), launch, {
+  const hasStarted = await vscode.debug.startDebugging(vscode.workspace.getWorkspaceFolder(file), launch, {
     suppressSaveBeforeStart: true,
   });
+  // By itself VS Code shows Variables only for a window's first session, and at a breakpoint.
+  const opensView = vscode.workspace.getConfiguration('debug').get('openDebug') !== 'neverOpen';
+  if (hasStarted && opensView) await vscode.commands.executeCommand('workbench.debug.action.focusVariablesView');
 }
 
 const FILTERS = { 'Kedi trace': ['keditrace'] };
