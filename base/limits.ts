@@ -44,6 +44,8 @@ export const limits = {
   traceCalls: 10_000_000,
   /** Characters of output, and again of errors, that a debug session keeps for Save Trace. */
   savedOutputChars: 4 * 1024 * 1024,
+  /** Runs of one `> show:` whose output names it. Each is an event of its own, which would slow a flood severalfold. */
+  linkedShows: 10_000,
   /** A provider's reply to one request. The longest answers of today's models take a few MiB. */
   replyBytes: 64 * 1024 * 1024,
   /** A watch, a condition or a log message. */

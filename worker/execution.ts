@@ -40,6 +40,8 @@ export class Execution {
   private readonly addedSecrets: string[] = [];
   private readonly marker: Buffer;
   private readonly originMarker: Buffer;
+  /** How often each `> show:` has written with a tag. */
+  private readonly showRuns = new WeakMap<Site['at'], number>();
   private hasStarted = false;
   private ended = false;
   private lastMoment?: EventId;
@@ -197,7 +199,9 @@ export class Execution {
   private write(text: string, site?: Site): void {
     if (this.ended) return;
     const history = this.recorder?.history;
-    if (!site || !history) return writeAll(1, Buffer.from(text));
+    const runs = site && history ? (this.showRuns.get(site.at) ?? 0) : Infinity;
+    if (!site || !history || runs >= limits.linkedShows) return writeAll(1, Buffer.from(text));
+    this.showRuns.set(site.at, runs + 1);
     const origin = {
       path: site.scope.activation.module.source.path,
       line: site.at.line,

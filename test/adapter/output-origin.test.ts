@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { limits } from '../../base/limits';
 import { TaggedOutput } from '../../src/run/tagged-output';
 import { originMarker, originTag } from '../../worker/protocol/output-origin';
 import { commandLine, debug, lines, Project } from '../support';
@@ -56,6 +57,16 @@ test('what `> show:` writes names its statement and its moment, live and in a tr
   expect(await opened.request('evaluate', { expression: 'n', frameId: stop.frames[0]!.id })).toMatchObject({
     result: '1',
   });
+});
+
+test('a flood from one statement loses its links past the limit, but no text, and other statements keep theirs', async () => {
+  const session = await debug(lines(`> loop [n]: \`range(${limits.linkedShows + 2})\`:`, '  > show: x', '> show: end'));
+  await session.finished();
+  expect(placed(session.events('output'))).toEqual([
+    `main.kedi:2 ${'x\n'.repeat(limits.linkedShows)}`,
+    ' x\nx\n',
+    'main.kedi:3 end\n',
+  ]);
 });
 
 test('a traced run prints the same bytes as a plain one', async () => {
