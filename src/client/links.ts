@@ -1,13 +1,6 @@
 /** The links behind a value as texts, for the terminal and the MCP tool. */
 import type { Link } from '../../worker/protocol/provenance';
 
-/** Such as `total = 12` or `price() returned 4`. */
-export function statementOf({ kind, title, value }: Link): string {
-  if (value === undefined) return title;
-  const isSaid = kind === 'answer' || kind === 'prompt' || kind === 'instructions' || kind === 'tool';
-  return `${title}${isSaid ? ':' : kind === 'return' ? '' : ' ='} ${value}`;
-}
-
 /** Such as `from #2, #5, more`. `labelOf` names a link that is on show. */
 export function causesOf({ from, hasMore }: Link, labelOf: (id: number) => string | undefined): string {
   const labels = from.flatMap((id) => labelOf(id) ?? []);

@@ -1,5 +1,4 @@
-import type { Link, WhyArguments } from '../../worker/protocol/provenance';
-import { statementOf } from '../../src/client/links';
+import { type Link, type WhyArguments, statementOf } from '../../worker/protocol/provenance';
 import type { Session } from '../support';
 
 /** Such as `4: total = 12`, with a `?` after a guess. */

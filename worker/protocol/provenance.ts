@@ -40,6 +40,13 @@ export interface Link {
   hasMore?: boolean;
 }
 
+/** Such as `total = 12` or `price() returned 4`. */
+export function statementOf({ kind, title, value }: Link): string {
+  if (value === undefined) return title;
+  const isSaid = kind === 'answer' || kind === 'prompt' || kind === 'instructions' || kind === 'tool';
+  return `${title}${isSaid ? ':' : kind === 'return' ? '' : ' ='} ${value}`;
+}
+
 /** A variable: by name in a frame, or as a row of a container. A field or an item stands for its whole variable. */
 export interface VariableArguments {
   expression?: string;

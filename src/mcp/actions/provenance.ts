@@ -1,6 +1,6 @@
 /** The actions that tell where a value came from, and which values a variable took. */
-import type { Link, WhyBody } from '../../../worker/protocol/provenance';
-import { causesOf, statementOf } from '../../client/links';
+import { type Link, type WhyBody, statementOf } from '../../../worker/protocol/provenance';
+import { causesOf } from '../../client/links';
 import { required } from '../input';
 import type { Session } from '../session';
 import type { Call } from '../sessions';

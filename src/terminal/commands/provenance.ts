@@ -1,6 +1,6 @@
 /** The commands that tell where a value came from, and which values a variable took. */
-import type { Link, WhyArguments } from '../../../worker/protocol/provenance';
-import { causesOf, statementOf } from '../../client/links';
+import { type Link, type WhyArguments, statementOf } from '../../../worker/protocol/provenance';
+import { causesOf } from '../../client/links';
 import { pathOf } from '../../client/places';
 import { bold, dim, type Line, styled } from '../line';
 import { fileText } from '../places';

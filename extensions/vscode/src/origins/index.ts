@@ -58,7 +58,10 @@ class OriginView implements vscode.TreeDataProvider<Entry> {
   async follow(entry: Entry): Promise<void> {
     const { listing } = this;
     if (!listing) return;
-    if (entry === MORE) return listing.fetchMore().then(() => this.show(this.listing));
+    if (entry === MORE) {
+      await listing.fetchMore();
+      return void this.show(this.listing);
+    }
     const { moment, source, line } = entry;
     // A program that has gone on running shows no moment.
     if (moment !== undefined && selectedFrame()?.session.id === listing.session.id)

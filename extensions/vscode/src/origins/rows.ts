@@ -1,7 +1,6 @@
 /** How a link of a value's origin, or of its history, looks as a row. */
 import * as vscode from 'vscode';
-import { statementOf } from '../../../../src/client/links';
-import type { Link, LinkKind } from '../../../../worker/protocol/provenance';
+import { type Link, type LinkKind, statementOf } from '../../../../worker/protocol/provenance';
 
 /** So that the place stays in sight. The row's tooltip has all of the value. */
 const VALUE_CHARS = 60;
