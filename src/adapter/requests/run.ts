@@ -50,6 +50,11 @@ export const runRequests: Handlers = {
     return { calls, total: forgotten + kept.length, stops: stops ? lanes.callStops : undefined };
   }),
 
+  kediShowStop: handler(z.object({ threadId: z.int() }), ({ lanes }, { threadId }) => {
+    const { stop } = lanes.stopOf(threadId);
+    if (stop) lanes.announce(stop);
+  }),
+
   kediSaveTrace: handler(z.object({ path: z.string() }), async ({ debuggee, secrets }, { path }) => {
     if (debuggee.isTrace) throw alreadyATrace();
     if (!debuggee.tracing) throw nothingToSave();

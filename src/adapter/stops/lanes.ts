@@ -62,8 +62,13 @@ export class Lanes {
   }
 
   stop(stop: Stop): void {
-    const { lane, snapshot, exception, reason, boundary, breakpointIds, past, call, inTrace } = stop;
-    this.show(lane, snapshot, stop);
+    this.show(stop.lane, stop.snapshot, stop);
+    this.announce(stop);
+  }
+
+  /** An editor turns to the lane of the latest `stopped` event, and has no other way to be sent there. */
+  announce(stop: Stop): void {
+    const { lane, exception, reason, boundary, breakpointIds, past, call, inTrace } = stop;
     this.clients.event<DebugProtocol.StoppedEvent>('stopped', {
       reason,
       description: past
