@@ -97,6 +97,22 @@ export class Secrets {
     return cover(text.slice(0, maxChars), spans, () => VALUE_MARKER);
   }
 
+  /** For a text that may have been cut before a secret was known: also hides the start of one that the cut has left. */
+  maskStored(text: string): Masked {
+    if (!text.endsWith(TRUNCATED)) return this.mask(text);
+    const cut = text.length - TRUNCATED.length - Number(/['"]/.test(text.at(-TRUNCATED.length - 1) ?? ''));
+    return (this.withoutLastStart(this.mask(text.slice(0, cut))) + text.slice(cut)) as Masked;
+  }
+
+  /** Hides the start of a secret with which a masked text ends. */
+  withoutLastStart(text: string): string {
+    const last = text.length - MIN_SUBSTRING_CHARS;
+    for (let at = Math.max(0, text.length - RECOGNISED_CHARS); at <= last && this.spellings.length > 0; at++)
+      if (this.spellings.some((each) => each[0] === text[at] && endsWithin(text, each, at)))
+        return text.slice(0, at) + VALUE_MARKER;
+    return text;
+  }
+
   /** Keeps every line and column of a source. */
   blank(text: string): Masked {
     return cover(text, this.find(text), (secret) => secret.replace(/[^\r\n]/g, '*')) as Masked;

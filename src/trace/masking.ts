@@ -42,7 +42,7 @@ export class EntryMasker {
   }
 
   private masked(data: unknown, isData: boolean): unknown {
-    if (typeof data === 'string') return this.secrets.mask(data);
+    if (typeof data === 'string') return this.secrets.maskStored(data);
     if (typeof data === 'number' && isData && this.secrets.mayBeNumber) {
       const text = this.secrets.mask(String(data));
       return text === String(data) ? data : text;

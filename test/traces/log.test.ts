@@ -186,6 +186,25 @@ test('a stored block holds nothing that a stop would hide, while the live histor
   expect(describePast(reader.find(id, reader.event(id).scope, 'db_password')).text).toBe('hunter2-by-name');
 });
 
+test('a secret that is learnt after a text was cut and stored leaves no start of itself at the cut', () => {
+  const [early, late] = ['early-3f8a1c77d2e40b6d5e91a7c3', `Qz"${'7Lm3Vb92'.repeat(12)}`];
+  fc.assert(
+    fc.property(fc.integer({ min: 4, max: late.length }), fc.constantFrom('', early, 'pin4'), (kept, before) => {
+      const long = before.padEnd(1024 - kept, '~') + late + '~'.repeat(400);
+      const program = new Program();
+      program.declare('note', long);
+      program.declare('rows', objectOf(dict({ [long]: text(long), shown: { type: 'Row', text: long } })));
+      const secrets = new Secrets([early, 'pin4']);
+      program.log.mark(program.site, 'instructions', { text: secrets.maskUpTo(long, 1024) });
+      const stored = program.stored().map((block) => maskBlock(block, secrets));
+      expect(JSON.stringify(stored)).toContain('Qz');
+      secrets.add([late]);
+      expect(JSON.stringify(stored.map((block) => maskBlock(block, secrets)))).not.toMatch(/Qz\\*"7|Lm3/);
+    }),
+    { seed: 19 },
+  );
+});
+
 test('a block with any bytes changed is read or refused, and never fails in another way', () => {
   const program = new Program();
   const { log, top } = program;

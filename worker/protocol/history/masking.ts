@@ -1,5 +1,6 @@
 /** Makes a block fit to be stored. In memory it is not masked, so that conditions in the past see the real values. */
-import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
+import { pythonString } from '../../../base/secret-spellings';
+import { type Secrets, TRUNCATED, VALUE_MARKER } from '../../../base/secrets';
 import type { Sensitivity } from '../../../base/sensitivity';
 import { budgets } from '../budgets';
 import { childSensitivities, isHidden, withOwnNames } from '../rows';
@@ -35,7 +36,7 @@ export function maskCopy(json: string, sensitivity: Sensitivity, secrets: Secret
     isChanged ||= before !== after;
     return after;
   };
-  const mask = (text: string): string => noted(text, secrets.mask(text));
+  const mask = (text: string): string => noted(text, secrets.maskStored(text));
 
   function masked(copy: Copy, byName: Sensitivity): Copy {
     const own = withOwnNames(copy, byName);
@@ -44,17 +45,17 @@ export function maskCopy(json: string, sensitivity: Sensitivity, secrets: Secret
     const { text, ownName, members, children } = copy;
     if (text !== undefined && text.length > budgets.stringChars && !copy.standIn) {
       // The rest was copied only to recognise a secret that crosses the cut, and may itself end inside one.
-      const head = secrets.clip(text, budgets.stringChars);
-      const shown = (copy.base ?? type) === 'str' ? secrets.quoteUpTo(text, budgets.stringChars).quoted : head;
-      copy.text = noted(text, head.length < budgets.stringChars ? shown : `${head} `);
+      const head = secrets.withoutLastStart(secrets.clip(text, budgets.stringChars));
+      const shown = (copy.base ?? type) === 'str' ? pythonString(head.replace(/[\ud800-\udbff]$/, '')) : head;
+      copy.text = noted(text, head.length < budgets.stringChars ? shown + TRUNCATED : `${head} `);
       if (head.length < budgets.stringChars) copy.standIn = true;
     } else if (text !== undefined) copy.text = mask(text);
     if (ownName !== undefined) copy.ownName = mask(ownName);
     if (members) copy.members = masked(members, own);
     const sensitivities = childSensitivities(copy, own);
     copy.children = children?.map(([name, access, child], at) => {
-      const shown =
-        name.length > budgets.stringChars ? noted(name, secrets.maskUpTo(name, budgets.stringChars)) : mask(name);
+      const isUncut = name.length > budgets.stringChars && !name.endsWith(TRUNCATED);
+      const shown = mask(isUncut ? noted(name, secrets.maskUpTo(name, budgets.stringChars)) : name);
       return [shown, shown === name ? access : null, masked(child, sensitivities[at] ?? own)];
     });
     return Object.assign(copy, { type });
@@ -65,7 +66,7 @@ export function maskCopy(json: string, sensitivity: Sensitivity, secrets: Secret
 
 function maskedJson(json: string, secrets: Secrets): string {
   return JSON.stringify(redactedData(JSON.parse(json)), (_, value: unknown) => {
-    if (typeof value === 'string') return secrets.mask(value);
+    if (typeof value === 'string') return secrets.maskStored(value);
     if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
     return Object.fromEntries(Object.entries(value).map(([name, item]) => [secrets.mask(name), item]));
   });
