@@ -44,6 +44,7 @@ export const Sign = define('Sign', /[+-]/y);
 export const OpenParenthesis = define('OpenParenthesis', '(');
 export const CloseParenthesis = define('CloseParenthesis', ')');
 export const Comma = define('Comma', ',');
+export const Colon = define('Colon', ':');
 export const Comparator = createToken({ name: 'Comparator', pattern: Lexer.NA });
 
 const comparators = [keyword('Relation', 'not\\s+in|in|is\\s+not|is'), define('Order', /[<>]=?|[=!]=/y)].map(
@@ -53,6 +54,7 @@ const comparators = [keyword('Relation', 'not\\s+in|in|is\\s+not|is'), define('O
 export const expressionTokens = [
   ...[Blank, Comparator, ...comparators, Constant, Or, And, Not, Identifier, FloatLiteral, IntegerLiteral],
   ...[StringLiteral, Dot, OpenBracket, CloseBracket, OpenParenthesis, CloseParenthesis, Comma, Power, Product, Sign],
+  Colon,
 ];
 
 const escapePattern = /\\(?:[0-7]{1,3}|x[\da-fA-F]{2}|u[\da-fA-F]{4}|U[\da-fA-F]{8}|[^])/g;

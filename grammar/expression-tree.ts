@@ -11,6 +11,9 @@ export type Expression =
   | { kind: 'name'; name: string }
   | { kind: 'field'; of: Expression; name: string }
   | { kind: 'subscript'; of: Expression; key: Expression }
+  // Only `expressionWithCalls` gives these two.
+  | { kind: 'call'; of: Expression; given: Expression[] }
+  | { kind: 'slice'; of: Expression; bounds: (Expression | undefined)[] }
   | { kind: 'list' | 'tuple'; items: Expression[] }
   | { kind: 'not' | 'negative' | 'positive' | 'len'; of: Expression }
   | { kind: 'and' | 'or'; left: Expression; right: Expression }

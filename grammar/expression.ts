@@ -35,13 +35,16 @@ export class ExpressionParser extends EmbeddedActionsParser {
     skipValidations: true,
   });
 
+  private takesCalls = false;
+
   /** Validating the grammar is slow, so only a test asks for it. */
   constructor({ validate = false } = {}) {
     super(T.expressionTokens, { maxLookahead: 1, skipValidations: !validate });
     this.performSelfAnalysis();
   }
 
-  read(text: string): Expression {
+  read(text: string, takesCalls = false): Expression {
+    this.takesCalls = takesCalls;
     const { tokens, errors } = this.lexer.tokenize(text);
     if (errors[0]) giveUp();
     let depth = 0;
@@ -114,7 +117,7 @@ export class ExpressionParser extends EmbeddedActionsParser {
     ]),
   );
 
-  /** `atom {"." NAME | "[" disjunction "]"}` */
+  /** `atom {"." NAME | "[" [disjunction] {":" [disjunction]} "]" | "(" items ")"}` */
   private readonly primary: Rule = this.RULE('primary', (): Expression => {
     let of = this.SUBRULE(this.atom);
     this.MANY(() => {
@@ -123,9 +126,29 @@ export class ExpressionParser extends EmbeddedActionsParser {
         {
           ALT: () => {
             this.CONSUME(T.OpenBracket);
-            const key = this.SUBRULE(this.disjunction);
+            const bounds = [this.OPTION(() => this.SUBRULE(this.disjunction))];
+            this.MANY2(() => {
+              this.CONSUME(T.Colon);
+              bounds.push(this.OPTION2(() => this.SUBRULE2(this.disjunction)));
+            });
             this.CONSUME(T.CloseBracket);
-            return { kind: 'subscript', of, key };
+            return this.ACTION(() => {
+              if (bounds.length === 1) return { kind: 'subscript', of, key: bounds[0] ?? giveUp() };
+              return this.takesCalls && bounds.length <= 3 ? { kind: 'slice', of, bounds } : giveUp();
+            });
+          },
+        },
+        {
+          ALT: () => {
+            this.CONSUME(T.OpenParenthesis);
+            const isLength = this.ACTION(() => of.kind === 'name' && of.name === 'len');
+            this.ACTION(() => isLength || this.takesCalls || giveUp());
+            const { items } = this.SUBRULE(this.items);
+            this.CONSUME(T.CloseParenthesis);
+            return this.ACTION(() => {
+              if (!isLength) return { kind: 'call', of, given: items };
+              return items[0] && !items[1] ? { kind: 'len', of: items[0] } : giveUp();
+            });
           },
         },
       ]);
@@ -133,7 +156,7 @@ export class ExpressionParser extends EmbeddedActionsParser {
     return of;
   });
 
-  /** `literal | NAME | "len" "(" disjunction ")" | "(" items ")" | "[" items "]"` */
+  /** `literal | NAME | "(" items ")" | "[" items "]"` */
   private readonly atom: Rule = this.RULE('atom', () =>
     this.OR<Expression>([
       { ALT: () => ({ kind: 'constant', value: CONSTANTS[this.CONSUME(T.Constant).image] ?? null }) },
@@ -150,24 +173,12 @@ export class ExpressionParser extends EmbeddedActionsParser {
           value: T.stringValue(this.CONSUME(T.StringLiteral).image) ?? giveUp(),
         }),
       },
+      { ALT: () => ({ kind: 'name', name: this.CONSUME(T.Identifier).image }) },
       {
         ALT: () => {
-          const name = this.CONSUME(T.Identifier).image;
-          const of = this.OPTION(() => {
-            this.CONSUME(T.OpenParenthesis);
-            this.ACTION(() => name === 'len' || giveUp());
-            const argument = this.SUBRULE(this.disjunction);
-            this.CONSUME(T.CloseParenthesis);
-            return argument;
-          });
-          return of ? { kind: 'len', of } : { kind: 'name', name };
-        },
-      },
-      {
-        ALT: () => {
-          this.CONSUME2(T.OpenParenthesis);
+          this.CONSUME(T.OpenParenthesis);
           const { items, hasComma } = this.SUBRULE(this.items);
-          this.CONSUME2(T.CloseParenthesis);
+          this.CONSUME(T.CloseParenthesis);
           return this.ACTION(() => (items[0] && !hasComma ? items[0] : { kind: 'tuple', items }));
         },
       },
@@ -197,12 +208,17 @@ export class ExpressionParser extends EmbeddedActionsParser {
 
 let parser: ExpressionParser | undefined;
 
-/** Undefined for any other text. */
-export function simpleExpression(text: string): Expression | undefined {
+function treeOf(text: string, takesCalls: boolean): Expression | undefined {
   if (text.length > limits.expressionChars) return undefined;
   try {
-    return (parser ??= new ExpressionParser()).read(text);
+    return (parser ??= new ExpressionParser()).read(text, takesCalls);
   } catch {
     return undefined;
   }
 }
+
+/** Undefined for any other text. */
+export const simpleExpression = (text: string): Expression | undefined => treeOf(text, false);
+
+/** Also takes slices, and calls without keywords, for where there is no CPython to leave them to. */
+export const expressionWithCalls = (text: string): Expression | undefined => treeOf(text, true);

@@ -7,6 +7,7 @@ const VALUES = {
   n: '7',
   half: '0.5',
   word: '"naïve 😀"',
+  note: '" Refund,ΑΣ ß\\x1c12\\r\\n"',
   nothing: 'None',
   empty: '[]',
   numbers: '[7, 0, 2.5, True]',
@@ -38,10 +39,28 @@ const { expression } = fc.letrec<{ expression: string }>((tie) => {
   };
 });
 
+const text = fc.constantFrom('word', 'note', 'note', '"-12"', '""', '"a"', '"😀"', '","', '" R"', '("x", "na")');
+const bound = fc.constantFrom('', '', '0', '2', '-1', '-3', '99', '-99', 'None');
+const given = (of: fc.Arbitrary<string>) => fc.array(of, { maxLength: 2 }).map((all) => all.join(', '));
+const names = (words: string) => fc.constantFrom(...words.split(' '));
+const TEXT_METHODS =
+  'lower upper casefold isdigit strip lstrip rstrip find count replace split splitlines startswith endswith join';
+const call = fc.oneof(
+  ...[text, text, atom].map((of) =>
+    fc.tuple(of, names(TEXT_METHODS), given(text)).map(([of, name, given]) => `(${of}).${name}(${given})`),
+  ),
+  fc.tuple(names('bool list any all min max sum abs int str'), given(atom)).map(([name, all]) => `${name}(${all})`),
+  fc.tuple(names('record rows[0]'), given(atom)).map(([of, given]) => `${of}.get(${given})`),
+  fc.tuple(names('record rows[0]'), names('keys values items')).map(([of, name]) => `list(${of}.${name}())`),
+  fc
+    .tuple(names('word note numbers pair empty record'), fc.array(bound, { minLength: 2, maxLength: 3 }))
+    .map(([of, bounds]) => `${of}[${bounds.join(':')}]`),
+);
+
 test("a trace's watches give what CPython gave, or say what they lack", async () => {
   const last = PROGRAM.split('\n').length - 1;
   const live = await debugToStop(PROGRAM, { breakpoints: [last], trace: TRACE });
-  const sources = fc.sample(expression, { seed: 19, numRuns: 300 });
+  const sources = [expression, call].flatMap((each) => fc.sample(each, { seed: 19, numRuns: 400 }));
   const expected = await Promise.all(sources.map((source) => live.stop.watch(source).catch(() => 'fails')));
   await live.stop.finish();
 
@@ -54,12 +73,22 @@ test("a trace's watches give what CPython gave, or say what they lack", async ()
     if (result !== undefined) expect(result.replace(/ as of line \d+/, ''), source).toBe(expected[at]);
     answered += Number(result !== undefined && result !== 'fails');
   }
-  expect(answered).toBeGreaterThan(100);
+  expect(answered).toBeGreaterThan(250);
+  const onStarts = '"refund" in note.lower() and "X" in long.upper() and long.startswith("xx") and long[:2] == "xx"';
+  expect(await stop.watch(`${onStarts} and many[1:3] == [1, 2]`)).toBe('True');
 
   expect(await stop.watch('rows[1].total > 10 and len(many) == 100000 and 5 in many and "x" in long')).toBe('True');
-  for (const source of ['-1 in many', 'many[99999] + 1', '"y" in long', 'len(long)'])
+  for (const source of [
+    '-1 in many',
+    'many[99999] + 1',
+    '"y" in long',
+    '"x " in long',
+    'len(long)',
+    'long[-1:]',
+    'sum(many)',
+  ])
     await expect(stop.watch(source), source).rejects.toThrow('was not captured');
-  await expect(stop.watch('sum(numbers)')).rejects.toThrow('needs Python, which a trace is opened without');
+  await expect(stop.watch('sorted(numbers)')).rejects.toThrow('needs Python, which a trace is opened without');
   expect(await stop.watch('login["password"] == "x"')).toBe('<redacted>');
 
   const table = async (expression: string, query = {}) => {
@@ -73,7 +102,7 @@ test("a trace's watches give what CPython gave, or say what they lack", async ()
   });
   expect((await table('login')).rows).toEqual(['user ann', 'password <redacted>']);
   expect((await table('many')).note).toMatch(/^The trace holds the first \d+ of 100000 rows\.$/);
-  await expect(table('rows', { filter: 'name.upper()' })).rejects.toThrow('needs Python');
+  await expect(table('rows', { filter: 'name.title()' })).rejects.toThrow('needs Python');
 });
 
 test('a frame is a table in a trace', async () => {

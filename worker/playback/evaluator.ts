@@ -1,11 +1,12 @@
 /** Evaluates an expression of the debugger in a trace, where there is no Python. */
-import { simpleExpression } from '../../grammar/expression';
+import { expressionWithCalls } from '../../grammar/expression';
 import type { Expression } from '../../grammar/expression-tree';
 import type { EvaluationOptions, Outcome } from '../inspector/evaluation/evaluate';
 import { type Describer, PastObject, type Shown } from '../inspector/snapshots/describing';
 import type { Scope } from '../interpreter/state';
 import { budgets } from '../protocol/budgets';
 import { Float } from '../python';
+import { functionCalled, methodCalled, sliceOf } from './calls';
 import {
   calculated,
   compared,
@@ -27,7 +28,7 @@ let latest: { source: string; tree: Expression | undefined } | undefined;
 
 /** A condition is parsed once, and not for each pass. */
 export function parsed(source: string): Expression {
-  if (latest?.source !== source) latest = { source, tree: simpleExpression(source) };
+  if (latest?.source !== source) latest = { source, tree: expressionWithCalls(source) };
   if (!latest.tree) throw needsPython('this expression');
   return latest.tree;
 }
@@ -45,6 +46,17 @@ export function valueOf(node: Expression, names: Names): Operand {
       return fieldOf(of(node.of), node.name);
     case 'subscript':
       return itemOf(of(node.of), of(node.key));
+    case 'slice':
+      return sliceOf(
+        of(node.of),
+        node.bounds.map((bound) => (bound ? of(bound) : null)),
+      );
+    case 'call': {
+      const callee = node.of;
+      if (callee.kind === 'field') return methodCalled(of(callee.of), callee.name, node.given.map(of));
+      if (callee.kind !== 'name' || isVariable(callee.name, names)) throw needsPython('this call');
+      return functionCalled(callee.name, node.given.map(of));
+    }
     case 'list':
     case 'tuple':
       return sequenceOf(node.kind, node.items.map(of));
@@ -66,6 +78,16 @@ export function valueOf(node: Expression, names: Names): Operand {
       let left = of(node.first);
       return node.rest.every(({ operator, right }) => compared(operator, left, (left = of(right))));
     }
+  }
+}
+
+function isVariable(name: string, names: Names): boolean {
+  try {
+    names(name);
+    return true;
+  } catch (error) {
+    if (error instanceof Refusal) return false;
+    throw error;
   }
 }
 

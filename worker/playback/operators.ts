@@ -19,24 +19,28 @@ export class Refusal extends Error {
   }
 }
 
-const WITHOUT_PYTHON = 'names, fields, items, len(), "in", comparisons, "and", "or", "not" and arithmetic';
+const WITHOUT_PYTHON = 'paths, slices, operators, and the everyday functions and methods of str, list and dict';
 const SEQUENCES = ['list', 'tuple', 'deque'];
-const SETS = ['set', 'frozenset'];
+const WITHOUT_ITEMS = ['set', 'frozenset', 'dict_keys', 'dict_values', 'dict_items'];
 
 export const needsPython = (what: string): Refusal =>
   new Refusal(`${what} needs Python, which a trace is opened without; it evaluates ${WITHOUT_PYTHON}`);
-const notCaptured = ({ type }: Description): Refusal =>
+export const notCaptured = ({ type }: Description): Refusal =>
   new Refusal(`it needs a part of this ${type} that was not captured`);
-const raised = (message: string): Refusal => new Refusal(message, 'error');
+export const raised = (message: string): Refusal => new Refusal(message, 'error');
 
-const isCopy = (value: Operand): value is Description =>
+export const isCopy = (value: Operand): value is Description =>
   typeof value === 'object' && value !== null && !(value instanceof Float);
 export const described = (value: Operand): Description => (isCopy(value) ? value : describeScalar(value));
-const isWhole = ({ size, children = [] }: Description): boolean => children.length === size;
+export const isWhole = ({ size, children = [] }: Description): boolean => children.length === size;
 const isText = ({ base, type, standIn }: Description): boolean => (base ?? type) === 'str' && !standIn;
 /** Only the start of a long text is copied. */
-const isCutText = (copy: Description): boolean =>
+export const isCutText = (copy: Description): boolean =>
   isText(copy) && typeof copy.whole !== 'string' && (copy.text?.length ?? 0) > budgets.stringChars;
+
+/** What is surely the start of a cut text. */
+export const headOf = ({ text = '' }: Description): string =>
+  text.slice(0, budgets.stringChars).replace(/[\ud800-\udbff]$/, '');
 
 /** A scalar as itself, for an operator to look into. Any other value stays a copy. */
 export function opened(value: Operand): Operand {
@@ -55,7 +59,7 @@ export function opened(value: Operand): Operand {
   return type === 'float' || type === 'float64' ? Float.parse(text) : copy;
 }
 
-function scalar(value: Operand, operator: string): Scalar {
+export function scalar(value: Operand, operator: string): Scalar {
   const found = opened(value);
   if (!isCopy(found)) return found;
   throw isCutText(found) ? notCaptured(found) : needsPython(`"${operator}" on this ${found.type}`);
@@ -103,8 +107,12 @@ export function fieldOf(value: Operand, name: string): Operand {
 export function itemOf(value: Operand, given: Operand): Operand {
   const [container, key] = [opened(value), scalar(given, '[]')];
   const copy = described(container);
+  if (isCutText(copy) && typeof key === 'number' && key >= 0) {
+    const character = charactersOf(headOf(copy))[key];
+    if (character !== undefined) return character;
+  }
   if (typeof key === 'number' && (typeof container === 'string' || copy.indexed || copy.positional)) {
-    if (SETS.includes(copy.type)) throw raised(`TypeError: '${copy.type}' object is not subscriptable`);
+    if (WITHOUT_ITEMS.includes(copy.type)) throw raised(`TypeError: '${copy.type}' object is not subscriptable`);
     const size = lengthOf(container);
     if (key >= size || key < -size) throw raised(`IndexError: ${copy.type} index out of range`);
     const at = key < 0 ? key + size : key;
@@ -120,7 +128,7 @@ export function itemOf(value: Operand, given: Operand): Operand {
 }
 
 /** Null where the key is surely absent, and undefined where only Python can tell. */
-function entryOf(copy: Description, key: Scalar): Description | null | undefined {
+export function entryOf(copy: Description, key: Scalar): Description | null | undefined {
   if (typeof key !== 'string' && (typeof key !== 'number' || key < 0)) return undefined;
   const found = childNamed(copy, String(key), typeof key === 'number');
   if (found) return found;
@@ -134,7 +142,7 @@ function contains(value: Operand, member: Operand): boolean {
   if (isText(copy)) {
     const part = scalar(member, 'in');
     if (typeof part !== 'string') throw raised("TypeError: 'in <string>' requires string as left operand");
-    if (copy.text?.includes(part)) return true;
+    if ((typeof container === 'string' ? container : headOf(copy)).includes(part)) return true;
     if (isCutText(copy)) throw notCaptured(copy);
     return false;
   }
@@ -150,14 +158,15 @@ function contains(value: Operand, member: Operand): boolean {
   return found !== null;
 }
 
-function areEqual(one: Operand, other: Operand): boolean {
+export function areEqual(one: Operand, other: Operand): boolean {
   const [left, right] = [opened(one), opened(other)];
   if (!isCopy(left) && !isCopy(right)) return compare('==', left, right);
   const [a, b] = [described(left), described(right)];
   const cut = [a, b].find(isCutText);
   if (cut) {
-    const [shorter = '', longer = ''] = [a.text, b.text].sort((x = '', y = '') => x.length - y.length);
-    if (shorter.length > budgets.stringChars && longer.startsWith(shorter)) throw notCaptured(cut);
+    const [longer, shorter] = [headOf(a), headOf(b)].sort((x, y) => y.length - x.length) as [string, string];
+    const areLong = [a, b].every(({ text = '' }) => text.length > budgets.stringChars);
+    if (areLong && longer.startsWith(shorter)) throw notCaptured(cut);
     return false;
   }
   // Any other class may define its own equality.
