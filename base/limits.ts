@@ -61,6 +61,8 @@ export const limits = {
   modelCallChars: 32 * 1024 * 1024,
   /** Characters of the answers that a debug session keeps for a restart. Past it the oldest are dropped. */
   keptAnswerChars: 32 * 1024 * 1024,
+  /** Ended sessions whose answers and calls a VS Code window keeps. Past it the oldest is forgotten. */
+  keptSessions: 10,
   /** The wait for a worker and its Python to be ready. Setting up a Python environment does not count. */
   workerReadyMs: 30_000,
   /** The wait for an editor's terminal to start our relay. */
