@@ -46,6 +46,7 @@ const BUNDLES = {
   socks: 'socks',
   ajv: 'ajv/dist/2020.js',
   diff: 'diff',
+  prices: '@pydantic/genai-prices',
   'lossless-json': 'lossless-json',
   jsonc: 'jsonc-parser',
   'file-lock': 'proper-lockfile',

@@ -61,6 +61,7 @@ export async function planLaunch(fields: LaunchFields, secrets: Secrets): Promis
     words: await wordsOf(fields, place.cwd),
     recording,
     trace,
+    maxCost: fields.maxCost,
     replaysTools: fields.replayTools,
     suites: suitesOf(fields),
     globals: globalsOf(fields, place.cwd),

@@ -55,6 +55,10 @@ export const launchSchema = z.object({
     z.optional(z.boolean()),
     'With "replay" or "record", take the results of the program\'s own tools from the file too, and do not run them.',
   ),
+  maxCost: field(
+    z.optional(z.number().check(z.gt(0, 'must be above 0'))),
+    'US dollars. Once the run has cost more, it stops before its next request, and a run without debugging fails.',
+  ),
   trace: field(
     z.optional(word),
     'A .keditrace file to write the whole run to, for debugging when it is over. A relative path starts at "cwd".',

@@ -93,8 +93,8 @@ export class CallLog {
 export function withoutTexts(call: CallRecord): KeptCall {
   const { id, kind, path, line, address, captures, state, cut, model, lane, startedMs, attempts } = call;
   const changes = call.changes?.map(({ what, at }) => ({ what, at }));
-  const brief = attempts.map(({ model, source, startedMs, durationMs, status, cut, usage }) => {
-    return { model, source, startedMs, durationMs, status, cut, usage };
+  const brief = attempts.map(({ model, source, startedMs, durationMs, status, cut, usage, cost }) => {
+    return { model, source, startedMs, durationMs, status, cut, usage, cost };
   });
   const summary = { id, kind, path, line, address, captures, state, cut, model, lane, startedMs };
   return { ...summary, attempts: brief, tools: [], changes, dropped: DROPPED };

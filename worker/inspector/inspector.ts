@@ -224,6 +224,12 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     }) as Suspension;
   }
 
+  costPassed(site: Site, reason: string): Suspension {
+    if (site.lane.isAside) return undefined;
+    this.say(reason);
+    return this.stop(site, { reason: 'pause', boundary: 'statement' });
+  }
+
   override toolCall(site: Site, call: ToolCallRecord, tool?: Tool, given?: ToolArguments): Suspension {
     if (site.lane.isAside || !this.breakpoints.filters.includes('tool_call')) return undefined;
     const scopes = { tool_call: { name: call.name, arguments: call.arguments as Json, risk: tool?.risk, id: call.id } };

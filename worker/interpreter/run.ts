@@ -1,4 +1,5 @@
 import { Clock } from '../clock';
+import { Spending } from '../models/spending';
 import type { RunRequest, SupervisorApi } from '../protocol/messages';
 import { API_CALLBACK, type Bridge } from '../python';
 import { executeFor, executeIf, executeWhile } from './core/control-flow';
@@ -92,6 +93,8 @@ export class Run {
       note: (text) => notes.size < notes.add(text).size && host.writeNote(`${text}\n`),
       linksOf: (...call) => linksOf(this.subagents, ...call),
     };
+    if (request.debug || request.trace || request.suites?.kind === 'eval' || request.maxCost !== undefined)
+      this.calls.spending = new Spending(this.calls.note, request.maxCost);
     this.subagents = {
       calls: this.calls,
       directives: this.directives,

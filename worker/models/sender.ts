@@ -7,11 +7,16 @@ import type { Asker } from './recording/matching';
 import type { Answered, AnswerStore } from './recording/store';
 import { type ModelRequest, type Reply, UnusableReply, type Wire } from './request';
 import { sendWithRetries } from './retries';
+import type { Spending } from './spending';
 
 export interface SenderHost {
   recording?: AnswerStore;
   /** The call as `recording` sees it, for a request that `signal` may abandon. */
   asker(signal: AbortSignal | undefined): Asker;
+  /** Absent in a run that shows no price and has no limit on it. */
+  spending?: Spending;
+  /** Holds the call for the user, if there is one to ask. */
+  stopForCost(reason: string): Promise<void> | undefined;
   envFile?: string;
   addSecret?: (value: string) => void;
   /** Milliseconds since the run began. */
@@ -52,22 +57,26 @@ export class Sender {
     plan.agent.charge('request');
     const answered = (await host.recording?.answer(request, live, host.asker(signal))) ?? { reply: await live() };
     const { reply } = answered;
-    if (!wasSent()) this.addReplayed(reply);
+    if (!wasSent()) await this.addReplayed(request, reply);
     this.models = this.models.slice(Math.max(0, this.models.indexOf(reply.model)));
     record.model = this.model;
     return answered;
   }
 
-  private addReplayed({ model, text: answer, reasoning, cut, usage }: Reply): void {
+  private async addReplayed(request: ModelRequest, reply: Reply): Promise<void> {
+    const { model, text: answer, reasoning, cut, usage } = reply;
     this.wires.push({ answer });
     const times = { startedMs: this.host.now(), durationMs: 0 };
-    this.record.attempts.push({ model, source: 'replayed', ...times, reasoning, answer, cut, usage });
+    const attempt: AttemptRecord = { model, source: 'replayed', ...times, reasoning, answer, cut, usage };
+    this.record.attempts.push(attempt);
+    await this.host.spending?.price(this.record, attempt, request);
   }
 
   private async attempt(request: ModelRequest, signal: AbortSignal | undefined): Promise<Reply> {
     const { record, host } = this;
     const { sendRequest } = await import('./providers/transport');
     host.recording?.requireWritable?.();
+    await host.spending?.admit((reason) => host.stopForCost(reason));
     const wire: Wire = {};
     const attempt: AttemptRecord = { model: request.model, source: 'live', startedMs: host.now(), durationMs: 0 };
     host.changed(Object.assign(record, { sentMs: attempt.startedMs }));
@@ -89,7 +98,8 @@ export class Sender {
       if (wire.body !== undefined) {
         this.wires.push({ ...wire, body: withoutBytes(wire.body, request.messages) });
         const { route, status } = wire;
-        record.attempts.push({ ...attempt, route, status, durationMs: host.now() - attempt.startedMs });
+        record.attempts.push(Object.assign(attempt, { route, status, durationMs: host.now() - attempt.startedMs }));
+        await host.spending?.price(record, attempt, request);
         if (attempt.errors) host.changed(record);
       }
     }

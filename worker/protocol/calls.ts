@@ -37,6 +37,8 @@ export interface AttemptRecord {
   /** Why the request failed, or why its answer was rejected. */
   errors?: string[];
   usage?: TokenUsage;
+  /** In US dollars, if its price is known. For a replayed answer, what it would have cost. */
+  cost?: number;
 }
 
 /** One call of a tool. Arguments are JSON data, or the model's text where that was not an object. */
@@ -117,6 +119,21 @@ export function totalUsage(attempts: readonly AttemptRecord[]): TokenUsage | und
     }
   }
   return Object.keys(total).length > 0 ? total : undefined;
+}
+
+/** Undefined if none of the attempts from that source has a price. */
+export function totalCost(attempts: readonly AttemptRecord[], source: AnswerSource = 'live'): number | undefined {
+  return sumOfKnown(attempts.map((attempt) => (attempt.source === source ? attempt.cost : undefined)));
+}
+
+export function sumOfKnown(amounts: readonly (number | undefined)[]): number | undefined {
+  return amounts.reduce((sum, amount) => (amount === undefined ? sum : (sum ?? 0) + amount), undefined);
+}
+
+/** In cents, or with two digits that count where cents would hide them. */
+export function costText(dollars: number): string {
+  const places = dollars > 0 ? Math.min(10, Math.max(2, 1 - Math.floor(Math.log10(dollars)))) : 2;
+  return `$${dollars.toFixed(places).replace(/(\.\d\d\d*?)0+$/, '$1')}`;
 }
 
 export const CUT_TEXT = 'cut at max_tokens';

@@ -80,6 +80,8 @@ export interface RunRequest {
   recording?: { mode: 'record' | 'replay' | 'trace'; path: string };
   /** The results of the program's own tools are reused too, as those of MCP servers are. */
   replaysTools?: boolean;
+  /** In US dollars. */
+  maxCost?: number;
   /** The absolute path of the trace that is written as the run goes. */
   trace?: string;
   /** From earlier runs of the session. A `recording` takes their place. */

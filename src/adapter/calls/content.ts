@@ -1,6 +1,6 @@
 /** What may be shown of a call, as plain data. Known secrets are masked later, by whatever shows it. */
 import type { CallMeasures } from '../../../worker/protocol/call-feed';
-import { totalUsage } from '../../../worker/protocol/calls';
+import { totalCost, totalUsage } from '../../../worker/protocol/calls';
 import { redactedCall } from '../../../worker/protocol/shown-text';
 import type { KeptCall } from '../../run/call-log';
 
@@ -10,6 +10,8 @@ export function measuresOf({ attempts, changes }: KeptCall): CallMeasures {
   if (!first) return isGiven ? { answered: 'debugger' } : {};
   return {
     usage: totalUsage(attempts),
+    cost: totalCost(attempts),
+    saved: totalCost(attempts, 'replayed'),
     timeMs: Math.round(attempts.reduce((sum, { durationMs }) => sum + durationMs, 0)),
     answered: isGiven ? 'debugger' : attempts.every(({ source }) => source === first.source) ? first.source : 'mixed',
   };

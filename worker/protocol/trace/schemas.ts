@@ -30,6 +30,7 @@ const attempt = shape<AttemptRecord>({
   answer: maybeText,
   cut: maybeTrue,
   errors: z.optional(z.array(text)),
+  cost: z.optional(z.number().check(z.gte(0))),
   usage: z.optional(
     shape<TokenUsage>({
       input_tokens: tokens,

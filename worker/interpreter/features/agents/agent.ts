@@ -27,6 +27,8 @@ export interface CallListener {
   /** Before the first `callChanged`, at the statement that makes it. */
   callMade(place: Place, record: CallRecord): void;
   callChanged(record: CallRecord): void;
+  /** Before a request, in a run that has passed its `maxCost`. The request fails unless this holds it. */
+  costPassed?(site: Site, reason: string): Suspension;
 }
 
 /** What the agent of a call needs of its run. */

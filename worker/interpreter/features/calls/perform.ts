@@ -3,6 +3,7 @@ import type { Tool } from '../../../models/agent/tool';
 import { type CallHost, ModelCall } from '../../../models/call';
 import type { AnswerFormat, CallPlan } from '../../../models/plan';
 import type { AnswerStore } from '../../../models/recording/store';
+import type { Spending } from '../../../models/spending';
 import type { CallRecord } from '../../../protocol/calls';
 import type { Value } from '../../../python';
 import type { Lane, Site } from '../../state';
@@ -100,6 +101,8 @@ function hostAt(calls: CallContext, site: Site, inModel: Site, { address, captur
   const { lane } = site;
   return {
     recording: calls.recording,
+    spending: calls.spending,
+    stopForCost: (reason) => calls.listener?.costPassed?.(inModel, reason),
     asker: (signal) => ({
       address,
       captures,
@@ -129,6 +132,7 @@ export interface CallContext extends AgentContext {
   readonly addresses: CallAddresses;
   readonly conversation: Conversation;
   recording?: AnswerStore;
+  spending?: Spending;
   callCount: number;
   addSecrets(named: Record<string, unknown>): void;
   /** Undefined for a call that is neither a parent nor a child. */
