@@ -1,7 +1,7 @@
 """Answers a customer's message about an order: a query reads it, and a bound file asks a Python tool.
 
 With no key or network: kedi-debugger debug --replay examples/help_desk/calls.jsonl examples/help_desk/app.py
-There, after "filter tool_call on", a breakpoint in `order_status` shows one stack, from the tool down to `reply_to`.
+There, a breakpoint in `order_status` shows one stack, from the tool down to `reply_to`.
 """
 
 import kedi

@@ -9,6 +9,7 @@ import type { Handler } from './requests/handler';
 import { inspectionRequests } from './requests/inspection';
 import { lifecycleRequests } from './requests/lifecycle';
 import { provenanceRequests } from './requests/provenance';
+import { recoveryRequests } from './requests/recovery';
 import { runRequests } from './requests/run';
 import { tableRequests } from './requests/tables';
 import { Session } from './session';
@@ -28,6 +29,7 @@ const HANDLERS = new Map(
     ...configurationRequests,
     ...executionRequests,
     ...changeRequests,
+    ...recoveryRequests,
     ...inspectionRequests,
     ...contentRequests,
     ...runRequests,

@@ -6,6 +6,7 @@ import type { StoppedFields, ValueFields } from '../../worker/protocol/kedi-fiel
 import type { OutputFields } from '../../worker/protocol/output-origin';
 import type { ValueHistoryArguments, ValueHistoryBody, WhyArguments, WhyBody } from '../../worker/protocol/provenance';
 import type { GoToArguments, GoToBody } from '../../worker/protocol/moments';
+import type { RecoverArguments } from '../../worker/protocol/recovery';
 import type { TableArguments, TableBody } from '../../worker/protocol/tables';
 import type { SavedTrace } from '../../worker/protocol/trace/messages';
 
@@ -47,6 +48,7 @@ interface Requests {
   kediListen: [{ port: number }, { port: number }];
   kediContent: [ContentArguments, ContentBody];
   kediGoTo: [GoToArguments, GoToBody];
+  kediRecover: [RecoverArguments, Dap.ContinueResponse['body']];
   kediSaveTrace: [{ path: string }, SavedTrace];
   kediTable: [TableArguments, TableBody];
   kediWhy: [WhyArguments, WhyBody];

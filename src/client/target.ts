@@ -2,6 +2,7 @@ import { EventEmitter, once } from 'node:events';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { isBackward, type Movement } from '../../worker/protocol/messages';
 import type { Destination, GoToBody } from '../../worker/protocol/moments';
+import type { RecoverRequest } from '../../worker/protocol/recovery';
 import { Breakpoints } from './breakpoints';
 import type { DapClient } from './client';
 import { initialize, launch } from './launch';
@@ -128,6 +129,16 @@ export class Target {
     await this.resume(threadId, movement, singleThread);
     if (!singleThread || isBackward(movement)) return;
     await Promise.all(others.map(([id]) => this.resume(id, 'continue', true)));
+  }
+
+  /** As `continue`, but another thread's error is not let go: its stop can be taken again. */
+  async recover(threadId: number, request: RecoverRequest): Promise<void> {
+    const others = [...this.stopped].filter(([id, body]) => id !== threadId && this.taken.has(body));
+    await this.leave(threadId, true, () => this.client.request('kediRecover', { ...request, threadId }));
+    for (const [id, body] of others) {
+      if (body.reason === 'exception') this.taken.delete(body);
+      else await this.resume(id, 'continue', true);
+    }
   }
 
   /** Shows another moment of the run, and runs nothing. Gives the thread that will stop there. */

@@ -79,7 +79,10 @@ const ownFields = z.strictObject({
     z.string(),
     'set_variable: the variable, or a path such as rows[0].title. At a model stop also rendered_input or answer.',
   ),
-  value: field(z.string(), 'set_variable: the new value as an expression, such as 3 or "text" with its quotes.'),
+  value: field(
+    z.string(),
+    'set_variable: the new value as an expression, such as 3 or "text" with its quotes. skip: the result to go on with.',
+  ),
   code: field(z.string(), 'execute: Python to run in the frame. It can change the program and call models.'),
   path: field(z.string(), "source: the file; the default is the frame's. save_trace: the .keditrace to write."),
   line: field(from(1), 'source: the line to show the surroundings of.'),

@@ -88,9 +88,16 @@ async function stopLines(session: Session, stop: Stop): Promise<string[]> {
   if (callers.length > shown.length) shown.push(`${callers.length - shown.length} more in stack_trace`);
   return [
     ...parts.flat(),
+    ...recoveryLines(stop),
     ...(shown.length > 0 ? [`Called from: ${shown.join(', ')}`] : []),
     ...(others.length > 0 ? [`Also stopped: thread ${others.join(', ')}`] : []),
   ];
+}
+
+function recoveryLines({ kediRecovery: offer }: Stop): string[] {
+  if (!offer) return [];
+  const retry = offer.what === 'call' ? 'sends a new request' : 'runs the statement again';
+  return [`retry ${retry}; skip goes on without it${offer.needs ? `, and its value is ${offer.needs}` : ''}.`];
 }
 
 async function exceptionLines(session: Session, stop: Stop): Promise<string[]> {

@@ -2,6 +2,7 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { limits } from '../../base/limits';
 import { MAIN_LANE, type Movement } from '../../worker/protocol/messages';
 import type { Destination } from '../../worker/protocol/moments';
+import type { RecoverRequest } from '../../worker/protocol/recovery';
 import { shortPath } from '../client/places';
 import { type Stop, Target } from '../client/target';
 import type { OutputListener, OutputStream, StartedAdapter } from './adapter';
@@ -125,6 +126,12 @@ export class Session {
     this.skipsLatePauses ||= left?.reason === 'pause';
     await this.target.move(threadId, movement);
     // Stepping another thread back leaves this one stopped, but the wait is for the one that moved.
+    if (this.latestStop === left) this.latestStop = undefined;
+  }
+
+  async recover(threadId: number, request: RecoverRequest): Promise<void> {
+    const left = this.latestStop;
+    await this.target.recover(threadId, request);
     if (this.latestStop === left) this.latestStop = undefined;
   }
 

@@ -20,7 +20,7 @@ Start with launch, which runs to the first stop:
 - a prompt or an answer: add "filters":[{"name":"model_result"}]. With "replay" a recording answers, at no cost.
 
 Each stop's reply already holds the reason, the source, the locals and the new output, so do not ask for them again. A breakpoint stops before its line runs.
-- Move: continue, next, step_in, step_out, step_back (Kedi: earlier statements with their values, even after an error), reverse_continue, go_to (a call or a moment), pause. "Still running" kills nothing: status waits further.
+- Move: continue, next, step_in, step_out, step_back (Kedi: earlier statements with their values, even after an error), reverse_continue, go_to (a call or a moment), pause; at an error, retry or skip (value). "Still running" kills nothing: status waits further.
 - Look: evaluate (expression), why (expression: where a Kedi variable's value came from, back to answers and inputs), history (its values), variables (ref, scope or expression), table (expression: a DataFrame, array or list of records; where, sortBy), stack_trace, scopes, threads, source, model_calls (callId for one call's texts), output, completions, loaded_sources, modules, sessions.
 - Change: set_variable (name, value), execute (code; really runs it, unlike evaluate), set_breakpoints (breakpoints; a logMessage prints without stopping), set_function_breakpoints (functions), set_data_breakpoints (watch), set_exception_breakpoints (filters).
 - restart runs the edited files again, and takes new breakpoints. save_trace (path) writes the run to a file that launch opens later. attach (port) joins a running program. custom_request (command, arguments) sends any DAP request. terminate when you are done.

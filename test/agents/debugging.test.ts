@@ -13,15 +13,18 @@ const PROGRAM = lines(
   '> show: <reply>',
 );
 
-test('by default a tool is only observed: its breakpoint is reported once, and its calls are listed', async () => {
+test('by default a breakpoint in a tool stops, steps go on from there, and the tool’s calls are listed', async () => {
   const turns = [calls('share', { n: 0 }), calls('share', { n: 4 }), DONE];
   const { session } = await debugWithModel(PROGRAM, turns, {
     breakpoints: [4],
     filters: ['exceptions', 'model_result'],
   });
-  const stop = await session.stopped();
+  let stop = await session.stopped();
+  expect(stop.stack).toEqual(['share:4', '<model>:8', '<program>:8']);
+  stop = await (await stop.move('continue')).move('next');
+  expect(stop.stack[0]).toBe('share:5');
+  stop = await stop.move('continue');
   expect(stop.stack).toEqual(['<model>:8', '<program>:8']);
-  expect(session.output('console').match(/main\.kedi:4 was passed/g)).toHaveLength(1);
   const { calls: listed } = (await session.send('kediModelCalls', { id: 1 })).body;
   expect(listed[0].tools).toMatchObject([
     { name: 'share', arguments: { n: 0 }, error: expect.stringContaining('ValueError') },

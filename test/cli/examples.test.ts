@@ -65,16 +65,14 @@ test('the Python application replays with no key: as a program, under pytest, an
   expect(await replay('app.py')).toEqual({ exitCode: 0, stdout: 'The order 42 is still being packed.\n', stderr: '' });
   expect(await replay('-m', 'pytest')).toMatchObject({ exitCode: 0, stdout: expect.stringContaining('2 passed') });
 
-  const { stop: atCall } = await debugToStop(project, {
+  const { stop } = await debugToStop(project, {
     program: undefined,
     module: 'pytest',
     python: env.KEDI_PYTHON,
     replay: 'calls.jsonl',
     env,
-    filters: ['tool_call'],
     breakpoints: { 'app.py': [18] },
   });
-  const stop = await atCall.move('continue');
   expect(await stop.locals()).toMatchObject({ order: '42', status: "'still being packed'" });
   expect(stop.stack.slice(0, 5)).toEqual([
     'order_status:18',

@@ -117,7 +117,7 @@ test('a job that nothing reads finishes before the end, and shows in the last sn
   expect((await session.request('evaluate', { expression: 'cow' })).result).toBe("'moo'");
 });
 
-test('nothing stops within a transaction, and a breakpoint that is passed is reported once', async () => {
+test('a breakpoint stops in a history processor, within its model call', async () => {
   const model = await ModelServer.start(COW, DUCK);
   const program = lines(
     '@keep(ctx: Any) -> list[Any]:',
@@ -127,6 +127,8 @@ test('nothing stops within a transaction, and a breakpoint that is passed is rep
     '  processor: `keep`',
   );
   const session = await debug(program + PAIR, { breakpoints: [2], env: model.env });
-  expect(await session.finished()).toEqual({ exitCode: 0, stdout: 'moo\nquack\n', stderr: '' });
-  expect(session.output('console').match(/The breakpoint at .*main\.kedi:2/g)).toHaveLength(1);
+  const stop = await session.stopped();
+  expect(stop.stack[0]).toBe('keep:2');
+  await session.setBreakpoints([]);
+  expect(await stop.finish()).toEqual({ exitCode: 0, stdout: 'moo\nquack\n', stderr: '' });
 });

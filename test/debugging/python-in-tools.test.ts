@@ -13,12 +13,11 @@ const PROGRAM = lines(
 );
 
 test.each([
-  [[], []],
+  [[], ['<python>:4']],
   [['tool_call'], ['share:1', '<python>:4']],
 ])('with the filters %j, a tool’s Python stops at %j', async (filters, expected) => {
   const { session } = await debugWithModel(PROGRAM, [calls('share', { n: 4 }), DONE], { breakpoints: [4], filters });
   const seen = [];
   for (let stop; (stop = await session.stoppedOrEnded()); await stop.resume()) seen.push(stop.stack[0]);
   expect(seen).toEqual(expected);
-  expect(session.output('console').includes('main.kedi:4 was passed')).toBe(filters.length === 0);
 });

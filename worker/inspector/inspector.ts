@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import type { Secrets } from '../../base/secrets';
 import type { KediError } from '../errors';
 import { andThen } from '../eventually';
@@ -8,6 +7,7 @@ import {
   type Activation,
   type Binding,
   Capture,
+  type Failed,
   isRoot,
   type Lane,
   type Scope,
@@ -27,12 +27,14 @@ import {
   type WorkerEvent,
 } from '../protocol/messages';
 import type { Provenance, ProvenanceQuery } from '../protocol/provenance';
+import type { RecoverRequest } from '../protocol/recovery';
 import { RowMaker } from '../protocol/rows';
 import type { Row, Snapshot } from '../protocol/snapshot';
 import type { PythonRaise, Value } from '../python';
 import { Breakpoints } from './breakpoints/breakpoints';
+import { namesChanged } from './changes/changed-names';
 import { applyChange } from './changes/changes';
-import { exceptionCause, exceptionScopes, tracebackAt } from './exceptions';
+import { exceptionCause, exceptionScopes, noRecovery, tracebackAt } from './exceptions';
 import { awaitingCaller, innermostPythonPlace, readPythonVariables } from './python-frames';
 import { PythonTracer, type TracerHost } from './python-tracer';
 import { Recorder } from './recorder';
@@ -48,6 +50,8 @@ interface LaneState {
   readonly stepping: Stepping;
   stop?: StoppedLane;
   previousLocals?: Row[];
+  /** During a stop at an error that has a remedy. `changed` names what the user may have changed there. */
+  failed?: Failed & { changed: Set<string> };
   /** Its scopes stay in view until the lane's next call. */
   latestCall?: { call: ModelCall; boundary: ModelBoundary };
 }
@@ -112,9 +116,26 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
       (view) => applyChange({ ...view, ...place, secrets: this.secrets }, request),
       () => this.callScopesOf(lane),
     );
+    for (const name of namesChanged(stop.site, request, result)) this.stateOf(lane).failed?.changed.add(name);
     // The supervisor can wait for this event, which follows what the line has printed.
     if ('line' in request) this.report({ kind: 'output', category: 'console', text: '' });
     return result;
+  }
+
+  async prepareRecovery(lane: number, request: RecoverRequest): Promise<void> {
+    const stop = this.stopped(lane);
+    const { failed } = this.stateOf(lane);
+    if (!failed) throw new Error(noRecovery(stop.cause, request));
+    await stop.change(
+      async ({ modelScopes, signal }) => {
+        const { giveRemedy } = await import('./changes/recovery');
+        const { site, failure, changed } = failed;
+        const around = { modelScopes, secrets: this.secrets };
+        await site.lane.runAside(signal, () => giveRemedy(site, failure, request, changed, around));
+        return {};
+      },
+      () => ({}),
+    );
   }
 
   cancelChanges(lane: number): void {
@@ -159,13 +180,14 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     return hit instanceof Promise ? hit.then((ids) => this.stopIfDue(site, ids)) : this.stopIfDue(site, hit);
   }
 
+  mayStep(lane: Lane): boolean {
+    return !this.breakpoints.skipsStops(lane) || this.stateOf(lane.id).stepping.beganWithinCall;
+  }
+
   private stopIfDue(site: Site, breakpointIds: number[] | undefined): Suspension {
     const { stepping } = this.stateOf(site.lane.id);
     if (!stepping.goal && !breakpointIds) return undefined;
-    if (this.breakpoints.skipsStops(site.lane)) {
-      if (breakpointIds) this.notePassed(site);
-      return undefined;
-    }
+    if (!breakpointIds && !this.mayStep(site.lane)) return undefined;
     const reason = breakpointIds
       ? this.breakpoints.reasonFor(breakpointIds)
       : stepping.reasonAt(site, this.run.loader.isBeforeEntry);
@@ -189,18 +211,21 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     if (!this.breakpoints.watches(name) || site.lane.isAside) return undefined;
     return this.breakpoints.hitOnAssignment(site, name, previous).then((hit) => {
       if (!hit) return undefined;
-      if (this.breakpoints.skipsStops(site.lane)) return this.notePassed(site);
       const { breakpointIds, scopes } = hit;
       return this.stop(site, { reason: 'data breakpoint', boundary: 'assignment', breakpointIds }, scopes);
     });
   }
 
-  protected override stopForError(error: KediError): ((place: Site) => Suspension) | undefined {
+  protected override stopForError(error: KediError, failed?: Failed): ((place: Site) => Suspension) | undefined {
     if (!this.breakpoints.filters.includes('exceptions')) return undefined;
-    const cause = exceptionCause(error, tracebackOf(error), this.secrets);
+    const cause = exceptionCause(error, tracebackOf(error), this.secrets, failed?.failure);
     // An error that Python has not seen has no object, and at most some fields.
     const scopes = exceptionScopes(error.exception ?? error.attributes);
-    return (place) => this.stop(place, cause, scopes);
+    return (place) => {
+      const state = this.stateOf(place.lane.id);
+      state.failed = failed && { ...failed, changed: new Set() };
+      return this.stop(place, cause, scopes).finally(() => (state.failed = undefined));
+    };
   }
 
   async raised(site: Site, raise: PythonRaise): Promise<void> {
@@ -294,13 +319,6 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
       state.previousLocals = stop.locals;
       this.run.calls.clock.release();
     }
-  }
-
-  private notePassed({ scope, at }: Site): void {
-    const place = `${basename(scope.activation.module.source.path)}:${at.line}`;
-    this.run.calls.note(
-      `The breakpoint at ${place} was passed inside a model call; turn on the filter tool_call ("Inside tool calls") to stop there.`,
-    );
   }
 
   private isPausing(lane: number): boolean {

@@ -15,6 +15,8 @@ const CLEANS_UP = /\bfinally\s*:|\braise(?: +[a-z_]\w*)?[ \t]*(?:#|$)/m;
 
 export interface TracerHost extends FileOpener {
   readonly breakpoints: Breakpoints;
+  /** Whether a step or a pause can end where the lane is now. */
+  mayStep(lane: Lane): boolean;
   /** Decides whether the lane stops before this line. */
   beforeLine(site: Site): Suspension;
   /** The same for a pause that finds the lane within a statement. */
@@ -144,7 +146,7 @@ export class PythonTracer {
       if (breakpoints.heard(site, marks)) await readPythonVariables(site);
       await this.host.beforeLine(site);
     }
-    return lane.signal?.aborted || breakpoints.skipsStops(lane) ? 0 : null;
+    return lane.signal?.aborted || !this.host.mayStep(lane) ? 0 : null;
   }
 
   private async raised(lane: Lane, places: PythonPlace[], raise: PythonRaise): Promise<null> {

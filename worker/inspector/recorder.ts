@@ -7,6 +7,7 @@ import type { Run, RunListener } from '../interpreter/run';
 import {
   type Activation,
   type Binding,
+  type Failed,
   isRoot,
   type Lane,
   type Place,
@@ -78,8 +79,8 @@ export class Recorder extends Reporter implements RunListener, FileOpener {
     super.callChanged(record);
   }
 
-  exception(site: Site, error: KediError, isFromPython: boolean): Suspension {
-    const stop = this.stopForError(error);
+  exception(site: Site, error: KediError, isFromPython: boolean, failed?: Failed): Suspension {
+    const stop = this.stopForError(error, failed);
     if (!stop && !this.history.isOn) return undefined;
     const reach = async (place: Site): Promise<void> => {
       await this.logError(place, error, tracebackOf(error));
@@ -123,7 +124,7 @@ export class Recorder extends Reporter implements RunListener, FileOpener {
   }
 
   /** What holds the lane at the place of this error, if anything does. */
-  protected stopForError(_error: KediError): ((place: Site) => Suspension) | undefined {
+  protected stopForError(_error: KediError, _failed?: Failed): ((place: Site) => Suspension) | undefined {
     return undefined;
   }
 

@@ -32,6 +32,8 @@ export class Stepping {
   returns: ReturnTracker | undefined = undefined;
   /** Where its step began. */
   from: Site | undefined = undefined;
+  /** Whether that was within a model call, as in a tool. */
+  beganWithinCall = false;
 
   stopAtNext(reason: StepGoal['reason']): void {
     this.goal = { reason, maxDepth: Infinity };
@@ -43,6 +45,7 @@ export class Stepping {
     this.returns?.end();
     this.returns = isStep ? new ReturnTracker(site) : undefined;
     this.from = isStep ? site : undefined;
+    this.beganWithinCall = isStep && site.lane.transactions > 0;
     if (!isStep) return;
     const place = innermostPythonPlace(site);
     // That was said of an earlier step.

@@ -1,5 +1,6 @@
 /** What our adapter adds to DAP's bodies, so that no front end has to read a display text. */
 import type { Stop } from './messages';
+import type { RecoveryOffer } from './recovery';
 
 export interface StoppedFields {
   /** Absent in the past, where nothing is under way. */
@@ -7,6 +8,8 @@ export interface StoppedFields {
   kediPast?: Stop['past'];
   /** At a model boundary, the id of its call. */
   kediCall?: number;
+  /** At an error that `kediRecover` can retry or skip. */
+  kediRecovery?: RecoveryOffer;
   /** It is a moment of an opened trace, and perhaps its first or last. */
   kediIsTrace?: true;
   kediEdge?: 'start' | 'end';

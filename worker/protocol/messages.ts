@@ -12,6 +12,7 @@ import type { Evaluation, ExpressionQuery, KeptValues } from './evaluation';
 import type { Picture } from './contents';
 import type { Destination } from './moments';
 import type { Provenance, ProvenanceQuery } from './provenance';
+import type { RecoverRequest, RecoveryOffer } from './recovery';
 import type { Row, RowQuery, Snapshot } from './snapshot';
 import type { TableBody, TableQuery } from './tables';
 import type { LastHistory, SentBlock } from './trace/messages';
@@ -137,6 +138,7 @@ export interface Stop {
   inTrace?: { edge?: 'start' | 'end' };
   /** `call` is the id of the model call whose failure it is. */
   exception?: { type: Masked; message: Masked; traceback: Masked; call?: number };
+  recovery?: RecoveryOffer<Masked>;
   snapshot: Snapshot;
 }
 
@@ -257,6 +259,8 @@ export interface WorkerApi {
   supplyInput(text: string | null): void;
   /** Rejects with a message fit for the user, and then has changed nothing. */
   change(lane: number, request: ChangeRequest): Promise<ChangeResult>;
+  /** The lane retries or skips when it next goes on. Rejects with a message fit for the user. */
+  prepareRecovery(lane: number, request: RecoverRequest): Promise<void>;
   /** Interrupts the line that the lane is running, and those that wait behind it. */
   cancelChanges(lane: number): void;
   /** In the view that the lane shows, of the present or of the past. */

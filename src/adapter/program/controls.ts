@@ -9,6 +9,7 @@ import {
 } from '../../../worker/protocol/messages';
 import type { Destination } from '../../../worker/protocol/moments';
 import type { Provenance, ProvenanceQuery } from '../../../worker/protocol/provenance';
+import type { RecoverRequest } from '../../../worker/protocol/recovery';
 import type { TableBody, TableQuery } from '../../../worker/protocol/tables';
 import * as failures from '../../failures';
 import type { Breakpoints } from '../breakpoints/breakpoints';
@@ -66,13 +67,24 @@ export class Controls {
     }
     const isPast = lanes.stopOf(lane).stop?.past !== undefined;
     const runsNothing = isBackward(movement) || (isPast && movement !== 'continue');
-    const onStack = lanes.stopOf(lane).frames.map(({ path }) => path);
-    this.loader.requireUnchangedSources(new Set([...onStack, ...this.breakpoints.paths]));
+    this.requireUnchangedSources(lane);
     const movesAll = !alone && !runsNothing;
     const others = movesAll ? lanes.stopped.filter((other) => other !== lane) : [];
     void this.debuggee.inspector?.resume(lane, movement, others);
     lanes.resumed([lane, ...others]);
     return movesAll;
+  }
+
+  /** The lane goes on alone, since others may be stopped at errors of their own. */
+  async recover(lane: number, request: RecoverRequest): Promise<void> {
+    const { lanes, debuggee } = this;
+    this.requireProgram();
+    const view = lanes.stopOf(lane);
+    if (!debuggee.inspector) throw failures.sessionEnded();
+    if (!debuggee.isTrace) this.requireUnchangedSources(lane);
+    await debuggee.inspector.prepareRecovery(lane, request).catch(refuse);
+    // The client may have moved it meanwhile.
+    if (lanes.stopped.includes(lane) && lanes.stopOf(lane) === view) this.resume(lane, 'continue', true);
   }
 
   /** Gives the lane that will stop there. */
@@ -191,6 +203,11 @@ export class Controls {
 
   cancelChanges(lane: number): void {
     void this.debuggee.inspector?.cancelChanges(lane);
+  }
+
+  private requireUnchangedSources(lane: number): void {
+    const onStack = this.lanes.stopOf(lane).frames.map(({ path }) => path);
+    this.loader.requireUnchangedSources(new Set([...onStack, ...this.breakpoints.paths]));
   }
 
   private leaveTraceStop(lane: number): void {

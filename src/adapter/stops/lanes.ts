@@ -77,6 +77,7 @@ export class Lanes {
       threadId: lane,
       allThreadsStopped: inTrace !== undefined,
       ...((past ? { kediPast: past } : { kediBoundary: boundary, kediCall: call }) satisfies StoppedFields),
+      ...(stop.recovery && { kediRecovery: stop.recovery }),
       ...(inTrace && ({ kediIsTrace: true, kediEdge: inTrace.edge } satisfies StoppedFields)),
       ...(inTrace?.edge && { description: masked`${inTrace.edge} of the trace` }),
       ...(exception && { text: exception.message ? masked`${exception.type}: ${exception.message}` : exception.type }),

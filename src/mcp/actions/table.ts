@@ -7,6 +7,7 @@ import { execute, setVariable } from './changes';
 import { loadedSources, modules, output, sessions, source, stackTrace, threads } from './listings';
 import { modelCalls } from './model-calls';
 import { showHistory, showWhy } from './provenance';
+import { recovering } from './recovery';
 import { customRequest, goTo, moving, pause, restart, start, terminate, waitAndReport } from './running';
 import { saveTrace } from './save-trace';
 import { showTable } from './tables';
@@ -41,6 +42,8 @@ export const ACTIONS: Record<string, Action> = {
   step_back: { fields: ['threadId'], waits: true, needs: 'supportsStepBack', run: moving('stepBack') },
   reverse_continue: { fields: ['threadId'], waits: true, needs: 'supportsStepBack', run: moving('reverseContinue') },
   go_to: { fields: ['callId', 'moment', 'edge', 'threadId'], waits: true, run: goTo },
+  retry: { fields: ['threadId'], waits: true, run: recovering('retry') },
+  skip: { fields: ['value', 'threadId'], waits: true, run: recovering('skip') },
   pause: { fields: ['threadId'], waits: true, run: pause },
   threads: { fields: PAGE, run: threads },
   stack_trace: { fields: ['threadId', ...PAGE], run: stackTrace },

@@ -8,6 +8,7 @@ import { ASSIGNMENT, isBeyondPython, runLine, set } from './changes';
 import { type Command, type CommandResult, splitWord } from './command';
 import { modelCommands } from './models';
 import { provenanceCommands } from './provenance';
+import { recoveryCommands } from './recovery';
 import { runningCommands } from './running';
 import { saveCommand } from './save';
 import { stackCommands } from './stack';
@@ -15,7 +16,7 @@ import { tableCommand } from './tables';
 import { print, valueCommands } from './values';
 
 const GROUPS: Record<string, Command[]> = {
-  Running: runningCommands,
+  Running: [...runningCommands, ...recoveryCommands],
   Breakpoints: breakpointCommands,
   Values: [...valueCommands, tableCommand, ...provenanceCommands],
   'Stack and source': stackCommands,

@@ -1,6 +1,7 @@
 /** What a stop shows without being asked. */
 import { counted } from '../../../worker/protocol/calls';
 import { MAIN_LANE } from '../../../worker/protocol/messages';
+import type { RecoveryOffer } from '../../../worker/protocol/recovery';
 import { asTextLine } from '../../client/plain-text';
 import type { Variable } from '../../client/protocol';
 import type { Stop } from '../../client/target';
@@ -56,6 +57,7 @@ export async function stopLines(session: Session, reason: string): Promise<Line[
   lines.push(...(await displayLines(session, session.displays)));
 
   if (stop.reason === 'exception') lines.push(styled('red', stop.text ?? 'An error was raised.'));
+  if (stop.kediRecovery) lines.push(dim(recoveryHint(stop.kediRecovery)));
   const headline = HEADLINES[stop.kediBoundary ?? ''];
   for (const row of headline ? await rowsIn(stop.kediBoundary) : []) {
     if (headline?.rows?.includes(row.name) ?? true)
@@ -65,6 +67,11 @@ export async function stopLines(session: Session, reason: string): Promise<Line[
   const others = target.stopped.size - 1;
   if (others > 0) lines.push(dim(`Also stopped: ${counted(others, 'other lane')}. Type "lanes".`));
   return lines;
+}
+
+function recoveryHint({ what, needs }: RecoveryOffer): string {
+  const skip = needs ? `"skip VALUE" takes ${needs}` : '"skip" goes on without it';
+  return `"retry" ${what === 'call' ? 'sends a new request' : 'runs the statement again'}; ${skip}.`;
 }
 
 export function displayLines(session: Session, paths: string[]): Promise<Line[]> {

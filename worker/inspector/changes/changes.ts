@@ -109,7 +109,7 @@ async function setForCall(
   return { assigned: [], call: call.record };
 }
 
-function refuseMarkers(text: string): void {
+export function refuseMarkers(text: string): void {
   const marker = [VALUE_MARKER, TRUNCATED].find((each) => text.includes(each));
   if (!marker) return;
   throw new Error(

@@ -1,5 +1,6 @@
 /** Sets the prompt or the answer of the call at whose boundary a lane stands. */
 import type { GivenAnswer, ModelCall } from '../../models/call';
+import type { AnswerFormat } from '../../models/plan';
 import type { ModelBoundary } from '../../protocol/messages';
 import { plainText, unquoted } from './literals';
 
@@ -28,14 +29,20 @@ export async function changeCall(
     return call.setPrompt(prompt);
   }
   // The row shows None until it is set, so that word leaves the answer to the model.
-  call.setAnswer(boundary === 'model_input' && text === 'None' ? undefined : await checkedAnswer(call, text), boundary);
+  if (boundary === 'model_input' && text === 'None') return call.setAnswer(undefined, boundary);
+  const { plan, record, given } = call;
+  const current = given?.text ?? record.attempts.at(-1)?.answer;
+  call.setAnswer(await checkedAnswer(plan.format, record.kind === 'template', text, current), boundary);
 }
 
-async function checkedAnswer({ plan: { format }, record, given }: ModelCall, typed: string): Promise<GivenAnswer> {
-  const current = given?.text ?? record.attempts.at(-1)?.answer;
-  const text = format.schema
-    ? asObject(typed, record.kind === 'template' ? {} : format.schema)
-    : plainText(typed, current);
+/** `current` is the answer that it replaces. */
+export async function checkedAnswer(
+  format: AnswerFormat,
+  isTemplate: boolean,
+  typed: string,
+  current?: string,
+): Promise<GivenAnswer> {
+  const text = format.schema ? asObject(typed, isTemplate ? {} : format.schema) : plainText(typed, current);
   const verdict = await format.judge(text);
   if ('values' in verdict) return { text, values: verdict.values };
   const fields = Object.keys(format.schema?.properties ?? {}).map((field) => `"${field}": ...`);

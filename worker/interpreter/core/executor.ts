@@ -3,8 +3,8 @@ import { setImmediate } from 'node:timers/promises';
 import type * as tree from '../../../grammar/tree';
 import type { Eventually } from '../../eventually';
 import type { Value } from '../../python';
-import type { Lane, Scope, Site, Suspension } from '../state';
-import { raiseAt } from './failures';
+import type { FailedStatement, Lane, Scope, Site, Suspension } from '../state';
+import { raiseAt, remedyAt } from './failures';
 import type { Lanes } from './lanes/lanes';
 
 /** A lane that never waits lets the event loop run this often, so that `pause` and the other lanes get through. */
@@ -71,9 +71,22 @@ export class Executor {
         interrupts.isPending && site.lane === main
           ? interrupts.raisePending().then(() => handler(site, statement, this))
           : handler(site, statement, this);
-      return outcome instanceof Promise ? outcome.catch((error: unknown) => raiseAt(site, error)) : outcome;
+      return outcome instanceof Promise
+        ? outcome.catch((error: unknown) => this.fail(site, statement, error))
+        : outcome;
     } catch (error) {
-      return raiseAt(site, error);
+      return this.fail(site, statement, error);
+    }
+  }
+
+  private async fail(site: Site, statement: tree.Statement, error: unknown): Promise<Outcome | void> {
+    if (this.lanes.interrupts.isInterrupt(error)) return raiseAt(site, error);
+    const remedy = await remedyAt<FailedStatement>(site, error, { kind: 'statement', statement });
+    if (remedy.action === 'retry') return this.run(site, statement);
+    try {
+      return await remedy.instead?.();
+    } catch (again) {
+      return this.fail(site, statement, again);
     }
   }
 }

@@ -2,7 +2,8 @@
 import { memoized } from '../../../base/maps';
 import { asKediError, GLOBALS_HINT, type KediError, type PythonFrame } from '../../errors';
 import { counted } from '../../protocol/calls';
-import { isRoot, type Module, type Place, type Site, stackOf } from '../state';
+import { dropException } from '../../python';
+import { type Failure, isRoot, type Module, type Place, type Site, stackOf } from '../state';
 import { countFailure, repeatsOf } from './repeats';
 
 const REPORTED_FRAMES = 40;
@@ -24,10 +25,31 @@ const traces = new WeakMap<KediError, Trace>();
  */
 export async function raiseAt(site: Site, thrown: unknown): Promise<never> {
   const error = asKediError(thrown);
+  await place(site, error);
+  throw error;
+}
+
+/** As `raiseAt`, unless the listener has a remedy for the failure. The error is then over. */
+export async function remedyAt<Failed extends Failure>(
+  site: Site,
+  thrown: unknown,
+  failure: Failed,
+): Promise<NonNullable<Failed['remedy']>> {
+  const error = asKediError(thrown);
+  await place(site, error, failure);
+  if (!failure.remedy) throw error;
+  // A capture that has failed raises the same error each time that it is read.
+  traces.delete(error);
+  dropException(error);
+  site.lane.site = site;
+  return failure.remedy;
+}
+
+async function place(site: Site, error: KediError, failure?: Failure): Promise<void> {
   if (site.scope.activation.module.source.isLibrary) {
     // It is the error of the statement that called the library.
     error.pythonFrames = [];
-    throw error;
+    return;
   }
   const known = traces.get(error) ?? traces.get(error.cause as KediError);
   if (!known) explainStrayFence(site, error);
@@ -36,25 +58,35 @@ export async function raiseAt(site: Site, thrown: unknown): Promise<never> {
   if (error.pythonFrames.length > 0) trace.python.set(site, error.pythonFrames.splice(0));
   if (!trace.isAnnounced && site.lane.transactions === 0 && !site.lane.isAside && error.exitCode === undefined) {
     trace.isAnnounced = true;
-    await announce(site, error, trace);
+    await announce(site, error, trace, failure);
   }
-  throw error;
 }
 
 export function isAnnounced(error: KediError): boolean {
   return traces.get(error)?.isAnnounced === true;
 }
 
-/** Of the jobs that fail in one way, only the first is announced. */
-async function announce({ lane }: Site, error: KediError, { site, python }: Trace): Promise<void> {
+/** Of the jobs that fail in one way, the first is announced and the others wait. If it gets a remedy, the next is first. */
+async function announce(origin: Site, error: KediError, { site, python }: Trace, failure?: Failure): Promise<void> {
+  const { lane } = origin;
   const frame = python.get(site)?.at(-1);
-  const place = [site.scope.activation.module.source.path, site.at.line, frame?.path, frame?.line].join(':');
-  const repeats = countFailure({ ...site, lane }, place, error);
-  // The failure of a task may cancel the others, and with them the one that is stopped.
-  if (repeats && repeats.count > 1) return lane.signal && repeats.hold;
-  const hold = lane.listener?.exception(site, error, python.size === 1 && python.has(site));
-  if (repeats) repeats.hold = hold;
-  return hold;
+  const where = [site.scope.activation.module.source.path, site.at.line, frame?.path, frame?.line].join(':');
+  const repeats = countFailure({ ...site, lane }, where, error);
+  while (repeats?.first) {
+    const { first } = repeats;
+    await first;
+    if (repeats.first === first) return;
+  }
+  const isFromPython = python.size === 1 && python.has(site);
+  const hold = Promise.resolve(
+    lane.listener?.exception(site, error, isFromPython, failure && { site: origin, failure }),
+  );
+  if (!repeats) return hold;
+  return (repeats.first = hold.then(() => {
+    if (!failure?.remedy) return;
+    repeats.count--;
+    repeats.first = undefined;
+  }));
 }
 
 /** Runs a step of loading, or a job, as part of the statement at `site`. */

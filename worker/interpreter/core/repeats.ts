@@ -6,8 +6,8 @@ import { type Activation, type Place, type Site, stackOf } from '../state';
 
 export interface Repeats {
   count: number;
-  /** Of the stop for the first. */
-  hold?: Promise<void>;
+  /** Pending while the listener holds the one that stands for all. */
+  first?: Promise<void>;
 }
 
 /** What differs from item to item in a message: quoted text, and words with a digit but for an HTTP status. */

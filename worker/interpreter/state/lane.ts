@@ -4,6 +4,7 @@ import { unlessAborted } from '../../../base/aborting';
 import type { KediError } from '../../errors';
 import type { Bridge, Callback, Operations, PyObject, Value } from '../../python';
 import type { Binding } from './binding';
+import type { Failure } from './failure';
 import type { Activation, Place, Procedure, Scope } from './scope';
 import type { Semaphore } from './semaphore';
 
@@ -25,7 +26,7 @@ export interface Listener {
   /** Any object may change from here on. */
   fragmentStarted(): void;
   /** Once for each error, at the innermost statement. `isFromPython` if its traceback is of that statement's Python. */
-  exception(site: Site, error: KediError, isFromPython: boolean): Suspension;
+  exception(site: Site, error: KediError, isFromPython: boolean, failed?: Failed): Suspension;
   laneStarted(lane: Lane): void;
   /** It may be held at the time, if it was cancelled. */
   laneExited(lane: Lane): void;
@@ -62,6 +63,12 @@ export interface ReadListener {
 /** A statement that a lane is running. */
 export interface Site extends Place {
   readonly lane: Lane;
+}
+
+/** What can be retried or skipped, and where. Its error may come from deeper down, as from a call's tool. */
+export interface Failed {
+  site: Site;
+  failure: Failure;
 }
 
 /** How an expression, which lies below the executor, has a procedure run. */

@@ -25,8 +25,10 @@ type Part = string | { inserted: string | Capture } | { id: string; attached: Co
 export interface Draft {
   parts: Part[];
   gaps: Gap[];
-  /** Held until the draft has been rendered, which is done once. */
+  /** Held until the draft has been rendered, which puts their values in their place. */
   inputs: Capture[];
+  /** What the first of the parts were made from. */
+  segments?: tree.Segment[];
 }
 
 export interface Rendering {
@@ -44,31 +46,60 @@ export async function draft(site: Site, text: tree.Text): Promise<Draft> {
     else if (segment.kind === 'target') {
       gaps.push(await gapOf(site, segment));
       parts.push(`[${segment.name}]`);
-    } else {
-      const found = await substitute(site, segment);
-      const value = found instanceof Capture && found.state === 'filled' ? found.value : found;
-      if (value instanceof Capture) inputs.push(value);
-      try {
-        parts.push(await partFor(site, segment, value, results));
-      } finally {
-        if (!(value instanceof Capture)) drop(found);
-      }
-    }
+    } else parts.push(await substituted(site, segment, idOf(segment, results), inputs));
   }
-  return { parts, gaps, inputs };
+  return { parts, gaps, inputs, segments: text.segments };
 }
 
-/** `results` counts the references so far to each procedure's result. */
-async function partFor(
-  site: Site,
-  segment: tree.Segment,
-  value: Value | Capture,
-  results: Map<string, number>,
-): Promise<Part> {
-  if (segment.kind !== 'reference') return { inserted: value instanceof Capture ? value : await textForm(site, value) };
+/**
+ * Substitutes again whatever mentions one of the names. The rest stays: the program may have gone on since the
+ * statement, and a procedure in the text may have made calls of its own.
+ */
+export async function redraft(site: Site, drafted: Draft, names: ReadonlySet<string>): Promise<void> {
+  const { parts, inputs, segments = [] } = drafted;
+  const results = new Map<string, number>();
+  for (const [at, segment] of segments.entries()) {
+    if (segment.kind === 'literal' || segment.kind === 'target') continue;
+    const id = idOf(segment, results);
+    if (mentions(segment, names)) parts[at] = await substituted(site, segment, id, inputs);
+  }
+}
+
+function mentions(node: tree.Segment | tree.Expression, names: ReadonlySet<string>): boolean {
+  if (node.kind === 'name') return names.has(node.name);
+  if (node.kind === 'python') return node.source.split(/\P{ID_Continue}+/u).some((word) => names.has(word));
+  if (node.kind === 'reference') return mentions(node.value, names);
+  const inner = node.kind === 'call' ? node.arguments : node.kind === 'text' ? node.segments : [];
+  return inner.some((each) => mentions(each, names));
+}
+
+/** Only a reference has one. `results` counts those so far to each procedure's result. */
+function idOf(segment: tree.Segment, results: Map<string, number>): string | undefined {
+  if (segment.kind !== 'reference') return undefined;
   const { kind, name } = segment.value;
-  if (kind === 'call') results.set(name, (results.get(name) ?? 0) + 1);
-  const id = kind === 'call' ? `${name}_result_${results.get(name)}` : name;
+  if (kind !== 'call') return name;
+  results.set(name, (results.get(name) ?? 0) + 1);
+  return `${name}_result_${results.get(name)}`;
+}
+
+async function substituted(
+  site: Site,
+  segment: Exclude<tree.Segment, tree.Literal>,
+  id: string | undefined,
+  inputs: Capture[],
+): Promise<Part> {
+  const found = await substitute(site, segment);
+  const value = found instanceof Capture && found.state === 'filled' ? found.value : found;
+  if (value instanceof Capture) inputs.push(value);
+  try {
+    return await partFor(site, id, value);
+  } finally {
+    if (!(value instanceof Capture)) drop(found);
+  }
+}
+
+async function partFor(site: Site, id: string | undefined, value: Value | Capture): Promise<Part> {
+  if (id === undefined) return { inserted: value instanceof Capture ? value : await textForm(site, value) };
   const attached = value instanceof Capture ? value : await contentOf(site, value, id);
   if (!(attached instanceof Capture)) for (const each of attached.media) requireWithinLimit(site, each);
   return { id, attached };
@@ -86,12 +117,14 @@ export async function renderDraft(site: Site, { parts, inputs }: Draft, label: s
   let text = '';
   for (const part of parts) {
     if (typeof part === 'string') text += part;
-    else if ('inserted' in part) spans.push([text.length, (text += await textForm(site, part.inserted)).length]);
-    else {
+    else if ('inserted' in part) {
+      part.inserted = await textForm(site, part.inserted);
+      spans.push([text.length, (text += part.inserted).length]);
+    } else {
       const { id, attached } = part;
-      const content =
+      part.attached =
         attached instanceof Capture ? await contentOf(site, await attached.read(site.lane), id) : attached;
-      text += attach(attachments, content);
+      text += attach(attachments, part.attached);
     }
   }
   inputs.splice(0).forEach(drop);

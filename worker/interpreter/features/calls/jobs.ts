@@ -3,11 +3,12 @@ import { DEFAULT_MODEL } from '../../../../base/providers';
 import { asKediError } from '../../../errors';
 import type { CallRecord } from '../../../protocol/calls';
 import type { Value } from '../../../python';
-import { atSite } from '../../core/failures';
-import type { Lane, Place, Site } from '../../state';
+import { raiseAt, remedyAt } from '../../core/failures';
+import type { FailedCall, Lane, Place, Site } from '../../state';
 import { environmentAt } from '../agents/agent';
 import { refuseDynamicWorkflow } from '../agents/contributions';
 import { conversationAt } from './conversation';
+import { redraft } from './drafts';
 import { type Call, type CallContext, perform, type Question } from './perform';
 
 /** A queued call starts on a lane of its own once its inputs exist. If one fails, so does the call, unsent. */
@@ -25,8 +26,7 @@ export function startCall(
   const fail = (thrown: unknown): never => markFailed(calls, call, thrown);
   const reservations = configuration.tools.map((tool) => tool.reserve?.());
   const endReservations = (): void => reservations.splice(0).forEach((end) => end?.());
-  const work = (site: Site): Promise<Value[]> =>
-    atSite(site, () => perform(calls, site, call).finally(endReservations).catch(fail));
+  const work = (site: Site): Promise<Value[]> => performWithRemedies(calls, site, call, endReservations);
   const schedule = (earlier?: Promise<unknown>): Promise<Value[]> => {
     if (!isQueued) return earlier ? lane.waitQuietly(earlier).then(() => work(origin)) : work(origin);
     return calls.lanes.queue(
@@ -41,6 +41,36 @@ export function startCall(
   const values = takesTurn ? conversationAt(origin, calls.conversation).join(schedule) : schedule();
   values.catch(fail).catch(endReservations);
   return { record: call.record, values };
+}
+
+/** Nothing that waits for the call hears of a failure that gets a remedy. */
+async function performWithRemedies(calls: CallContext, site: Site, call: Call, ended: () => void): Promise<Value[]> {
+  const { record } = call;
+  site.lane.site = site;
+  for (let changed: ReadonlySet<string> | undefined; ;) {
+    const attempt = async (): Promise<Value[]> => {
+      if (changed) await redraft(site, call.draft, changed);
+      return perform(calls, site, call);
+    };
+    try {
+      return await attempt()
+        .finally(ended)
+        .catch((thrown: unknown) => markFailed(calls, call, thrown));
+    } catch (error) {
+      if (calls.lanes.interrupts.isInterrupt(error)) return raiseAt(site, error);
+      const remedy = await remedyAt<FailedCall>(site, error, { kind: 'call', record, format: () => call.format(site) });
+      if (remedy.action === 'skip') return skip(calls, record, remedy.answer);
+      ({ changed } = remedy);
+      calls.listener?.callChanged(Object.assign(record, { state: 'running', error: undefined }));
+    }
+  }
+}
+
+function skip({ listener }: CallContext, record: CallRecord, answer?: { text: string; values: Value[] }): Value[] {
+  if (!answer) return [];
+  const changes = [...(record.changes ?? []), { what: 'answer', at: 'exception' }];
+  listener?.callChanged(Object.assign(record, { state: 'done', error: undefined, answer: answer.text, changes }));
+  return answer.values;
 }
 
 /** Also on a thread that a tool has started. */
