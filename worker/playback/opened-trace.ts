@@ -3,13 +3,18 @@ import { programOfPython } from '../../grammar/docstrings';
 import { parse } from '../../grammar/parse';
 import type { Program } from '../../grammar/tree';
 import { siteAt } from '../inspector/history/past';
+import { dataOf } from '../inspector/provenance/marks';
+import { Describer, PastObject } from '../inspector/snapshots/describing';
+import { toolSite } from '../inspector/snapshots/model-scopes';
 import { Lane, type LaneHost, Module, Modules, type Site } from '../interpreter/state';
+import type { Json } from '../models/request';
 import type { CallRecord } from '../protocol/calls';
-import type { ErrorEntry } from '../protocol/history/entries';
+import type { ErrorEntry, SourceEntry } from '../protocol/history/entries';
 import type { EventId, HistoryEvent } from '../protocol/history/events';
 import { History } from '../protocol/history/history';
 import type { RecordedSource } from '../protocol/messages';
 import { TraceFile } from '../protocol/trace/reader';
+import type { Value } from '../python';
 import { NO_PYTHON } from './no-python';
 import { RecordedPaths } from './recorded-paths';
 
@@ -51,7 +56,18 @@ export class OpenedTrace {
     const number = event.lane;
     const lane = this.lanes.get(number) ?? new Lane({ bridge: NO_PYTHON } as LaneHost, number, '');
     this.lanes.set(number, lane);
-    return siteAt(this.history, event, lane, this.modules, withAnswers);
+    const site = siteAt(this.history, event, lane, this.modules, withAnswers);
+    const asked = event.kind === 'mark' ? dataOf(event, 'tool_call') : undefined;
+    const tool = asked && this.file.call(asked.call)?.tools[asked.position];
+    if (!tool) return site;
+    // As in a live run, a tool's arguments are the locals of a frame of its own.
+    const describer = new Describer(NO_PYTHON, 0);
+    const given = Object.entries((typeof tool.arguments === 'object' && tool.arguments) || {});
+    const values = given.map(([name, data]): [string, Value] => [
+      name,
+      new PastObject(() => describer.describe(data as Json)),
+    ]);
+    return toolSite(site, tool.name, undefined, { text: '', data: {}, values });
   }
 
   /** A file that the trace lacks is an empty one. */
@@ -59,17 +75,24 @@ export class OpenedTrace {
     const path = this.paths.of(recorded);
     if (this.modules.has(path)) return path;
     const { text = '', isPython, isLibrary } = this.file.sources.get(recorded) ?? {};
-    let program: Program | undefined;
-    const source = {
-      ...{ path, text, isPython, isLibrary },
-      get program(): Program {
-        return (program ??= isPython ? programOfPython(text) : parse(text, basename(path)).program);
-      },
-    };
-    return new Module(source, this.modules).source.path;
+    addModule(this.modules, { path, text, isPython, isLibrary });
+    return path;
   }
 
   private callAt(call: CallRecord | undefined): CallRecord | undefined {
     return call && { ...call, path: this.pathOf(call.path) };
   }
+}
+
+/** Its text is parsed only if something needs the tree. */
+export function addModule(modules: Modules, file: Omit<SourceEntry, 'kind'>): Module {
+  const { path, text, isPython } = file;
+  let program: Program | undefined;
+  const source = {
+    ...file,
+    get program(): Program {
+      return (program ??= isPython ? programOfPython(text) : parse(text, basename(path)).program);
+    },
+  };
+  return new Module(source, modules);
 }

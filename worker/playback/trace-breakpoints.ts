@@ -6,16 +6,18 @@ import { Logpoints } from '../inspector/breakpoints/logpoints';
 import { ConditionShortcut } from '../inspector/breakpoints/shortcut';
 import { exceptionCause } from '../inspector/exceptions';
 import { type Candidate, PastBreakpoints, type PastStop } from '../inspector/history/past-breakpoints';
+import { dataOf } from '../inspector/provenance/marks';
 import type { ModelScopes } from '../inspector/snapshots/model-scopes';
 import type { Site } from '../interpreter/state';
 import type { Json } from '../models/request';
 import type { Breakpoint } from '../protocol/breakpoints';
 import type { CallRecord } from '../protocol/calls';
-import type { CallEvent, EventId, HistoryEvent } from '../protocol/history/events';
+import type { CallEvent, EventId, HistoryEvent, MarkEvent } from '../protocol/history/events';
 import type { Filter } from '../protocol/messages';
 import type { OpenedTrace } from './opened-trace';
 
 const ALWAYS: Breakpoint[] = [{ id: 0 }];
+const CALL_FILTERS: Filter[] = ['model_input', 'model_result', 'model_rejected', 'tool_call'];
 
 export class TraceBreakpoints extends PastBreakpoints {
   /** By the id of each breakpoint that has been followed through the run: the events at which its hit count is due. */
@@ -37,7 +39,7 @@ export class TraceBreakpoints extends PastBreakpoints {
   /** Only an error could end a Continue, and those are found without reading the events between. */
   get stopsOnlyAtErrors(): boolean {
     const { all, filters } = this.breakpoints;
-    return all.every(({ logMessage }) => logMessage) && !filters.some((filter) => filter.startsWith('model_'));
+    return all.every(({ logMessage }) => logMessage) && !filters.some((filter) => CALL_FILTERS.includes(filter));
   }
 
   errorBeyond({ id }: HistoryEvent, isBackward: boolean): PastStop | undefined {
@@ -92,7 +94,26 @@ export class TraceBreakpoints extends PastBreakpoints {
     if (event.kind === 'call') return this.atCall(event);
     if (event.kind !== 'mark') return super.candidateAt(event);
     const error = this.breakpoints.filters.includes('exceptions') ? this.errorAt(event) : undefined;
-    return error && { ...error, breakpoints: ALWAYS };
+    return error ? { ...error, breakpoints: ALWAYS } : this.withinCall(event);
+  }
+
+  private withinCall(event: MarkEvent): Candidate | undefined {
+    const boundary = event.name === 'tool_call' ? 'tool_call' : 'model_rejected';
+    const data = this.breakpoints.filters.includes(boundary) ? dataOf(event, boundary) : undefined;
+    const call = data && this.trace.calls.get(data.call);
+    if (!call) return undefined;
+    const { answer, errors } = call.attempts[data.position] ?? {};
+    const { name, arguments: given, id } = call.tools[data.position] ?? {};
+    const own: ModelScopes =
+      boundary === 'tool_call'
+        ? { tool_call: { name, arguments: given as Json, id } }
+        : { model_rejected: { answer, errors } };
+    return {
+      event,
+      breakpoints: this.breakpoints.conditionsOf(boundary) ?? ALWAYS,
+      cause: { reason: 'breakpoint', boundary, call: boundary === 'tool_call' ? undefined : call.id },
+      scopes: { ...own, ...scopesOf(call, 'model_input') },
+    };
   }
 
   private atCall(event: CallEvent): Candidate | undefined {
@@ -109,7 +130,7 @@ export class TraceBreakpoints extends PastBreakpoints {
 }
 
 /** The filters whose moments a trace holds. */
-export const TRACE_FILTERS: Filter[] = ['exceptions', 'model_input', 'model_result'];
+export const TRACE_FILTERS: Filter[] = ['exceptions', ...CALL_FILTERS];
 
 function scopesOf({ prompt, model, system, answer = '', kind }: CallRecord, boundary: Filter): ModelScopes {
   const model_input = { rendered_input: prompt ?? null, model, system: system ?? null };

@@ -15,6 +15,8 @@ export interface OpenCall {
   /** What procedures and subagents have given the tool that is running. */
   results: EventId[];
   readonly tools: EventId[];
+  /** How many of its tools, and of its attempts, have had the mark for their filter. */
+  readonly marked: { tool_call: number; model_rejected: number };
 }
 
 export type LinkedCall = Pick<CallRecord, 'ended' | 'captures' | 'prompt' | 'answer' | 'error'> & {
@@ -60,7 +62,7 @@ export class CallOrigins {
     const made = (record.moment = this.log.call(place, record.id, 'made', from));
     if (owner) this.turns.set(owner, made);
     this.records.set(record.id, record);
-    this.open.set(record.id, { place, made, results: [], tools: [] });
+    this.open.set(record.id, { place, made, results: [], tools: [], marked: { tool_call: 0, model_rejected: 0 } });
     return made;
   }
 
@@ -77,7 +79,15 @@ export class CallOrigins {
   changed(record: CallRecord): void {
     const call = this.open.get(record.id);
     if (!call) return;
-    const { place, made, tools } = call;
+    const { place, made, tools, marked } = call;
+    const mark = (name: keyof typeof marked, position: number): void => {
+      if (position < marked[name]) return;
+      marked[name] = position + 1;
+      this.log.mark(place as Site, name, { call: record.id, position } satisfies Marks[typeof name]);
+    };
+    const { errors, answer } = record.attempts.at(-1) ?? {};
+    if (errors && answer !== undefined) mark('model_rejected', record.attempts.length - 1);
+    while (marked.tool_call < record.tools.length) mark('tool_call', marked.tool_call);
     while (record.tools[tools.length]?.durationMs !== undefined) {
       const data: Marks['tool'] = { call: record.id, position: tools.length };
       tools.push(this.log.mark(place as Site, 'tool', data, call.results.splice(0)));

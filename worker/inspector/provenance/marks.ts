@@ -1,4 +1,4 @@
-/** The marks that stand in the history for causes that are no value, no return and no call, with their data. */
+/** The marks that stand in the history for causes that are no value, no return and no call, and for the moments of filters. */
 import type { MarkEvent } from '../../protocol/history/events';
 
 export interface Marks {
@@ -9,6 +9,10 @@ export interface Marks {
   instructions: { text: string };
   /** By its position among the tools of the call's record. */
   tool: { call: number; position: number };
+  /** The same tool, when the model has asked for it. */
+  tool_call: { call: number; position: number };
+  /** By the position of the attempt whose answer it was. */
+  model_rejected: { call: number; position: number };
 }
 
 /** What `typeof` may give for each field. Loading Zod for this would be much of the first answer's time. */
@@ -17,6 +21,8 @@ const FIELDS: { [Name in keyof Marks]: Record<keyof Marks[Name], string[]> } = {
   input: { name: ['string'], value: ['string', 'boolean', 'undefined'], line: ['number', 'undefined'] },
   instructions: { text: ['string'] },
   tool: { call: ['number'], position: ['number'] },
+  tool_call: { call: ['number'], position: ['number'] },
+  model_rejected: { call: ['number'], position: ['number'] },
 };
 
 /** Undefined for another mark, and for one that a damaged trace holds. */
