@@ -5,7 +5,8 @@ import { relaySignal, surviveConsoleInterrupt } from '../base/platform';
 import { Secrets } from '../base/secrets';
 import { KediError } from './errors';
 import { Inspector } from './inspector/inspector';
-import { Recorder } from './inspector/recorder';
+import { PlainRecorder } from './inspector/plain-recorder';
+import type { Recorder } from './inspector/recorder';
 import { reportOf } from './interpreter/core/failures';
 import { openPythonFile } from './interpreter/features/modules/python-files';
 import { programOptions, runProgram } from './interpreter/program';
@@ -91,7 +92,11 @@ export class Execution {
       parseDefinition: (fileText, definition) => supervisor.parseDefinition(fileText, definition),
       write: (text, site) => this.write(text, site),
       writeError: (text) => this.report({ kind: 'output', category: 'stderr', text }),
-      writeNote: (text) => this.report({ kind: 'output', category: 'console', text }),
+      writeNote: (text) => {
+        this.report({ kind: 'output', category: 'console', text });
+        const entry = { kind: 'output', category: 'console', text, atMs: this.run.calls.now() } as const;
+        if (this.recorder) this.report({ kind: 'entry', entry });
+      },
       approve: async (call) => request.terminal && this.terminal.approve(call),
       addSecrets: (named) => this.addSecrets(named),
       secretsMasked: () => this.secretsShared,
@@ -100,7 +105,7 @@ export class Execution {
     this.run = new Run(request, host, python);
     const report = (event: WorkerEvent): void => this.report(event);
     if (request.debug) this.recorder = this.inspector = new Inspector(this.run, this.secrets, report);
-    else if (request.trace) this.recorder = new Recorder(this.run, this.secrets, report);
+    else if (request.trace) this.recorder = new PlainRecorder(this.run, this.secrets, report);
     if (!this.recorder) return;
     this.run.listen(this.recorder);
     report({ kind: 'clock', startedAt: Date.now() - this.run.calls.now() });

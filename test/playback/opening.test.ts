@@ -1,7 +1,18 @@
 import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { connectAgent } from '../mcp/support';
-import { commandLine, debug, debugWithModel, lines, ModelServer, Project, Session } from '../support';
+import {
+  calls,
+  commandLine,
+  debug,
+  debugToStop,
+  debugWithModel,
+  fenced,
+  lines,
+  ModelServer,
+  Project,
+  Session,
+} from '../support';
 import { opened, TRACE, traced } from './support';
 
 const FAILING = lines(
@@ -126,11 +137,11 @@ test('a trace has its lanes and model calls, and stops at their boundaries', asy
 
   await session.setBreakpoints([], IN_TRACE);
   const filterOptions = [{ filterId: 'model_result', condition: 'result.capital == "Lima"' }];
-  await session.request('setExceptionBreakpoints', { filters: ['tool_call'], filterOptions });
+  await session.request('setExceptionBreakpoints', { filters: ['raised'], filterOptions });
   stop = await stop.move('reverseContinue');
   expect(stop.body).toMatchObject({ kediBoundary: 'model_result', kediCall: 1 });
   expect(await stop.watch('rendered_input')).toContain('Peru');
-  expect(session.output('console')).toContain('The filter tool_call does not stop in a trace');
+  expect(session.output('console')).toContain('The filter raised does not stop in a trace');
   expect(model.bodies).toHaveLength(2);
 });
 
@@ -187,4 +198,51 @@ test('the trace of a Python program opens in the frame that raised, which is als
   expect(start.stack).toEqual(stop.stack);
   const end = await start.continue();
   expect([end.body.description, (await end.move('reverseContinue')).reason]).toEqual(['end of the trace', 'exception']);
+});
+
+test('a trace stops where the model asked for a tool, and at a rejected answer', async () => {
+  const asks = [calls('stock', { item: 'nut' }), calls('stock', { item: 'bolt' })];
+  const model = await ModelServer.start(...asks, { text: '{"count": "many"}' }, { text: '{"count": 4}' });
+  const tool = fenced('def stock(item: str) -> int:', '    return len(item)');
+  const main = lines(
+    ...tool,
+    '> use: stock',
+    '> approval: allow',
+    '[item] = outer',
+    '>> We have [count: int]',
+    '= <count>',
+  );
+  const { project } = await traced(main, { env: model.env, args: ['--model', 'openai:m'] });
+  const { session, stop: end } = await opened(project);
+  const filterOptions = [{ filterId: 'tool_call', condition: 'item.startswith("n")' }];
+  await session.request('setExceptionBreakpoints', { filters: ['model_rejected'], filterOptions });
+  let stop = await end.move('reverseContinue');
+  expect(stop.body).toMatchObject({ kediBoundary: 'model_rejected', kediCall: 1 });
+  expect([await stop.watch('answer'), await stop.watch('len(errors)')]).toEqual([`'{"count": "many"}'`, '1']);
+  stop = await stop.move('reverseContinue');
+  expect([stop.body.kediBoundary, stop.stack[0], await stop.watch('item')]).toEqual(['tool_call', 'stock:8', "'nut'"]);
+  expect((await stop.move('reverseContinue')).body.description).toBe('start of the trace');
+});
+
+test("a plain run's trace has the error that ended a thread", async () => {
+  const thread = [
+    'import threading',
+    'def work(n):',
+    '    return 1 / n',
+    't = threading.Thread(target=work, args=(0,))',
+  ];
+  const project = new Project({ 'app.py': lines(...thread, 't.start()', 't.join()', 'breakpoint()', 'print("end")') });
+  const outcome = await commandLine(project, ['run', '--trace', TRACE, 'app.py']);
+  expect(outcome).toMatchObject({ stdout: 'end\n', stderr: expect.stringContaining('ZeroDivisionError') });
+  const stop = await (await opened(project)).stop.move('reverseContinue');
+  expect([stop.reason, stop.stack, await stop.watch('n')]).toEqual(['exception', ['work:3'], '0']);
+});
+
+test('a saved trace leaves out what the console said about its session', async () => {
+  const live = await debugToStop(FAILING, { breakpoints: [4] });
+  await live.stop.back();
+  expect(live.session.output('console')).toContain('Showing the past');
+  await live.session.request('kediSaveTrace', { path: TRACE });
+  const { session } = await opened(live.session.project);
+  expect(session.output('console')).not.toContain('Showing the past');
 });

@@ -27,6 +27,8 @@ import { OpenedTrace } from './opened-trace';
 import { TRACE_FILTERS, TraceBreakpoints } from './trace-breakpoints';
 import { firstPlace, statementFrom, travel } from './travel';
 
+export { provenanceKept } from './ended-run';
+
 /** The whole trace stands at one moment, and each lane at its latest statement by then. */
 export class Playback extends Reporter {
   readonly secrets: Secrets;

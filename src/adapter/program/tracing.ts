@@ -1,9 +1,14 @@
 import { limits } from '../../../base/limits';
-import type { Secrets } from '../../../base/secrets';
+import { OUTPUT_MARKER, type Secrets } from '../../../base/secrets';
 import { version } from '../../../package.json';
 import type { EndEntry, Entry, OutputEntry, RunEntry } from '../../../worker/protocol/history/entries';
 import type { OutputOrigin } from '../../../worker/protocol/output-origin';
-import { receivedBlock, type SavedTrace, type SentBlock } from '../../../worker/protocol/trace/messages';
+import {
+  type KeptHistory,
+  receivedBlock,
+  type SavedTrace,
+  type SentBlock,
+} from '../../../worker/protocol/trace/messages';
 import { nothingToSave, traceNotWritten } from '../../failures';
 import { tracePath } from '../../launch/paths';
 import { type CallLog, charsIn } from '../../run/call-log';
@@ -79,6 +84,8 @@ export class Tracing {
 
   hear(event: RunEvent): void {
     if (event.kind === 'clock') this.startedAt = event.startedAt;
+    else if (event.kind === 'entry' && event.entry.kind === 'output')
+      this.add({ ...event.entry, text: this.parts.secrets.mask(event.entry.text, OUTPUT_MARKER) });
     else if (event.kind === 'entry') this.add(event.entry);
     else if (event.kind === 'laneStarted' && this.lanes.get(event.lane) !== event.name) {
       this.lanes.set(event.lane, event.name);
@@ -89,8 +96,25 @@ export class Tracing {
     }
   }
 
+  /** The console's text is about this session. What the run itself says there comes as an entry too. */
   output(category: OutputEntry['category'], text: string, origin?: OutputOrigin): void {
-    this.add({ kind: 'output', category, text, ...origin, atMs: this.elapsedMs });
+    if (category !== 'console') this.add({ kind: 'output', category, text, ...origin, atMs: this.elapsedMs });
+  }
+
+  /** What a debugged run has left for `why` and `history`. */
+  get keptHistory(): KeptHistory {
+    const { sources, callLog } = this.parts;
+    const { calls } = callLog().freeze();
+    return {
+      moment: this.ended?.entry.moment,
+      blocks: this.ended?.blocks ?? [],
+      sources: sources.inUse.map(([path, { text, isPython }]) => ({ path, text, isPython })),
+      calls: calls.flatMap((call) => {
+        if (!call) return [];
+        const { id, ended, captures, prompt, answer, error, tools } = call;
+        return { id, ended, captures, prompt, answer, error, tools };
+      }),
+    };
   }
 
   add(entry: Entry): void {

@@ -1,5 +1,7 @@
 /** What passes between the worker, the supervisor and a client for a trace to be written. */
+import type { CallRecord } from '../calls';
 import type { Block } from '../history/block';
+import type { SourceEntry } from '../history/entries';
 import type { EventId } from '../history/events';
 
 /** The channel carries JSON, so the bytes are in base64. */
@@ -19,6 +21,12 @@ export interface LastHistory {
   moment?: EventId;
   /** Only from a debugged run, which may still be saved. */
   blocks: SentBlock[];
+}
+
+/** The same with all that its events refer to. It is not masked, and goes only to a worker that answers from it. */
+export interface KeptHistory extends LastHistory {
+  sources: Omit<SourceEntry, 'kind'>[];
+  calls: Pick<CallRecord, 'id' | 'ended' | 'captures' | 'prompt' | 'answer' | 'error' | 'tools'>[];
 }
 
 /** The answer to `kediSaveTrace`. */
