@@ -112,6 +112,30 @@ test('a retry substitutes only what was changed at the stop, and calls that wait
   expect(await session.finished()).toEqual({ exitCode: 0, stdout: 'moo moo\nyes\n', stderr: '' });
 });
 
+test('a retry goes on after the tools that have run, whose exceptions are marked if the model was told', async () => {
+  const program = [
+    '[divisor: int] = `0`',
+    '@find(key: str) -> str:',
+    '  > show: finding <key>',
+    '  = `{"a": "x"}[key] * (2 // divisor)`',
+    '> use: find',
+    '> approval: allow',
+    '[reply] << Go.',
+    '> show: <reply>',
+  ];
+  const asks = calls('find', { key: 'a' });
+  const turns = [calls('find', { key: 'b' }), asks, asks, { text: 'found' }];
+  const { session, model } = await debugWithModel(program, turns, { filters });
+  const stop = await session.stopped();
+  expect([stop.stack[0], offer(session)?.what]).toEqual(['find:4', 'call']);
+  await stop.evaluate('!divisor = 1', { context: 'repl' });
+  await recover(session, stop, 'retry');
+  expect((await session.finished()).stdout).toBe('finding b\nfinding a\nfinding a\nfound\n');
+  expect(model.bodies[2]).toEqual(model.bodies[1]);
+  const { tools } = await callWith(session, 1);
+  expect(tools.map(({ raised }: { raised?: true }) => raised)).toEqual([true, undefined, undefined]);
+});
+
 test('a query of a Python program is recovered, and an error of its own Python says why it is not', async () => {
   const model = await ModelServer.start({ status: 400 });
   const app = lines(

@@ -1,4 +1,5 @@
 /** One model call: the exchange from its first request to an accepted answer. */
+import { isDeepStrictEqual } from 'node:util';
 import { KediError } from '../errors';
 import type { AttemptRecord, CallRecord } from '../protocol/calls';
 import type { ModelBoundary } from '../protocol/messages';
@@ -29,6 +30,9 @@ export interface CallHost extends SenderHost {
   transaction(exchange: () => Promise<void>): Promise<void>;
 }
 
+/** By record: the call that has failed under it, for a retry to go on from. */
+const failedCalls = new WeakMap<CallRecord, ModelCall>();
+
 export class ModelCall {
   /** Once the answer is accepted. */
   values: Value[] = [];
@@ -38,6 +42,8 @@ export class ModelCall {
   given: GivenAnswer | undefined;
   /** The conversation up to the accepted answer. */
   private asked: { earlier: Turn[]; turn: Turn } | undefined;
+  /** The prompt as it was sent, and the rounds of tools that are complete. */
+  private progress: { prompt: string; turn(): Turn } | undefined;
   private readonly sender: Sender;
 
   constructor(
@@ -57,12 +63,14 @@ export class ModelCall {
   async run(): Promise<void> {
     const { record, plan, host } = this;
     const schema = plan.format.schema && JSON.stringify(plan.format.schema);
-    record.startedMs = host.now();
+    record.startedMs ??= host.now();
+    this.takeOver(failedCalls.get(record));
     host.changed(Object.assign(record, { state: 'running', system: plan.system, prompt: plan.prompt, schema }));
     await host.reached('model_input', this);
     try {
       await host.transaction(() => this.exchange());
     } catch (error) {
+      failedCalls.set(record, this);
       throw error instanceof RequestFailure ? this.failure(error.message) : error;
     }
     host.changed(Object.assign(record, { state: 'done' }));
@@ -88,6 +96,19 @@ export class ModelCall {
     if (given) this.adopt(given);
   }
 
+  private takeOver(failed: ModelCall | undefined): void {
+    if (!failed) return;
+    const { record, plan } = this;
+    failedCalls.delete(record);
+    this.sender.wires.push(...failed.wires);
+    if (isDeepStrictEqual(failed.plan.media, plan.media)) this.progress = failed.progress;
+    // A prompt that the user has set holds for as long as the program's own is the same.
+    const set = record.changes?.find(({ what }) => what === 'prompt');
+    if (set?.original === plan.prompt) return this.setPrompt(failed.plan.prompt);
+    const others = record.changes?.filter((change) => change !== set) ?? [];
+    record.changes = others.length > 0 ? others : undefined;
+  }
+
   private accept(turn: Turn, answer: GivenAnswer, reply?: Reply): void {
     const { plan } = this;
     if (plan.steering) plan.steering.isClosed = true;
@@ -108,10 +129,11 @@ export class ModelCall {
     const { record, plan } = this;
     const prompt = await plan.agent.submit(plan.prompt, plan.media);
     if (prompt !== plan.prompt) Object.assign(record, { prompt, substitutions: undefined });
-    const turn: Turn = [userMessage(prompt, plan.media)];
+    const turn: Turn = this.progress?.prompt === prompt ? this.progress.turn() : [userMessage(prompt, plan.media)];
     // Rejected answers are sent back within this exchange, but are no part of the conversation.
     const rejected = new Set<Message>();
     const kept = (): Turn => turn.filter((message) => !rejected.has(message));
+    this.progress = { prompt, turn: kept };
     for (let requests = 0, repairs = 0; ; requests++) {
       if (this.given) return this.accept(kept(), this.given);
       if (requests === MAX_REQUESTS) throw new ModelError(`there is still no answer after ${requests} requests`);

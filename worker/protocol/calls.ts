@@ -52,6 +52,8 @@ export interface ToolCallRecord {
   source?: 'replayed';
   result?: string;
   error?: string;
+  /** `error` is an exception of the tool's body, which was sent to the model and so failed nothing. */
+  raised?: true;
   startedMs: number;
   /** Without the time spent stopped. Absent while it runs. */
   durationMs?: number;

@@ -224,6 +224,7 @@ class ToolCall {
     const natives = { duration_seconds: new Float(durationMs / 1000), error: error.exception ?? null };
     await this.fire('post_tool_use_failure', tool, { data: failureData(error), natives });
     if (isFatal) throw error;
+    this.record.raised = true;
     dropException(error);
     throw new Correction(`${error.type}: ${error.message.slice(0, SHOWN_ERROR_CHARS)}`);
   }

@@ -51,6 +51,7 @@ const toolCall = shape<ToolCallRecord>({
   source: z.optional(z.literal('replayed')),
   result: maybeText,
   error: maybeText,
+  raised: maybeTrue,
   startedMs: time,
   durationMs: maybeTime,
 });
