@@ -59,6 +59,8 @@ export const limits = {
   /** Model calls that a debug session lists, and the characters of their texts. Past either, the oldest are dropped. */
   modelCalls: 100_000,
   modelCallChars: 32 * 1024 * 1024,
+  /** One search of those calls, which only a regular expression that backtracks comes near. */
+  callSearchMs: 10_000,
   /** Characters of the answers that a debug session keeps for a restart. Past it the oldest are dropped. */
   keptAnswerChars: 32 * 1024 * 1024,
   /** Ended sessions whose answers and calls a VS Code window keeps. Past it the oldest is forgotten. */

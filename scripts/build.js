@@ -20,6 +20,8 @@ const BUNDLES = {
   doctor: './src/cli/doctor.ts',
   'mcp-server': './src/mcp/server.ts',
   share: './src/share/commands.ts',
+  'diff-command': './src/compare/command.ts',
+  'diff-report': './src/compare/report.ts',
   worker: './worker/main.ts',
   interpreter: './worker/execution.ts',
   playback: './worker/playback/playback.ts',

@@ -280,6 +280,13 @@ export const callWithoutMoment = (id: number): Failure =>
 export const unknownCall = (id: number): Failure =>
   new Failure(4020, `There is no model call ${id}; the "kediModelCalls" request lists those that are kept.`);
 
+export const badCallQuery = (problem: string): Failure => new Failure(4025, problem);
+
+export const noPreviousRun = (): Failure =>
+  new Failure(4026, 'There is no earlier run with model calls to compare with; restart first, or name a trace.');
+
+export const cannotCompareWith = (problem: string): Failure => new Failure(4027, problem);
+
 /** DAP fixes this message. */
 export const cancelled = (): Failure => new Failure(4040, 'cancelled');
 

@@ -2,6 +2,7 @@ import type { Readable, Writable } from 'node:stream';
 import { notInitialized, unknownCommand } from '../failures';
 import type { WorkerProcess } from '../run/worker-process';
 import { changeRequests } from './requests/changes';
+import { comparisonRequests } from './requests/comparison';
 import { configurationRequests } from './requests/configuration';
 import { contentRequests } from './requests/contents';
 import { executionRequests } from './requests/execution';
@@ -33,6 +34,7 @@ const HANDLERS = new Map(
     ...inspectionRequests,
     ...contentRequests,
     ...runRequests,
+    ...comparisonRequests,
     ...tableRequests,
     ...provenanceRequests,
   }),

@@ -185,6 +185,16 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     });
 
   cli
+    .command('diff')
+    .description('compare the model calls of two traces; exit with 0 if they agree, 1 if not, and 2 on trouble')
+    .argument('<earlier>', 'a .keditrace file')
+    .argument('<later>', 'another')
+    .exitOverride(({ exitCode }) => process.exit(exitCode && 2))
+    .action(async (earlier: string, later: string) => {
+      process.exitCode = await (await import('../compare/command')).diffTraces(earlier, later);
+    });
+
+  cli
     .command('report')
     .description("write a trace's calls, output and errors as one web page that needs no network")
     .argument('<trace>', 'a .keditrace file')

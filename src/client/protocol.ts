@@ -1,6 +1,13 @@
 /** The arguments and the body of each DAP request, and the body of each event, by name. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
-import type { CallSummary, ModelCallsArguments, ModelCallsBody } from '../../worker/protocol/call-feed';
+import type {
+  CallSummary,
+  CompareWithArguments,
+  FindCallsBody,
+  ModelCallsArguments,
+  ModelCallsBody,
+} from '../../worker/protocol/call-feed';
+import type { CompareArguments, CompareBody } from '../../worker/protocol/comparison';
 import type { ContentArguments, ContentBody } from '../../worker/protocol/contents';
 import type { StoppedFields, ValueFields } from '../../worker/protocol/kedi-fields';
 import type { OutputFields } from '../../worker/protocol/output-origin';
@@ -46,6 +53,9 @@ interface Requests {
   locations: [Dap.LocationsArguments, NonNullable<Dap.LocationsResponse['body']>];
   /** Lets a debugger attach to the launched program. Port 0 takes a free one. */
   kediListen: [{ port: number }, { port: number }];
+  kediCompare: [CompareArguments | undefined, CompareBody];
+  kediCompareWith: [CompareWithArguments, undefined];
+  kediFindCalls: [{ query: string }, FindCallsBody];
   kediContent: [ContentArguments, ContentBody];
   kediGoTo: [GoToArguments, GoToBody];
   kediRecover: [RecoverArguments, Dap.ContinueResponse['body']];

@@ -84,9 +84,16 @@ const ownFields = z.strictObject({
     'set_variable: the new value as an expression, such as 3 or "text" with its quotes. skip: the result to go on with.',
   ),
   code: field(z.string(), 'execute: Python to run in the frame. It can change the program and call models.'),
-  path: field(z.string(), "source: the file; the default is the frame's. save_trace: the .keditrace to write."),
+  path: field(
+    z.string(),
+    "source: the file; the default is the frame's. save_trace: the .keditrace to write. compare: the other run, if not the one before the restart.",
+  ),
   line: field(from(1), 'source: the line to show the surroundings of.'),
   callId: field(from(1), 'model_calls: the call whose prompt, answer and attempts to show. go_to: the call to go to.'),
+  query: field(
+    z.string(),
+    'model_calls: keep those that fit, such as: failed line:12 model:gpt tool:find word /regex/.',
+  ),
   moment: field(from(0), 'go_to, why: the moment of a link that why or history gave.'),
   edge: field(z.enum(['start', 'end']), "go_to: an end of the history. A live run's end is the present."),
   start: field(from(0), 'Where a list, a long text or the output goes on. A reply that was cut gives the number.'),

@@ -12,7 +12,7 @@ export const bold = (text: string): Piece => styled('bold', text);
 export const piecesOf = (line: Line): Piece[] => (Array.isArray(line) ? line : [line]);
 export const indented = (line: Line): Line => ['  ', ...piecesOf(line)];
 
-function widthOf(line: Line): number {
+export function widthOf(line: Line): number {
   return piecesOf(line).reduce((sum, piece) => sum + (typeof piece === 'string' ? piece : piece.text).length, 0);
 }
 

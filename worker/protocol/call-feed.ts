@@ -1,6 +1,7 @@
 /** What front ends hear of the model calls, through `kediModelCalls` and its event. All of it is masked. */
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import type { AnswerSource, CallRecord, TokenUsage } from './calls';
+import type { ComparedPart } from './comparison';
 import type { ModelBoundary } from './messages';
 
 /** All are absent until an attempt has ended, or the user has answered. */
@@ -28,11 +29,17 @@ export interface CallSummary
     CallMeasures {
   source: DebugProtocol.Source;
   spans: Span[];
+  /** One line that sets it apart: the substituted values that vary at its line, or else its prompt's start. */
+  label?: string;
+  /** Once it has ended: what is not as in the previous run, if anything. */
+  differs?: ('new' | ComparedPart)[];
 }
 
 export interface CallDetails extends CallSummary, Partial<Omit<CallRecord, keyof CallSummary | 'path' | 'sentMs'>> {
   /** Says why the texts are missing. */
   dropped?: string;
+  /** With `differs`: both calls as texts, for a diff editor. */
+  comparison?: { previousId?: number; before: string; after: string };
 }
 
 /** A lane that stands at a boundary of a call, where `setVariable` can change it. */
@@ -44,12 +51,24 @@ export interface CallStop {
 
 export interface ModelCallsArguments {
   id?: number;
+  /** Lists these calls only. */
+  ids?: number[];
   start?: number;
   count?: number;
   subscribe?: boolean;
   details?: boolean;
   stops?: boolean;
 }
+
+export interface FindCallsBody {
+  ids: number[];
+  /** How many calls the run has made, and of how many the texts are no longer kept. */
+  total: number;
+  unsearched: number;
+}
+
+/** Names the previous run: a trace, or the details that an earlier session sent, in batches with `append`. */
+export type CompareWithArguments = { trace: string } | { calls: CallDetails[]; append?: boolean };
 
 export interface ModelCallsBody {
   /** With an `id`, that call alone, with its texts. */

@@ -1,5 +1,5 @@
 /** The run's calls for front ends: the answers to `kediModelCalls`, and the `kediModelCall` event. */
-import type { Masked, Outgoing } from '../../../base/masked';
+import { alreadyMasked, type Masked, type Outgoing } from '../../../base/masked';
 import type { Secrets } from '../../../base/secrets';
 import { budgets } from '../../../worker/protocol/budgets';
 import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
@@ -10,6 +10,8 @@ import type { ClientFormat } from '../client-format';
 import type { Clients } from '../clients';
 import { contentOf, measuresOf, visibleEntries } from './content';
 import { KeptAnswers } from './kept-answers';
+import { CallLabels } from './labels';
+import { PreviousRun } from './previous-run';
 import { spansOf } from './spans';
 
 export class CallFeed {
@@ -19,6 +21,9 @@ export class CallFeed {
   onUpdate?: (call: CallRecord) => void;
   /** These outlast a restart. */
   readonly answers = new KeptAnswers();
+  /** What this run is compared with: after a restart, the last run that made a call. */
+  previous: PreviousRun | undefined;
+  private labels: CallLabels;
   /** By call: its captures that the user has set, of which the worker's records know nothing. */
   private readonly overrides = new Map<number, CallChange[]>();
 
@@ -26,12 +31,26 @@ export class CallFeed {
     private readonly clients: Clients,
     private readonly format: ClientFormat,
     private readonly secrets: Secrets,
-  ) {}
+  ) {
+    this.labels = new CallLabels(secrets);
+  }
 
   /** For a restart. */
   clear(): void {
+    const last = this.log;
     this.log = new CallLog();
+    this.labels = new CallLabels(this.secrets);
+    if (last.freeze().calls.length > 0) this.compareWith(last);
     this.overrides.clear();
+  }
+
+  compareWith(log: CallLog): void {
+    const replaced = this.previous;
+    const previous = (this.previous = new PreviousRun(log, (text) => this.text(text)));
+    const calls = this.log.freeze().calls.filter((call) => call !== undefined);
+    previous.pairing.pair(calls);
+    if (!this.subscription) return;
+    for (const call of calls) if (replaced?.differencesOf(call) ?? previous.differencesOf(call)) this.announce(call);
   }
 
   noteOverride(id: number, variable: string): void {
@@ -50,7 +69,13 @@ export class CallFeed {
     const overrides = this.overrides.get(reported.id);
     const call = overrides ? { ...reported, changes: [...(reported.changes ?? []), ...overrides] } : reported;
     this.log.update(call);
+    this.labels.note(call);
+    this.previous?.pairing.pair([call]);
     this.onUpdate?.(call);
+    this.announce(call);
+  }
+
+  private announce(call: KeptCall): void {
     if (!this.subscription) return;
     const shown = this.subscription === 'details' ? this.withTexts(call) : this.summary(call);
     this.clients.event<{ body: { call: CallDetails } }>('kediModelCall', { call: shown });
@@ -70,6 +95,8 @@ export class CallFeed {
       lane: lane === undefined ? lane : this.text(lane),
       startedMs: startedMs && Math.round(startedMs),
       spans: spansOf(call).map((span) => ({ ...span, name: this.text(span.name) })),
+      label: this.labels.of(call),
+      differs: this.previous?.differencesOf(call),
       ...measuresOf(call),
     };
   }
@@ -89,7 +116,8 @@ export class CallFeed {
     const content = this.masked(contentOf(call)) as object;
     // Masking moves the text, and the offsets would then mark the wrong words.
     const substitutions = 'prompt' in content && content.prompt === call.prompt ? call.substitutions : undefined;
-    return { ...content, ...this.summary(call), substitutions };
+    const comparison = alreadyMasked(this.previous?.textsOf(call));
+    return { ...content, ...this.summary(call), substitutions, comparison };
   }
 
   private masked(data: unknown): unknown {
@@ -99,7 +127,7 @@ export class CallFeed {
     return Object.fromEntries(visibleEntries(data).map(([name, value]) => [this.text(name), this.masked(value)]));
   }
 
-  private text(text: string): Masked {
+  text(text: string): Masked {
     return this.secrets.maskUpTo(text, budgets.wholeTextChars);
   }
 }

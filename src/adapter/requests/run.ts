@@ -4,11 +4,13 @@ import * as z from 'zod/mini';
 import type { Outgoing } from '../../../base/masked';
 import type { ModelCallsBody } from '../../../worker/protocol/call-feed';
 import { alreadyATrace, nothingToSave, sourceNotLoaded } from '../../failures';
+import { findCalls } from '../calls/search';
 import { page } from '../stops/paging';
 import { flag, handler, type Handlers, optionalCount, sourceArgument } from './handler';
 
 const modelCallsArguments = z.object({
   id: z.optional(z.int()),
+  ids: z.optional(z.array(z.int())),
   start: optionalCount,
   count: optionalCount,
   subscribe: flag,
@@ -40,11 +42,13 @@ export const runRequests: Handlers = {
   }),
 
   kediModelCalls: handler(modelCallsArguments, ({ calls: feed, lanes }, args): Outgoing<ModelCallsBody> => {
-    const { id, start, count, subscribe, details, stops } = args;
+    const { id, ids, start, count, subscribe, details, stops } = args;
     const { calls: kept, forgotten } = feed.log.freeze();
     const calls =
       id === undefined
-        ? page(kept, start, count).flatMap((call) => (call ? feed.summary(call) : []))
+        ? page(ids?.map((each) => feed.log.get(each)) ?? kept, start, count).flatMap((call) =>
+            call ? feed.summary(call) : [],
+          )
         : [feed.details(id)];
     if (subscribe !== undefined) feed.subscription = subscribe ? (details ? 'details' : 'summary') : undefined;
     return { calls, total: forgotten + kept.length, stops: stops ? lanes.callStops : undefined };
@@ -54,6 +58,10 @@ export const runRequests: Handlers = {
     const { stop } = lanes.stopOf(threadId);
     if (stop) lanes.announce(stop);
   }),
+
+  kediFindCalls: handler(z.object({ query: z.string() }), ({ calls, secrets }, { query }) =>
+    findCalls(calls.log.freeze(), query, secrets),
+  ),
 
   kediSaveTrace: handler(z.object({ path: z.string() }), async ({ debuggee, secrets }, { path }) => {
     if (debuggee.isTrace) throw alreadyATrace();

@@ -1,6 +1,9 @@
 import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
-import { counted } from '../../../worker/protocol/calls';
+import { counted, tokensText } from '../../../worker/protocol/calls';
+import { conversationOf, type Turn } from '../../../worker/protocol/conversation';
+import { differsText, foundText, toolWords } from '../../client/call-words';
 import { callFacts, callWithId } from '../../client/model-calls';
+import { asTextLine } from '../../client/plain-text';
 import type { Session } from '../session';
 import type { Call } from '../sessions';
 import { fitting, PAGE_CHARS, PAGE_ROWS, textPage } from '../text';
@@ -8,38 +11,58 @@ import { placeText } from '../views';
 
 function summaryLine(session: Session, call: CallSummary): string {
   const { id, captures, answered } = call;
-  const facts = [captures.length > 0 && `captures ${captures.join(' ')}`, ...callFacts(call), answered];
+  const facts = [
+    captures.length > 0 && `captures ${captures.join(' ')}`,
+    ...callFacts(call),
+    answered,
+    differsText(call),
+  ];
   return [`call ${id} at ${placeText(session, call)}`, ...facts.filter(Boolean)].join(', ');
 }
 
-function detailsText({ system, prompt, schema, answer, error, dropped, tools, ...call }: CallDetails): string {
-  // Reasoning can fill pages, so it comes last.
-  const attempts = call.attempts?.map((attempt) => ({ ...attempt, reasoning: undefined }));
-  const thoughts = call.attempts?.map(({ reasoning }, at) => [`reasoning of attempt ${at + 1}`, reasoning] as const);
-  return [...Object.entries({ error, dropped, system, prompt, answer, schema, attempts, tools }), ...(thoughts ?? [])]
-    .filter(([, value]) => value !== undefined && !(Array.isArray(value) && value.length === 0))
-    .map(([name, value]) => `${name}:\n${typeof value === 'string' ? value : JSON.stringify(value)}`)
+function turnText(turn: Turn, accepted: string | undefined): string {
+  if (turn.kind === 'tool') {
+    const { heading, notes, result, problem } = toolWords(turn.tool);
+    return [`tool ${heading}`, ...notes, result && `result: ${result}`, problem].filter(Boolean).join('\n  ');
+  }
+  const { model, source, status, usage, reasoning, answer, errors = [] } = turn.attempt;
+  const facts = [model, source, status && `HTTP ${status}`, usage && tokensText(usage)].filter(Boolean).join(', ');
+  const said = [reasoning && `reasoning: ${reasoning}`, answer !== accepted && answer && `reply: ${answer}`];
+  const lines = [`attempt ${turn.number}: ${facts}`, ...said, ...errors.map((error) => `error: ${error}`)];
+  return lines.filter(Boolean).join('\n  ');
+}
+
+function detailsText(call: CallDetails): string {
+  const { system, prompt, schema, answer, error, dropped } = call;
+  const conversation = conversationOf(call)
+    .map((turn) => turnText(turn, answer))
+    .join('\n');
+  // The conversation can fill pages, so it comes last.
+  return Object.entries({ error, dropped, system, prompt, answer, schema, conversation })
+    .flatMap(([name, text]) => (text ? `${name}:\n${text}` : []))
     .join('\n');
 }
 
 export async function modelCalls({ session, input }: Call): Promise<string[]> {
   const { client } = session.target;
   if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action model_calls.`);
-  const { callId, start = 0, count = PAGE_ROWS } = input;
+  const { callId, query = '', start = 0, count = PAGE_ROWS } = input;
   if (callId !== undefined) {
     const call = await callWithId(client, callId);
     if (!call) throw new Error(`There is no call ${callId}; without "callId" this action lists them.`);
     return [summaryLine(session, call), ...textPage(detailsText(call), start)];
   }
-  const { calls, total } = await client.request('kediModelCalls', { start, count: count + 1 });
-  if (total === 0) return ['No model calls so far.'];
+  const found = await client.request('kediFindCalls', { query });
+  if (found.total === 0) return ['No model calls so far.'];
+  const { calls } = await client.request('kediModelCalls', { ids: found.ids.slice(start, start + count) });
   const shown = fitting(
-    calls.slice(0, count).map((call) => summaryLine(session, call)),
+    calls.map((call) => `${summaryLine(session, call)}${call.label ? `: ${asTextLine(call.label)}` : ''}`),
     PAGE_CHARS,
   );
+  const heading = query ? foundText(found) : `${counted(found.total, 'model call')}.`;
   return [
-    `${counted(total, 'model call')}. "callId" gives one's prompt, answer and attempts.`,
+    `${heading} "callId" gives one's prompt, answer and attempts.`,
     ...shown,
-    ...(shown.length < calls.length ? [`[more: repeat with start=${start + shown.length}]`] : []),
+    ...(start + shown.length < found.ids.length ? [`[more: repeat with start=${start + shown.length}]`] : []),
   ];
 }

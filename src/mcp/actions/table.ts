@@ -4,6 +4,7 @@ import { launchSchema } from '../../launch/schema';
 import type { Run } from '../sessions';
 import { setData, setting } from './breakpoints';
 import { execute, setVariable } from './changes';
+import { compare } from './compare';
 import { loadedSources, modules, output, sessions, source, stackTrace, threads } from './listings';
 import { modelCalls } from './model-calls';
 import { showHistory, showWhy } from './provenance';
@@ -62,7 +63,8 @@ export const ACTIONS: Record<string, Action> = {
   loaded_sources: { fields: PAGE, needs: 'supportsLoadedSourcesRequest', run: loadedSources },
   modules: { fields: PAGE, needs: 'supportsModulesRequest', run: modules },
   completions: { fields: ['expression', ...FRAME, ...PAGE], needs: 'supportsCompletionsRequest', run: complete },
-  model_calls: { fields: ['callId', ...PAGE], run: modelCalls },
+  model_calls: { fields: ['callId', 'query', ...PAGE], run: modelCalls },
+  compare: { fields: ['path', ...PAGE], run: compare },
   save_trace: { fields: ['path'], run: saveTrace },
   output: { fields: ['start'], run: output },
   status: { fields: [], waits: true, run: waitAndReport },

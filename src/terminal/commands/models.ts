@@ -1,9 +1,11 @@
 import type { CallDetails } from '../../../worker/protocol/call-feed';
+import { foundText } from '../../client/call-words';
 import { callWithId } from '../../client/model-calls';
 import { dim, type Line, styled, table } from '../line';
 import type { Session } from '../session';
 import { callLines, callTable, section } from '../views/calls';
 import { type Command, readNumber } from './command';
+import { diffCommand } from './diff';
 
 const TABLE_ROWS = 40;
 const NO_CALLS = 'The program has made no model call so far.';
@@ -37,20 +39,22 @@ async function requireCall({ target }: Session, id: number): Promise<CallDetails
   return call;
 }
 
-/** The latest page of `calls`. `more` then gives the one before. */
-function tablePage(session: Session, calls: CallDetails[]): Line[] {
-  const earlier = calls.slice(0, -TABLE_ROWS);
-  const lines = callTable(calls.slice(-TABLE_ROWS), session.screen.columns);
+/** The latest page of these calls. `more` then gives the one before. */
+async function tablePage(session: Session, ids: number[]): Promise<Line[]> {
+  const earlier = ids.slice(0, -TABLE_ROWS);
+  const { calls } = await session.target.client.request('kediModelCalls', { ids: ids.slice(-TABLE_ROWS) });
+  const lines = callTable(calls, session.screen.columns);
   if (earlier.length === 0) return lines;
-  session.more = () => Promise.resolve(tablePage(session, earlier));
+  session.more = () => tablePage(session, earlier);
   return [...lines, dim(`... ${earlier.length} earlier. Type "more".`)];
 }
 
-async function calls(session: Session, argument: string): Promise<Line[]> {
-  if (argument) return callLines(await requireCall(session, readNumber(argument, 'the number of a call')));
-  const { calls: all } = await session.target.client.request('kediModelCalls');
+async function calls(session: Session, query: string): Promise<Line[]> {
+  if (/^#?\d+$/.test(query)) return callLines(await requireCall(session, readNumber(query, 'the number of a call')));
+  const found = await session.target.client.request('kediFindCalls', { query });
   session.more = undefined;
-  return all.length > 0 ? tablePage(session, all) : [NO_CALLS];
+  if (found.total === 0) return [NO_CALLS];
+  return [...(query ? [foundText(found)] : []), ...(found.ids.length > 0 ? await tablePage(session, found.ids) : [])];
 }
 
 /** The call whose error this lane is stopped at, or the last to fail in a run that has failed. */
@@ -130,9 +134,15 @@ export const modelCommands: Command[] = [
   {
     name: 'calls',
     aliases: ['call'],
-    parameters: '[N]',
-    summary: 'List the model calls with a time bar, or show one',
+    parameters: '[N | QUERY]',
+    summary: 'List or search the model calls, or show one',
+    details: [
+      'A call must fit every term: a state such as failed, rejected or replayed; line:N, file:, model: or tool:NAME;',
+      'and words, "phrases" or /regular expressions/ to find in its texts.',
+      '  calls failed line:12 /refund|return/',
+    ],
     repeats: 'line',
     run: calls,
   },
+  diffCommand,
 ];

@@ -1,17 +1,41 @@
 /** The run's model calls: all as a table with a time bar, or one with its texts. */
 import { basename } from 'node:path';
 import type { CallDetails, CallSummary, Span } from '../../../worker/protocol/call-feed';
-import { timeText, tokensText } from '../../../worker/protocol/calls';
+import {
+  type AttemptRecord,
+  costText,
+  timeText,
+  type ToolCallRecord,
+  tokensText,
+} from '../../../worker/protocol/calls';
+import { conversationOf } from '../../../worker/protocol/conversation';
+import { differsText, toolWords } from '../../client/call-words';
 import { callFacts } from '../../client/model-calls';
 import { placeOf } from '../../client/places';
 import { asTextLine } from '../../client/plain-text';
-import { bold, clipped, dim, indented, type Line, type Piece, quoted, type Style, styled, table } from '../line';
+import {
+  bold,
+  clipped,
+  dim,
+  indented,
+  type Line,
+  type Piece,
+  piecesOf,
+  quoted,
+  type Style,
+  styled,
+  table,
+  widthOf,
+} from '../line';
 import { placeText } from '../places';
 
 const BAR_CELLS = { min: 10, max: 40 };
 /** About what the other columns take, without the model's name. */
 const TABLE_CHARS = 68;
 const NAME_CHARS = 24;
+const COST_CHARS = 10;
+/** With less room than this, a call's label goes under its row. */
+const LEAST_LABEL_CHARS = 20;
 
 /** Each has a glyph of its own, so that the bar reads without colour. */
 const MARKS = {
@@ -54,26 +78,48 @@ export function callTable(calls: CallSummary[], columns: number): Line[] {
   // With one model, its name would only push the bar off a narrow screen.
   const models = [...new Set(calls.map(({ model }) => model))];
   const perCall = models.length > 1;
-  const room = columns - TABLE_CHARS - (perCall ? NAME_CHARS : 0);
-  const cells = Math.min(BAR_CELLS.max, Math.max(BAR_CELLS.min, room));
+  const hasCosts = calls.some(({ cost }) => cost !== undefined);
+  const hasLabels = calls.some(({ label }) => label);
+  const room = (columns - TABLE_CHARS - (perCall ? NAME_CHARS : 0) - (hasCosts ? COST_CHARS : 0)) / (hasLabels ? 3 : 1);
+  const cells = Math.min(BAR_CELLS.max, Math.max(BAR_CELLS.min, Math.floor(room)));
   const rows = calls.map((call): Line[] => {
-    const { id, captures, kind, usage, timeMs } = call;
+    const { id, captures, kind, usage, timeMs, cost } = call;
     return [
-      String(id),
+      call.differs ? [String(id), styled('yellow', '*')] : String(id),
       name(`${basename(placeOf(call).path)}:${call.line}`),
       name(captures.join(', ') || kind),
       perCall ? name(call.model) : '',
       stateOf(call),
       usage ? `${usage.input_tokens ?? '?'}+${usage.output_tokens ?? '?'}` : '',
       timeMs === undefined ? '' : timeText(timeMs),
+      cost === undefined ? '' : costText(cost),
       spans.length > 0 ? timeBar(call.spans, fromMs, toMs, cells) : '',
     ];
   });
   const scale = spans.length > 0 ? `${timeText(toMs - fromMs)} across` : '';
-  const headings = ['#', 'Where', 'For', perCall ? 'Model' : '', 'State', 'Tokens', 'Time', scale];
+  const headings = [
+    '#',
+    'Where',
+    'For',
+    perCall ? 'Model' : '',
+    'State',
+    'Tokens',
+    'Time',
+    hasCosts ? 'Cost' : '',
+    scale,
+  ];
   const legend = [...new Set(spans.map(markOf))].map((mark) => `${MARKS[mark].glyph} ${mark}`);
+  if (calls.some(({ differs }) => differs)) legend.push('* see "diff"');
   const footer = [...(perCall ? [] : models.map(asTextLine)), ...legend, '"calls N" shows one'];
-  return [...table([headings.map(bold), ...rows]), dim(footer.join('   '))];
+  const lines = table([headings.map(bold), ...rows]);
+  const width = Math.max(...lines.map(widthOf)) + 2;
+  const labelled = lines.flatMap((line, at): Line[] => {
+    const label = asTextLine(calls[at - 1]?.label ?? '');
+    if (!label) return [line];
+    if (columns - width < LEAST_LABEL_CHARS) return [line, indented(dim(clipped(label, columns - 2)))];
+    return [[...piecesOf(line), ' '.repeat(width - widthOf(line)), clipped(label, columns - width)]];
+  });
+  return [...labelled, dim(footer.join('   '))];
 }
 
 export function section(title: string, text: string | undefined): Line[] {
@@ -82,30 +128,44 @@ export function section(title: string, text: string | undefined): Line[] {
 
 const listed = (...parts: (string | false | undefined)[]): string => asTextLine(parts.filter(Boolean).join(', '));
 
-export function callLines(call: CallDetails): Line[] {
-  const { id, kind, lane, attempts = [], tools = [], changes = [] } = call;
+const problemLine = (text: string): Line => indented(styled('red', asTextLine(text)));
+
+function attemptLines(attempt: AttemptRecord, number: number, accepted: string | undefined): Line[] {
+  const { model, source, status, durationMs, usage, reasoning, answer, errors = [] } = attempt;
   return [
-    [bold(`Call ${id}`), ` at ${placeText(placeOf(call))}: ${listed(kind, lane, ...callFacts(call))}`],
+    [
+      bold(`Attempt ${number}`),
+      ` ${listed(model, source, !!status && `HTTP ${status}`, usage && tokensText(usage), timeText(durationMs))}`,
+    ],
+    ...section('Reasoning', reasoning),
+    ...(answer && answer !== accepted ? (reasoning ? section('Reply', answer) : quoted(answer)) : []),
+    ...errors.map(problemLine),
+  ];
+}
+
+function toolLines(tool: ToolCallRecord): Line[] {
+  const { heading, notes, result, problem } = toolWords(tool);
+  return [
+    [bold('Tool'), ` ${asTextLine(heading)}`],
+    ...notes.map((note) => indented(dim(asTextLine(note)))),
+    ...(result ? quoted(result) : []),
+    ...(problem ? [problemLine(problem)] : []),
+  ];
+}
+
+export function callLines(call: CallDetails): Line[] {
+  const { id, kind, lane, changes = [] } = call;
+  return [
+    [
+      bold(`Call ${id}`),
+      ` at ${placeText(placeOf(call))}: ${listed(kind, lane, ...callFacts(call), differsText(call))}`,
+    ],
     ...section('System', call.system),
     ...section('Prompt', call.prompt),
     ...section('Schema', call.schema),
-    ...attempts.flatMap(({ model, source, status, durationMs, usage, reasoning, answer, errors = [] }, index) => [
-      [
-        bold(`Attempt ${index + 1}`),
-        ` ${listed(model, source, !!status && `HTTP ${status}`, usage && tokensText(usage), timeText(durationMs))}`,
-      ],
-      ...section('Reasoning', reasoning),
-      ...(answer && answer !== call.answer ? (reasoning ? section('Reply', answer) : quoted(answer)) : []),
-      ...errors.map((error) => indented(styled('red', asTextLine(error)))),
-    ]),
-    ...tools.flatMap(({ name, arguments: given, approval, source, result, error }) => [
-      [
-        bold('Tool'),
-        ` ${listed(`${name} ${JSON.stringify(given)}`, approval && `approval: ${approval.decision}`, source)}`,
-      ],
-      ...(result ? quoted(result) : []),
-      ...(error ? [indented(styled('red', asTextLine(error)))] : []),
-    ]),
+    ...conversationOf(call).flatMap((turn) =>
+      turn.kind === 'tool' ? toolLines(turn.tool) : attemptLines(turn.attempt, turn.number, call.answer),
+    ),
     ...changes.flatMap(({ what, original }) => [
       dim(`The ${asTextLine(what)} was set in the debugger.`),
       ...section('Original prompt', original),
