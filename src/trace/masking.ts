@@ -1,5 +1,5 @@
 /** Takes out of a trace's entries what the debugger would not show. */
-import { MaskedStream, type Secrets } from '../../base/secrets';
+import { MaskedStream, OUTPUT_MARKER, type Secrets } from '../../base/secrets';
 import type { Entry, OutputEntry } from '../../worker/protocol/history/entries';
 
 /** Outside a program's own data, these hold our keywords, or paths, which events refer to and must stay exact. */
@@ -14,9 +14,9 @@ export class EntryMasker {
 
   constructor(private readonly secrets: Secrets) {}
 
-  /** Output has passed the masker once already, on its way to the user. */
   mask(entry: Entry): Entry {
-    if (entry.kind === 'output') return entry;
+    // It passed the masker on its way to the user, and a secret may have been learnt since.
+    if (entry.kind === 'output') return { ...entry, text: this.secrets.mask(entry.text, OUTPUT_MARKER) };
     if (entry.kind === 'source') return { ...entry, text: this.secrets.blank(entry.text) };
     if (entry.kind === 'run') return { ...entry, cwd: this.secrets.mask(entry.cwd) };
     if (entry.kind === 'loss') return entry;

@@ -76,6 +76,8 @@ export class TraceWriter {
 
   /** What has been written is masked again, into a new file that then takes the place of this one. */
   secretsChanged(): void {
+    // Only the copying finds a secret that was printed in two parts.
+    this.guarded(() => this.writePending());
     this.needsMasking = true;
     setImmediate(() => this.maskInSlices());
   }

@@ -112,6 +112,18 @@ describe('a traced run', () => {
     expect(readdirSync(project.dir).filter((name) => name.includes('keditrace'))).toEqual([TRACE]);
   });
 
+  test('hides a secret that was printed just before it was learnt, also in a saved trace', async () => {
+    const parts = fenced('print("Then plum-orch", end="", flush=True)');
+    const learns = '`import os; os.environ["SERVICE_API_KEY"] = held`';
+    const held = '[held] = `"plum-orch" + "ard-velvet"`';
+    const source = lines(held, '> show: First <held>', ...parts, '> show: ard-<`"velvet"`>', learns, '> show: Done');
+    const { session, stop } = await debugToStop(source, { breakpoints: [7], trace: TRACE });
+    await stop.finish();
+    await session.request('kediSaveTrace', { path: 'saved.keditrace' });
+    for (const name of [TRACE, 'saved.keditrace'])
+      expect(printedIn(open(session.project.path(name)))).toBe('First [REDACTED]\nThen [REDACTED]\nDone\n');
+  });
+
   test.each([
     ['Python blocks', fenced('import time', 'time.sleep(600)')],
     ['a loop spins', ['[n: int] = `0`', '> loop [i]: `range(10**9)`:', '  [n] := `n + 1`']],

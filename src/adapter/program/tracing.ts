@@ -50,6 +50,7 @@ export class Tracing {
   private writtenSources = new Set<string>();
   private startedAt = Date.now();
   private id: string | undefined;
+  private hasLearntSecrets = false;
   private readonly lanes = new Map<number, string>();
   private readonly kept = {
     output: new Tail(limits.savedOutputChars),
@@ -64,6 +65,10 @@ export class Tracing {
   async begin(program: LoadedProgram, run: Run): Promise<void> {
     this.launched = { program, run };
     void run.ended.then((ending) => this.end(ending));
+    this.parts.secrets.onAdded = () => {
+      this.hasLearntSecrets = true;
+      this.writer?.secretsChanged();
+    };
     const { trace } = program;
     if (trace === undefined) return;
     let refusal: Error | undefined;
@@ -74,7 +79,6 @@ export class Tracing {
     writer.flush();
     if (refusal) throw refusal;
     this.writer = writer;
-    this.parts.secrets.onAdded = () => writer.secretsChanged();
     onFailure = (reason) => {
       this.writer = undefined;
       this.parts.say(`${traceNotWritten(trace, reason).message} The run goes on without it.`);
@@ -148,6 +152,7 @@ export class Tracing {
     if (forgotten > 0 && !losses.includes('calls')) losses.push('calls');
     for (const what of losses) writer.add({ kind: 'loss', what });
     writer.add(this.ended?.entry ?? { kind: 'end', how: 'saved', durationMs: this.elapsedMs });
+    if (this.hasLearntSecrets) writer.secretsChanged();
     const bytes = writer.close();
     if (bytes === undefined) throw refusal as Error;
 
@@ -196,6 +201,6 @@ export class Tracing {
     this.addNewSources(writer, this.writtenSources);
     writer.add(end);
     writer.close();
-    this.writer = this.parts.secrets.onAdded = undefined;
+    this.writer = undefined;
   }
 }
