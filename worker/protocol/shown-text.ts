@@ -54,8 +54,9 @@ export function redactedCall<Call extends CallRecord>(call: Call): Call {
     reasoning: reasoning[at],
     answer: answerOf(each.answer),
   }));
+  const tools = call.tools.map((each) => ({ ...each, result: each.result && redactedAnswer(each.result, []) }));
   // A schema names fields and holds none of their values.
-  return { ...(redactedData({ ...call, answer: answerOf(call.answer), attempts }) as Call), schema };
+  return { ...(redactedData({ ...call, answer: answerOf(call.answer), attempts, tools }) as Call), schema };
 }
 
 export function redactedJson(data: unknown): string {

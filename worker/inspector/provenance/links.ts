@@ -8,6 +8,7 @@ import type { History } from '../../protocol/history/history';
 import { displayOf, literalOf, type PreviewLimits } from '../../protocol/previews';
 import type { FoundLink } from '../../protocol/provenance';
 import { RowMaker } from '../../protocol/rows';
+import { redactedAnswer } from '../../protocol/shown-text';
 import type { Row } from '../../protocol/snapshot';
 import type { Description } from '../../python';
 import { describePast } from '../history/past';
@@ -163,7 +164,12 @@ export class Links {
       return { kind: 'prompt', title: masked`prompt of call ${call}`, call, value: this.text(prompt) };
     if (answer === undefined)
       return { kind: 'answer', title: masked`call ${call} failed`, call, value: this.text(error) };
-    return { kind: 'answer', title: masked`answer of call ${call}`, call, value: this.text(answer, captures) };
+    return {
+      kind: 'answer',
+      title: masked`answer of call ${call}`,
+      call,
+      value: this.text(answer && redactedAnswer(answer, []), captures),
+    };
   }
 
   private mark(event: MarkEvent): Content {
@@ -182,7 +188,12 @@ export class Links {
     if (!used) return { kind: 'input', title: this.mask(event.name) };
     const { name: tool = '', result, error } = this.source.calls.get(used.call)?.tools[used.position] ?? {};
     const title = masked`${error === undefined ? 'result' : 'error'} of the tool ${this.mask(tool)}`;
-    return { kind: 'tool', title, call: used.call, value: this.text(error ?? result, [tool]) };
+    return {
+      kind: 'tool',
+      title,
+      call: used.call,
+      value: this.text(error ?? (result && redactedAnswer(result, [])), [tool]),
+    };
   }
 
   /** The latest equal value that Kedi returned to Python. */
