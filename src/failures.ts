@@ -228,7 +228,7 @@ export const notAVariable = (): Failure =>
 export const originsGone = (): Failure =>
   new Failure(
     4071,
-    'This needs a stopped program, and this one has ended. Stop at its last line, or run it with a trace and open that.',
+    'This run has ended and left no values. Stop at its last line, or run it with a trace and open that.',
   );
 
 export const tableGone = (): Failure =>

@@ -1,10 +1,12 @@
 import { openChannel } from '../../worker/protocol/channel';
 import type { Evaluation, ExpressionQuery, KeptValues } from '../../worker/protocol/evaluation';
 import type { PythonChoice, RunRequest, WorkerApi } from '../../worker/protocol/messages';
+import type { Provenance, ProvenanceQuery } from '../../worker/protocol/provenance';
+import type { KeptHistory } from '../../worker/protocol/trace/messages';
 import { workerDied } from '../failures';
 import { WorkerProcess } from './worker-process';
 
-/** Evaluates on the values that a run has left. Its processes are gone, so each expression gets a worker of its own. */
+/** Answers from the values and the history that a run has left. Its processes are gone, so each question gets a worker of its own. */
 export class AfterRun {
   private latest: Promise<unknown> = Promise.resolve();
 
@@ -14,24 +16,38 @@ export class AfterRun {
     private readonly choosePython: () => Promise<PythonChoice>,
   ) {}
 
-  /** One at a time. No process is left when it settles. */
   evaluate(query: ExpressionQuery): Promise<Evaluation> {
-    const evaluation = this.latest.then(() => this.inNewWorker(query));
-    this.latest = evaluation.catch(() => undefined);
-    return evaluation;
+    return this.inTurn(async () => {
+      const python = await this.choosePython();
+      return inNewWorker((worker) => {
+        void worker.startPython(python, this.place);
+        return worker.evaluateKept(this.kept, query, python);
+      });
+    });
   }
 
-  private async inNewWorker(query: ExpressionQuery): Promise<Evaluation> {
-    const python = await this.choosePython();
-    const process = new WorkerProcess();
-    try {
-      for (const stream of [process.child.stdout, process.child.stderr]) stream?.resume();
-      const worker = openChannel<WorkerApi, object>(process.child, {});
-      void process.exited.then((how) => worker.$rejectPendingCalls(({ reject }) => reject(workerDied(how))));
-      void worker.startPython(python, this.place);
-      return await worker.evaluateKept(this.kept, query, python);
-    } finally {
-      await process.end();
-    }
+  provenance(history: KeptHistory, query: ProvenanceQuery): Promise<Provenance> {
+    return this.inTurn(() => inNewWorker((worker) => worker.provenanceKept(history, this.kept.secrets, query)));
+  }
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.latest.then(work);
+    this.latest = result.catch(() => undefined);
+    return result;
+  }
+}
+
+/** No process is left when it settles. */
+async function inNewWorker<Result>(
+  ask: (worker: ReturnType<typeof openChannel<WorkerApi, object>>) => Promise<Result>,
+): Promise<Result> {
+  const process = new WorkerProcess();
+  try {
+    for (const stream of [process.child.stdout, process.child.stderr]) stream?.resume();
+    const worker = openChannel<WorkerApi, object>(process.child, {});
+    void process.exited.then((how) => worker.$rejectPendingCalls(({ reject }) => reject(workerDied(how))));
+    return await ask(worker);
+  } finally {
+    await process.end();
   }
 }

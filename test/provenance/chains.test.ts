@@ -253,10 +253,22 @@ test('a Python variable leads to the query that returned its value', async () =>
   ]);
 });
 
-test('it is refused without a history, and after the run', async () => {
+test('it answers after the run, and hides what names hide in answers and in the results of tools', async () => {
+  const tool = fenced('def find() -> dict:', '    return {"user": "ann", "password": "plum" + "-orchard"}');
+  const main = lines(...tool, '> use: find', '> approval: allow', '>> It is [login: dict]', '[n: int] = `len(login)`');
+  const answer = { text: '{"login": {"user": "ann", "password": "plum-orchard"}}' };
+  const { session } = await debugWithModel(main, [calls('find'), answer]);
+  await session.event('terminated');
+  const chain = (await why(session, 'n')).join('\n');
+  expect(chain).toMatch(/n = 2[^]*answer of call 1.*<redacted>[^]*result of the tool find.*<redacted>/);
+  expect(await history(session, 'n')).toHaveLength(1);
+  expect(chain + JSON.stringify(await session.request('kediModelCalls', { id: 1 }))).not.toContain('plum-orchard');
+});
+
+test('it is refused without a history', async () => {
   const session = await debug(lines('[a] = 1', '> show: end'), { ...at(2), history: false });
   const stop = await session.stopped();
   await expect(why(session, 'a')).rejects.toThrow('"history" is false');
   await stop.finish();
-  await expect(why(session, 'a')).rejects.toThrow('this one has ended');
+  await expect(why(session, 'a')).rejects.toThrow('"history" is false');
 });

@@ -15,7 +15,7 @@ import type { Provenance, ProvenanceQuery } from './provenance';
 import type { RecoverRequest, RecoveryOffer } from './recovery';
 import type { Row, RowQuery, Snapshot } from './snapshot';
 import type { TableBody, TableQuery } from './tables';
-import type { LastHistory, SentBlock } from './trace/messages';
+import type { KeptHistory, LastHistory, SentBlock } from './trace/messages';
 
 export const MAIN_LANE = 1;
 
@@ -267,6 +267,7 @@ export interface WorkerApi {
   evaluate(lane: number, query: ExpressionQuery): Promise<Evaluation>;
   /** For a worker that has no run, after `startPython`. */
   evaluateKept(kept: KeptValues, query: ExpressionQuery, python: PythonChoice): Promise<Evaluation>;
+  provenanceKept(kept: KeptHistory, secrets: string[], query: ProvenanceQuery): Promise<Provenance>;
   /** The text behind `Row.reference`, under a far larger limit than a row's. */
   readText(lane: number, reference: number): Promise<Masked>;
   /** The image behind `Row.picture`. Rejects with a message fit for the user. */

@@ -186,9 +186,10 @@ export class Controls {
   }
 
   provenance(lane: number, query: ProvenanceQuery): Promise<Provenance> {
-    const { inspector, isOver } = this.debuggee;
-    if (!inspector || isOver) throw failures.originsGone();
-    return inspector.provenance(lane, query).catch(refuse);
+    const { inspector, afterRun, tracing } = this.debuggee;
+    const found = inspector?.provenance(lane, query) ?? (tracing && afterRun?.provenance(tracing.keptHistory, query));
+    if (!found) throw failures.originsGone();
+    return found.catch(refuse);
   }
 
   /** Resolves after what the change has printed has been sent. */
