@@ -33,7 +33,7 @@ const FILTERS = [
     supportsCondition: true,
     conditionDescription: 'For example: name == "search"',
     label: 'Inside tool calls',
-    description: 'Stop as the model calls a tool, and let breakpoints and steps work in tools and their handlers.',
+    description: 'Stop as the model calls a tool, and let steps go into tools and their handlers.',
     default: false,
   },
   {

@@ -108,8 +108,28 @@ test('a retry substitutes only what was changed at the stop, and calls that wait
   const stop = await session.stopped();
   await setterAt(session, stop)('tone', '"soft"');
   await recover(session, stop, 'retry');
-  await recover(session, await session.stopped(), 'skip', 'true');
+  const atClaim = await session.stopped();
+  const why = await session.request('kediWhy', { expression: 'sound', frameId: atClaim.frames[0]!.id });
+  expect(JSON.stringify(why)).toContain('Say cow, soft.');
+  expect(JSON.stringify(why)).not.toContain('failed');
+  await recover(session, atClaim, 'skip', 'true');
   expect(await session.finished()).toEqual({ exitCode: 0, stdout: 'moo moo\nyes\n', stderr: '' });
+});
+
+test('a call whose loop pass is over is retried with a new object in place of the released one', async () => {
+  const program = ['> loop [row]: `[{"n": "bad"}]`:', '  [a] << Say <`row["n"]`>.', '> show: over'];
+  const turns = [
+    { expect: ['bad'], status: 400, hold: true },
+    { expect: ['good'], text: 'fine' },
+  ];
+  const { session, model } = await debugWithModel(program, turns, { filters });
+  await session.printed('over');
+  (await model.request()).release();
+  const stop = await session.stopped();
+  await setterAt(session, stop)('row', '{"n": "good"}');
+  await recover(session, stop, 'retry');
+  expect((await session.finished()).exitCode).toBe(0);
+  expect((await callWith(session, 1)).answer).toBe('fine');
 });
 
 test('a retry goes on after the tools that have run, whose exceptions are marked if the model was told', async () => {

@@ -51,7 +51,7 @@ export class Breakpoints {
     return this.triggers.filters[filter];
   }
 
-  /** Whether the lane is within a model call, beyond `ownCalls` of them, where nothing stops unless the user asks. */
+  /** Whether the lane is within a model call, beyond `ownCalls` of them, where only breakpoints stop unless the user asks. */
   skipsStops(lane: Site['lane'], ownCalls = 0): boolean {
     return lane.transactions > ownCalls && !this.filters.includes('tool_call');
   }

@@ -11,7 +11,7 @@ export function namesChanged({ scope }: Site, request: ChangeRequest, { assigned
     const value = bound instanceof Capture ? bound.value : bound;
     return value === undefined
       ? scope.activation.module.preludeNames.has(name)
-      : value instanceof PyObject && value.type !== 'str';
+      : value instanceof PyObject && value.type !== 'str' && !value.isReleased;
   };
   const mentioned = 'line' in request ? (request.line.match(WORDS) ?? []) : [];
   return [...assigned.flatMap(({ target }) => target.match(WORDS)?.[0] ?? []), ...mentioned.filter(isMutable)];

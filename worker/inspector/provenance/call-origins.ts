@@ -27,6 +27,8 @@ export class CallOrigins {
   /** As much as a link shows, of the calls whose events are still kept. */
   readonly records = new Map<number, LinkedCall>();
   private readonly open = new Map<number, OpenCall>();
+  /** One of these opens again if the user retries it, or gives it an answer. */
+  private readonly failed = new WeakMap<CallRecord, OpenCall>();
   private readonly byFrame = new WeakMap<Activation, OpenCall>();
   /** By their text. */
   private readonly instructions = new Map<string, EventId>();
@@ -77,7 +79,7 @@ export class CallOrigins {
   }
 
   changed(record: CallRecord): void {
-    const call = this.open.get(record.id);
+    const call = this.open.get(record.id) ?? this.reopen(record);
     if (!call) return;
     const { place, made, tools, marked } = call;
     const mark = (name: keyof typeof marked, position: number): void => {
@@ -94,8 +96,19 @@ export class CallOrigins {
     }
     if (record.state !== 'done' && record.state !== 'failed') return;
     this.open.delete(record.id);
+    if (record.state === 'failed') this.failed.set(record, call);
     record.ended = this.log.call(place, record.id, 'ended', [...tools, made]);
     this.keep(record);
+  }
+
+  private reopen(record: CallRecord): OpenCall | undefined {
+    const call = record.state === 'failed' ? undefined : this.failed.get(record);
+    if (!call) return undefined;
+    this.failed.delete(record);
+    record.ended = undefined;
+    this.records.set(record.id, record);
+    this.open.set(record.id, call);
+    return call;
   }
 
   private keep({ id, ended, captures, prompt, answer, error, tools }: CallRecord): void {
