@@ -209,6 +209,17 @@ export const notDebugging = (): Failure =>
 export const sourceChanged = (path: string): Failure =>
   new Failure(3004, `${path} was changed or deleted after it was loaded; restart the session, or undo the change.`);
 
+export const cannotReturn = (reason: string): Failure => new Failure(3040, `Cannot restart there: ${reason}.`);
+
+export const cannotKeep = (id: number, reason: string): Failure =>
+  new Failure(3041, `The answer of call ${id} cannot be kept: ${reason}.`);
+
+export const recordingDecides = (): Failure =>
+  new Failure(3042, 'With "record" or "replay", the file alone decides which answers are reused.');
+
+export const answersUnreadable = (): Failure =>
+  new Failure(3043, 'The earlier answers do not open with this key; start the program without reusing them.');
+
 // Inspecting
 
 export const nothingStopped = (): Failure =>

@@ -23,6 +23,26 @@ export type LaunchArguments = Dap.LaunchRequestArguments & Record<string, unknow
 /** Other adapters send none of our fields. */
 export type Variable = Dap.Variable & ValueFields;
 
+/** All but `arguments` imply `kediReuseAnswers`. */
+export interface RestartArguments {
+  arguments?: LaunchArguments;
+  kediReuseAnswers?: boolean;
+  /** Stops where `kediThreadId` stands, or the lane that stopped last. */
+  kediReturnHere?: boolean;
+  kediThreadId?: number;
+  /** The ids of calls to ask anew, and of those that keep their answers whatever they ask. */
+  kediFresh?: number[];
+  kediKeep?: number[];
+}
+
+/** The launch field `kediAnswers`. `sealed` is from the event of that name, in an earlier session with this key. */
+export interface KeptAnswersField {
+  key: string;
+  sealed?: string;
+  fresh?: number[];
+  keep?: number[];
+}
+
 interface Requests {
   initialize: [Dap.InitializeRequestArguments, Dap.Capabilities | undefined];
   launch: [LaunchArguments, undefined];
@@ -69,7 +89,8 @@ interface Requests {
   source: [Dap.SourceArguments, Dap.SourceResponse['body']];
   loadedSources: [undefined, Dap.LoadedSourcesResponse['body']];
   modules: [Dap.ModulesArguments | undefined, Dap.ModulesResponse['body']];
-  restart: [{ arguments?: LaunchArguments; kediReuseAnswers?: boolean } | undefined, undefined];
+  restart: [RestartArguments | undefined, undefined];
+  restartFrame: [Dap.RestartFrameArguments, undefined];
   terminate: [Dap.TerminateArguments | undefined, undefined];
   disconnect: [Dap.DisconnectArguments | undefined, undefined];
 }
@@ -95,6 +116,9 @@ interface Events {
   progressStart: Dap.ProgressStartEvent['body'];
   progressEnd: Dap.ProgressEndEvent['body'];
   kediModelCall: { call: CallSummary };
+  /** The old run is gone, for `restart` or `restartFrame`. */
+  kediRestarted: undefined;
+  kediAnswers: { sealed: string };
   exited: Dap.ExitedEvent['body'];
   terminated: Dap.TerminatedEvent['body'];
 }

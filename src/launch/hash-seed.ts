@@ -7,12 +7,19 @@ const DEFAULT_SEED = '1';
 const HEADER_BYTES = 1024;
 
 /** A restart may reuse answers, so the runs of a session share one. */
-const sessionSeed = String(1 + Math.floor(Math.random() * (2 ** 32 - 1)));
+let seed = String(1 + Math.floor(Math.random() * (2 ** 32 - 1)));
+
+export const sessionSeed = (): string => seed;
+
+/** For a session that takes over the answers of another. */
+export function adoptSessionSeed(other: string): void {
+  seed = other;
+}
 
 /** For a launch whose environment sets none. Undefined where no answer outlives the run. */
 export function hashSeedFor(recording: { path: string } | undefined, isDebugging: boolean): string | undefined {
   if (recording) return recordedSeed(recording.path) ?? DEFAULT_SEED;
-  return isDebugging ? sessionSeed : undefined;
+  return isDebugging ? seed : undefined;
 }
 
 /** Python starts before the worker has read the recording, which is when any fault of the file is reported. */

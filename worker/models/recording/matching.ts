@@ -33,6 +33,8 @@ export interface Asker {
   waitFor(arrival: Arrival): Promise<void>;
   /** Resolves when a live answer may go on, which is when to store it. */
   arrive(): Promise<Moment>;
+  /** Its answer was given to another request, and the user has chosen to keep it. */
+  noteKept?(): void;
 }
 
 type Stored = Identity & Arrival;
