@@ -20,6 +20,10 @@ export class PlainRecorder extends Recorder implements TracerHost {
     this.tracer = new PythonTracer(run.python, run.lanes, this);
   }
 
+  mayStep(): boolean {
+    return false;
+  }
+
   beforeLine(): Suspension {
     return undefined;
   }
