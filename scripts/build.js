@@ -25,6 +25,7 @@ const BUNDLES = {
   worker: './worker/main.ts',
   interpreter: './worker/execution.ts',
   playback: './worker/playback/playback.ts',
+  sample: './worker/models/sampling/sample.ts',
   'trace-reader': './worker/protocol/trace/reader.ts',
   'trace-writer': './src/trace/writer.ts',
   'mcp-client': './worker/models/agent/mcp-sdk.ts',

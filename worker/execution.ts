@@ -45,6 +45,8 @@ export class Execution {
   private readonly showRuns = new WeakMap<Site['at'], number>();
   private hasStarted = false;
   private ended = false;
+  /** Whether the supervisor knows the environment as it is now. */
+  private isPlaceShared = false;
   private lastMoment?: EventId;
   private passedSignal?: NodeJS.Signals;
   /** Settles once the supervisor, which masks the output, knows every secret that we do. */
@@ -148,6 +150,10 @@ export class Execution {
     this.end(exit && exit.code !== 0 ? this.reportDeath(exit) : exitCode, last);
   }
 
+  addCost(dollars: number): void {
+    this.run.calls.spending?.add(dollars);
+  }
+
   /** For Save Trace. */
   historyBlocks(): SentBlock[] {
     return this.inspector?.history.blocks().map(sentBlock) ?? [];
@@ -189,6 +195,7 @@ export class Execution {
 
   private adoptVariable(name: string, value: string | null): void {
     setVariable(name, value);
+    this.isPlaceShared = false;
     this.addSecrets({ [name]: value });
   }
 
@@ -217,6 +224,11 @@ export class Execution {
 
   private report(event: WorkerEvent): void {
     if (this.ended) return;
+    if (event.kind === 'call' && !this.isPlaceShared) {
+      const { cwd, envFile } = this.request;
+      this.supervisor.report({ kind: 'place', place: { cwd, envFile, env: { ...process.env } as RunRequest['env'] } });
+      this.isPlaceShared = true;
+    }
     // The run may be ended from outside right after these.
     if (event.kind === 'stopped' || event.kind === 'ended') this.recorder?.history.flush();
     if (followsOutput(event)) for (const descriptor of [1, 2] as const) writeAll(descriptor, this.marker);

@@ -21,6 +21,8 @@ let execution: Execution | undefined;
 /** In place of an execution, for an opened trace. */
 let playback: Playback | undefined;
 
+const sampling = new AbortController();
+
 const loadInterpreter = (): Promise<typeof import('./execution')> => import('./execution');
 const idle = setTimeout(() => void loadInterpreter(), IDLE_MS);
 
@@ -70,6 +72,13 @@ const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process,
   provenance: (lane, query) => debugged().provenance(lane, query),
   evaluateKept: async (...asked) => (await loadInterpreter()).evaluateKept(...asked, earlyKernel),
   provenanceKept: async (...asked) => (await import('./playback/playback')).provenanceKept(...asked),
+  sample: async (job) => {
+    clearTimeout(idle);
+    const place = { ...job.place, env: { ...job.place.env, [marker]: '1' } };
+    return (await import('./models/sampling/sample')).sample({ ...job, place }, sampling.signal);
+  },
+  cancelSamples: () => Promise.resolve(sampling.abort()),
+  addCost: (dollars) => Promise.resolve(execution?.addCost(dollars)),
   historyBlocks: () => Promise.resolve(execution?.historyBlocks() ?? []),
   readText: (lane, reference) => viewOf(lane).readText(reference),
   readPicture: (lane, reference) => viewOf(lane).readPicture(reference),

@@ -37,6 +37,9 @@ export class Session {
   /** Resolves when the session is over, with the client's breach of the protocol if that ended it. */
   readonly closed: Promise<string | undefined>;
   isInitialized = false;
+  private readonly ending = new AbortController();
+  /** Aborts when the session begins to shut down. */
+  readonly ended = this.ending.signal;
   private attachServer: Promise<AttachServer | undefined> | undefined;
   private resolveClosed!: (problem?: string) => void;
 
@@ -103,6 +106,7 @@ export class Session {
    */
   async shutDown(endsAttached?: boolean): Promise<void> {
     this.clients.owner.stopReading();
+    this.ending.abort();
     const answered = this.clients.owner.answered();
     if (this.attachment.isBegun) await this.attachment.detach(endsAttached);
     await this.debuggee.terminate();

@@ -15,6 +15,7 @@ import {
   type Site,
   type Suspension,
 } from '../interpreter/state';
+import { recordedParts, type RequestParts } from '../models/sampling/last-request';
 import { budgets, descriptionBudget, fullCopyBudget } from '../protocol/budgets';
 import type { CallRecord } from '../protocol/calls';
 import type { EventId } from '../protocol/history/events';
@@ -72,6 +73,13 @@ export class Recorder extends Reporter implements RunListener, FileOpener {
 
   callMade(place: Place, record: CallRecord): void {
     this.reads?.callMade(place, record);
+  }
+
+  callAsking(record: CallRecord, parts: RequestParts): void {
+    record.request = recordedParts(parts);
+    // A call's first request is mostly whole in its record.
+    if (this.run.request.debug && (record.attempts.length > 0 || record.request?.omits.length))
+      this.report({ kind: 'request', call: record.id, rest: JSON.stringify(parts) });
   }
 
   override callChanged(record: CallRecord): void {

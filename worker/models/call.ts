@@ -11,6 +11,7 @@ import type { CallPlan, Turn } from './plan';
 import { repairMessage } from './prompting';
 import type { Answered } from './recording/store';
 import { type Message, ModelError, plainAnswer, type Reply, RequestFailure, requireRoom, type Wire } from './request';
+import type { RequestParts } from './sampling/last-request';
 import { Sender, type SenderHost } from './sender';
 
 const REPAIRS = 1;
@@ -26,6 +27,8 @@ export interface GivenAnswer {
 export interface CallHost extends SenderHost {
   /** The call waits for the promise. */
   reached(boundary: ModelBoundary, call: ModelCall): Promise<void> | undefined;
+  /** Hears of each request before it is made, and of the first one before the call's input. */
+  asking?: (parts: RequestParts) => void;
   /** Runs the part of the call that lies between its input and its result. */
   transaction(exchange: () => Promise<void>): Promise<void>;
 }
@@ -44,6 +47,8 @@ export class ModelCall {
   private asked: { earlier: Turn[]; turn: Turn } | undefined;
   /** The prompt as it was sent, and the rounds of tools that are complete. */
   private progress: { prompt: string; turn(): Turn } | undefined;
+  /** Rejected answers are sent back within the exchange, but are no part of the conversation. */
+  private readonly rejected = new Set<Message>();
   private readonly sender: Sender;
 
   constructor(
@@ -65,6 +70,7 @@ export class ModelCall {
     const schema = plan.format.schema && JSON.stringify(plan.format.schema);
     record.startedMs ??= host.now();
     this.takeOver(failedCalls.get(record));
+    this.noteRequest([]);
     host.changed(Object.assign(record, { state: 'running', system: plan.system, prompt: plan.prompt, schema }));
     await host.reached('model_input', this);
     try {
@@ -130,8 +136,7 @@ export class ModelCall {
     const prompt = await plan.agent.submit(plan.prompt, plan.media);
     if (prompt !== plan.prompt) Object.assign(record, { prompt, substitutions: undefined });
     const turn: Turn = this.progress?.prompt === prompt ? this.progress.turn() : [userMessage(prompt, plan.media)];
-    // Rejected answers are sent back within this exchange, but are no part of the conversation.
-    const rejected = new Set<Message>();
+    const { rejected } = this;
     const kept = (): Turn => turn.filter((message) => !rejected.has(message));
     this.progress = { prompt, turn: kept };
     for (let requests = 0, repairs = 0; ; requests++) {
@@ -193,11 +198,19 @@ export class ModelCall {
     const { plan, sender } = this;
     const { model } = sender;
     if (plan.processHistory) this.history = await plan.processHistory(this.history, turn, model);
+    if (plan.processHistory || turn.length > 1) this.noteRequest(turn);
     const { system, settings, effort, format, agent } = plan;
     const messages = [...this.history.flat(), ...turn];
     const request = { model, system, messages, schema: format.schema, tools: agent.definitions, effort, settings };
     requireRoom(request, plan.contextLimit);
     return agent.host.interruptibly(signal, (either) => sender.send(request, either));
+  }
+
+  private noteRequest(turn: Turn): void {
+    if (!this.host.asking) return;
+    const { settings, effort, media, agent } = this.plan;
+    const later = turn.slice(1).filter((message) => !this.rejected.has(message));
+    this.host.asking({ settings, effort, tools: agent.definitions, media, earlier: this.history.flat(), later });
   }
 
   /** Shows every attempt, where there is more to say than `reason`. */

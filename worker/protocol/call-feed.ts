@@ -7,6 +7,9 @@ import type { ModelBoundary } from './messages';
 /** All are absent until an attempt has ended, or the user has answered. */
 export interface CallMeasures {
   usage?: TokenUsage;
+  /** In US dollars: what its live requests cost, and what its replayed ones would have. */
+  cost?: number;
+  saved?: number;
   /** The attempts' own time, without waits between them or time spent stopped. */
   timeMs?: number;
   answered?: AnswerSource | 'mixed' | 'debugger';

@@ -97,6 +97,8 @@ export interface CallRecord {
   substitutions?: [start: number, end: number][];
   /** JSON. */
   schema?: string;
+  /** For asking again: the effort, settings and tools of its last request as JSON, and the parts that no record holds. */
+  request?: { options: string; omits: string[] };
   attempts: AttemptRecord[];
   tools: ToolCallRecord[];
   /** The accepted answer's text. */
@@ -137,6 +139,9 @@ export function costText(dollars: number): string {
   const places = dollars > 0 ? Math.min(10, Math.max(2, 1 - Math.floor(Math.log10(dollars)))) : 2;
   return `$${dollars.toFixed(places).replace(/(\.\d\d\d*?)0+$/, '$1')}`;
 }
+
+/** Among `omits`, for a call with settings that choose its server or key. */
+export const OWN_SERVER = 'server';
 
 export const CUT_TEXT = 'cut at max_tokens';
 

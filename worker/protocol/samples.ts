@@ -1,5 +1,5 @@
 /** `kediSample` and `kediTakeSample`: asking a call's last request again, beside the run. */
-import type { TokenUsage } from './calls';
+import type { AttemptRecord, CallRecord, TokenUsage } from './calls';
 
 export const DEFAULT_SAMPLES = 5;
 
@@ -58,4 +58,29 @@ export interface TakeSampleArguments {
   id: number;
   /** A position in the `groups` that this call got last. */
   group: number;
+}
+
+/** What a request reads of its process. */
+export interface RequestPlace {
+  cwd: string;
+  env: Record<string, string>;
+  envFile?: string;
+  /** The base URLs that `envFile` sets, and that were not taken from it. */
+  unread?: string[];
+}
+
+/** For a worker that has no run. Nothing in it is masked. */
+export interface SampleJob extends Variation {
+  call: CallRecord;
+  /** What the worker reported of the call's last request beside its record. A trace has none. */
+  rest?: string;
+  count: number;
+  place: RequestPlace;
+}
+
+export interface SampleResults {
+  /** Those that were sent. */
+  drawn: { outcome: Sample['outcome']; attempt: AttemptRecord }[];
+  /** Credentials that are in no variable, to be masked. */
+  secrets: string[];
 }

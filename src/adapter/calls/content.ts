@@ -22,8 +22,8 @@ export function contentOf(call: KeptCall): Record<string, unknown> {
   // The first group is what the summary shows, or what only serves to draw it.
   const { id, kind, path, line, captures, state, cut, model, lane, startedMs, sentMs, substitutions, ...content } =
     redactedCall(call);
-  // Its place in the history is of use only to the worker.
-  const { dropped, system, prompt, schema, answer, attempts, tools, error, moment, ended, ...others } = content;
+  // Its place in the history and the rest of its request are of use only to the worker.
+  const { dropped, system, prompt, schema, answer, attempts, tools, error, moment, ended, request, ...others } = content;
   const timedTools = tools.map(({ startedMs, durationMs, ...tool }) => withWholeMs({ ...tool, startedMs, durationMs }));
   const known = { dropped, system, prompt, schema, answer, attempts: attempts.map(withWholeMs) };
   return Object.fromEntries(visibleEntries({ ...known, tools: tools[0] && timedTools, error, ...others }));

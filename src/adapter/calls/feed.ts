@@ -12,10 +12,14 @@ import { contentOf, measuresOf, visibleEntries } from './content';
 import { KeptAnswers } from './kept-answers';
 import { CallLabels } from './labels';
 import { PreviousRun } from './previous-run';
+import { LastRequests } from './last-requests';
 import { spansOf } from './spans';
 
 export class CallFeed {
   log = new CallLog();
+  lastRequests = new LastRequests();
+  /** By call: the answer of each group of its latest samples, not masked. */
+  sampled = new Map<number, (string | undefined)[]>();
   /** What each `kediModelCall` event holds. Without it none is sent. */
   subscription: 'summary' | 'details' | undefined;
   onUpdate?: (call: CallRecord) => void;
@@ -39,6 +43,8 @@ export class CallFeed {
   clear(): void {
     const last = this.log;
     this.log = new CallLog();
+    this.lastRequests = new LastRequests();
+    this.sampled = new Map();
     this.labels = new CallLabels(this.secrets);
     if (last.freeze().calls.length > 0) this.compareWith(last);
     this.overrides.clear();
@@ -69,6 +75,7 @@ export class CallFeed {
     const overrides = this.overrides.get(reported.id);
     const call = overrides ? { ...reported, changes: [...(reported.changes ?? []), ...overrides] } : reported;
     this.log.update(call);
+    if (call.state === 'running') this.lastRequests.noteRunning(call.id);
     this.labels.note(call);
     this.previous?.pairing.pair([call]);
     this.onUpdate?.(call);

@@ -48,7 +48,7 @@ export class Debuggee {
   private state: State = 'idle';
   private run: Run | undefined;
   /** Of the last launch, for a restart that brings none. */
-  private fields: LaunchFields | undefined;
+  fields: LaunchFields | undefined;
   /** Aborts the latest launch or restart, wherever it waits. */
   private launching = new AbortController();
   /** Resolves when that is over, however it went. */

@@ -44,6 +44,10 @@ export class Reporter {
         return calls.update(event.call);
       case 'answer':
         return calls.answers.keep(event.answer);
+      case 'request':
+        return calls.lastRequests.keep(event.call, event.rest);
+      case 'place':
+        return void (calls.lastRequests.place = event.place);
       case 'syntaxError':
         return this.diagnostics(realPath(event.path), [event.diagnostic]);
       case 'stopped':

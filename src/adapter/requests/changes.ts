@@ -108,7 +108,7 @@ function requirePresent({ view }: Frame): void {
   if (view.stop?.past) throw cannotSet('The past is read-only. Step forward or continue to the present first.');
 }
 
-async function set(session: Session, frame: Frame, request: SetRequest): Promise<ShownValue> {
+export async function set(session: Session, frame: Frame, request: SetRequest): Promise<ShownValue> {
   const { assigned, call } = await change(session, frame, request);
   const { target, scope } = request;
   if (!call) return shownValueOf(assigned[0]?.row as Row, frame, scope === undefined ? target : undefined);
@@ -146,7 +146,7 @@ function note({ clients, secrets }: Session, what: string, value: Row['value']):
   clients.output('console', masked`${secrets.mask(what, OUTPUT_MARKER)} in the debugger: ${shown}\n`);
 }
 
-function invalidate({ clients }: Session): void {
+export function invalidate({ clients }: Session): void {
   clients.event<DebugProtocol.InvalidatedEvent>('invalidated', { areas: ['variables'] });
 }
 

@@ -10,6 +10,7 @@ import { modelCalls } from './model-calls';
 import { showHistory, showWhy } from './provenance';
 import { recovering } from './recovery';
 import { customRequest, goTo, moving, pause, restart, start, terminate, waitAndReport } from './running';
+import { costs, sample, SAMPLE_WAIT_MS, takeSample } from './samples';
 import { saveTrace } from './save-trace';
 import { showTable } from './tables';
 import { complete, scopes, showValue, variables } from './values';
@@ -21,6 +22,8 @@ export interface Action {
   needs?: keyof Dap.Capabilities;
   /** It waits for the program, and reports a deadline itself. */
   waits?: true;
+  /** In place of the usual default. */
+  timeoutMs?: number;
   run: Run;
 }
 
@@ -65,6 +68,14 @@ export const ACTIONS: Record<string, Action> = {
   completions: { fields: ['expression', ...FRAME, ...PAGE], needs: 'supportsCompletionsRequest', run: complete },
   model_calls: { fields: ['callId', 'query', ...PAGE], run: modelCalls },
   compare: { fields: ['path', ...PAGE], run: compare },
+  sample: {
+    fields: ['callId', 'count', 'model', 'effort', 'prompt', 'instructions'],
+    waits: true,
+    timeoutMs: SAMPLE_WAIT_MS,
+    run: sample,
+  },
+  take_sample: { fields: ['callId', 'group'], run: takeSample },
+  costs: { fields: [], run: costs },
   save_trace: { fields: ['path'], run: saveTrace },
   output: { fields: ['start'], run: output },
   status: { fields: [], waits: true, run: waitAndReport },

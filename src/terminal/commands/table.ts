@@ -10,6 +10,7 @@ import { modelCommands } from './models';
 import { provenanceCommands } from './provenance';
 import { recoveryCommands } from './recovery';
 import { runningCommands } from './running';
+import { sampleCommands } from './samples';
 import { saveCommand } from './save';
 import { stackCommands } from './stack';
 import { tableCommand } from './tables';
@@ -20,7 +21,7 @@ const GROUPS: Record<string, Command[]> = {
   Breakpoints: breakpointCommands,
   Values: [...valueCommands, tableCommand, ...provenanceCommands],
   'Stack and source': stackCommands,
-  'Model calls': modelCommands,
+  'Model calls': [...modelCommands, ...sampleCommands],
   Other: [
     saveCommand,
     {

@@ -74,6 +74,7 @@ const call = shape<StoredCall>({
   prompt: maybeText,
   substitutions: z.optional(z.array(z.tuple([count, count]))),
   schema: maybeText,
+  request: z.optional(z.object({ options: text, omits: z.array(text) })),
   attempts: z.array(attempt),
   tools: z.array(toolCall),
   answer: maybeText,

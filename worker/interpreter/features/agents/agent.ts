@@ -4,6 +4,7 @@ import { Agent, type AgentHost, type Budget } from '../../../models/agent/agent'
 import { callHook } from '../../../models/agent/handlers';
 import type { Tool, ToolArguments } from '../../../models/agent/tool';
 import type { ModelCall } from '../../../models/call';
+import type { RequestParts } from '../../../models/sampling/last-request';
 import type { CallRecord, ToolCallRecord } from '../../../protocol/calls';
 import type { ModelBoundary, RunRequest } from '../../../protocol/messages';
 import type { Lanes } from '../../core/lanes/lanes';
@@ -27,6 +28,7 @@ export interface CallListener {
   /** Before the first `callChanged`, at the statement that makes it. */
   callMade(place: Place, record: CallRecord): void;
   callChanged(record: CallRecord): void;
+  callAsking(record: CallRecord, parts: RequestParts): void;
   /** Before a request, in a run that has passed its `maxCost`. The request fails unless this holds it. */
   costPassed?(site: Site, reason: string): Suspension;
 }

@@ -97,11 +97,13 @@ function onLane({ arrivals, lanes }: CallContext, tool: Tool, lane: Lane): Tool 
   };
 }
 
-function hostAt(calls: CallContext, site: Site, inModel: Site, { address, captures }: CallRecord): CallHost {
+function hostAt(calls: CallContext, site: Site, inModel: Site, record: CallRecord): CallHost {
+  const { address, captures } = record;
   const { lane } = site;
   return {
     recording: calls.recording,
     spending: calls.spending,
+    asking: calls.listener && ((parts) => calls.listener?.callAsking(record, parts)),
     stopForCost: (reason) => calls.listener?.costPassed?.(inModel, reason),
     asker: (signal) => ({
       address,
@@ -114,7 +116,7 @@ function hostAt(calls: CallContext, site: Site, inModel: Site, { address, captur
     addSecret: (value) => calls.addSecrets({ api_key: value }),
     now: () => calls.now(),
     reached: (boundary, call) => calls.listener?.modelBoundary(inModel, boundary, call),
-    changed: (record) => calls.listener?.callChanged(record),
+    changed: (changed) => calls.listener?.callChanged(changed),
     transaction: (exchange) => {
       lane.site = inModel;
       lane.transactions++;
