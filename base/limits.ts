@@ -79,6 +79,9 @@ export const limits = {
   sharedErrors: 1000,
   /** The wait for a receiver to take one batch of an export, with its retries. */
   exportWaitMs: 120_000,
+  /** A value in a failed assert or in an eval's row, and the rows that an eval lists as its worst. */
+  reportedValueChars: 240,
+  worstRows: 5,
   /** One SKILL.md. The language fixes this one. */
   skillBytes: 256 * 1024,
   /** The wait for an MCP server to connect and list its tools, and for the result of one of them. */

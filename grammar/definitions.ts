@@ -1,6 +1,6 @@
 /** Lists the procedures and test cases that a file defines. */
 import { innerStatements } from './stoppable-lines';
-import type { Fragment, Procedure, Program, Statement } from './tree';
+import type { EvalSuite, Fragment, Procedure, Program, Statement } from './tree';
 
 /** Every procedure of a file, nested ones included, each before those inside it. */
 export function proceduresOf(program: Program): Procedure[] {
@@ -27,6 +27,9 @@ export interface TestCase {
   line: number;
   body: Fragment;
 }
+
+/** `procedure::metric`, as launches and reports write it. */
+export const metricName = ({ name, metric }: EvalSuite): string => `${name}::${metric?.name ?? ''}`;
 
 /** The cases of all of a file's `@test` suites, in source order. */
 export function testCases({ suites }: Program): TestCase[] {

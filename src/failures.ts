@@ -138,8 +138,10 @@ export const testAndEval = (): Failure => new Failure(2060, 'A launch takes "tes
 
 export const noSuites = (path: string, kind: string): Failure => new Failure(2061, `${path} has no @${kind} suite.`);
 
-export const unknownCase = (name: string, known: string[]): Failure =>
-  new Failure(2062, `There is no test case ${name}; the program has ${known.join(', ')}.`);
+export const unknownCase = (what: string, name: string, known: string[]): Failure =>
+  new Failure(2062, `There is no ${what} ${name}; the program has ${known.join(', ')}.`);
+
+export const onlyForEval = (field: string): Failure => new Failure(2063, `"${field}" needs "eval" in the launch.`);
 
 export const cannotSet = (why: string): Failure => new Failure(2070, why);
 

@@ -17,6 +17,9 @@ const RUNS_PYTHON = ['run', 'debug'];
 const MODULE_OPTION = ['-m, --module', 'run the Python module of that name, as "python -m" does'] as const;
 
 const CALL_OPTION = ['--call <call>', `call one procedure in place of the program, as in 'tag("x")'`] as const;
+const METRIC_OPTION = ['--metric <name>', 'take only this @eval suite, as procedure::metric'] as const;
+const ROW_OPTION = ['--row <number>', 'take only this row of the dataset, counted from 1', parseRow] as const;
+const JUNIT_OPTION = ['--junit <file>', 'also write the results as JUnit XML', parseXmlPath] as const;
 /** With `run` and `debug` these are ours only before the file. After it they are the program's, as any unknown word is. */
 const START_OPTIONS = ['--model', '--call', '--set', '--globals'];
 
@@ -37,6 +40,10 @@ interface ProgramOptions extends PythonOption, Listening {
   case?: string;
   test?: string;
   eval?: boolean;
+  metric?: string;
+  row?: number;
+  minScore?: number;
+  junit?: string;
   maskStdout?: boolean;
   /** The first argument names a Python module. */
   module?: boolean;
@@ -44,9 +51,27 @@ interface ProgramOptions extends PythonOption, Listening {
 
 const terminalDebugger = async (): Promise<FrontEnd> => (await import('../terminal/debugger')).debugProgram;
 
+const suiteRunner = async ({ junit }: ProgramOptions): Promise<FrontEnd> => (await import('./suites')).runSuites(junit);
+
 function parsePort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65535) return Number(text);
   throw new InvalidArgumentError('A port is a number up to 65535.');
+}
+
+function parseRow(text: string): number {
+  if (/^[1-9]\d{0,8}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Rows count from 1.');
+}
+
+function parseScore(text: string): number {
+  if (text.trim() && Number.isFinite(Number(text))) return Number(text);
+  throw new InvalidArgumentError('A score is a number, such as 0.9.');
+}
+
+/** The ending keeps a slip from replacing the program. */
+function parseXmlPath(text: string): string {
+  if (/\.xml$/i.test(text)) return text;
+  throw new InvalidArgumentError('The name must end in .xml.');
 }
 
 function addLiteral(text: string, earlier?: Record<string, string>): Record<string, string> {
@@ -68,7 +93,9 @@ function takeOwnOptions(command: Command, words: string[], argv: string[]): stri
   const namesTrace = mixed.some(
     (word, at) => isTraceFile(word) && (mixed[at - 1] === '--trace' || word.startsWith('--trace=')),
   );
-  const others = ['--module', ...START_OPTIONS, ...(namesTrace ? [] : ['--trace'])];
+  // And a `--row` or a `--metric`, unless its evals are being debugged.
+  const ofEvals = command.name() === 'debug' && !argv.includes('--eval') ? ['--row', '--metric'] : [];
+  const others = ['--module', ...ofEvals, ...START_OPTIONS, ...(namesTrace ? [] : ['--trace'])];
   const own = command.options.filter(({ long = '' }) => !others.includes(long));
   const { operands, unknown } = Object.assign(command, { options: own }).passThroughOptions(false).parseOptions(mixed);
   return [...operands, ...unknown, ...literal];
@@ -129,6 +156,8 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
           cli.error('error: --call, --set and --globals are only for a .kedi program');
         if (call !== undefined && (options.test !== undefined || options.eval))
           cli.error('error: --call cannot be used with --test or --eval');
+        if (command === 'debug' && !options.eval && (options.row ?? options.metric) !== undefined)
+          cli.error('error: --row and --metric need --eval');
         if (globals !== undefined) requireFile(globals);
         const passed = isModule ? [] : START_OPTIONS.filter((ours) => args.some((word) => word.split('=')[0] === ours));
         const common = {
@@ -161,20 +190,32 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     'debug',
     'debug a program here, with commands from the keyboard or a pipe',
     terminalDebugger,
-    (options) => ({ test: options.test === 'all' || options.test, eval: options.eval }),
+    ({ test, metric, row, ...options }) => ({ test: test === 'all' || test, eval: metric ?? options.eval, row }),
   )
     .passThroughOptions()
     .option(...MODULE_OPTION)
     .option(...CALL_OPTION)
     .option('--test <case>', 'debug one @test case, as procedure::case, or "all"')
     .addOption(new Option('--eval', 'debug the @eval suites').conflicts('test'))
+    .option(...METRIC_OPTION)
+    .option(...ROW_OPTION)
     .addHelpText('after', '\nThe program waits before its first statement. Type "help" there for the commands.');
 
   // These refuse an unknown option, which is more likely a typo than the program's.
-  addProgramCommand('test', "run a program's @test cases", runProgram, (options) => ({
+  addProgramCommand('test', "run a program's @test cases", suiteRunner, (options) => ({
     test: options.case ?? true,
-  })).option('--case <name>', 'run only this one, as procedure::case');
-  addProgramCommand('eval', "score a program's @eval suites", runProgram, () => ({ eval: true }));
+  }))
+    .option('--case <name>', 'run only this one, as procedure::case')
+    .option(...JUNIT_OPTION);
+  addProgramCommand('eval', "score a program's @eval suites", suiteRunner, ({ metric, row, minScore }) => ({
+    eval: metric ?? true,
+    row,
+    minScore,
+  }))
+    .option(...METRIC_OPTION)
+    .option(...ROW_OPTION)
+    .option('--min-score <score>', "exit with 1 if a metric's mean is below this", parseScore)
+    .option(...JUNIT_OPTION);
 
   cli
     .command('attach')

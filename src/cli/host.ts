@@ -8,6 +8,7 @@ import { startInProcess } from '../adapter/in-process';
 import type { LaunchArguments } from '../client/protocol';
 import type { WorkerProcess } from '../run/worker-process';
 import { ProgramOutput, type StdoutUse } from './program-output';
+import { statusLine } from './status-line';
 
 const ENDING_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 /** Not in `constants.signals` on Windows. */
@@ -31,6 +32,7 @@ export async function hostFrontEnd(
 
   const write: Host['write'] = (name, text) => {
     const stream = process[name];
+    statusLine.makeWay(name, text);
     if (over.signal.aborted || stream.write(text) || fromAdapter.isPaused()) return;
     fromAdapter.pause();
     stream.once('drain', () => fromAdapter.resume());

@@ -4,6 +4,7 @@ import type { MaskedStream } from '../../base/secrets';
 import { STREAMS, type StreamName } from '../run/timeline';
 import type { DirectOutput } from '../run/worker-process';
 import { encode, LosslessDecoder } from './lossless-text';
+import { statusLine } from './status-line';
 
 export const UNMASKED_OPTION = '--no-mask-stdout';
 
@@ -61,6 +62,7 @@ export class ProgramOutput implements DirectOutput {
   private send(name: StreamName, bytes: Buffer): void {
     if (bytes.length === 0) return;
     if (name === 'stderr') this.isInMidLine = bytes.at(-1) !== '\n'.charCodeAt(0);
+    statusLine.makeWay(name, bytes);
     if (!process[name].write(bytes)) this.pace();
   }
 

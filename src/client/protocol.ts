@@ -14,6 +14,7 @@ import type { OutputFields } from '../../worker/protocol/output-origin';
 import type { ValueHistoryArguments, ValueHistoryBody, WhyArguments, WhyBody } from '../../worker/protocol/provenance';
 import type { GoToArguments, GoToBody } from '../../worker/protocol/moments';
 import type { RecoverArguments } from '../../worker/protocol/recovery';
+import type { SuiteResult } from '../../worker/protocol/suites';
 import type { TableArguments, TableBody } from '../../worker/protocol/tables';
 import type { SavedTrace } from '../../worker/protocol/trace/messages';
 
@@ -119,6 +120,7 @@ interface Events {
   /** The old run is gone, for `restart` or `restartFrame`. */
   kediRestarted: undefined;
   kediAnswers: { sealed: string };
+  kediSuiteResult: SuiteResult;
   exited: Dap.ExitedEvent['body'];
   terminated: Dap.TerminatedEvent['body'];
 }

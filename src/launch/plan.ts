@@ -9,6 +9,7 @@ import {
   globalsNotFound,
   notAProgram,
   nothingToReplay,
+  onlyForEval,
   onlyForKedi,
   programNotFound,
   programOrModule,
@@ -117,11 +118,12 @@ function traceOf({ trace }: LaunchFields, cwd: string, recording?: string): Laun
   return path;
 }
 
-function suitesOf({ test, eval: evaluate, call }: LaunchFields): LaunchPlan['suites'] {
+function suitesOf({ test, eval: evaluate, call, row, minScore }: LaunchFields): LaunchPlan['suites'] {
   if (call && (test || evaluate)) throw badCall('cannot be combined with "test" or "eval"');
   if (test && evaluate) throw testAndEval();
+  if (!evaluate && (row ?? minScore) !== undefined) throw onlyForEval(row === undefined ? 'minScore' : 'row');
   if (test) return { kind: 'test', only: test === true ? undefined : test };
-  return evaluate ? { kind: 'eval' } : undefined;
+  return evaluate ? { kind: 'eval', only: evaluate === true ? undefined : evaluate, row, minScore } : undefined;
 }
 
 function globalsOf({ globals }: LaunchFields, cwd: string): LaunchPlan['globals'] {

@@ -67,7 +67,12 @@ export const launchSchema = z.object({
     z.optional(z.union([z.boolean(), word], 'must be true or the name of a case, as "procedure::case"')),
     'Run one @test case, as "procedure::case", or with true all of them, in place of the program.',
   ),
-  eval: field(z.optional(z.boolean()), 'Run the @eval suites in place of the program.'),
+  eval: field(
+    z.optional(z.union([z.boolean(), word], 'must be true or the name of a metric, as "procedure::metric"')),
+    'Run one @eval suite, as "procedure::metric", or with true all of them, in place of the program.',
+  ),
+  row: field(z.optional(z.int().check(z.gte(1))), 'With "eval", run only this row of the dataset. Rows count from 1.'),
+  minScore: field(z.optional(z.number()), 'With "eval", exit with 1 if a metric\'s mean is below this.'),
   call: field(
     z.optional(
       z.object({

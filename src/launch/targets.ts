@@ -1,5 +1,5 @@
 /** Checks that the program has the procedure or the suites that a launch asks to run. */
-import { testCases } from '../../grammar/definitions';
+import { metricName, testCases } from '../../grammar/definitions';
 import type { Procedure } from '../../grammar/tree';
 import type { ProcedureCall, RunRequest, SourceFile } from '../../worker/protocol/messages';
 import { badCall, noSuites, unknownCase } from '../failures';
@@ -40,7 +40,10 @@ function partsOf({ procedure, arguments: given }: NonNullable<LaunchFields['call
 export function requireSuites(wanted: RunRequest['suites'], { path, program }: SourceFile): void {
   if (!wanted) return;
   if (!program.suites.some(({ kind }) => kind === wanted.kind)) throw noSuites(path, wanted.kind);
-  if (wanted.kind !== 'test' || wanted.only === undefined) return;
-  const known = testCases(program).map(({ name }) => name);
-  if (!known.includes(wanted.only)) throw unknownCase(wanted.only, known);
+  if (wanted.only === undefined) return;
+  const isTest = wanted.kind === 'test';
+  const known = isTest
+    ? testCases(program).map(({ name }) => name)
+    : program.suites.filter((suite) => suite.kind === 'eval').map(metricName);
+  if (!known.includes(wanted.only)) throw unknownCase(isTest ? 'test case' : 'metric', wanted.only, known);
 }

@@ -100,6 +100,15 @@ test('eval splits rows, prefers test_data, and reports means and feedback', asyn
       '- f::m: 0.0000',
       '- f::m: 1.0000',
       '- f::m: 0.2500',
+      '',
+      'Worst rows of f::m:',
+      '- row 2: 0.0000',
+      '    input:    0',
+      '    error:    ZeroDivisionError: division by zero',
+      '',
+      'Worst rows of f::m:',
+      '- row 1: 0.2500',
+      '    input:    0.25',
     ),
   });
   expect(await run(lines(...suite('"text"', '1')), { eval: true })).toMatchObject({

@@ -39,7 +39,18 @@ async function runUnlessInterrupted(run: Run): Promise<number> {
     if (suites)
       return await (
         await import('./features/suites/suites')
-      ).runSuites({ ...run.host, executor: run.executor, registry: run.registry }, run.loader, scope, suites);
+      ).runSuites(
+        {
+          reportResult: () => undefined,
+          ...run.host,
+          executor: run.executor,
+          registry: run.registry,
+          isDebugged: run.request.debug !== undefined,
+        },
+        run.loader,
+        scope,
+        suites,
+      );
     const outcome = await (call ? callOneProcedure(run.loader, main, scope, call) : runModule(run.loader, main, scope));
     const site = main.site;
     const failures = await run.lanes.finishJobs();

@@ -1,6 +1,7 @@
 import { Clock } from '../clock';
 import { Spending } from '../models/spending';
 import type { RunRequest, SupervisorApi } from '../protocol/messages';
+import type { SuiteResult } from '../protocol/suites';
 import { API_CALLBACK, type Bridge } from '../python';
 import { executeFor, executeIf, executeWhile } from './core/control-flow';
 import { Executor, type Handlers } from './core/executor';
@@ -29,6 +30,7 @@ export interface Host extends Pick<SupervisorApi, 'loadSource' | 'parseFragment'
   /** Writes to the program's standard output, in order with Python's. `site` is the statement that shows it. */
   write: (text: string, site?: Site) => void;
   writeError: (text: string) => void;
+  reportResult?: (result: SuiteResult) => void;
   writeNote: SubagentContext['writeNote'];
   approve: CallContext['approve'];
   blank: Modules['blank'];

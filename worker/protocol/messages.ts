@@ -14,6 +14,7 @@ import type { Destination } from './moments';
 import type { Provenance, ProvenanceQuery } from './provenance';
 import type { RecoverRequest, RecoveryOffer } from './recovery';
 import type { Row, RowQuery, Snapshot } from './snapshot';
+import type { SuiteChoice, SuiteResult } from './suites';
 import type { TableBody, TableQuery } from './tables';
 import type { KeptHistory, LastHistory, SentBlock } from './trace/messages';
 
@@ -33,9 +34,6 @@ export interface SourceFile {
 
 /** A file of an opened trace. Its path lies below the trace's own. */
 export type RecordedSource = Pick<SourceFile, 'path' | 'text' | 'isPython'>;
-
-/** `only` is one case, as `procedure::case`. */
-export type SuiteChoice = { kind: 'test'; only?: string } | { kind: 'eval' };
 
 /** A top-level procedure, with JSON data for each parameter that has no default, and perhaps for others. */
 export interface ProcedureCall {
@@ -207,6 +205,7 @@ export type WorkerEvent =
   | { kind: 'clock'; startedAt: number }
   // The next events of a traced run. They are not masked yet.
   | { kind: 'piece'; piece: SentBlock }
+  | { kind: 'suiteResult'; result: SuiteResult }
   | { kind: 'secrets'; added: string[] }
   | { kind: 'output'; category: 'console' | 'stderr'; text: string }
   // The program wants input, or a person's word on a tool call. `supplyInput` answers, and only then may another come.

@@ -41,7 +41,11 @@ export type RangeBounds = [start: number, stop: number, step: number];
 
 export type Description = DescriptionOf<PyObject>;
 
-export type DatasetRow = [input: Value] | [input: Value, expected: Value];
+/** The input, then what is expected if the row says so, and the `repr` of each. */
+export interface DatasetRow {
+  values: Value[];
+  texts: string[];
+}
 
 export interface Operations extends TableOperations, FrameOperations {
   configure(
@@ -104,6 +108,10 @@ export interface Operations extends TableOperations, FrameOperations {
   shareFile(ownerPath: string, path: string): null;
   namesAtFailure(exception: Value, path: string, given: string[]): [name: string, value: Value][];
   datasetRows(dataset: Value): DatasetRow[];
+  reprOf(value: Value): string;
+  explainAsserts(): null;
+  /** Its lines, each in parts: words, or a value's text and the place in it that matters. */
+  explanationOf(exception: Value): (string | [text: string, focus: number])[][];
   scoreOf(result: Value): [score: Float, feedback: string];
   next(iteration: Value): [Value] | [];
   close(iteration: Value): null;

@@ -9,6 +9,7 @@ import { registerProblems } from './problems';
 import { registerPythonPicker } from './python';
 import { registerRestart } from './restart';
 import { registerShownLines } from './shown-lines';
+import { registerTests } from './tests';
 import { registerTraces } from './traces';
 import { registerValues } from './values';
 import { registerWaits } from './waits';
@@ -25,6 +26,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerModelCalls(context),
     registerOrigins(),
     registerShownLines(),
+    registerTests(),
     registerTraces(),
     registerWaits(),
     registerRestart(),

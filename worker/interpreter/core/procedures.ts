@@ -83,6 +83,8 @@ export async function callProcedure(
     const value = isEmpty ? '' : await validate(caller, resultContract ?? TEXT, result, `the result of ${node.name}`);
     if (value === result) result = null;
     caller.lane.listener?.returned(caller.lane, activation, value);
+    const { onResult } = caller.scope.activation;
+    if (onResult) await onResult(caller.lane.thread, node.name, value);
     return value;
   } finally {
     caller.lane.site = caller;

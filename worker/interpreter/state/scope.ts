@@ -1,6 +1,7 @@
 /** The state of a running program: its files, invocations and scopes. */
 import type * as tree from '../../../grammar/tree';
 import type { Amounts } from '../../models/agent/agent';
+import type { CallRecord } from '../../protocol/calls';
 import type { SourceFile, SupervisorApi } from '../../protocol/messages';
 import type { PyObject, Value } from '../../python';
 import type { Binding, Capture, Notes } from './binding';
@@ -110,6 +111,10 @@ export class Activation {
   procedure?: Procedure;
   /** The innermost that it is part of. */
   entry: Entry | undefined;
+  /** Under a test case or a row: the model calls that it has made, at any depth. */
+  calls: CallRecord[] | undefined;
+  /** Hears what each procedure that this frame calls has given. `thread` is the kernel's, on which it was called. */
+  declare onResult?: (thread: number, procedure: string, value: Value) => Promise<void>;
   readonly depth: number;
   /** Its depth in Kedi frames alone. */
   readonly nesting: number;
@@ -123,6 +128,7 @@ export class Activation {
     readonly isPython = false,
   ) {
     this.entry = caller?.scope.activation.entry;
+    this.calls = caller?.scope.activation.calls;
     this.nesting = caller ? caller.scope.activation.nesting + Number(!isPython) : 0;
     this.depth = caller ? caller.scope.activation.depth + 1 : 0;
   }

@@ -97,6 +97,7 @@ function announce(calls: CallContext, place: Place, asked: Omit<Call, 'record'>)
     attempts: [],
     tools: [],
   };
+  place.scope.activation.calls?.push(record);
   calls.listener?.callMade(place, record);
   calls.listener?.callChanged(record);
   return { ...asked, record };

@@ -1,22 +1,30 @@
 /** What cases, datasets and metrics have in common: a frame of their own, and a failure that ends only them. */
+import type { Position } from '../../../../grammar/tree';
 import { asKediError, type KediError } from '../../../errors';
-import { counted } from '../../../protocol/calls';
+import { type CallRecord, counted, totalCost } from '../../../protocol/calls';
+import type { SuiteResult } from '../../../protocol/suites';
 import { dropException } from '../../../python';
 import type { Executor } from '../../core/executor';
-import { reportOf } from '../../core/failures';
+import { framesOf, reportOf } from '../../core/failures';
 import { endInvocation } from '../../core/lifetimes';
 import { distinct, repeatsOf } from '../../core/repeats';
-import { Activation, Scope } from '../../state';
+import { Activation, Scope, type Site } from '../../state';
 import type { TaskRegistry } from '../subagents/task-registry';
+import { explainAssert, summaryOf } from './shown-values';
 
-export type Verdict<Result> = { result: Result; error?: undefined } | { error: KediError };
+/** `measured` is what a result says of any attempt. */
+export type Verdict<Result> = ({ result: Result; error?: undefined } | { error: KediError }) & {
+  measured: Pick<SuiteResult, 'outcome' | 'durationMs' | 'cost' | 'failedLine' | 'texts'>;
+};
 
 /** What suites need of their run. */
 export interface SuiteContext {
   readonly executor: Executor;
   readonly registry: TaskRegistry;
+  readonly isDebugged: boolean;
   write(text: string): void;
   writeError(text: string): void;
+  reportResult(result: SuiteResult): void;
 }
 
 export class CaseRunner {
@@ -30,29 +38,46 @@ export class CaseRunner {
     private readonly top: Scope,
   ) {}
 
-  /** A fresh frame that sees what the file defines. */
-  frame(name: string, row = 0): Scope {
+  /** A place in a fresh frame that sees what the file defines. */
+  frame(name: string, at: Position, row = 0, lane = this.context.executor.lanes.main): Site {
     const { activation, configuration } = this.top;
-    return new Scope(this.top, new Activation(name, activation.module, activation, undefined), configuration, row);
+    const own = new Activation(name, activation.module, activation, undefined);
+    return { lane, at, scope: new Scope(this.top, own, configuration, row) };
   }
 
   /**
-   * Runs `work` in `frame`, which then ends, and waits for the model calls that it queued. One that failed fails it,
-   * even if nothing read the answer.
+   * Runs `work` in the frame of `site`, which then ends, and waits for the model calls that it queued. One that failed
+   * fails it, even if nothing read the answer. A frame that runs beside others has an `Entry`, which tells its calls apart.
    */
-  async attempt<Result>(title: string, frame: Scope, work: () => Promise<Result>): Promise<Verdict<Result>> {
+  async attempt<Result>(title: string, site: Site, work: () => Promise<Result>): Promise<Verdict<Result>> {
     const { registry, executor } = this.context;
-    const [own] = await Promise.allSettled([work().then((result) => registry.requireAwaited().then(() => result))]);
-    if (own.status === 'rejected' && executor.lanes.interrupts.isInterrupt(own.reason)) throw own.reason;
-    await registry.dismiss();
-    endInvocation(frame);
-    const calls = (await executor.lanes.finishJobs()).filter((failure) => !this.charged.has(failure));
+    const { lanes } = executor;
+    const { lane, scope } = site;
+    const { entry } = scope.activation;
+    const records: CallRecord[] = (scope.activation.calls = []);
+    const began = performance.now();
+    const finished = work().then((result) => registry.requireAwaited(entry, lane).then(() => result));
+    const [own] = await Promise.allSettled([finished]);
+    if (own.status === 'rejected' && lanes.interrupts.isInterrupt(own.reason)) throw own.reason;
+    await registry.dismiss(entry);
+    endInvocation(scope);
+    const failedCalls = await (entry ? lanes.finishJobsOf(entry, lane) : lanes.finishJobs());
+    const calls = failedCalls.filter((failure) => !this.charged.has(failure));
     for (const failure of calls) this.charged.add(failure);
-    if (own.status === 'fulfilled' && calls.length === 0) return { result: own.value };
+    const spent = { durationMs: performance.now() - began, cost: totalCost(records.flatMap((each) => each.attempts)) };
+    if (own.status === 'fulfilled' && calls.length === 0)
+      return { result: own.value, measured: { ...spent, outcome: 'passed', texts: {} } };
+
     const failures = [...new Set<unknown>(own.status === 'rejected' ? [own.reason, ...calls] : calls)];
-    for (const error of distinct(failures.map(asKediError))) this.report(title, error);
+    const error = asKediError(failures[0]);
+    await explainAssert(site, error);
+    for (const each of distinct(failures.map(asKediError))) this.report(title, each);
+    const { path } = scope.activation.module.source;
+    const failedLine = framesOf(error).findLast((frame) => frame.path === path)?.line;
+    const traceback = reportOf(error);
     failures.forEach(dropException);
-    return { error: asKediError(failures[0]) };
+    const outcome = error.type === 'AssertionError' ? 'failed' : 'error';
+    return { error, measured: { ...spent, outcome, failedLine, texts: { message: summaryOf(error), traceback } } };
   }
 
   /** After the last case. */
@@ -68,10 +93,4 @@ export class CaseRunner {
     if (commonCause !== undefined) this.unreported.set(commonCause, { type, count: 0 });
     this.context.writeError(`${title} failed:\n${reportOf(error)}\n`);
   }
-}
-
-/** An error in a report's words. An assertion's own message needs no class before it. */
-export function summaryOf({ type, message }: KediError): string {
-  if (!message) return type;
-  return type === 'AssertionError' ? message : `${type}: ${message}`;
 }

@@ -1,94 +1,105 @@
 /** Scores each `@eval` suite's metric over its dataset. */
-import type { EvalSuite, Position, Return } from '../../../../grammar/tree';
+import { limits } from '../../../../base/limits';
+import { metricName } from '../../../../grammar/definitions';
+import type { EvalSuite } from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
-import { type DatasetRow, drop, using, type Value } from '../../../python';
+import { counted } from '../../../protocol/calls';
+import { detailsOf, scoreText, type SuiteChoice } from '../../../protocol/suites';
+import { type DatasetRow, using } from '../../../python';
 import { atSite } from '../../core/failures';
-import { declare } from '../../core/variables';
-import type { Scope, Site } from '../../state';
-import { type CaseRunner, summaryOf, type Verdict } from './case-runner';
+import { executeReturn } from '../../core/statements';
+import type { CaseRunner, Verdict } from './case-runner';
+import { reaches, type ScoredRow, scoreRows, type Scoring } from './rows';
 
-type Metric = NonNullable<EvalSuite['metric']>;
+type Dataset = EvalSuite['datasets'][number];
+type Choice = SuiteChoice & { kind: 'eval' };
 
 /** Writes the report, and gives the exit code. A failed dataset ends the run; a failed row only scores 0. */
-export async function runEvals(runner: CaseRunner, suites: EvalSuite[]): Promise<number> {
+export async function runEvals(runner: CaseRunner, suites: EvalSuite[], choice: Choice): Promise<number> {
+  const { context } = runner;
+  const { minScore } = choice;
   // Before any model is paid for.
   const plans = [];
-  for (const suite of suites) {
-    plans.push(await atSite(siteIn(runner, runner.frame(suite.name), suite), () => Promise.resolve(planOf(suite))));
-  }
-  let report = 'Evals:\n';
-  let exitCode = 0;
-  for (const { label, metric, data } of plans) {
-    const rows: Verdict<(DatasetRow | undefined)[]> = data
-      ? await readRows(runner, `${label}::${data.name}`, data.body)
-      : { result: [undefined] };
-    if (rows.error) {
-      exitCode = 1;
+  for (const suite of suites)
+    plans.push(await atSite(runner.frame(suite.name, suite), () => Promise.resolve(planOf(suite))));
+  const [means, worst, complaints]: [string[], string[], string[]] = [[], [], []];
+  let longest = 0;
+  let hasFailed = false;
+  for (const { data, ...scoring } of plans) {
+    const { label, name, metric } = scoring;
+    const about = { kind: 'metric', name, line: metric.line } as const;
+    const read = data && (await readRows(runner, `${label}::${data.name}`, data, choice));
+    if (read?.error) {
+      context.reportResult({ ...about, ...read.measured, outcome: 'error' });
+      hasFailed = true;
       break;
     }
-    const name = `${label}::${metric.name}`;
-    report += `- ${name}: ${await score(runner, name, metric, rows.result)}\n`;
+    const all = (read?.result ?? [{ values: [], texts: [] }]).map((row, at) => ({ ...row, number: at + 1 }));
+    longest = Math.max(longest, all.length);
+    const rows = all.filter(({ number }) => number === (choice.row ?? number));
+    if (choice.row !== undefined && rows.length === 0) continue;
+
+    context.reportResult({ ...about, outcome: 'started', rows: rows.length, texts: {} });
+    const began = performance.now();
+    const scored = await scoreRows(runner, { ...scoring, minScore }, rows);
+    const mean = scored.reduce((sum, { score }) => sum + score, 0) / Math.max(1, scored.length);
+    const isLow = minScore !== undefined && !reaches(mean, minScore);
+    const message = isLow ? `${name} scored ${scoreText(mean)}, below the minimum of ${minScore}` : undefined;
+    if (message) complaints.push(`${message}.\n`);
+    const measured = { score: Number.isFinite(mean) ? mean : undefined, durationMs: performance.now() - began };
+    const outcome = isLow ? 'failed' : 'passed';
+    context.reportResult({ ...about, ...measured, outcome, rows: rows.length, texts: { message } });
+    const remarks = scored.flatMap(({ result }) => result.texts.message ?? []).join('; ');
+    means.push(`- ${name}: ${scoreText(mean)}${remarks && ' | '}${remarks}\n`);
+    worst.push(worstRows(name, scored));
   }
-  runner.context.write(report);
-  return exitCode;
+  if (choice.row !== undefined && choice.row > longest && !hasFailed)
+    complaints.push(`There is no row ${choice.row}: the longest dataset has ${counted(longest, 'row')}.\n`);
+  context.write(['Evals:\n', ...means, ...worst].join(''));
+  if (complaints.length > 0) context.writeError(complaints.join(''));
+  return Number(hasFailed || complaints.length > 0);
 }
 
-function planOf({ name, metric, datasets }: EvalSuite): {
-  label: string;
-  metric: Metric;
-  data?: EvalSuite['datasets'][number];
-} {
-  if (!metric) throw new KediError('ValueError', `the suite ${name} has no '> metric:'`);
+function planOf(suite: EvalSuite): Scoring & { data?: Dataset } {
+  const { name: label, metric, datasets } = suite;
+  if (!metric) throw new KediError('ValueError', `the suite ${label} has no '> metric:'`);
   const named = datasets.filter((each) => each.name === metric.dataset);
   const data = named.findLast(({ word }) => word === 'test_data') ?? named.at(-1);
-  if (data || (metric.dataset === undefined && datasets.length === 0)) return { label: name, metric, data };
+  if (data || (metric.dataset === undefined && datasets.length === 0))
+    return { label, name: metricName(suite), metric, data };
   const known = [...new Set(datasets.map((each) => each.name))].join(', ') || 'none';
   throw new KediError('ValueError', `the metric ${metric.name} must name one of its suite's datasets (${known})`);
 }
 
-function readRows(runner: CaseRunner, name: string, body: Return): Promise<Verdict<DatasetRow[]>> {
-  const site = siteIn(runner, runner.frame(name), body);
-  return runner.attempt(name, site.scope, () =>
-    returned(runner, site, body, (value) => site.lane.python('datasetRows', value)),
-  );
-}
-
-/** The mean, then the rows' feedback. A metric without a dataset has one row, which binds nothing. */
-async function score(
+/** With one row chosen, the listener does not hear of the dataset, so that the entry stop is on that row. */
+function readRows(
   runner: CaseRunner,
   name: string,
-  metric: Metric,
-  rows: (DatasetRow | undefined)[],
-): Promise<string> {
-  let total = 0;
-  const remarks: string[] = [];
-  for (const [at, row] of rows.entries()) {
-    const site = siteIn(runner, runner.frame(name, at + 1), metric.body);
-    const verdict = await runner.attempt(`Row ${at + 1} of ${name}`, site.scope, () => {
-      if (row && metric.dataset) declare(site.scope, metric.dataset, row[0]);
-      if (row?.length === 2) declare(site.scope, 'expected', row[1]);
-      row?.forEach(drop);
-      return returned(runner, site, metric.body, (value) => site.lane.python('scoreOf', value));
-    });
-    if (!verdict.error) total += verdict.result[0].value;
-    const feedback = verdict.error ? summaryOf(verdict.error) : verdict.result[1];
-    if (feedback) remarks.push(feedback);
-  }
-  const mean = (total / Math.max(1, rows.length)).toFixed(4);
-  return remarks.length > 0 ? `${mean} | ${remarks.join('; ')}` : mean;
+  { body }: Dataset,
+  { row }: Choice,
+): Promise<Verdict<DatasetRow[]>> {
+  const site = runner.frame(name, body);
+  const { lane, scope } = site;
+  return runner.attempt(name, site, async () => {
+    const outcome = await (row === undefined
+      ? runner.context.executor.block(lane, scope, [body])
+      : atSite(site, async () => executeReturn(site, body)));
+    return atSite(site, () => using(outcome?.value ?? null, (value) => lane.python('datasetRows', value)));
+  });
 }
 
-/** Runs a return and interprets its value, so that an unfit value is an error on the same line. */
-async function returned<Result>(
-  { context }: CaseRunner,
-  site: Site,
-  body: Return,
-  read: (value: Value) => Promise<Result>,
-): Promise<Result> {
-  const outcome = await context.executor.block(site.lane, site.scope, [body]);
-  return atSite(site, () => using(outcome?.value ?? null, read));
-}
-
-function siteIn({ context }: CaseRunner, scope: Scope, at: Position): Site {
-  return { lane: context.executor.lanes.main, scope, at };
+/** Those below 1, or on another scale below the best, lowest first. */
+function worstRows(name: string, rows: ScoredRow[]): string {
+  const best = rows.reduce((most, { score }) => (score > most ? score : most), 1);
+  const rank = ({ score }: ScoredRow): number => (Number.isNaN(score) ? -Number.MAX_VALUE : score);
+  const short = rows.filter((row) => rank(row) < best).sort((a, b) => rank(a) - rank(b));
+  if (short.length === 0) return '';
+  const listed = short
+    .slice(0, limits.worstRows)
+    .flatMap(({ score, result }) => [
+      `- row ${result.row}: ${scoreText(score)}\n`,
+      ...detailsOf(result).map((line) => `    ${line.replaceAll('\n', '\n      ')}\n`),
+    ]);
+  const others = short.length - limits.worstRows;
+  return `\nWorst rows of ${name}:\n${listed.join('')}${others > 0 ? `and ${others} more below ${scoreText(best)}\n` : ''}`;
 }

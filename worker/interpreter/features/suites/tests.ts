@@ -6,20 +6,23 @@ import { atSite } from '../../core/failures';
 import { runFragment } from '../../core/python/fragments';
 import { declare } from '../../core/variables';
 import type { Site } from '../../state';
-import { type CaseRunner, summaryOf } from './case-runner';
+import type { CaseRunner } from './case-runner';
+import { explainAssert, summaryOf } from './shown-values';
 
 /** Writes the report, and gives the exit code. */
 export async function runTests(runner: CaseRunner, cases: TestCase[]): Promise<number> {
-  const { lanes } = runner.context.executor;
+  const { context } = runner;
   let exitCode = 0;
   let report = 'Tests:\n';
-  for (const { name, body } of cases) {
-    const site = { lane: lanes.main, scope: runner.frame(name), at: body };
-    const { error } = await runner.attempt(name, site.scope, () => atSite(site, () => runCase(site, body)));
+  for (const { name, line, body } of cases) {
+    const site = runner.frame(name, body);
+    context.reportResult({ kind: 'case', name, line, outcome: 'started', texts: {} });
+    const { error, measured } = await runner.attempt(name, site, () => atSite(site, () => runCase(site, body)));
+    context.reportResult({ kind: 'case', name, line, ...measured });
     if (error) exitCode = 1;
     report += `- ${name}: ${error ? `FAIL: ${summaryOf(error)}` : 'OK'}\n`;
   }
-  runner.context.write(report);
+  context.write(report);
   return exitCode;
 }
 
@@ -29,7 +32,9 @@ async function runCase(site: Site, { python }: TestCase['body']): Promise<void> 
   try {
     await runFragment(site, python, 'effect');
   } catch (error) {
-    if (listener && error instanceof KediError && error.exception) await adoptVariables(site, error.exception);
+    if (!(error instanceof KediError)) throw error;
+    await explainAssert(site, error);
+    if (listener && error.exception) await adoptVariables(site, error.exception);
     throw error;
   }
 }

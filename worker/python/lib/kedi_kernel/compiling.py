@@ -7,7 +7,7 @@ from types import CodeType
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+    from collections.abc import Callable, Iterable, Iterator
     from typing import Any
 
 FENCE_NAME = "<fence>"
@@ -19,6 +19,9 @@ QUERIES = frozenset({"query", "sql"})
 
 
 class Source:
+    #: Changes statements before they are compiled.
+    rewrite: Callable[[Source, str | _ast.Module], str | _ast.Module] | None = None
+
     def __init__(self, text: str, path: str, line: int) -> None:
         self.text = text
         self.path = path
@@ -27,6 +30,8 @@ class Source:
     def compile(self, what: str | _ast.Module, mode: str, flags: int = 0) -> Any:
         """Lines are moved afterwards: padding the text would make a long program quadratic."""
         try:
+            if Source.rewrite and mode == "exec" and not flags:
+                what = Source.rewrite(self, what)
             compiled = compile(what, self.path, mode, flags, dont_inherit=True)
         except SyntaxError as error:
             error.lineno = (error.lineno or 1) + self.line - 1

@@ -60,6 +60,9 @@ OPERATIONS: dict[str, Operation] = {
     # Suites
     "namesAtFailure": on_first_use("suites", "names_at_failure"),
     "datasetRows": on_first_use("suites", "dataset_rows"),
+    "reprOf": on_first_use("suites", "repr_of"),
+    "explainAsserts": on_first_use("asserts", "explain_asserts"),
+    "explanationOf": on_first_use("asserts", "explanation_of"),
     "scoreOf": on_first_use("suites", "score_of"),
     # Model calls
     "attachmentsOf": on_first_use("attachments", "attachments_of"),

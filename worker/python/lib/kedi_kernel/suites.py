@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from typing import Any
 
 SCALARS = (str, bytes, int, float)
+#: Of a value's text. The worker shows far less, so a secret that this cuts in half is never seen.
+MAX_REPR_CHARS = 1 << 16
 
 
 def names_at_failure(error: BaseException, path: str, given: list[str]) -> list[list[object]]:
@@ -32,14 +34,21 @@ def names_at_failure(error: BaseException, path: str, given: list[str]) -> list[
     ]
 
 
-def dataset_rows(dataset: Any) -> list[list[object]]:
+def repr_of(value: object) -> str:
+    try:
+        return repr(value)[:MAX_REPR_CHARS]
+    except Exception:
+        return f"<{type(value).__name__} whose repr failed>"
+
+
+def dataset_rows(dataset: Any) -> list[dict[str, object]]:
     """Each row as its input, followed by what is expected if it says so."""
     from collections.abc import Iterable
 
     if isinstance(dataset, (str, bytes)) or not isinstance(dataset, Iterable):
         raise TypeError(f"a dataset must be an iterable of rows, but got {type(dataset).__name__}")
     rows = dataset.items() if isinstance(dataset, dict) else dataset
-    return [[export(part) for part in _split(row)] for row in rows]
+    return [{"values": [*map(export, parts)], "texts": [*map(repr_of, parts)]} for parts in map(_split, rows)]
 
 
 def _split(row: object) -> tuple[object, ...]:
