@@ -65,6 +65,11 @@ export const limits = {
   keptAnswerChars: 32 * 1024 * 1024,
   /** Ended sessions whose answers and calls a VS Code window keeps. Past it the oldest is forgotten. */
   keptSessions: 10,
+  /** Characters of the earlier turns, attachments and tool rounds kept for asking calls again. */
+  lastRequestChars: 32 * 1024 * 1024,
+  /** Requests of one `sample`, and how many of them are in flight together. */
+  samples: 50,
+  samplesAtOnce: 10,
   /** The wait for a worker and its Python to be ready. Setting up a Python environment does not count. */
   workerReadyMs: 30_000,
   /** The wait for an editor's terminal to start our relay. */

@@ -300,6 +300,9 @@ export const noPreviousRun = (): Failure =>
 
 export const cannotCompareWith = (problem: string): Failure => new Failure(4027, problem);
 
+export const cannotSample = (id: number, reason: string): Failure =>
+  new Failure(4021, `Call ${id} cannot be asked again: ${reason}.`);
+
 /** DAP fixes this message. */
 export const cancelled = (): Failure => new Failure(4040, 'cancelled');
 

@@ -12,6 +12,7 @@ import { lifecycleRequests } from './requests/lifecycle';
 import { provenanceRequests } from './requests/provenance';
 import { recoveryRequests } from './requests/recovery';
 import { runRequests } from './requests/run';
+import { sampleRequests } from './requests/samples';
 import { tableRequests } from './requests/tables';
 import { Session } from './session';
 
@@ -35,6 +36,7 @@ const HANDLERS = new Map(
     ...contentRequests,
     ...runRequests,
     ...comparisonRequests,
+    ...sampleRequests,
     ...tableRequests,
     ...provenanceRequests,
   }),

@@ -23,6 +23,12 @@ const JUNIT_OPTION = ['--junit <file>', 'also write the results as JUnit XML', p
 /** With `run` and `debug` these are ours only before the file. After it they are the program's, as any unknown word is. */
 const START_OPTIONS = ['--model', '--call', '--set', '--globals'];
 
+function readDollars(text: string): number {
+  const dollars = Number(text);
+  if (dollars > 0 && dollars < Infinity) return dollars;
+  throw new InvalidArgumentError('Give a number of US dollars above 0, such as 0.50.');
+}
+
 interface PythonOption {
   python?: string;
 }
@@ -32,6 +38,7 @@ interface ProgramOptions extends PythonOption, Listening {
   replay?: string;
   replayTools?: boolean;
   trace?: string;
+  maxCost?: number;
   promptWords?: string;
   model?: string;
   call?: string;
@@ -140,6 +147,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
       )
       .option('--trace <file>', 'write the whole run to a .keditrace file, to debug it when it is over')
       .option('--replay-tools', "take the results of the program's own tools from that file, and do not run them")
+      .option('--max-cost <dollars>', 'send no further request once the run has cost more than this', readDollars)
       .option('--prompt-words <file>', 'take the words around templates and claims from a JSON file')
       .option('--model <id>', 'the default model, as provider:name')
       .option('--set <name=literal>', 'give the program a variable, with a Python literal as its value', addLiteral)
@@ -169,6 +177,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
           replayTools,
           trace,
           promptWords,
+          maxCost: options.maxCost,
           model,
           globals,
           cwd: process.cwd(),

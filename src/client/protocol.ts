@@ -15,6 +15,8 @@ import type { ValueHistoryArguments, ValueHistoryBody, WhyArguments, WhyBody } f
 import type { GoToArguments, GoToBody } from '../../worker/protocol/moments';
 import type { RecoverArguments } from '../../worker/protocol/recovery';
 import type { SuiteResult } from '../../worker/protocol/suites';
+import type { CostsBody } from '../../worker/protocol/costs';
+import type { SampleArguments, SampleBody, TakeSampleArguments } from '../../worker/protocol/samples';
 import type { TableArguments, TableBody } from '../../worker/protocol/tables';
 import type { SavedTrace } from '../../worker/protocol/trace/messages';
 
@@ -80,6 +82,9 @@ interface Requests {
   kediContent: [ContentArguments, ContentBody];
   kediGoTo: [GoToArguments, GoToBody];
   kediRecover: [RecoverArguments, Dap.ContinueResponse['body']];
+  kediCosts: [undefined, CostsBody];
+  kediSample: [SampleArguments, SampleBody];
+  kediTakeSample: [TakeSampleArguments, undefined];
   kediSaveTrace: [{ path: string }, SavedTrace];
   kediTable: [TableArguments, TableBody];
   kediWhy: [WhyArguments, WhyBody];

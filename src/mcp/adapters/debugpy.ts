@@ -31,6 +31,7 @@ const KEDI_FIELDS = [
   'record',
   'replay',
   'replayTools',
+  'maxCost',
   'trace',
   'test',
   'eval',
