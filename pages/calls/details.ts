@@ -1,9 +1,13 @@
 /** All that is known of the selected call. */
 import { button, type Child, element, span } from '../elements';
-import type { AttemptRecord, ToolCallRecord } from '../../worker/protocol/calls';
 import type { CallDetails, CallStop } from '../../worker/protocol/call-feed';
+import { answerShape } from './answer-shape';
+import { CALL_COMMANDS, type CallCommand } from './commands';
 import { Editor, type Field } from './editor';
-import { factsOf, nameOf, placeOf, timeText, tokensText } from './words';
+import { exchangeOf } from './exchange';
+import { type SampleActions, Samples } from './samples';
+import { sectionMaker } from './sections';
+import { factsOf, nameOf, placeOf } from './words';
 
 /** What the page around the details does for their buttons. */
 export interface CallActions {
@@ -12,6 +16,8 @@ export interface CallActions {
   reveal?(id: number): void;
   /** Needed only by a page that shows stops. */
   edit?(id: number, field: Field, text: string): void;
+  sampling?: SampleActions;
+  command?(id: number, command: CallCommand): void;
 }
 
 export class Details {
@@ -22,6 +28,10 @@ export class Details {
   private readonly editors = new Map<number, Editor>();
   /** By call: a box that had been typed in when the program went on. */
   private readonly unapplied = new Map<number, Editor>();
+  /** By call, from the first time that Try again was chosen. */
+  private readonly samples = new Map<number, Samples>();
+  private readonly section = sectionMaker((text) => this.actions.copy(text));
+  canRestart = false;
 
   constructor(private readonly actions: CallActions) {}
 
@@ -30,12 +40,13 @@ export class Details {
   }
 
   get isEditing(): boolean {
-    return this.editor !== undefined;
+    return this.editor !== undefined || (document.hasFocus() && this.root.querySelector(':is(textarea, input):focus') !== null);
   }
 
   clear(): void {
     this.editors.clear();
     this.unapplied.clear();
+    this.samples.clear();
     this.show(undefined, []);
   }
 
@@ -70,7 +81,7 @@ export class Details {
   }
 
   private focus(label: string): void {
-    const controls = [...this.root.querySelectorAll<HTMLElement>('button, textarea')];
+    const controls = [...this.root.querySelectorAll<HTMLElement>('button, textarea, input, select')];
     controls.find(({ ariaLabel }) => ariaLabel === label)?.focus({ preventScroll: true });
   }
 
@@ -82,46 +93,61 @@ export class Details {
     const place = this.actions.reveal
       ? button(placeOf(call), `Go to ${placeOf(call)}`, () => this.actions.reveal?.(id))
       : span('facts', placeOf(call));
-    const isPlain = attempts.length === 1 && !attempts[0]?.errors && attempts[0]?.answer === answer;
+    const samples = this.samples.get(id);
+    samples?.allowTaking(boundary !== undefined);
     const unapplied = this.unapplied.get(id);
     return [
       element('h2', {}, span('title', `Call ${id}: ${nameOf(call)}`), place),
       element('p', { className: 'facts' }, factsOf(call, this.stop).join(' · ')),
+      this.toolbarOf(call),
+      samples?.root,
       dropped && element('p', {}, dropped),
       this.section('Error', error),
       this.changeable('prompt', prompt, boundary === 'model_input', marked(prompt ?? '', substitutions)),
+      ...exchangeOf(call, answer, this.section),
       this.changeable('answer', answer, boundary !== undefined),
-      ...attempts.map(({ reasoning }, at) =>
-        this.section(attempts.length > 1 ? `Reasoning in request ${at + 1}` : 'Reasoning', reasoning),
-      ),
       this.section('Original prompt', original),
       unapplied && this.section(`Your ${unapplied.field}, not applied`, unapplied.typed),
-      ...exchangeOf(call, isPlain).map((part) => this.section(...part)),
       this.section('System message', system),
       this.section('Schema', schema && indented(schema)),
     ];
   }
 
+  private toolbarOf(call: CallDetails): Child {
+    const { id, prompt, state, comparison } = call;
+    const { actions } = this;
+    const canRestart = this.canRestart && state === 'done';
+    const offered: Record<CallCommand, boolean> = {
+      compareCall: comparison !== undefined,
+      restartFresh: canRestart,
+      restartKeeping: canRestart,
+    };
+    const commands = (Object.keys(CALL_COMMANDS) as CallCommand[]).filter((name) => actions.command && offered[name]);
+    return element(
+      'p',
+      { className: 'toolbar' },
+      actions.sampling && prompt !== undefined && button('Try again', 'Try again', () => this.openSamples(call)),
+      ...commands.map((name) => button(CALL_COMMANDS[name].text, CALL_COMMANDS[name].label, () => actions.command?.(id, name))),
+    );
+  }
+
+  private openSamples(call: CallDetails): void {
+    const { sampling } = this.actions;
+    if (!sampling) return;
+    const samples = this.samples.get(call.id) ?? new Samples(call, sampling, (text) => this.actions.copy(text));
+    this.samples.set(call.id, samples);
+    this.draw();
+    samples.focus();
+  }
+
   private changeable(field: Field, text: string | undefined, canEdit: boolean, body?: Child[]): Child {
     const title = field === 'prompt' ? 'Prompt' : 'Answer';
     if (this.editor?.field === field) return element('section', {}, element('h3', {}, title), this.editor.root);
-    const edit = canEdit && !this.editor && button('Edit', `Edit ${field}`, () => this.openEditor(field, text ?? ''));
+    const open = (): void => this.openEditor(field, text || (field === 'answer' && this.call ? answerShape(this.call) : ''));
+    const edit = canEdit && !this.editor && button('Edit', `Edit ${field}`, open);
     if (text !== undefined) return this.section(title, text, { body, action: edit });
     const hint = element('p', { className: 'facts' }, 'None yet. Give one, and nothing is sent.');
     return edit && element('section', {}, element('h3', {}, span('title', title), edit), hint);
-  }
-
-  private section(title: string, text: string | undefined, { body, action, facts, problem }: Extras = {}): Child {
-    if (text === undefined && !facts) return undefined;
-    const copy = text !== undefined && button('Copy', `Copy ${title.toLowerCase()}`, () => this.actions.copy(text));
-    const heading = span('title', title, facts && span('facts', facts.filter(Boolean).join(' · ')));
-    return element(
-      'section',
-      { ariaLabel: title },
-      element('h3', {}, heading, action, copy),
-      text !== undefined && element('pre', {}, ...(body ?? [text])),
-      problem && element('p', { className: 'problem' }, problem),
-    );
   }
 
   private openEditor(field: Field, text: string): void {
@@ -141,49 +167,6 @@ export class Details {
     this.draw();
     this.focus(`Edit ${field}`);
   }
-}
-
-interface Extras {
-  /** The text, with marks. */
-  body?: Child[];
-  action?: Child;
-  facts?: (string | number | false | undefined)[];
-  problem?: string;
-}
-
-type Section = [title: string, text: string | undefined, extras: Extras];
-
-/** The requests and the tools between them, in the order in which they began. */
-function exchangeOf({ spans, attempts = [], tools = [], state }: CallDetails, isPlain: boolean): Section[] {
-  const sections = {
-    request: (isPlain ? [] : attempts.map(attemptSection)).values(),
-    tool: tools.map((tool) => toolSection(tool, state)).values(),
-  };
-  return spans.map(({ kind }) => sections[kind].next().value).filter((section) => section !== undefined);
-}
-
-function toolSection(
-  { name, arguments: given, edits = [], approval, result, error, durationMs }: ToolCallRecord,
-  state: CallDetails['state'],
-): Section {
-  const lines = [
-    `${name}(${JSON.stringify(given)})`,
-    ...edits.map((edit) => `changed by ${edit.by} to ${JSON.stringify(edit.arguments)}`),
-    ...(result === undefined ? [] : [`→ ${result}`]),
-  ];
-  const decision = approval?.decision !== 'not needed' && approval?.decision;
-  const open = state === 'running' ? state : 'unfinished';
-  const facts = [durationMs === undefined ? open : timeText(durationMs), decision, decision && approval?.reason];
-  return [`Tool ${name}`, lines.join('\n'), { facts, problem: error }];
-}
-
-function attemptSection(
-  { model, source, status, durationMs, usage, answer, errors }: AttemptRecord,
-  at: number,
-): Section {
-  const time = source === 'live' ? timeText(durationMs) : source;
-  const facts = [model, status && `HTTP ${status}`, time, usage && tokensText(usage)];
-  return [`Request ${at + 1}`, answer || undefined, { facts, problem: errors?.join('\n') }];
 }
 
 function marked(text: string, ranges: [start: number, end: number][] = []): Child[] {

@@ -1,8 +1,10 @@
 /** A row for each call, grouped by lane. Only the rows in sight exist, so their number costs little. */
 import { element, span } from '../elements';
 import type { CallStop, CallSummary } from '../../worker/protocol/call-feed';
+import { costText } from '../../worker/protocol/calls';
+import type { ListedCall } from './listed';
 import { Scale } from './scale';
-import { factsOf, nameOf, placeOf, timeText, totalsOf } from './words';
+import { changesOf, differenceOf, factsOf, nameOf, placeOf, timeText, tokensText } from './words';
 
 /** As in the style sheet. */
 const ROW_PX = 24;
@@ -14,21 +16,20 @@ const percent = (share: number): string => `${share * 100}%`;
 const laneOrder = new Intl.Collator('en', { numeric: true });
 
 export class Timeline {
-  private readonly totals = span('totals');
   private readonly content = element('div', { className: 'rows' });
   private readonly list = element('div', { role: 'listbox', ariaLabel: 'Model calls', tabIndex: 0 }, this.content);
-  private readonly legend = span(
+  readonly legend = span(
     'legend',
     ...Object.entries(LEGEND).map(([style, word]) => span('key', span(`bar ${style}`), word)),
   );
-  readonly root = element('div', { className: 'timeline' }, element('header', {}, this.totals, this.legend), this.list);
+  readonly root = this.list;
   selected: number | undefined;
-  private calls: CallSummary[] = [];
+  private calls: ListedCall[] = [];
   private stops: CallStop[] = [];
   private nowMs = 0;
   private scale = new Scale([]);
 
-  constructor(choose: (id: number) => void) {
+  constructor(private readonly choose: (id: number) => void) {
     const chooseRow = (index: number): void => {
       const call = this.calls[Math.max(0, Math.min(index, this.calls.length - 1))];
       if (call) choose(call.id);
@@ -36,7 +37,9 @@ export class Timeline {
     this.list.onscroll = () => this.draw();
     new ResizeObserver(() => this.draw()).observe(this.list);
     // A row may be redrawn between a press and its release, and would then get no click.
-    this.content.onpointerdown = ({ clientY }) => {
+    this.content.onpointerdown = ({ clientY, button }) => {
+      // The other button opens a row's menu, which a stop would close.
+      if (button !== 0) return;
       this.list.focus();
       chooseRow(Math.floor((clientY - this.content.getBoundingClientRect().top) / ROW_PX));
     };
@@ -50,7 +53,7 @@ export class Timeline {
     };
   }
 
-  show(calls: CallSummary[], stops: CallStop[], nowMs: number): void {
+  show(calls: ListedCall[], stops: CallStop[], nowMs: number): void {
     // Calls that wait for a lane come last.
     const lanes = [...new Set(calls.flatMap(({ lane }) => lane ?? []))].sort((a, b) => laneOrder.compare(a, b));
     const ranks = new Map<string | undefined, number>(lanes.map((lane, rank) => [lane, rank]));
@@ -61,7 +64,6 @@ export class Timeline {
     this.scale = new Scale(
       calls.flatMap((call) => this.barsOf(call).map(({ from, to }): [number, number] => [from, to])),
     );
-    this.totals.textContent = totalsOf(calls);
     this.content.style.height = `${calls.length * ROW_PX}px`;
     this.draw();
   }
@@ -71,6 +73,12 @@ export class Timeline {
     const top = Math.max(0, this.selectedRow) * ROW_PX;
     this.list.scrollTop = Math.min(top, Math.max(this.list.scrollTop, top + ROW_PX - this.list.clientHeight));
     this.draw();
+  }
+
+  /** Takes the keyboard to the list, and to its first row unless another of them is selected. */
+  enter(): void {
+    this.list.focus();
+    if (this.selectedRow < 0 && this.calls[0]) this.choose(this.calls[0].id);
   }
 
   private get selectedRow(): number {
@@ -105,8 +113,8 @@ export class Timeline {
     list.setAttribute('aria-activedescendant', this.selected === undefined ? '' : `call-${this.selected}`);
   }
 
-  private rowOf(call: CallSummary, index: number, cuts: ReturnType<Scale['cuts']>): HTMLElement {
-    const { id, lane = 'no lane', state, usage, timeMs, answered } = call;
+  private rowOf(call: ListedCall, index: number, cuts: ReturnType<Scale['cuts']>): HTMLElement {
+    const { id, lane = 'no lane', state, usage, timeMs, answered, label, cost } = call;
     const stop = this.stops.find((each) => each.id === id);
     const opensLane = index === 0 || this.calls[index - 1]?.lane !== call.lane;
     const isTop = index === Math.round(this.list.scrollTop / ROW_PX);
@@ -121,7 +129,8 @@ export class Timeline {
         mark(`bar ${style}`, title, this.scale.place(from), this.scale.place(to)),
       ),
     ];
-    const cost = answered === 'replayed' ? answered : answered === 'debugger' ? 'set' : timeText(timeMs ?? 0);
+    const [changes, difference] = [changesOf(call).join(', '), differenceOf(call)];
+    const time = answered === 'replayed' ? answered : answered === 'debugger' ? 'set' : timeText(timeMs ?? 0);
     const status = stop ? 'stopped' : state;
     const row = element(
       'div',
@@ -132,19 +141,27 @@ export class Timeline {
         ariaSelected: String(id === this.selected),
         ariaPosInSet: String(index + 1),
         ariaSetSize: String(this.calls.length),
-        ariaLabel: [`Call ${id}`, nameOf(call), placeOf(call), lane, ...factsOf(call, stop)].join(', '),
+        ariaLabel: [`Call ${id}`, nameOf(call), placeOf(call), lane, ...factsOf(call, stop), label].filter(Boolean).join(', '),
       },
       span('lane', (opensLane || isTop) && lane),
       element(
         'span',
-        { className: 'name', title: `${nameOf(call)}, ${placeOf(call)}` },
+        { className: 'name', title: [`${nameOf(call)}, ${placeOf(call)}`, label].filter(Boolean).join('\n') },
         span('id', `${id}`),
+        difference && element('span', { className: 'flag differs', title: difference }, '≠'),
+        changes && element('span', { className: 'flag changed', title: changes }, '✎'),
         nameOf(call),
+        span('label', label),
       ),
       span('track', ...marks),
-      span(`status ${status}`, status !== 'done' ? status : call.cut ? 'cut' : cost),
-      span('tokens', usage && `${usage.input_tokens ?? '?'} + ${usage.output_tokens ?? '?'}`),
+      span(`status ${status}`, status !== 'done' ? status : call.cut ? 'cut' : time),
+      element(
+        'span',
+        { className: 'tokens', title: usage ? tokensText(usage) : '' },
+        cost === undefined ? usage && `${usage.input_tokens ?? '?'} + ${usage.output_tokens ?? '?'}` : costText(cost),
+      ),
     );
+    row.dataset.vscodeContext = JSON.stringify({ webviewSection: 'call', call: id, preventDefaultContextMenuItems: true });
     row.style.top = `${index * ROW_PX}px`;
     return row;
   }

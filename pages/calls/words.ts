@@ -1,6 +1,8 @@
 /** A call's facts, as the timeline and the details word them. */
-import { counted, CUT_TEXT, timeText, tokensText } from '../../worker/protocol/calls';
+import { costText, counted, CUT_TEXT, timeText, tokensText } from '../../worker/protocol/calls';
 import type { CallStop, CallSummary } from '../../worker/protocol/call-feed';
+import type { CostRow } from '../../worker/protocol/costs';
+import type { ListedCall } from './listed';
 
 export { timeText, tokensText };
 
@@ -14,8 +16,22 @@ export const placeOf = ({ source, line }: CallSummary): string => `${source.name
 
 export const nameOf = ({ captures, kind }: CallSummary): string => captures.join(', ') || kind;
 
-export function factsOf(call: CallSummary, stop: CallStop | undefined): string[] {
-  const { state, cut, model, timeMs, usage, answered, spans } = call;
+/** What the user did to the call. */
+export function changesOf({ changes = [] }: ListedCall): string[] {
+  const words = changes.map(({ what, isKept }) => {
+    if (what === 'request') return 'answer kept although the request changed';
+    return isKept ? `your ${what} kept from an earlier run` : `${what} set by you`;
+  });
+  return [...new Set(words)];
+}
+
+export function differenceOf({ differs }: CallSummary): string | undefined {
+  if (!differs?.length) return undefined;
+  return differs.includes('new') ? 'not in the previous run' : `differs from the previous run in ${differs.join(' and ')}`;
+}
+
+export function factsOf(call: ListedCall, stop: CallStop | undefined): string[] {
+  const { state, cut, model, timeMs, usage, answered, spans, cost, saved } = call;
   const tools = spans.filter(({ kind }) => kind === 'tool').length;
   const requests = spans.length - tools;
   return [
@@ -24,24 +40,38 @@ export function factsOf(call: CallSummary, stop: CallStop | undefined): string[]
     model,
     answered !== 'replayed' && timeMs !== undefined && timeText(timeMs),
     usage && tokensText(usage),
+    cost !== undefined && costText(cost),
     requests > 1 && counted(requests, 'request'),
     tools > 0 && counted(tools, 'tool call'),
-    answered && { live: '', replayed: 'replayed', mixed: 'partly replayed', debugger: 'answer set by you' }[answered],
+    answered && { live: '', replayed: 'replayed', mixed: 'partly replayed', debugger: '' }[answered],
+    saved !== undefined && `${costText(saved)} saved`,
+    ...changesOf(call),
+    differenceOf(call),
   ].filter((fact): fact is string => Boolean(fact));
 }
 
-export function totalsOf(calls: CallSummary[]): string {
+/** `outOf` counts the calls from which a search has picked these. */
+export function totalsOf(calls: ListedCall[], samples?: CostRow, outOf?: number): string {
   const count = (word: string, test: (call: CallSummary) => boolean): string | false =>
     calls.some(test) && `${calls.filter(test).length} ${word}`;
   const paid = calls.filter(({ usage, answered }) => usage && answered !== 'replayed');
   const sum = (name: 'input_tokens' | 'output_tokens'): number =>
     paid.reduce((total, { usage }) => total + (usage?.[name] ?? 0), 0);
+  const dollars = (amounts: (number | undefined)[], suffix = ''): string | false => {
+    const known = amounts.filter((amount) => amount !== undefined);
+    return known.length > 0 && costText(known.reduce((total, amount) => total + amount)) + suffix;
+  };
+  const isPartial = paid.some(({ cost }) => cost === undefined) || Boolean(samples?.unpriced);
   return [
-    counted(calls.length, 'call'),
+    outOf === undefined ? counted(calls.length, 'call') : `${calls.length} of ${counted(outOf, 'call')}`,
     count('failed', ({ state }) => state === 'failed'),
     count('cut', ({ cut }) => cut === true),
     count('replayed', ({ answered }) => answered === 'replayed'),
+    count('differing', (call) => differenceOf(call) !== undefined),
     paid.length > 0 && tokensText({ input_tokens: sum('input_tokens'), output_tokens: sum('output_tokens') }),
+    samples?.requests && counted(samples.requests, 'sample'),
+    dollars([...calls.map(({ cost }) => cost), samples?.cost], isPartial ? ' and some unpriced' : ''),
+    dollars(calls.map(({ saved }) => saved), ' saved'),
   ]
     .filter(Boolean)
     .join(' · ');

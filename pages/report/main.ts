@@ -1,8 +1,8 @@
 /** A report's page: the run's errors, calls and output, drawn from the JSON that the page holds. */
 import type { CallDetails } from '../../worker/protocol/call-feed';
+import { matches, parseQuery } from '../../worker/protocol/call-query';
 import type { ReportedRun } from '../../worker/protocol/report';
-import { Details } from '../calls/details';
-import { Timeline } from '../calls/timeline';
+import { CallBrowser } from '../calls/browser';
 import { button, type Child, element, span } from '../elements';
 
 const dataOf = <Data>(kind: 'run' | 'call'): Data[] =>
@@ -11,12 +11,23 @@ const dataOf = <Data>(kind: 'run' | 'call'): Data[] =>
 const [run] = dataOf<ReportedRun>('run') as [ReportedRun];
 const calls = new Map(dataOf<CallDetails>('call').map((call) => [call.id, call]));
 
-const details = new Details({ copy: (text) => void navigator.clipboard.writeText(text) });
-const timeline = new Timeline(choose);
+const all = [...calls.values()];
+const browser = new CallBrowser({ copy: (text) => void navigator.clipboard.writeText(text), choose, find });
+
+function find(text: string): void {
+  try {
+    const query = parseQuery(text);
+    const found = text.trim() ? all.filter((call) => matches(query, call)).map(({ id }) => id) : undefined;
+    browser.finder.tell(undefined);
+    browser.show({ calls: all, found });
+  } catch (error) {
+    browser.finder.tell((error as Error).message);
+  }
+}
 
 function select(id: number): void {
-  timeline.select(id);
-  details.show(calls.get(id), []);
+  browser.select(id);
+  browser.details.show(calls.get(id), []);
 }
 
 /** The address then leads a reader to this call. */
@@ -27,7 +38,7 @@ function choose(id: number): void {
 
 function selectFirst(): void {
   const asked = Number(/^#call=(\d+)$/.exec(location.hash)?.[1]);
-  const failed = [...calls.values()].find(({ state }) => state === 'failed');
+  const failed = all.find(({ state }) => state === 'failed');
   const wanted = [asked, run.errors.at(-1)?.call, failed?.id, ...calls.keys()];
   const id = wanted.find((each) => each !== undefined && calls.has(each));
   if (id !== undefined) select(id);
@@ -57,9 +68,9 @@ document.body.append(
     ...run.notes.map((note) => element('p', { className: 'note' }, note)),
   ),
   run.errors.length > 0 ? part(run.errors.length > 1 ? 'Errors' : 'Error', ...run.errors.map(errorOf)) : '',
-  part('Calls', calls.size > 0 ? element('main', {}, timeline.root, details.root) : none('No model was called.')),
+  part('Calls', calls.size > 0 ? browser.root : none('No model was called.')),
   part('Output', run.output.length > 0 ? output : none('Nothing was printed.')),
 );
-timeline.show([...calls.values()], [], 0);
+browser.show({ calls: all });
 selectFirst();
 window.addEventListener('hashchange', selectFirst);

@@ -1,10 +1,11 @@
 /** One run's calls, in memory. They are taken whole as they happen, since the adapter is gone once the run ends. */
 import { limits } from '../../../../base/limits';
-import type { CallDetails, CallSummary } from './messages';
+import { listed } from '../../../../pages/calls/listed';
+import type { CallDetails, ListedCall } from './messages';
 
 export class CallStore {
   firstId = 1;
-  private readonly summaries = new Map<number, CallSummary>();
+  private readonly summaries = new Map<number, ListedCall>();
   /** As JSON, the least recently changed first. */
   private readonly texts = new Map<number, string>();
   private chars = 0;
@@ -13,7 +14,7 @@ export class CallStore {
     return this.summaries.keys();
   }
 
-  summary(id: number): CallSummary | undefined {
+  summary(id: number): ListedCall | undefined {
     return this.summaries.get(id);
   }
 
@@ -21,14 +22,13 @@ export class CallStore {
     const text = this.texts.get(id);
     if (text) return JSON.parse(text) as CallDetails;
     const summary = this.summary(id);
-    return summary && { ...summary, dropped: 'The texts of this call made room for newer ones.' };
+    return summary && { ...summary, attempts: undefined, dropped: 'The texts of this call made room for newer ones.' };
   }
 
   update(call: CallDetails): void {
-    const { id, kind, source, line, captures, state, model, lane, startedMs, spans, usage, timeMs, answered } = call;
+    const { id } = call;
     if (id < this.firstId) return;
-    const measures = { cut: call.cut, startedMs, spans, usage, timeMs, answered };
-    this.summaries.set(id, { id, kind, source, line, captures, state, model, lane, ...measures });
+    this.summaries.set(id, listed(call));
     const text = JSON.stringify(call);
     this.dropTexts(id);
     this.texts.set(id, text);

@@ -41,6 +41,7 @@ export function registerModelCalls(context: vscode.ExtensionContext): vscode.Dis
     vscode.commands.registerCommand('kediDebugger.showModelCalls', async () => {
       await offerTab(true);
       await vscode.commands.executeCommand(`${VIEW}.focus`);
+      view.focusList();
     }),
   );
 }

@@ -4,8 +4,9 @@ import { showError } from '../adapter';
 import { goTo, revealLine, uriOf } from '../moments';
 import { loadPage } from '../page';
 import { isTrace } from '../traces/files';
-import type { FromView, ToView } from './messages';
+import type { FromView, Question, ToView } from './messages';
 import { movedLine } from './moved-line';
+import { Search } from './search';
 import type { WatchedSession } from './watched-session';
 
 /** Changes are sent in batches, so a burst of calls causes one redraw. */
@@ -18,6 +19,7 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
   /** The run that the page knows, and its calls that have changed since. */
   private sentRun: number | undefined;
   private readonly unsent = new Set<number>();
+  private readonly search = new Search();
   private timer: NodeJS.Timeout | undefined;
 
   constructor(private readonly assets: vscode.Uri) {}
@@ -40,6 +42,10 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
     this.timer ??= setTimeout(() => this.flush(), BATCH_MS);
   }
 
+  focusList(): void {
+    this.post({ kind: 'focus' });
+  }
+
   /** Rejects with a message for the user. */
   async goToSelected(): Promise<void> {
     if (!this.shown || this.selected === undefined) throw new Error('Select a call in the Model Calls view first.');
@@ -50,10 +56,16 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
     clearTimeout(this.timer);
     this.timer = undefined;
     if (!this.shown) return;
-    const { run, calls: store, stops, nowMs, isOver } = this.shown;
-    if (run !== this.sentRun) this.selected = undefined;
+    const { run, calls: store, stops, followed, samples, nowMs, isOver, session } = this.shown;
+    if (run === this.sentRun) this.search.judge(store, this.unsent);
+    else {
+      this.selected = undefined;
+      this.search.restart(store);
+    }
+    const canRestart = session.configuration.request === 'launch' && !isTrace(session.configuration.program);
+    const state = { stops, followed, samples, nowMs, isOver, canRestart };
     const calls = [...(run === this.sentRun ? this.unsent : store.ids)].flatMap((id) => store.summary(id) ?? []);
-    this.post({ kind: 'update', run, calls, firstId: store.firstId, stops, nowMs, isOver });
+    this.post({ kind: 'update', run, calls, firstId: store.firstId, found: this.search.found, ...state });
     if (this.selected !== undefined && this.unsent.has(this.selected)) this.sendDetails(this.selected);
     this.sentRun = run;
     this.unsent.clear();
@@ -64,6 +76,7 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
       case 'ready':
         this.webview = webview;
         this.sentRun = undefined;
+        this.search.ask('', undefined);
         return this.flush();
       case 'select':
         return this.sendDetails((this.selected = message.id));
@@ -73,6 +86,19 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
         return this.open(message.id);
       case 'copy':
         return vscode.env.clipboard.writeText(message.text);
+      case 'find':
+        this.search.ask(message.text, this.shown?.calls);
+        return this.flush();
+      case 'command':
+        return vscode.commands.executeCommand(`kediDebugger.${message.command}`, {
+          sessionId: this.shown?.session.id,
+          call: message.id,
+        });
+      case 'cancel':
+        return this.shown?.cancelSample(message.id);
+      case 'sample':
+      case 'take':
+        return this.answer(message);
       case 'edit':
         try {
           await this.shown?.edit(message.id, message.field, message.text);
@@ -84,6 +110,17 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
     }
   }
 
+  private async answer({ kind, args, ticket }: Question & { ticket: number }): Promise<void> {
+    try {
+      const { shown } = this;
+      const body: unknown = await (kind === 'sample' ? shown?.sample(args) : shown?.session.customRequest('kediTakeSample', args));
+      this.flush();
+      this.post({ kind: 'answer', ticket, body });
+    } catch (error) {
+      this.post({ kind: 'answer', ticket, problem: (error as Error).message });
+    }
+  }
+
   private sendDetails(id: number): void {
     const call = this.shown?.calls.details(id);
     if (call) this.post({ kind: 'details', call });
@@ -91,7 +128,13 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
 
   /** A live program stays where it is, since in the past its prompts and answers cannot be changed. */
   private async open(id: number): Promise<void> {
-    const { session, isOver } = this.shown ?? {};
+    const { session, isOver, stops } = this.shown ?? {};
+    const threadId = stops?.find((stop) => stop.id === id)?.threadId;
+    const selected = vscode.debug.activeStackItem;
+    if (session && threadId !== undefined && (selected?.session.id !== session.id || selected.threadId !== threadId)) {
+      // The lane may have gone on meanwhile.
+      return session.customRequest('kediShowStop', { threadId }).then(undefined, () => this.reveal(id));
+    }
     if (!session || isOver || !isTrace(session.configuration.program)) return this.reveal(id);
     await goTo(session, { call: id }).catch((error: Error) => {
       showError(error.message);

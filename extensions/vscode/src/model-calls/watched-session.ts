@@ -2,13 +2,19 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import type * as vscode from 'vscode';
 import type { ModelCallsArguments, ModelCallsBody } from '../../../../worker/protocol/call-feed';
+import type { CostRow, CostsBody } from '../../../../worker/protocol/costs';
+import type { StoppedFields } from '../../../../worker/protocol/kedi-fields';
 import { isMovement, MAIN_LANE } from '../../../../worker/protocol/messages';
+import type { SampleArguments, SampleBody } from '../../../../worker/protocol/samples';
 import { CallStore } from './call-store';
-import type { CallDetails, CallStop, Field } from './messages';
+import type { CallDetails, CallStop, Field, Followed } from './messages';
 
 const ROWS: Record<Field, string> = { prompt: 'rendered_input', answer: 'answer' };
 
+const ENDED = 'The session has ended. To try a call again, stop before the end of the run, or open its trace.';
+
 let runs = 0;
+let turns = 0;
 
 /** A run that a restart ends has no `terminated`. */
 function isMainLaneExit(body: unknown): boolean {
@@ -21,6 +27,11 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
   run = ++runs;
   calls = new CallStore();
   stops: CallStop[] = [];
+  followed: Followed | undefined;
+  samples: CostRow | undefined;
+  /** By call: the number of its latest request for samples. */
+  private readonly sampling = new Map<number, number>();
+  private isClosed = false;
   /** By path: the text that ran, to which the calls' lines refer. */
   readonly texts = new Map<string, Promise<string | undefined>>();
   /** When the run began, on our clock. No report arrives before its own time, so the earliest estimate is best. */
@@ -45,13 +56,35 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
     if (event === 'initialized') void this.requestCalls({ subscribe: true, details: true });
     else if (event === 'kediModelCall') this.addCall((message.body as { call: CallDetails }).call);
     else if (event === 'terminated' || (event === 'thread' && isMainLaneExit(message.body))) this.end();
-    else if (event === 'stopped' || isMovement(command)) void this.refreshStops();
+    else if (event === 'stopped') void this.stopped(message.body as DebugProtocol.StoppedEvent['body']);
+    else if (event === 'continued' || isMovement(command)) void this.refreshStops();
     else if (command === 'restart' && success) this.reset();
     else if (command === 'attach' && success) void this.fetchEarlierCalls();
   }
 
+  onWillReceiveMessage({ command, seq, arguments: given }: DebugProtocol.Request): void {
+    const args = given as SampleArguments;
+    if (command === 'kediSample' && !args.dryRun) this.sampling.set(args.id, seq);
+  }
+
   onWillStopSession(): void {
+    this.isClosed = true;
     this.end();
+  }
+
+  /** Rejects with a message fit for the user. */
+  async sample(args: SampleArguments): Promise<SampleBody> {
+    if (this.isClosed) throw new Error(ENDED);
+    try {
+      return await this.request<{ body: SampleBody }>('kediSample', args);
+    } finally {
+      // Requests that were cancelled may have been paid for too.
+      if (!args.dryRun) await this.refreshSamples();
+    }
+  }
+
+  async cancelSample(id: number): Promise<void> {
+    await this.request('cancel', { requestId: this.sampling.get(id) }).catch(() => undefined);
   }
 
   /** Rejects with a message fit for the user. */
@@ -119,8 +152,29 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
     this.calls = new CallStore();
     this.texts.clear();
     this.stops = [];
+    this.followed = this.samples = undefined;
     this.began = Infinity;
     this.ended = undefined;
+    this.changed(this);
+  }
+
+  /** An error that is a call's failure leads to that call, as does a stop at a call in a trace. */
+  private async stopped({ reason, threadId, kediCall }: DebugProtocol.StoppedEvent['body'] & StoppedFields): Promise<void> {
+    const { run } = this;
+    const failure =
+      reason === 'exception'
+        ? this.request<{ body: { kediCall?: number } }>('exceptionInfo', { threadId }).catch(() => undefined)
+        : undefined;
+    await this.refreshStops();
+    const id = (await failure)?.kediCall ?? kediCall;
+    if (id === undefined || run !== this.run) return;
+    this.followed = { id, turn: ++turns };
+    this.changed(this);
+  }
+
+  private async refreshSamples(): Promise<void> {
+    const costs = await this.request<{ body: CostsBody }>('kediCosts', {}).catch(() => undefined);
+    this.samples = costs?.samples ?? this.samples;
     this.changed(this);
   }
 

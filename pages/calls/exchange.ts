@@ -1,0 +1,53 @@
+/** What passed between a call's prompt and its answer, as a conversation. */
+import type { Child } from '../elements';
+import type { CallDetails } from '../../worker/protocol/call-feed';
+import { type AttemptRecord, costText, type ToolCallRecord } from '../../worker/protocol/calls';
+import { conversationOf } from '../../worker/protocol/conversation';
+import type { MakeSection } from './sections';
+import { timeText, tokensText } from './words';
+
+/** `answer` is shown below, so the last request does not repeat it. */
+export function exchangeOf(call: CallDetails, answer: string | undefined, section: MakeSection): Child[] {
+  const { attempts = [], tools = [] } = call;
+  const [first] = attempts;
+  if (first && attempts.length + tools.length === 1 && !first.errors && first.answer === answer) {
+    return [section('Reasoning', first.reasoning)];
+  }
+  return conversationOf(call).map((turn) => {
+    if (turn.kind === 'tool') return toolSection(turn.tool, call.state, section);
+    const { attempt, number } = turn;
+    const isRepeated = number === attempts.length && !attempt.errors && attempt.answer === answer;
+    return requestSection(isRepeated ? { ...attempt, answer: undefined } : attempt, number, section);
+  });
+}
+
+function toolSection(tool: ToolCallRecord, state: CallDetails['state'], section: MakeSection): Child {
+  const { name, arguments: given, edits = [], approval, result, error, raised, source, durationMs } = tool;
+  const lines = [
+    `${name}(${JSON.stringify(given)})`,
+    ...edits.map((edit) => `changed by ${edit.by} to ${JSON.stringify(edit.arguments)}`),
+    ...(result === undefined ? [] : [`→ ${result}`]),
+  ];
+  const decision = approval?.decision !== 'not needed' && approval?.decision;
+  const open = state === 'running' ? state : 'unfinished';
+  const time = source ?? (durationMs === undefined ? open : timeText(durationMs));
+  const facts = [time, decision, decision && approval?.reason, raised && 'its exception went to the model'];
+  return section(`Tool ${name}`, lines.join('\n'), { facts, problem: error, className: 'turn tool' });
+}
+
+function requestSection(attempt: AttemptRecord, number: number, section: MakeSection): Child {
+  const { model, source, status, durationMs, usage, cost, reasoning, answer, errors } = attempt;
+  const isLive = source === 'live';
+  return section(`Request ${number}`, answer || undefined, {
+    facts: [
+      model,
+      status && `HTTP ${status}`,
+      isLive ? timeText(durationMs) : source,
+      usage && tokensText(usage),
+      isLive && cost !== undefined && costText(cost),
+    ],
+    lead: section(`Reasoning in request ${number}`, reasoning, { className: 'reasoning' }),
+    problem: errors?.join('\n'),
+    className: 'turn',
+  });
+}
