@@ -1,5 +1,5 @@
 /** A call's facts, as the timeline and the details word them. */
-import { costText, counted, CUT_TEXT, timeText, tokensText } from '../../worker/protocol/calls';
+import { costText, counted, CUT_TEXT, sumOfKnown, timeText, tokensText } from '../../worker/protocol/calls';
 import type { CallStop, CallSummary } from '../../worker/protocol/call-feed';
 import type { CostRow } from '../../worker/protocol/costs';
 import type { ListedCall } from './listed';
@@ -58,8 +58,8 @@ export function totalsOf(calls: ListedCall[], samples?: CostRow, outOf?: number)
   const sum = (name: 'input_tokens' | 'output_tokens'): number =>
     paid.reduce((total, { usage }) => total + (usage?.[name] ?? 0), 0);
   const dollars = (amounts: (number | undefined)[], suffix = ''): string | false => {
-    const known = amounts.filter((amount) => amount !== undefined);
-    return known.length > 0 && costText(known.reduce((total, amount) => total + amount)) + suffix;
+    const total = sumOfKnown(amounts);
+    return total !== undefined && costText(total) + suffix;
   };
   const isPartial = paid.some(({ cost }) => cost === undefined) || Boolean(samples?.unpriced);
   return [

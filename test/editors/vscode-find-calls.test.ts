@@ -117,7 +117,7 @@ test('the Model Calls view finds a call, tries it again, prices it, and follows 
   await code.ended();
   await press('Costs by line and by model');
   const cells = (table: string) => view.getByRole('table', { name: table }).locator('td').allTextContents();
-  expect((await cells('By line')).join('|')).toMatch(/^tickets.kedi:4\|5\|\$0\.0060?\|\|\|Try again\|6\|\$0\.0072/);
+  expect((await cells('By line')).join('|')).toMatch(/^tickets.kedi:4\|5\|\$0\.006\|\|\|Try again\|6\|\$0\.0072/);
   await code.screenshot('model-calls-costs');
   await press('Find model:openai:gpt-4o');
   await totals('4 of 4 calls');

@@ -59,11 +59,7 @@ test('the Model Calls view follows a run, changes a call, and restarts with its 
   await code.stoppedAt(11);
   await code.click('.pane-header', 'Watch');
   await code.command('Kedi: Show Model Calls');
-  const panel = (await (await code.see('.part.panel')).boundingBox())!;
-  await code.page.mouse.move(panel.x + panel.width / 2, panel.y);
-  await code.page.mouse.down();
-  await code.page.mouse.move(panel.x + panel.width / 2, panel.y - 80);
-  await code.page.mouse.up();
+  await code.growPanel(80);
 
   // Three calls overlap on their own lanes; one is repaired, and one uses a tool.
   await row(1, 'kedi-llm_0, done.*37 in \\+ 11 out').waitFor();
@@ -143,7 +139,8 @@ test('the Model Calls view follows a run, changes a call, and restarts with its 
   // The calls can still be read after the session.
   await row(4).click();
   await shows('Answer', 'It is on its way.');
-  await view.getByText('4 calls · 3 replayed · 37 in + 11 out tokens').waitFor();
+  await row(4, 'differs from the previous run').locator('.flag.differs').waitFor();
+  await view.getByText('4 calls · 3 replayed · 1 differing · 37 in + 11 out tokens').waitFor();
   await code.screenshot('model-calls-replayed');
 
   // Of a thousand calls, only those in sight are drawn.

@@ -155,6 +155,14 @@ export class VsCode {
     await expect.poll(() => this.debuggerProcesses(), { timeout: PATIENCE_MS }).toEqual([]);
   }
 
+  async growPanel(pixels: number): Promise<void> {
+    const { x, y, width } = (await (await this.see('.part.panel')).boundingBox())!;
+    await this.page.mouse.move(x + width / 2, y);
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + width / 2, y - pixels);
+    await this.page.mouse.up();
+  }
+
   async useTheme(colorScheme: 'light' | 'dark'): Promise<void> {
     await this.page.emulateMedia({ colorScheme });
     await this.see(`.monaco-workbench.${colorScheme === 'dark' ? 'vs-dark' : 'vs'}`);
