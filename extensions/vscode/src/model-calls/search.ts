@@ -1,4 +1,6 @@
 /** The calls that the view's search finds. It runs here, where the calls outlast the adapter. */
+import { runInNewContext } from 'node:vm';
+import { limits } from '../../../../base/limits';
 import { type CallQuery, matches, parseQuery } from '../../../../worker/protocol/call-query';
 import type { CallStore } from './call-store';
 import type { Found } from './messages';
@@ -30,11 +32,22 @@ export class Search {
   }
 
   judge(store: CallStore, changed: Iterable<number>): void {
-    if (!this.query) return;
-    for (const id of changed) {
-      const call = store.details(id);
-      if (call && matches(this.query, call)) this.ids.add(id);
-      else this.ids.delete(id);
+    const { query } = this;
+    if (!query) return;
+    const search = (): void => {
+      for (const id of changed) {
+        const call = store.details(id);
+        if (call && matches(query, call)) this.ids.add(id);
+        else this.ids.delete(id);
+      }
+    };
+    try {
+      // A regular expression that backtracks without end would freeze every extension.
+      runInNewContext('search()', { search }, { timeout: limits.callSearchMs });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
+      this.query = undefined;
+      this.problem = 'The search took too long; use a simpler regular expression.';
     }
   }
 }
