@@ -54,7 +54,9 @@ function shapeOf(start: Schema, { $defs = {} }: Schema): unknown {
     if (option) return visit(option, within);
     const type = [schema.type].flat().find((each) => each !== 'null');
     if (type === 'array') {
-      return (prefixItems ?? (items ? [items] : [])).map((item) => visit(item, within)).filter((item) => item !== undefined);
+      return (prefixItems ?? (items ? [items] : []))
+        .map((item) => visit(item, within))
+        .filter((item) => item !== undefined);
     }
     if (type !== 'object') return EMPTY.get(type) ?? null;
     return Object.fromEntries(Object.entries(properties).map(([name, field]) => [name, visit(field, within) ?? null]));

@@ -32,7 +32,9 @@ export class CallBrowser {
   readonly finder: Finder;
   private readonly totals = span('totals');
   private readonly costs = new Costs((query) => this.finder.set(query));
-  private readonly toggle = button('Costs', 'Costs by line and by model', () => this.showCosts(!this.details.root.hidden));
+  private readonly toggle = button('Costs', 'Costs by line and by model', () =>
+    this.showCosts(!this.details.root.hidden),
+  );
   private shown: Shown = { calls: [] };
 
   constructor(actions: BrowserActions) {

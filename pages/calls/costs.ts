@@ -29,7 +29,12 @@ export class Costs {
         'table',
         { ariaLabel: `By ${title.toLowerCase()}` },
         element('tr', {}, ...[title, ...HEADINGS].map((heading) => element('th', {}, heading))),
-        ...groups.map(([name, { query, row }]) => rowOf(button(name, `Find ${query}`, () => this.find(query)), row)),
+        ...groups.map(([name, { query, row }]) =>
+          rowOf(
+            button(name, `Find ${query}`, () => this.find(query)),
+            row,
+          ),
+        ),
         samples && samples.requests > 0 && rowOf('Try again', samples),
       );
     });
@@ -60,7 +65,9 @@ function add(row: CostRow, { source, cost, usage }: Attempt): void {
 }
 
 function rowOf(name: Child, { requests, cost, unpriced, reused, saved }: CostRow): HTMLElement {
-  const paid = [cost !== undefined && costText(cost), unpriced > 0 && `${unpriced} unpriced`].filter(Boolean).join(', ');
+  const paid = [cost !== undefined && costText(cost), unpriced > 0 && `${unpriced} unpriced`]
+    .filter(Boolean)
+    .join(', ');
   const cells = [name, `${requests}`, paid, reused > 0 && `${reused}`, saved !== undefined && costText(saved)];
   return element('tr', {}, ...cells.map((cell) => element('td', {}, cell)));
 }

@@ -40,7 +40,10 @@ export class Details {
   }
 
   get isEditing(): boolean {
-    return this.editor !== undefined || (document.hasFocus() && this.root.querySelector(':is(textarea, input):focus') !== null);
+    return (
+      this.editor !== undefined ||
+      (document.hasFocus() && this.root.querySelector(':is(textarea, input):focus') !== null)
+    );
   }
 
   clear(): void {
@@ -127,7 +130,9 @@ export class Details {
       'p',
       { className: 'toolbar' },
       actions.sampling && prompt !== undefined && button('Try again', 'Try again', () => this.openSamples(call)),
-      ...commands.map((name) => button(CALL_COMMANDS[name].text, CALL_COMMANDS[name].label, () => actions.command?.(id, name))),
+      ...commands.map((name) =>
+        button(CALL_COMMANDS[name].text, CALL_COMMANDS[name].label, () => actions.command?.(id, name)),
+      ),
     );
   }
 
@@ -143,7 +148,8 @@ export class Details {
   private changeable(field: Field, text: string | undefined, canEdit: boolean, body?: Child[]): Child {
     const title = field === 'prompt' ? 'Prompt' : 'Answer';
     if (this.editor?.field === field) return element('section', {}, element('h3', {}, title), this.editor.root);
-    const open = (): void => this.openEditor(field, text || (field === 'answer' && this.call ? answerShape(this.call) : ''));
+    const open = (): void =>
+      this.openEditor(field, text || (field === 'answer' && this.call ? answerShape(this.call) : ''));
     const edit = canEdit && !this.editor && button('Edit', `Edit ${field}`, open);
     if (text !== undefined) return this.section(title, text, { body, action: edit });
     const hint = element('p', { className: 'facts' }, 'None yet. Give one, and nothing is sent.');

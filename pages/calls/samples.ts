@@ -161,7 +161,12 @@ export class Samples {
 
   private cardOf(group: SampleGroup, requests: number, takeAs: number | undefined): Child {
     const { label, outcome, answer, problems = [], count, isCurrent, timeMs, cost } = group;
-    const facts = [OUTCOMES[outcome], isCurrent && 'as in the run', timeText(timeMs), cost !== undefined && costText(cost)];
+    const facts = [
+      OUTCOMES[outcome],
+      isCurrent && 'as in the run',
+      timeText(timeMs),
+      cost !== undefined && costText(cost),
+    ];
     const take = (at: number) => () => void this.attempt(() => this.actions.take(this.call.id, at));
     const share = span('share');
     share.style.width = `${(100 * count) / requests}%`;

@@ -141,7 +141,9 @@ export class Timeline {
         ariaSelected: String(id === this.selected),
         ariaPosInSet: String(index + 1),
         ariaSetSize: String(this.calls.length),
-        ariaLabel: [`Call ${id}`, nameOf(call), placeOf(call), lane, ...factsOf(call, stop), label].filter(Boolean).join(', '),
+        ariaLabel: [`Call ${id}`, nameOf(call), placeOf(call), lane, ...factsOf(call, stop), label]
+          .filter(Boolean)
+          .join(', '),
       },
       span('lane', (opensLane || isTop) && lane),
       element(
@@ -161,7 +163,11 @@ export class Timeline {
         cost === undefined ? usage && `${usage.input_tokens ?? '?'} + ${usage.output_tokens ?? '?'}` : costText(cost),
       ),
     );
-    row.dataset.vscodeContext = JSON.stringify({ webviewSection: 'call', call: id, preventDefaultContextMenuItems: true });
+    row.dataset.vscodeContext = JSON.stringify({
+      webviewSection: 'call',
+      call: id,
+      preventDefaultContextMenuItems: true,
+    });
     row.style.top = `${index * ROW_PX}px`;
     return row;
   }

@@ -27,7 +27,9 @@ export function changesOf({ changes = [] }: ListedCall): string[] {
 
 export function differenceOf({ differs }: CallSummary): string | undefined {
   if (!differs?.length) return undefined;
-  return differs.includes('new') ? 'not in the previous run' : `differs from the previous run in ${differs.join(' and ')}`;
+  return differs.includes('new')
+    ? 'not in the previous run'
+    : `differs from the previous run in ${differs.join(' and ')}`;
 }
 
 export function factsOf(call: ListedCall, stop: CallStop | undefined): string[] {
@@ -71,7 +73,10 @@ export function totalsOf(calls: ListedCall[], samples?: CostRow, outOf?: number)
     paid.length > 0 && tokensText({ input_tokens: sum('input_tokens'), output_tokens: sum('output_tokens') }),
     samples?.requests && counted(samples.requests, 'sample'),
     dollars([...calls.map(({ cost }) => cost), samples?.cost], isPartial ? ' and some unpriced' : ''),
-    dollars(calls.map(({ saved }) => saved), ' saved'),
+    dollars(
+      calls.map(({ saved }) => saved),
+      ' saved',
+    ),
   ]
     .filter(Boolean)
     .join(' · ');

@@ -29,7 +29,12 @@ const TOOLS = lines(
   '> show: <reply>',
 );
 const usage = { prompt_tokens: 400, completion_tokens: 20 };
-const team = (ticket: string, name: unknown, delayMs = 0): Turn => ({ expect: [ticket], fields: { team: name }, usage, delayMs });
+const team = (ticket: string, name: unknown, delayMs = 0): Turn => ({
+  expect: [ticket],
+  fields: { team: name },
+  usage,
+  delayMs,
+});
 
 test('the Model Calls view finds a call, tries it again, prices it, and follows the debugger', async () => {
   const model = await ModelServer.start(
@@ -46,7 +51,9 @@ test('the Model Calls view finds a call, tries it again, prices it, and follows 
     { expect: ['Answer the customer'], status: 403 },
   );
   const project = new Project({ 'tickets.kedi': PROGRAM, 'tools.kedi': TOOLS });
-  project.write(launchJson({ request: 'launch', name: 'Tickets', stopOnEntry: false, program: '${file}', env: model.env }));
+  project.write(
+    launchJson({ request: 'launch', name: 'Tickets', stopOnEntry: false, program: '${file}', env: model.env }),
+  );
   const code = await VsCode.open(project, { settings: { 'debug.internalConsoleOptions': 'neverOpen' } });
   const view = code.webview;
   const row = (id: number, facts = '') => view.getByRole('option', { name: new RegExp(`^Call ${id},.*${facts}`) });
@@ -94,7 +101,10 @@ test('the Model Calls view finds a call, tries it again, prices it, and follows 
   await row(4).click();
   await selected('Call 4: team');
   await press('Try again');
-  await view.locator('.samples').getByText(/about \$/).waitFor();
+  await view
+    .locator('.samples')
+    .getByText(/about \$/)
+    .waitFor();
   expect(model.requests).toHaveLength(5);
   await press('Send 5 requests');
   await view.getByRole('article', { name: 'billing, 2 of 5' }).getByText('as in the run').waitFor();

@@ -8,10 +8,18 @@ const object = (properties: object) => ({ type: 'object', properties });
 test('an answer starts with every field of its schema, also where a type holds itself', () => {
   const node = { $ref: '#/$defs/Node' };
   const schema = {
-    ...object({ team: { enum: ['billing', 'refunds'] }, note: { anyOf: [{ type: 'null' }, { type: 'string' }] }, node }),
+    ...object({
+      team: { enum: ['billing', 'refunds'] },
+      note: { anyOf: [{ type: 'null' }, { type: 'string' }] },
+      node,
+    }),
     $defs: { Node: object({ size: { type: 'integer' }, children: { type: 'array', items: node }, parent: node }) },
   };
-  expect(shape('template', schema)).toEqual({ team: 'billing', note: '', node: { size: 0, children: [], parent: null } });
+  expect(shape('template', schema)).toEqual({
+    team: 'billing',
+    note: '',
+    node: { size: 0, children: [], parent: null },
+  });
 });
 
 test('a lone value has no object around it, and plain text has no shape', () => {

@@ -113,7 +113,9 @@ export class ModelCallsView implements vscode.WebviewViewProvider {
   private async answer({ kind, args, ticket }: Question & { ticket: number }): Promise<void> {
     try {
       const { shown } = this;
-      const body: unknown = await (kind === 'sample' ? shown?.sample(args) : shown?.session.customRequest('kediTakeSample', args));
+      const body: unknown = await (kind === 'sample'
+        ? shown?.sample(args)
+        : shown?.session.customRequest('kediTakeSample', args));
       this.flush();
       this.post({ kind: 'answer', ticket, body });
     } catch (error) {

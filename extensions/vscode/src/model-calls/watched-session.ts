@@ -159,7 +159,11 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
   }
 
   /** An error that is a call's failure leads to that call, as does a stop at a call in a trace. */
-  private async stopped({ reason, threadId, kediCall }: DebugProtocol.StoppedEvent['body'] & StoppedFields): Promise<void> {
+  private async stopped({
+    reason,
+    threadId,
+    kediCall,
+  }: DebugProtocol.StoppedEvent['body'] & StoppedFields): Promise<void> {
     const { run } = this;
     const failure =
       reason === 'exception'

@@ -31,7 +31,9 @@ const browser = new CallBrowser({
 const { timeline, details, finder, root: main } = browser;
 main.hidden = true;
 // A stop takes the keyboard to the editor, so the keys that move through the list must cause none.
-main.addEventListener('keydown', ({ key, target }) => (isBrowsing = key !== 'Enter' || target !== timeline.root), { capture: true });
+main.addEventListener('keydown', ({ key, target }) => (isBrowsing = key !== 'Enter' || target !== timeline.root), {
+  capture: true,
+});
 timeline.root.addEventListener('pointerdown', () => (isBrowsing = false), { capture: true });
 const empty = element(
   'p',

@@ -10,7 +10,9 @@ export function ask<Body>(question: Question): Promise<Body> {
   const ticket = ++tickets;
   post({ ...question, ticket });
   return new Promise((resolve, reject) => {
-    waiting.set(ticket, (body, problem) => (problem === undefined ? resolve(body as Body) : reject(new Error(problem))));
+    waiting.set(ticket, (body, problem) =>
+      problem === undefined ? resolve(body as Body) : reject(new Error(problem)),
+    );
   });
 }
 
