@@ -30,6 +30,6 @@ export function toolWords(tool: ToolCallRecord): {
       ...(reason && !error?.includes(reason) ? [`${approval.decision}: ${reason}`] : []),
     ],
     result,
-    problem: error && ('raised' in tool ? `raised, and sent to the model: ${error}` : error),
+    problem: error && (tool.raised ? `raised, and sent to the model: ${error}` : error),
   };
 }

@@ -5,7 +5,7 @@ import { TraceFile } from '../../worker/protocol/trace/reader';
 import { asTextLine } from '../client/plain-text';
 import { messageOf } from '../failures';
 import { outcomeOf } from '../share/outcome';
-import { differenceLines, disagreements, type Phrase, summaryLines } from './report';
+import { DifferenceWriter, disagreements, type Phrase, summaryLines } from './report';
 import { type ComparedRun, compareRuns } from './runs';
 
 const EXIT = { agree: 0, differ: 1, trouble: 2 };
@@ -27,10 +27,10 @@ export async function diffTraces(...paths: [string, string]): Promise<number> {
     const [before, after] = [endingOf(earlier), endingOf(later)];
     if (disagreements(totals) > 0 || before !== after) exitCode = EXIT.differ;
     else if (totals.unknown === 0) exitCode = EXIT.agree;
+    const writer = new DifferenceWriter(paths);
     await pipeline(function* () {
       yield rendered(summaryLines(totals, paths, before === after ? undefined : { before, after }));
-      for (const [at, difference] of differences.entries())
-        yield rendered(differenceLines(difference(), paths, at === 0));
+      for (const difference of differences) yield rendered(writer.lines(difference()));
     }, process.stdout);
     return exitCode;
   } catch (error) {

@@ -33,7 +33,7 @@ export function changesBetween(
   earlier: ComparedCall | undefined,
   later: ComparedCall | undefined,
   mask: Mask,
-): PartChange[] {
+): (PartChange & { part: ComparedPart })[] {
   return COMPARED_PARTS.flatMap((part) => {
     const texts = [earlier, later].map((call) => (call && PARTS[part](call)) ?? '');
     if (texts[0] === texts[1]) return [];

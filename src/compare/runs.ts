@@ -25,6 +25,7 @@ export interface RunComparison {
 export function compareRuns(earlier: ComparedRun, later: ComparedRun, mask: Mask): RunComparison {
   const counts = { same: 0, changed: 0, added: 0, removed: 0, pending: 0, unknown: 0 };
   const [costBefore, costAfter] = [new Cost(), new Cost()];
+  const parts: ComparisonTotals['parts'] = {};
   const differing: Pair[] = [];
   const repriced: Pair[] = [];
   const read = ([before, after]: Pair): (ComparedCall | undefined)[] => [
@@ -35,7 +36,9 @@ export function compareRuns(earlier: ComparedRun, later: ComparedRun, mask: Mask
     if (after ? after.state === 'queued' || after.state === 'running' : later.goesOn) return 'pending';
     if (!before || !after) return before ? 'removed' : 'added';
     if (before.dropped ?? after.dropped) return 'unknown';
-    return changesBetween(before, after, mask).length > 0 ? 'changed' : 'same';
+    const changes = changesBetween(before, after, mask);
+    for (const { part } of changes) parts[part] = (parts[part] ?? 0) + 1;
+    return changes.length > 0 ? 'changed' : 'same';
   };
   for (const pair of pairsOf(earlier.calls, later.calls)) {
     const [before, after] = read(pair);
@@ -47,7 +50,7 @@ export function compareRuns(earlier: ComparedRun, later: ComparedRun, mask: Mask
     else if (verdict === 'same' && costOf(before) !== costOf(after)) repriced.push(pair);
   }
   return {
-    totals: { ...counts, cost: { before: costBefore.text, after: costAfter.text } },
+    totals: { ...counts, parts, cost: { before: costBefore.text, after: costAfter.text } },
     differences: [...differing, ...repriced].map((pair) => () => differenceOf(read(pair), mask)),
   };
 }

@@ -49,6 +49,7 @@ test('diff pairs calls across an edit, names the first divergence, and exits wit
   expect(stdout).toContain('The runs differ. 3 model calls: 2 changed, 1 the same.');
   expect(stdout).toContain('First divergence: call 2 at main.kedi:4 (was line 3), for team: prompt, answer');
   expect(stdout).toMatch(/The \{\+best \+\}team for "a refund"[^]*"\[-billing-\]\{\+sales[^]*Call 3 .*: prompt/);
+  expect(stdout).toMatch(/Changed: prompt in 2, answer in 1\n[^]*prompt: the same edit as in call 2/);
   expect(stdout).not.toMatch(new RegExp(`${MODEL_KEY}|\x1b`));
 
   const short = await diff('a', 'short');
@@ -89,6 +90,8 @@ test('calls are marked against the run before a restart, or against one that the
     },
   });
   expect((await client.request('kediCompare')).totals).toMatchObject({ same: 1, changed: 1, removed: 0 });
+
+  expect((await client.request('kediFindCalls', { query: 'differs:answer' })).ids).toEqual([2]);
 
   const next = await debug(AFTER, { env });
   await next.finished();

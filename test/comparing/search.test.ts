@@ -43,11 +43,7 @@ test('a search sees only what may be shown, and a label holds what varies at its
   expect(await refusal(session, 'kediFindCalls', { query: 'line:x' })).toContain('takes a number');
 
   const { calls } = await session.client.request('kediModelCalls', { ids: [1, 2, 3, 99] });
-  expect(calls.map(({ label }) => label)).toEqual([
-    '...my Refund',
-    `...key ${'*'.repeat(MODEL_KEY.length)}`,
-    'The new one is [password].',
-  ]);
+  expect(calls.map(({ label }) => label)).toEqual(['...my Refund', '...key <redacted>', 'The new one is [password].']);
 });
 
 test('the terminal and an agent filter calls, and read a tool loop in its order', async () => {

@@ -53,7 +53,7 @@ test('the terminal and the MCP tool show both', async () => {
   const agent = await connectAgent(PROGRAM, env);
   await agent.debug('launch', { program: 'main.kedi', stopOnEntry: false });
   expect(await agent.debug('model_calls', { callId: 1 })).toMatch(
-    /cut at max_tokens[^]*answer:\nThe Glo\n[^]*reasoning of attempt 1:\nNot <redacted>\./,
+    /cut at max_tokens[^]*answer:\nThe Glo\n[^]*attempt 1: .*\n {2}reasoning: Not <redacted>\./,
   );
   const { stdout } = await terminal.finished();
   expect(stdout).toMatch(/river +cut +30\+50[^]*cut at max_tokens[^]*Reasoning\n.*Not <redacted>\.\nAnswer\n.*The Glo/);

@@ -177,7 +177,7 @@ test('model stops show the prompt and the answer; a deadline or a cancelled call
   expect(await debug('set_exception_breakpoints', { filters: [] })).toBe('No breakpoints are set.');
   expect(await debug('continue')).toContain('[stdout]\nSeine\n');
   expect(await debug('model_calls')).toMatch(
-    /^2 model calls.*\ncall 1 at main.kedi:1, captures city, .*live\ncall 2 .*debugger$/,
+    /^2 model calls.*\ncall 1 at main.kedi:1, captures city, .*live: The capital .*\ncall 2 .*debugger: Paris <redacted>$/,
   );
   expect(await debug('model_calls', { callId: 1 })).toMatch(/prompt:\n[^]*France[^]*answer:\n.*Paris <redacted>/);
   expect(model.requests).toHaveLength(1);

@@ -3,7 +3,7 @@ import type { CallRecord } from './calls';
 
 /** A record, or a call's details. */
 export type SearchedCall = Pick<CallRecord, 'line' | 'state' | 'model' | 'captures'> &
-  Partial<CallRecord> & { source?: { name?: string } };
+  Partial<CallRecord> & { source?: { name?: string }; differs?: string[] };
 
 export interface CallQuery {
   facts: ((call: SearchedCall) => boolean)[];
@@ -25,6 +25,7 @@ const STATES = new Map<string, Fact>([
     'rejected',
     ({ attempts = [] }) => attempts.some(({ errors, answer, cut }) => errors && answer !== undefined && !cut),
   ],
+  ['differs', ({ differs }) => differs !== undefined],
   ['changed', ({ changes = [] }) => changes.length > 0],
 ]);
 
@@ -34,11 +35,12 @@ const FIELDS = new Map<string, (value: string) => Fact>([
   ['line', atLine],
   ['file', (value) => (call) => holds(call.source?.name ?? call.path?.replace(/^.*[\\/]/s, '') ?? '', value)],
   ['model', (value) => (call) => [call, ...(call.attempts ?? [])].some(({ model }) => holds(model, value))],
+  ['differs', (value) => (call) => call.differs?.includes(value.toLowerCase()) ?? false],
   ['tool', (value) => (call) => call.tools?.some(({ name }) => holds(name, value)) ?? false],
 ]);
 
 /** A regular expression, or else a word or a quoted phrase, which may follow a field's name. */
-const TERM = /\/((?:[^\\/]|\\.)+)\/i?(?!\S)|(?:(line|file|model|tool):)?(?:"([^"]*)"(?!\S)|(\S+))/gi;
+const TERM = /\/((?:[^\\/]|\\.)+)\/i?(?!\S)|(?:(line|file|model|tool|differs):)?(?:"([^"]*)"(?!\S)|(\S+))/gi;
 
 /** Throws a sentence for the user. */
 export function parseQuery(text: string): CallQuery {

@@ -4,6 +4,9 @@
 export const COMPARED_PARTS = ['model', 'instructions', 'prompt', 'schema', 'tools', 'answer', 'error'] as const;
 export type ComparedPart = (typeof COMPARED_PARTS)[number];
 
+/** Those that are known before the model answers. */
+export const ASKED: readonly ComparedPart[] = ['model', 'instructions', 'prompt', 'schema'];
+
 export interface CallPlace {
   id: number;
   file: string;
@@ -36,6 +39,8 @@ export interface ComparisonTotals {
   pending: number;
   /** Their texts are no longer kept. */
   unknown: number;
+  /** In how many of the changed calls each part differs. */
+  parts: Partial<Record<ComparedPart, number>>;
   /** Of all the calls of each run, in words. */
   cost: { before: string; after: string };
 }

@@ -2,7 +2,7 @@
 import { getOrCreate } from '../../../base/maps';
 import type { Masked } from '../../../base/masked';
 import { DEFAULT_WORDS, GAPS_SLOT, TEXT_SLOT } from '../../../base/prompt-words';
-import type { Secrets } from '../../../base/secrets';
+import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
 import type { CallRecord } from '../../../worker/protocol/calls';
 
 const LABEL_CHARS = 200;
@@ -57,7 +57,8 @@ export class CallLabels {
     const words = values.map(({ start, end, shared = 0 }) => {
       const skipped = shared > SHARED_CHARS ? text.slice(start, start + shared).search(/\S{0,24}$/) : 0;
       const rest = text.slice(start + skipped, Math.min(end, start + skipped + READ_CHARS));
-      const line = `${skipped > 0 ? '...' : ''}${rest.replace(/\s+/g, ' ').trim()}`;
+      const shown = text === prompt ? rest : rest.replace(/\*{4,}/g, VALUE_MARKER);
+      const line = `${skipped > 0 ? '...' : ''}${shown.replace(/\s+/g, ' ').trim()}`;
       return line.length > room - 3 ? `${line.slice(0, room - 6).toWellFormed()}...` : line;
     });
     return this.secrets.mask(words.filter(Boolean).join(' | '));

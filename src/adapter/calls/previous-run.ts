@@ -1,14 +1,11 @@
 /** The run that this one is compared with, and how each call differs from its partner there. */
 import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
-import type { PartChange } from '../../../worker/protocol/comparison';
+import { ASKED } from '../../../worker/protocol/comparison';
 import { redactedCall } from '../../../worker/protocol/shown-text';
 import { Pairing } from '../../compare/pairing';
 import { changesBetween, type ComparedCall, comparedText, type Mask } from '../../compare/parts';
 import type { ComparedRun } from '../../compare/runs';
 import { callIn, type CallList, type CallLog, type KeptCall } from '../../run/call-log';
-
-/** All that is known of a call which its run left unfinished, once it has a prompt. */
-const ASKED: PartChange['part'][] = ['model', 'instructions', 'prompt', 'schema'];
 
 export function runOf(list: CallList, goesOn?: boolean): ComparedRun {
   const read = (id: number): ComparedCall | undefined => {
@@ -51,7 +48,7 @@ export class PreviousRun {
     const hasEnded = partner.state === 'done' || partner.state === 'failed';
     if ((partner.dropped ?? call.dropped) || (!hasEnded && partner.prompt === undefined)) return undefined;
     const parts = changesBetween(partner, redactedCall(call), this.mask).flatMap(({ part }) =>
-      part !== 'cost' && (hasEnded || ASKED.includes(part)) ? part : [],
+      hasEnded || ASKED.includes(part) ? part : [],
     );
     return parts.length > 0 ? parts : undefined;
   }

@@ -2,21 +2,23 @@
 import { limits } from '../../../base/limits';
 import type { Secrets } from '../../../base/secrets';
 import type { FindCallsBody } from '../../../worker/protocol/call-feed';
-import { type CallQuery, matches, parseQuery } from '../../../worker/protocol/call-query';
+import { type CallQuery, matches, parseQuery, type SearchedCall } from '../../../worker/protocol/call-query';
 import { redactedCall } from '../../../worker/protocol/shown-text';
 import { badCallQuery, messageOf } from '../../failures';
-import type { CallList, KeptCall } from '../../run/call-log';
+import type { KeptCall } from '../../run/call-log';
+import type { CallFeed } from './feed';
 
-export async function findCalls(
-  { calls, forgotten }: CallList,
-  text: string,
-  secrets: Secrets,
-): Promise<FindCallsBody> {
+export async function findCalls({ log, previous }: CallFeed, text: string, secrets: Secrets): Promise<FindCallsBody> {
+  const { calls, forgotten } = log.freeze();
   const { runInNewContext } = await import('node:vm');
   try {
     const query = parseQuery(text);
     const kept = calls.filter((call) => call !== undefined);
-    const search = (): number[] => kept.filter((call) => isFound(query, call, secrets)).map(({ id }) => id);
+    // Comparing costs more than searching, so it waits for a query that asks.
+    const marks = /differs/i.test(text) ? previous : undefined;
+    const marked = (call: KeptCall): KeptCall & SearchedCall =>
+      marks ? { ...call, differs: marks.differencesOf(call) } : call;
+    const search = (): number[] => kept.filter((call) => isFound(query, marked(call), secrets)).map(({ id }) => id);
     // Nothing else can interrupt a regular expression that backtracks without end.
     const ids = runInNewContext('search()', { search }, { timeout: limits.callSearchMs }) as number[];
     return {

@@ -60,7 +60,7 @@ export const runRequests: Handlers = {
   }),
 
   kediFindCalls: handler(z.object({ query: z.string() }), ({ calls, secrets }, { query }) =>
-    findCalls(calls.log.freeze(), query, secrets),
+    findCalls(calls, query, secrets),
   ),
 
   kediSaveTrace: handler(z.object({ path: z.string() }), async ({ debuggee, secrets }, { path }) => {

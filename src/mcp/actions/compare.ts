@@ -10,11 +10,12 @@ export async function compare({ session, input }: Call): Promise<string[]> {
   const { client } = session.target;
   if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action compare.`);
   const { path, start = 0, count = PAGE_ROWS } = input;
-  const { differenceLines, summaryLines } = await import('../../compare/report');
+  const { DifferenceWriter, summaryLines } = await import('../../compare/report');
   if (path !== undefined) await client.request('kediCompareWith', { trace: path });
   const { differences, total, totals } = await client.request('kediCompare', { start, count });
-  const texts = differences.map((difference, at) => {
-    const text = plain(differenceLines(difference, NAMES, start + at === 0));
+  const writer = new DifferenceWriter(NAMES, start);
+  const texts = differences.map((difference) => {
+    const text = plain(writer.lines(difference));
     return text.length > PAGE_CHARS ? `${headOf(text, PAGE_CHARS)}\n[cut; model_calls gives this run's texts]` : text;
   });
   const shown = fitting(texts, PAGE_CHARS);

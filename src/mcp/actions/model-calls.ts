@@ -1,5 +1,5 @@
 import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
-import { counted, tokensText } from '../../../worker/protocol/calls';
+import { counted, timeText, tokensText } from '../../../worker/protocol/calls';
 import { conversationOf, type Turn } from '../../../worker/protocol/conversation';
 import { differsText, foundText, toolWords } from '../../client/call-words';
 import { callFacts, callWithId } from '../../client/model-calls';
@@ -25,8 +25,10 @@ function turnText(turn: Turn, accepted: string | undefined): string {
     const { heading, notes, result, problem } = toolWords(turn.tool);
     return [`tool ${heading}`, ...notes, result && `result: ${result}`, problem].filter(Boolean).join('\n  ');
   }
-  const { model, source, status, usage, reasoning, answer, errors = [] } = turn.attempt;
-  const facts = [model, source, status && `HTTP ${status}`, usage && tokensText(usage)].filter(Boolean).join(', ');
+  const { model, source, status, usage, durationMs, reasoning, answer, errors = [] } = turn.attempt;
+  const facts = [model, source, status && `HTTP ${status}`, usage && tokensText(usage), timeText(durationMs)]
+    .filter(Boolean)
+    .join(', ');
   const said = [reasoning && `reasoning: ${reasoning}`, answer !== accepted && answer && `reply: ${answer}`];
   const lines = [`attempt ${turn.number}: ${facts}`, ...said, ...errors.map((error) => `error: ${error}`)];
   return lines.filter(Boolean).join('\n  ');

@@ -7,14 +7,15 @@ const PAGE_CALLS = 10;
 const NAMES: [string, string] = ['the other run', 'this run'];
 
 async function comparisonPage(session: Session, start: number): Promise<Line[]> {
-  const { differenceLines, summaryLines } = await import('../../compare/report');
+  const { DifferenceWriter, summaryLines } = await import('../../compare/report');
   const { differences, total, totals } = await session.target.client.request('kediCompare', {
     start,
     count: PAGE_CALLS,
   });
+  const writer = new DifferenceWriter(NAMES, start);
   const lines = [
     ...(start === 0 ? summaryLines(totals, NAMES) : []),
-    ...differences.flatMap((difference, at) => differenceLines(difference, NAMES, start + at === 0)),
+    ...differences.flatMap((difference) => writer.lines(difference)),
   ].map((line): Line => line.map(({ text, style }) => (style ? styled(style, text) : text)));
   const next = start + PAGE_CALLS;
   session.more = next < total ? () => comparisonPage(session, next) : undefined;
