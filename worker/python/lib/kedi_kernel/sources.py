@@ -9,6 +9,7 @@ import sys
 from binascii import b2a_base64
 
 from . import lanes
+from .tracing import control
 from .tracing.events import Raises
 from .tracing.files import is_library_file, is_own_file
 
@@ -39,6 +40,9 @@ def watch_imports(callback: int, max_bytes: int) -> None:
         lane = lanes.this_thread.lane
         if not (lanes.is_forked() or sys.is_finalizing() or (lane and lane.number == lanes.INSPECTOR)):
             frozen.add(path)
+            if len(frozen) == 1:  # From now on a function breakpoint may be met in code that has not run yet.
+                control.apply()
+                control.refresh(sys._getframe())
             try:
                 with open(path, "rb") as file:
                     content = file.read(max_bytes + 1)
