@@ -253,6 +253,20 @@ test('a Python variable leads to the query that returned its value', async () =>
   ]);
 });
 
+test("an eval's row is an input of its metric, and a global one of the launch", async () => {
+  const suite = [
+    '@eval: sizes:',
+    '  > data: word:',
+    '    = `["ab"]`',
+    '  > metric: long(word):',
+    '    = `len(word) > 1`',
+  ];
+  const row = await debugToStop(lines(...suite), { ...at(5), eval: true });
+  expect(await why(row.session, 'word')).toEqual(["5: word, given to sizes::long = 'ab'"]);
+  const given = await debugToStop(lines('> show: <city>'), { ...at(1), globals: { city: 'Lima' } });
+  expect(await why(given.session, 'city')).toEqual(["1: city, given at the launch = 'Lima'"]);
+});
+
 test('it answers after the run, and hides what names hide in answers and in the results of tools', async () => {
   const tool = fenced('def find() -> dict:', '    return {"user": "ann", "password": "plum" + "-orchard"}');
   const main = lines(...tool, '> use: find', '> approval: allow', '>> It is [login: dict]', '[n: int] = `len(login)`');

@@ -2,7 +2,7 @@
 import { memoized } from '../../../base/maps';
 import { masked, type Masked } from '../../../base/masked';
 import type { Secrets } from '../../../base/secrets';
-import { MODEL_FRAME, type Module, type Site } from '../../interpreter/state';
+import { MODEL_FRAME, type Module, PROGRAM_FRAME, type Site } from '../../interpreter/state';
 import type { CallEvent, EventId, HistoryEvent, MarkEvent, PastScope, ValueEvent } from '../../protocol/history/events';
 import type { History } from '../../protocol/history/history';
 import { displayOf, literalOf, type PreviewLimits } from '../../protocol/previews';
@@ -24,7 +24,7 @@ export interface LinkSource {
   calls: { get(id: number): LinkedCall | undefined };
 }
 
-type Content = Pick<FoundLink, 'kind' | 'title' | 'value' | 'call' | 'guess'> & { line?: number };
+type Content = Pick<FoundLink, 'kind' | 'title' | 'value' | 'call' | 'guess'> & { path?: string; line?: number };
 
 const PREVIEW: PreviewLimits = { items: 12, chars: 160, itemChars: 200 };
 /** How far from its call's end a capture's value is looked for, and how far back a query's result. */
@@ -139,10 +139,26 @@ export class Links {
     if (how === 'set') return { ...shown, kind: 'debugger', title: masked`${name}, set in the debugger` };
     if (how === 'seen') return { ...shown, kind: 'assignment', title: name, guess: IN_PYTHON };
     if (how !== 'declared') return { ...shown, kind: 'assignment', title: name };
-    if (event.line === 0) return { ...shown, kind: 'input', title: masked`${name}, given at the launch` };
+    if (event.line === 0 && owner.frame.name === PROGRAM_FRAME)
+      return { ...shown, kind: 'input', title: masked`${name}, given at the launch` };
+    // An eval's row, or an argument from a caller that has no line, such as a pool of threads.
+    if (event.line === 0) {
+      const title = masked`${name}, given to ${this.mask(owner.frame.name)}`;
+      return { ...shown, kind: 'input', title, ...this.firstPlaceIn(event) };
+    }
     if (owner.id === scope.id) return { ...shown, kind: 'assignment', title: name };
     if (isBlock(owner)) return { ...shown, kind: 'item', title: name };
     return { ...shown, kind: 'argument', title: masked`${name} of ${this.mask(owner.frame.name)}()` };
+  }
+
+  /** Where the variable's frame went on to run. */
+  private firstPlaceIn({ id, owner }: ValueEvent): Pick<Content, 'path' | 'line'> | undefined {
+    for (const { id: at, kind, scope, line } of this.source.history.walk(id, 1)) {
+      if (at > id + NEAR_EVENTS) break;
+      if (kind === 'statement' && outermostOf(scope).id === outermostOf(owner).id)
+        return { path: scope.frame.path, line };
+    }
+    return undefined;
   }
 
   /** A capture is shown with the answer that it got later. */
