@@ -62,6 +62,7 @@ const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process,
     return Promise.resolve(playback?.laneFor(destination) ?? lane);
   },
   goTo: (lane, destination) => (playback ?? inspector().stopped(lane)).goTo(destination),
+  markPlace: (lane, frame) => inspector().markPlace(lane, frame ?? undefined),
   look: (lane) => (playback as Playback).look(lane),
   change: (lane, request) => inspector().change(lane, request),
   prepareRecovery: (lane, request) => inspector().prepareRecovery(lane, request),

@@ -1,6 +1,6 @@
 /** Model calls, all to a loopback server. */
 import { equal, ok } from 'node:assert/strict';
-import { againstDebugpy, betweenInputs, compare, timeEach } from '../comparison';
+import { againstDebugpy, betweenInputs, compare, time, timeEach } from '../comparison';
 import { type Contender, kedi, kediCommand, withFields } from '../contenders';
 import { serveCalls } from '../loopback';
 import { runToEnd, type Variables } from '../processes';
@@ -110,4 +110,34 @@ const recorded = compare({
   ),
 });
 
-export const MODELS = [firstRequest, modelCalls, modelOverlap, recorded];
+const returning = compare({
+  rows: { 'return-here': { measures: 'Returning to a stop after 1,000 reused calls', target: { atMost: 5 } } },
+  maxRounds: 3,
+  sides: [
+    {
+      label: 'return',
+      sample: async (python) => {
+        const { result } = await serveCalls(MANY, (env) =>
+          Session.use(withFields(kedi(python), { env }), capitals(MANY.calls), async (session) => {
+            await session.runToBreakpoint();
+            const request = (): Promise<unknown> => session.client.request('restart', { kediReturnHere: true });
+            const elapsed = await time(() => request().then(() => session.readStop()));
+            session.expectLocal('found', MANY.calls);
+            return elapsed;
+          }),
+        );
+        return { 'return-here': result };
+      },
+    },
+    {
+      label: 'launch',
+      sample: (python) =>
+        Session.use(kedi(python), capitals(0), async (session) => {
+          await session.runToBreakpoint();
+          return { 'return-here': performance.now() - session.startedAt };
+        }),
+    },
+  ],
+});
+
+export const MODELS = [firstRequest, modelCalls, modelOverlap, recorded, returning];

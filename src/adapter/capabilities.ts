@@ -65,6 +65,7 @@ export const CAPABILITIES = {
   supportsSetVariable: true,
   supportsSetExpression: true,
   supportsRestartRequest: true,
+  supportsRestartFrame: true,
   supportsLoadedSourcesRequest: true,
   supportsModulesRequest: true,
   supportsEvaluateForHovers: true,
@@ -82,5 +83,6 @@ export const CAPABILITIES = {
 export const ATTACHED_CAPABILITIES: DebugProtocol.Capabilities = {
   ...CAPABILITIES,
   supportsRestartRequest: false,
+  supportsRestartFrame: false,
   supportTerminateDebuggee: true,
 };

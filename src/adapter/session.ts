@@ -18,6 +18,7 @@ import { Debuggee } from './program/debuggee';
 import { Loader } from './program/loader';
 import { Terminal } from './program/terminal';
 import { Tracing } from './program/tracing';
+import { Reruns } from './rerun/reruns';
 import { Lanes } from './stops/lanes';
 
 /** Creates the parts of one session and gives each the others that it needs. The handlers in `requests/` act on them. */
@@ -34,6 +35,7 @@ export class Session {
   readonly calls: CallFeed;
   readonly lanes: Lanes;
   readonly debuggee: Debuggee;
+  readonly reruns: Reruns;
   /** Resolves when the session is over, with the client's breach of the protocol if that ended it. */
   readonly closed: Promise<string | undefined>;
   isInitialized = false;
@@ -68,8 +70,12 @@ export class Session {
     const lanes = (this.lanes = new Lanes(clients, () => new CallRows(calls.log.freeze(), secrets)));
     const terminal = (this.terminal = new Terminal(clients, secrets, () => void this.debuggee.terminate()));
     const reporter = (this.reporter = new Reporter({ clients, terminal, lanes, calls, format, secrets }));
-    const loader = new Loader(sources, format, reporter, calls.answers, givenSecrets);
-    const onStart = (): void => this.controls.sendConfiguration();
+    const reruns = (this.reruns = new Reruns(calls.answers, reporter, clients));
+    const loader = new Loader(sources, format, reporter, reruns, givenSecrets);
+    const onStart = (): void => {
+      reruns.started();
+      this.controls.sendConfiguration();
+    };
     const onChange = (path: string): void => this.controls.sendBreakpoints(path);
     const say = (text: string): void => reporter.say('stderr', text);
     const newTracing = (): Tracing => new Tracing({ sources, secrets, callLog: () => calls.log, say });

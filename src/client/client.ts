@@ -17,6 +17,10 @@ export class RequestFailed extends Error {
   }
 }
 
+/** Our adapter has refused to move, because a source was edited. */
+export const isAfterEdit = (error: unknown): boolean =>
+  error instanceof RequestFailed && error.message.includes('was changed or deleted after it was loaded');
+
 /** A client, with what its owner needs of the streams. */
 export interface AdapterLink {
   client: DapClient;

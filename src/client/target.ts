@@ -6,7 +6,7 @@ import type { RecoverRequest } from '../../worker/protocol/recovery';
 import { Breakpoints } from './breakpoints';
 import type { DapClient } from './client';
 import { initialize, launch } from './launch';
-import type { BodyOf, LaunchArguments } from './protocol';
+import type { BodyOf, LaunchArguments, RestartArguments } from './protocol';
 
 export interface Stop extends BodyOf<'stopped'> {
   threadId: number;
@@ -34,6 +34,7 @@ export class Target {
   private readonly taken = new WeakMap<BodyOf<'stopped'>, Stop>();
   private readonly changes = new EventEmitter();
   private closedBy: Error | undefined;
+  private restarts = 0;
 
   constructor(readonly client: DapClient) {
     this.breakpoints = new Breakpoints(client);
@@ -43,6 +44,10 @@ export class Target {
       else this.noteStop(body.threadId, body);
     });
     client.on('thread', ({ reason, threadId }) => reason === 'exited' && this.stopped.delete(threadId));
+    client.on('kediRestarted', () => {
+      this.restarts++;
+      this.stopped.clear();
+    });
     client.on('exited', ({ exitCode }) => (this.exitCode = exitCode));
     client.on('terminated', () => this.noteEnd());
     void client.closed.then((reason) => {
@@ -72,17 +77,15 @@ export class Target {
   }
 
   /** The old run ends first, so after a restart that fails, as on a syntax error, there is none until the next. */
-  async restart(args?: { arguments?: LaunchArguments; kediReuseAnswers?: boolean }): Promise<void> {
-    const { exitCode } = this;
-    // Before the request, since the new run's first events may come with its response.
-    this.hasEnded = false;
-    this.exitCode = undefined;
-    this.stopped.clear();
-    await this.client.request('restart', args).catch((error: unknown) => {
-      this.exitCode = exitCode;
-      this.noteEnd();
-      throw error;
-    });
+  restart(args?: RestartArguments): Promise<void> {
+    const { kediReturnHere, kediFresh = [], kediKeep = [] } = args ?? {};
+    const isChecked = kediReturnHere === true || kediFresh.length + kediKeep.length > 0;
+    return this.runAgain(() => this.client.request('restart', args), isChecked);
+  }
+
+  /** Other adapters restart a frame within their run, and send a stop as ours does. */
+  restartFrame(frameId: number): Promise<void> {
+    return this.runAgain(() => this.client.request('restartFrame', { frameId }), true);
   }
 
   /**
@@ -158,6 +161,22 @@ export class Target {
 
   async scopes({ id }: Pick<Dap.StackFrame, 'id'>): Promise<Dap.Scope[]> {
     return (await this.client.request('scopes', { frameId: id })).scopes;
+  }
+
+  /** A request that `isChecked` may be refused while the old run is still there. */
+  private async runAgain(send: () => Promise<unknown>, isChecked: boolean): Promise<void> {
+    const { exitCode, hasEnded, restarts } = this;
+    const stops = [...this.stopped];
+    // Before the request, since the new run's first events may come with its response.
+    this.hasEnded = false;
+    this.exitCode = undefined;
+    this.stopped.clear();
+    await send().catch((error: unknown) => {
+      this.exitCode = exitCode;
+      if (hasEnded || !isChecked || this.restarts > restarts) this.noteEnd();
+      else for (const [id, body] of stops) this.stopped.set(id, body);
+      throw error;
+    });
   }
 
   private noteStop(threadId: number, body: BodyOf<'stopped'>): void {

@@ -4,6 +4,7 @@ import { MAIN_LANE, type Movement } from '../../worker/protocol/messages';
 import type { Destination } from '../../worker/protocol/moments';
 import type { RecoverRequest } from '../../worker/protocol/recovery';
 import { shortPath } from '../client/places';
+import type { RestartArguments } from '../client/protocol';
 import { type Stop, Target } from '../client/target';
 import type { OutputListener, OutputStream, StartedAdapter } from './adapter';
 import { startAdapter } from './adapters/start';
@@ -151,7 +152,7 @@ export class Session {
     await target.client.request('pause', { threadId });
   }
 
-  restart(reuseAnswers: boolean | undefined, stopOnEntry: boolean | undefined): Promise<void> {
+  restart(how: RestartArguments, stopOnEntry: boolean | undefined): Promise<void> {
     const { target } = this;
     if (this.isStarting) throw new Error(`Session ${this.id} is still starting; status waits for it.`);
     const config = this.link?.adapter.config;
@@ -159,7 +160,7 @@ export class Session {
     const stopsOnEntry = stopOnEntry ?? (this.breakpoints.isAnySet ? false : config?.stopOnEntry);
     this.isStarting = true;
     const restarted = target
-      .restart({ arguments: { ...config, stopOnEntry: stopsOnEntry }, kediReuseAnswers: reuseAnswers })
+      .restart({ arguments: { ...config, stopOnEntry: stopsOnEntry }, ...how })
       .finally(() => (this.isStarting = false));
     // The caller reports a failure, and the session stays.
     this.started = restarted.catch(() => undefined);

@@ -11,6 +11,7 @@ import { Keyboard } from './keyboard';
 import { bold, dim, styled } from './line';
 import { ProgramInput } from './program-input';
 import { Screen } from './screen';
+import { isAfterEdit } from '../client/client';
 import { Session } from './session';
 import { reasonText, stopLines } from './views/stop';
 
@@ -158,6 +159,8 @@ class TerminalDebugger {
   private showError(error: unknown): void {
     const { message } = error as Error;
     if (message !== this.lastConsoleLine) this.screen.say([styled('red', message)]);
+    if (isAfterEdit(error) && !this.session.isAttached)
+      this.screen.say([dim('Type "reload" to run the edit and return here.')]);
   }
 
   private interrupt(): void {

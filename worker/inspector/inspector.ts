@@ -17,7 +17,7 @@ import {
 import type { Tool, ToolArguments } from '../models/agent/tool';
 import type { ModelCall } from '../models/call';
 import type { Json } from '../models/request';
-import type { ToolCallRecord } from '../protocol/calls';
+import type { CallRecord, ToolCallRecord } from '../protocol/calls';
 import {
   type ChangeRequest,
   type ChangeResult,
@@ -28,16 +28,21 @@ import {
 } from '../protocol/messages';
 import type { Provenance, ProvenanceQuery } from '../protocol/provenance';
 import type { RecoverRequest } from '../protocol/recovery';
+import type { MarkedPlace } from '../protocol/returning';
 import { RowMaker } from '../protocol/rows';
 import type { Row, Snapshot } from '../protocol/snapshot';
 import type { PythonRaise, Value } from '../python';
 import { Breakpoints } from './breakpoints/breakpoints';
 import { namesChanged } from './changes/changed-names';
 import { applyChange } from './changes/changes';
+import { KeptChanges } from './changes/kept-changes';
 import { exceptionCause, exceptionScopes, noRecovery, tracebackAt } from './exceptions';
 import { awaitingCaller, innermostPythonPlace, readPythonVariables } from './python-frames';
 import { PythonTracer, type TracerHost } from './python-tracer';
 import { Recorder } from './recorder';
+import { CallCounts } from './returning/call-counts';
+import { markPlace } from './returning/marking';
+import { WayBack } from './returning/way-back';
 import { type ModelScopes, modelScopes, toolSite } from './snapshots/model-scopes';
 import { takeSnapshot } from './snapshots/snapshot';
 import { Stepping } from './stepping';
@@ -62,15 +67,25 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   private readonly states: (LaneState | undefined)[] = [];
   readonly breakpoints: Breakpoints;
   private readonly tracer: PythonTracer;
+  private readonly keptChanges: KeptChanges;
+  private readonly counts = new CallCounts();
+  /** Set until the run has returned to where the last one stood, or has stopped elsewhere. */
+  private wayBack: WayBack | undefined;
+  private hasRunOnOtherLanes = false;
 
   constructor(run: Run, secrets: Secrets, report: (event: WorkerEvent) => void) {
     super(run, secrets, report);
-    if (run.request.debug?.stopOnEntry) this.stateOf(MAIN_LANE).stepping.stopAtNext('entry');
+    const { returnTo, reusedAnswers, debug } = run.request;
+    const stopsOnEntry = debug?.stopOnEntry && !returnTo;
+    this.keptChanges = new KeptChanges(reusedAnswers, (answer) => report({ kind: 'answer', answer }));
+    this.wayBack = returnTo && new WayBack(returnTo, this.counts, secrets);
+    if (stopsOnEntry) this.stateOf(MAIN_LANE).stepping.stopAtNext('entry');
     this.breakpoints = new Breakpoints(run.modules, this, ({ lane }) => this.callScopesOf(lane.id));
+    this.breakpoints.reportLines(this.wayBack?.pythonLines);
     this.tracer = new PythonTracer(run.python, run.lanes, this, run.request.debug?.justMyCode);
     this.tracer.noteSource(run.request.source);
     run.modules.onAdded = ({ source }) => this.tracer.noteSource(source);
-    if (run.request.main && run.request.debug?.stopOnEntry) this.tracer.stopAtNextLine(MAIN_LANE);
+    if (run.request.main && stopsOnEntry) this.tracer.stopAtNextLine(MAIN_LANE);
   }
 
   /** Pending until Python knows the breakpoints, which reach it on another thread than the program's. */
@@ -102,6 +117,12 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     this.tracer.pause(lane);
   }
 
+  markPlace(lane: number, frame: number | undefined): Promise<MarkedPlace> {
+    const { counts, history, secrets } = this;
+    const isInOrder = lane === MAIN_LANE || !this.hasRunOnOtherLanes;
+    return markPlace(this.stopped(lane), frame, { counts, secrets, isInOrder, history: history.reader });
+  }
+
   /** The lane that a request about a stop is for. */
   stopped(lane: number): StoppedLane {
     const { stop } = this.stateOf(lane);
@@ -117,6 +138,7 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
       () => this.callScopesOf(lane),
     );
     for (const name of namesChanged(stop.site, request, result)) this.stateOf(lane).failed?.changed.add(name);
+    if (place.call) this.keptChanges.note(place.call.record);
     // The supervisor can wait for this event, which follows what the line has printed.
     if ('line' in request) this.report({ kind: 'output', category: 'console', text: '' });
     return result;
@@ -145,6 +167,7 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   /** Says what is left to say at the end of the run, and gives the main lane's last values. */
   async finish(): Promise<{ snapshot: Snapshot; kept: Omit<KeptValues, 'secrets'> } | undefined> {
     await this.breakpoints.finishLogs();
+    if (this.wayBack) this.say(this.wayBack.describeMiss());
     this.breakpoints.noteUnknownProcedures();
     const { site } = this.run.lanes.main;
     const options = { modelScopes: this.callScopesOf(MAIN_LANE) };
@@ -156,8 +179,15 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   override statement(site: Site): Suspension {
     if (site.lane.isAside) return undefined;
     void super.statement(site);
+    this.counts.hear(site);
+    this.hasRunOnOtherLanes ||= site.lane.id !== MAIN_LANE;
     if (site.lane.kind === 'python-thread') this.takeOverStep(site);
     return this.beforeLine(site);
+  }
+
+  override callChanged(record: CallRecord): void {
+    this.keptChanges.note(record);
+    super.callChanged(record);
   }
 
   override threadReturned(lane: Lane): void {
@@ -177,11 +207,21 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   /** Of Kedi or of Python. */
   beforeLine(site: Site): Suspension {
     const hit = this.breakpoints.hitAt(site);
+    if (this.wayBack) return andThen(hit, (ids) => this.followWayBack(site, ids)) as Suspension;
     return hit instanceof Promise ? hit.then((ids) => this.stopIfDue(site, ids)) : this.stopIfDue(site, hit);
   }
 
   mayStep(lane: Lane): boolean {
     return !this.breakpoints.skipsStops(lane) || this.stateOf(lane.id).stepping.beganWithinCall;
+  }
+
+  private followWayBack(site: Site, breakpointIds: number[] | undefined): Suspension {
+    const { wayBack } = this;
+    return andThen(wayBack?.progressAt(site), (progress) => {
+      if (!progress || !this.wayBack) return this.stopIfDue(site, this.wayBack ? undefined : breakpointIds);
+      if (progress === 'missed') this.say(this.wayBack.describeMiss());
+      return this.stop(site, { reason: 'restart', boundary: 'statement' });
+    }) as Suspension;
   }
 
   private stopIfDue(site: Site, breakpointIds: number[] | undefined): Suspension {
@@ -232,6 +272,7 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     const scopes = exceptionScopes(raise.exception);
     await readPythonVariables(site);
     if (raise.isUncaught) await this.logError(site, raise, tracebackAt(site));
+    if (this.wayBack && !raise.isUncaught) return;
     if (!(await this.breakpoints.passes(raise.isUncaught ? 'exceptions' : 'raised', site, scopes))) return;
     await this.stop(site, exceptionCause(raise, tracebackAt(site), this.secrets), scopes);
   }
@@ -240,9 +281,20 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     void super.modelBoundary(site, boundary, call);
     callIds.set(site.scope.activation, call.record.id);
     if (site.lane.isAside) return undefined;
+    const applying = this.keptChanges.apply(call, boundary);
+    if (!applying) return this.stopAtBoundary(site, boundary, call);
+    return applying.then(() => {
+      this.callChanged(call.record);
+      return this.stopAtBoundary(site, boundary, call);
+    });
+  }
+
+  private stopAtBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Suspension {
     // A rejected answer's own call is still under way; any other that is must be an outer one.
     if (this.breakpoints.skipsStops(site.lane, Number(boundary === 'model_rejected'))) return undefined;
     this.stateOf(site.lane.id).latestCall = { call, boundary };
+    if (this.wayBack?.isAtBoundary(site, boundary))
+      return this.stop(site, { reason: 'restart', boundary, call: call.record.id });
     return andThen(this.breakpoints.passes(boundary, site), (passes) => {
       if (!passes && !this.isPausing(site.lane.id)) return undefined;
       return this.stop(site, { reason: passes ? 'breakpoint' : 'pause', boundary, call: call.record.id });
@@ -303,6 +355,12 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
 
   /** Holds the lane until the user lets it go on. `ownScopes` are shown at this stop alone. */
   private async stop(site: Site, cause: StopCause, ownScopes?: ModelScopes): Promise<void> {
+    if (this.wayBack) {
+      if (cause.reason.endsWith('breakpoint')) return;
+      if (cause.reason === 'exception') this.say(this.wayBack.describeMiss(site));
+      this.wayBack = undefined;
+      this.breakpoints.reportLines(undefined);
+    }
     const state = this.stateOf(site.lane.id);
     const { stepping, previousLocals } = state;
     const scopes = { ...ownScopes, ...this.callScopesOf(site.lane.id) };

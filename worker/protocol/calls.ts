@@ -61,12 +61,14 @@ export interface ToolCallRecord {
 
 /** Something that the user set in the debugger. The attempts keep what the model really said. */
 export interface CallChange {
-  /** `prompt`, `answer`, or `variable NAME` for a capture. */
+  /** `prompt`, `answer`, `variable NAME` for a capture, or `request` if an answer was kept although that changed. */
   what: string;
   /** The boundary at which it was set. */
   at?: string;
   /** The prompt as the program rendered it. */
   original?: string;
+  /** It was carried over from an earlier run. */
+  isKept?: true;
 }
 
 export interface CallRecord {
@@ -113,6 +115,15 @@ export interface CallRecord {
 export type KeptAnswer = [name: string, reply: string];
 /** Starts the name of a tool's result. */
 export const KEPT_RESULT = 'result ';
+/** Starts the name of what the user has set for a call, before that call's address. */
+export const KEPT_CHANGE = 'change ';
+
+/** A call has had the kept answer of this name. `keptFor` is the address under which the user chose it. */
+export interface AnswerUse {
+  address: string;
+  name: string;
+  keptFor?: string;
+}
 
 /** Sums what the attempts reported; undefined if none reported anything. */
 export function totalUsage(attempts: readonly AttemptRecord[]): TokenUsage | undefined {

@@ -5,7 +5,7 @@ import type { SimpleFragment } from '../../grammar/expression-tree';
 import type { Definition } from '../../grammar/python-definition';
 import type { Diagnostic, Program } from '../../grammar/tree';
 import type { LineBreakpoint, Triggers } from './breakpoints';
-import type { CallRecord, KeptAnswer } from './calls';
+import type { AnswerUse, CallRecord, KeptAnswer } from './calls';
 import type { Entry } from './history/entries';
 import type { Peer } from './channel';
 import type { Evaluation, ExpressionQuery, KeptValues } from './evaluation';
@@ -13,6 +13,7 @@ import type { Picture } from './contents';
 import type { Destination } from './moments';
 import type { Provenance, ProvenanceQuery } from './provenance';
 import type { RecoverRequest, RecoveryOffer } from './recovery';
+import type { MarkedPlace, ReturnPoint } from './returning';
 import type { Row, RowQuery, Snapshot } from './snapshot';
 import type { SuiteChoice, SuiteResult } from './suites';
 import type { TableBody, TableQuery } from './tables';
@@ -85,6 +86,12 @@ export interface RunRequest {
   trace?: string;
   /** From earlier runs of the session. A `recording` takes their place. */
   reusedAnswers?: KeptAnswer[];
+  /** The addresses of the calls that take none of those. */
+  freshCalls?: string[];
+  /** By address: the names of the answers that a call gets, in order, whatever it asks. */
+  keptCalls?: [address: string, names: string[]][];
+  /** Where the run stops first. */
+  returnTo?: ReturnPoint;
   /** What runs in place of the program's statements. */
   suites?: SuiteChoice;
   call?: ProcedureCall;
@@ -125,7 +132,16 @@ export type Filter = 'exceptions' | 'raised' | 'tool_call' | ModelBoundary;
 
 export interface Stop {
   lane: number;
-  reason: 'entry' | 'breakpoint' | 'function breakpoint' | 'data breakpoint' | 'step' | 'pause' | 'exception' | 'goto';
+  reason:
+    | 'entry'
+    | 'breakpoint'
+    | 'function breakpoint'
+    | 'data breakpoint'
+    | 'step'
+    | 'pause'
+    | 'exception'
+    | 'goto'
+    | 'restart';
   boundary: 'statement' | 'assignment' | 'exception' | 'tool_call' | ModelBoundary;
   breakpointIds?: number[];
   /** At a model boundary, the id of its call. */
@@ -199,6 +215,7 @@ export type WorkerEvent =
   | { kind: 'call'; call: CallRecord }
   // What a model has just answered, in a debugged run without a recording.
   | { kind: 'answer'; answer: KeptAnswer }
+  | { kind: 'answerUsed'; use: AnswerUse }
   // For a trace, also one that is saved later.
   | { kind: 'entry'; entry: Entry }
   // When the times of calls start, in milliseconds since 1970. Only a debugged or traced run sends it.
@@ -252,6 +269,8 @@ export interface WorkerApi {
   laneFor(lane: number, destination: Destination): Promise<number>;
   /** A movement, which runs nothing. */
   goTo(lane: number, destination: Destination): void;
+  /** The place on show, or the start of one of its frames. Rejects with a message fit for the user. */
+  markPlace(lane: number, frame?: number): Promise<MarkedPlace>;
   /** In a trace: where a lane stands while another one is on show. */
   look(lane: number): Promise<Stop>;
   /** Null is the end of the input, or nobody to ask. */

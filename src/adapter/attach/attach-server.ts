@@ -12,7 +12,7 @@ import type { Lanes } from '../stops/lanes';
 import { TokenServer, type Peer } from './token-server';
 
 /** These would start a program, or a session, of the attached client's choosing. */
-const OWNERS_REQUESTS = ['initialize', 'launch', 'attach', 'restart', 'kediListen'];
+const OWNERS_REQUESTS = ['initialize', 'launch', 'attach', 'restart', 'restartFrame', 'kediListen'];
 
 /** As after SIGTERM, so that a script which started the run does not take it for a success. */
 const ENDED_BY_CLIENT = 143;

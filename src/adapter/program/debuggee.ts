@@ -7,6 +7,7 @@ import type { LaunchFields } from '../../launch/schema';
 import { AfterRun } from '../../run/after-run';
 import { type Ending, Run, type RunEvent } from '../../run/run';
 import { WorkerProcess } from '../../run/worker-process';
+import type { Reuse } from '../rerun/reruns';
 import type { Reporter } from './reporter';
 import type { Loader } from './loader';
 import { chooseAndReportPython, startPythonEarly } from './python';
@@ -77,6 +78,10 @@ export class Debuggee {
     return this.state === 'ending' || this.state === 'ended' || this.run?.isOver === true;
   }
 
+  get usesRecording(): boolean {
+    return Boolean(this.fields?.record ?? this.fields?.replay);
+  }
+
   get allowsLines(): boolean {
     return this.fields?.execute !== false;
   }
@@ -91,9 +96,9 @@ export class Debuggee {
     return this.isRunning && this.isDebugging && !this.isOver ? this.run?.worker : undefined;
   }
 
-  async launch(fields: LaunchFields): Promise<void> {
+  async launch(fields: LaunchFields, reuse?: Reuse): Promise<void> {
     if (!this.isIdle) throw this.isOver && !this.run ? failures.sessionEnded() : failures.alreadyLaunched();
-    await this.whileLaunching((signal) => this.prepare(fields, false, signal));
+    await this.whileLaunching((signal) => this.prepare(fields, reuse, signal));
   }
 
   /**
@@ -101,7 +106,7 @@ export class Debuggee {
    * that fails the session stays open, for another restart. One that comes during a launch takes over before that
    * program starts.
    */
-  async restart(fields = this.fields, reusesAnswers = false): Promise<void> {
+  async restart(fields = this.fields, reuse?: Reuse): Promise<void> {
     if (!fields) throw failures.notLaunched();
     while (this.state === 'launching') {
       const { signal } = this.launching;
@@ -114,7 +119,7 @@ export class Debuggee {
     const hadEnded = this.state === 'ended';
     await this.whileLaunching(async (signal) => {
       await this.dropRun(hadEnded, signal);
-      await this.prepare(fields, reusesAnswers, signal);
+      await this.prepare(fields, reuse, signal);
     });
   }
 
@@ -172,7 +177,7 @@ export class Debuggee {
     this.pausesAtStart = false;
   }
 
-  private async prepare(fields: LaunchFields, reusesAnswers: boolean, signal: AbortSignal): Promise<void> {
+  private async prepare(fields: LaunchFields, reuse: Reuse | undefined, signal: AbortSignal): Promise<void> {
     const { loader, terminal, secrets } = this.parts;
     this.fields = fields;
     let run: Run | undefined;
@@ -181,7 +186,7 @@ export class Debuggee {
       const plan = await unlessAborted(planLaunch(fields, secrets), signal);
       run = this.createRun(plan);
       startPythonEarly(run, plan);
-      const program = loader.loadProgram(plan, fields, reusesAnswers);
+      const program = loader.loadProgram(plan, fields, reuse);
       const hasTerminal = await terminal.open(
         plan.opensTrace ? 'internalConsole' : fields.console,
         program.cwd,
@@ -227,10 +232,13 @@ export class Debuggee {
           loader.loadSource(path, typeof content === 'string' ? Buffer.from(content, 'base64') : undefined),
         ),
       choosePython: (signal) => chooseAndReportPython(plan, this.parts, signal),
-      readInput: (approval) => terminal.read(approval),
+      readInput: (approval) => {
+        reporter.releaseOutput(false);
+        return terminal.read(approval);
+      },
       output: (category, text, origin) => {
         this.tracing?.output(category, text, origin);
-        reporter.output(category, text, worker.directOutput !== undefined, origin);
+        reporter.programOutput(category, text, worker.directOutput !== undefined, origin);
       },
       event: (event) => this.onEvent(event),
     });

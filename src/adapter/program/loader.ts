@@ -1,14 +1,13 @@
 import { programOfPython } from '../../../grammar/docstrings';
-import type { KeptAnswer } from '../../../worker/protocol/calls';
 import type { LoadResult, RecordedSource, SourceFile } from '../../../worker/protocol/messages';
-import { InvalidProgram, noAnswersKept, programNotFound, sourceChanged } from '../../failures';
+import { InvalidProgram, programNotFound, sourceChanged } from '../../failures';
 import type { LaunchPlan } from '../../launch/plan';
 import type { LaunchFields } from '../../launch/schema';
 import { procedureCall, requireSuites } from '../../launch/targets';
 import { realPath } from '../../run/source-file';
 import type { Sources } from '../../run/sources';
-import type { KeptAnswers } from '../calls/kept-answers';
 import type { ClientFormat } from '../client-format';
+import type { Reruns, Reuse } from '../rerun/reruns';
 import type { Reporter } from './reporter';
 
 export interface LoadedProgram extends LaunchPlan {
@@ -21,17 +20,17 @@ export class Loader {
     readonly sources: Sources,
     private readonly format: ClientFormat,
     private readonly reporter: Reporter,
-    private readonly answers: KeptAnswers,
+    private readonly reruns: Reruns,
     private readonly givenSecrets: string[],
   ) {}
 
-  loadProgram(plan: LaunchPlan, fields: LaunchFields, reusesAnswers: boolean): LoadedProgram {
+  loadProgram(plan: LaunchPlan, fields: LaunchFields, reuse: Reuse | undefined): LoadedProgram {
     const source = this.loadMainFile(plan);
     requireSuites(plan.suites, source);
     const call = procedureCall(fields, source);
     // The worker masks values itself, so it needs the secrets that no launch names too.
     const secrets = [...plan.secrets, ...this.givenSecrets];
-    return { ...plan, secrets, source, call, reusedAnswers: reusesAnswers ? this.answersToReuse(plan) : undefined };
+    return { ...plan, secrets, source, call, ...this.reruns.fieldsFor(plan, reuse) };
   }
 
   /** Freezes the program or one of its imports. */
@@ -72,12 +71,5 @@ export class Loader {
     if (result.kind === 'missing') throw programNotFound(program);
     this.reporter.say('stderr', result.report);
     throw new InvalidProgram(program, result.diagnostics);
-  }
-
-  private answersToReuse({ recording, debug }: LaunchPlan): KeptAnswer[] | undefined {
-    if (recording) return undefined;
-    if (!debug) throw noAnswersKept();
-    this.reporter.say('console', this.answers.describe());
-    return this.answers.all;
   }
 }

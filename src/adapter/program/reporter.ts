@@ -9,6 +9,7 @@ import { realPath } from '../../run/source-file';
 import type { CallFeed } from '../calls/feed';
 import type { Clients } from '../clients';
 import type { ClientFormat } from '../client-format';
+import { ShownOutput } from '../rerun/shown-output';
 import { fillInAnswers } from '../stops/arrivals';
 import type { Lanes } from '../stops/lanes';
 import type { Terminal } from './terminal';
@@ -24,6 +25,8 @@ interface Parts {
 
 /** Tells the clients what a run does: its events, its output, its progress and its end. */
 export class Reporter {
+  readonly shown = new ShownOutput<'stdout' | 'stderr' | 'console'>();
+  beforeTerminated: (() => void) | undefined;
   /** By id: the event that will end it, at the latest with the run. */
   private readonly openProgress = new Map<string, 'progressEnd' | 'kediWaitEnd'>();
 
@@ -41,7 +44,10 @@ export class Reporter {
       case 'waitEnded':
         return this.endProgress(`wait-${event.id}`);
       case 'call':
+        calls.answers.noteCall(event.call);
         return calls.update(event.call);
+      case 'answerUsed':
+        return calls.answers.noteUse(event.use);
       case 'answer':
         return calls.answers.keep(event.answer);
       case 'request':
@@ -51,6 +57,7 @@ export class Reporter {
       case 'syntaxError':
         return this.diagnostics(realPath(event.path), [event.diagnostic]);
       case 'stopped':
+        this.releaseOutput(true);
         return lanes.stop(event.stop);
       case 'settled':
         return this.showAnswers(event.lane, event.snapshot);
@@ -72,6 +79,17 @@ export class Reporter {
     view.calls.adopt(calls.log.freeze());
     if (format.supportsInvalidated)
       clients.event<DebugProtocol.InvalidatedEvent>('invalidated', { areas: ['variables'], threadId });
+  }
+
+  /** On the way back to a place, it leaves out the lines that the last run showed. */
+  programOutput(...[category, text, ...rest]: Parameters<Reporter['output']>): void {
+    const unseen = this.shown.pass(category, text);
+    if (unseen || !text) this.output(category, unseen, ...rest);
+  }
+
+  /** Shows the unfinished lines that it holds back, such as a question before an input. */
+  releaseOutput(isBack: boolean): void {
+    for (const [category, text] of this.shown.release(isBack)) this.output(category, text);
   }
 
   /** The program's two streams go to its terminal, if it has one. With `isDirect`, the owner has them as bytes. */
@@ -139,6 +157,7 @@ export class Reporter {
   /** Sums up a run's calls, and ends its waits and lanes. A restart says no more than this. */
   runEnded(last?: Snapshot): void {
     const { calls, lanes } = this.parts;
+    this.releaseOutput(true);
     calls.end();
     const totals = calls.log.totals.describe();
     if (totals) this.say('console', totals);
@@ -150,6 +169,7 @@ export class Reporter {
   reset(): void {
     this.parts.lanes.reopen();
     this.parts.calls.clear();
+    this.parts.clients.event('kediRestarted');
   }
 
   /** With no `ending`, nothing was launched, and so nothing has exited. */
@@ -159,6 +179,7 @@ export class Reporter {
     this.runEnded(ending?.snapshot);
     terminal.close(ending?.exitCode);
     if (ending) clients.event<DebugProtocol.ExitedEvent>('exited', { exitCode: ending.exitCode });
+    this.beforeTerminated?.();
     clients.event('terminated');
   }
 }

@@ -67,7 +67,17 @@ export const pause: Run = (call) => waitAndReport(call, call.session.pause(call.
 export async function restart(call: Call): Promise<string[]> {
   const { session, input } = call;
   await session.breakpoints.set(input);
-  return waitAndReport(call, session.restart(input.reuseAnswers, input.stopOnEntry));
+  const { reuseAnswers, returnHere, fresh, keep, threadId } = input;
+  const isStopped = session.target.stopped.size > 0;
+  const kediThreadId = returnHere && isStopped ? (threadId ?? (await session.currentStop()).threadId) : undefined;
+  const how = {
+    kediReuseAnswers: reuseAnswers,
+    kediReturnHere: returnHere,
+    kediThreadId,
+    kediFresh: fresh,
+    kediKeep: keep,
+  };
+  return waitAndReport(call, session.restart(how, input.stopOnEntry));
 }
 
 export async function terminate({ session, sessions, input }: Call): Promise<string[]> {
@@ -84,9 +94,11 @@ export async function terminate({ session, sessions, input }: Call): Promise<str
 export async function customRequest(call: Call): Promise<string[]> {
   const { session, input, timeoutMs, signal } = call;
   const command = required(input, 'command');
-  const { threadId } = input.arguments ?? {};
+  const { threadId, frameId } = input.arguments ?? {};
   // These go the usual way, or the session would think that the program still stands where it was.
   if (command === 'restart' || command === 'pause') throw new Error(`Use the action ${command}.`);
+  if (command === 'restartFrame' && typeof frameId === 'number')
+    return waitAndReport(call, session.target.restartFrame(frameId));
   if (isMovement(command)) {
     if (isBackward(command)) session.require('supportsStepBack', command);
     return move(call, command, typeof threadId === 'number' ? threadId : input.threadId);

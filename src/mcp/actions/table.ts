@@ -80,7 +80,12 @@ export const ACTIONS: Record<string, Action> = {
   output: { fields: ['start'], run: output },
   status: { fields: [], waits: true, run: waitAndReport },
   sessions: { fields: PAGE, run: sessions },
-  restart: { fields: [...STOPS, 'reuseAnswers'], waits: true, needs: 'supportsRestartRequest', run: restart },
+  restart: {
+    fields: [...STOPS, 'reuseAnswers', 'returnHere', 'fresh', 'keep', 'threadId'],
+    waits: true,
+    needs: 'supportsRestartRequest',
+    run: restart,
+  },
   terminate: { fields: ['kill'], waits: true, run: terminate },
   custom_request: { fields: ['command', 'arguments', 'threadId', 'start'], waits: true, run: customRequest },
 };

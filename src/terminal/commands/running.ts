@@ -4,10 +4,7 @@ import type { Session } from '../session';
 import { readLocation } from './breakpoints';
 import type { Command, Wait } from './command';
 import { gotoCommand } from './goto';
-
-const REUSE = '--reuse';
-/** A word, or a quoted run of them. */
-const PROGRAM_ARGUMENT = /"([^"]*)"|'([^']*)'|(\S+)/g;
+import { restartCommands } from './restart';
 
 async function move(session: Session, movement: Movement): Promise<Wait> {
   const { threadId, kediPast, kediIsTrace } = session.liveStop;
@@ -50,19 +47,6 @@ async function runPastLine(session: Session): Promise<Wait> {
     ...(await move(session, 'next')),
     passes: (stop) => (stop.reason === 'step' && isBehind(stop) ? 'next' : undefined),
   };
-}
-
-async function restart(session: Session, argument: string): Promise<Wait> {
-  const { target } = session;
-  if (!target.capabilities.supportsRestartRequest) throw new Error('A program that we attached to cannot restart.');
-  const words = [...argument.matchAll(PROGRAM_ARGUMENT)].map((match) => match[1] ?? match[2] ?? match[0]);
-  const kediReuseAnswers = words[0] === REUSE;
-  const args = words.slice(kediReuseAnswers ? 1 : 0);
-  if (args.length > 0) session.config = { ...session.config, args: args[0] === '--' ? args.slice(1) : args };
-  // The old run ends even if the new one cannot start.
-  session.look(undefined);
-  await target.restart({ arguments: session.config, kediReuseAnswers });
-  return { isRestart: true };
 }
 
 export const runningCommands: Command[] = [
@@ -108,15 +92,5 @@ export const runningCommands: Command[] = [
     ...moving('reverseContinue'),
   },
   gotoCommand,
-  {
-    name: 'restart',
-    aliases: ['run'],
-    parameters: `[${REUSE}] [ARGS]`,
-    summary: 'Start again from the saved files',
-    details: [
-      `Breakpoints, filters and displays stay. ${REUSE} answers unchanged prompts from this session, with no request.`,
-      'ARGS replace the arguments of the program; "--" alone removes them.',
-    ],
-    run: restart,
-  },
+  ...restartCommands,
 ];

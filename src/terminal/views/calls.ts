@@ -166,8 +166,12 @@ export function callLines(call: CallDetails): Line[] {
     ...conversationOf(call).flatMap((turn) =>
       turn.kind === 'tool' ? toolLines(turn.tool) : attemptLines(turn.attempt, turn.number, call.answer),
     ),
-    ...changes.flatMap(({ what, original }) => [
-      dim(`The ${asTextLine(what)} was set in the debugger.`),
+    ...changes.flatMap(({ what, original, isKept }) => [
+      dim(
+        what === 'request'
+          ? 'Its earlier answer was kept, although the request has changed.'
+          : `The ${asTextLine(what)} was set in the debugger${isKept ? ', in an earlier run' : ''}.`,
+      ),
       ...section('Original prompt', original),
     ]),
     ...section('Answer', call.answer),

@@ -20,6 +20,8 @@ export class Breakpoints {
   filters: Filter[] = ['exceptions'];
   /** Called when what `forPython` gives may have changed. */
   onChange: (() => void) | undefined;
+  /** Lines that Python reports although they have no breakpoint. */
+  private reported: { path: string; lines: number[] } | undefined;
   private readonly begun = new WeakSet<object>();
   private triggers: Triggers = { functions: [], data: [], filters: {} };
   private watchedNames = new Set<string>();
@@ -59,11 +61,20 @@ export class Breakpoints {
   forPython(): Omit<PythonBreakpoints, 'justMyCode'> {
     const { secrets } = this.host;
     const hasCondition = [...this.byPath.values(), this.triggers.functions].flat().some(({ condition }) => condition);
+    const byPath = new Map(this.byPath);
+    const { path = '', lines = [] } = this.reported ?? {};
+    if (path) byPath.set(path, [...(byPath.get(path) ?? []), ...lines.map((line) => ({ id: 0, line }))]);
     return {
-      lines: [...this.byPath].map(([path, breakpoints]) => [path, gatesBy(breakpoints, ({ line }) => line)]),
+      lines: [...byPath].map(([path, breakpoints]) => [path, gatesBy(breakpoints, ({ line }) => line)]),
       functions: gatesBy(this.triggers.functions, ({ name }) => name),
       guards: hasCondition ? { ...guardSettings(secrets), signs: secrets.signs } : null,
     };
+  }
+
+  reportLines(reported: Breakpoints['reported']): void {
+    if (reported === this.reported) return;
+    this.reported = reported;
+    this.onChange?.();
   }
 
   /** Before `hitAt`, for a line of Python. Gives whether a breakpoint there may read the frame's variables. */

@@ -19,8 +19,7 @@ export async function openStore(
   const open = async (): Promise<AnswerStore> => {
     const { SessionAnswers } = await import('./session-answers');
     const { reporting } = await import('./trace-items');
-    const store =
-      file ?? new SessionAnswers(reusedAnswers, replaysTools, (answer) => debug && report({ kind: 'answer', answer }));
+    const store = file ?? new SessionAnswers(request, (event) => debug && report(event));
     return reporting(store, secrets, (item) => report({ kind: 'entry', entry: { kind: 'recorded', item } }));
   };
   // Loaded at the first request, which most launches need not wait for.

@@ -80,7 +80,9 @@ const call = shape<StoredCall>({
   answer: maybeText,
   cut: maybeTrue,
   error: maybeText,
-  changes: z.optional(z.array(shape<CallChange>({ what: text, at: maybeText, original: maybeText }))),
+  changes: z.optional(
+    z.array(shape<CallChange>({ what: text, at: maybeText, original: maybeText, isKept: z.optional(z.literal(true)) })),
+  ),
   dropped: maybeText,
 });
 

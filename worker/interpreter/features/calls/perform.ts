@@ -111,6 +111,10 @@ function hostAt(calls: CallContext, site: Site, inModel: Site, record: CallRecor
       liesAhead: (other) => liesAhead(other, site),
       waitFor: (arrival) => calls.arrivals.waitFor(arrival, signal),
       arrive: () => calls.arrivals.arrive(),
+      noteKept: () => {
+        if (!record.changes?.some(({ what }) => what === 'request'))
+          (record.changes ??= []).push({ what: 'request', at: 'model_input', isKept: true });
+      },
     }),
     envFile: calls.request.envFile,
     addSecret: (value) => calls.addSecrets({ api_key: value }),
