@@ -69,7 +69,7 @@ export class TestRuns {
     const target = this.tree.targets.get(item);
     if (target) {
       const { kind, name, row } = target;
-      const file = (kind === 'row' ? item.parent?.parent : item.parent) as vscode.TestItem | undefined;
+      const file = kind === 'row' ? item.parent?.parent : item.parent;
       const fields = kind === 'case' ? { test: name } : { eval: name, row };
       return file ? [{ file, fields, waiting: new Set([item]) }] : [];
     }

@@ -11,7 +11,6 @@ import ast
 import builtins
 import sys
 from copy import deepcopy
-from os.path import commonprefix
 from typing import Any
 
 from .compiling import Source
@@ -63,7 +62,8 @@ def _explaining(node: ast.Assert, first_line: int) -> ast.expr:
     _asserts.append((test, range(first_line + node.lineno - 1, first_line + (node.end_lineno or node.lineno))))
     whole: Any = _made(f"({SEEN} := {{}}) is None or (0 and not {SEEN}.clear()) or {EXPLAIN}({number}, {SEEN})", node)
     whole.values[1].values[0] = _noting(node.test, is_condition=True)
-    return ast.copy_location(whole, test)
+    placed: ast.expr = ast.copy_location(whole, test)
+    return placed
 
 
 def _made(text: str, at: ast.Assert | ast.expr) -> ast.expr:
@@ -92,7 +92,8 @@ def _noting(node: ast.expr, is_condition: bool = False) -> ast.expr:
         return node
     call: Any = _made(f"{SEEN}.setdefault({_key(node)}, 0)", node)
     call.args[1] = node
-    return ast.copy_location(call, node)
+    placed: ast.expr = ast.copy_location(call, node)
+    return placed
 
 
 def _is_logic(node: ast.expr) -> bool:
@@ -179,7 +180,8 @@ class Explanation:
             return
         focus = 0
         if type(left) is str and type(right) is str and max(len(left), len(right)) > 40:
-            same = commonprefix([left, right])
+            pairs = enumerate(zip(left, right, strict=False))
+            same = left[: next((at for at, (one, other) in pairs if one != other), len(right))]
             focus = len(repr(same))
             focus = focus if focus < MAX_REPR_CHARS // 2 else 0
             path += f"{' ' if path else ''}character {len(same) + 1}"
