@@ -94,6 +94,7 @@ export class Execution {
       parseDefinition: (fileText, definition) => supervisor.parseDefinition(fileText, definition),
       write: (text, site) => this.write(text, site),
       writeError: (text) => this.report({ kind: 'output', category: 'stderr', text }),
+      reportResult: (result) => this.report({ kind: 'suiteResult', result }),
       writeNote: (text) => {
         this.report({ kind: 'output', category: 'console', text });
         const entry = { kind: 'output', category: 'console', text, atMs: this.run.calls.now() } as const;

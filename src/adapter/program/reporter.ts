@@ -4,6 +4,7 @@ import { OUTPUT_MARKER, type Secrets } from '../../../base/secrets';
 import type { Diagnostic } from '../../../grammar/tree';
 import type { OutputFields, OutputOrigin } from '../../../worker/protocol/output-origin';
 import type { Snapshot } from '../../../worker/protocol/snapshot';
+import type { SuiteResult } from '../../../worker/protocol/suites';
 import type { Ending, RunEvent } from '../../run/run';
 import { realPath } from '../../run/source-file';
 import type { CallFeed } from '../calls/feed';
@@ -59,6 +60,8 @@ export class Reporter {
       case 'stopped':
         this.releaseOutput(true);
         return lanes.stop(event.stop);
+      case 'suiteResult':
+        return this.suiteResult(event.result);
       case 'settled':
         return this.showAnswers(event.lane, event.snapshot);
       // These are for a trace that is being written or opened.
@@ -68,6 +71,18 @@ export class Reporter {
       case 'recordedSources':
         return;
     }
+  }
+
+  private suiteResult({ name, line, failedLine, texts, ...rest }: SuiteResult): void {
+    const { clients, format, secrets } = this.parts;
+    const mask = (text?: string): Masked | undefined => (text === undefined ? undefined : secrets.mask(text));
+    clients.event<{ body: SuiteResult }>('kediSuiteResult', {
+      ...rest,
+      name: secrets.mask(name),
+      line: format.lineOut(line),
+      failedLine: failedLine && format.lineOut(failedLine),
+      texts: Object.fromEntries(Object.entries(texts).map(([part, text]) => [part, mask(text as string | undefined)])),
+    });
   }
 
   private showAnswers(threadId: number, fresh: Snapshot): void {
