@@ -96,7 +96,7 @@ export class Run {
       linksOf: (...call) => linksOf(this.subagents, ...call),
     };
     if (request.debug || request.trace || request.suites?.kind === 'eval' || request.maxCost !== undefined)
-      this.calls.spending = new Spending(this.calls.note, request.maxCost);
+      this.calls.spending = new Spending(request.debug ? host.writeNote : host.writeError, request.maxCost);
     this.subagents = {
       calls: this.calls,
       directives: this.directives,

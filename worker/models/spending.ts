@@ -8,6 +8,7 @@ export class Spending {
   onPriced?: (record: CallRecord, attempt: AttemptRecord) => void;
   private spent = 0;
   private allowed: number;
+  private readonly unpriced = new Set<string>();
   private prices: Promise<Prices> | undefined;
   /** While one request is held for the user, the others wait with it. */
   private held: Promise<void> | undefined;
@@ -29,8 +30,9 @@ export class Spending {
     this.onPriced?.(record, attempt);
     if (source !== 'live') return;
     this.add(attempt.cost ?? 0);
-    if (attempt.cost === undefined && answer !== undefined && this.maxCost < Infinity)
-      this.note(`The price of a request to ${model} is not known, so maxCost does not count it.`);
+    if (attempt.cost !== undefined || answer === undefined || this.maxCost === Infinity || this.unpriced.has(model)) return;
+    this.unpriced.add(model);
+    this.note(`The price of a request to ${model} is not known, so maxCost does not count it.\n`);
   }
 
   /**
@@ -40,7 +42,7 @@ export class Spending {
   async admit(stop: (reason: string) => Promise<void> | undefined): Promise<void> {
     while (this.spent > this.allowed) {
       const passed = `has cost ${costText(this.spent)}, which is over its maxCost of ${costText(this.maxCost)}`;
-      this.held ??= stop(`The run ${passed}. Going on allows ${costText(this.maxCost)} more.`)?.then(() => {
+      this.held ??= stop(`The run ${passed}. Going on allows ${costText(this.maxCost)} more.`)?.finally(() => {
         this.allowed = this.spent + this.maxCost;
         this.held = undefined;
       });

@@ -14,6 +14,7 @@ import type { Destination } from './moments';
 import type { Provenance, ProvenanceQuery } from './provenance';
 import type { RecoverRequest, RecoveryOffer } from './recovery';
 import type { MarkedPlace, ReturnPoint } from './returning';
+import type { RequestPlace, SampleJob, SampleResults } from './samples';
 import type { Row, RowQuery, Snapshot } from './snapshot';
 import type { SuiteChoice, SuiteResult } from './suites';
 import type { TableBody, TableQuery } from './tables';
@@ -216,6 +217,10 @@ export type WorkerEvent =
   // What a model has just answered, in a debugged run without a recording.
   | { kind: 'answer'; answer: KeptAnswer }
   | { kind: 'answerUsed'; use: AnswerUse }
+  // What a debugged call's record lacks of its latest request. Only a worker reads it.
+  | { kind: 'request'; call: number; rest: string }
+  // Before the first call, and before the next one once the program has changed a variable.
+  | { kind: 'place'; place: RequestPlace }
   // For a trace, also one that is saved later.
   | { kind: 'entry'; entry: Entry }
   // When the times of calls start, in milliseconds since 1970. Only a debugged or traced run sends it.
@@ -286,6 +291,11 @@ export interface WorkerApi {
   /** For a worker that has no run, after `startPython`. */
   evaluateKept(kept: KeptValues, query: ExpressionQuery, python: PythonChoice): Promise<Evaluation>;
   provenanceKept(kept: KeptHistory, secrets: string[], query: ProvenanceQuery): Promise<Provenance>;
+  /** For a worker that has no run. Rejects with a message fit for the user if nothing could be sent. */
+  sample(job: SampleJob): Promise<SampleResults>;
+  cancelSamples(): Promise<void>;
+  /** What samples have cost, which counts towards `maxCost`. */
+  addCost(dollars: number): Promise<void>;
   /** The text behind `Row.reference`, under a far larger limit than a row's. */
   readText(lane: number, reference: number): Promise<Masked>;
   /** The image behind `Row.picture`. Rejects with a message fit for the user. */
