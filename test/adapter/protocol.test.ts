@@ -32,7 +32,7 @@ test('initialize comes first and once, announces what works, and is followed by 
 test('each bad request gets one failure, and the stop survives them all', async () => {
   const { session, stop } = await debugToStop(TRIPLE, { breakpoints: [2] });
   const bad: [string, unknown, string][] = [
-    ['restartFrame', { frameId: 1 }, 'does not support'],
+    ['stepInTargets', { frameId: 1 }, 'does not support'],
     ['constructor', {}, 'does not support'],
     ['launch', { program: 'main.kedi' }, 'already launched'],
     ['next', {}, '"threadId" is required'],
