@@ -52,7 +52,9 @@ describe.skipIf(process.platform === 'win32')('SIGINT runs finally and atexit', 
     ['test', ['@test: work:', ...['one', 'two'].flatMap((name) => [`  > case: ${name}:`, '    `guarded(busy)`'])]],
     ['eval', ['@eval: work:', '  > data: rows:', '    = `[1, 2]`', '  > metric: m(rows):', '    = `guarded(busy)`']],
   ])('under %s, where it ends the whole run', async (command, suite) => {
-    expect(await outcomeOf(program([], '@work():', '  = x', ...suite), 'SIGINT', command)).toEqual(INTERRUPTED);
+    expect(
+      await outcomeOf(program([], '@work():', '  = x', ...suite), 'SIGINT', command, { KEDI_PARALLEL: '0' }),
+    ).toEqual(INTERRUPTED);
   });
 
   test.each([0, 2])('while a model is asked at width %i, and nothing more is sent', async (width) => {

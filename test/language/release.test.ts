@@ -195,7 +195,8 @@ test('a test case and a metric let go before the next one runs', async () => {
     '  > metric: seen(rows):',
     '    = `mark(rows.name) or 1`',
   );
-  const printed = async (word: string) => words((await commandLine(program, [word, 'main.kedi'])).stdout);
+  const printed = async (word: string) =>
+    words((await commandLine(program, [word, 'main.kedi'], { env: { KEDI_PARALLEL: '0' } })).stdout);
   expect(await printed('test')).toMatch(/^\+1 -1 \. Tests:/);
   expect(await printed('eval')).toMatch(/^\+1 \+2 1 -1 2 /);
 });

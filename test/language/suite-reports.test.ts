@@ -3,7 +3,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { commandLine, CommandLine, debug, FENCE, lines, ModelServer, Project } from '../support';
+import { commandLine, CommandLine, debug, FENCE, lines, ModelServer, Project, run } from '../support';
 import { MODEL_KEY } from '../support/model-server';
 import { PYTHON } from '../support/project';
 import { Pty } from '../support/pty';
@@ -161,6 +161,14 @@ test('one row is debugged from its metric, and no other is paid for', async () =
   const words = ['debug', '--eval', '--row', '2', 'main.kedi'];
   expect((await commandLine(EVAL, words, { env: model.env, input: 'continue\n' })).stdout).toContain('- row 2: 0.0000');
   expect(model.requests).toHaveLength(1);
+});
+
+test('an eval that passes its maxCost fails, whatever it scored', async () => {
+  const model = await ModelServer.start(...turns());
+  const env = { ...model.env, KEDI_PARALLEL: '0' };
+  const { exitCode, stderr } = await run(EVAL, { eval: true, noDebug: true, maxCost: 1e-9, env });
+  expect([exitCode, model.requests.length]).toEqual([1, 1]);
+  expect(stderr).toContain('1 more job failed with the same CostLimitExceeded');
 });
 
 test.each([

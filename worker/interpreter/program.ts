@@ -41,7 +41,6 @@ async function runUnlessInterrupted(run: Run): Promise<number> {
         await import('./features/suites/suites')
       ).runSuites(
         {
-          reportResult: () => undefined,
           ...run.host,
           executor: run.executor,
           registry: run.registry,

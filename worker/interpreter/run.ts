@@ -30,7 +30,7 @@ export interface Host extends Pick<SupervisorApi, 'loadSource' | 'parseFragment'
   /** Writes to the program's standard output, in order with Python's. `site` is the statement that shows it. */
   write: (text: string, site?: Site) => void;
   writeError: (text: string) => void;
-  reportResult?: (result: SuiteResult) => void;
+  reportResult: (result: SuiteResult) => void;
   writeNote: SubagentContext['writeNote'];
   approve: CallContext['approve'];
   blank: Modules['blank'];

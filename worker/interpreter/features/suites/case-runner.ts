@@ -28,6 +28,8 @@ export interface SuiteContext {
 }
 
 export class CaseRunner {
+  /** A request was refused for `maxCost`, so the scores are not those of the program. */
+  isOverBudget = false;
   /** The failures of model calls that an earlier case has answered for. */
   private readonly charged = new Set<unknown>();
   /** For each common cause that has been reported, the failures that it has led to in later cases. */
@@ -87,7 +89,10 @@ export class CaseRunner {
   }
 
   private report(title: string, error: KediError): void {
-    const { commonCause, type } = error;
+    const { type } = error;
+    const isOverBudget = type === 'CostLimitExceeded';
+    this.isOverBudget ||= isOverBudget;
+    const commonCause = isOverBudget ? type : error.commonCause;
     const earlier = commonCause === undefined ? undefined : this.unreported.get(commonCause);
     if (earlier) return void (earlier.count += 1 + repeatsOf(error));
     if (commonCause !== undefined) this.unreported.set(commonCause, { type, count: 0 });

@@ -33,5 +33,5 @@ export async function runSuites(
         testCases(program).filter(({ name }) => isChosen(name)),
       ));
   runner.reportCounts();
-  return exitCode;
+  return runner.isOverBudget ? 1 : exitCode;
 }
