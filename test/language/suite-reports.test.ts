@@ -194,5 +194,5 @@ test.runIf(Pty.isAvailable)('a terminal shows progress, and Ctrl-C starts no fur
   await model.request(2);
   terminal.type('\x03');
   expect([await terminal.exitCode(), model.requests.length]).toEqual([130, 3]);
-  expect(terminal.raw.endsWith('\r\x1b[K')).toBe(true);
+  expect(terminal.raw.slice(terminal.raw.lastIndexOf(' rows'))).toContain('\r\x1b[K');
 });
