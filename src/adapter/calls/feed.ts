@@ -1,5 +1,5 @@
 /** The run's calls for front ends: the answers to `kediModelCalls`, and the `kediModelCall` event. */
-import { alreadyMasked, type Masked, type Outgoing } from '../../../base/masked';
+import type { Masked, Outgoing } from '../../../base/masked';
 import type { Secrets } from '../../../base/secrets';
 import { budgets } from '../../../worker/protocol/budgets';
 import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
@@ -120,11 +120,10 @@ export class CallFeed {
   }
 
   private withTexts(call: KeptCall): Outgoing<CallDetails> {
-    const content = this.masked(contentOf(call)) as object;
+    const content = this.masked({ ...contentOf(call), comparison: this.previous?.textsOf(call) }) as object;
     // Masking moves the text, and the offsets would then mark the wrong words.
     const substitutions = 'prompt' in content && content.prompt === call.prompt ? call.substitutions : undefined;
-    const comparison = alreadyMasked(this.previous?.textsOf(call));
-    return { ...content, ...this.summary(call), substitutions, comparison };
+    return { ...content, ...this.summary(call), substitutions };
   }
 
   private masked(data: unknown): unknown {

@@ -1,13 +1,15 @@
 /** The requests that compare this run's calls with those of another. They work in any state of the session. */
 import * as z from 'zod/mini';
-import { alreadyMasked } from '../../../base/masked';
-import type { CompareBody } from '../../../worker/protocol/comparison';
+import type { Outgoing } from '../../../base/masked';
+import type { CallPlace, CompareBody } from '../../../worker/protocol/comparison';
 import { compareRuns } from '../../compare/runs';
 import { badArgument, cannotCompareWith, messageOf, noPreviousRun } from '../../failures';
 import { CallLog, type KeptCall } from '../../run/call-log';
 import { runOf } from '../calls/previous-run';
 import { page } from '../stops/paging';
 import { flag, handler, type Handlers, optionalCount } from './handler';
+
+type Texts = CompareBody['totals']['cost'];
 
 const text = z.optional(z.string());
 const number = z.optional(z.number());
@@ -68,11 +70,19 @@ export const comparisonRequests: Handlers = {
     if (!feed.previous) throw noPreviousRun();
     const current = runOf(feed.log.freeze(), !debuggee.isTrace && !debuggee.isOver);
     const { totals, differences } = compareRuns(feed.previous.run, current, (each) => feed.text(each));
-    const shown = page(differences, start, count).map((make) => make());
-    for (const place of shown.flatMap(({ before, after }) => [before, after]))
-      if (place) place.line = format.lineOut(place.line);
-    // Each text of the runs has passed the mask that the comparison was given.
-    return alreadyMasked<CompareBody>({ differences: shown, total: differences.length, totals });
+    const placeOut = (place?: CallPlace): Outgoing<CallPlace> | undefined =>
+      place && { id: place.id, file: feed.text(place.file), line: format.lineOut(place.line) };
+    const textsOut = ({ before, after }: Texts): Outgoing<Texts> => ({
+      before: feed.text(before),
+      after: feed.text(after),
+    });
+    const shown = page(differences, start, count).map((make) => {
+      const { name, before, after, changes } = make();
+      const parts = changes.map((change) => ({ part: change.part, ...textsOut(change) }));
+      return { name: feed.text(name), before: placeOut(before), after: placeOut(after), changes: parts };
+    });
+    const body = { differences: shown, total: differences.length, totals: { ...totals, cost: textsOut(totals.cost) } };
+    return body satisfies Outgoing<CompareBody>;
   }),
 };
 
