@@ -5,7 +5,11 @@ import type { SampleArguments, SampleBody, SampleGroup } from '../../worker/prot
 import { type DapClient, RequestFailed } from './client';
 
 /** Once `cancelled` aborts, it gives the samples so far. */
-export async function requestSamples(client: DapClient, args: SampleArguments, cancelled: AbortSignal): Promise<SampleBody> {
+export async function requestSamples(
+  client: DapClient,
+  args: SampleArguments,
+  cancelled: AbortSignal,
+): Promise<SampleBody> {
   cancelled.throwIfAborted();
   const response = await client.send('kediSample', args, cancelled);
   if (!response.success) throw new RequestFailed(response);
@@ -15,7 +19,11 @@ export async function requestSamples(client: DapClient, args: SampleArguments, c
 const listed = (...parts: (string | false | undefined)[]): string => parts.filter(Boolean).join(', ');
 
 export function samplesHeading({ id, model, requests, timeMs, cost }: SampleBody): string {
-  return listed(`${counted(requests, 'sample')} of call ${id} from ${model}`, timeText(timeMs), cost !== undefined && costText(cost));
+  return listed(
+    `${counted(requests, 'sample')} of call ${id} from ${model}`,
+    timeText(timeMs),
+    cost !== undefined && costText(cost),
+  );
 }
 
 export function groupFacts({ count, outcome, isCurrent, timeMs, cost }: SampleGroup): string {

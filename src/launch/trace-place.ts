@@ -17,7 +17,9 @@ export async function tracePlace(fields: LaunchFields, secrets: Secrets): Promis
   secrets.add(withFile.secrets);
   const isFromFile = (name: string): boolean => withFile.variables[name] !== own[name];
   const providers = Object.values(PROVIDERS);
-  const diverted = providers.filter((each) => each.baseUrlVariables.some(isFromFile)).flatMap((each) => each.keyVariables);
+  const diverted = providers
+    .filter((each) => each.baseUrlVariables.some(isFromFile))
+    .flatMap((each) => each.keyVariables);
   const keys = providers.flatMap((each) => each.keyVariables).filter((name) => !diverted.includes(name));
   const given = Object.entries(withFile.variables).filter(([name]) => keys.includes(name));
   const unread = providers.flatMap((each) => each.baseUrlVariables).filter(isFromFile);

@@ -57,7 +57,12 @@ export class CallTotals {
   private readonly lines = new Map<string, Place & { sums: Sums }>();
   private readonly models = new Map<string, Sums>();
 
-  get rows(): { total: CostRow; samples: CostRow; byLine: (CostRow & Place)[]; byModel: (CostRow & { model: string })[] } {
+  get rows(): {
+    total: CostRow;
+    samples: CostRow;
+    byLine: (CostRow & Place)[];
+    byModel: (CostRow & { model: string })[];
+  } {
     return {
       total: this.all.row,
       samples: this.sampled.row,
@@ -83,7 +88,11 @@ export class CallTotals {
     const total = unfinished + done + failed;
     if (total === 0) return undefined;
     const { requests: samples } = this.sampled.live;
-    const others = [failed && `${failed} failed`, unfinished && `${unfinished} unfinished`, samples && counted(samples, 'sample')];
+    const others = [
+      failed && `${failed} failed`,
+      unfinished && `${unfinished} unfinished`,
+      samples && counted(samples, 'sample'),
+    ];
     const calls = [counted(total, 'model call'), ...others.filter(Boolean)].join(', ');
     const sources = (['live', 'replayed'] as const).filter((source) => this.all[source].requests > 0);
     const parts = sources.map((source) => {

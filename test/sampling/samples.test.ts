@@ -76,7 +76,12 @@ test("a call's own key and server are not given to another provider, and a cance
     await ModelServer.start(...texts('a', 'b'), { text: 'c', hold: true }),
     await ModelServer.start(...texts('d')),
   ];
-  const settings = ['> adapter: langchain', '> settings:', `  base_url: ${own.env.OPENAI_BASE_URL}`, '  api_key: sk-own-0123456789abcdef'];
+  const settings = [
+    '> adapter: langchain',
+    '> settings:',
+    `  base_url: ${own.env.OPENAI_BASE_URL}`,
+    '  api_key: sk-own-0123456789abcdef',
+  ];
   const groq = [
     '```',
     'import os',
@@ -105,7 +110,8 @@ test('the terminal samples a call before it is sent, and takes an answer in its 
     'sample x',
     'sample 2 --prompt Which -- queue? --instructions "Be\\nbrief"',
     'take 1',
-    'costs', 'continue'
+    'costs',
+    'continue',
   );
   const { stdout } = await commandLine(lines(...TRIAGE), ['debug', '--model', MODEL, 'main.kedi'], {
     input,
@@ -148,4 +154,19 @@ test("an agent samples a Python program's call, takes an answer and reads the co
     /openai:gpt-4o: \$0\.0002, 1 request\n.*mini.*\napp\.py:5: \$0\.00021, 2 requests/,
   );
   expect(await agent.debug('continue')).toContain('billing');
+});
+
+test('a number may come as text, as in a run, and a sensitive field is hidden but still tells answers apart', async () => {
+  const answers = [
+    [1, 'hunter2-a'],
+    ['3', 'hunter2-a'],
+    ['3', 'hunter2-b'],
+    ['1.5', 'hunter2-a'],
+  ];
+  const turns = answers.map(([n, password]) => ({ fields: { n, password } }));
+  const { session } = await debugWithModel(['>> Give [n: int | None] and [password].', '> show: <n>'], turns);
+  await session.finished();
+  const body = await session.request('kediSample', { id: 1, count: 3 });
+  expect(body.groups.map(({ outcome }) => outcome).sort()).toEqual(['invalid', 'valid', 'valid']);
+  expect(JSON.stringify(body)).not.toContain('hunter2');
 });

@@ -35,7 +35,9 @@ test("a trace's call is asked again as it was, at the user's server and never at
     { label: '47', isCurrent: true },
   ]);
   expect(mine.bodies).toEqual([theirs.bodies[1]]);
-  await expect(session.request('kediSample', { id: 1, model: 'openai-chat:m' })).rejects.toThrow('sets OPENAI_CHAT_BASE_URL');
+  await expect(session.request('kediSample', { id: 1, model: 'openai-chat:m' })).rejects.toThrow(
+    'sets OPENAI_CHAT_BASE_URL',
+  );
   await expect(session.request('kediSample', { id: 2 })).rejects.toThrow(
     'had earlier turns, which a trace does not hold',
   );

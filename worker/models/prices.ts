@@ -18,7 +18,11 @@ export class Prices {
   }
 
   /** In US dollars. Undefined if the model is not listed, or the provider left a count out. */
-  of({ model, settings }: Pick<ModelRequest, 'model' | 'settings'>, usage: TokenUsage = {}, url = ''): number | undefined {
+  of(
+    { model, settings }: Pick<ModelRequest, 'model' | 'settings'>,
+    usage: TokenUsage = {},
+    url = '',
+  ): number | undefined {
     const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens } = usage;
     const id = splitModelId(model);
     if (!id || input_tokens === undefined || output_tokens === undefined) return undefined;

@@ -30,7 +30,8 @@ export class Spending {
     this.onPriced?.(record, attempt);
     if (source !== 'live') return;
     this.add(attempt.cost ?? 0);
-    if (attempt.cost !== undefined || answer === undefined || this.maxCost === Infinity || this.unpriced.has(model)) return;
+    if (attempt.cost !== undefined || answer === undefined || this.maxCost === Infinity || this.unpriced.has(model))
+      return;
     this.unpriced.add(model);
     this.note(`The price of a request to ${model} is not known, so maxCost does not count it.\n`);
   }

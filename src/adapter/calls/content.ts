@@ -23,7 +23,8 @@ export function contentOf(call: KeptCall): Record<string, unknown> {
   const { id, kind, path, line, captures, state, cut, model, lane, startedMs, sentMs, substitutions, ...content } =
     redactedCall(call);
   // Its place in the history and the rest of its request are of use only to the worker.
-  const { dropped, system, prompt, schema, answer, attempts, tools, error, moment, ended, request, ...others } = content;
+  const { dropped, system, prompt, schema, answer, attempts, tools, error, moment, ended, request, ...others } =
+    content;
   const timedTools = tools.map(({ startedMs, durationMs, ...tool }) => withWholeMs({ ...tool, startedMs, durationMs }));
   const known = { dropped, system, prompt, schema, answer, attempts: attempts.map(withWholeMs) };
   return Object.fromEntries(visibleEntries({ ...known, tools: tools[0] && timedTools, error, ...others }));

@@ -15,13 +15,21 @@ export function shownSamples(call: CallRecord, drawn: Drawn, secrets: Secrets): 
   const { attempts } = redactedCall({ ...call, attempts: drawn.map(({ attempt }) => attempt) });
   return drawn.map(({ outcome, attempt: { durationMs, usage, cost } }, at) => {
     const { answer, errors, reasoning } = attempts[at] ?? {};
-    const texts = { answer: answer === undefined ? answer : mask(answer), reasoning: reasoning ? mask(reasoning) : undefined };
+    const texts = {
+      answer: answer === undefined ? answer : mask(answer),
+      reasoning: reasoning ? mask(reasoning) : undefined,
+    };
     return { outcome, ...texts, problems: errors?.map(mask), timeMs: Math.round(durationMs), usage, cost };
   });
 }
 
 /** The largest first. Answers are compared before masking, which could make two alike. */
-export function groupsOf(call: CallRecord, drawn: Drawn, shown: Outgoing<Sample>[], secrets: Secrets): Outgoing<SampleGroup>[] {
+export function groupsOf(
+  call: CallRecord,
+  drawn: Drawn,
+  shown: Outgoing<Sample>[],
+  secrets: Secrets,
+): Outgoing<SampleGroup>[] {
   const keyOf = (outcome: string, text: string): string => `${outcome} ${call.schema ? canonical(text) : text.trim()}`;
   const positions = new Map<string, number[]>();
   for (const [at, { outcome, attempt }] of drawn.entries()) {
@@ -62,7 +70,8 @@ function labelOf({ outcome, answer = '' }: Pick<Sample, 'outcome' | 'answer'>, {
   return outcome === 'valid' ? short : `${short} (${outcome === 'tools' ? 'tool call' : outcome})`;
 }
 
-const isObject = (value: unknown): value is object => typeof value === 'object' && value !== null && !Array.isArray(value);
+const isObject = (value: unknown): value is object =>
+  typeof value === 'object' && value !== null && !Array.isArray(value);
 
 function parsed(text: string): unknown {
   try {

@@ -30,34 +30,48 @@ const sampleArguments = z.object({
 });
 
 export const sampleRequests: Handlers = {
-  kediSample: handler(sampleArguments, async (session, { dryRun, ...asked }, { onCancel }): Promise<Outgoing<SampleBody>> => {
-    const { calls, secrets, debuggee, ended } = session;
-    // A restart may replace these while the answers are on their way.
-    const { log, sampled } = calls;
-    const cancellation = new AbortController();
-    onCancel(() => cancellation.abort());
-    const job = await jobFor(session, asked);
-    const { call, count, model = call.model } = job;
-    const about = { id: call.id, model: secrets.mask(model), notice: secrets.mask(noticeOf(job)) };
-    const none = { ...about, requests: count, samples: [], groups: [], summary: secrets.mask(''), timeMs: 0 };
-    if (dryRun) return none;
-    if (cancellation.signal.aborted || ended.aborted) return { ...none, requests: 0 };
+  kediSample: handler(
+    sampleArguments,
+    async (session, { dryRun, ...asked }, { onCancel }): Promise<Outgoing<SampleBody>> => {
+      const { calls, secrets, debuggee, ended } = session;
+      // A restart may replace these while the answers are on their way.
+      const { log, sampled } = calls;
+      const cancellation = new AbortController();
+      onCancel(() => cancellation.abort());
+      const job = await jobFor(session, asked);
+      const { call, count, model = call.model } = job;
+      const about = { id: call.id, model: secrets.mask(model), notice: secrets.mask(noticeOf(job)) };
+      const none = { ...about, requests: count, samples: [], groups: [], summary: secrets.mask(''), timeMs: 0 };
+      if (dryRun) return none;
+      if (cancellation.signal.aborted || ended.aborted) return { ...none, requests: 0 };
 
-    const began = performance.now();
-    const results = await drawSamples(job, cancellation.signal, ended).catch((error: unknown) => {
-      throw error instanceof Failure ? error : cannotSample(call.id, messageOf(error));
-    });
-    const { drawn } = results;
-    secrets.add(results.secrets);
-    for (const { attempt } of drawn) log.totals.addSample(call, attempt);
-    const samples = shownSamples(call, drawn, secrets);
-    const groups = groupsOf(call, drawn, samples, secrets);
-    const cost = sumOfKnown(samples.map((each) => each.cost));
-    if (cost && log === calls.log) debuggee.inspector?.addCost(cost).catch(() => undefined);
-    sampled.set(call.id, groups.map(({ samples: [first = 0] }) => drawn[first]?.attempt.answer));
-    const summary = secrets.mask(groups.map((group) => `${group.label} ${group.count}`).join(', '));
-    return { ...about, requests: drawn.length, samples, groups, summary, cost, timeMs: Math.round(performance.now() - began) };
-  }),
+      const began = performance.now();
+      const results = await drawSamples(job, cancellation.signal, ended).catch((error: unknown) => {
+        throw error instanceof Failure ? error : cannotSample(call.id, messageOf(error));
+      });
+      const { drawn } = results;
+      secrets.add(results.secrets);
+      for (const { attempt } of drawn) log.totals.addSample(call, attempt);
+      const samples = shownSamples(call, drawn, secrets);
+      const groups = groupsOf(call, drawn, samples, secrets);
+      const cost = sumOfKnown(samples.map((each) => each.cost));
+      if (cost && log === calls.log) debuggee.inspector?.addCost(cost).catch(() => undefined);
+      sampled.set(
+        call.id,
+        groups.map(({ samples: [first = 0] }) => drawn[first]?.attempt.answer),
+      );
+      const summary = secrets.mask(groups.map((group) => `${group.label} ${group.count}`).join(', '));
+      return {
+        ...about,
+        requests: drawn.length,
+        samples,
+        groups,
+        summary,
+        cost,
+        timeMs: Math.round(performance.now() - began),
+      };
+    },
+  ),
 
   kediTakeSample: handler(z.object({ id: z.int(), group: z.int() }), async (session, { id, group }) => {
     const { lanes, calls, format } = session;
@@ -66,7 +80,9 @@ export const sampleRequests: Handlers = {
     const stop = lanes.callStops.find((each) => each.id === id);
     const [frame] = stop ? lanes.stopOf(stop.threadId).frames : [];
     if (!stop || !frame)
-      throw cannotSet(`A sample can be taken only at a model_input, model_rejected or model_result stop of call ${id}.`);
+      throw cannotSet(
+        `A sample can be taken only at a model_input, model_rejected or model_result stop of call ${id}.`,
+      );
     const scope = frame.scopes.findIndex(({ name }) => name === stop.boundary);
     await set(session, frame, { scope, target: 'answer', text: JSON.stringify(answer) });
     if (format.supportsInvalidated) invalidate(session);
@@ -77,7 +93,11 @@ export const sampleRequests: Handlers = {
     return {
       total,
       samples,
-      byLine: byLine.map(({ path, line, ...row }) => ({ ...row, source: format.sourceOut(path), line: format.lineOut(line) })),
+      byLine: byLine.map(({ path, line, ...row }) => ({
+        ...row,
+        source: format.sourceOut(path),
+        line: format.lineOut(line),
+      })),
       byModel: byModel.map((row) => ({ ...row, model: secrets.mask(row.model) })),
       text: secrets.mask(log.totals.describe() ?? 'The program has made no model call so far.'),
     };
@@ -102,12 +122,19 @@ async function jobFor(
     throw cannotSample(id, `its request had ${lacking.join(' and ')}, ${why}`);
   }
   if (omitted.length > 0 && !asked.model)
-    throw cannotSample(id, 'it had settings of its own for the server or the key, which are not kept. Name a model to ask');
+    throw cannotSample(
+      id,
+      'it had settings of its own for the server or the key, which are not kept. Name a model to ask',
+    );
   const place = (!debuggee.isTrace && ofRun) || (await tracePlace(debuggee.fields as LaunchFields, secrets));
   const prefix = splitModelId(asked.model ?? call.model)?.prefix ?? '';
-  const unread = isProviderPrefix(prefix) && PROVIDERS[prefix].baseUrlVariables.find((name) => place.unread?.includes(name));
+  const unread =
+    isProviderPrefix(prefix) && PROVIDERS[prefix].baseUrlVariables.find((name) => place.unread?.includes(name));
   if (unread)
-    throw cannotSample(id, `${place.envFile} sets ${unread}, and for a trace that file chooses no server. If you trust it, set that variable and its key in your environment or in the launch's "env"`);
+    throw cannotSample(
+      id,
+      `${place.envFile} sets ${unread}, and for a trace that file chooses no server. If you trust it, set that variable and its key in your environment or in the launch's "env"`,
+    );
   return { ...asked, call, rest, place };
 }
 

@@ -27,7 +27,9 @@ export async function sample(call: Call): Promise<string[]> {
       const text = [group.answer ?? [], ...(group.problems ?? [])].flat().join('\n');
       return `${at + 1}. ${groupFacts(group)}\n${text.length > room ? `${headOf(text, room)} [cut]` : text}`;
     }),
-    ...(deadline.aborted ? [`Those still running after ${timeoutMs} ms were cancelled; "timeoutMs" gives them longer.`] : []),
+    ...(deadline.aborted
+      ? [`Those still running after ${timeoutMs} ms were cancelled; "timeoutMs" gives them longer.`]
+      : []),
   ];
 }
 
@@ -40,7 +42,14 @@ export async function takeSample(call: Call): Promise<string[]> {
 export async function costs(call: Call): Promise<string[]> {
   const { text, byLine, byModel } = await clientOf(call).request('kediCosts');
   const line = (name: string, row: CostRow): string => `${name}: ${costCells(row).filter(Boolean).join(', ')}`;
-  const rows = [...byModel.map((row) => line(row.model, row)), ...byLine.map((row) => line(placeText(call.session, row), row))];
+  const rows = [
+    ...byModel.map((row) => line(row.model, row)),
+    ...byLine.map((row) => line(placeText(call.session, row), row)),
+  ];
   const shown = fitting(rows, PAGE_CHARS);
-  return [text, ...shown, ...(shown.length < rows.length ? [`[${rows.length - shown.length} cheaper lines are left out]`] : [])];
+  return [
+    text,
+    ...shown,
+    ...(shown.length < rows.length ? [`[${rows.length - shown.length} cheaper lines are left out]`] : []),
+  ];
 }

@@ -15,7 +15,7 @@ const USAGE = 'Give a count, then any of --call N, --model ID, --effort LEVEL, -
 function readOptions(argument: string): Partial<SampleArguments> {
   const [counting = '', count] = /^(\d{1,9})(?:\s+|$)/.exec(argument) ?? [];
   const options: Record<string, string> = {};
-  for (let rest = argument.slice(counting.length); rest; ) {
+  for (let rest = argument.slice(counting.length); rest;) {
     const [whole, name = '', value = ''] = OPTION.exec(rest) ?? [];
     if (!whole) throw new Error(USAGE);
     options[name] = unquoted(value);
@@ -37,7 +37,8 @@ function unquoted(text: string): string {
 
 /** The call at which this lane stands or has failed, or else the latest that has started. */
 async function callInView({ target: { client }, stop }: Session): Promise<number> {
-  const failure = stop?.reason === 'exception' ? await client.request('exceptionInfo', { threadId: stop.threadId }) : undefined;
+  const failure =
+    stop?.reason === 'exception' ? await client.request('exceptionInfo', { threadId: stop.threadId }) : undefined;
   const id =
     stop?.kediCall ??
     failure?.kediCall ??
@@ -69,7 +70,8 @@ async function sample(session: Session, argument: string): Promise<Line[]> {
 async function take(session: Session, argument: string): Promise<Line[]> {
   const group = readNumber(argument, 'the number of an answer that "sample" listed') - 1;
   const id = session.liveStop.kediCall;
-  if (id === undefined) throw new Error('A sample can be taken only at a stop of its call, as with "filter model_result".');
+  if (id === undefined)
+    throw new Error('A sample can be taken only at a stop of its call, as with "filter model_result".');
   await session.target.client.request('kediTakeSample', { id, group });
   return [];
 }

@@ -40,7 +40,10 @@ export async function sample(job: SampleJob, signal: AbortSignal): Promise<Sampl
     const { usage, reasoning } = reply ?? {};
     const measures = { startedMs: 0, durationMs, usage, cost: prices.of(request, usage, wire.route?.url) };
     const said = { status: wire.status, reasoning, answer, errors: problems };
-    drawn.push({ outcome, attempt: { model: request.model, source: 'live', ...measures, ...said } satisfies AttemptRecord });
+    drawn.push({
+      outcome,
+      attempt: { model: request.model, source: 'live', ...measures, ...said } satisfies AttemptRecord,
+    });
   };
 
   let left = job.count;
@@ -67,18 +70,30 @@ function verdictOn({ text, rejection, toolRequests }: Reply, judge: Judge): Verd
 async function judgeFor(schema: JsonSchema | undefined): Promise<Judge> {
   if (!schema) return () => [];
   const { Ajv2020 } = await import('ajv/dist/2020.js');
-  const check = new Ajv2020({ strict: false, logger: false, allErrors: true, meta: false, verbose: true }).compile(schema);
+  const check = new Ajv2020({ strict: false, logger: false, allErrors: true, meta: false, verbose: true }).compile(
+    schema,
+  );
   return (text) => {
     const answer = parseJson(text);
     if (answer === undefined) return ['The answer is not JSON'];
-    const errors = check(answer) ? [] : (check.errors ?? []).filter((error) => !isConverted(error));
-    return errors.map(({ instancePath, message }) => `${instancePath.slice(1).replaceAll('/', '.') || 'The answer'} ${message}`);
+    if (check(answer)) return [];
+    for (const error of check.errors ?? []) convert(answer, error);
+    return (check(answer) ? [] : (check.errors ?? [])).map(
+      ({ instancePath, message }) => `${instancePath.slice(1).replaceAll('/', '.') || 'The answer'} ${message}`,
+    );
   };
 }
 
-/** A run takes "13" for a number and "true" for a bool. */
-function isConverted({ keyword, schema, data }: ErrorObject): boolean {
-  if (keyword !== 'type' || typeof data !== 'string') return false;
+/** A run takes "13" for a number and "true" for a bool. Ajv's own conversion would also take 13 for a text. */
+function convert(answer: unknown, { keyword, schema, data, instancePath }: ErrorObject): void {
+  if (keyword !== 'type' || typeof data !== 'string') return;
   const value = parseJson(data.toLowerCase());
-  return schema === 'integer' ? Number.isInteger(value) : schema === typeof value && schema !== 'object';
+  if (typeof value === 'object' || typeof value !== (schema === 'integer' ? 'number' : schema)) return;
+  const steps = instancePath
+    .split('/')
+    .slice(1)
+    .map((step) => step.replaceAll('~1', '/').replaceAll('~0', '~'));
+  const name = steps.pop();
+  const holder = steps.reduce((outer, step) => (outer as Record<string, unknown>)[step], answer);
+  if (name !== undefined) Reflect.set(holder as object, name, value);
 }
