@@ -5,7 +5,7 @@ import { launchJson, VsCode } from './support/vscode';
 const TICKETS = ['I was charged twice', 'Where is order 4417?', 'The app will not start', 'Please refund my lamp'];
 const PROGRAM = lines(
   '> model: openai:gpt-4o',
-  `[tickets] = \`${JSON.stringify(TICKETS)}\``,
+  `[tickets: list[str]] = \`${JSON.stringify(TICKETS).replaceAll(',', ', ')}\``,
   '@route(ticket: str) -> str:',
   '  >> The team for "<ticket>" is [team].',
   '  = <team>',
@@ -78,8 +78,8 @@ test('the Model Calls view finds a call, tries it again, prices it, and follows 
   }
 
   // Each row has its own values and its price.
-  expect(await row(2).locator('.label').textContent()).toContain('Where is order 4417?');
-  expect(await row(2).locator('.tokens').textContent()).toBe('$0.0012');
+  expect.soft(await row(2).locator('.label').textContent()).toContain('Where is order 4417?');
+  expect.soft(await row(2).locator('.tokens').textContent()).toBe('$0.0012');
   await totals('$0.006');
 
   // Showing the view takes the keyboard to the list, and from there to the search.
@@ -105,7 +105,7 @@ test('the Model Calls view finds a call, tries it again, prices it, and follows 
     .locator('.samples')
     .getByText(/about \$/)
     .waitFor();
-  expect(model.requests).toHaveLength(5);
+  expect.soft(model.requests).toHaveLength(5);
   await press('Send 5 requests');
   await view.getByRole('article', { name: 'billing, 2 of 5' }).getByText('as in the run').waitFor();
   await totals(/5 samples · \$0\.012/);
@@ -119,15 +119,15 @@ test('the Model Calls view finds a call, tries it again, prices it, and follows 
   await view.getByLabel('Count').fill('1');
   await press('Send 1 request');
   await view.getByRole('group', { name: 'Try 2' }).locator('.card.invalid').waitFor();
-  expect(await view.getByRole('button', { name: /^Use / }).count()).toBe(0);
-  expect(model.requests).toHaveLength(11);
+  expect.soft(await view.getByRole('button', { name: /^Use / }).count()).toBe(0);
+  expect.soft(model.requests).toHaveLength(11);
 
   // The costs outlast the session, and lead to their calls.
   await code.command('Debug: Continue');
   await code.ended();
   await press('Costs by line and by model');
   const cells = (table: string) => view.getByRole('table', { name: table }).locator('td').allTextContents();
-  expect((await cells('By line')).join('|')).toMatch(/^tickets.kedi:4\|5\|\$0\.006\|\|\|Try again\|6\|\$0\.0072/);
+  expect.soft((await cells('By line')).join('|')).toMatch(/^tickets.kedi:4\|5\|\$0\.006\|\|\|Try again\|6\|\$0\.0072/);
   await code.screenshot('model-calls-costs');
   await press('Find model:openai:gpt-4o');
   await totals('4 of 4 calls');
@@ -142,13 +142,15 @@ test('the Model Calls view finds a call, tries it again, prices it, and follows 
   await row(2, 'stopped before dispatch').waitFor();
   for (const id of [1, 2, 1]) {
     await row(id).click();
-    await code.see('.debug-call-stack .monaco-list-row.selected', `${5 + id}:1`);
+    // Values are shown beside the code as far as the selected frame's line.
+    await code.see('.view-line', /fruit\s=/);
+    await code.page.locator('.view-line', { hasText: /tree\s=/ }).waitFor({ state: id === 2 ? 'visible' : 'hidden' });
   }
 
   // An empty answer starts from the schema's shape.
   await selected('Call 1: fruit, count');
   await press('Edit answer');
-  expect(JSON.parse(await view.getByRole('textbox').inputValue())).toEqual({ fruit: '', count: 0 });
+  expect.soft(JSON.parse(await view.getByRole('textbox').inputValue())).toEqual({ fruit: '', count: 0 });
   await code.press('Control+Enter');
   await row(1, 'answer set by you').waitFor();
   await code.toggleFilter('Before model dispatch');
@@ -162,8 +164,8 @@ test('the Model Calls view finds a call, tries it again, prices it, and follows 
   await row(3).click();
   await view.getByText('its exception went to the model').waitFor();
   const titles = await view.locator('.details section').evaluateAll((all) => all.map(({ ariaLabel }) => ariaLabel));
-  expect(titles.join()).toContain('Prompt,Request 1,Tool find_order,Request 2,Reasoning in request 2,Answer');
-  expect(await view.locator('.totals').textContent()).not.toContain('$');
+  expect.soft(titles.join()).toContain('Prompt,Request 1,Tool find_order,Request 2,Reasoning in request 2,Answer');
+  expect.soft(await view.locator('.totals').textContent()).not.toContain('$');
   await code.screenshot('model-calls-conversation');
   await code.command('Debug: Stop');
   await code.ended();
