@@ -24,7 +24,7 @@ test("the view's search follows the calls as they change, and outlasts a query t
 });
 
 test('a regular expression that never ends is given up', () => {
-  const [store, search] = [new CallStore(), new Search()];
+  const [store, search] = [new CallStore(), new Search(50)];
   store.update(call(1, `${'a'.repeat(80)}!`));
   search.ask('/^(a+)+$/', store);
   expect(search.found).toEqual({ problem: expect.stringContaining('took too long') });

@@ -10,6 +10,8 @@ export class Search {
   private problem: string | undefined;
   private readonly ids = new Set<number>();
 
+  constructor(private readonly mostMs: number = limits.callSearchMs) {}
+
   get found(): Found {
     return { ids: this.query && [...this.ids], problem: this.problem };
   }
@@ -43,7 +45,7 @@ export class Search {
     };
     try {
       // A regular expression that backtracks without end would freeze every extension.
-      runInNewContext('search()', { search }, { timeout: limits.callSearchMs });
+      runInNewContext('search()', { search }, { timeout: this.mostMs });
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
       this.query = undefined;

@@ -58,7 +58,7 @@ export class WatchedSession implements vscode.DebugAdapterTracker {
     else if (event === 'terminated' || (event === 'thread' && isMainLaneExit(message.body))) this.end();
     else if (event === 'stopped') void this.stopped(message.body as DebugProtocol.StoppedEvent['body']);
     else if (event === 'continued' || isMovement(command)) void this.refreshStops();
-    else if (command === 'restart' && success) this.reset();
+    else if (event === 'kediRestarted') this.reset();
     else if (command === 'attach' && success) void this.fetchEarlierCalls();
   }
 
