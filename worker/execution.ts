@@ -4,6 +4,7 @@ import { limits } from '../base/limits';
 import { relaySignal, surviveConsoleInterrupt } from '../base/platform';
 import { Secrets } from '../base/secrets';
 import { KediError } from './errors';
+import { EventBatch } from './event-batch';
 import { Inspector } from './inspector/inspector';
 import { PlainRecorder } from './inspector/plain-recorder';
 import type { Recorder } from './inspector/recorder';
@@ -43,6 +44,7 @@ export class Execution {
   private readonly originMarker: Buffer;
   /** How often each `> show:` has written with a tag. */
   private readonly showRuns = new WeakMap<Site['at'], number>();
+  private readonly batch = new EventBatch((events) => this.supervisor.reportAll(events));
   private hasStarted = false;
   private ended = false;
   /** Whether the supervisor knows the environment as it is now. */
@@ -230,6 +232,8 @@ export class Execution {
       this.supervisor.report({ kind: 'place', place: { cwd, envFile, env: { ...process.env } as RunRequest['env'] } });
       this.isPlaceShared = true;
     }
+    if (this.inspector?.isReturning && this.batch.add(event)) return;
+    this.batch.flush();
     // The run may be ended from outside right after these.
     if (event.kind === 'stopped' || event.kind === 'ended') this.recorder?.history.flush();
     if (followsOutput(event)) for (const descriptor of [1, 2] as const) writeAll(descriptor, this.marker);

@@ -85,6 +85,7 @@ export class Run {
       choosePython: () => this.choosePython(),
       // What the worker says about being stopped is not the program's failure.
       report: (event) => void (this.ending || this.timeline.report(event)),
+      reportAll: (events) => events.forEach((event) => this.ending || this.timeline.report(event)),
     });
     for (const stream of STREAMS)
       process.child[stream]?.on('data', (chunk: Buffer) => this.timeline.write(stream, chunk));

@@ -88,6 +88,10 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     if (run.request.main && stopsOnEntry) this.tracer.stopAtNextLine(MAIN_LANE);
   }
 
+  get isReturning(): boolean {
+    return this.wayBack !== undefined;
+  }
+
   /** Pending until Python knows the breakpoints, which reach it on another thread than the program's. */
   get breakpointsInstalled(): Suspension {
     return this.tracer.sending;

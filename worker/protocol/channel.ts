@@ -18,6 +18,7 @@ const NOTIFICATIONS = [
   'cancelChanges',
   'supplyInput',
   'report',
+  'reportAll',
 ];
 
 /** What the channel itself serves at each end. */

@@ -322,6 +322,7 @@ export interface SupervisorApi extends Peer {
   /** Called once, on first need. Rejects with a message fit for the user. */
   choosePython(): Promise<PythonChoice>;
   report(event: WorkerEvent): void;
+  reportAll(events: WorkerEvent[]): void;
 }
 
 /** The ways in which a stopped lane can move, by the names of their DAP requests. */
