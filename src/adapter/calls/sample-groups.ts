@@ -38,8 +38,8 @@ export function groupsOf(
   }
   const current = call.answer === undefined ? undefined : keyOf('valid', call.answer);
   const groups = [...positions].map(([key, samples]) => {
-    const members = samples.map((at) => shown[at] as Outgoing<Sample>);
-    const { outcome, answer, problems } = members[0] as Outgoing<Sample>;
+    const members = shown.filter((_, at) => samples.includes(at));
+    const { outcome, answer, problems } = members[0] ?? { outcome: 'failed' as const };
     return {
       label: secrets.maskUpTo(labelOf({ outcome, answer }, call), budgets.wholeTextChars),
       ...{ outcome, answer, problems, count: samples.length, samples, isCurrent: key === current },
@@ -63,7 +63,7 @@ function canonical(text: string): string {
 function labelOf({ outcome, answer = '' }: Pick<Sample, 'outcome' | 'answer'>, { schema }: CallRecord): string {
   if (outcome === 'failed') return outcome;
   const data = schema && !/\d{16}/.test(answer) ? parsed(answer) : undefined;
-  const values = isObject(data) ? Object.values(data) : [];
+  const values: unknown[] = isObject(data) ? Object.values(data) : [];
   const value = (values.length === 1 ? values[0] : data) ?? answer;
   const line = (typeof value === 'string' ? value : JSON.stringify(value)).replace(/\s+/g, ' ').trim() || '""';
   const short = line.length > LABEL_CHARS ? `${line.slice(0, LABEL_CHARS - 3).toWellFormed()}...` : line;

@@ -5,7 +5,7 @@ import type { CallRecord } from '../../protocol/calls';
 import type { SampleJob } from '../../protocol/samples';
 import { parseJson } from '../json';
 import { userMessage } from '../media';
-import { type JsonSchema, type Message, ModelError, type ModelRequest } from '../request';
+import { type Message, ModelError, type ModelRequest } from '../request';
 import { type RequestParts, withoutServer } from './last-request';
 
 const object = z.record(z.string(), z.json());
@@ -23,7 +23,7 @@ export function requestOf(job: SampleJob): ModelRequest {
     model,
     system: instructions || undefined,
     messages: [...earlier, userMessage(prompt, media), ...later],
-    schema: call.schema === undefined ? undefined : (read(object, call.schema) as JsonSchema),
+    schema: call.schema === undefined ? undefined : read(object, call.schema),
     tools,
     effort: job.effort ?? effort,
     settings: isSameProvider ? settings : withoutServer(settings),
