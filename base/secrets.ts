@@ -67,6 +67,11 @@ export class Secrets {
     return { parts: [...new Set(['...', '…', VALUE_MARKER, ...starts])], shape: ANY_SHAPE.source };
   }
 
+  /** It only grows, and masking stays the same for as long as it does not. */
+  get count(): number {
+    return this.values.size;
+  }
+
   get hidesEverything(): boolean {
     return this.overflowed;
   }

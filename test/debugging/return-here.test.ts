@@ -140,7 +140,19 @@ test("a tool's result is reused, unless the tool was edited", async () => {
   expect([readFileSync(session.project.path('runs'), 'utf8'), model.requests.length]).toEqual(['x', 2]);
   await reload(session, lines(...program('dusk')));
   expect([readFileSync(session.project.path('runs'), 'utf8'), model.requests.length]).toEqual(['xx', 3]);
+  await session.setBreakpoints([5]);
+  await session.request('restart', { kediReuseAnswers: true });
+  await session.stopped();
+  expect((await reload(session)).stack[0]).toBe('tide:5');
   expect(await refusal(session, 'restartFrame', { frameId: 0 })).toContain('no frame 0');
+});
+
+test('from a rejected answer, it returns to the result of the mended prompt', async () => {
+  const turns = [{ fields: { n: 'many' } }, { expect: ['digits'], fields: { n: 8 } }];
+  const { session } = await debugWithModel(['>> Legs: [n: int].', '= <n>'], turns, { filters: ['model_rejected'] });
+  await session.stopped();
+  const stop = await reload(session, lines('>> Legs, in digits: [n: int].', '= <n>'));
+  expect(stop.body).toMatchObject({ reason: 'restart', kediBoundary: 'model_result' });
 });
 
 test('the terminal and the MCP tool return too, and a refusal leaves the stop as it was', async () => {

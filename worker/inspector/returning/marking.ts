@@ -63,7 +63,8 @@ export async function markPlace(stop: StoppedLane, frame: number | undefined, pa
     steps,
     isStart: isStart || undefined,
     boundary: frame === undefined && moment === undefined && isModelBoundary(boundary) ? boundary : undefined,
-    isInOrder: parts.isInOrder,
+    // A call's tools run while its statement's lane goes on.
+    isInOrder: parts.isInOrder && !names.includes(MODEL_FRAME),
     tools: names.slice(0, Math.max(0, names.lastIndexOf(MODEL_FRAME))),
     texts: Object.fromEntries(sources.map(({ path, text }) => [path, text])),
   };

@@ -30,6 +30,8 @@ export class WayBack {
   private nearest: { level: number; site: Site; holdsPlace: boolean } | undefined;
   /** The statement has begun, and its call may come to the boundary on another lane. */
   private awaitsCall = false;
+  /** Python has come to the line, but in another pass. */
+  private hasSeenLine = false;
 
   constructor(
     private readonly point: ReturnPoint,
@@ -70,7 +72,10 @@ export class WayBack {
   /** `inModel` is the site of the model's frame. */
   isAtBoundary(inModel: Site, boundary: ModelBoundary): boolean {
     const statement = kediCaller(inModel.scope.activation);
-    return boundary === this.point.boundary && !!statement && this.standsAt(statement, this.point.steps.length - 1);
+    const wanted = this.point.boundary;
+    // After the edit, the answer may be accepted.
+    const isDue = boundary === wanted || (wanted === 'model_rejected' && boundary === 'model_result');
+    return isDue && !!statement && this.standsAt(statement, this.point.steps.length - 1);
   }
 
   /** `failed` is the site of an error that came first. */
@@ -83,7 +88,7 @@ export class WayBack {
     if (failed)
       return `${missed} It diverged at ${basename(failed.scope.activation.module.source.path)}:${failed.at.line}, with an error.`;
     const marks = steps.flatMap((step) => Object.keys(step.marks));
-    const values = marks.length > 0 ? ` Python never came there with the same ${[...new Set(marks)].join(', ')}.` : '';
+    const values = this.hasSeenLine ? ` Python never came there with the same ${[...new Set(marks)].join(', ')}.` : '';
     if (!this.nearest) return missed + (values || ' It diverged before any statement on the way there.');
     const { scope, at } = this.nearest.site;
     const { source } = scope.activation.module;
@@ -133,6 +138,7 @@ export class WayBack {
       );
     };
     if (frames.length !== steps.length || !steps.every(isThere)) return undefined;
+    this.hasSeenLine = true;
     return readPythonVariables(site).then(async () => {
       const locals = await localsOf(site, this.secrets);
       const hasMarks = ({ marks }: Step, level: number): boolean =>

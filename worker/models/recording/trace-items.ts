@@ -31,14 +31,26 @@ export interface AnswerItem extends Omit<Entry, 'request' | 'reply'> {
   intact?: string;
 }
 
+const MAX_PLAIN_TEXTS = 256;
+
 export class TraceHiding implements Hiding {
+  /** Texts that have nothing to hide among `secretCount` secrets. Requests repeat most of theirs. */
+  private readonly plain = { texts: new Set<string>(), fields: new Set<string>(), secretCount: 0 };
+
   constructor(private readonly secrets: Secrets) {}
 
   /** A schema names fields and holds none of their values, so names hide nothing in it. */
   hide({ schema, tools, ...data }: Fields): Fields {
-    const mask = (text: string): string => this.secrets.mask(text);
+    const { plain, secrets } = this;
+    if (plain.secretCount !== secrets.count || plain.texts.size + plain.fields.size > MAX_PLAIN_TEXTS) {
+      plain.secretCount = secrets.count;
+      plain.texts.clear();
+      plain.fields.clear();
+    }
+    const mask = unlessKnown(plain.texts, (text) => secrets.mask(text));
+    const redact = unlessKnown(plain.fields, (text) => redactedAnswer(secrets.mask(text), []));
     return {
-      ...mapTexts(redactedData(data) as Fields, (text) => redactedAnswer(mask(text), [])),
+      ...mapTexts(redactedData(data) as Fields, redact),
       ...mapTexts(asFields({ schema, tools }), mask),
     };
   }
@@ -107,6 +119,15 @@ function withoutReasoning(message: Message): Message {
     .filter(({ type }) => type !== 'reasoning')
     .map((part) => ({ ...part, providerOptions: undefined }));
   return { role: 'assistant', content };
+}
+
+/** Adds to `plain` each text that `hide` leaves as it is. */
+function unlessKnown(plain: Set<string>, hide: (text: string) => string): (text: string) => string {
+  return (text) => {
+    const hidden = plain.has(text) ? text : hide(text);
+    if (hidden === text) plain.add(text);
+    return hidden;
+  };
 }
 
 /** Hiding one secret can bare the shape of the next, and what is hidden a second time must stay as it is. */
