@@ -30,6 +30,8 @@ export function registerAdapter(context: vscode.ExtensionContext): vscode.Dispos
   });
 }
 
+export const isRestart = (command: string): boolean => command === 'restart' || command === 'restartFrame';
+
 /** A notification makes a link of any Markdown, and a message may quote the program or a file's name. */
 export const unlinked = (message: string): string => message.replaceAll('](', ']\u2060(');
 

@@ -4,10 +4,12 @@ import { registerAdapter, conflictingExtension } from './adapter';
 import { registerLaunchDefaults } from './launch';
 import { registerLenses } from './lenses';
 import { registerModelCalls } from './model-calls';
+import type { WatchedSession } from './model-calls/watched-session';
 import { registerOrigins } from './origins';
 import { registerProblems } from './problems';
 import { registerPythonPicker } from './python';
-import { registerRestart } from './restart';
+import { registerRecovery } from './recovery';
+import { registerRuns } from './runs';
 import { registerShownLines } from './shown-lines';
 import { registerTests } from './tests';
 import { registerTraces } from './traces';
@@ -17,19 +19,21 @@ import { registerWaits } from './waits';
 export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(registerPythonPicker());
   if (warnedOfConflict(context)) return;
+  const sessions = new Map<string, WatchedSession>();
   const debugging: vscode.Disposable = vscode.Disposable.from(
     registerAdapter(context),
     registerLaunchDefaults(),
     registerProblems(),
     registerLenses(),
     registerValues(context),
-    registerModelCalls(context),
+    registerModelCalls(context, sessions),
     registerOrigins(),
     registerShownLines(),
     registerTests(),
     registerTraces(),
     registerWaits(),
-    registerRestart(),
+    registerRuns(sessions),
+    registerRecovery(),
     // One may arrive later: when it is installed, or when the workspace is trusted.
     vscode.extensions.onDidChange(() => {
       if (warnedOfConflict(context)) debugging.dispose();

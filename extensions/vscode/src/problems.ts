@@ -2,7 +2,7 @@
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import * as vscode from 'vscode';
 import type { Diagnostic } from '../../../grammar/tree';
-import { DEBUG_TYPE } from './adapter';
+import { DEBUG_TYPE, isRestart } from './adapter';
 
 interface Report {
   source: { path: string };
@@ -28,7 +28,7 @@ function trackerFor(problems: vscode.DiagnosticCollection): vscode.DebugAdapterT
   let latest: vscode.Location | undefined;
   return {
     onWillReceiveMessage({ command }: DebugProtocol.Request) {
-      if (command !== 'launch' && command !== 'restart') return;
+      if (command !== 'launch' && !isRestart(command)) return;
       problems.clear();
       latest = undefined;
     },

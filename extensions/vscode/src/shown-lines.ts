@@ -37,8 +37,8 @@ export function registerShownLines(): vscode.Disposable {
 
 function trackerFor(lines: ShownLine[]): vscode.DebugAdapterTracker {
   return {
-    onDidSendMessage({ event, body, command, success }: Partial<DebugProtocol.Event & DebugProtocol.Response>) {
-      if (command === 'restart' && success) lines.length = 0;
+    onDidSendMessage({ event, body }: Partial<DebugProtocol.Event>) {
+      if (event === 'kediRestarted') lines.length = 0;
       if (event !== 'output') return;
       const { output, source, line, kediMoment: moment } = body as DebugProtocol.OutputEvent['body'] & OutputFields;
       // A long text comes in pieces.

@@ -7,9 +7,12 @@ import { WatchedSession } from './watched-session';
 
 const VIEW = 'kediDebugger.modelCalls';
 
-export function registerModelCalls(context: vscode.ExtensionContext): vscode.Disposable {
+/** Puts each session in `sessions`, by its id, before its adapter starts and until it has gone. */
+export function registerModelCalls(
+  context: vscode.ExtensionContext,
+  sessions: Map<string, WatchedSession>,
+): vscode.Disposable {
   const view = new ModelCallsView(vscode.Uri.joinPath(context.extensionUri, 'dist'));
-  const sessions = new Map<string, WatchedSession>();
   // The panel has the tab only in a window that has to do with Kedi.
   const offerTab = (isOffered: boolean): Thenable<unknown> => setContext('isActive', isOffered);
   const offerFor = (document: vscode.TextDocument): void => {

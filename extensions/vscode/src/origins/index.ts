@@ -27,7 +27,7 @@ export function registerOrigins(): vscode.Disposable {
     registerCommand('goToEnd', goToEnd),
     vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
       createDebugAdapterTracker: (session) => ({
-        onWillReceiveMessage: ({ command }: DebugProtocol.Request) => command === 'restart' && origins.forget(session),
+        onDidSendMessage: ({ event }: DebugProtocol.Event) => event === 'kediRestarted' && origins.forget(session),
       }),
     }),
     vscode.debug.onDidTerminateDebugSession((session) => origins.forget(session)),
