@@ -37,5 +37,8 @@ export function masked<Parts extends (string | number)[]>(
   return words.reduce((text, word, at) => `${text}${parts[at - 1]}${word}`) as Masked;
 }
 
+/** Encrypted bytes show nothing, and masking a chance match would destroy them. */
+export const ciphertext = (encrypted: Buffer): Masked => encrypted.toString('base64') as Masked;
+
 /** For what another session of our own adapter has sent. */
 export const alreadyMasked = <Value>(value: Value): OutgoingValue<Value> => value as OutgoingValue<Value>;

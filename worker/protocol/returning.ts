@@ -1,5 +1,4 @@
 /** A place in a run, in terms by which the next run finds it after an edit. It is not masked, and goes to no client. */
-import type { ModelBoundary } from './messages';
 
 /** One frame of the place. */
 export interface Step {
@@ -19,7 +18,7 @@ export interface ReturnPoint {
   /** Outermost first: the Kedi frames, and then the Python frames that the last of those has called. */
   steps: Step[];
   /** The place is this boundary of the statement's model call. */
-  boundary?: ModelBoundary;
+  boundary?: 'model_input' | 'model_result' | 'model_rejected';
   /** The place is the first statement of the last frame. For Python, that lies at or after its `line`. */
   isStart?: true;
   /** One lane led there, so a later statement shows that the place was missed. */

@@ -1,6 +1,6 @@
 /** Answers for an editor to hold between sessions. They are not masked, so they leave only encrypted. */
 import { limits } from '../../../base/limits';
-import type { Masked } from '../../../base/masked';
+import { ciphertext, type Masked } from '../../../base/masked';
 import type { SavedAnswers } from '../calls/kept-answers';
 
 const CIPHER = 'aes-256-gcm';
@@ -27,7 +27,7 @@ export function seal(saved: Sealed, key: string): Masked {
   const nonce = crypto().randomBytes(NONCE_BYTES);
   const cipher = crypto().createCipheriv(CIPHER, keyOf(key), nonce);
   const body = Buffer.concat([cipher.update(packed), cipher.final()]);
-  return Buffer.concat([nonce, cipher.getAuthTag(), body]).toString('base64') as Masked;
+  return ciphertext(Buffer.concat([nonce, cipher.getAuthTag(), body]));
 }
 
 /** Undefined unless it was sealed with this key. */

@@ -1,7 +1,7 @@
 /** Remembers what a run has written, so that the next does not show it again on its way back to a place. */
 import { getOrCreate } from '../../../base/maps';
 import { limits } from '../../../base/limits';
-import type { Masked } from '../../../base/masked';
+import { masked, type Masked } from '../../../base/masked';
 
 const LINES = /[^\n]*\n|[^\n]+/g;
 
@@ -11,7 +11,7 @@ export class ShownOutput<Category extends string> {
   /** By category and line: how often the last run showed it. Set only on the way back. */
   private seen: Map<string, number> | undefined;
   /** The start of a line whose end has not come. */
-  private readonly held = new Map<Category, string>();
+  private readonly held = new Map<Category, Masked>();
 
   /** A run starts. */
   begin(hidesRepeats: boolean): void {
@@ -29,11 +29,15 @@ export class ShownOutput<Category extends string> {
     if ((this.chars += text.length) <= limits.savedOutputChars)
       this.texts.set(category, getOrCreate(this.texts, category, () => '') + text);
     if (!this.seen?.size) return text;
-    const lines = ((this.held.get(category) ?? '') + text).match(LINES) ?? [''];
-    const open = lines.at(-1)?.endsWith('\n') ? '' : (lines.pop() as string);
-    const isHeld = open.length < limits.savedOutputChars;
-    this.held.set(category, isHeld ? open : '');
-    return (lines.filter((line) => !this.take(category + line)).join('') + (isHeld ? '' : open)) as Masked;
+    let rest = masked`${this.held.get(category) ?? masked``}${text}`;
+    let unseen = masked``;
+    for (let end; (end = rest.indexOf('\n') + 1) > 0; rest = rest.slice(end)) {
+      const line = rest.slice(0, end);
+      if (!this.take(category + line)) unseen = masked`${unseen}${line}`;
+    }
+    const isHeld = rest.length < limits.savedOutputChars;
+    this.held.set(category, isHeld ? rest : masked``);
+    return isHeld ? unseen : masked`${unseen}${rest}`;
   }
 
   /** Gives the unfinished lines. With `isOver`, all that follows is shown. */
@@ -41,7 +45,7 @@ export class ShownOutput<Category extends string> {
     const held = [...this.held].filter(([category, text]) => text && !(isOver && this.take(category + text)));
     this.held.clear();
     if (isOver || held.length > 0) this.seen = undefined;
-    return held as [Category, Masked][];
+    return held;
   }
 
   private take(line: string): boolean {
