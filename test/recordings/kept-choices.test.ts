@@ -62,3 +62,16 @@ test('a client can hold the answers, encrypted, from one session to the next', a
   await expect(launch({ key: 'other', sealed })).rejects.toThrow('do not open with this key');
   expect(model.requests).toHaveLength(3);
 });
+
+test('an answer given by skip is kept and marked, and stays out of the conversation', async () => {
+  const program = ['> history: enabled', '[a] << Fail.', '> show: <a>', '[b] << Go on.', '> show: <a> <b>', '= end'];
+  const turns = [{ expect: ['Fail'], status: 400 }, ...texts('on', 'anew', 'again')];
+  const { session, model } = await debugWithModel(program, turns, { breakpoints: [6], filters: ['exceptions'] });
+  const { threadId } = await session.stopped();
+  await session.request('kediRecover', { threadId, action: 'skip', value: 'mine' });
+  await session.stopped();
+  for (let round = 0; round < 2; round++) expect(await restart(session, { kediReuseAnswers: true })).toBe('mine on');
+  const { calls } = await session.request('kediModelCalls', { id: 1 });
+  expect([calls[0].changes, model.requests.length]).toMatchObject([[{ what: 'answer', isKept: true }], 2]);
+  expect(await restart(session, { kediFresh: [1] })).toBe('anew again');
+});

@@ -22,6 +22,8 @@ const MAX_REQUESTS = 50;
 export interface GivenAnswer {
   text: string;
   values: Value[];
+  /** It stands for a call that failed, and so stays out of the conversation. */
+  isSkip?: boolean;
 }
 
 export interface CallHost extends SenderHost {
@@ -123,11 +125,11 @@ export class ModelCall {
     this.adopt(answer, reply);
   }
 
-  private adopt({ text, values }: GivenAnswer, reply?: Reply): void {
+  private adopt({ text, values, isSkip }: GivenAnswer, reply?: Reply): void {
     if (!this.asked) return;
     const said = reply?.messages ?? plainAnswer(text);
     this.values = values;
-    this.history = [...this.asked.earlier, [...this.asked.turn, ...said]];
+    this.history = isSkip ? this.asked.earlier : [...this.asked.earlier, [...this.asked.turn, ...said]];
     Object.assign(this.record, { answer: text, cut: reply?.cut });
   }
 

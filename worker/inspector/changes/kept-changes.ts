@@ -13,6 +13,8 @@ interface KeptChange {
   answer?: string;
   /** The answer replaced one of the model's, whose tools had run. */
   isLate: boolean;
+  /** The answer was given by `skip`, after the call had failed. */
+  isSkip?: boolean;
 }
 
 export class KeptChanges {
@@ -40,10 +42,10 @@ export class KeptChanges {
       call.setPrompt(kept.prompt);
       mark('prompt');
     }
-    const { answer: text, isLate } = kept;
+    const { answer: text, isLate, isSkip } = kept;
     if (text === undefined || boundary !== (isLate ? 'model_result' : 'model_input')) return Promise.resolve();
     return Promise.resolve(call.plan.format.judge(text)).then((verdict) => {
-      if ('values' in verdict) call.setAnswer({ text, values: verdict.values }, boundary);
+      if ('values' in verdict) call.setAnswer({ text, values: verdict.values, isSkip }, boundary);
       mark('answer');
     });
   }
@@ -57,11 +59,14 @@ export class KeptChanges {
     const { address, changes = [] } = record;
     const answers = changes.filter(({ what }) => what === 'answer');
     const isStillDue = kept?.isLate && answers.length === 0;
+    const isSkipped = answers.at(-1)?.at === 'exception';
+    const given = isSkipped ? { text: record.answer, isSkip: true } : call.given;
     const change: KeptChange = {
       address,
       asked: askedBy(call),
       prompt: changes.some(({ what }) => what === 'prompt') ? call.plan.prompt : undefined,
-      answer: isStillDue ? kept.answer : call.given?.text,
+      answer: isStillDue ? kept.answer : given?.text,
+      isSkip: given?.isSkip,
       isLate: isStillDue || (answers.length > 0 && answers.every(({ at }) => at === 'model_result')),
     };
     this.keep([KEPT_CHANGE + address, JSON.stringify(change)]);
