@@ -10,6 +10,7 @@ import {
   debugWithModel,
   fenced,
   lines,
+  messagesOf,
   refusal,
   type Session,
   texts,
@@ -145,6 +146,31 @@ test("a tool's result is reused, unless the tool was edited", async () => {
   await session.stopped();
   expect((await reload(session)).stack[0]).toBe('tide:5');
   expect(await refusal(session, 'restartFrame', { frameId: 0 })).toContain('no frame 0');
+});
+
+test('a tool runs again after an edit to a function or constant that it uses, and after no other', async () => {
+  const program = (time: string, end: string, other: string) => [
+    ...fenced('TIMES = {', `    "high": "${time}",`, '}', 'def look_up():', `    return TIMES["high"] + "${end}"`),
+    '@tide() -> str:',
+    ...fenced("open('runs', 'a').write('other')").map((line) => `  ${line}`),
+    '  = `look_up()`',
+    '@other() -> str:',
+    `  = ${other}`,
+    '> use: tide',
+    '> approval: allow',
+    '[reply] << When?',
+    '> show: <reply>',
+    '= end',
+  ];
+  const turns = [calls('tide'), ...texts('1', '2', '3')];
+  const first = program('noon', '.', 'a');
+  const { session, model } = await debugWithModel(first, turns, { breakpoints: [first.length] });
+  await session.stopped();
+  await reload(session, lines(...program('noon', '.', 'b')));
+  expect(readFileSync(session.project.path('runs'), 'utf8')).toBe('other');
+  await reload(session, lines(...program('noon', '!', 'b')));
+  await reload(session, lines(...program('dusk', '!', 'b')));
+  expect(messagesOf('tool', model.bodies).flat()).toEqual(['noon.', 'noon!', 'dusk!']);
 });
 
 test('from a rejected answer, it returns to the result of the mended prompt', async () => {

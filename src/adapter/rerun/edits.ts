@@ -3,30 +3,34 @@ import { basename } from 'node:path';
 import { diffArrays } from 'diff';
 import type { MarkedPlace, ReturnPoint } from '../../../worker/protocol/returning';
 import { readSourceFile } from '../../run/source-file';
+import { definitionsAround, isCode, withUsers } from './definitions';
 
 /** A diff takes time by the square of its edits. Past this many, a line is found by its text alone. */
 const MAX_EDITS = 2000;
-const DEFINITION = /^\s*(?:@|(?:async\s+)?def\s+)([\p{XID_Continue}]+)\s*\(/u;
 
 export interface MovedPlace {
   point: ReturnPoint;
-  /** The procedures and functions that must run even as tools: they were edited, or hold the place. */
+  /** The procedures and functions that must run even as tools: they hold the place, or they or what they use were edited. */
   tools: string[];
   note?: string;
 }
 
 export function afterEdits({ texts, tools, ...point }: MarkedPlace): MovedPlace {
   const edits = new Map<string, Edit>();
+  const saved: string[] = [];
   for (const [path, text] of Object.entries(texts)) {
-    const saved = readSourceFile(path);
-    if (saved.kind === 'text' && saved.text !== text) edits.set(path, new Edit(text, saved.text));
+    const file = readSourceFile(path);
+    if (file.kind !== 'text') continue;
+    saved.push(file.text);
+    if (file.text !== text) edits.set(path, new Edit(text, file.text));
   }
+  const edited = [...edits.values()].flatMap((edit) => edit.definitions());
   const steps = point.steps.map((step) => ({ ...step, ...edits.get(step.path)?.follow(step.line) }));
   const last = point.steps.at(-1);
   const isGone = last && !point.isStart && edits.get(last.path)?.follow(last.line).isGone;
   return {
     point: { ...point, steps, boundary: isGone ? undefined : point.boundary },
-    tools: [...tools, ...[...edits.values()].flatMap((edit) => edit.definitions())],
+    tools: [...tools, ...withUsers(edited, saved)],
     note: isGone
       ? `The statement of ${basename(last.path)}:${last.line} is gone, so the next one takes its place.`
       : undefined,
@@ -75,7 +79,7 @@ export class Edit {
     return best === undefined ? { line: end + 1, isGone: true } : { line: best + 1 };
   }
 
-  /** The names of the procedures and functions in which a line was added or removed. */
+  /** The names of the definitions in which a line was added or removed. */
   definitions(): string[] {
     const removed = [...this.before.keys()].filter((at) => !this.kept.has(at));
     return [...definitionsAround(this.before, removed), ...definitionsAround(this.after, this.added())];
@@ -87,25 +91,8 @@ export class Edit {
   }
 }
 
-const isCode = (line = ''): boolean => !/^\s*(?:#|$)/.test(line);
-
 /** The share of their words and signs that two lines have in common. */
 function likeness(one = '', other = ''): number {
   const [a, b] = [one, other].map((line) => new Set(line.match(/[\p{L}\p{N}_]+|\S/gu))) as [Set<string>, Set<string>];
   return [...a].filter((word) => b.has(word)).length / (a.size + b.size || 1);
-}
-
-function definitionsAround(lines: string[], changed: number[]): Set<string> {
-  const wanted = new Set(changed);
-  const names = new Set<string>();
-  let open: { name: string; indent: number }[] = [];
-  for (const [at, line] of lines.entries()) {
-    if (!isCode(line)) continue;
-    const indent = line.search(/\S/);
-    if (line[indent] !== ')') open = open.filter((each) => each.indent < indent);
-    const name = DEFINITION.exec(line)?.[1];
-    if (name) open.push({ name, indent });
-    if (wanted.has(at)) for (const each of open) names.add(each.name);
-  }
-  return names;
 }
