@@ -63,6 +63,39 @@ test('a failed assert shows its values, evaluates each once, and leaves the exce
   ]);
 });
 
+test('what a name hides stays out of asserts, rows and JUnit', async () => {
+  const project = new Project(
+    lines(
+      FENCE,
+      'WORD = "sword" + "fish"',
+      FENCE,
+      '@same(user: dict) -> str:',
+      '  = `user["password"]`',
+      ...cases(
+        ['assert {"password": WORD, "n": 1} == {"password": "x", "n": 1}'],
+        ['password = WORD', 'assert len(password) == len(password.upper()) + len(str(password))'],
+        ['user = {"api_key": WORD}', 'assert user["api_key"] == user.get("api_key") + "!"'],
+        ['tokens = ["a", "b"]', 'assert tokens == ["a"]'],
+      ),
+      '@eval: same:',
+      '  > data: user:',
+      '    = `[({"name": "Ann", "password": WORD}, {"api_key": WORD * 2})]`',
+      '  > metric: m(user):',
+      '    = `same(user) == ""`',
+    ),
+  );
+  let shown = '';
+  for (const command of ['test', 'eval']) {
+    const { stdout, stderr } = await commandLine(project, [command, 'main.kedi', '--junit', 't.xml']);
+    shown += stdout + stderr + readFileSync(project.path('t.xml'), 'utf8');
+  }
+  expect(shown).not.toMatch(/swordfish/i);
+  expect(shown).toContain("assert {'password': '*********', 'n': 1} ==");
+  expect(shown).toContain("where 9 = len('*********')");
+  expect(shown).toContain("assert ['a', 'b'] == ['a']");
+  expect(shown).toContain("input:    {'name': 'Ann', 'password': '*********'}");
+});
+
 test('an assert decides as CPython does, after the same calls and tests of truth', async () => {
   const { condition } = fc.letrec<{ condition: string }>((tie) => ({
     condition: fc.oneof(

@@ -110,8 +110,8 @@ export interface Operations extends TableOperations, FrameOperations {
   datasetRows(dataset: Value): DatasetRow[];
   reprOf(value: Value): string;
   explainAsserts(): null;
-  /** Its lines, each in parts: words, or a value's text and the place in it that matters. */
-  explanationOf(exception: Value): (string | [text: string, focus: number])[][];
+  /** Its lines, each in parts: words, or a value's text, the place in it that matters and its names. */
+  explanationOf(exception: Value): (string | [text: string, focus: number, names: string[]])[][];
   scoreOf(result: Value): [score: Float, feedback: string];
   next(iteration: Value): [Value] | [];
   close(iteration: Value): null;

@@ -7,7 +7,7 @@ import { futureUsesOf } from '../../core/lanes/uses';
 import { declare } from '../../core/variables';
 import { Entry, type Lane, Semaphore, type Site } from '../../state';
 import type { CaseRunner } from './case-runner';
-import { shortened } from './shown-values';
+import { showing, type Shown } from './shown-values';
 
 export interface Scoring {
   /** The suite's label, which usually names the procedure that it scores. */
@@ -84,7 +84,9 @@ async function scoreRow(runner: CaseRunner, scoring: Scoring, row: Row, site: Si
     return atSite(site, () => using(outcome?.value ?? null, (value) => lane.python('scoreOf', value)));
   });
   const score = verdict.error ? 0 : verdict.result[0].value;
-  const [input, expected] = row.texts.map((text) => shortened(site, text));
+  const parts = row.texts.map((text, at): Shown => [text, 0, at === 0 ? [metric.dataset as string] : []]);
+  const show = showing(site, [...parts, [given?.text ?? '']]);
+  const [input, expected] = parts.map(show);
   const { texts, ...measured } = verdict.measured;
   const isLow = minScore === undefined ? !(score > 0) : !reaches(score, minScore);
   const result: SuiteResult = {
@@ -99,7 +101,7 @@ async function scoreRow(runner: CaseRunner, scoring: Scoring, row: Row, site: Si
       ...(verdict.error ? texts : { message: verdict.result[1] || undefined }),
       input,
       expected,
-      result: given && shortened(site, given.text),
+      result: given && show([given.text]),
     },
   };
   runner.context.reportResult(result);

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import re
 import sys
 from copy import deepcopy
 from typing import Any
@@ -20,8 +21,9 @@ SEEN = "__kedi_seen__"
 EXPLAIN = "__kedi_explain__"
 RESULTS = (ast.Call, ast.Attribute, ast.Subscript, ast.Await, ast.BinOp)
 
-#: Our own words, or a value's text with the position that a cut must keep. The worker masks a value before it cuts.
-Part = str | tuple[str, int]
+#: Our own words, or a value's text with the position that a cut must keep and the names that lead to the value.
+#: The worker masks a value before it cuts.
+Part = str | tuple[str, int, list[str]]
 
 #: The test of each rewritten assert, and its lines in the file.
 _asserts: list[tuple[ast.expr, range]] = []
@@ -129,7 +131,7 @@ class Explanation:
 
     def __init__(self, seen: dict[Any, Any]) -> None:
         self.seen = seen
-        self.values: list[tuple[str, int]] = []
+        self.values: list[tuple[str, int, list[str]]] = []
         self.notes: list[str] = []
         self.differences: list[str] = []
 
@@ -137,8 +139,8 @@ class Explanation:
         lines = [f"assert {ast.unparse(self._shown(deepcopy(test)))}", *reversed(self.notes), *self.differences]
         return [[self.values[int(p)] if at % 2 else p for at, p in enumerate(line.split("\0"))] for line in lines]
 
-    def _mark(self, value: object, focus: int = 0) -> str:
-        self.values.append((repr_of(value), focus))
+    def _mark(self, value: object, names: list[str], focus: int = 0) -> str:
+        self.values.append((repr_of(value), focus, names))
         return f"\0{len(self.values) - 1}\0"
 
     def _value_of(self, node: ast.expr) -> object:
@@ -162,22 +164,23 @@ class Explanation:
             return node
         if isinstance(node, ast.Compare) and value is False and [type(op) for op in node.ops] == [ast.Eq]:
             sides = (node.left, *node.comparators)
-            self._compare(*map(self._value_of, sides))
-        written = ast.unparse(node)
+            self._compare([name for side in sides for name in _names_of(side)], *map(self._value_of, sides))
+        written, names = ast.unparse(node), _names_of(node)
         _replace_operands(node, self._shown)
         if isinstance(node, (ast.UnaryOp, ast.Compare)):
             return node
-        mark = self._mark(value)
+        mark = self._mark(value, names)
         if isinstance(node, RESULTS) and written != self.values[-1][0]:
             self.notes.append(f"  where {mark} = {ast.unparse(node)}")
         return ast.Name(mark)
 
-    def _compare(self, left: Any, right: Any) -> None:
+    def _compare(self, names: list[str], left: Any, right: Any) -> None:
         """Says where two unequal values part. An item's own `==` may fail, which leaves that unsaid."""
         try:
             path, left, right = _first_difference(left, right)
         except Exception:
             return
+        names = [*names, *re.findall(r"[\w-]+", path)]
         focus = 0
         if type(left) is str and type(right) is str and max(len(left), len(right)) > 40:
             pairs = enumerate(zip(left, right, strict=False))
@@ -186,11 +189,25 @@ class Explanation:
             focus = focus if focus < MAX_REPR_CHARS // 2 else 0
             path += f"{' ' if path else ''}character {len(same) + 1}"
         if path:
-            sides = ["nothing" if each is _ABSENT else self._mark(each, focus) for each in (left, right)]
+            sides = ["nothing" if each is _ABSENT else self._mark(each, names, focus) for each in (left, right)]
             self.differences.append(f"  first difference at {path}: {sides[0]} != {sides[1]}")
 
 
 _ABSENT = object()
+
+
+def _names_of(node: ast.expr) -> list[str]:
+    """The variable, fields and keys that a value was read or made from, outermost first."""
+    match node:
+        case ast.Name(name):
+            return [name]
+        case ast.Attribute(owner, name):
+            return [*_names_of(owner), name]
+        case ast.Subscript(owner, key) | ast.Call(ast.Attribute(owner, "get" | "pop" | "getenv"), [key, *_]):
+            return [*_names_of(owner), *([str(key.value)] if isinstance(key, ast.Constant) else [])]
+        case ast.Call(ast.Attribute(owner)):
+            return _names_of(owner)
+    return []
 
 
 def _is_definition(value: object) -> bool:
