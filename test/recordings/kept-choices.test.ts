@@ -75,3 +75,26 @@ test('an answer given by skip is kept and marked, and stays out of the conversat
   expect([calls[0].changes, model.requests.length]).toMatchObject([[{ what: 'answer', isKept: true }], 2]);
   expect(await restart(session, { kediFresh: [1] })).toBe('anew again');
 });
+
+test('a change stays with its own call among those that ask alike, also through edits, until it is asked anew', async () => {
+  const program = (b: string) => [
+    '@roll() -> str:',
+    '  [face] << Roll.',
+    '  = <face>',
+    '[a] = a<roll()>',
+    `[b] = ${b}<roll()>`,
+    '> show: <a> <b>',
+    '= end',
+  ];
+  const options = { breakpoints: [7], filters: ['model_input'] };
+  const { session } = await debugWithModel(program('b'), texts('1', '2'), options);
+  const stop = await (await session.stopped()).continue();
+  await session.request('setExpression', { expression: 'answer', value: '6', frameId: stop.frames[0].id });
+  await stop.continue();
+  await session.request('setExceptionBreakpoints', { filters: [] });
+  for (const b of ['b', 'c', 'b', 'd']) {
+    session.project.write(lines(...program(b)));
+    expect(await restart(session, { kediReuseAnswers: true })).toBe(`a1 ${b}6`);
+  }
+  expect(await restart(session, { kediFresh: [2] })).toBe('a1 d2');
+});

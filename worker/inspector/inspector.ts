@@ -285,7 +285,7 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     void super.modelBoundary(site, boundary, call);
     callIds.set(site.scope.activation, call.record.id);
     if (site.lane.isAside) return undefined;
-    const applying = this.keptChanges.apply(call, boundary);
+    const applying = this.keptChanges.apply(site, call, boundary);
     if (!applying) return this.stopAtBoundary(site, boundary, call);
     return applying.then(() => {
       this.callChanged(call.record);

@@ -1,5 +1,6 @@
 /** Carries the prompts and answers that the user has set into the next run, for calls that are asked as before. */
-import type { Suspension } from '../../interpreter/state';
+import { liesAhead } from '../../interpreter/features/calls/address';
+import type { Site, Suspension } from '../../interpreter/state';
 import type { ModelCall } from '../../models/call';
 import { outlineOf } from '../../models/recording/matching';
 import { type CallRecord, KEPT_CHANGE, type KeptAnswer } from '../../protocol/calls';
@@ -7,6 +8,8 @@ import type { ModelBoundary } from '../../protocol/messages';
 
 interface KeptChange {
   address: string;
+  /** Those that the call had before edits, which may yet be undone. */
+  formerly?: string[];
   /** What the program asked, before the change. */
   asked: string;
   prompt?: string;
@@ -19,6 +22,8 @@ interface KeptChange {
 
 export class KeptChanges {
   private readonly waiting: KeptChange[];
+  /** The addresses of the calls that a model has answered. */
+  private readonly answered: Set<string>;
   private readonly calls = new WeakMap<CallRecord, { call: ModelCall; kept?: KeptChange; isNoted?: boolean }>();
 
   constructor(
@@ -26,13 +31,15 @@ export class KeptChanges {
     private readonly keep: (change: KeptAnswer) => void,
   ) {
     this.waiting = reusable.flatMap(([name, text]) =>
-      name.startsWith(KEPT_CHANGE) ? (JSON.parse(text) as KeptChange) : [],
+      name.startsWith(KEPT_CHANGE) ? (JSON.parse(text) as KeptChange | []) : [],
     );
+    const others = this.waiting.length > 0 ? reusable.filter(([name]) => !name.startsWith(KEPT_CHANGE)) : [];
+    this.answered = new Set(others.flatMap(([, text]) => (JSON.parse(text) as { address?: string }).address ?? []));
   }
 
   /** Before the boundary can stop. Pending if it changes the call. */
-  apply(call: ModelCall, boundary: ModelBoundary): Suspension {
-    if (boundary === 'model_input') this.calls.set(call.record, { call, kept: this.take(call) });
+  apply(inModel: Site, call: ModelCall, boundary: ModelBoundary): Suspension {
+    if (boundary === 'model_input') this.calls.set(call.record, { call, kept: this.take(inModel, call) });
     const kept = this.calls.get(call.record)?.kept;
     if (!kept) return undefined;
     const mark = (what: string): void => {
@@ -63,22 +70,29 @@ export class KeptChanges {
     const given = isSkipped ? { text: record.answer, isSkip: true } : call.given;
     const change: KeptChange = {
       address,
+      formerly: kept && [...new Set([...(kept.formerly ?? []), kept.address])],
       asked: askedBy(call),
       prompt: changes.some(({ what }) => what === 'prompt') ? call.plan.prompt : undefined,
       answer: isStillDue ? kept.answer : given?.text,
       isSkip: given?.isSkip,
       isLate: isStillDue || (answers.length > 0 && answers.every(({ at }) => at === 'model_result')),
     };
+    // The change moves with its call, so that asking that call anew ends it.
+    if (kept && kept.address !== address) this.keep([KEPT_CHANGE + kept.address, '[]']);
     this.keep([KEPT_CHANGE + address, JSON.stringify(change)]);
   }
 
-  private take(call: ModelCall): KeptChange | undefined {
+  /** A change at another address is this call's only if an edit has moved it here. */
+  private take(inModel: Site, call: ModelCall): KeptChange | undefined {
     const { waiting } = this;
     if (waiting.length === 0) return undefined;
     const { address } = call.record;
     const asked = askedBy(call);
     const alike = waiting.filter((each) => each.asked === asked && outlineOf(each.address) === outlineOf(address));
-    const kept = alike.find((each) => each.address === address) ?? alike.at(-1);
+    const site = { ...inModel, ...inModel.scope.activation.caller };
+    const kept =
+      alike.find((each) => each.address === address || each.formerly?.includes(address)) ??
+      alike.findLast((each) => !this.answered.has(address) && !liesAhead(each.address, site));
     if (kept) waiting.splice(waiting.indexOf(kept), 1);
     return kept;
   }
