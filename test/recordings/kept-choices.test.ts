@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { debug, debugWithModel, lines, MODEL, ModelServer, refusal, type Session, texts } from '../support';
+import { debug, debugWithModel, lines, messagesOf, MODEL, ModelServer, refusal, type Session, texts } from '../support';
 
 const lastLine = (session: Session) => session.output().trimEnd().split('\n').at(-1);
 
@@ -97,4 +97,21 @@ test('a change stays with its own call among those that ask alike, also through 
     expect(await restart(session, { kediReuseAnswers: true })).toBe(`a1 ${b}6`);
   }
   expect(await restart(session, { kediFresh: [2] })).toBe('a1 d2');
+});
+
+test('after an edit to a prompt that several statements lead to, a kept answer goes to its own call', async () => {
+  const program = (ask: string) => [
+    '@sound(animal: str) -> str:',
+    `  [noise] << ${ask} <animal>.`,
+    '  = <noise>',
+    '> show: <sound(cow)>',
+    '> show: <sound(duck)>',
+    '= end',
+  ];
+  const turns = texts('moo', 'quack', 'MOO');
+  const { session, model } = await debugWithModel(program('Say'), turns, { breakpoints: [6] });
+  await session.stopped();
+  session.project.write(lines(...program('Shout')));
+  expect(await restart(session, { kediKeep: [2] })).toBe('quack');
+  expect(messagesOf('user', model.bodies).at(-1)).toEqual(['Shout cow.']);
 });

@@ -1,5 +1,5 @@
 /** Carries the prompts and answers that the user has set into the next run, for calls that are asked as before. */
-import { liesAhead } from '../../interpreter/features/calls/address';
+import { mayHaveMoved } from '../../interpreter/features/calls/address';
 import type { Site, Suspension } from '../../interpreter/state';
 import type { ModelCall } from '../../models/call';
 import { outlineOf } from '../../models/recording/matching';
@@ -92,7 +92,7 @@ export class KeptChanges {
     const site = { ...inModel, ...inModel.scope.activation.caller };
     const kept =
       alike.find((each) => each.address === address || each.formerly?.includes(address)) ??
-      alike.findLast((each) => !this.answered.has(address) && !liesAhead(each.address, site));
+      alike.findLast((each) => !this.answered.has(address) && mayHaveMoved(each.address, site));
     if (kept) waiting.splice(waiting.indexOf(kept), 1);
     return kept;
   }

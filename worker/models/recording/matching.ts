@@ -29,6 +29,8 @@ export interface Asker {
   captures: readonly string[];
   /** Whether the run may yet make a call at that other address. */
   liesAhead(address: string): boolean;
+  /** Whether edits may have turned that address into this call's. */
+  mayHaveMoved?(address: string): boolean;
   /** Resolves when an answer that first arrived so is due. */
   waitFor(arrival: Arrival): Promise<void>;
   /** Resolves when a live answer may go on, which is when to store it. */

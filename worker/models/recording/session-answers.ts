@@ -73,7 +73,7 @@ export class SessionAnswers implements AnswerStore {
   private chosenFor(asker: Asker): string | undefined {
     const { address } = asker;
     if (this.chosen.has(address)) return address;
-    const isSame = (other: string): boolean => outlineOf(other) === outlineOf(address) && !asker.liesAhead(other);
+    const isSame = (other: string): boolean => outlineOf(other) === outlineOf(address) && !!asker.mayHaveMoved?.(other);
     return [...this.chosen].find(([other, answers]) => answers.length > 0 && isSame(other))?.[0];
   }
 

@@ -60,6 +60,13 @@ export function liesAhead(address: string, site: Site): boolean {
   return (main.topLevelIndex(there[0]) ?? -1) >= (main.topLevelIndex(here[0]) ?? Infinity);
 }
 
+/** Whether edits may have turned `address` into that of `site`: each of its statements is the same one here, or gone. */
+export function mayHaveMoved(address: string, site: Site): boolean {
+  const here = statementsIn(addressOf(site));
+  const files = [...site.scope.modules.values()].map(({ source }) => namesIn(source.program));
+  return statementsIn(address).every((name, at) => name === here[at] || !files.some((file) => file.has(name)));
+}
+
 function statementsIn(address: string): string[] {
   return address.split(STEP).map((step) => step.replace(/[@*(].*/, ''));
 }

@@ -11,7 +11,7 @@ import { type AgentContext, agentFor, type CallEnvironment, modelSite, runIdOf }
 import type { Subagent } from '../agents/contributions';
 import { openToolbox } from '../agents/toolbox';
 import { requestOptions } from '../directives/backends';
-import { addressBelow, type CallAddresses, liesAhead } from './address';
+import { addressBelow, type CallAddresses, liesAhead, mayHaveMoved } from './address';
 import type { Arrivals } from './arrivals';
 import { type Conversation, conversationAt, historyProcessor } from './conversation';
 import { type Draft, renderDraft } from './drafts';
@@ -109,6 +109,7 @@ function hostAt(calls: CallContext, site: Site, inModel: Site, record: CallRecor
       address,
       captures,
       liesAhead: (other) => liesAhead(other, site),
+      mayHaveMoved: (other) => mayHaveMoved(other, site),
       waitFor: (arrival) => calls.arrivals.waitFor(arrival, signal),
       arrive: () => calls.arrivals.arrive(),
       noteKept: () => {
