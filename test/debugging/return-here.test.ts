@@ -117,6 +117,7 @@ test('it returns to the stop at a model call of a map, and to a line of Python i
   const shown = python.session.output();
   let back = await reload(python.session, { 'main.py': script('import os') });
   expect([back.line, await back.watch('row["a"] * 10 + x')]).toEqual([6, '21']);
+  expect(python.session.output('console')).toContain('the first pass with the same row, k.');
   await python.session.request('restartFrame', { frameId: back.frames[0].id });
   back = await python.session.stopped();
   expect([back.line, await back.watch('row["a"]')]).toEqual([4, '2']);

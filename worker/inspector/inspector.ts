@@ -223,7 +223,8 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     const { wayBack } = this;
     return andThen(wayBack?.progressAt(site), (progress) => {
       if (!progress || !this.wayBack) return this.stopIfDue(site, this.wayBack ? undefined : breakpointIds);
-      if (progress === 'missed') this.say(this.wayBack.describeMiss());
+      const note = progress === 'missed' ? this.wayBack.describeMiss() : this.wayBack.describeDoubt();
+      if (note) this.say(note);
       return this.stop(site, { reason: 'restart', boundary: 'statement' });
     }) as Suspension;
   }

@@ -78,6 +78,12 @@ export class WayBack {
     return isDue && !!statement && this.standsAt(statement, this.point.steps.length - 1);
   }
 
+  /** Python's passes are not counted, so an earlier one with the same values is taken for the place. */
+  describeDoubt(): string | undefined {
+    if (!this.markedNames) return undefined;
+    return `In Python, this is the first pass with the same ${this.markedNames}. If that repeats, yours may be a later one.`;
+  }
+
   /** `failed` is the site of an error that came first. */
   describeMiss(failed?: Site): string {
     const { steps, isStart } = this.point;
@@ -87,13 +93,16 @@ export class WayBack {
     const missed = `The run did not come back to ${place}${passes.length > 0 ? ` in pass ${passes.join(', ')}` : ''}.`;
     if (failed)
       return `${missed} It diverged at ${basename(failed.scope.activation.module.source.path)}:${failed.at.line}, with an error.`;
-    const marks = steps.flatMap((step) => Object.keys(step.marks));
-    const values = this.hasSeenLine ? ` Python never came there with the same ${[...new Set(marks)].join(', ')}.` : '';
+    const values = this.hasSeenLine ? ` Python never came there with the same ${this.markedNames}.` : '';
     if (!this.nearest) return missed + (values || ' It diverged before any statement on the way there.');
     const { scope, at } = this.nearest.site;
     const { source } = scope.activation.module;
     const text = this.secrets.mask(source.text.split(/\r\n|\r|\n/)[at.line - 1]?.trim() ?? '').slice(0, QUOTED_CHARS);
     return `${missed}${values} It diverged at ${basename(source.path)}:${at.line}: ${text}`;
+  }
+
+  private get markedNames(): string {
+    return [...new Set(this.point.steps.flatMap((step) => Object.keys(step.marks)))].join(', ');
   }
 
   private noteNear(site: Site, level: number, step: Step): void {
