@@ -118,7 +118,8 @@ export class Debuggee {
     if (this.state === 'ending') throw failures.sessionEnded();
     const hadEnded = this.state === 'ended';
     await this.whileLaunching(async (signal) => {
-      await this.dropRun(hadEnded, signal);
+      // Before the first launch there is no old run to announce as gone.
+      if (this.fields) await this.dropRun(hadEnded, signal);
       await this.prepare(fields, reuse, signal);
     });
   }
