@@ -123,7 +123,7 @@ interface Events {
   progressEnd: Dap.ProgressEndEvent['body'];
   kediModelCall: { call: CallSummary };
   /** The old run is gone, for `restart` or `restartFrame`. */
-  kediRestarted: undefined;
+  kediRestarted: object;
   kediAnswers: { sealed: string };
   kediSuiteResult: SuiteResult;
   exited: Dap.ExitedEvent['body'];

@@ -38,6 +38,8 @@ function readSchema() {
   const place = { source: { $ref: '#/definitions/Source' }, ...integers('line', 'column', 'endLine', 'endColumn') };
   const body = { type: 'object', properties: place, required: ['source', 'line'] };
   definitions.LocationsResponse = { allOf: [{ $ref: '#/definitions/Response' }, { properties: { body } }] };
+  // Zed ends the session at an event that it does not know, unless it has a body.
+  definitions.CustomEvent = { allOf: [{ $ref: '#/definitions/Event' }, { required: ['body'] }] };
   return schema;
 }
 
@@ -52,7 +54,8 @@ function definitionOf(message): string {
   if (message.type === 'response' && !message.success) return 'ErrorResponse';
   const kind = capitalised(String(message.type));
   const specific = capitalised(String(message.event ?? message.command)) + kind;
-  return specific in schema.definitions ? specific : kind;
+  if (specific in schema.definitions) return specific;
+  return kind === 'Event' ? 'CustomEvent' : kind;
 }
 
 /** What is wrong with a message, if anything. */

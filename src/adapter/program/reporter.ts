@@ -184,7 +184,8 @@ export class Reporter {
   reset(): void {
     this.parts.lanes.reopen();
     this.parts.calls.clear();
-    this.parts.clients.event('kediRestarted');
+    // Zed ends the session at an event of our own that has no body.
+    this.parts.clients.event<{ body: object }>('kediRestarted', {});
   }
 
   /** With no `ending`, nothing was launched, and so nothing has exited. */
