@@ -121,12 +121,19 @@ export type Directive = Position & { kind: 'directive' } & (
     | { word: 'instructions'; text: Text }
   );
 
+/** How a model runs its children. */
+export interface Workflow {
+  mode: 'delegate' | 'blocking' | 'dynamic';
+  /** The tools that come with `delegate_task`, if not all do. */
+  tools?: string[];
+}
+
 /** What a profile or a capability holds. */
 export type Member =
   | Directive
   | (Position & { kind: 'output'; type: Annotation })
   | (Identifier & { kind: 'subagent' })
-  | (Identifier & { kind: 'workflow' })
+  | (Position & Workflow & { kind: 'workflow' })
   | (Position & { kind: 'maxAgents'; count: number })
   | (Position & { kind: 'defer'; value: Setting })
   | (Position & { kind: 'guard'; condition: Python; body: Member[]; otherwise?: Member[] });

@@ -3,6 +3,7 @@ import type { Member, Profile } from '../tree';
 import { collect, type Context, type Siblings } from './context';
 import { buildDirective, isConfiguration, requireValue } from './directives';
 import { buildCondition, takeRows } from './text';
+import { buildWorkflow } from './workflow';
 
 /** The directives that are members only, each with the kinds of block that take it. */
 export const memberOwners = new Map<string | undefined, Profile['kind'][]>([
@@ -42,7 +43,7 @@ function buildMember(context: Context, line: Line, siblings: Siblings, owner: Pr
   if (word === 'if') return buildGuard(context, line, siblings, owner);
   if (memberOwners.get(word)?.includes(owner)) {
     if (form.kind === 'output') return { kind: 'output', ...positionOf(line), type: form.type };
-    if (form.kind === 'setting') return buildSettingMember(context, line, form);
+    if (form.kind === 'setting') return (word === 'workflow' ? buildWorkflow : buildSettingMember)(context, line, form);
   }
   if (word === 'else') {
     if (siblings.followsBroken) return undefined;
@@ -74,7 +75,7 @@ function buildSettingMember(context: Context, line: Line, form: FormOf<'setting'
   const value = requireValue(context, line, form);
   if (!value) return undefined;
   const start = positionOf(line);
-  if (line.word === 'subagent' || line.word === 'workflow') {
+  if (line.word === 'subagent') {
     const named = context.name(value, line);
     return named && { kind: line.word, name: named.name, ...start };
   }

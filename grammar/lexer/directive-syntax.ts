@@ -3,7 +3,15 @@ import * as T from './tokens';
 
 /** How the lines of a block are read. `verbatim` fields and items may hold backticks. */
 export type BlockMode =
-  'statements' | 'text' | 'instructions' | 'fields' | 'verbatimFields' | 'items' | 'verbatimItems' | 'ignored';
+  | 'statements'
+  | 'workflow'
+  | 'text'
+  | 'instructions'
+  | 'fields'
+  | 'verbatimFields'
+  | 'items'
+  | 'verbatimItems'
+  | 'ignored';
 
 /** How the rest of a directive's line is read. The last three are raw values that differ in where they end. */
 export type Tail = 'code' | 'text' | 'instructions' | 'condition' | 'raw' | 'rawToColon' | 'rawWithHash';
@@ -83,7 +91,7 @@ export const directives = new Map<string, DirectiveSyntax>(
     capability: named('name:'),
     output: { token: T.Output, tail: 'code', example: 'Type' },
     subagent: setting('profile'),
-    workflow: setting('dynamic'),
+    workflow: setting('dynamic', 'raw', 'workflow'),
     max_agents: setting('4'),
     defer: setting('true'),
 
@@ -100,6 +108,13 @@ export const directives = new Map<string, DirectiveSyntax>(
     metric: { token: T.Metric, tail: 'code', example: 'name(dataset):', block: 'statements' },
   } satisfies Record<string, DirectiveSyntax>),
 );
+
+/** In the block of `> workflow:`. Elsewhere its two words are likelier slips for `model` and `tool`. */
+export const workflowDirectives = new Map([
+  ['mode', setting('delegate')],
+  ['tools', setting('all', 'raw', 'items')],
+  ...directives,
+]);
 
 /** `> loop [item]:`, which shares its word with the conditional loop. */
 export const binderLoop: DirectiveSyntax = { token: T.For, tail: 'code', example: '`items`:', block: 'statements' };

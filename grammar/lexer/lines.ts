@@ -6,7 +6,15 @@ import { quote } from '../reporter';
 import { trimBlanks } from './blanks';
 import { scanCode, scanTarget } from './code';
 import { type Cursor, namePattern } from './cursor';
-import { binderLoop, type BlockMode, directives, listFields, type Tail, usageOf } from './directive-syntax';
+import {
+  binderLoop,
+  type BlockMode,
+  directives,
+  listFields,
+  type Tail,
+  usageOf,
+  workflowDirectives,
+} from './directive-syntax';
 import { fenceMarker, scanFence, scanInline } from './python';
 import { scanText } from './text';
 import * as T from './tokens';
@@ -38,8 +46,8 @@ const replacements = new Map([
 ]);
 
 export function scanLine(cursor: Cursor, mode: BlockMode, scanned: Scanned): void {
-  if (mode === 'statements') {
-    scanStatement(cursor, scanned);
+  if (mode === 'statements' || mode === 'workflow') {
+    scanStatement(cursor, scanned, mode === 'workflow' ? workflowDirectives : directives);
   } else if (mode === 'fields' || mode === 'verbatimFields') {
     scanField(cursor, mode === 'verbatimFields', scanned);
   } else if (mode === 'items' || mode === 'verbatimItems') {
@@ -54,12 +62,12 @@ export function scanLine(cursor: Cursor, mode: BlockMode, scanned: Scanned): voi
   scanCode(cursor);
 }
 
-function scanStatement(cursor: Cursor, scanned: Scanned): void {
+function scanStatement(cursor: Cursor, scanned: Scanned, known: typeof directives): void {
   const { layout } = scanned;
   if (cursor.take(T.Prompt, '>>')) {
     scanText(cursor);
   } else if (cursor.char === '>') {
-    scanDirective(cursor, scanned);
+    scanDirective(cursor, scanned, known);
   } else if (cursor.char === '@') {
     const suite = cursor.peek(suiteStart) !== undefined;
     scanned.opens = 'statements';
@@ -100,7 +108,7 @@ function scanBindingOrRow(cursor: Cursor): void {
   else scanText(cursor, { started: !binding });
 }
 
-function scanDirective(cursor: Cursor, scanned: Scanned): void {
+function scanDirective(cursor: Cursor, scanned: Scanned, known: typeof directives): void {
   const start = cursor.mark();
   cursor.offset++;
   cursor.skipBlanks();
@@ -108,12 +116,12 @@ function scanDirective(cursor: Cursor, scanned: Scanned): void {
   const word = cursor.peek(namePattern) ?? '';
   cursor.offset += word.length;
   cursor.skipBlanks();
-  const syntax = word === 'loop' && cursor.char === '[' ? binderLoop : directives.get(word);
+  const syntax = word === 'loop' && cursor.char === '[' ? binderLoop : known.get(word);
   if (!syntax) {
     scanned.opens = 'ignored';
     cursor.fail(
       word ? `Unknown directive ${quote(word)}.` : "Expected a directive after '>'.",
-      adviceOn(word),
+      adviceOn(word, [...known.keys()]),
       wordStart,
     );
   }
@@ -129,8 +137,8 @@ function scanDirective(cursor: Cursor, scanned: Scanned): void {
   if (syntax.optional && lastToken(cursor) !== T.Colon) scanned.opens = undefined;
 }
 
-function adviceOn(word: string): string {
-  const meant = word && nearestName(word, [...directives.keys()]);
+function adviceOn(word: string, words: string[]): string {
+  const meant = word && nearestName(word, words);
   const general =
     "A directive looks like '> show: text', and a prompt starts with '>>'. Write '\\>' for the character.";
   return replacements.get(word) ?? (meant ? `Did you mean '> ${meant}:'?` : general);

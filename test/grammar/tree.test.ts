@@ -221,7 +221,7 @@ describe('agents, modules and suites', () => {
   test('a profile or capability holds members, and a task statement names its handle', () => {
     expect(programOf(samples['tasks.kedi']).statements).toMatchObject([
       { kind: 'profile', docstring: 'Reviews restaurants.', members: [{ word: 'model' }, { kind: 'output' }] },
-      { members: [{ kind: 'subagent', name: 'critic' }, { count: 2 }, { kind: 'workflow', name: 'dynamic' }] },
+      { members: [{ kind: 'subagent', name: 'critic' }, { count: 2 }, { kind: 'workflow', mode: 'dynamic' }] },
       { word: 'use' },
       { kind: 'task', handle: 'job', profile: 'critic', prompt: { line: 15 } },
       { kind: 'send', interrupt: false, handle: 'job' },

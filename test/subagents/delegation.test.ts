@@ -103,3 +103,21 @@ test.each([
     [expect.stringContaining(message)],
   ]);
 });
+
+test.each([
+  [['> workflow: blocking'], [], false],
+  [['> workflow:', '  > tools: send_subagent_input'], ['send_subagent_input'], false],
+  [
+    ['> workflow:', '  > mode: delegate', '  > tools:', '    cancel_subagent', '    wait_subagent'],
+    ['wait_subagent', 'cancel_subagent'],
+    true,
+  ],
+])('%j chooses the tools of a parent and of its child', async (members, controls, hasBackground) => {
+  const model = await ModelServer.start(delegate('Look.'), kid(DONE), boss(DONE));
+  const outcome = await run(new Project(lines(...family([], members), ...ASK)), { model: 'openai:m', env: model.env });
+  expect(outcome.stdout).toBe('done\n');
+  const [parent, child] = model.bodies.map(({ tools = [] }) => tools.map((tool) => tool.function));
+  expect(parent.map(({ name }) => name)).toEqual(['delegate_task', ...controls]);
+  expect('background' in parent[0].parameters.properties).toBe(hasBackground);
+  expect(child.map(({ name }) => name)).toEqual(controls[0] === 'send_subagent_input' ? ['send_parent_message'] : []);
+});

@@ -43,10 +43,11 @@ export interface ConfigurationOf<Profile> {
   /** The starts by `> task` since the profile was applied. */
   readonly taskStarts?: { used: number };
   readonly output?: Contract;
-  readonly workflow?: 'delegate' | 'dynamic';
+  readonly workflow?: tree.Workflow;
   /** The profile that was applied last. */
   readonly profileName?: string;
-  readonly history: { enabled: boolean; processor?: Value; condition?: Value };
+  /** `compaction` is present when it is left to the provider. Its threshold counts input tokens. */
+  readonly history: { enabled: boolean; processor?: Value; condition?: Value; compaction?: { threshold?: number } };
 }
 
 export const INITIAL_CONFIGURATION: ConfigurationOf<never> = {

@@ -23,8 +23,8 @@ export interface Lineage {
   budgets: readonly Budget[];
   /** The counts against `> max_agents:` to which its start, and each of its descendants', is charged. */
   starts: readonly { count: { used: number }; limit: number }[];
-  /** Delivers a message to the parent. */
-  tell(message: string): void;
+  /** Delivers a message to the parent, if that takes any. */
+  tell?: (message: string) => void;
 }
 
 export interface ChildResult {

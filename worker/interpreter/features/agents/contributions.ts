@@ -56,7 +56,8 @@ export function hasSubagents({ subagents, capabilities }: Configuration): boolea
 
 /** A workflow is needed only by a model call that has children: `> task` does without. */
 export function refuseDynamicWorkflow(configuration: Configuration): void {
-  if (configuration.workflow === 'dynamic' && hasSubagents(configuration)) throw unsupported('a dynamic workflow');
+  if (configuration.workflow?.mode === 'dynamic' && hasSubagents(configuration))
+    throw unsupported('a dynamic workflow');
 }
 
 /** For `> task`. Only a model can load a deferred capability, so the subagents of one are out of its reach. */

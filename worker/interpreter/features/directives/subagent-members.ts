@@ -24,8 +24,7 @@ export async function applyAgentMember(site: Site, member: Member): Promise<Conf
     case 'output':
       return { ...before, output: await contractFor(site, member.type) };
     case 'workflow':
-      if (member.name === 'delegate' || member.name === 'dynamic') return { ...before, workflow: member.name };
-      throw new KediError('ValueError', 'a workflow must be delegate or dynamic');
+      return { ...before, workflow: member };
   }
 }
 

@@ -4,7 +4,6 @@ import type { JsonSchema } from '../../../models/request';
 import { Steering } from '../../../models/steering';
 import type { Profile, Site } from '../../state';
 import type { CallEnvironment } from '../agents/agent';
-import type { Child } from '../agents/child';
 import { hasSubagents, type Subagent } from '../agents/contributions';
 import type { SubagentLinks } from '../calls/perform';
 import { Delegation } from './delegation';
@@ -21,7 +20,9 @@ function delegationTools(delegation: Delegation, subagents: readonly Subagent[])
     return subagents.find(({ profile }) => profile.node.name === name)?.hooks ?? [];
   };
   const profiles = subagents.map(({ profile }) => profile);
-  return controlsOf(delegation, profiles).map((control) => ({ ...control, hooks }));
+  return controlsOf(delegation, profiles)
+    .filter(({ name }) => name === 'delegate_task' || delegation.offers(name))
+    .map((control) => ({ ...control, hooks }));
 }
 
 function controlsOf(delegation: Delegation, children: readonly Profile[]): Tool[] {
@@ -34,7 +35,9 @@ function controlsOf(delegation: Delegation, children: readonly Profile[]): Tool[
       { subagent: { ...TEXT, enum: names }, task: TEXT },
       {
         final_schema: { type: ['object', 'null'], description: 'A JSON Schema for final_result.' },
-        background: { ...FLAG, description: 'Return at once. You must then call wait_subagent before you answer.' },
+        ...(delegation.offers('wait_subagent') && {
+          background: { ...FLAG, description: 'Return at once. You must then call wait_subagent before you answer.' },
+        }),
       },
       ({ subagent, task, final_schema = null, background = false }) =>
         delegation.delegate(children[names.indexOf(subagent)] as Profile, task, final_schema, background),
@@ -69,10 +72,10 @@ function controlsOf(delegation: Delegation, children: readonly Profile[]): Tool[
   ];
 }
 
-function parentMessageTool({ lineage }: Child): Tool {
+function parentMessageTool(tell: (message: string) => void): Tool {
   const description = 'Send a message to whoever gave you the task. It is not your answer, and may get no reply.';
   return tool<{ message: string }>('send_parent_message', description, { message: TEXT }, {}, ({ message }) => {
-    lineage.tell(message);
+    tell(message);
     return { status: 'queued' };
   });
 }
@@ -117,7 +120,7 @@ export function linksOf(
   return {
     tools: (subagents) => [
       ...(delegation && subagents.length > 0 ? delegationTools(delegation, subagents) : []),
-      ...(child ? [parentMessageTool(child)] : []),
+      ...(child?.lineage.tell ? [parentMessageTool(child.lineage.tell)] : []),
     ],
     plan: { steering, spend: child?.spend.bind(child), beforeAnswer: () => delegation?.requireSettled() },
     close: () => delegation?.close(),

@@ -1,4 +1,5 @@
 /** The children that a model starts within one call. */
+import type { Workflow } from '../../../../grammar/tree';
 import { asKediError, KediError } from '../../../errors';
 import type { JsonObject } from '../../../models/agent/tool';
 import type { Json, JsonSchema } from '../../../models/request';
@@ -26,6 +27,7 @@ interface Delegated {
 }
 
 export class Delegation {
+  readonly workflow: Workflow;
   private readonly runs = new Map<string, Delegated>();
   /** By task text. */
   private readonly failures = new Map<string, KediError>();
@@ -41,10 +43,16 @@ export class Delegation {
     private readonly steering: Steering,
   ) {
     const { lane } = site;
-    const tell = (message: string): void => steering.send(message);
-    this.lineage = lineageBelow(lane, environment, { used: 0 }, { parentRunId: runId, tell });
+    this.workflow = environment.configuration.workflow ?? { mode: 'delegate' };
+    this.lineage = lineageBelow(lane, environment, { used: 0 }, { parentRunId: runId });
     const isInConversation = environment.configuration.history.enabled && !environment.child;
     this.ids = isInConversation ? context.registry.conversationIds : { used: 0 };
+  }
+
+  /** Whether the model has this one of the tools that may come with `delegate_task`. */
+  offers(control: string): boolean {
+    const { mode, tools } = this.workflow;
+    return mode === 'delegate' && (tools?.includes(control) ?? true);
   }
 
   async delegate(profile: Profile, text: string, schema: JsonSchema | null, background: boolean): Promise<JsonObject> {
@@ -131,8 +139,12 @@ export class Delegation {
     admit(lineage);
 
     const id = `${name}-${++this.ids.used}`;
-    const tell = (message: string): void => lineage.tell(`A message from the subagent ${id}:\n${message}`);
-    const child = new Child(`${this.runId}/${id}`, name, { ...lineage, tell });
+    const tell = (message: string): void => this.steering.send(`A message from the subagent ${id}:\n${message}`);
+    const child = new Child(
+      `${this.runId}/${id}`,
+      name,
+      this.offers('send_subagent_input') ? { ...lineage, tell } : lineage,
+    );
     child.history = earlier?.history ?? [];
     if (needsPlace) {
       void places.take();
