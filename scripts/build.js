@@ -29,6 +29,7 @@ const BUNDLES = {
   'trace-reader': './worker/protocol/trace/reader.ts',
   'trace-writer': './src/trace/writer.ts',
   'mcp-client': './worker/models/agent/mcp-sdk.ts',
+  'acp-client': '@agentclientprotocol/sdk',
   openai: '@ai-sdk/openai',
   compatible: '@ai-sdk/openai-compatible',
   groq: '@ai-sdk/groq',
