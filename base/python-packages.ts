@@ -6,6 +6,7 @@ export const OLDEST_MINOR_VERSION = 11;
 const PACKAGE_OF_MODULE = new Map([
   ['pydantic_core', 'pydantic'],
   ['email_validator', 'email-validator'],
+  ['pydantic_monty', 'pydantic-monty'],
 ]);
 
 /** The command that installs a module into one Python. An environment that uv made has no pip. */

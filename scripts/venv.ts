@@ -12,6 +12,7 @@ const PACKAGES = {
   'lint-venv': [PYDANTIC, 'ruff==0.17.8', 'mypy==2.5.0'],
   'bench-venv': [PYDANTIC, 'debugpy==1.8.23'],
   'data-venv': [PYDANTIC, 'attrs==26.2.0', 'numpy==2.4.6', 'pandas==3.1.2', 'polars==2.2.0', 'pyarrow==27.0.0'],
+  'monty-venv': [PYDANTIC, 'pydantic-monty==1.7.0'],
   'dotenv-venv': ['python-dotenv==1.2.5'],
   'pytest-venv': [PYDANTIC, 'pytest==9.2.0'],
   'model-venv': ['gguf==0.19.0', 'huggingface_hub==2.9.0', 'ml_dtypes==0.7.0', 'safetensors==0.8.0'],

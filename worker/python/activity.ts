@@ -39,10 +39,10 @@ export class Activity {
     this.onChange?.();
   }
 
-  /** The kernel's start is work too. */
-  during(start: Promise<void>): Promise<void> {
+  /** The kernel's start is work too, and so is a sandbox's. */
+  during<Result>(work: Promise<Result>): Promise<Result> {
     this.resumed(STARTER);
-    return start.finally(() => this.paused(STARTER));
+    return work.finally(() => this.paused(STARTER));
   }
 
   waited(thread: number, wait: Wait): void {

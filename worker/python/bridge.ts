@@ -82,6 +82,7 @@ export class Bridge {
   onProgramThread?: (thread: number, name: string | null) => void;
   private kernel?: KernelProcess;
   private starting?: Promise<void>;
+  private chosen?: Promise<PythonChoice>;
   private closing = false;
   private historyBudget?: DescriptionBudget;
   private tracing?: Parameters<Operations['trace']>;
@@ -101,6 +102,11 @@ export class Bridge {
   /** Undefined until Python is ready. */
   get pid(): number | undefined {
     return this.kernel?.pid;
+  }
+
+  /** The Python that runs the kernel, or will. */
+  choice(): Promise<PythonChoice> {
+    return (this.chosen ??= this.host.choosePython());
   }
 
   start(): Promise<void> {
@@ -177,7 +183,7 @@ export class Bridge {
 
   private async launch(): Promise<void> {
     // The supervisor tells the user of its choice, which an early kernel need not wait for.
-    const chosen = this.host.choosePython();
+    const chosen = this.choice();
     chosen.catch(() => undefined);
     const kernel = this.host.earlyKernel ?? new KernelProcess(await chosen);
     kernel.onLine = (line) => this.receive(JSON.parse(line) as Incoming);
