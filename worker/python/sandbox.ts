@@ -15,6 +15,8 @@ export interface SandboxOptions {
   printBytes: number;
   /** Declarations of the functions. With them, a snippet's types are checked before it starts. */
   stubs?: string;
+  /** In Monty's words. */
+  limits?: { max_memory?: number; max_recursion_depth?: number };
 }
 
 export interface SandboxHost {
@@ -24,13 +26,15 @@ export interface SandboxHost {
   wait<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result>;
 }
 
-/** Takes its keyword arguments as JSON. An `error` is raised in the code as a `RuntimeError`. */
-export type SandboxFunction = (given: string) => Promise<{ json: string } | { error: string }>;
+/** Takes its keyword arguments, and the list of the others, as JSON. An `error` is raised in the code as a `RuntimeError`. */
+export type SandboxFunction = (given: string, positional: string) => Promise<{ json: string } | { error: string }>;
 
 export interface Snippet {
   code: string;
   /** Async in the code. Calls that it awaits together start together, in order, and it goes on when all have ended. */
   functions?: Record<string, SandboxFunction>;
+  /** The functions are called without `await`, and may take positional arguments. */
+  areSync?: boolean;
   /** Variables, each as JSON. */
   inputs?: Record<string, string>;
   /** Hears all that the code has printed so far, whenever it waits or ends. */
@@ -40,7 +44,7 @@ export interface Snippet {
 /** `result` is the last expression as JSON. With `isLost` the code met a limit or a crash, and its variables are gone. */
 export type Ending = { output: string } & ({ result: string } | { error: string; line?: number; isLost?: boolean });
 
-type Reply = Ending | { output: string; calls: { name: string; arguments: string }[] };
+type Reply = Ending | { output: string; calls: { name: string; arguments: string; positional: string }[] };
 
 /** Variables last from one snippet to the next. It runs one at a time. */
 export class Sandbox {
@@ -69,17 +73,19 @@ export class Sandbox {
 
   /** Rejects if it is cancelled or a function rejects. The code cannot catch that, and its variables are gone. */
   async run(snippet: Snippet): Promise<Ending> {
-    const { code, functions = {}, inputs = {} } = snippet;
+    const { code, functions = {}, areSync = false, inputs = {} } = snippet;
     const server = await this.start();
     try {
-      for (let message: object = { code, functions: Object.keys(functions), inputs }; ;) {
+      for (let message: object = { code, functions: Object.keys(functions), areSync, inputs }; ;) {
         const reply = await this.ask<Reply>(server, message);
         snippet.printed?.(reply.output);
         if (!('calls' in reply)) {
           if ('error' in reply && reply.isLost) this.close();
           return reply;
         }
-        const calls = reply.calls.map(async (call) => (functions[call.name] as SandboxFunction)(call.arguments));
+        const calls = reply.calls.map(async (call) =>
+          (functions[call.name] as SandboxFunction)(call.arguments, call.positional),
+        );
         await Promise.allSettled(calls);
         message = { settled: await Promise.all(calls) };
       }

@@ -17,13 +17,14 @@ MODULE_PRINT_BYTES = 256_000
 
 
 @contextmanager
-def open_session(seconds: float, stubs: str | None = None) -> Iterator[monty.MontySession]:
+def open_session(seconds: float, stubs: str | None = None, limits: Any = None) -> Iterator[monty.MontySession]:
     """With no clock, no sleep and a fixed seed, a snippet gives the same result when its run is replayed."""
+    defaults = {"max_feed_duration_secs": seconds, "max_memory": MEMORY_BYTES, "max_suspensions": ROUND_TRIPS}
     with (
         monty.Monty(min_processes=0, max_processes=1, request_timeout=seconds) as pool,
         pool.checkout(
             script_name="snippet.py",
-            limits={"max_feed_duration_secs": seconds, "max_memory": MEMORY_BYTES, "max_suspensions": ROUND_TRIPS},
+            limits=defaults | (limits or {}),
             os_policy={"datetime": "call_host", "sleep": "zero", "random_start": {"seed": 0}},
             type_check=stubs is not None,
             type_check_stubs=stubs,

@@ -85,13 +85,17 @@ class Snippet:
 
     def note_call(self, call: monty.FunctionSnapshot) -> Any:
         name = call.function_name
-        if call.args:
+        if call.args and not self.request["areSync"]:
             return {"exception": TypeError(f"{name}() takes keyword arguments only")}
         try:
-            self.calls[call.call_id] = {"name": name, "arguments": to_json(call.kwargs)}
+            self.calls[call.call_id] = {
+                "name": name,
+                "arguments": to_json(call.kwargs),
+                "positional": to_json(call.args),
+            }
         except (TypeError, ValueError, RecursionError) as error:
             return {"exception": TypeError(f"the arguments of {name}() must be JSON data: {error}")}
-        return {"future": ...}
+        return self.settle()[call.call_id] if self.request["areSync"] else {"future": ...}
 
     def settle(self) -> dict[int, Any]:
         calls, self.calls = self.calls, {}
@@ -126,7 +130,7 @@ def main() -> None:
     # What an interrupt means is for the program to say.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     options = json.loads(sys.stdin.buffer.readline())
-    with open_session(options["seconds"], options.get("stubs")) as session:
+    with open_session(options["seconds"], options.get("stubs"), options.get("limits")) as session:
         Thread(target=read_input, args=[session.worker_pid], daemon=True).start()
         send({})
         while True:
