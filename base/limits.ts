@@ -92,6 +92,9 @@ export const limits = {
   /** The wait for an MCP server to connect and list its tools, and for the result of one of them. */
   mcpConnectMs: 60_000,
   mcpCallMs: 300_000,
+  /** The wait for an ACP agent to start or to open a session, and to end a turn that is cancelled. */
+  acpSetUpMs: 120_000,
+  acpCancelMs: 5_000,
   /** A `launch.json`, or the user's file of other debug adapters. */
   settingsBytes: 1024 * 1024,
   /** The wait for another debug adapter to connect. */

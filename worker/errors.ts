@@ -1,3 +1,4 @@
+import { notSupported } from '../base/refusals';
 import type { PyObject } from './python/values';
 
 export interface PythonFrame {
@@ -46,7 +47,7 @@ export class KediError extends Error {
 export const GLOBALS_HINT = ' (a name that a Python host supplies can be given as "globals" in the launch)';
 
 export function unsupported(feature: string): KediError {
-  return new KediError('NotImplementedError', `${feature} is not supported by this debugger`);
+  return new KediError('NotImplementedError', notSupported(feature));
 }
 
 /** Anything else that is thrown is a fault of ours or a limit of Node's, which users see without our stack. */

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from 'commander';
+import { notSupported } from '../../base/refusals';
 import { description, name, version } from '../../package.json';
 import type { FrontEnd } from '../client/launch';
 import type { LaunchArguments } from '../client/protocol';
@@ -147,6 +148,10 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
       )
       .option('--trace <file>', 'write the whole run to a .keditrace file, to debug it when it is over')
       .option('--replay-tools', "take the results of the program's own tools from that file, and do not run them")
+      .addOption(new Option('--optimize').hideHelp())
+      .on('option:optimize', () =>
+        cli.error(`error: ${notSupported('--optimize')}; run it with Kedi, whose result is read here`),
+      )
       .option('--max-cost <dollars>', 'send no further request once the run has cost more than this', readDollars)
       .option('--prompt-words <file>', 'take the words around templates and claims from a JSON file')
       .option('--model <id>', 'the default model, as provider:name')

@@ -11,6 +11,7 @@ import {
   splitModelId,
 } from '../../base/providers';
 import { installCommand, OLDEST_MINOR_VERSION } from '../../base/python-packages';
+import { notSupported, refused } from '../../base/refusals';
 import { Secrets } from '../../base/secrets';
 import { messageOf } from '../failures';
 import { programEnvironment, SWITCHED_OFF } from '../launch/environment';
@@ -20,6 +21,7 @@ import { findObstacle } from '../python/obstacle';
 import { probePython } from '../python/probe';
 import { type PythonSettings, selectPython, type Variables } from '../python/selection';
 import { type Finding, printFindings } from './findings';
+import { examineProgram } from './refused-lines';
 import { stepsOf, tryCall } from './trial-call';
 import type { PythonChoice } from '../../worker/protocol/messages';
 
@@ -32,7 +34,7 @@ interface DoctorOptions {
 
 const CHANGE_PYTHON = `Set --python, "python" in the launch or KEDI_PYTHON to a Python 3.${OLDEST_MINOR_VERSION} or newer.`;
 
-/** Gives the exit code: 1 if a launch would fail, or the call did. */
+/** Gives the exit code: 1 if a launch would fail, a line is refused, or the call did. */
 export async function runDoctor({ program, python, model, call }: DoctorOptions): Promise<number> {
   const cwd = process.cwd();
   const asProblem = (error: unknown): Finding => ({ facts: [], problem: messageOf(error) });
@@ -52,15 +54,17 @@ export async function runDoctor({ program, python, model, call }: DoctorOptions)
   };
 
   const secrets = new Secrets(environment.secrets);
+  const canCall = Object.values(findings).every(({ problem }) => !problem);
+  if (settings.program) findings.Program = await examineProgram(settings.program, env, secrets);
   const isFit = printFindings(findings, secrets);
   if (!call) return isFit ? 0 : 1;
-  if (!isFit) {
+  if (!canCall) {
     console.log('\nNo call was made, because of the problem above.');
     return 1;
   }
   console.log('\nOne model call, with a tool and a typed answer:');
   const trial = await tryCall({ model: chosen.id, cwd, python: selectPython(settings).command ?? python });
-  return printFindings(stepsOf(trial, chosen.id, env), secrets) ? 0 : 1;
+  return printFindings(stepsOf(trial, chosen.id, env), secrets) && isFit ? 0 : 1;
 }
 
 async function examinePython(settings: PythonSettings): Promise<Finding> {
@@ -138,6 +142,8 @@ async function modelNamedIn(path: string): Promise<string | undefined> {
 function examineModel({ id, why }: ModelChoice, env: Variables): Finding {
   const facts = [id, why];
   const prefix = splitModelId(id)?.prefix ?? '';
+  const feature = refused.model(id);
+  if (feature) return { facts, advice: [`Choose another: ${notSupported(feature)}.`] };
   if (!isProviderPrefix(prefix)) {
     return { facts, advice: [`Write it as provider:name, with one of ${Object.keys(PROVIDERS).join(', ')}.`] };
   }

@@ -4,8 +4,8 @@ import { Socket } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { opensSocketsByName } from '../../base/platform';
+import { ProcessTree } from '../../base/process-tree';
 import type { MaskedStream } from '../../base/secrets';
-import { ProcessTree } from './process-tree';
 import type { StreamName } from './timeline';
 
 type Pipe = { reading: number; writing: number };

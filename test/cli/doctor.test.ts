@@ -24,6 +24,57 @@ test('doctor says what would be used and why, names keys without their values, a
   expect(readdirSync(project.dir, { recursive: true })).toEqual(before);
 });
 
+test('doctor lists each refused line of a program and its imports, in the words of the run, and runs nothing', async () => {
+  const project = new Project({
+    'main.kedi': lines(
+      ...['> import: lib/parts', '> import: helpers', '> import: wordle', '> import: nowhere', '> import: kit'],
+      ...[
+        '`open("ran", "w")`',
+        '@cached() -> str:',
+        '  > auto:',
+        '    Greet.',
+        '@fresh() -> str:',
+        '  > auto:',
+        '    Count.',
+      ],
+      ...['> profile: p:', '  > agent: `"claude"`', '> agent: acp:', '  command: fine'],
+    ),
+    'main.cache.kedi': lines('@cached() -> str:', '  > model: laya/vega', '  = hello'),
+    'lib/parts.kedi': lines('> import: parts', '@ask():', '  > if: `True`:', '    > agent: codex', '    >> hi'),
+    'home/registry/kit/package.kedi': lines('> package: kit:', '  source: src'),
+    'home/registry/kit/src/main.kedi': lines('> adapter: langchain', '> settings:', '  seed: 1', '  callbacks: `[]`'),
+    'codex.kedi': lines('> agent: codex', '>> hi'),
+    'fine.kedi': lines('> import: helpers', '> model: openai:m', '>> hi'),
+  });
+  const env = { KEDI_HOME: project.path('home'), OPENAI_BASE_URL: 'http://127.0.0.1:1' };
+  const run = (...args: string[]) => commandLine(project, args, { env });
+  const { exitCode, stdout } = await run('doctor', 'main.kedi');
+  expect(exitCode).toBe(1);
+  const listed = [...stdout.matchAll(/(\w[\w.]*\.kedi:\d+): (.*?)(?: is not supported|;)/g)];
+  expect(listed.map(([, place, what]) => `${place} ${what}`)).toEqual([
+    "main.kedi:3 the built-in module 'wordle'",
+    "main.kedi:4 there is no module 'nowhere'",
+    "main.kedi:11 generating a '> auto:' body",
+    "main.kedi:14 the outside agent 'claude'",
+    "parts.kedi:4 the outside agent 'codex'",
+    "main.kedi:4 the setting 'callbacks'",
+    "main.cache.kedi:2 the decision model 'laya/vega'",
+  ]);
+  expect(readdirSync(project.dir)).not.toContain('ran');
+  expect((await run('run', 'codex.kedi')).stderr).toContain("the outside agent 'codex' is not supported");
+  expect(await run('run', 'fine.kedi', '--optimize')).toMatchObject({
+    exitCode: 1,
+    stderr: expect.stringContaining('--optimize is not supported'),
+  });
+  expect(await run('doctor', 'fine.kedi')).toMatchObject({
+    exitCode: 0,
+    stdout: expect.stringContaining('No line is'),
+  });
+    exitCode: 1,
+    stdout: expect.stringContaining('no such file'),
+  });
+});
+
 test('doctor does not set up the managed environment', async () => {
   const project = new Project();
   const { exitCode, stdout } = await commandLine(project, ['doctor', '--python', 'managed']);

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { DapClient } from '../../client/client';
 import type { Variables } from '../../python/selection';
-import { ProcessTree } from '../../run/process-tree';
+import { ProcessTree } from '../../../base/process-tree';
 import { statOf } from '../../run/source-file';
 import type { OutputListener } from '../adapter';
 

@@ -9,11 +9,10 @@ import {
   type Traits,
   traitsOf,
 } from '../../../base/providers';
+import { refused } from '../../../base/refusals';
 import { KediError, unsupported } from '../../errors';
 import { ModelError } from '../request';
 import type { Settings } from './settings';
-
-const DECISION_PREFIXES = ['typesafe', 'laya'];
 
 export interface Endpoint {
   prefix: ProviderPrefix;
@@ -76,7 +75,9 @@ function parseModelId(id: string): Pick<Endpoint, 'prefix' | 'name'> {
   if (!parts) throw new ModelError(`the model '${id}' is not of the form provider:name`);
   const { prefix, name } = parts;
   if (isProviderPrefix(prefix)) return { prefix, name };
-  if (DECISION_PREFIXES.includes(prefix)) throw unsupported(`the decision model '${id}'`);
+  const feature = refused.model(id);
+  if (feature) throw unsupported(feature);
+  if (prefix === 'acp') throw new ModelError(`'${id}' is an outside agent, which only a run under > agent: acp: asks`);
   const known = Object.keys(PROVIDERS).join(', ');
   throw new ModelError(`unknown provider '${prefix}' in the model '${id}'; the providers are ${known}`);
 }

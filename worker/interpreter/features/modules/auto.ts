@@ -1,6 +1,8 @@
 /** `> auto:`, which runs the body that Kedi once generated into the file's cache. */
 import { basename } from 'node:path';
-import { KediError, unsupported } from '../../../errors';
+import { notGenerated } from '../../../../base/refusals';
+import { KediError } from '../../../errors';
+import { cachePathOf } from '../../../protocol/module-search';
 import type { Outcome } from '../../core/executor';
 import { endInvocation } from '../../core/lifetimes';
 import { declare } from '../../core/variables';
@@ -14,17 +16,13 @@ export async function executeAuto(loader: Loader, site: Site): Promise<Outcome> 
   const { lane, scope } = site;
   const { activation } = scope;
   const { module, name } = activation;
-  const path = module.source.path.replace(/\.kedi$/i, '.cache.kedi');
+  const path = cachePathOf(module.source.path);
   if (!caches.has(module)) caches.set(module, loadCache(loader, site, path));
   const cache = await caches.get(module);
   const cached = cache?.source.program.statements
     .filter((node) => node.kind === 'procedure')
     .findLast((node) => node.name === name);
-  if (!cache || !cached) {
-    const error = unsupported("generating a '> auto:' body");
-    error.message += `; run the program once with Kedi, which writes ${name} to ${basename(path)}`;
-    throw error;
-  }
+  if (!cache || !cached) throw new KediError('NotImplementedError', notGenerated(name, basename(path)));
 
   const own = scope.chain().filter((each) => each.activation === activation);
   const frame = new Activation(name, cache, activation.enclosing, site);

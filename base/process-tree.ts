@@ -1,6 +1,6 @@
 import type { ChildProcess, SpawnOptions } from 'node:child_process';
 import type { EventEmitter } from 'node:events';
-import { awaitDescendants, endProcessTree, newTreeMarker, processTreeOptions } from '../../base/platform';
+import { awaitDescendants, endProcessTree, newTreeMarker, processTreeOptions } from './platform';
 
 /** A descendant that escaped the tree may hold the pipes open for ever. */
 const PIPES_CLOSE_MS = 200;
