@@ -70,9 +70,6 @@ test('doctor lists each refused line of a program and its imports, in the words 
     exitCode: 0,
     stdout: expect.stringContaining('No line is'),
   });
-    exitCode: 1,
-    stdout: expect.stringContaining('no such file'),
-  });
 });
 
 test('doctor does not set up the managed environment', async () => {
