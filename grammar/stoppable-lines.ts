@@ -37,6 +37,7 @@ export function blocksOf(statement: Statement): Statement[][] {
     case 'if':
       return [statement.body, statement.otherwise ?? []];
     case 'while':
+    case 'evolve':
       return [statement.body];
     case 'for':
       return [statement.body, statement.map?.body ?? []];

@@ -233,6 +233,12 @@ export interface Optimize extends Identifier {
   prompt: Prompt;
 }
 
+/** Its body runs in the scope around it. */
+export interface Evolve extends Identifier {
+  kind: 'evolve';
+  body: Statement[];
+}
+
 export interface Task extends Position {
   kind: 'task';
   handle: string;
@@ -283,6 +289,7 @@ export type Statement =
   | Directive
   | Auto
   | Optimize
+  | Evolve
   | Task
   | Send
   | Await

@@ -21,14 +21,20 @@ const knownFields = new Map([
   ['budget', ['request_limit', 'tool_attempt_limit']],
 ]);
 
+/** How many levels of fields may stand under a field. */
+const nestings = new Map([
+  ['agent', 1],
+  ['package', 2],
+]);
+
 export function buildFields(context: Context, header: Line): Field[] {
   const word = header.word ?? '';
-  const fields = collect(context.block(header), (line) => buildField(context, line, word, word === 'agent'));
+  const fields = collect(context.block(header), (line) => buildField(context, line, word, nestings.get(word) ?? 0));
   if (word === 'tool' || word === 'budget') context.distinct(fields, 'field');
   return fields;
 }
 
-function buildField(context: Context, line: Line, word: string, mayNest: boolean): Field | undefined {
+function buildField(context: Context, line: Line, word: string, nesting: number): Field | undefined {
   if (line.form.kind !== 'field') return undefined;
   const { name: field, value } = line.form;
   const known = knownFields.get(word);
@@ -44,8 +50,8 @@ function buildField(context: Context, line: Line, word: string, mayNest: boolean
   if (line.children.length > 0 && listFields.get(field.name) === word) {
     return { ...field, items: buildItems(context, line, word) };
   }
-  if (line.children.length > 0 && mayNest) {
-    return { ...field, fields: collect(line.children, (child) => buildField(context, child, word, false)) };
+  if (line.children.length > 0 && nesting > 0) {
+    return { ...field, fields: collect(line.children, (child) => buildField(context, child, word, nesting - 1)) };
   }
   const hint = listFields.get(field.name) === word ? 'List its entries on indented lines below.' : line.usage;
   return context.refuse(field, `The field ${quote(field.name)} has no value.`, hint);

@@ -4,6 +4,7 @@ import type { Reporter } from '../reporter';
 import type { Export, Import, Package, Program, Statement } from '../tree';
 import { collect, Context } from './context';
 import { buildFields, buildNames } from './fields';
+import { checkGroupNames } from './groups';
 import { checkReachable } from './placement';
 import { buildProfile } from './profiles';
 import { StatementBuilder } from './statements';
@@ -44,6 +45,7 @@ export function buildProgram(lines: Iterable<Line>, fileName: string, reporter: 
   });
 
   checkReachable(context, program.statements);
+  checkGroupNames(context, program.statements);
   const profiles = program.statements.flatMap((node) =>
     node.kind === 'profile' || node.kind === 'capability' ? node : [],
   );
@@ -57,6 +59,7 @@ export function buildBody(lines: Iterable<Line>, reporter: Reporter): Tree {
   const builder = new StatementBuilder(context, true);
   const statements = collect(lines, (line, siblings) => builder.statement(line, siblings));
   checkReachable(context, statements);
+  checkGroupNames(context, statements);
   return { statements, exports: [], suites: [], variableNames: [...context.variableNames] };
 }
 

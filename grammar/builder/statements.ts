@@ -4,6 +4,7 @@ import type { Await, For, If, Procedure, Statement, TaskGroup, While } from '../
 import { collect, type Context, type Siblings } from './context';
 import { buildDirective, isConfiguration } from './directives';
 import { buildFields } from './fields';
+import { checkGroupBody, checkGroupNames } from './groups';
 import { checkReachable, refuseStatement } from './placement';
 import { buildType, checkSlots } from './slots';
 import {
@@ -70,6 +71,11 @@ export class StatementBuilder {
       const prompt = buildOnlyPrompt(context, line, places.prompt);
       return prompt && { kind: 'optimize', ...start, name: form.name.name, prompt };
     }
+    if (form.kind === 'named' && word === 'evolve') {
+      const body = this.body(line);
+      checkGroupBody(context, body);
+      return { kind: 'evolve', ...start, name: form.name.name, body };
+    }
     if (word === 'auto' && this.inProcedure) {
       joinRows(context, line, context.block(line), places.auto);
       return { kind: 'auto', ...start };
@@ -94,6 +100,8 @@ export class StatementBuilder {
     const docstring = line.comment?.text;
     const [first] = line.children;
     const tool = first?.word === 'tool' ? { ...positionOf(first), fields: buildFields(context, first) } : undefined;
+    const body = this.body(line, line.children.slice(tool ? 1 : 0));
+    checkGroupNames(context, body);
     return {
       kind: 'procedure',
       name: name.name,
@@ -102,7 +110,7 @@ export class StatementBuilder {
       ...(returns && { returns }),
       ...(docstring !== undefined && { docstring }),
       ...(tool && { tool }),
-      body: this.body(line, line.children.slice(tool ? 1 : 0)),
+      body,
     };
   }
 

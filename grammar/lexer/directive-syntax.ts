@@ -86,6 +86,7 @@ export const directives = new Map<string, DirectiveSyntax>(
     tool: plain('verbatimFields'),
     auto: plain('text'),
     optimize: named('name:'),
+    evolve: named('name:'),
 
     profile: named('name:'),
     capability: named('name:'),
@@ -124,6 +125,7 @@ export const listFields = new Map([
   ['preload_tools', 'codemode'],
   ['retry_on', 'tool'],
   ['python_dependencies', 'package'],
+  ['kedi_dependencies', 'package'],
 ]);
 
 export function usageOf(word: string, { token, example, block, optional }: DirectiveSyntax): string {

@@ -164,7 +164,7 @@ function scanField(cursor: Cursor, verbatim: boolean, scanned: Scanned): void {
     scanSetting(cursor, verbatim ? 'verbatim' : 'raw');
     if (lastToken(cursor) !== T.Colon) return;
     const items = verbatim || name === 'preload_tools' ? 'verbatimItems' : 'items';
-    scanned.opens = listFields.has(name) ? items : 'fields';
+    scanned.opens = listFields.has(name) ? items : verbatim ? 'verbatimFields' : 'fields';
   } else {
     scanned.opens = 'ignored';
     cursor.fail(name ? `Expected ':' after ${quote(name)}.` : 'Expected the name of a field.', scanned.layout.usage);

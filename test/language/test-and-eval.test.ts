@@ -96,8 +96,8 @@ test('eval splits rows, prefers test_data, and reports means and feedback', asyn
     stdout: lines(
       'Evals:',
       "- f::m: 1.0000 | 1 {'a': 2}; (1, 2) 3; 4 None; (5, 6) None",
-      '- f::m: 0.7500 | ZeroDivisionError: division by zero',
-      '- f::m: 0.0000',
+      '- f::m: 0.7500 | error: ZeroDivisionError: division by zero',
+      '- f::m: 0.0000 | no examples',
       '- f::m: 1.0000',
       '- f::m: 0.2500',
       '',

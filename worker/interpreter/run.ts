@@ -123,7 +123,9 @@ export class Run {
       return: executeReturn,
       show: (site, node) =>
         executeShow(site, node, (text) =>
-          this.request.main ? site.lane.python('writeOutput', text) : this.host.write(text, site),
+          this.request.main || this.python.isOutputRedirected
+            ? site.lane.python('writeOutput', text)
+            : this.host.write(text, site),
         ),
       if: executeIf,
       while: executeWhile,
@@ -141,6 +143,7 @@ export class Run {
       invoke: (site, node) => executeInvoke(this.calls, site, node),
       claim: (site, claim) => judgeClaim(this.calls, site, claim),
       optimize: async (...call) => (await import('./features/calls/optimize')).executeOptimize(...call),
+      evolve: ({ lane, scope }, { body }, executor) => executor.block(lane, scope, body),
       task: (site, node) => executeTask(this.subagents, site, node),
       send: (site, node) => executeSend(this.registry, site, node),
       await: (site, node) => executeAwait(this.registry, site, node),

@@ -65,6 +65,7 @@ type Incoming =
   | [thread: number, kind: 'raise', failure: KernelFailure]
   | [thread: number, kind: 'call', callback: number, values: Value[], starter: number]
   | [thread: number, kind: 'context', context: PyObject]
+  | [thread: number, kind: 'redirected', isRedirected: boolean]
   | [thread: number, kind: 'wait', wait: Wait]
   | [thread: 0, kind: 'note', what: 'returned', callback: number]
   | [thread: 0, kind: 'note', what: 'environment', name: string, value: string | null]
@@ -93,6 +94,8 @@ export class Bridge {
   private callbackCount = 0;
   /** By thread: its context variables, once it has any. */
   private readonly contexts = new Map<number, PyObject | undefined>();
+  /** The threads that, when they last spoke, found another stream in `sys.stdout`. */
+  private readonly redirected = new Set<number>();
   private readonly handles = new Handles();
   private readonly releases = new Releases(this.handles);
   private readonly failures = new Failures((error) => this.host.raised?.(error));
@@ -107,6 +110,11 @@ export class Bridge {
   /** The Python that runs the kernel, or will. */
   choice(): Promise<PythonChoice> {
     return (this.chosen ??= this.host.choosePython());
+  }
+
+  /** Whether output has to go through `sys.stdout` to arrive where the program's `print` does. */
+  get isOutputRedirected(): boolean {
+    return this.redirected.size > 0;
   }
 
   start(): Promise<void> {
@@ -239,6 +247,7 @@ export class Bridge {
     if (message[1] === 'call' || message[1] === 'return' || message[1] === 'raise') this.releases.heardFrom(message[0]);
     if (message[1] === 'call') return void this.answerCall(message[0], message[2], message[3], message[4]);
     if (message[1] === 'context') return void this.contexts.set(message[0], message[2]);
+    if (message[1] === 'redirected') return void this.redirected[message[2] ? 'add' : 'delete'](message[0]);
     if (message[1] === 'note') {
       if (message[2] === 'returned') this.takeBack(message[3]);
       else if (message[2] === 'thread') this.onProgramThread?.(message[3], message[4]);
@@ -282,7 +291,7 @@ export class Bridge {
     } catch (error) {
       this.send(thread, [thread, 'raise', this.failures.toPython(error)], willAnswer, () => dropException(error));
     }
-    if (isOutermost) for (const known of [programThreads, this.contexts]) known.delete(thread);
+    if (isOutermost) for (const known of [programThreads, this.contexts, this.redirected]) known.delete(thread);
     if (this.requests.get(thread)?.length) this.activity.resumed(thread);
     else this.activity.onChange?.();
   }

@@ -72,7 +72,7 @@ export interface Operations extends TableOperations, FrameOperations {
   release(handles: number[]): null;
   keep(text: string): PyObject;
   str(value: Value): string;
-  textForm(value: Value): string;
+  textForm(value: Value, nativeForm?: string): string;
   /** Gives the result, then the index and new value of each rebound variable. Variables come first in `names`. */
   run(
     fragment: number,

@@ -1,5 +1,6 @@
 /** Branches, loops and the map stage. */
 import { limits } from '../../../base/limits';
+import { blocksOf } from '../../../grammar/stoppable-lines';
 import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
 import { andThen, type Eventually } from '../../eventually';
@@ -99,12 +100,17 @@ async function executePasses(
   return undefined;
 }
 
+/** A procedure or a type belongs to the whole invocation, so bodies that overlapped would replace each other's. */
+function defines(statement: tree.Statement): boolean {
+  return statement.kind === 'procedure' || statement.kind === 'type' || blocksOf(statement).flat().some(defines);
+}
+
 /** Every run of the body ends before the earliest failure is raised, or else the earliest return takes effect. */
 async function executeMap(site: Site, passes: Scope[], body: tree.Statement[], executor: Executor): Promise<Outcome> {
   const { lane } = site;
   const { lanes } = executor;
   let results: PromiseSettledResult<Outcome>[] = [];
-  if (!lane.startsJobs || !passes[0]) {
+  if (!lane.startsJobs || !passes[0] || body.some(defines)) {
     for (const scope of passes) {
       const [result] = await Promise.allSettled([inScope(scope, () => executor.block(lane, scope, body))]);
       if (result.status === 'rejected' && lanes.interrupts.isInterrupt(result.reason)) throw result.reason;

@@ -15,9 +15,16 @@ export async function render(site: Site, text: tree.Text): Promise<string> {
   let rendered = '';
   for (const segment of text.segments) {
     if (segment.kind === 'literal') rendered += segment.text;
-    else rendered += await using(await substitute(site, segment), (found) => textForm(site, found));
+    else rendered += await using(await substitute(site, segment), (found) => textForm(site, found, nativeFormOf(text)));
   }
   return rendered;
+}
+
+/** For text that is one name or call, and so may have been meant as the value: the Python that would give that. */
+function nativeFormOf({ segments }: tree.Text): string | undefined {
+  const only = segments.length === 1 ? segments[0] : undefined;
+  if (only?.kind === 'call') return `${only.name}(${only.arguments.length > 0 ? '...' : ''})`;
+  return only?.kind === 'name' ? only.name : undefined;
 }
 
 /** The value behind a segment, with a hold on it. Does not wait for a capture. */
@@ -61,10 +68,10 @@ async function call(site: Site, { name, arguments: expressions }: tree.Call): Pr
 }
 
 /** What a substitution inserts. Waits for a capture. */
-export async function textForm(site: Site, found: Value | Capture): Promise<string> {
+export async function textForm(site: Site, found: Value | Capture, nativeForm = ''): Promise<string> {
   const value = found instanceof Capture ? await found.read(site.lane) : found;
   if (typeof value !== 'object' || (value instanceof Float && value.isPositional)) return value.toString();
-  return site.lane.python('textForm', value);
+  return site.lane.python('textForm', value, nativeForm);
 }
 
 /** Python's `str`. */

@@ -221,7 +221,8 @@ async function walk(
     // A map's body goes on in the scope of a pass.
     let inner: Environment | undefined;
     for (const block of blocksOf(statement)) {
-      if (!inner || statement.kind !== 'for') inner = { scope: env.scope, locals: new Map(env.locals) };
+      if (statement.kind === 'evolve') inner = env;
+      else if (!inner || statement.kind !== 'for') inner = { scope: env.scope, locals: new Map(env.locals) };
       if (statement.kind === 'for') inner.locals.set(statement.binder, null);
       await walk(block, inner, visit);
     }

@@ -151,7 +151,12 @@ function bind(scope: Scope, name: string, definition: Exported): void {
 
 async function loadImport(loader: Loader, site: Site, node: tree.Import): Promise<void> {
   const { lane } = site;
-  const source = await findModule(loader, site.scope.activation.module.source.path, node.module);
+  const { path } = site.scope.activation.module.source;
+  const source = await findModule(loader, path, node.module);
+  if (source.path === path) {
+    const advice = 'To import another module of that name, rename this file';
+    throw new KediError('ImportError', `this file imports itself: '${node.module}' is its own name. ${advice}`);
+  }
   const wanted = node.names?.map(({ name }) => name);
   const requireExported = (isExported: (name: string) => boolean): void => {
     const missing = wanted?.find((name) => !isExported(name));

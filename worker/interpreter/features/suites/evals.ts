@@ -49,8 +49,9 @@ export async function runEvals(runner: CaseRunner, suites: EvalSuite[], choice: 
     const measured = { score: Number.isFinite(mean) ? mean : undefined, durationMs: performance.now() - began };
     const outcome = isLow ? 'failed' : 'passed';
     context.reportResult({ ...about, ...measured, outcome, rows: rows.length, texts: { message } });
-    const remarks = scored.flatMap(({ result }) => result.texts.message ?? []).join('; ');
-    means.push(`- ${name}: ${scoreText(mean)}${remarks && ' | '}${remarks}\n`);
+    const remarks = scored.flatMap(({ feedback }) => feedback ?? []).join('; ');
+    const feedback = rows.length > 0 ? remarks : 'no examples';
+    means.push(`- ${name}: ${scoreText(mean)}${feedback && ' | '}${feedback}\n`);
     worst.push(worstRows(name, scored));
   }
   if (choice.row !== undefined && choice.row > longest && !hasFailed)

@@ -24,6 +24,8 @@ export interface Row extends DatasetRow {
 
 export interface ScoredRow {
   score: number;
+  /** For the suite's line in the report. */
+  feedback?: string;
   result: SuiteResult;
 }
 
@@ -105,5 +107,5 @@ async function scoreRow(runner: CaseRunner, scoring: Scoring, row: Row, site: Si
     },
   };
   runner.context.reportResult(result);
-  return { score, result };
+  return { score, result, feedback: verdict.error ? `error: ${texts.message}` : result.texts.message };
 }

@@ -75,6 +75,8 @@ class Lane:
         self.batch = 0
         #: Its context variables, as the worker last heard of them.
         self.context = Context()
+        #: Whether `sys.stdout` was another stream than ours, as the worker last heard.
+        self.is_redirected = False
         #: For a thread of the program's own, the lane that it works for.
         self.starter = MAIN
         #: What a signal handler raised between two requests. The next request raises it.
@@ -144,6 +146,9 @@ class Lane:
         try:
             if self.number != INSPECTOR and self._has_new_context():
                 self.channel.send([self.number, "context", hold(self.context)])
+            if self.number != INSPECTOR and self.is_redirected != (sys.stdout is not sys.__stdout__):
+                self.is_redirected = not self.is_redirected
+                self.channel.send([self.number, "redirected", self.is_redirected])
             self.channel.send([self.number, *message])
         except ConnectionError:
             end_tree()

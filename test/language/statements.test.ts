@@ -1,0 +1,49 @@
+import { expect, test } from 'vitest';
+import { debug, FENCE, lines, run } from '../support';
+
+test('> show: goes where print does, on any thread', async () => {
+  const program = lines(
+    '@say(word):',
+    '  > show: <word>',
+    '[caught] = ' + FENCE,
+    'import contextlib, io, threading',
+    'with contextlib.redirect_stdout(io.StringIO()) as kept:',
+    '    say("one")',
+    '    print("two")',
+    '    thread = threading.Thread(target=say, args=["three"])',
+    '    thread.start()',
+    '    thread.join()',
+    'return kept.getvalue()',
+    FENCE,
+    '> show: `caught.split()`',
+  );
+  expect(await run(program)).toMatchObject({ exitCode: 0, stdout: "['one', 'two', 'three']\n" });
+  const stop = await (await debug(program, { stopOnEntry: true })).stopped();
+  expect(await stop.finish()).toMatchObject({ exitCode: 0, stdout: "['one', 'two', 'three']\n" });
+});
+
+test.each([
+  ['[pet: Pet] = <adopt(Tom)>', 'write `adopt(...)` in backticks to keep the value'],
+  ['> show: Meet <adopt(Tom)>', 'form; convert it, as in <`value.model_dump_json()`>'],
+  ['[pet: Pet] = `adopt("Tom")`\n= <pet>', 'write `pet` in backticks to keep the value'],
+])('a record in angle brackets gets a hint that fits: %j', async (use, hint) => {
+  const { stderr } = await run(lines('~Pet(name)', '@adopt(name) -> Pet:', '  = `Pet(name)`', use));
+  expect(stderr).toContain(hint);
+});
+
+test('map bodies that define a procedure run in order, each with its own', async () => {
+  const { stdout } = await run(
+    lines(
+      '[seen: list] = `[]`',
+      '> loop [n]: `range(4)`:',
+      '  `pass`',
+      '> map:',
+      '  > if: `True`:',
+      '    @own() -> int:',
+      '      = `n`',
+      '  `import threading; seen.append((own(), threading.current_thread() is threading.main_thread()))`',
+      '= `seen`',
+    ),
+  );
+  expect(stdout).toBe('[(0, True), (1, True), (2, True), (3, True)]\n');
+});
