@@ -50,6 +50,8 @@ const BUNDLES = {
   socks: 'socks',
   ajv: 'ajv/dist/2020.js',
   diff: 'diff',
+  minisearch: 'minisearch',
+  stemmer: 'stemmer',
   prices: '@pydantic/genai-prices',
   'lossless-json': 'lossless-json',
   jsonc: 'jsonc-parser',

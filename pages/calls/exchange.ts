@@ -1,5 +1,6 @@
 /** What passed between a call's prompt and its answer, as a conversation. */
 import type { Child } from '../elements';
+import { artifactEventText } from '../../worker/protocol/artifacts';
 import type { CallDetails } from '../../worker/protocol/call-feed';
 import { type AttemptRecord, costText, type ToolCallRecord } from '../../worker/protocol/calls';
 import { conversationOf } from '../../worker/protocol/conversation';
@@ -31,7 +32,13 @@ function toolSection(tool: ToolCallRecord, state: CallDetails['state'], section:
   const decision = approval?.decision !== 'not needed' && approval?.decision;
   const open = state === 'running' ? state : 'unfinished';
   const time = source ?? (durationMs === undefined ? open : timeText(durationMs));
-  const facts = [time, decision, decision && approval?.reason, raised && 'its exception went to the model'];
+  const facts = [
+    time,
+    decision,
+    decision && approval?.reason,
+    raised && 'its exception went to the model',
+    ...(tool.artifacts ?? []).map(artifactEventText),
+  ];
   return section(`Tool ${name}`, lines.join('\n'), { facts, problem: error, className: 'turn tool' });
 }
 

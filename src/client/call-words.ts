@@ -1,4 +1,5 @@
 /** The words that the terminal and the MCP tool share for a search, a changed call and a tool's turn. */
+import { artifactEventText } from '../../worker/protocol/artifacts';
 import type { CallSummary, FindCallsBody } from '../../worker/protocol/call-feed';
 import { counted, type ToolCallRecord } from '../../worker/protocol/calls';
 
@@ -28,6 +29,7 @@ export function toolWords(tool: ToolCallRecord): {
     notes: [
       ...edits.map((edit) => `changed by ${edit.by} to ${JSON.stringify(edit.arguments)}`),
       ...(reason && !error?.includes(reason) ? [`${approval.decision}: ${reason}`] : []),
+      ...(tool.artifacts ?? []).map(artifactEventText),
     ],
     result,
     problem: error && (tool.raised ? `raised, and sent to the model: ${error}` : error),

@@ -1,5 +1,6 @@
 /** The arguments and the body of each DAP request, and the body of each event, by name. */
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import type { ArtifactsBody } from '../../worker/protocol/artifacts';
 import type {
   CallSummary,
   CompareWithArguments,
@@ -89,6 +90,7 @@ interface Requests {
   kediTable: [TableArguments, TableBody];
   kediWhy: [WhyArguments, WhyBody];
   kediValueHistory: [ValueHistoryArguments, ValueHistoryBody];
+  kediArtifacts: [{ id?: number }, ArtifactsBody];
   kediModelCalls: [ModelCallsArguments | undefined, ModelCallsBody];
   /** `kediCall` is the id of the model call whose failure the error is. */
   exceptionInfo: [Dap.ExceptionInfoArguments, Dap.ExceptionInfoResponse['body'] & { kediCall?: number }];

@@ -94,6 +94,7 @@ const ownFields = z.strictObject({
     z.string(),
     'model_calls: keep those that fit, such as: failed line:12 model:gpt tool:find word /regex/.',
   ),
+  artifactId: field(from(1), 'artifacts: show what the model saw of this one.'),
   moment: field(from(0), 'go_to, why: the moment of a link that why or history gave.'),
   edge: field(z.enum(['start', 'end']), "go_to: an end of the history. A live run's end is the present."),
   start: field(from(0), 'Where a list, a long text or the output goes on. A reply that was cut gives the number.'),

@@ -14,6 +14,8 @@ export interface CallList {
   forgotten: number;
   /** The call of id `forgotten + 1` comes first. One that has not been reported yet leaves a gap. */
   calls: readonly (KeptCall | undefined)[];
+  /** Whether any of the run's tool calls has stored an artifact. */
+  hasArtifacts?: boolean;
 }
 
 const DROPPED = `The texts of this call made room for newer ones; ${limits.modelCallChars} characters are kept.`;
@@ -31,6 +33,7 @@ export class CallLog {
   /** The size of each call that has its texts, the least recently changed first. */
   private readonly sizes = new Map<number, number>();
   private chars = 0;
+  private hasArtifacts = false;
   /** Calls that will be reported again, which the totals must know even once they are forgotten. */
   private readonly unfinished = new Map<number, KeptCall>();
 
@@ -46,7 +49,7 @@ export class CallLog {
   /** Costs the same however many calls there are. */
   freeze(): CallList {
     this.isShared = true;
-    return { calls: this.calls, forgotten: this.forgotten };
+    return { calls: this.calls, forgotten: this.forgotten, hasArtifacts: this.hasArtifacts };
   }
 
   update(call: CallRecord): void {
@@ -60,6 +63,7 @@ export class CallLog {
     if (this.isShared) this.calls = this.calls.slice();
     this.isShared = false;
     this.calls[at] = call;
+    this.hasArtifacts ||= call.tools.some(({ artifacts }) => artifacts);
     this.release(id);
     const size = charsIn(call);
     this.sizes.set(id, size);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { boss, kid, task } from '../subagents/support';
-import { ask, calls, debug, DONE, FENCE, lines, ModelServer, toolResults } from '../support';
+import { ask, calls, DONE, FENCE, toolResults } from '../support';
 
 const TOOLS = ['@owned():', '  = mine', '@loose():', '  = yours'];
 const load = (id: string) => calls('load_capability', { id });
@@ -102,19 +102,6 @@ test("a capability's subagents join the agent's, under its hooks, and a deferred
   ]);
   expect(outcome.stdout).toBe('hook delegate_task\nhook subagent_status\n');
   expect(outcome.stderr).toContain("'expert' is not a subagent here");
-});
-
-test('a result past the artifact threshold is sent whole, and the console says so', async () => {
-  const model = await ModelServer.start(calls('owned'), calls('loose'), DONE);
-  const program = lines(
-    ...TOOLS,
-    ...['> use: owned', '> use: loose', '> approval: allow', '> codemode: disabled', '> requires: mcp'],
-    ...['> artifacts:', '  threshold: 4b', '  ttl: 30s', '> artifacts:', '  exclude_tools: `["loose"]`', '>> go'],
-  );
-  const session = await debug(program, { model: 'openai:m', env: model.env });
-  expect((await session.finished()).exitCode).toBe(0);
-  expect(session.output('console').match(/tool \w+ reached.*sent whole/g)).toEqual([expect.stringContaining('owned')]);
-  expect(toolResults(model)).toEqual(['mine', 'yours']);
 });
 
 const capability = (...members: string[]) => ['> capability: c:', ...members.map((row) => `  ${row}`), '> use: c'];

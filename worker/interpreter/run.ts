@@ -89,6 +89,7 @@ export class Run {
       conversation: new Conversation(),
       clock: new Clock(),
       callCount: 0,
+      blank: host.blank,
       approve: host.approve,
       addSecrets: host.addSecrets,
       now: () => performance.now() - began,

@@ -1,4 +1,5 @@
 /** What the supervisor hears of each model call. It is not masked yet: the supervisor masks what it shows. */
+import type { ArtifactEvent } from './artifact-events';
 
 export interface TokenUsage {
   input_tokens?: number;
@@ -54,6 +55,7 @@ export interface ToolCallRecord {
   error?: string;
   /** `error` is an exception of the tool's body, which was sent to the model and so failed nothing. */
   raised?: true;
+  artifacts?: ArtifactEvent[];
   startedMs: number;
   /** Without the time spent stopped. Absent while it runs. */
   durationMs?: number;

@@ -14,8 +14,24 @@ export function hiddenInAnswer(answer: string, captures: readonly string[]): Spa
   return hiddenFields(answer, JSON_TEXT, own);
 }
 
+/** A preview or a page of an artifact is a string within JSON, and may have fields of its own. */
+const EXCERPT = /(?<="(?:preview|content)":)"[^"\\]*(?:\\.[^"\\]*)*"/g;
+
+/** What was read at a `path` has the names along it. */
+function redactedExcerpt(literal: string, path = ''): string {
+  try {
+    const isHidden = path.split('/').some((name) => hides(sensitivityOf(name), JSON.parse(literal)));
+    return JSON.stringify(isHidden ? VALUE_MARKER : redactedAnswer(JSON.parse(literal) as string, []));
+  } catch {
+    return literal;
+  }
+}
+
 /** Known secrets are still to be masked. */
-export function redactedAnswer(answer: string, captures: readonly string[]): string {
+export function redactedAnswer(text: string, captures: readonly string[]): string {
+  const answer = text.startsWith('{"ref_id":')
+    ? text.replace(EXCERPT, (literal) => redactedExcerpt(literal, /,"path":"([^"]*)/.exec(text)?.[1]))
+    : text;
   const spans = hiddenInAnswer(answer, captures);
   const isJson = spans.length > 0 && /[[{]/.test(answer);
   return cover(answer, spans, (part) => (isJson && part !== answer ? `"${VALUE_MARKER}"` : VALUE_MARKER));

@@ -135,6 +135,8 @@ export interface Operations extends TableOperations, FrameOperations {
   processHistory(processor: Value, condition: Value, turnsJson: string, facts: object): string | null;
   describeTool(callable: Value, parameterTypes: Value[] | null): [signature: PyObject, factsJson: string];
   checkArguments(signature: Value, json: string): { arguments: [string, Value][] } | { problems: string[] };
+  classNameOf(value: Value): string;
+  base64From(value: Value, leastBytes: number): string | null;
   runTool(callable: Value, signature: Value, json: string): Value;
   callHandler(handler: Value, decisionClass: string | null, fieldsJson: string, natives: object): string | null;
   handlersIn(value: Value): PyObject[];

@@ -8,6 +8,7 @@ import { unknownCall } from '../../failures';
 import { CallLog, type KeptCall } from '../../run/call-log';
 import type { ClientFormat } from '../client-format';
 import type { Clients } from '../clients';
+import { listArtifacts } from './artifacts';
 import { contentOf, measuresOf, visibleEntries } from './content';
 import { KeptAnswers } from './kept-answers';
 import { CallLabels } from './labels';
@@ -112,6 +113,12 @@ export class CallFeed {
     const call = this.log.get(id);
     if (!call) throw unknownCall(id);
     return this.withTexts(call);
+  }
+
+  /** An `ArtifactsBody`. With an `id`, that one alone, with its uses. */
+  artifacts(id?: number): object {
+    const all = listArtifacts(this.log.freeze(), (each) => each === id);
+    return this.masked({ artifacts: all.filter((each) => each.id === (id ?? each.id)) }) as object;
   }
 
   private revise(call: KeptCall): void {

@@ -2,12 +2,14 @@
 import { basename } from 'node:path';
 import { masked, type Masked } from '../../../base/masked';
 import { type Secrets, TRUNCATED } from '../../../base/secrets';
+import { artifactText } from '../../../worker/protocol/artifacts';
 import { budgets } from '../../../worker/protocol/budgets';
-import { CUT_TEXT, timeText, tokensText } from '../../../worker/protocol/calls';
+import { counted, CUT_TEXT, timeText, tokensText } from '../../../worker/protocol/calls';
 import { MODEL_CALL_TYPE } from '../../../worker/protocol/kedi-fields';
 import { type DescriptionOf, RowMaker } from '../../../worker/protocol/rows';
 import { cutRow, type Row } from '../../../worker/protocol/snapshot';
 import { callIn, type CallList, type KeptCall } from '../../run/call-log';
+import { listArtifacts } from './artifacts';
 import { contentOf, measuresOf, visibleEntries } from './content';
 
 /** A row that the supervisor made, and so can say more about. */
@@ -21,6 +23,7 @@ export interface ShownRow extends Row {
 /** `$call2` is call 2. No variable's name starts like this, so neither can hide the other. */
 export const CALL_SIGIL = '$';
 
+const ARTIFACTS = 'artifacts';
 const { modelStringChars, wholeTextChars } = budgets;
 
 export class CallRows {
@@ -40,25 +43,28 @@ export class CallRows {
 
   /** The number of `rows`, known without building them. */
   get size(): number {
-    return this.list.calls.length + Math.sign(this.list.forgotten);
+    return this.list.calls.length + Math.sign(this.list.forgotten) + (this.list.hasArtifacts ? 1 : 0);
   }
 
   get rows(): ShownRow[] {
     if (this.all) return this.all;
     const { calls, forgotten } = this.list;
     this.all = calls.flatMap((call) => (call ? this.rowOf(call) : []));
+    if (this.list.hasArtifacts) this.all.push(artifactsRow(this.list, this.secrets));
     if (forgotten > 0) this.all.push(cutRow(masked`${TRUNCATED} the first ${forgotten} calls are no longer kept`));
     return this.all;
   }
 
   /** By the name that follows the sigil in a watch. */
   named(name: string): ShownRow | undefined {
+    if (name === ARTIFACTS && this.list.hasArtifacts) return artifactsRow(this.list, this.secrets);
     const call = this.callNamed(name);
     return call && this.rowOf(call);
   }
 
   /** The data behind that row's children, not masked. */
   contentNamed(name: string): object | undefined {
+    if (name === ARTIFACTS && this.list.hasArtifacts) return listArtifacts(this.list, () => true);
     const call = this.callNamed(name);
     return call && contentOf(call);
   }
@@ -134,6 +140,24 @@ class CallRow implements ShownRow {
   private masked(text: string): Masked {
     return this.secrets.maskUpTo(text, modelStringChars);
   }
+}
+
+function artifactsRow(list: CallList, secrets: Secrets): ShownRow {
+  const artifacts = listArtifacts(list, () => true);
+  const summaries = artifacts.map((each) => secrets.mask(`${each.ref} ${artifactText(each)}`));
+  let children: ShownRow[] | undefined;
+  return {
+    name: masked`${ARTIFACTS}`,
+    value: secrets.mask(counted(artifacts.length, 'artifact')),
+    type: masked`list`,
+    address: `${CALL_SIGIL}${ARTIFACTS}`,
+    get children() {
+      return (children ??= rowsOf(artifacts, secrets).map((row, at) => ({
+        ...row,
+        value: summaries[at] ?? row.value,
+      })));
+    },
+  };
 }
 
 function rowsOf(data: object, secrets: Secrets): ShownRow[] {

@@ -54,6 +54,8 @@ export const runRequests: Handlers = {
     return { calls, total: forgotten + kept.length, stops: stops ? lanes.callStops : undefined };
   }),
 
+  kediArtifacts: handler(z.object({ id: z.optional(z.int()) }), ({ calls }, { id }) => calls.artifacts(id)),
+
   kediShowStop: handler(z.object({ threadId: z.int() }), ({ lanes }, { threadId }) => {
     const { stop } = lanes.stopOf(threadId);
     if (stop) lanes.announce(stop);

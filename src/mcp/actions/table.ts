@@ -2,6 +2,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { launchSchema } from '../../launch/schema';
 import type { Run } from '../sessions';
+import { artifacts } from './artifacts';
 import { setData, setting } from './breakpoints';
 import { execute, setVariable } from './changes';
 import { compare } from './compare';
@@ -67,6 +68,7 @@ export const ACTIONS: Record<string, Action> = {
   modules: { fields: PAGE, needs: 'supportsModulesRequest', run: modules },
   completions: { fields: ['expression', ...FRAME, ...PAGE], needs: 'supportsCompletionsRequest', run: complete },
   model_calls: { fields: ['callId', 'query', ...PAGE], run: modelCalls },
+  artifacts: { fields: ['artifactId', 'start'], run: artifacts },
   compare: { fields: ['path', ...PAGE], run: compare },
   sample: {
     fields: ['callId', 'count', 'model', 'effort', 'prompt', 'instructions'],

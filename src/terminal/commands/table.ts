@@ -3,6 +3,7 @@ import { nearestName } from '../../../base/nearest-name';
 import { RequestFailed } from '../../client/client';
 import { bold, dim, indented, type Line, table } from '../line';
 import type { Session } from '../session';
+import { artifactsCommand } from './artifacts';
 import { breakpointCommands } from './breakpoints';
 import { ASSIGNMENT, isBeyondPython, runLine, set } from './changes';
 import { type Command, type CommandResult, splitWord } from './command';
@@ -21,7 +22,7 @@ const GROUPS: Record<string, Command[]> = {
   Breakpoints: breakpointCommands,
   Values: [...valueCommands, tableCommand, ...provenanceCommands],
   'Stack and source': stackCommands,
-  'Model calls': [...modelCommands, ...sampleCommands],
+  'Model calls': [...modelCommands, artifactsCommand, ...sampleCommands],
   Other: [
     saveCommand,
     {

@@ -3,6 +3,7 @@ import type { Activation, Place, Site } from '../../interpreter/state';
 import { budgets } from '../../protocol/budgets';
 import type { CallRecord, ToolCallRecord } from '../../protocol/calls';
 import type { EventId } from '../../protocol/history/events';
+import { redactedAnswer } from '../../protocol/shown-text';
 import type { HistoryLog } from '../history/log';
 import type { Marks } from './marks';
 
@@ -20,7 +21,7 @@ export interface OpenCall {
 }
 
 export type LinkedCall = Pick<CallRecord, 'ended' | 'captures' | 'prompt' | 'answer' | 'error'> & {
-  tools: Pick<ToolCallRecord, 'name' | 'result' | 'error'>[];
+  tools: Pick<ToolCallRecord, 'name' | 'result' | 'error' | 'artifacts'>[];
 };
 
 export class CallOrigins {
@@ -34,6 +35,8 @@ export class CallOrigins {
   private readonly instructions = new Map<string, EventId>();
   /** The latest call of each conversation, by its owner. */
   private readonly turns = new WeakMap<object, EventId>();
+  /** By artifact, while it is active: the result that was stored as it. */
+  private readonly stored = new Map<number, EventId>();
 
   constructor(private readonly log: HistoryLog) {}
 
@@ -92,7 +95,16 @@ export class CallOrigins {
     while (marked.tool_call < record.tools.length) mark('tool_call', marked.tool_call);
     while (record.tools[tools.length]?.durationMs !== undefined) {
       const data: Marks['tool'] = { call: record.id, position: tools.length };
-      tools.push(this.log.mark(place as Site, 'tool', data, call.results.splice(0)));
+      const { artifacts = [] } = record.tools[tools.length] ?? {};
+      const read = artifacts.flatMap(({ id, action }) =>
+        action === 'read' || action === 'reduced' ? (this.stored.get(id) ?? []) : [],
+      );
+      const result = this.log.mark(place as Site, 'tool', data, [...call.results.splice(0), ...read]);
+      tools.push(result);
+      for (const { id, action } of artifacts) {
+        if (action === 'stored') this.stored.set(id, result);
+        else if (action === 'released' || action === 'expired') this.stored.delete(id);
+      }
     }
     if (record.state !== 'done' && record.state !== 'failed') return;
     this.open.delete(record.id);
@@ -116,7 +128,12 @@ export class CallOrigins {
     // A slice would keep the whole text alive.
     const cut = (text?: string): string | undefined =>
       text && Buffer.from(log.secrets.maskUpTo(text, budgets.stringChars)).toString();
-    const results = tools.map(({ name, result, error }) => ({ name, result: cut(result), error: cut(error) }));
+    const results = tools.map(({ name, result, error, artifacts }) => ({
+      name,
+      result: cut(result && redactedAnswer(result, [])),
+      error: cut(error),
+      artifacts,
+    }));
     records.set(id, { ended, captures, prompt: cut(prompt), answer: cut(answer), error: cut(error), tools: results });
     for (const [oldest, record] of records) {
       if ((record.ended ?? Infinity) >= log.reader.first) break;

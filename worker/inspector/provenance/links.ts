@@ -3,6 +3,7 @@ import { memoized } from '../../../base/maps';
 import { masked, type Masked } from '../../../base/masked';
 import type { Secrets } from '../../../base/secrets';
 import { MODEL_FRAME, type Module, PROGRAM_FRAME, type Site } from '../../interpreter/state';
+import { artifactEventText } from '../../protocol/artifacts';
 import type { CallEvent, EventId, HistoryEvent, MarkEvent, PastScope, ValueEvent } from '../../protocol/history/events';
 import type { History } from '../../protocol/history/history';
 import { displayOf, literalOf, type PreviewLimits } from '../../protocol/previews';
@@ -202,8 +203,14 @@ export class Links {
     }
     const used = dataOf(event, 'tool');
     if (!used) return { kind: 'input', title: this.mask(event.name) };
-    const { name: tool = '', result, error } = this.source.calls.get(used.call)?.tools[used.position] ?? {};
-    const title = masked`${error === undefined ? 'result' : 'error'} of the tool ${this.mask(tool)}`;
+    const {
+      name: tool = '',
+      result,
+      error,
+      artifacts = [],
+    } = this.source.calls.get(used.call)?.tools[used.position] ?? {};
+    const notes = this.mask(artifacts.map((event) => `, ${artifactEventText(event)}`).join(''));
+    const title = masked`${error === undefined ? 'result' : 'error'} of the tool ${this.mask(tool)}${notes}`;
     return {
       kind: 'tool',
       title,

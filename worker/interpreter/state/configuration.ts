@@ -3,6 +3,7 @@ import type * as tree from '../../../grammar/tree';
 import type { McpServer } from '../../models/agent/mcp';
 import type { SkillSources } from '../../models/agent/skills';
 import type { Hook, Policy, Tool } from '../../models/agent/tool';
+import type { ArtifactPolicy } from '../../models/artifacts/policy';
 import type { Json } from '../../models/request';
 import type { Value } from '../../python';
 import type { Contract } from './binding';
@@ -32,7 +33,7 @@ export interface ConfigurationOf<Profile> {
   readonly capabilities: readonly CapabilityUse<Profile>[];
   /** Only in a capability's bundle. */
   readonly isDeferred?: boolean;
-  readonly artifacts: { enabled?: boolean; threshold?: number; exclude_tools?: string[] };
+  readonly artifacts: Partial<ArtifactPolicy>;
   readonly codemode?: boolean;
   readonly approval?: Policy;
   /** A direct hook comes from a directive outside any profile, and binds subagents too. */

@@ -12,11 +12,13 @@ import { callHandler, type Decision, failureData, type Fields, toolFields } from
 import {
   checkArguments,
   Correction,
+  type Delivery,
   type Hook,
   type HookEvent,
   parseArguments,
   type Tool,
   type ToolArguments,
+  type ToolStep,
   withoutReason,
 } from './tool';
 
@@ -101,11 +103,6 @@ class ToolCall {
     const text = stored
       ? await this.replay(tool, stored)
       : await using(await this.runBody(tool), (result) => this.deliver(tool, result));
-    if (Buffer.byteLength(text) >= (tool.artifactBytes ?? Infinity)) {
-      this.agent.host.note(
-        `A result of the tool ${tool.name} reached the artifact threshold of ${tool.artifactBytes} bytes. It was sent whole, where Kedi would store it and send a preview.`,
-      );
-    }
     return { text, outcome: 'done' };
   }
 
@@ -182,7 +179,7 @@ class ToolCall {
       agent.charge('tool_attempt');
       this.attempts++;
       try {
-        return await tool.run(this.arguments, agent.host.python);
+        return await tool.run(this.arguments, agent.host.python, undefined, this.stepOf(tool));
       } catch (thrown) {
         const error = asKediError(thrown);
         if (error.type === 'RunBudgetExceeded') throw error;
@@ -208,11 +205,21 @@ class ToolCall {
     this.keep(tool, result);
     if (error !== undefined) return this.fail(tool, new KediError(error, text), isFatal, 0);
     const data = isJson ? (parseJson(text) as Json | undefined) : undefined;
-    return this.deliver(tool, text, data === undefined ? text : data);
+    return this.deliver(tool, text, data === undefined ? text : data, isJson);
   }
 
   private useOf({ name, origin }: Tool): ToolUse {
     return { index: this.index, tool: name, arguments: this.arguments.data, isMcp: origin === 'mcp' };
+  }
+
+  private stepOf(tool: Tool): ToolStep {
+    const useFor = (fact: string): ToolUse => ({ ...this.useOf(tool), arguments: {}, fact });
+    return {
+      record: this.record,
+      python: this.agent.host.python,
+      recall: (fact) => this.results?.find(useFor(fact))?.text,
+      remember: (fact, text) => this.results?.keep(useFor(fact), { text }),
+    };
   }
 
   private keep(tool: Tool, result: ToolResult): void {
@@ -230,8 +237,7 @@ class ToolCall {
   }
 
   /** Hooks are shown `replayed` for a result that is only its text. */
-  private async deliver(tool: Tool, value: Value, replayed?: Json): Promise<string> {
-    const { python } = this.agent.host;
+  private async deliver(tool: Tool, value: Value, replayed?: Json, isJson = false): Promise<string> {
     const shown = (name: string, data = {}): Fields =>
       replayed === undefined ? { data, natives: { [name]: value } } : { data: { ...data, [name]: replayed } };
     // A text is kept at once, so that a hook which fails does not cost it. A hook may still change any other value.
@@ -240,16 +246,26 @@ class ToolCall {
     try {
       await this.fire('post_tool_use', tool, shown('result'));
       failure_stage = 'delivery';
-      if (typeof value === 'string') return value;
-      const isText = value instanceof PyObject && value.type === 'str';
-      const text = await python(isText ? 'textForm' : 'toJson', value);
-      this.keep(tool, isText ? { text } : { text, isJson: true });
-      return text;
+      const delivery: Delivery =
+        replayed === undefined
+          ? await this.asText(tool, value)
+          : { text: value as string, form: isJson ? 'json' : 'text' };
+      return tool.admit ? await tool.admit(delivery, this.stepOf(tool)) : delivery.text;
     } catch (error) {
       const data = { ...failureData(asKediError(error)), tool_call: { attempt: this.attempts, failure_stage } };
       await this.fire('post_tool_result_failure', tool, shown('output', data));
       throw error;
     }
+  }
+
+  private async asText(tool: Tool, value: Value): Promise<Delivery> {
+    if (typeof value === 'string') return { text: value, form: 'text', value };
+    const { python } = this.agent.host;
+    const base64 = value instanceof PyObject ? await tool.encode?.(value, python) : undefined;
+    const form = base64 ? 'base64' : value instanceof PyObject && value.type === 'str' ? 'text' : 'json';
+    const text = base64 || (await python(form === 'text' ? 'textForm' : 'toJson', value));
+    this.keep(tool, form === 'json' ? { text, isJson: true } : { text });
+    return { text, form, value };
   }
 
   /** Runs the agent's hooks for an event, then those of the tool's owner. Gives the denial that ends them. */

@@ -1,5 +1,6 @@
+import type { ToolCallRecord } from '../../protocol/calls';
 import type { Operations } from '../../python/operations';
-import type { Value } from '../../python/values';
+import type { PyObject, Value } from '../../python/values';
 import { isRecord, parseJson } from '../json';
 import type { Json, ToolDefinition } from '../request';
 
@@ -54,8 +55,10 @@ export interface Tool extends ToolDefinition {
   hooks?(given: JsonObject): readonly Hook[];
   /** The MCP server that has it, by which two tools of one name are told apart. */
   server?: object;
-  /** The size from which Kedi would store a result as an artifact. */
-  artifactBytes?: number;
+  /** Base64 for a result that is to be stored as bytes, and otherwise null. */
+  encode?(value: PyObject, python: AskPython): Promise<string | null>;
+  /** What the model is sent for a result: itself, or the reference to an artifact. Absent if no model gets it. */
+  admit?(delivery: Delivery, step: ToolStep): Promise<string>;
   /** Where its definition stands, for the stack. */
   place?: { path: string; line: number; column: number };
   /** Keeps what the tool needs for a model call that may outlast its scope. Gives what to call at that call's end. */
@@ -66,7 +69,24 @@ export interface Tool extends ToolDefinition {
    * to tell the model, and anything else to fail the call. The caller drops a hold on the result. An MCP tool gives
    * up when `signal` aborts.
    */
-  run(given: ToolArguments, python: AskPython, signal?: AbortSignal): Promise<Value>;
+  run(given: ToolArguments, python: AskPython, signal?: AbortSignal, step?: ToolStep): Promise<Value>;
+}
+
+/** A tool's result as text. One that is replayed has no `value`. */
+export interface Delivery {
+  text: string;
+  form: 'text' | 'json' | 'base64';
+  value?: Value;
+}
+
+/** The call of a tool that is under way. */
+export interface ToolStep {
+  record: ToolCallRecord;
+  python: AskPython;
+  /** What was remembered for this call, or '' if nothing was. Undefined unless a stored answer asked for the call. */
+  recall(fact: string): string | undefined;
+  /** Stores with the answer something that depends on timing, for a replay to follow. */
+  remember(fact: string, text: string): void;
 }
 
 /** Ends a tool call with something for the model to put right. */

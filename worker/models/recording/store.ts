@@ -34,11 +34,13 @@ export interface ToolUse {
   /** As hooks and approvals left them. */
   arguments: JsonObject;
   isMcp: boolean;
+  /** Names something to keep about the call besides its result. A stored answer always has it, if only as ''. */
+  fact?: string;
 }
 
 /** How a tool's body ended. */
 export interface ToolResult {
-  /** What the model was sent, or the message of the error. */
+  /** What the tool gave, or the message of the error. */
   text: string;
   /** The body returned something other than a string. */
   isJson?: true;

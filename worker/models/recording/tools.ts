@@ -47,14 +47,15 @@ export class StoredTools {
 
   /** `answer` names one answer for as long as the store lasts. */
   resultsOf(answer: string, origin: 'stored' | 'fresh'): ToolResults {
-    const held = ({ index }: ToolUse): ResultEntry | undefined => this.results.get(`${answer} ${index}`);
+    const ownerOf = ({ fact }: ToolUse): string => (fact ? `${answer} ${fact}` : answer);
+    const held = (use: ToolUse): ResultEntry | undefined => this.results.get(`${ownerOf(use)} ${use.index}`);
     return {
       find: (use) => (origin === 'stored' ? this.find(use, held(use)) : undefined),
       keep: (use, result) => {
         if (!this.rules.add) return;
         const { tool, index } = use;
         const hidden = this.rules.hiding().hide(asFields({ arguments: use.arguments, result }));
-        const entry = { tool, answer, index, ...hidden } as ResultEntry;
+        const entry = { tool, answer: ownerOf(use), index, ...hidden } as ResultEntry;
         if (!isDeepStrictEqual(entry, held(use))) this.rules.add(entry);
       },
     };
@@ -78,6 +79,7 @@ export class StoredTools {
 
   private find(use: ToolUse, held: ResultEntry | undefined): ToolResult | undefined {
     const { rules } = this;
+    if (use.fact) return (held?.result as ToolResult | undefined) ?? { text: '' };
     if (!use.isMcp && !rules.replaysOwn) return undefined;
     const hiding = rules.hiding();
     const asked = hiding.hide(asFields({ tool: use.tool, arguments: use.arguments }));

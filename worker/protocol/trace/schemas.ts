@@ -1,5 +1,6 @@
 /** The shapes of a trace's entries. Each must name every field of its type, since the reader drops all others. */
 import * as z from 'zod/mini';
+import { ARTIFACT_ACTIONS, type ArtifactEvent } from '../artifact-events';
 import type { AttemptRecord, CallChange, Route, TokenUsage, ToolCallRecord } from '../calls';
 import type { Entry, StoredCall } from '../history/entries';
 
@@ -42,6 +43,18 @@ const attempt = shape<AttemptRecord>({
   ),
 });
 
+const artifactEvent = shape<ArtifactEvent>({
+  id: count,
+  ref: text,
+  action: z.enum(ARTIFACT_ACTIONS),
+  ranges: z.optional(z.array(z.tuple([count, count]))),
+  path: maybeText,
+  chars: z.optional(count),
+  type: maybeText,
+  bytes: z.optional(count),
+  store: maybeText,
+});
+
 const toolCall = shape<ToolCallRecord>({
   id: text,
   name: text,
@@ -52,6 +65,7 @@ const toolCall = shape<ToolCallRecord>({
   result: maybeText,
   error: maybeText,
   raised: maybeTrue,
+  artifacts: z.optional(z.array(artifactEvent)),
   startedMs: time,
   durationMs: maybeTime,
 });

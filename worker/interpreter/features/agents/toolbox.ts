@@ -8,8 +8,6 @@ import type { Configuration, Lane } from '../../state';
 import type { AgentContext } from './agent';
 import { type Contribution, contributionsOf, Offer, type Subagent } from './contributions';
 
-const ARTIFACT_BYTES = 100_000;
-
 /** Everything that one call offers the model. */
 export interface Toolbox {
   /** Those on offer now. Loading a capability adds to them in place. */
@@ -54,7 +52,6 @@ export async function openToolbox(
         ...tool,
         policy,
         hooks: () => hooks,
-        artifactBytes: artifactBytes(configuration, tool),
       }));
     const active = firesHooks ? contributions : contributions.map((each) => ({ ...each, hooks: [] }));
     const { tools, subagents, instructions } = new Offer(active.map((each) => ({ ...each, tools: toolsOf(each) })));
@@ -92,9 +89,4 @@ async function connectAll(
   });
   await Promise.allSettled(attempts);
   await Promise.all(attempts);
-}
-
-function artifactBytes({ artifacts }: Configuration, { name }: Tool): number | undefined {
-  const { enabled = true, threshold = ARTIFACT_BYTES, exclude_tools: excluded = [] } = artifacts;
-  return enabled && !excluded.includes(name) ? threshold : undefined;
 }

@@ -2,6 +2,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { getOrCreate } from '../../../../base/maps';
 import { KediError } from '../../../errors';
+import type { ArtifactSession } from '../../../models/artifacts/session';
 import type { CallPlan, Turn } from '../../../models/plan';
 import type { Message } from '../../../models/request';
 import type { Configuration, Site } from '../../state';
@@ -9,6 +10,8 @@ import type { Configuration, Site } from '../../state';
 export class Conversation {
   /** A change of model, settings or tools has a past of its own, which is resumed when they come back. */
   readonly pasts = new Map<string, Turn[]>();
+  /** Shared by its calls, with or without history. */
+  artifacts?: ArtifactSession;
   private last: Promise<unknown> = Promise.resolve();
 
   /** `start` gets a promise that settles when the earlier calls have, and gives the end of this one. */

@@ -1,5 +1,6 @@
 /** Makes the model call for a question, under the record of its statement. */
 import type { Tool } from '../../../models/agent/tool';
+import { ArtifactBoundary } from '../../../models/artifacts/boundary';
 import { type CallHost, ModelCall } from '../../../models/call';
 import type { AnswerFormat, CallPlan } from '../../../models/plan';
 import type { AnswerStore } from '../../../models/recording/store';
@@ -9,6 +10,7 @@ import type { Value } from '../../../python';
 import type { Lane, Site } from '../../state';
 import { type AgentContext, agentFor, type CallEnvironment, modelSite, runIdOf } from '../agents/agent';
 import type { Subagent } from '../agents/contributions';
+import { sandboxOn } from '../agents/sandbox';
 import { openToolbox } from '../agents/toolbox';
 import { requestOptions } from '../directives/backends';
 import { addressBelow, type CallAddresses, liesAhead, mayHaveMoved } from './address';
@@ -42,12 +44,23 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
   addressBelow(inModel.scope.activation, record.address);
   const links = calls.linksOf(inModel, environment, runIdOf(environment, record));
   const toolbox = await calls.arrivals.after(openToolbox(calls, configuration, lane, record.address), 'slow');
+  const conversation = conversationAt(site, calls.conversation);
+  const artifacts = new ArtifactBoundary(configuration.artifacts, {
+    owner: conversation,
+    blank: calls.blank,
+    openSandbox: (limits) => sandboxOn(calls.lanes, lane, limits),
+    runningTime: () => calls.clock.now(),
+  });
   try {
     const agent = agentFor(
       calls,
       inModel,
       environment,
-      () => [...toolbox.tools.map((tool) => onLane(calls, tool, lane)), ...(links?.tools(toolbox.subagents) ?? [])],
+      () =>
+        artifacts.offer([
+          ...toolbox.tools.map((tool) => onLane(calls, tool, lane)),
+          ...(links?.tools(toolbox.subagents) ?? []),
+        ]),
       record,
       adapter,
     );
@@ -57,7 +70,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
       configuration.history.enabled &&
       !child &&
       JSON.stringify([adapter, models, options.effort, settings, toolbox.servers, agent.definitions]);
-    const { pasts } = conversationAt(site, calls.conversation);
+    const { pasts } = conversation;
     const systemParts = [question.firstRules, configuration.instructions, ...toolbox.guidance, question.lastRules];
     const plan: CallPlan = {
       ...options,
@@ -72,6 +85,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
       agent,
       processHistory: historyProcessor(inModel, configuration.history, adapter),
     };
+    await artifacts.meet([plan.system, prompt, plan.history]);
     const call = new ModelCall(
       Object.assign(record, { lane: lane.name, substitutions }),
       plan,
@@ -141,6 +155,7 @@ export interface CallContext extends AgentContext {
   recording?: AnswerStore;
   spending?: Spending;
   callCount: number;
+  blank: (text: string) => string;
   addSecrets(named: Record<string, unknown>): void;
   /** Undefined for a call that is neither a parent nor a child. */
   linksOf(inModel: Site, environment: CallEnvironment, runId: string): SubagentLinks | undefined;

@@ -36,11 +36,12 @@ _LAZY = {
         "agents": """ApprovalDecision ApprovalRequest HookEvent PostToolResultFailureEvent PostToolUseEvent
             PostToolUseFailureEvent PreToolUseDecision PreToolUseRequest UserPromptSubmitDecision
             UserPromptSubmitRequest tool""",
+        "artifacts": "ArtifactPolicy ArtifactStream",
         "cache": "CacheInfo cache_info clear_cache",
         "capabilities": "Capability",
         "configuration": "ConversationState approval configure context on parallel reset_config session",
         "lang": "KediRuntime",
-        "specs": "ApprovalPolicy ArtifactPolicy McpServerSpec RunBudget SkillsSettings",
+        "specs": "ApprovalPolicy McpServerSpec RunBudget SkillsSettings",
     }.items()
     for name in names.split()
 }

@@ -71,6 +71,22 @@ class RunBudgetExceeded(KediExecutionError):
     scope_depth: int
 
 
+class ToolOutputTooLargeError(KediExecutionError):
+    """A tool's result is too large for a model, and may not be stored as an artifact."""
+
+
+class ArtifactQuotaExceededError(KediExecutionError):
+    """A session has no room for another artifact."""
+
+
+class ArtifactAccessError(KediExecutionError):
+    """The file store could not be written or read."""
+
+
+class ArtifactStreamError(KediExecutionError):
+    """A stream was used twice, or gave a chunk of another kind."""
+
+
 def __getattr__(name: str) -> object:
     from .lacking import missing
 

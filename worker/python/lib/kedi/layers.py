@@ -111,7 +111,9 @@ def _directives_of_spec(name: str, value: Any) -> Iterator[Directive]:
         settings = specs.SkillsSettings(enabled=value) if isinstance(value, bool) else value
         yield name, {"cwd": os.getcwd()} | _fields_of(name, settings, specs.SkillsSettings)
     elif name == "artifacts":
-        fields = value.fields if isinstance(value, specs.ArtifactPolicy) else value
+        from .artifacts import ArtifactPolicy
+
+        fields = value.fields if isinstance(value, ArtifactPolicy) else value
         yield name, {"enabled": value} if isinstance(value, bool) else mapping_of(name, fields)
     else:
         yield "budget", _fields_of(name, value, specs.RunBudget)

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
     from os import PathLike
-    from typing import Any, Self
+    from typing import Self
 
 
 @dataclass(frozen=True)
@@ -66,17 +66,6 @@ class SkillsSettings:
     include_registry: bool = True
     include_all: bool = False
     exclude_paths: Sequence[str | PathLike[str]] = ()
-
-
-@dataclass(frozen=True)
-class ArtifactPolicy:
-    """The fields of an `> artifacts:` block."""
-
-    fields: Mapping[str, Any]
-
-    @classmethod
-    def patch(cls, fields: Mapping[str, Any]) -> Self:
-        return cls(dict(fields))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -74,6 +74,8 @@ OPERATIONS: dict[str, Operation] = {
     "describeTool": on_first_use("tools", "describe_tool"),
     "checkArguments": on_first_use("tools", "check_arguments"),
     "runTool": on_first_use("tools", "run_tool"),
+    "classNameOf": on_first_use("tools", "class_name_of"),
+    "base64From": on_first_use("tools", "base64_from"),
     "callHandler": on_first_use("tools", "call_handler"),
     "handlersIn": on_first_use("tools", "handlers_in"),
     "layerOfCapability": on_first_use("tools", "layer_of_capability"),

@@ -81,7 +81,20 @@ def check_arguments(signature: Signature, text: str) -> dict[str, object]:
 
 
 def run_tool(function: Callable[..., object], signature: Signature, text: str) -> object:
-    return export(finished(function(**signature.arguments(text))))
+    result = finished(function(**signature.arguments(text)))
+    module = sys.modules.get("kedi.artifacts")
+    return export(finished(result._collect()) if module and isinstance(result, module.ArtifactStream) else result)
+
+
+def class_name_of(value: object) -> str:
+    return f"{type(value).__module__}.{type(value).__qualname__}"
+
+
+def base64_from(value: object, least: float) -> str | None:
+    """Only for `bytes` of at least that length."""
+    from base64 import b64encode
+
+    return b64encode(value).decode() if isinstance(value, bytes) and len(value) >= least else None
 
 
 def call_handler(
