@@ -87,6 +87,8 @@ export const limits = {
   /** A value in a failed assert or in an eval's row, and the rows that an eval lists as its worst. */
   reportedValueChars: 240,
   worstRows: 5,
+  /** Each of a dynamic workflow's code, result and output. */
+  workflowChars: 64_000,
   /** One SKILL.md. The language fixes this one. */
   skillBytes: 256 * 1024,
   /** The wait for an MCP server to connect and list its tools, and for the result of one of them. */

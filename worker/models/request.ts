@@ -116,10 +116,14 @@ export class UnusableReply extends RequestFailure {
 const USABLE_CONTEXT = 0.85;
 const RESERVED_TOKENS = 16_384;
 
-/** Refuses a request that would not fit the context, before it is paid for. Kedi counts a token a byte, and no media. */
-export function requireRoom({ messages, tools }: ModelRequest, contextLimit: number): void {
+/**
+ * Refuses a request that would not fit the context, before it is paid for. Kedi counts a token a byte, and no media.
+ * A provider that compacts the conversation makes room itself, for all but the newest message.
+ */
+export function requireRoom({ messages, tools, settings }: ModelRequest, contextLimit: number): void {
   const allowed = Math.floor(contextLimit * USABLE_CONTEXT) - RESERVED_TOKENS;
-  const parts = partsOf(messages).filter(({ type }) => type !== 'image' && type !== 'file');
+  const counted = settings.compaction_mode ? messages.slice(-1) : messages;
+  const parts = partsOf(counted).filter(({ type }) => type !== 'image' && type !== 'file');
   const texts = parts.map((part) => (part.type === 'text' ? part.text : JSON.stringify(part)));
   texts.push(...tools.map((tool) => JSON.stringify(tool)));
   const bytes = texts.reduce((sum, text) => sum + Buffer.byteLength(text), 0);

@@ -8,15 +8,26 @@ export function plan({ endpoint, settings, effort, fetch }: Call): Plan {
   const { name, baseURL, apiKey, isToken } = endpoint;
   const credential = isToken ? { authToken: apiKey } : { apiKey };
   const { service_tier: tier, parallel_tool_calls: isParallel } = settings;
-  const anthropic = { ...thinking(name, effort), disableParallelToolUse: isParallel === false || undefined };
+  const anthropic = {
+    ...thinking(name, effort),
+    ...compaction(settings),
+    disableParallelToolUse: isParallel === false || undefined,
+  };
   const refused = ['seed', 'presence_penalty', 'frequency_penalty', 'logit_bias', 'organization'] as const;
   return {
     // Anthropic's own clients take the base URL without the version.
     model: createAnthropic({ baseURL: baseURL.replace(/(\/v1)?$/, '/v1'), ...credential, fetch })(name),
     refused: [...CACHE_SETTINGS, ...refused, (tier === 'flex' || tier === 'priority') && 'service_tier'],
+    compacts: true,
     options: { providerOptions: { anthropic } },
     body: { service_tier: tier === 'default' ? 'standard_only' : tier },
   };
+}
+
+/** The SDK adds the beta header that this needs. */
+function compaction({ compaction_mode: mode, compaction_threshold: value }: Call['settings']): JSONObject {
+  const edit = { type: 'compact_20260112', ...(value && { trigger: { type: 'input_tokens', value } }) };
+  return mode ? { contextManagement: { edits: [edit] } } : {};
 }
 
 function thinking(name: string, effort: string | undefined): JSONObject {

@@ -18,6 +18,8 @@ export interface Plan {
   model: LanguageModelV3;
   /** Settings for which the provider's API has no field. */
   refused: (SettingName | false)[];
+  /** It can ask the provider to compact the conversation. */
+  compacts?: true;
   /** Replace the options that all providers share. */
   options?: Partial<LanguageModelV3CallOptions>;
   /** Fields that the SDK lacks, or would drop for a model that it does not know. They are merged into its body. */

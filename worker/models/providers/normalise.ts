@@ -123,7 +123,7 @@ function anthropicMessage(body: Fields): Fields {
       case 'tool_use':
         return { ...block, id: idOf(block.id), input: argumentObject(block.input) };
       default:
-        return block.type === 'redacted_thinking' || block.type === 'compaction' ? block : [];
+        return block.type === 'redacted_thinking' ? block : [];
     }
   });
   return { ...body, type: 'message', content, usage: counts(body.usage, 'input_tokens', 'output_tokens') };

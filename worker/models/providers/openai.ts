@@ -40,6 +40,7 @@ export function plan(call: Call): Plan {
     model: sdk.responses(name),
     refused: provider.responses === 'always' ? [...refused, ...CHAT_ONLY_SETTINGS] : refused,
     headers,
+    compacts: true,
     // Unstored, a request refers to no earlier one by its id, and can be recorded and replayed.
     options: { providerOptions: { openai: { ...openai, store: false } } },
     body: {
@@ -48,6 +49,9 @@ export function plan(call: Call): Plan {
       service_tier: settings.service_tier,
       parallel_tool_calls: fields.parallel_tool_calls,
       reasoning: effort && { effort },
+      context_management: settings.compaction_mode && [
+        { type: 'compaction', compact_threshold: settings.compaction_threshold },
+      ],
     },
   };
 }

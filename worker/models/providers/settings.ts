@@ -44,6 +44,9 @@ const KINDS = {
   response_cache_ttl: count,
   tool_choice: oneOf('none', 'auto', 'required'),
   parallel_tool_calls: oneOf(true, false),
+  // These two come from `> history:`.
+  compaction_mode: oneOf('native'),
+  compaction_threshold: count,
   api_key: text,
   base_url: text,
   organization: text,

@@ -1,5 +1,6 @@
 /** What is done to a request before any wire format sees it, and undone in its reply. */
 import type { ModelRequest, Reply } from '../request';
+import { Compaction } from './compaction';
 import type { Call } from './dialect';
 import { structureOf, withAnswerAsText } from './output-tool';
 import { type Generated, replyOf } from './reply';
@@ -11,7 +12,7 @@ export interface Shaped {
   request: ModelRequest;
   settings: Settings;
   /** Completes the body that the SDK wrote. */
-  addSignatures: (body: Record<string, unknown>) => void;
+  completeBody: (body: Record<string, unknown>) => void;
   /** The reply to the request as it was given. `answer` is the body that the server sent. */
   replyFrom: (result: Generated, answer?: string) => Reply;
 }
@@ -20,15 +21,20 @@ export function shaped(call: Omit<Call, 'fetch'>): Shaped {
   const names = new ToolNames(call.request, call.endpoint.traits.takesHyphens);
   const { request, settings, outputTool } = structureOf({ ...call, request: names.inRequest(call.request) });
   const signatures = new Signatures(request, call.endpoint);
+  const compaction = new Compaction(request, call.endpoint);
   return {
-    request: signatures.request,
+    request: { ...signatures.request, messages: signatures.request.messages.slice(compaction.start) },
     settings: takesSampling(call) ? settings : { ...settings, temperature: undefined, top_p: undefined },
-    addSignatures: (body) => signatures.addTo(body),
+    completeBody(body) {
+      signatures.addTo(body);
+      compaction.addTo(body);
+    },
     replyFrom(result, answer = '') {
       signatures.read(answer);
       const content = withAnswerAsText(signatures.onCalls(result.content), outputTool, ownerOf(call.endpoint));
       const reply = replyOf(call.request, { ...result, content: names.restored(content) }, answer);
-      return { ...reply, messages: reply.messages.map((message) => signatures.onMessage(message)) };
+      const messages = reply.messages.map((message) => signatures.onMessage(message));
+      return { ...reply, messages: compaction.onReply(messages, answer) };
     },
   };
 }

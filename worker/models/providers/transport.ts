@@ -61,7 +61,7 @@ export async function sendRequest(request: ModelRequest, options: SendOptions): 
   const send: typeof fetch = async (target, init) => {
     const url = new URL(target instanceof Request ? target.url : target);
     const body = JSON.parse(init?.body as string) as Record<string, unknown>;
-    shape.addSignatures(body);
+    shape.completeBody(body);
     if (STREAM_IN_BODY.test(url.pathname)) body.stream = false;
     const headers = headersOf(
       init?.headers as Record<string, string>,
@@ -84,6 +84,10 @@ export async function sendRequest(request: ModelRequest, options: SendOptions): 
   };
 
   const plan: Plan = await dialect({ ...call, request: shape.request, settings: shape.settings, fetch: send });
+  if (settings.compaction_mode && !plan.compacts) {
+    const paths = "it needs Anthropic's Messages or OpenAI's Responses, as with anthropic: or openai-responses:";
+    throw new KediError('CompactionSettingsError', `native compaction is not supported for '${model}': ${paths}`);
+  }
   const refused = plan.refused.find((name) => name && isAskedFor(settings, name));
   if (refused) {
     throw new ModelError(`the provider '${endpoint.prefix}' cannot take the setting '${refused}'`);

@@ -5,6 +5,7 @@
 import * as z from 'zod/mini';
 import type { Secrets } from '../../../base/secrets';
 import { redactedAnswer, redactedData } from '../../protocol/shown-text';
+import { checkpointOf, withCheckpoint } from '../checkpoint';
 import type { Message, ModelRequest, Reply } from '../request';
 import { asFields, type Entry, entrySchema, type Fields, keyOf, storedReply, storedRequest } from './format';
 import type { Moment } from './matching';
@@ -112,13 +113,14 @@ export function reporting(store: AnswerStore, secrets: Secrets, report: (item: F
   };
 }
 
-/** Reasoning may spell out a secret in any words, and only a provider reads it or the signatures that go with it. */
+/** Reasoning or a checkpoint may spell out a secret in any words, and only a provider reads them or their signatures. */
 function withoutReasoning(message: Message): Message {
   if (message.role !== 'assistant' || typeof message.content === 'string') return message;
   const content = message.content
     .filter(({ type }) => type !== 'reasoning')
     .map((part) => ({ ...part, providerOptions: undefined }));
-  return { role: 'assistant', content };
+  const plain: Message = { role: 'assistant', content };
+  return checkpointOf(message) ? withCheckpoint(plain, {}) : plain;
 }
 
 /** Adds to `plain` each text that `hide` leaves as it is. */

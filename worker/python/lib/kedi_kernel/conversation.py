@@ -13,10 +13,13 @@ from .tools import finished
 
 class HistoryProcessorContext(SimpleNamespace):
     def keep_recent_groups(self, count: int) -> list[object]:
-        """The last `count` finished turns, and the current one."""
+        """The last `count` finished turns, and the protected ones."""
         if type(count) is not int or count < 0:
             raise ValueError("keep_recent_groups takes a whole number, 0 or more")
-        return list(self.messages[self.groups[-count - 1 :][0].entry_start :])
+        recent = [group for group in reversed(self.groups) if not group.protected][:count]
+        starts = {group.entry_start for group in recent}
+        kept = [group for group in self.groups if group.protected or group.entry_start in starts]
+        return [message for group in kept for message in self.messages[group.entry_start : group.entry_end]]
 
 
 def process_history(
@@ -32,8 +35,10 @@ def process_history(
     turns = json.loads(turns_json)
     messages: list[object] = []
     groups = []
+    compacted = [turn for turn in turns if any("compaction" in each.get("providerOptions", ()) for each in turn)]
     for turn in turns:
         start, closed = len(messages), turn is not turns[-1]
         messages += turn
-        groups.append(SimpleNamespace(entry_start=start, entry_end=len(messages), closed=closed, protected=not closed))
+        protected = not closed or (bool(compacted) and turn is compacted[-1])
+        groups.append(SimpleNamespace(entry_start=start, entry_end=len(messages), closed=closed, protected=protected))
     return to_json(list(finished(processor(HistoryProcessorContext(messages=messages, groups=groups, **facts)))))
