@@ -26,6 +26,10 @@ export const refused = {
   ),
 } satisfies Record<string, Refusal>;
 
+/** `declared` are the adapters of the packages that the file imports. Each is a program or a class written for Kedi itself. */
+export const refusedPackageAdapter = (name: string, declared: string[]): string | undefined =>
+  among(declared, "the package's adapter")(name);
+
 export const notSupported = (feature: string): string => `${feature} is not supported by this debugger`;
 
 export const notGenerated = (procedure: string, cacheName: string): string =>

@@ -1,6 +1,7 @@
 /** The lines of a program and of its imports at which a run would be refused. Nothing of the program is run. */
 import { basename, relative } from 'node:path';
-import { notGenerated, notSupported, refused } from '../../base/refusals';
+import { getOrCreate } from '../../base/maps';
+import { notGenerated, notSupported, refused, refusedPackageAdapter } from '../../base/refusals';
 import type { Secrets } from '../../base/secrets';
 import type * as tree from '../../grammar/tree';
 import { counted } from '../../worker/protocol/calls';
@@ -26,7 +27,7 @@ export async function examineProgram(path: string, env: Variables, secrets: Secr
   if (loaded.kind !== 'loaded')
     return { facts: [path], problem: loaded.kind === 'missing' ? 'There is no such file.' : loaded.report.trimEnd() };
 
-  const { files, places, problems } = await follow(loaded.source, sources, env.KEDI_HOME);
+  const { files, places, problems, adapters } = await follow(loaded.source, sources, env.KEDI_HOME);
   const directives = places.flatMap(({ node }) => (node.kind === 'directive' ? node : []));
   const usesLangchain =
     env.KEDI_ADAPTER === 'langchain' ||
@@ -35,7 +36,7 @@ export async function examineProgram(path: string, env: Variables, secrets: Secr
     const { node } = place;
     const problem = problems.get(place);
     const found: Refusal[] = problem ? [[node.line, problem]] : [];
-    if (node.kind === 'directive') found.push(...refusalsOf(node, usesLangchain));
+    if (node.kind === 'directive') found.push(...refusalsOf(node, usesLangchain, adapters.get(place.path) ?? []));
     return found.map(([line, message]) => `\n${relative('.', place.path)}:${line}: ${message}`);
   });
   const checked = `Read ${counted(files, 'file')}. What Python computes is checked only as it runs.`;
@@ -43,12 +44,15 @@ export async function examineProgram(path: string, env: Variables, secrets: Secr
   return { facts: [path, checked], problem: `A run fails if it uses any of these:${lines.join('')}` };
 }
 
-/** Reads each file that a run could load, once. `problems` says why an import or a cached body cannot be had. */
+/**
+ * Reads each file that a run could load, once. `problems` says why an import or a cached body cannot be had, and
+ * `adapters` has those of the packages that each file imports.
+ */
 async function follow(
   program: SourceFile,
   sources: Sources,
   home: string | undefined,
-): Promise<{ files: number; places: Place[]; problems: Map<Place, string> }> {
+): Promise<{ files: number; places: Place[]; problems: Map<Place, string>; adapters: Map<string, string[]> }> {
   const search: ModuleSearch = {
     home,
     loadSource: (path) => Promise.resolve(sources.load(path)),
@@ -57,6 +61,7 @@ async function follow(
   const files = new Set([program.path]);
   const places = placesIn(program.path, program.program);
   const problems = new Map<Place, string>();
+  const adapters = new Map<string, string[]>();
   // The list grows while it is read.
   for (const place of places) {
     const { path, node, procedure = '' } = place;
@@ -65,6 +70,7 @@ async function follow(
         for (const each of cachedBody(sources, cachePathOf(path), procedure)) places.push(each);
       if (node.kind !== 'import') continue;
       const source = await findModule(search, path, node.module);
+      getOrCreate(adapters, path, () => []).push(...(source.adapters ?? []));
       if (source.isLibrary || files.has(source.path)) continue;
       files.add(source.path);
       for (const each of placesIn(source.path, source.program)) places.push(each);
@@ -72,7 +78,7 @@ async function follow(
       problems.set(place, messageOf(error));
     }
   }
-  return { files: files.size, places, problems };
+  return { files: files.size, places, problems, adapters };
 }
 
 function cachedBody(sources: Sources, path: string, name: string): Place[] {
@@ -97,15 +103,16 @@ function placesIn(path: string, root: object): Place[] {
   return places.sort((a, b) => a.node.line - b.node.line);
 }
 
-function refusalsOf(directive: tree.Directive, usesLangchain: boolean): Refusal[] {
+function refusalsOf(directive: tree.Directive, usesLangchain: boolean, adapters: string[]): Refusal[] {
   const at = ({ line }: tree.Position, feature: string | undefined): Refusal[] =>
     feature ? [[line, notSupported(feature)]] : [];
   switch (directive.word) {
-    case 'agent':
-      return at(
-        directive,
-        refused.agent(directive.value ? textOf(directive.value) : (directive.fields[0]?.name ?? '')),
-      );
+    case 'agent': {
+      const name = directive.value ? textOf(directive.value) : (directive.fields[0]?.name ?? '');
+      return at(directive, refused.agent(name) ?? refusedPackageAdapter(name, adapters));
+    }
+    case 'adapter':
+      return at(directive, refusedPackageAdapter(textOf(directive.value), adapters));
     case 'model':
       return at(directive, refused.model(textOf(directive.value)));
     case 'fallback':

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { errorsOf } from '../grammar/support';
-import { ask, debugWithModel, lines, texts } from '../support';
+import { ask, commandLine, debugWithModel, lines, texts } from '../support';
 
 const BODY = ['[draft] << Name a <kind>', '[title] << Shorten <draft>'];
 const indented = (rows: string[]) => rows.map((row) => `  ${row}`);
@@ -23,6 +23,16 @@ test('a step enters a group, whose statements stop in the frame around it', asyn
   const second = await first.move('continue');
   expect(second.stack).toEqual(['name:4', '<program>:6']);
   expect(await second.finish()).toMatchObject({ exitCode: 0, stdout: 'Otter\n' });
+});
+
+test("Kedi's --forms is refused at the first group, whose source would run in its place", async () => {
+  expect(
+    await commandLine(lines('> evolve: a:', '  > show: ran'), ['run', 'main.kedi', '--forms', 'f.json']),
+  ).toMatchObject({
+    exitCode: 1,
+    stdout: '',
+    stderr: expect.stringMatching(/main\.kedi:1:[^]*--forms is not supported/),
+  });
 });
 
 test.each([

@@ -28,6 +28,12 @@ test('a package with Kedi dependencies and adapters can be imported', async () =
   expect(outcome).toEqual({ exitCode: 0, stdout: 'outer inner\n', stderr: '' });
 });
 
+test.each(['agent: robot', 'adapter: local'])("a package's %s is refused at its line", async (choice) => {
+  const project = withPackages(lines('> import: outer', `> ${choice}`));
+  const refusal = /main\.kedi:2:[^]*the package's adapter '\w+' is not supported/;
+  expect((await commandLine(project, ['doctor', 'main.kedi'])).stdout).toMatch(refusal);
+});
+
 test('a file that has the name of the module that it imports is told so', async () => {
   const { stderr } = await run({ 'main.kedi': '> import: media\n', 'media.kedi': '# Mine\n> import: media\n' });
   expect(stderr).toMatch(/media\.kedi:2:[^]*this file imports itself: 'media' is its own name/);

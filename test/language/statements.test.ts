@@ -31,6 +31,11 @@ test.each([
   expect(stderr).toContain(hint);
 });
 
+test('media in single angle brackets is told of references', async () => {
+  const { stderr } = await run({ 'main.kedi': '> import: media\n> show: See <document(a.txt)>\n', 'a.txt': 'A' });
+  expect(stderr).toContain('has no text form; attach it to a prompt as <<value>>');
+});
+
 test('map bodies that define a procedure run in order, each with its own', async () => {
   const { stdout } = await run(
     lines(

@@ -1,4 +1,5 @@
 import { Clock } from '../clock';
+import { unsupported } from '../errors';
 import { Spending } from '../models/spending';
 import type { RunRequest, SupervisorApi } from '../protocol/messages';
 import type { SuiteResult } from '../protocol/suites';
@@ -144,7 +145,11 @@ export class Run {
       invoke: (site, node) => executeInvoke(this.calls, site, node),
       claim: (site, claim) => judgeClaim(this.calls, site, claim),
       optimize: async (...call) => (await import('./features/calls/optimize')).executeOptimize(...call),
-      evolve: ({ lane, scope }, { body }, executor) => executor.block(lane, scope, body),
+      evolve: ({ lane, scope }, { body }, executor) => {
+        // Kedi keeps this option for itself, and would run other statements here.
+        if (!this.request.main && this.request.args.includes('--forms')) throw unsupported('--forms');
+        return executor.block(lane, scope, body);
+      },
       task: (site, node) => executeTask(this.subagents, site, node),
       send: (site, node) => executeSend(this.registry, site, node),
       await: (site, node) => executeAwait(this.registry, site, node),

@@ -14,10 +14,13 @@ export interface ModuleSearch extends Pick<SupervisorApi, 'loadSource'> {
   failure: (type: string, message: string) => Error;
 }
 
+/** `adapters` are those that its package declares. */
+export type FoundModule = SourceFile & { adapters?: string[] };
+
 /** Where Kedi keeps the bodies that it has generated for a file's `> auto:` procedures. */
 export const cachePathOf = (path: string): string => path.replace(/\.kedi$/i, '.cache.kedi');
 
-export async function findModule(search: ModuleSearch, importer: string, name: string): Promise<SourceFile> {
+export async function findModule(search: ModuleSearch, importer: string, name: string): Promise<FoundModule> {
   const { loadSource, failure } = search;
   const tried: string[] = [];
   const load: Load = async (path) => {
@@ -28,6 +31,10 @@ export async function findModule(search: ModuleSearch, importer: string, name: s
   };
 
   const beside = await load(join(dirname(importer), `${name}.kedi`));
+  if (beside?.path === importer) {
+    const advice = 'To import another module of that name, rename this file';
+    throw failure('ImportError', `this file imports itself: '${name}' is its own name. ${advice}`);
+  }
   if (beside) return beside;
   const feature = refused.module(name);
   if (feature) throw failure('NotImplementedError', notSupported(feature));
@@ -47,7 +54,7 @@ async function findInstalled(
   { home, failure }: ModuleSearch,
   name: string,
   load: Load,
-): Promise<SourceFile | undefined> {
+): Promise<FoundModule | undefined> {
   if (home && !isAbsolute(home)) throw failure('ValueError', `KEDI_HOME must be absolute to look for '${name}'`);
   const [packageName = '', ...within] = name.split('/');
   const manifest = await load(join(home || join(homedir(), '.kedi'), 'registry', packageName, 'package.kedi'));
@@ -65,5 +72,6 @@ async function findInstalled(
   const root = dirname(manifest.path);
   const source = await load(join(root, folder, `${within.join('/') || 'main'}.kedi`));
   if (source && !source.path.startsWith(root + sep)) throw damaged(`leads out of the package, to ${source.path}`);
-  return source;
+  const adapters = declared.fields.find((field) => field.name === 'adapters')?.fields?.map((each) => each.name);
+  return source && { ...source, adapters };
 }

@@ -37,6 +37,8 @@ export type Exported =
 export class Module {
   preludeNames = new Set<string>();
   readonly profiles = new Map<string, Profile>();
+  /** Those of the packages that it imports. */
+  readonly packageAdapters: string[] = [];
   /** Absent while the module loads. */
   exports?: Map<string, Exported>;
 

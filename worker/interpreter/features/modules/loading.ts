@@ -151,12 +151,9 @@ function bind(scope: Scope, name: string, definition: Exported): void {
 
 async function loadImport(loader: Loader, site: Site, node: tree.Import): Promise<void> {
   const { lane } = site;
-  const { path } = site.scope.activation.module.source;
-  const source = await findModule(loader, path, node.module);
-  if (source.path === path) {
-    const advice = 'To import another module of that name, rename this file';
-    throw new KediError('ImportError', `this file imports itself: '${node.module}' is its own name. ${advice}`);
-  }
+  const { module } = site.scope.activation;
+  const source = await findModule(loader, module.source.path, node.module);
+  module.packageAdapters.push(...(source.adapters ?? []));
   const wanted = node.names?.map(({ name }) => name);
   const requireExported = (isExported: (name: string) => boolean): void => {
     const missing = wanted?.find((name) => !isExported(name));
@@ -170,7 +167,7 @@ async function loadImport(loader: Loader, site: Site, node: tree.Import): Promis
   if (!exports) throw new KediError('ImportError', `import cycle: the module ${node.module} is still loading`);
   requireExported((name) => exports.has(name));
   const imported = wanted ? new Map([...exports].filter(([name]) => wanted.includes(name))) : exports;
-  boundIn(site.scope.activation.module).set(node, imported);
+  boundIn(module).set(node, imported);
   bindImport(site, node);
 }
 

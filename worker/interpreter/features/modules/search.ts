@@ -1,5 +1,4 @@
 import { KediError } from '../../../errors';
-import type { SourceFile } from '../../../protocol/messages';
 import * as search from '../../../protocol/module-search';
 
 /** Fails with an error of the program's. */
@@ -7,7 +6,7 @@ export function findModule(
   { loadSource, home }: Omit<search.ModuleSearch, 'failure'>,
   importer: string,
   name: string,
-): Promise<SourceFile> {
+): Promise<search.FoundModule> {
   const failure = (type: string, message: string): Error => new KediError(type, message);
   return search.findModule({ loadSource, home, failure }, importer, name);
 }

@@ -27,6 +27,8 @@ def text_form(value: Any, native_form: str = "") -> str:
     name = native_form or "value"
     as_text = f"{name}.model_dump_json()" if _is_instance(value, "pydantic", "BaseModel") else f"str({name})"
     advice = f"convert it, as in <`{as_text}`> (Kedi 0.4 did that by itself)"
+    if _is_instance(value, "kedi.media", "Media"):
+        advice = f"attach it to a prompt as <<{name}>>"
     if native_form:
         advice = f"angle brackets always give text, so write `{name}` in backticks to keep the value, or {advice}"
     raise TypeError(f"{what} has no text form; {advice}")
