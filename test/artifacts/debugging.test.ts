@@ -28,7 +28,18 @@ const SUMMARY =
   'from log in call 1, builtins.str, 400000 bytes, memory store, released; the model saw 1500 of 400000 characters';
 
 test('the editor, why, a trace, the terminal and the MCP tool tell what the model saw', async () => {
-  const { session, model } = await debugWithModel(PROGRAM, TURNS, { trace: 'run.keditrace' });
+  const { session, model } = await debugWithModel(PROGRAM, TURNS, {
+    trace: 'run.keditrace',
+    filters: ['model_result'],
+  });
+  const stop = await session.stopped();
+  const rowsOf = async ({ variablesReference }) =>
+    (await session.request('variables', { variablesReference })).variables;
+  const { scopes } = await session.request('scopes', { frameId: stop.frames[0]!.id });
+  const row = (await rowsOf(scopes.find(({ name }) => name === 'Model calls')!)).at(-1)!;
+  expect(row).toMatchObject({ name: 'artifacts', value: '1 artifact' });
+  expect(await rowsOf(row)).toMatchObject([{ value: `${FIRST} ${SUMMARY}`, evaluateName: '$artifacts[0]' }]);
+  await stop.resume('continue');
   await session.finished();
   const listed = await session.request('kediArtifacts', { id: 1 });
   expect(listed.artifacts).toMatchObject([{ ref: FIRST, state: 'released', seenChars: 1500 }]);

@@ -154,6 +154,7 @@ function artifactsRow(list: CallList, secrets: Secrets): ShownRow {
     get children() {
       return (children ??= rowsOf(artifacts, secrets).map((row, at) => ({
         ...row,
+        preview: undefined,
         value: summaries[at] ?? row.value,
       })));
     },
