@@ -106,6 +106,37 @@ test('a history processor trims the past when its condition holds', async () => 
   expect([users, stderr]).toEqual([[['a'], ['a', 'b'], ['b', 'c']], '']);
 });
 
+test('a history processor sees where messages came from, and cannot part a tool call from its result', async () => {
+  const { stdout, stderr, bodies } = await ask(
+    [
+      FENCE,
+      'from kedi.agent_adapter import HistoryProcessorContext',
+      'def trim(ctx: HistoryProcessorContext[dict]) -> list:',
+      '    if len(ctx.groups) == 1: return ctx.messages',
+      '    for group in ctx.groups:',
+      '        print(group.protected_reasons, *[(each.kind, each.tool_name) for each in group.origins])',
+      '    return ctx.messages[2:]',
+      FENCE,
+      '@peek() -> str:',
+      '  = seen',
+      '> use: peek',
+      '> history:',
+      '  enabled: true',
+      '  processor: `trim`',
+      '>> a',
+      '>> b',
+    ],
+    [{ tool: { name: 'peek', arguments: {} } }, ...texts('1')],
+  );
+  expect(stdout.split('\n')).toEqual([
+    "() ('user', None) ('tool-call', 'peek') ('tool-result', 'peek') ('assistant', None)",
+    "('current_request',) ('user', None)",
+    '',
+  ]);
+  expect(stderr).toContain('HistoryProcessingValidationError: a history processor must keep or drop a tool call');
+  expect(bodies).toHaveLength(2);
+});
+
 test('a passing fault is retried and then falls back, and the fallback carries on with the repair', async () => {
   const { bodies, stdout } = await ask(
     ['> fallback: openai:spare', '> settings:', '  request_retries: 1', '>> [x]', '= <x>'],

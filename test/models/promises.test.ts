@@ -52,8 +52,10 @@ test('a job whose input failed is never sent, others go on, and the result is no
   expect(stderr.match(/main\.kedi:\d+/g)).toEqual(['main.kedi:1']);
 });
 
-test('a bad KEDI_PARALLEL fails the launch', async () => {
-  expect((await ask(['> show: hi'], [], { KEDI_PARALLEL: '-2' })).stderr).toContain('KEDI_PARALLEL must be');
+test('a bad KEDI_PARALLEL fails the launch, and a negative one makes each call block', async () => {
+  expect((await ask(['> show: hi'], [], { KEDI_PARALLEL: '2.5' })).stderr).toContain('KEDI_PARALLEL must be');
+  const blocked = await ask(['> show: before', '>> a', '> show: after'], [{ status: 400 }], { KEDI_PARALLEL: '-2' });
+  expect([blocked.stdout, blocked.exitCode]).toEqual(['before\n', 1]);
 });
 
 test('an update in a map waits for its capture before it reads the total, however late the answer', async () => {

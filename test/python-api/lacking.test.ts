@@ -6,7 +6,8 @@ test("a name of Kedi's that we lack says so, however it is reached", async () =>
   const reached = {
     'from kedi import InteractiveSession': 'kedi.InteractiveSession',
     'kedi.interactive()': 'kedi.interactive',
-    'from kedi.agent_adapter.adapters import PydanticAdapter': 'kedi.agent_adapter',
+    'from kedi.agent_adapter.adapters import PydanticAdapter': 'kedi.agent_adapter.adapters',
+    'from kedi.agent_adapter import PydanticAdapter': 'kedi.agent_adapter.PydanticAdapter',
     'import kedi.executors': 'kedi.executors',
     'from kedi.lang import load_source': 'kedi.lang.load_source',
     'from kedi.errors import KediPythonOrigin': 'kedi.errors.KediPythonOrigin',

@@ -27,6 +27,32 @@ test('final_schema overrides > output:, a finished child continues, and it all r
   expect(model.problems).toEqual([]);
 });
 
+test("a child's tool knows its run and conversation, and only the latest run continues", async () => {
+  const where = kid(calls('where'));
+  const outcome = await ask(
+    [
+      '```',
+      'import kedi',
+      '@kedi.tool(risk="read_only")',
+      'async def where() -> None:',
+      '    run = kedi.current_subagent_execution()',
+      '    print(run and (run.run_id, run.conversation_id, run.profile.name))',
+      '```',
+      ...family(['> use: where'], ['> use: where']),
+      ...ASK,
+    ],
+    [
+      ...[delegate('One.'), where, kid(DONE)],
+      ...[onRun('continue_subagent', 'kid-1', { task: 'Two.' }), where, kid(DONE)],
+      ...[onRun('continue_subagent', 'kid-1', { task: 'Three.' }), boss(calls('where')), boss(DONE)],
+    ],
+  );
+  expect(outcome.stdout).toBe(
+    lines("('kid-1', 'run-1/kid-1', 'kid')", "('kid-2', 'run-1/kid-1', 'kid')", 'None', 'done'),
+  );
+  expect(toolResults(outcome)[2]).toContain('only the latest run can be continued, and kid-2 followed kid-1');
+});
+
 test("a child's result reaches its parent with every digit", async () => {
   const answer = '{"task_summary": "found", "final_result": 12345678901234567891}';
   const outcome = await ask(

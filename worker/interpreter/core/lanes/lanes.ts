@@ -223,6 +223,6 @@ function parseWidth(setting = ''): number {
   const word = setting.trim().toLowerCase();
   if (['', '1', 'true', 'yes', 'on'].includes(word)) return DEFAULT_WIDTH;
   if (['false', 'no', 'off'].includes(word)) return 0;
-  if (/^\d+$/.test(word)) return Number(word);
+  if (/^-?\d+$/.test(word)) return Math.max(Number(word), 0);
   throw new Error('KEDI_PARALLEL must be true, false or the number of model calls to run at once.');
 }

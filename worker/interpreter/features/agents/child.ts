@@ -45,6 +45,7 @@ export class Child {
   readonly ended: Promise<unknown>;
   /** Its conversation, which `continue_subagent` carries on. */
   history: Turn[] = [];
+  private firstRun: Child = this;
   private readonly stopper = new AbortController();
   readonly signal = this.stopper.signal;
   private readonly used = { requests: 0, 'tool calls': 0 };
@@ -61,6 +62,20 @@ export class Child {
 
   get isLive(): boolean {
     return this.status === 'pending' || this.status === 'running';
+  }
+
+  /** As its parent's results name it, without the call that started it. */
+  get localId(): string {
+    return this.runId.slice(this.runId.lastIndexOf('/') + 1);
+  }
+
+  get conversationId(): string {
+    return this.firstRun.runId;
+  }
+
+  continueFrom(earlier: Child): void {
+    this.history = earlier.history;
+    this.firstRun = earlier.firstRun;
   }
 
   begin(clock: Clock): void {

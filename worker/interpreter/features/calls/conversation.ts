@@ -4,7 +4,7 @@ import { getOrCreate } from '../../../../base/maps';
 import { KediError } from '../../../errors';
 import type { ArtifactSession } from '../../../models/artifacts/session';
 import type { CallPlan, Turn } from '../../../models/plan';
-import type { Message } from '../../../models/request';
+import type { Message, Part } from '../../../models/request';
 import type { Configuration, Site } from '../../state';
 
 export class Conversation {
@@ -43,8 +43,10 @@ export function historyProcessor(
     if (json === null) return history;
     const earlier = JSON.parse(json) as Message[];
     if (!isDeepStrictEqual(earlier.splice(-current.length), (JSON.parse(sent) as Turn[]).at(-1))) {
-      throw new KediError('HistoryProcessingError', 'a history processor must end with the current turn, unchanged');
+      refuseEdit('end with the current turn, unchanged');
     }
+    if (!isDeepStrictEqual(toolIds(earlier, 'tool-call'), toolIds(earlier, 'tool-result')))
+      refuseEdit('keep or drop a tool call together with its result');
     const turns: Turn[] = [];
     for (const message of earlier) {
       if (message.role === 'user' || turns.length === 0) turns.push([]);
@@ -52,4 +54,13 @@ export function historyProcessor(
     }
     return turns;
   };
+}
+
+function toolIds(messages: Message[], type: 'tool-call' | 'tool-result'): string[] {
+  const parts = messages.flatMap(({ content }): Part[] => (Array.isArray(content) ? content : []));
+  return parts.flatMap((part) => (part.type === type ? part.toolCallId : [])).sort();
+}
+
+function refuseEdit(duty: string): never {
+  throw new KediError('HistoryProcessingValidationError', `a history processor must ${duty}`);
 }

@@ -24,6 +24,8 @@ interface Delegated {
   wanted: ResultType | undefined;
   turn: number;
   isSettled: boolean;
+  /** The last run that continued this one. */
+  next?: Delegated;
 }
 
 export class Delegation {
@@ -64,11 +66,12 @@ export class Delegation {
 
   continue(id: string, text: string): Promise<JsonObject> {
     const earlier = this.find(id);
-    const { profile, wanted, turn, child } = earlier;
+    const { profile, wanted, turn, child, next } = earlier;
     if (child.status !== 'completed') refuse(`only a completed run can be continued, and ${id} is ${child.status}`);
+    if (next?.child.status === 'completed')
+      refuse(`only the latest run can be continued, and ${next.id} followed ${id}`);
     if (turn >= MAX_TURNS) refuse(`a subagent's conversation may have only ${MAX_TURNS} turns`);
-    earlier.turn++;
-    return this.start({ profile, text, wanted, turn: turn + 1 }, false, child);
+    return this.start({ profile, text, wanted, turn: turn + 1 }, false, earlier);
   }
 
   /** Also ends, with the handle, when the time is up or a message has come for the parent. */
@@ -125,7 +128,7 @@ export class Delegation {
   private async start(
     asked: Pick<Delegated, 'profile' | 'text' | 'wanted' | 'turn'>,
     background: boolean,
-    earlier?: Child,
+    earlier?: Delegated,
   ): Promise<JsonObject> {
     const { context, site, lineage } = this;
     const { lane } = site;
@@ -145,13 +148,14 @@ export class Delegation {
       name,
       this.offers('send_subagent_input') ? { ...lineage, tell } : lineage,
     );
-    child.history = earlier?.history ?? [];
+    if (earlier) child.continueFrom(earlier.child);
     if (needsPlace) {
       void places.take();
       void child.ended.then(() => places.give());
     }
     const run = { ...asked, id, child, isSettled: false };
     this.runs.set(id, run);
+    if (earlier) earlier.next = run;
     launch(context, child, frame, { text: asked.text, wanted, isDelegated: true });
     if (background) return this.status(id);
     await lane.wait(`Waiting for the subagent ${name}`, child.ended);

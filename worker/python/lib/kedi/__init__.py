@@ -35,7 +35,7 @@ _LAZY = {
         "_decorators": "bind query type",
         "agents": """ApprovalDecision ApprovalRequest HookEvent PostToolResultFailureEvent PostToolUseEvent
             PostToolUseFailureEvent PreToolUseDecision PreToolUseRequest UserPromptSubmitDecision
-            UserPromptSubmitRequest tool""",
+            UserPromptSubmitRequest SubagentExecutionContext current_subagent_execution tool""",
         "artifacts": "ArtifactPolicy ArtifactStream",
         "cache": "CacheInfo cache_info clear_cache",
         "capabilities": "Capability",

@@ -50,6 +50,20 @@ class PostToolResultFailureEvent(HookEvent):
     """A tool's result could not be handed on."""
 
 
+class SubagentExecutionContext(Frozen):
+    """A subagent's run: its `run_id`, its `conversation_id`, and its `profile`, which has a `name`."""
+
+
+def current_subagent_execution() -> SubagentExecutionContext | None:
+    """The subagent for which this code runs, if any."""
+    from ._worker import ask
+
+    if not (found := ask("currentSubagent")):
+        return None
+    run_id, conversation_id, name = found
+    return SubagentExecutionContext(run_id=run_id, conversation_id=conversation_id, profile=Frozen(name=name))
+
+
 EVENTS = {
     "user_prompt_submit": UserPromptSubmitRequest,
     "pre_tool_use": PreToolUseRequest,

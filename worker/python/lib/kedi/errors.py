@@ -62,6 +62,14 @@ class HookExecutionError(KediExecutionError):
     """A hook handler failed."""
 
 
+class HistoryProcessingError(KediExecutionError):
+    """A history processor gave nothing that can be sent."""
+
+
+class HistoryProcessingValidationError(HistoryProcessingError):
+    """A history processor made an edit that is not allowed."""
+
+
 class RunBudgetExceeded(KediExecutionError):
     """An operation had no room in a budget."""
 

@@ -2,16 +2,28 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
-from collections.abc import Callable
-from types import SimpleNamespace
+from collections.abc import Callable, Iterator
+from types import GenericAlias, SimpleNamespace
 from typing import Any
 
 from .answers import to_json
 from .tools import finished
 
 
+class HistoryOrigin(SimpleNamespace):
+    """Where a message, or a tool call or result in it, came from."""
+
+
+class HistoryProcessorState(SimpleNamespace):
+    """What a condition is given."""
+
+
 class HistoryProcessorContext(SimpleNamespace):
+    def __class_getitem__(cls, message_type: object) -> GenericAlias:
+        return GenericAlias(cls, message_type)
+
     def keep_recent_groups(self, count: int) -> list[object]:
         """The last `count` finished turns, and the protected ones."""
         if type(count) is not int or count < 0:
@@ -22,12 +34,23 @@ class HistoryProcessorContext(SimpleNamespace):
         return [message for group in kept for message in self.messages[group.entry_start : group.entry_end]]
 
 
+def _origins(message: dict[str, Any]) -> Iterator[HistoryOrigin]:
+    parts = [{}] if isinstance(message["content"], str) else message["content"]
+    of_tools = [part for part in parts if "toolCallId" in part]
+    unknown = {"run_id": None, "source_location": None}
+    if len(of_tools) < len(parts):
+        yield HistoryOrigin(kind=message["role"], tool_name=None, tool_call_id=None, **unknown)
+    for part in of_tools:
+        yield HistoryOrigin(kind=part["type"], tool_name=part["toolName"], tool_call_id=part["toolCallId"], **unknown)
+
+
 def process_history(
     processor: Callable[[Any], Any], condition: Callable[[Any], Any] | None, turns_json: str, facts: dict[str, object]
 ) -> str | None:
     """Gives the messages to send as JSON, or None if the condition leaves them alone. The last turn is the current."""
-    facts = {**facts, "estimated_tokens": len(turns_json.encode())}
-    wanted = finished(condition(SimpleNamespace(**facts))) if condition else True
+    encoded = turns_json.encode()
+    facts = {**facts, "estimated_tokens": len(encoded), "history_version": hashlib.sha256(encoded).hexdigest()}
+    wanted = finished(condition(HistoryProcessorState(**facts))) if condition else True
     if type(wanted) is not bool:
         raise TypeError(f"a processor_condition must return a bool, but gave {type(wanted).__name__}")
     if not wanted:
@@ -39,6 +62,16 @@ def process_history(
     for turn in turns:
         start, closed = len(messages), turn is not turns[-1]
         messages += turn
-        protected = not closed or (bool(compacted) and turn is compacted[-1])
-        groups.append(SimpleNamespace(entry_start=start, entry_end=len(messages), closed=closed, protected=protected))
+        holds = {"current_request": not closed, "checkpoint": bool(compacted) and turn is compacted[-1]}
+        reasons = tuple(reason for reason in holds if holds[reason])
+        groups.append(
+            SimpleNamespace(
+                entry_start=start,
+                entry_end=len(messages),
+                closed=closed,
+                protected=bool(reasons),
+                protected_reasons=reasons,
+                origins=tuple(origin for message in turn for origin in _origins(message)),
+            )
+        )
     return to_json(list(finished(processor(HistoryProcessorContext(messages=messages, groups=groups, **facts)))))
