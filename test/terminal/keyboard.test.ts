@@ -91,10 +91,13 @@ describe.runIf(Pty.isAvailable)('on a terminal', () => {
       ['me\r', 'Name? '],
       ['Ada\r', /\(breakpoint 1\)[^]*#0 <program>[^]*\nname: str = 'Ada'\n[^]*\(kedi\) /],
       [`${UP}${UP}${UP}\r`, 'More? '],
-      [CTRL_C, /Pausing once you have answered[^]*More\? /],
+      // A program's prompt is output, which comes just before its read, so the key may fall between the two.
+      [CTRL_C, /Pausing [^]*More\? /],
       [CTRL_D, /\(pause\)[^]*\(kedi\) /],
       ['c\r', /tool burn[^]*Allow it\?.*: /],
-      ['y\r', /burning\ndone, Ada\n[^]*\(kedi\) /],
+      [CTRL_C, /Pausing once you have answered[^]*\[N\]o: /],
+      ['y\r', /burning\n[^]*Stopped in [^]*\(kedi\) /],
+      ['c\r', /done, Ada\n[^]*\(kedi\) /],
     );
     pty.type('q\r');
     expect(await pty.exitCode()).toBe(0);
