@@ -15,11 +15,8 @@ export const refused = {
   agent: among(['claude', 'codex', 'a2a'], 'the outside agent'),
   model: (id) =>
     ['typesafe', 'laya'].includes(splitModelId(id)?.prefix ?? '') ? `the decision model '${id}'` : undefined,
-  module: among(['sandbox', 'this', 'wordle'], 'the built-in module'),
-  feature: among(
-    ['codemode', 'artifacts', 'native_artifacts', 'native_compaction', 'stream_events'],
-    'the required feature',
-  ),
+  module: among(['this', 'wordle'], 'the built-in module'),
+  feature: among(['native_artifacts', 'native_compaction', 'stream_events'], 'the required feature'),
   langchainSetting: among(
     ['reasoning', 'callbacks', 'rate_limiter', 'configurable_fields', 'configurable_prefix'],
     'the setting',

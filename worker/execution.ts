@@ -232,7 +232,9 @@ export class Execution {
       this.supervisor.report({ kind: 'place', place: { cwd, envFile, env: { ...process.env } as RunRequest['env'] } });
       this.isPlaceShared = true;
     }
-    if (this.inspector?.isReturning && this.batch.add(event)) return;
+    // A snippet may call tools by the hundred, and each report holds the whole record.
+    const isFromSnippet = event.kind === 'call' && event.call.state === 'running' && event.call.tools.at(-1)?.parent;
+    if ((isFromSnippet || this.inspector?.isReturning) && this.batch.add(event)) return;
     this.batch.flush();
     // The run may be ended from outside right after these.
     if (event.kind === 'stopped' || event.kind === 'ended') this.recorder?.history.flush();

@@ -1,8 +1,8 @@
 /** What passed between a call's prompt and its answer, as a conversation. */
-import type { Child } from '../elements';
+import { type Child, element } from '../elements';
 import { artifactEventText } from '../../worker/protocol/artifacts';
 import type { CallDetails } from '../../worker/protocol/call-feed';
-import { type AttemptRecord, costText, type ToolCallRecord } from '../../worker/protocol/calls';
+import { argumentsBesideCode, type AttemptRecord, costText, type ToolCallRecord } from '../../worker/protocol/calls';
 import { conversationOf } from '../../worker/protocol/conversation';
 import type { MakeSection } from './sections';
 import { timeText, tokensText } from './words';
@@ -23,9 +23,9 @@ export function exchangeOf(call: CallDetails, answer: string | undefined, sectio
 }
 
 function toolSection(tool: ToolCallRecord, state: CallDetails['state'], section: MakeSection): Child {
-  const { name, arguments: given, edits = [], approval, result, error, raised, source, durationMs } = tool;
+  const { name, snippet, parent, edits = [], approval, result, error, raised, source, durationMs } = tool;
   const lines = [
-    `${name}(${JSON.stringify(given)})`,
+    `${name}(${JSON.stringify(argumentsBesideCode(tool))})`,
     ...edits.map((edit) => `changed by ${edit.by} to ${JSON.stringify(edit.arguments)}`),
     ...(result === undefined ? [] : [`→ ${result}`]),
   ];
@@ -33,13 +33,17 @@ function toolSection(tool: ToolCallRecord, state: CallDetails['state'], section:
   const open = state === 'running' ? state : 'unfinished';
   const time = source ?? (durationMs === undefined ? open : timeText(durationMs));
   const facts = [
+    parent !== undefined && 'from code',
     time,
     decision,
     decision && approval?.reason,
     raised && 'its exception went to the model',
     ...(tool.artifacts ?? []).map(artifactEventText),
   ];
-  return section(`Tool ${name}`, lines.join('\n'), { facts, problem: error, className: 'turn tool' });
+  const lead =
+    snippet && element('div', {}, section('Code', snippet.code), section('Output', snippet.output || undefined));
+  const className = parent === undefined ? 'turn tool' : 'turn tool nested';
+  return section(`Tool ${name}`, lines.join('\n'), { facts, lead, problem: error, className });
 }
 
 function requestSection(attempt: AttemptRecord, number: number, section: MakeSection): Child {

@@ -44,6 +44,14 @@ const FILTERS = [
     description: 'Stop wherever an error is raised in your Python, or first reaches it, even if it is then caught.',
     default: false,
   },
+  {
+    filter: 'model_code',
+    supportsCondition: true,
+    conditionDescription: 'For example: "delete" in code',
+    label: "Before a model's code runs",
+    description: 'Stop when a model has written code for the sandbox, and none of it has run.',
+    default: false,
+  },
 ] as const satisfies (DebugProtocol.ExceptionBreakpointsFilter & { filter: Filter })[];
 
 export const FILTER_IDS = FILTERS.map(({ filter }) => filter);

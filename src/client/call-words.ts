@@ -1,7 +1,7 @@
 /** The words that the terminal and the MCP tool share for a search, a changed call and a tool's turn. */
 import { artifactEventText } from '../../worker/protocol/artifacts';
 import type { CallSummary, FindCallsBody } from '../../worker/protocol/call-feed';
-import { counted, type ToolCallRecord } from '../../worker/protocol/calls';
+import { argumentsBesideCode, counted, type ToolCallRecord } from '../../worker/protocol/calls';
 
 export function foundText({ ids, total, unsearched }: FindCallsBody): string {
   const gap = unsearched > 0 ? ` The texts of ${counted(unsearched, 'call')} are no longer kept.` : '';
@@ -21,11 +21,16 @@ export function toolWords(tool: ToolCallRecord): {
   result?: string;
   problem?: string;
 } {
-  const { name, arguments: given, edits = [], approval, source, result, error, durationMs } = tool;
-  const facts = [approval && `approval: ${approval.decision}`, source, durationMs === undefined && 'not finished'];
+  const { name, edits = [], approval, source, result, error, durationMs } = tool;
+  const facts = [
+    tool.parent !== undefined && 'from code',
+    approval && `approval: ${approval.decision}`,
+    source,
+    durationMs === undefined && 'not finished',
+  ];
   const reason = approval?.decision !== 'not needed' && approval?.reason;
   return {
-    heading: [`${name} ${JSON.stringify(given)}`, ...facts.filter(Boolean)].join(', '),
+    heading: [`${name} ${JSON.stringify(argumentsBesideCode(tool))}`, ...facts.filter(Boolean)].join(', '),
     notes: [
       ...edits.map((edit) => `changed by ${edit.by} to ${JSON.stringify(edit.arguments)}`),
       ...(reason && !error?.includes(reason) ? [`${approval.decision}: ${reason}`] : []),

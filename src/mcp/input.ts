@@ -64,7 +64,7 @@ const ownFields = z.strictObject({
   ),
   filters: field(
     z.array(filterRow),
-    'launch, attach: filters to turn on. restart, set_exception_breakpoints: all the filters to have on. Kedi has exceptions (on by default), model_input, model_result, model_rejected, tool_call and raised.',
+    'launch, attach: filters to turn on. restart, set_exception_breakpoints: all the filters to have on. Kedi has exceptions (on by default), model_input, model_result, model_rejected, tool_call, raised and model_code.',
   ),
   watch: field(z.array(namedRow), 'set_data_breakpoints: all the variables whose assignment stops the program.'),
   threadId: field(z.int(), 'A thread. The default is the one of the latest stop.'),

@@ -123,7 +123,7 @@ async function sourceLines(session: Session, { source, line }: Dap.StackFrame): 
 /** The names of the scopes that hold what our adapter stopped for, such as a prompt and its answer. */
 export function boundaryScopes({ kediBoundary: boundary }: Stop): string[] {
   if (boundary === 'model_result' || boundary === 'model_rejected') return [boundary, 'model_input'];
-  return boundary === 'model_input' || boundary === 'tool_call' || boundary === 'assignment' ? [boundary] : [];
+  return boundary && ['model_input', 'model_code', 'tool_call', 'assignment'].includes(boundary) ? [boundary] : [];
 }
 
 async function scopeLines(session: Session, stop: Stop, top: Dap.StackFrame): Promise<string[]> {

@@ -119,7 +119,7 @@ function requestSpansOf(call: CallRecord, runEndMs: number): RunSpan[] {
     // A request has asked for the tools that begin before the next one does.
     const firstTool = nextTool;
     while ((call.tools[nextTool]?.startedMs ?? Infinity) < (attempts[at + 1]?.startedMs ?? Infinity)) nextTool++;
-    const tools = call.tools.slice(firstTool, nextTool);
+    const tools = call.tools.slice(firstTool, nextTool).filter(({ parent }) => parent === undefined);
     const asks = tools.map(({ id, name, arguments: given }) => ({ type: 'tool_call', id, name, arguments: given }));
     const reply: Message = { role: 'assistant', parts: [...textParts(answer), ...asks] };
     const hasReply = answer !== undefined || asks.length > 0;

@@ -23,6 +23,7 @@ test('initialize comes first and once, announces what works, and is followed by 
       { filter: 'model_rejected', label: 'Answer rejected', default: false },
       { filter: 'tool_call', label: 'Inside tool calls', default: false },
       { filter: 'raised', label: 'Every raise in Python', default: false },
+      { filter: 'model_code', label: "Before a model's code runs", default: false },
     ],
   });
   expect(await refusal(session, 'initialize')).toContain('already');

@@ -124,7 +124,6 @@ test.each([
       ...capability('> subagent: kid', '> hooks:', '  pre_tool_use: `print`'),
     ],
   ],
-  ['code mode (> codemode:) is not supported', 2, ['> codemode: enabled']],
   ['threshold must be a size', 1, ['> artifacts:', '  threshold: big']],
   ["needs the field 'url'", 1, ['> mcp:', '  transport: sse']],
   ['args must be a list of str', 1, ['> mcp:', '  command: x', '  args: `[1]`']],

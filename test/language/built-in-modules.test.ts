@@ -184,7 +184,7 @@ test('a stop at a model result shows the request without Base64, and a tool cann
 test.each([
   [['> import: media', '[picture: Image] << Draw.'], "media as a model's answer"],
   [['> import: media', '> settings:', '  media_limit: 20', '>> See <<image(cat.png)>>'], 'over the media_limit of 20'],
-  [['> import: sandbox'], "'sandbox' is not supported"],
+  [['> import: wordle'], "'wordle' is not supported"],
   [['> import: laya'], "import 'decisions' instead"],
 ])('%j is refused at its line, with nothing sent', async (program, message) => {
   const { stderr, bodies } = await ask(program, [], {}, { 'cat.png': PNG });

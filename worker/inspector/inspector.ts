@@ -16,7 +16,6 @@ import {
 } from '../interpreter/state';
 import type { Tool, ToolArguments } from '../models/agent/tool';
 import type { ModelCall } from '../models/call';
-import type { Json } from '../models/request';
 import type { CallRecord, ToolCallRecord } from '../protocol/calls';
 import {
   type ChangeRequest,
@@ -50,6 +49,7 @@ import { type StopCause, type StopHost, StoppedLane, VALUE_GONE } from './stoppe
 import type { KeptValues } from '../protocol/evaluation';
 import { callIds } from './breakpoints/answers';
 import { keptOf } from './evaluation/after-run';
+import { type ToolFilter, toolFilters, toolScopes } from './tool-stops';
 
 interface LaneState {
   readonly stepping: Stepping;
@@ -313,12 +313,16 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   }
 
   override toolCall(site: Site, call: ToolCallRecord, tool?: Tool, given?: ToolArguments): Suspension {
-    if (site.lane.isAside || !this.breakpoints.filters.includes('tool_call')) return undefined;
-    const scopes = { tool_call: { name: call.name, arguments: call.arguments as Json, risk: tool?.risk, id: call.id } };
+    const filters = toolFilters(call, this.breakpoints.filters);
+    if (site.lane.isAside || filters.length === 0) return undefined;
+    const scopes = toolScopes(call, tool?.risk);
     const frame = toolSite(site, call.name, tool, given);
-    return andThen(this.breakpoints.passes('tool_call', frame, scopes), (passes) =>
-      passes ? this.stop(frame, { reason: 'breakpoint', boundary: 'tool_call' }, scopes) : undefined,
-    ) as Suspension;
+    const stopFor = ([filter, ...others]: ToolFilter[]): Suspension =>
+      filter &&
+      (andThen(this.breakpoints.passes(filter, frame, scopes), (passes) =>
+        passes ? this.stop(frame, { reason: 'breakpoint', boundary: filter }, scopes) : stopFor(others),
+      ) as Suspension);
+    return stopFor(filters);
   }
 
   override laneExited(lane: Lane): void {

@@ -12,12 +12,13 @@ import type { Site } from '../interpreter/state';
 import type { Json } from '../models/request';
 import type { Breakpoint } from '../protocol/breakpoints';
 import type { CallRecord } from '../protocol/calls';
+import { TOOL_FILTERS, toolFilters, toolScopes } from '../inspector/tool-stops';
 import type { CallEvent, EventId, HistoryEvent, MarkEvent } from '../protocol/history/events';
 import type { Filter } from '../protocol/messages';
 import type { OpenedTrace } from './opened-trace';
 
 const ALWAYS: Breakpoint[] = [{ id: 0 }];
-const CALL_FILTERS: Filter[] = ['model_input', 'model_result', 'model_rejected', 'tool_call'];
+const CALL_FILTERS: Filter[] = ['model_input', 'model_result', 'model_rejected', ...TOOL_FILTERS];
 
 export class TraceBreakpoints extends PastBreakpoints {
   /** By the id of each breakpoint that has been followed through the run: the events at which its hit count is due. */
@@ -94,25 +95,36 @@ export class TraceBreakpoints extends PastBreakpoints {
     if (event.kind === 'call') return this.atCall(event);
     if (event.kind !== 'mark') return super.candidateAt(event);
     const error = this.breakpoints.filters.includes('exceptions') ? this.errorAt(event) : undefined;
-    return error ? { ...error, breakpoints: ALWAYS } : this.withinCall(event);
+    return error ? { ...error, breakpoints: ALWAYS } : (this.atTool(event) ?? this.atRejection(event));
   }
 
-  private withinCall(event: MarkEvent): Candidate | undefined {
-    const boundary = event.name === 'tool_call' ? 'tool_call' : 'model_rejected';
+  private atRejection(event: MarkEvent): Candidate | undefined {
+    const boundary = 'model_rejected';
     const data = this.breakpoints.filters.includes(boundary) ? dataOf(event, boundary) : undefined;
     const call = data && this.trace.calls.get(data.call);
     if (!call) return undefined;
     const { answer, errors } = call.attempts[data.position] ?? {};
-    const { name, arguments: given, id } = call.tools[data.position] ?? {};
-    const own: ModelScopes =
-      boundary === 'tool_call'
-        ? { tool_call: { name, arguments: given as Json, id } }
-        : { model_rejected: { answer, errors } };
     return {
       event,
       breakpoints: this.breakpoints.conditionsOf(boundary) ?? ALWAYS,
-      cause: { reason: 'breakpoint', boundary, call: boundary === 'tool_call' ? undefined : call.id },
-      scopes: { ...own, ...scopesOf(call, 'model_input') },
+      cause: { reason: 'breakpoint', boundary, call: call.id },
+      scopes: { model_rejected: { answer, errors }, ...scopesOf(call, 'model_input') },
+    };
+  }
+
+  private atTool(event: MarkEvent): Candidate | undefined {
+    const { filters } = this.breakpoints;
+    const data = TOOL_FILTERS.some((filter) => filters.includes(filter)) ? dataOf(event, 'tool_call') : undefined;
+    const call = data && this.trace.calls.get(data.call);
+    const tool = data && call?.tools[data.position];
+    const due = tool ? toolFilters(tool, filters) : [];
+    const [boundary] = due;
+    if (!call || !tool || !boundary) return undefined;
+    return {
+      event,
+      breakpoints: due.flatMap((filter) => this.breakpoints.conditionsOf(filter) ?? ALWAYS),
+      cause: { reason: 'breakpoint', boundary },
+      scopes: { ...toolScopes(tool), ...scopesOf(call, 'model_input') },
     };
   }
 

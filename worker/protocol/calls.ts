@@ -47,6 +47,10 @@ export interface ToolCallRecord {
   id: string;
   name: string;
   arguments: unknown;
+  /** The id of the call whose snippet made it. Absent if the model did. */
+  parent?: string;
+  /** The code that it runs in the sandbox, and what that has printed. */
+  snippet?: { code: string; output: string };
   edits?: { by: 'hook' | 'approval'; arguments: unknown }[];
   approval?: { decision: 'allowed' | 'denied' | 'not needed'; reason: string };
   /** Present if the result or error was stored, and the body did not run. */
@@ -125,6 +129,11 @@ export interface AnswerUse {
   address: string;
   name: string;
   keptFor?: string;
+}
+
+/** For whatever shows a snippet on lines of its own. */
+export function argumentsBesideCode({ arguments: given, snippet, edits }: ToolCallRecord): unknown {
+  return snippet && !edits ? { ...(given as object), code: undefined } : given;
 }
 
 /** Sums what the attempts reported; undefined if none reported anything. */

@@ -129,7 +129,7 @@ export type LoadResult =
   | { kind: 'invalid'; report: string; diagnostics: Diagnostic[] };
 
 export type ModelBoundary = 'model_input' | 'model_result' | 'model_rejected';
-export type Filter = 'exceptions' | 'raised' | 'tool_call' | ModelBoundary;
+export type Filter = 'exceptions' | 'raised' | 'tool_call' | 'model_code' | ModelBoundary;
 
 export interface Stop {
   lane: number;
@@ -143,7 +143,7 @@ export interface Stop {
     | 'exception'
     | 'goto'
     | 'restart';
-  boundary: 'statement' | 'assignment' | 'exception' | 'tool_call' | ModelBoundary;
+  boundary: 'statement' | 'assignment' | 'exception' | 'tool_call' | 'model_code' | ModelBoundary;
   breakpointIds?: number[];
   /** At a model boundary, the id of its call. */
   call?: number;

@@ -4,7 +4,7 @@ import { dirname, isAbsolute, join, sep } from 'node:path';
 import { notSupported, refused } from '../../base/refusals';
 import type { SourceFile, SupervisorApi } from './messages';
 
-const BUILT_IN = ['errors', 'require', 'filesystem', 'helpers', 'media', 'decisions'];
+const BUILT_IN = ['errors', 'require', 'filesystem', 'helpers', 'media', 'decisions', 'sandbox'];
 const REMOVED = ['typesafe', 'laya'];
 
 export interface ModuleSearch extends Pick<SupervisorApi, 'loadSource'> {

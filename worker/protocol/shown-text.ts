@@ -1,6 +1,6 @@
 /** How a text is made fit to show, by the worker in a snapshot and by the supervisor in the list of calls. */
 import type { Span } from '../../base/credential-shapes';
-import { hiddenFields, JSON_TEXT } from '../../base/printed-fields';
+import { hiddenFields, JSON_TEXT, PRINTED } from '../../base/printed-fields';
 import { cover, VALUE_MARKER } from '../../base/secrets';
 import { hides, type Sensitivity, sensitivityOf, stronger } from '../../base/sensitivity';
 import type { CallRecord } from './calls';
@@ -27,11 +27,28 @@ function redactedExcerpt(literal: string, path = ''): string {
   }
 }
 
+/** What a snippet printed is a string within the JSON of its result. */
+const SNIPPET_OUTPUT = /(?<=[{,]"(?:output|stdout)":)"[^"\\]*(?:\\.[^"\\]*)*"/g;
+
+const redactedOutput = (output: string): string => cover(output, hiddenFields(output, PRINTED), () => VALUE_MARKER);
+
+function withRedactedOutput(result: string): string {
+  if (!/^\{"(?:output|result|ref_id)":/.test(result)) return result;
+  return result.replace(SNIPPET_OUTPUT, (literal) => {
+    try {
+      return JSON.stringify(redactedOutput(JSON.parse(literal) as string));
+    } catch {
+      return literal;
+    }
+  });
+}
+
 /** Known secrets are still to be masked. */
 export function redactedAnswer(text: string, captures: readonly string[]): string {
+  const own = withRedactedOutput(text);
   const answer = text.startsWith('{"ref_id":')
-    ? text.replace(EXCERPT, (literal) => redactedExcerpt(literal, /,"path":"([^"]*)/.exec(text)?.[1]))
-    : text;
+    ? own.replace(EXCERPT, (literal) => redactedExcerpt(literal, /,"path":"([^"]*)/.exec(text)?.[1]))
+    : own;
   const spans = hiddenInAnswer(answer, captures);
   const isJson = spans.length > 0 && /[[{]/.test(answer);
   return cover(answer, spans, (part) => (isJson && part !== answer ? `"${VALUE_MARKER}"` : VALUE_MARKER));
@@ -70,7 +87,12 @@ export function redactedCall<Call extends CallRecord>(call: Call): Call {
     reasoning: reasoning[at],
     answer: answerOf(each.answer),
   }));
-  const tools = call.tools.map((each) => ({ ...each, result: each.result && redactedAnswer(each.result, []) }));
+  const tools = call.tools.map((each) => ({
+    ...each,
+    result: each.result && redactedAnswer(each.result, []),
+    error: each.error && withRedactedOutput(each.error),
+    snippet: each.snippet && { ...each.snippet, output: redactedOutput(each.snippet.output) },
+  }));
   // A schema names fields and holds none of their values.
   return { ...(redactedData({ ...call, answer: answerOf(call.answer), attempts, tools }) as Call), schema };
 }

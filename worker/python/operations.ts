@@ -134,6 +134,8 @@ export interface Operations extends TableOperations, FrameOperations {
   judgeAnswer(contract: Value, text: string, names: string[] | null): { values: Value[] } | { problems: string[] };
   processHistory(processor: Value, condition: Value, turnsJson: string, facts: object): string | null;
   describeTool(callable: Value, parameterTypes: Value[] | null): [signature: PyObject, factsJson: string];
+  /** For a tool's signature or a validator. Null if no schema describes the result. */
+  resultSchema(described: Value): string | null;
   checkArguments(signature: Value, json: string): { arguments: [string, Value][] } | { problems: string[] };
   classNameOf(value: Value): string;
   base64From(value: Value, leastBytes: number): string | null;

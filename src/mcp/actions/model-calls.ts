@@ -23,7 +23,9 @@ function summaryLine(session: Session, call: CallSummary): string {
 function turnText(turn: Turn, accepted: string | undefined): string {
   if (turn.kind === 'tool') {
     const { heading, notes, result, problem } = toolWords(turn.tool);
-    return [`tool ${heading}`, ...notes, result && `result: ${result}`, problem].filter(Boolean).join('\n  ');
+    const { code, output } = turn.tool.snippet ?? {};
+    const ran = [code && `code:\n${code}`, output && `output:\n${output.trimEnd()}`];
+    return [`tool ${heading}`, ...notes, ...ran, result && `result: ${result}`, problem].filter(Boolean).join('\n  ');
   }
   const { model, source, status, usage, durationMs, reasoning, answer, errors = [] } = turn.attempt;
   const facts = [model, source, status && `HTTP ${status}`, usage && tokensText(usage), timeText(durationMs)]

@@ -145,12 +145,15 @@ function attemptLines(attempt: AttemptRecord, number: number, accepted: string |
 
 function toolLines(tool: ToolCallRecord): Line[] {
   const { heading, notes, result, problem } = toolWords(tool);
-  return [
+  const lines: Line[] = [
     [bold('Tool'), ` ${asTextLine(heading)}`],
     ...notes.map((note) => indented(dim(asTextLine(note)))),
-    ...(result ? quoted(result) : []),
+    ...section('Code', tool.snippet?.code),
+    ...section('Output', tool.snippet?.output.trimEnd()),
+    ...(tool.snippet ? section('Result', result) : result ? quoted(result) : []),
     ...(problem ? [problemLine(problem)] : []),
   ];
+  return tool.parent === undefined ? lines : lines.map((line) => indented(line));
 }
 
 export function callLines(call: CallDetails): Line[] {

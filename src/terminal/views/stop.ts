@@ -20,6 +20,7 @@ const HEADLINES: Record<string, { rows?: string[]; hint?: string }> = {
   model_rejected: { hint: '"answer TEXT" replaces the answer.' },
   model_result: { rows: ['result'], hint: '"answer TEXT" replaces it.' },
   tool_call: {},
+  model_code: {},
 };
 
 const label = (word: string): Piece => styled('yellow', word.padEnd(LABEL_CHARS));
@@ -61,7 +62,9 @@ export async function stopLines(session: Session, reason: string): Promise<Line[
   const headline = HEADLINES[stop.kediBoundary ?? ''];
   for (const row of headline ? await rowsIn(stop.kediBoundary) : []) {
     if (headline?.rows?.includes(row.name) ?? true)
-      lines.push(...(await openedLines(session, row, stop.kediBoundary === 'model_input')));
+      lines.push(
+        ...(await openedLines(session, row, stop.kediBoundary === 'model_input' || stop.kediBoundary === 'model_code')),
+      );
   }
   if (headline?.hint && !stop.kediIsTrace) lines.push(dim(headline.hint));
   const others = target.stopped.size - 1;

@@ -4,6 +4,7 @@ import type { McpServer } from '../../models/agent/mcp';
 import type { SkillSources } from '../../models/agent/skills';
 import type { Hook, Policy, Tool } from '../../models/agent/tool';
 import type { ArtifactPolicy } from '../../models/artifacts/policy';
+import type { CodeModeSettings } from '../../models/code-mode/settings';
 import type { Json } from '../../models/request';
 import type { Value } from '../../python';
 import type { Contract } from './binding';
@@ -34,7 +35,7 @@ export interface ConfigurationOf<Profile> {
   /** Only in a capability's bundle. */
   readonly isDeferred?: boolean;
   readonly artifacts: Partial<ArtifactPolicy>;
-  readonly codemode?: boolean;
+  readonly codemode?: CodeModeSettings;
   readonly approval?: Policy;
   /** A direct hook comes from a directive outside any profile, and binds subagents too. */
   readonly hooks: { enabled: boolean; handlers: readonly (Hook & { isDirect: boolean })[] };

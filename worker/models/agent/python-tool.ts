@@ -35,6 +35,7 @@ export async function pythonTool(
     risk: 'mutating',
     origin: 'kedi',
     isReplayable: true,
+    signature,
     ...given,
     ...options,
     check: async (text, ask) => {

@@ -18,6 +18,7 @@ import {
   parseArguments,
   type Tool,
   type ToolArguments,
+  type ToolOutcome,
   type ToolStep,
   withoutReason,
 } from './tool';
@@ -29,20 +30,22 @@ const CORRECTABLE = ['ValueError', 'LookupError', 'OSError'];
 const INTERRUPTIONS = ['CancelledError', 'ReplayMissError', 'RecordingError'];
 const SHOWN_ERROR_CHARS = 600;
 
-interface ToolOutcome {
-  /** What the model is told. */
-  text: string;
-  /** `failed` uses up one of the model's corrections; a policy's denial does not. */
-  outcome: 'done' | 'failed' | 'unapproved';
+/** What the tool calls of one reply share, with those that their snippets make. */
+interface Round {
+  agent: Agent;
+  results: ToolResults | undefined;
+  /** A stored result is found by its call's place. The calls of snippets come after all of the model's own. */
+  nextIndex: number;
 }
 
 /** Runs the tool calls of one reply, in order, and gives the message with their results. */
 export async function runToolCalls(agent: Agent, requests: ToolRequest[], results?: ToolResults): Promise<Message> {
   // What one of these calls loads is not on offer to the others.
   const tools = [...agent.plan.tools()];
+  const round: Round = { agent, results, nextIndex: requests.length };
   const content: Extract<Message, { role: 'tool' }>['content'] = [];
   for (const [index, request] of requests.entries()) {
-    const { text, outcome } = await new ToolCall(agent, request, tools, index, results).run();
+    const { text, outcome } = await new ToolCall(round, request, tools, index).run();
     const failures = outcome === 'done' ? 0 : (agent.failures.get(request.name) ?? 0) + Number(outcome === 'failed');
     agent.failures.set(request.name, failures);
     if (failures > CORRECTIONS) {
@@ -60,16 +63,21 @@ class ToolCall {
   private arguments: ToolArguments = { text: '', data: {} };
   private reason: Json = null;
   private attempts = 0;
+  private readonly agent: Agent;
+  private readonly results: ToolResults | undefined;
+  /** A call that its snippet made has failed the model call. */
+  private isDoomed = false;
 
   constructor(
-    private readonly agent: Agent,
+    private readonly round: Round,
     private readonly request: ToolRequest,
     private readonly tools: Tool[],
     private readonly index: number,
-    private readonly results: ToolResults | undefined,
+    parent?: string,
   ) {
+    ({ agent: this.agent, results: this.results } = round);
     const { id, name } = request;
-    this.record = { id, name, arguments: request.arguments, startedMs: agent.host.now() };
+    this.record = { id, name, arguments: request.arguments, parent, startedMs: round.agent.host.now() };
   }
 
   /** Rejects with an error that fails the whole model call. */
@@ -121,6 +129,7 @@ class ToolCall {
       if (hasReason) this.reason = data.reason ?? null;
       const text = hasReason ? await withoutReason(written) : written;
       this.replaceArguments(await checkArguments(tool, text, agent.host.python));
+      this.noteCode(tool);
       return tool;
     } finally {
       agent.host.toolChanged(record);
@@ -131,6 +140,11 @@ class ToolCall {
   private async edit(tool: Tool, by: 'hook' | 'approval', { edited, editedJson }: Decision): Promise<void> {
     (this.record.edits ??= []).push({ by, arguments: edited });
     this.replaceArguments(await checkArguments(tool, editedJson, this.agent.host.python));
+    this.noteCode(tool);
+  }
+
+  private noteCode({ runsCode }: Tool): void {
+    if (runsCode) this.record.snippet = { code: this.arguments.data.code as string, output: '' };
   }
 
   private replaceArguments(next: ToolArguments): void {
@@ -176,19 +190,23 @@ class ToolCall {
     const { agent } = this;
     const began = agent.host.runningTime();
     for (;;) {
-      agent.charge('tool_attempt');
+      if (!tool.isFree) agent.charge('tool_attempt');
       this.attempts++;
       try {
         return await tool.run(this.arguments, agent.host.python, undefined, this.stepOf(tool));
       } catch (thrown) {
         const error = asKediError(thrown);
         if (error.type === 'RunBudgetExceeded') throw error;
+        if (thrown instanceof Correction) {
+          await this.fireFailure(tool, new KediError('ValueError', thrown.message), agent.host.runningTime() - began);
+          throw thrown;
+        }
         const retryOn = tool.retryOn?.length ? tool.retryOn : ['Exception'];
         if (this.attempts <= (tool.retries ?? 0) && error.isAny(retryOn)) {
           dropException(error);
           continue;
         }
-        const isFatal = !error.isAny(CORRECTABLE);
+        const isFatal = this.isDoomed || !error.isAny(CORRECTABLE);
         if (error.isAny(['Exception']) && !INTERRUPTIONS.includes(error.type))
           this.keep(tool, { text: error.message, error: error.type, ...(isFatal && { isFatal }) });
         return this.fail(tool, error, isFatal, agent.host.runningTime() - began);
@@ -219,7 +237,24 @@ class ToolCall {
       python: this.agent.host.python,
       recall: (fact) => this.results?.find(useFor(fact))?.text,
       remember: (fact, text) => this.results?.keep(useFor(fact), { text }),
+      printed: (output) => {
+        const { record } = this;
+        if (!record.snippet || record.snippet.output === output) return;
+        record.snippet = { ...record.snippet, output };
+        this.agent.host.toolChanged(record);
+      },
+      call: (nested, given) => this.callNested(nested, given),
     };
+  }
+
+  private callNested(tool: Tool, given: string): Promise<ToolOutcome> {
+    const { round, request } = this;
+    const index = round.nextIndex++;
+    const nested = { id: `${request.id}.${index}`, name: tool.name, arguments: given };
+    return new ToolCall(round, nested, [tool], index, request.id).run().catch((error: unknown) => {
+      this.isDoomed = true;
+      throw error;
+    });
   }
 
   private keep(tool: Tool, result: ToolResult): void {
@@ -227,9 +262,13 @@ class ToolCall {
     if (tool.isReplayable) this.results?.keep(this.useOf(tool), { ...result, ...(attempts > 1 && { attempts }) });
   }
 
-  private async fail(tool: Tool, error: KediError, isFatal: boolean, durationMs: number): Promise<never> {
+  private async fireFailure(tool: Tool, error: KediError, durationMs: number): Promise<void> {
     const natives = { duration_seconds: new Float(durationMs / 1000), error: error.exception ?? null };
     await this.fire('post_tool_use_failure', tool, { data: failureData(error), natives });
+  }
+
+  private async fail(tool: Tool, error: KediError, isFatal: boolean, durationMs: number): Promise<never> {
+    await this.fireFailure(tool, error, durationMs);
     if (isFatal) throw error;
     this.record.raised = true;
     dropException(error);

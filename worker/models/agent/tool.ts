@@ -47,6 +47,12 @@ export interface Tool extends ToolDefinition {
   origin: 'kedi' | 'builtin' | 'mcp';
   /** A stored result may stand for its body. Not so for the tools that steer the run, such as those of subagents. */
   isReplayable?: boolean;
+  /** Its argument `code` is a snippet for the sandbox. */
+  runsCode?: boolean;
+  /** No budget is charged for it. */
+  isFree?: boolean;
+  /** The kernel's description of a Python function. */
+  signature?: PyObject;
   /** Extra runs of a body that raised one of the classes in `retryOn`, or any `Exception` if that is empty. */
   retries?: number;
   retryOn?: string[];
@@ -87,6 +93,17 @@ export interface ToolStep {
   recall(fact: string): string | undefined;
   /** Stores with the answer something that depends on timing, for a replay to follow. */
   remember(fact: string, text: string): void;
+  /** Notes all that its snippet has printed so far. */
+  printed: (output: string) => void;
+  /** Calls a tool for its snippet, with arguments as JSON. A rejection fails the model call. */
+  call(tool: Tool, given: string): Promise<ToolOutcome>;
+}
+
+export interface ToolOutcome {
+  /** What the model is told. */
+  text: string;
+  /** `failed` uses up one of the model's corrections; a policy's denial does not. */
+  outcome: 'done' | 'failed' | 'unapproved';
 }
 
 /** Ends a tool call with something for the model to put right. */

@@ -83,7 +83,10 @@ export function artifactTools(policy: ArtifactPolicy, accessAt: (step: ToolStep)
           ),
         ]
       : []),
-    tool('run_artifact_code', CODE_DESCRIPTION, CODE, (access, given) => runCode(access, given, open)),
+    {
+      ...tool('run_artifact_code', CODE_DESCRIPTION, CODE, (access, given, step) => runCode(access, given, open, step)),
+      runsCode: true,
+    },
     {
       ...tool('release_artifact', 'Frees a stored result, which cannot be read afterwards.', RELEASE, release),
       risk: 'mutating',
@@ -168,8 +171,13 @@ async function query(access: Access, { ref_id, query, max_chars, top_k }: z.infe
 }
 
 /** A small result is sent as the code wrote it, since parsing would round its long integers. */
-async function runCode(access: Access, given: z.infer<typeof CODE>, open: OpenSandbox): Promise<JsonObject | string> {
-  const { json, stdout, provenance } = await reduce(access, given, open);
+async function runCode(
+  access: Access,
+  given: z.infer<typeof CODE>,
+  open: OpenSandbox,
+  step: ToolStep,
+): Promise<JsonObject | string> {
+  const { json, stdout, provenance } = await reduce(access, given, open, step.printed);
   const bytes = Buffer.byteLength(json);
   if (bytes < access.policy.threshold && bytes <= MOST_INLINE_BYTES)
     return `{"result":${json},"stdout":${JSON.stringify(stdout)}}`;

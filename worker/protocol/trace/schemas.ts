@@ -59,6 +59,8 @@ const toolCall = shape<ToolCallRecord>({
   id: text,
   name: text,
   arguments: anyData,
+  parent: maybeText,
+  snippet: z.optional(z.object({ code: text, output: text })),
   edits: z.optional(z.array(shape({ by: z.enum(['hook', 'approval']), arguments: anyData }))),
   approval: z.optional(z.object({ decision: z.enum(['allowed', 'denied', 'not needed']), reason: text })),
   source: z.optional(z.literal('replayed')),

@@ -23,7 +23,7 @@ try:
     import pydantic_monty as monty
     from pydantic_monty import OSPolicy  # noqa: F401 - Versions before 1 lack it.
 
-    from kedi_sandbox import open_session
+    from kedi_sandbox import Output, open_session
 except ImportError:
     send({"missing": {"python": sys.executable, "hasPip": find_spec("pip") is not None}})
     sys.exit()
@@ -40,7 +40,7 @@ def to_json(value: object) -> str:
 class Snippet:
     def __init__(self, request: Message, print_bytes: int) -> None:
         self.request = request
-        self.printed = monty.CollectString(max_bytes=print_bytes)
+        self.printed = Output(print_bytes)
         # By Monty's number: the calls that the code has made since it last waited.
         self.calls: dict[int, Message] = {}
 
@@ -56,14 +56,15 @@ class Snippet:
             ending = {"error": text, "isLost": text.startswith(LIMIT_ERRORS)}
             if frames := error.traceback():
                 ending["line"] = frames[-1].line
-        return {**ending, "output": self.printed.output}
+        return {**ending, "output": str(self.printed)}
 
     def drive(self, session: monty.MontySession) -> Message:
         names = self.request["functions"]
         step = session.feed_start(
             self.request["code"],
-            inputs={name: json.loads(text) for name, text in self.request["inputs"].items()},
-            external_lookup={name: stand_in(name) for name in names},
+            # As variables, since a built-in would win over a function of its name that was only looked up.
+            inputs={name: stand_in(name) for name in names}
+            | {name: json.loads(text) for name, text in self.request["inputs"].items()},
             print_callback=self.printed,
         )
         while not isinstance(step, monty.MontyComplete):
@@ -99,7 +100,7 @@ class Snippet:
 
     def settle(self) -> dict[int, Any]:
         calls, self.calls = self.calls, {}
-        send({"calls": list(calls.values()), "output": self.printed.output})
+        send({"calls": list(calls.values()), "output": str(self.printed)})
         return {
             number: {"return_value": json.loads(each["json"])}
             if "json" in each

@@ -27,7 +27,6 @@ export async function openToolbox(
   address: string,
 ): Promise<Toolbox> {
   const contributions = contributionsOf(configuration);
-  if (configuration.codemode) throw unsupported('code mode (> codemode:)');
   if (configuration.backend?.name === 'langchain' && contributions.some(({ gates }) => gates.length > 0))
     throw unsupported("a deferred capability under the adapter 'langchain'");
   const servers = new Map(

@@ -8,7 +8,12 @@ import { contractFor } from '../../core/contracts';
 import type { Sections } from '../../core/lanes/sections';
 import { nestedAround } from '../../core/lifetimes';
 import { TEXT, validatorOf } from '../../core/validation';
-import type { Procedure, Site } from '../../state';
+import type { Lane, Procedure, Site } from '../../state';
+
+export interface ProgramTool extends Tool {
+  /** The validator of a procedure's result, resolved on the lane that asks. */
+  resultType?(lane: Lane): Promise<Value>;
+}
 
 /** Undefined when the name is neither. */
 export async function toolNamed(sections: Sections, site: Site, name: string): Promise<Tool | undefined> {
@@ -45,7 +50,11 @@ async function procedureTool({ lane }: Site, procedure: Procedure): Promise<Tool
   // The tool does not keep the function, which would keep a nested procedure's variables for good.
   const withFunction: WithFunction = async (python, use) =>
     using(await lane.procedures.functionOf(python, procedure), use);
-  const tool = await pythonTool(lane.python.bind(lane), withFunction, types, options);
+  const tool: ProgramTool = await pythonTool(lane.python.bind(lane), withFunction, types, options);
+  tool.resultType = async (asking) => {
+    const site = { ...definition, lane: asking };
+    return validatorOf(site, node.returns ? await contractFor(site, node.returns) : TEXT);
+  };
   tool.reserve = () => {
     nested?.enter(procedure);
     return () => nested?.leave(procedure);
@@ -60,7 +69,7 @@ function asBuiltIn(tool: Tool): Tool {
       if (!(error instanceof KediError && error.isAny(['PatchConflict']))) throw error;
       return `Patch rejected; no changes made: ${error.message}`;
     });
-  return { ...tool, origin: 'builtin', place: undefined, run };
+  return { ...tool, origin: 'builtin', place: undefined, run, runsCode: tool.name === 'execute_code' };
 }
 
 function optionsOf(fields: tree.Field[]): ToolOptions {

@@ -2,6 +2,7 @@
 import type { Tool } from '../../../models/agent/tool';
 import { ArtifactBoundary } from '../../../models/artifacts/boundary';
 import { type CallHost, ModelCall } from '../../../models/call';
+import type { CodeMode } from '../../../models/code-mode/code-mode';
 import type { AnswerFormat, CallPlan } from '../../../models/plan';
 import type { AnswerStore } from '../../../models/recording/store';
 import type { Spending } from '../../../models/spending';
@@ -9,6 +10,7 @@ import type { CallRecord } from '../../../protocol/calls';
 import type { Value } from '../../../python';
 import type { Lane, Site } from '../../state';
 import { type AgentContext, agentFor, type CallEnvironment, modelSite, runIdOf } from '../agents/agent';
+import { codeModeOn } from '../agents/code-mode';
 import type { Subagent } from '../agents/contributions';
 import { sandboxOn } from '../agents/sandbox';
 import { openToolbox } from '../agents/toolbox';
@@ -51,16 +53,18 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
     openSandbox: (limits) => sandboxOn(calls.lanes, lane, limits),
     runningTime: () => calls.clock.now(),
   });
+  let codeMode: CodeMode | undefined;
   try {
+    const tools = (): Tool[] => toolbox.tools.map((tool) => onLane(calls, tool, lane));
+    if (configuration.codemode) {
+      const host = { tools, spend: () => links?.plan.spend?.('tool calls', 1) };
+      codeMode = await calls.arrivals.after(codeModeOn(calls.lanes, lane, configuration.codemode, host), 'slow');
+    }
     const agent = agentFor(
       calls,
       inModel,
       environment,
-      () =>
-        artifacts.offer([
-          ...toolbox.tools.map((tool) => onLane(calls, tool, lane)),
-          ...(links?.tools(toolbox.subagents) ?? []),
-        ]),
+      () => artifacts.offer([...(codeMode?.tools() ?? tools()), ...(links?.tools(toolbox.subagents) ?? [])]),
       record,
       adapter,
     );
@@ -71,7 +75,13 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
       !child &&
       JSON.stringify([adapter, models, options.effort, settings, toolbox.servers, agent.definitions]);
     const { pasts } = conversation;
-    const systemParts = [question.firstRules, configuration.instructions, ...toolbox.guidance, question.lastRules];
+    const systemParts = [
+      question.firstRules,
+      configuration.instructions,
+      ...toolbox.guidance,
+      codeMode?.guidance,
+      question.lastRules,
+    ];
     const plan: CallPlan = {
       ...options,
       ...links?.plan,
@@ -96,6 +106,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
     if (child) child.history = call.history;
     return call.values;
   } finally {
+    codeMode?.close();
     links?.close();
     await calls.arrivals.after(toolbox.close(), 'slow');
   }

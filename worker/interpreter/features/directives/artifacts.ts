@@ -1,8 +1,8 @@
-/** The fields of `> artifacts:`, and the switch of `> codemode:`. */
+/** The fields of `> artifacts:`. */
 import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import type { Configuration, Site } from '../../state';
-import { type BlockDirective, dataOf, fieldsOf, isEnabled, requireCount, stringsOf, switchOf, wordOf } from './values';
+import { type BlockDirective, dataOf, fieldsOf, requireCount, stringsOf, switchOf, wordOf } from './values';
 
 type Reader = (site: Site, setting: tree.Setting, name: string) => Promise<unknown>;
 
@@ -61,10 +61,4 @@ export async function artifactsOf(site: Site, directive: BlockDirective): Promis
   for (const [name, setting] of Object.entries(fieldsOf(directive, Object.keys(READERS))))
     if (setting) read[name] = await READERS[name]?.(site, setting, name);
   return read;
-}
-
-/** A block is there to configure code mode, so it is on unless it says otherwise. */
-export async function isCodemodeOn(site: Site, { value, fields }: BlockDirective): Promise<boolean> {
-  const setting = value ?? fields.find(({ name }) => name === 'enabled')?.value;
-  return !setting || isEnabled(site, 'codemode', setting);
 }

@@ -13,8 +13,8 @@ const words = (text: string): string[] => text.split(/\s+/);
 
 const FEATURES = words(`structured_output profile_override model_override effort settings stateful_history
   history_replay history_processing tool_registration native_approvals native_approval_handler hooks
-  subagents background_subagents mcp artifacts`);
-const MISSING_FEATURES = words(`codemode native_artifacts native_compaction stream_events`);
+  subagents background_subagents mcp artifacts codemode`);
+const MISSING_FEATURES = words(`native_artifacts native_compaction stream_events`);
 
 const SENT =
   words(`temperature top_p max_tokens seed presence_penalty frequency_penalty stop_sequences logit_bias timeout

@@ -5,8 +5,9 @@ import type { Json } from '../../../models/request';
 import { render } from '../../core/text';
 import type { Configuration, Site } from '../../state';
 import { hooksOf, limitsOf, narrowBudget, policyOf } from './agent-directives';
-import { artifactsOf, isCodemodeOn } from './artifacts';
+import { artifactsOf } from './artifacts';
 import { ADAPTERS, AGENTS, EFFORTS, requireKnownFeature } from './backends';
+import { codeModeOf } from './code-mode';
 import { use, withoutGuidance } from './profiles';
 import { mcpServerOf, skillsOf } from './tool-sources';
 import { type BlockDirective, callableIn, dataOf, type DirectiveContext, fieldsOf, isEnabled, wordOf } from './values';
@@ -51,7 +52,7 @@ export async function changesOf(
     case 'artifacts':
       return { artifacts: { ...before.artifacts, ...(await artifactsOf(site, directive)) } };
     case 'codemode':
-      return { codemode: await isCodemodeOn(site, directive) };
+      return { codemode: await codeModeOf(site, directive) };
     case 'mcp':
       return { mcp: [...before.mcp, await mcpServerOf(context, site, directive)] };
     case 'skills':

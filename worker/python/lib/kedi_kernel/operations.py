@@ -72,6 +72,7 @@ OPERATIONS: dict[str, Operation] = {
     "judgeAnswer": on_first_use("answers", "judge_answer"),
     "processHistory": on_first_use("conversation", "process_history"),
     "describeTool": on_first_use("tools", "describe_tool"),
+    "resultSchema": on_first_use("tools", "result_schema"),
     "checkArguments": on_first_use("tools", "check_arguments"),
     "runTool": on_first_use("tools", "run_tool"),
     "classNameOf": on_first_use("tools", "class_name_of"),

@@ -69,6 +69,19 @@ def describe_tool(function: Callable[..., object], parameter_types: list[Contrac
     return [hold(signature), json.dumps(facts)]
 
 
+def result_schema(described: Signature | Contract) -> str | None:
+    from pydantic import PydanticUserError
+
+    if isinstance(described, Signature):
+        if described.declared.return_annotation is described.declared.empty:
+            return None
+        described = Contract(described.declared.return_annotation)
+    try:
+        return schema_of(described)
+    except PydanticUserError:
+        return None
+
+
 def check_arguments(signature: Signature, text: str) -> dict[str, object]:
     """Gives the `arguments` with the defaults filled in, or the `problems`."""
     from pydantic import ValidationError
