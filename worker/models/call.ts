@@ -147,6 +147,9 @@ export class ModelCall {
       const answered = await this.steeredRequest(turn);
       if (!answered) continue;
       const { reply, results } = answered;
+      // An outside agent does not wait for us, so a stop at its tools comes after its turn.
+      for (const tool of reply.agentTools ?? [])
+        await plan.agent.host.toolReached(undefined, { ...tool, startedMs: 0 });
       if (reply.toolRequests.length > 0) {
         plan.spend?.('tool calls', reply.toolRequests.length);
         turn.push(...reply.messages, await runToolCalls(plan.agent, reply.toolRequests, results));
@@ -205,7 +208,9 @@ export class ModelCall {
     const messages = [...this.history.flat(), ...turn];
     const request = { model, system, messages, schema: format.schema, tools: agent.definitions, effort, settings };
     requireRoom(request, plan.contextLimit);
-    return agent.host.interruptibly(signal, (either) => sender.send(request, either));
+    return agent.host.interruptibly(signal, (either) =>
+      sender.send({ ...request, agent: plan.outside?.digest }, either),
+    );
   }
 
   private noteRequest(turn: Turn): void {

@@ -1,5 +1,6 @@
 /** What the interpreter asks of one model call. */
 import type { Value } from '../python/values';
+import type { OutsideAgent } from './acp/outside-agent';
 import type { Agent } from './agent/agent';
 import type { Attachment } from './media';
 import type { JsonSchema, Message, ModelRequest } from './request';
@@ -26,6 +27,8 @@ export interface CallPlan extends Pick<ModelRequest, 'system' | 'settings' | 'ef
   history: Turn[];
   format: AnswerFormat;
   agent: Agent;
+  /** Answers in the place of a provider. */
+  outside?: OutsideAgent;
   retries: number;
   contextLimit: number;
   /** Before each request: the earlier turns to keep. */

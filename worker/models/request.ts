@@ -1,7 +1,7 @@
 /** One request to a model and its reply, as plain JSON that no provider has shaped yet. */
 import type { JSONValue, ModelMessage } from 'ai';
 import { KediError } from '../errors';
-import type { Route, TokenUsage } from '../protocol/calls';
+import type { Route, TokenUsage, ToolCallRecord } from '../protocol/calls';
 
 export type Json = JSONValue;
 export type JsonSchema = Record<string, Json>;
@@ -26,6 +26,8 @@ export interface ModelRequest {
   effort?: string;
   /** By their names in `> settings:`, without those that are Kedi's own. `CREDENTIAL_SETTINGS` may be among them. */
   settings: Record<string, Json>;
+  /** The digest of the outside agent that it goes to. */
+  agent?: string;
 }
 
 /** Settings that may hold a key. They are never shown or stored. */
@@ -54,6 +56,10 @@ export interface Reply {
   messages: Message[];
   /** Only what the provider reported. */
   usage?: TokenUsage;
+  /** The tools that an outside agent ran itself on the way to this reply. */
+  agentTools?: Omit<ToolCallRecord, 'startedMs' | 'durationMs'>[];
+  /** In US dollars, as an outside agent reported it. */
+  cost?: number;
 }
 
 /** The assistant's turn when it holds nothing but text. */

@@ -32,7 +32,7 @@ export class Sender {
 
   constructor(
     private readonly record: CallRecord,
-    private readonly plan: Pick<CallPlan, 'models' | 'retries' | 'agent'>,
+    private readonly plan: Pick<CallPlan, 'models' | 'retries' | 'agent' | 'outside'>,
     private readonly host: SenderHost,
   ) {
     this.models = plan.models;
@@ -69,26 +69,31 @@ export class Sender {
     const times = { startedMs: this.host.now(), durationMs: 0 };
     const attempt: AttemptRecord = { model, source: 'replayed', ...times, reasoning, answer, cut, usage };
     this.record.attempts.push(attempt);
+    if (reply.cost !== undefined) attempt.cost = reply.cost;
+    for (const tool of reply.agentTools ?? [])
+      this.plan.agent.host.toolChanged({ ...tool, source: 'replayed', ...times });
     await this.host.spending?.price(this.record, attempt, request);
   }
 
   private async attempt(request: ModelRequest, signal: AbortSignal | undefined): Promise<Reply> {
     const { record, host } = this;
-    const { sendRequest } = await import('./providers/transport');
+    const { outside, agent } = this.plan;
+    const { sendRequest } = outside ?? (await import('./providers/transport'));
     host.recording?.requireWritable?.();
     await host.spending?.admit((reason) => host.stopForCost(reason));
     const wire: Wire = {};
     const attempt: AttemptRecord = { model: request.model, source: 'live', startedMs: host.now(), durationMs: 0 };
     host.changed(Object.assign(record, { sentMs: attempt.startedMs }));
+    const options = { wire, signal, envFile: host.envFile, addSecret: host.addSecret, host: agent.host };
     try {
-      const reply = await sendRequest(request, { wire, signal, envFile: host.envFile, addSecret: host.addSecret });
-      const { reasoning, text: answer, cut, usage } = reply;
-      Object.assign(attempt, { reasoning, answer, cut, usage });
+      const reply = await sendRequest(request, options);
+      const { reasoning, text: answer, cut, usage, cost } = reply;
+      Object.assign(attempt, { reasoning, answer, cut, usage, cost });
       return reply;
     } catch (error) {
       if (error instanceof UnusableReply) {
-        const { reasoning, text, cut, usage } = error.reply;
-        Object.assign(attempt, { reasoning, answer: (cut && text) || undefined, cut, usage });
+        const { reasoning, text, cut, usage, cost } = error.reply;
+        Object.assign(attempt, { reasoning, answer: (cut && text) || undefined, cut, usage, cost });
       }
       attempt.errors = [asKediError(error).message];
       throw error;

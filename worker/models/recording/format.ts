@@ -26,6 +26,14 @@ export const ENTRY_STARTS = ['{"request":', '{"tool":', '{"server":'];
 const object = z.record(z.string(), z.unknown());
 const count = z.optional(z.number());
 
+const agentToolSchema = z.object({
+  id: z.string(),
+  name: z.string(),
+  approval: z.optional(z.object({ decision: z.literal('denied'), reason: z.string() })),
+  result: z.optional(z.string()),
+  error: z.optional(z.string()),
+});
+
 export const entrySchema = z.object({
   request: z.object({ model: z.string(), messages: z.array(object) }),
   occurrence: z.int().check(z.positive()),
@@ -40,6 +48,8 @@ export const entrySchema = z.object({
     rejection: z.optional(z.string()),
     toolRequests: z.optional(z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() }))),
     messages: z.optional(z.array(object)),
+    agentTools: z.optional(z.array(agentToolSchema)),
+    cost: z.optional(z.number().check(z.nonnegative())),
   }),
   usage: z.optional(z.record(z.string(), count)),
 });
@@ -102,12 +112,22 @@ export function nameOf({ request, occurrence, reply }: Entry): string {
 const UNMATCHED_SETTINGS = [...CREDENTIAL_SETTINGS, 'timeout'];
 
 /** What decides the answer, in one spelling and without the parts that are empty. */
-export function storedRequest({ model, system, messages, schema, tools, effort, settings }: ModelRequest): Fields {
+export function storedRequest({
+  model,
+  agent,
+  system,
+  messages,
+  schema,
+  tools,
+  effort,
+  settings,
+}: ModelRequest): Fields {
   const id = splitModelId(model);
   const kept = Object.entries(settings).filter(([name]) => !UNMATCHED_SETTINGS.includes(name));
   return asFields({
     model: id ? `${id.prefix}:${id.name}` : model,
     messages: JSON.parse(withoutBytes(JSON.stringify(messages), messages)) as Json,
+    agent,
     system: system || undefined,
     schema,
     tools: tools.length > 0 ? tools : undefined,
@@ -116,7 +136,8 @@ export function storedRequest({ model, system, messages, schema, tools, effort, 
   });
 }
 
-export function storedReply({ model, text, reasoning, cut, rejection, toolRequests, messages }: Reply): Fields {
+export function storedReply(reply: Reply): Fields {
+  const { model, text, reasoning, cut, rejection, toolRequests, messages, agentTools, cost } = reply;
   const { turn } = asFields({ turn: messages });
   return asFields({
     model,
@@ -125,6 +146,8 @@ export function storedReply({ model, text, reasoning, cut, rejection, toolReques
     cut,
     rejection,
     toolRequests: toolRequests.length > 0 ? toolRequests : undefined,
+    agentTools: agentTools?.length ? agentTools : undefined,
+    cost,
     messages: isDeepStrictEqual(turn, plainAnswer(text)) ? undefined : turn,
   });
 }
@@ -139,8 +162,10 @@ export function replyFrom(fields: Fields, usage: Entry['usage']): Reply {
     reasoning = reasoningIn(messages),
     cut,
     rejection,
+    agentTools,
+    cost,
   } = fields as unknown as Pick<Reply, 'model' | 'text'> & Partial<Reply>;
-  return { model, text, reasoning, cut, rejection, toolRequests, messages, ...(usage && { usage }) };
+  return { model, text, reasoning, cut, rejection, toolRequests, messages, agentTools, cost, ...(usage && { usage }) };
 }
 
 /** The same for two values exactly when they differ at most in the order of their keys. */

@@ -158,10 +158,11 @@ class Recording implements AnswerStore {
     ownKey: unknown,
   ): Reply {
     const restore = (stored: Fields): Restored => placeholders.restore(stored, asked, ownKey);
-    // The program never reads reasoning, so a secret there that cannot be put back does not cost the answer. The
+    // The program never reads reasoning or an outside agent's tools, so a secret there that cannot be put back does not cost the answer. The
     // assistant's turn holds it too, and must stay as it was only for a tool round.
     const shown = JSON.stringify({
       reasoning: reply.reasoning,
+      agentTools: reply.agentTools,
       messages: reply.toolRequests ? undefined : reply.messages,
     });
     const masked = shown.replace(PLACEHOLDER, (each) => (restore({ each }).gaps.length > 0 ? VALUE_MARKER : each));

@@ -67,6 +67,8 @@ export class TraceHiding implements Hiding {
 
   answerOf(reply: Reply, captures: readonly string[]): Pick<AnswerItem, 'reply' | 'intact'> {
     const stored = storedReply({ ...reply, reasoning: undefined, messages: reply.messages.map(withoutReasoning) });
+    // The program never reads an outside agent's tools, so they serve with their secrets hidden.
+    if (stored.agentTools) Object.assign(stored, this.hide({ agentTools: stored.agentTools }));
     const intact = keyOf(stored);
     const isWhole = keyOf(this.hide(stored)) === intact && redactedAnswer(reply.text, captures) === reply.text;
     return isWhole ? { reply: stored, intact } : {};
