@@ -150,6 +150,7 @@ export class Execution {
     this.lastMoment = await this.recorder?.logEnd();
     const last = await this.inspector?.finish();
     const exit = await this.run.python.close();
+    await this.run.calls.outsideAgents?.close();
     this.end(exit && exit.code !== 0 ? this.reportDeath(exit) : exitCode, last);
   }
 

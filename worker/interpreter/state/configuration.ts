@@ -23,7 +23,7 @@ export interface ConfigurationOf<Profile> {
   readonly model?: string;
   readonly fallback: readonly string[];
   /** The model framework, or the outside agent, that was selected last. */
-  readonly backend?: { kind: 'adapter' | 'agent'; name: string };
+  readonly backend?: { kind: 'adapter' | 'agent'; name: string; command?: readonly string[] };
   readonly effort?: string;
   readonly instructions?: string;
   readonly settings: Readonly<Record<string, Json>>;

@@ -1,5 +1,6 @@
 /** Builds the agent of one call from the record and the running nesting at its statement. */
 import type { Clock } from '../../../clock';
+import type { Agents } from '../../../models/acp/agents';
 import { Agent, type AgentHost, type Budget } from '../../../models/agent/agent';
 import { callHook } from '../../../models/agent/handlers';
 import type { Tool, ToolArguments } from '../../../models/agent/tool';
@@ -39,6 +40,8 @@ export interface AgentContext extends Pick<AgentHost, 'note' | 'now'> {
   readonly lanes: Lanes;
   readonly clock: Clock;
   listener?: CallListener;
+  /** Once a call has needed one. */
+  outsideAgents?: Agents;
   /** Whether a person allows a tool call. Undefined when nobody is there to ask. */
   approve: AgentHost['askPerson'];
 }

@@ -14,6 +14,7 @@ import { codeModeOn } from '../agents/code-mode';
 import type { Subagent } from '../agents/contributions';
 import { sandboxOn } from '../agents/sandbox';
 import { openToolbox } from '../agents/toolbox';
+import { agentNameOf } from '../directives/agent-connection';
 import { requestOptions } from '../directives/backends';
 import { addressBelow, type CallAddresses, liesAhead, mayHaveMoved } from './address';
 import type { Arrivals } from './arrivals';
@@ -39,9 +40,13 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
   const { environment, record } = question;
   const { lane } = site;
   const { configuration, child } = environment;
+  record.model = agentNameOf(configuration) ?? record.model;
   const { adapter, ...options } = requestOptions(configuration, calls.request.adapter);
   const { prompt, media, substitutions } = await renderDraft(site, question.draft, question.label ?? '');
   const format = { ...(await question.format(site)), repair: calls.request.words.repair };
+  const outside =
+    configuration.backend?.command &&
+    (await calls.arrivals.after(import('./outside-agent'))).outsideAgentFor(calls, environment, format);
   const inModel = modelSite(site);
   addressBelow(inModel.scope.activation, record.address);
   const links = calls.linksOf(inModel, environment, runIdOf(environment, record));
@@ -73,6 +78,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
     const past =
       configuration.history.enabled &&
       !child &&
+      !outside &&
       JSON.stringify([adapter, models, options.effort, settings, toolbox.servers, agent.definitions]);
     const { pasts } = conversation;
     const systemParts = [
@@ -92,6 +98,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
       system: systemParts.filter(Boolean).join('\n\n') || undefined,
       history: child?.history ?? ((past && pasts.get(past)) || []),
       format,
+      outside,
       agent,
       processHistory: historyProcessor(inModel, configuration.history, adapter),
     };

@@ -1,4 +1,5 @@
 /** What Kedi's model frameworks take, and what of it we do. Both frameworks mean the same to a program. */
+import { refused } from '../../../../base/refusals';
 import { KediError, unsupported } from '../../../errors';
 import type { CallPlan } from '../../../models/plan';
 import type { Json } from '../../../models/request';
@@ -6,7 +7,6 @@ import type { Configuration } from '../../state';
 import { requireCount } from './values';
 
 export const ADAPTERS = ['pydantic', 'langchain'];
-export const AGENTS = ['claude', 'codex', 'acp', 'a2a'];
 export const EFFORTS = ['minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
 
 const words = (text: string): string[] => text.split(/\s+/);
@@ -14,7 +14,6 @@ const words = (text: string): string[] => text.split(/\s+/);
 const FEATURES = words(`structured_output profile_override model_override effort settings stateful_history
   history_replay history_processing tool_registration native_approvals native_approval_handler hooks
   subagents background_subagents mcp artifacts codemode`);
-const MISSING_FEATURES = words(`native_artifacts native_compaction stream_events`);
 
 const SENT =
   words(`temperature top_p max_tokens seed presence_penalty frequency_penalty stop_sequences logit_bias timeout
@@ -25,15 +24,19 @@ const LANGCHAIN_SPELLINGS: Record<string, string> = {
   model_kwargs: 'extra_body',
   max_retries: 'request_retries',
 };
-const LANGCHAIN_MISSING = words('reasoning callbacks rate_limiter configurable_fields configurable_prefix');
 
 const DEFAULT_RETRIES = 2;
 const DEFAULT_CONTEXT_LIMIT = 200_000;
 const LEAST_CONTEXT_LIMIT = 32_768;
 
 export function requireKnownFeature(name: string): string {
-  if (FEATURES.includes(name) || MISSING_FEATURES.includes(name)) return name;
+  if (FEATURES.includes(name) || refused.feature(name)) return name;
   throw new KediError('ValueError', `> requires: does not know '${name}'`);
+}
+
+function refuseAny(names: readonly string[], refusal: (name: string) => string | undefined): void {
+  const feature = names.map(refusal).find(Boolean);
+  if (feature) throw unsupported(feature);
 }
 
 export type RequestOptions = Pick<CallPlan, 'settings' | 'effort' | 'retries' | 'contextLimit'> & { adapter: string };
@@ -41,16 +44,21 @@ export type RequestOptions = Pick<CallPlan, 'settings' | 'effort' | 'retries' | 
 /** Checks that a call can be made under this record, and sorts out its settings. */
 export function requestOptions(configuration: Configuration, defaultAdapter = 'pydantic'): RequestOptions {
   const { backend = { kind: 'adapter', name: defaultAdapter }, requires } = configuration;
-  if (backend.kind === 'agent') throw unsupported(`the outside agent '${backend.name}'`);
+  if (backend.kind === 'agent') {
+    refuseAny([backend.name], refused.agent);
+    return { adapter: backend.name, settings: {}, retries: 0, contextLimit: Infinity };
+  }
   if (!ADAPTERS.includes(backend.name))
     throw new KediError('ValueError', `the default adapter must be ${ADAPTERS.join(' or ')}`);
-  const lacking = requires.find((feature) => !FEATURES.includes(feature));
-  if (lacking) throw unsupported(`the required feature '${lacking}'`);
+  refuseAny(requires, refused.feature);
 
   const isLangchain = backend.name === 'langchain';
   const given = Object.entries(configuration.settings).filter(([, value]) => value !== null);
-  const missing = isLangchain && given.find(([name]) => LANGCHAIN_MISSING.includes(name));
-  if (missing) throw unsupported(`the setting '${missing[0]}'`);
+  if (isLangchain)
+    refuseAny(
+      given.map(([name]) => name),
+      refused.langchainSetting,
+    );
   const all = Object.fromEntries(
     given.map(([name, value]) => [(isLangchain && LANGCHAIN_SPELLINGS[name]) || name, value]),
   );

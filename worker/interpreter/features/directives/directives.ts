@@ -4,9 +4,10 @@ import { KediError, unsupported } from '../../../errors';
 import type { Json } from '../../../models/request';
 import { render } from '../../core/text';
 import type { Configuration, Site } from '../../state';
+import { agentOf } from './agent-connection';
 import { hooksOf, limitsOf, narrowBudget, policyOf } from './agent-directives';
 import { artifactsOf } from './artifacts';
-import { ADAPTERS, AGENTS, EFFORTS, requireKnownFeature } from './backends';
+import { ADAPTERS, EFFORTS, requireKnownFeature } from './backends';
 import { codeModeOf } from './code-mode';
 import { use, withoutGuidance } from './profiles';
 import { mcpServerOf, skillsOf } from './tool-sources';
@@ -28,7 +29,7 @@ export async function changesOf(
     case 'adapter':
       return { backend: { kind: 'adapter', name: await wordOf(site, directive.value, 'an adapter', ADAPTERS) } };
     case 'agent':
-      return { backend: { kind: 'agent', name: await agentOf(site, directive) } };
+      return { backend: await agentOf(site, directive) };
     case 'instructions': {
       const instructions = await render(site, directive.text);
       site.lane.listener?.reads?.instructed({ ...site, at: directive }, instructions);
@@ -67,10 +68,6 @@ async function fallbackOf(site: Site, settings: tree.Setting[]): Promise<string[
   throw new KediError('TypeError', 'a fallback must be a model id or a list of them');
 }
 
-function agentOf(site: Site, { value, fields }: BlockDirective): Promise<string> {
-  return wordOf(site, value ?? { ...site.at, kind: 'raw', text: fields[0]?.name ?? '' }, 'an agent', AGENTS);
-}
-
 async function settingsOf(
   { addSecrets }: DirectiveContext,
   site: Site,
@@ -79,6 +76,7 @@ async function settingsOf(
   const settings: Record<string, Json> = {};
   for (const { name, value } of fields) if (value) settings[name] = await dataOf(site, value);
   addSecrets({ api_key: settings.api_key, ...(settings.extra_headers as object | undefined) });
+  addSecrets({ ...(settings.env as object | undefined) });
   return settings;
 }
 
