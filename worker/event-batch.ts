@@ -1,6 +1,6 @@
 /**
- * Reused calls end faster than a message for each of their steps can be sent. Their events go in batches, which hold only
- * the latest state of a call and no wait that is already over.
+ * Reused calls, and the tools of a snippet, end faster than a message for each of their steps can be sent. Their events
+ * go in batches, which hold only the latest state of a call and no wait that is already over.
  */
 import type { WorkerEvent } from './protocol/messages';
 
