@@ -159,10 +159,17 @@ test('the limits hold, and the sandbox has nothing of the host', async () => {
   );
 });
 
-test('code that never ends is stopped, and the call goes on', async () => {
-  const program = ['> codemode:', '  request_timeout: 1.5', '>> go'];
-  const outcome = await ask(program, [code('while True: pass'), DONE], WITH_MONTY);
-  expect([outcome.exitCode, ...toolResults(outcome)]).toEqual([0, expect.stringMatching(/TimeoutError.*are gone/)]);
+test.each([
+  ['request_timeout: 1.5', 'while True: pass', /TimeoutError.*are gone/],
+  ['max_feed_seconds: 0.2', 'while True: pass', /TimeoutError.*are gone/],
+  ['max_memory_bytes: 20000000', 'len("x" * 50_000_000)', /MemoryError.*are gone/],
+])('code that passes %s is stopped, and the call goes on', async (field, snippet, told) => {
+  const outcome = await ask(['> codemode:', `  ${field}`, '>> go'], [code(snippet), DONE], WITH_MONTY);
+  expect([outcome.exitCode, ...toolResults(outcome)]).toEqual([0, expect.stringMatching(told)]);
+});
+
+test("a tool's name in code hides none of Python's", () => {
+  expect(['type', 'asyncio', 'class', 'types'].map(callableName)).toEqual(['type_', 'asyncio_', 'class_', 'types']);
 });
 
 test.each([

@@ -5,9 +5,14 @@ import type { JsonObject, Tool } from '../agent/tool';
 import type { JsonSchema } from '../request';
 import type { CodeModeSettings } from './settings';
 
-const KEYWORDS =
+/** Python's keywords and built-in functions, and the module that code needs to await several calls. */
+const RESERVED =
   `False None True and as assert async await break class continue def del elif else except finally for from
-  global if import in is lambda nonlocal not or pass raise return try while with yield`.split(/\s+/);
+  global if import in is lambda nonlocal not or pass raise return try while with yield asyncio
+  abs aiter all anext any ascii bin bool breakpoint bytearray bytes callable chr classmethod compile complex delattr
+  dict dir divmod enumerate eval exec filter float format frozenset getattr globals hasattr hash hex id input int
+  isinstance issubclass iter len list locals map max memoryview min next object oct open ord pow print property range
+  repr reversed round set setattr slice sorted staticmethod str sum super tuple type vars zip`.split(/\s+/);
 
 /** Undefined for a tool that does not say what it returns. */
 export type ResultSchema = (tool: Tool) => Promise<JsonSchema | undefined>;
@@ -89,10 +94,10 @@ export class Catalog {
   }
 }
 
-/** A tool may have a name that Python cannot spell, as those of MCP servers often do. */
+/** A tool may have a name that Python cannot spell or already uses, as those of MCP servers often do. */
 export function callableName(name: string): string {
   const word = name.normalize('NFKC').replace(/\P{XID_Continue}/gu, '_');
-  if (KEYWORDS.includes(word)) return `${word}_`;
+  if (RESERVED.includes(word)) return `${word}_`;
   return /^[\p{XID_Start}_]/u.test(word) ? word : `_${word}`;
 }
 

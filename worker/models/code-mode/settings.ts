@@ -12,7 +12,9 @@ export const CODE_MODE_LIMITS = {
   max_tool_result_bytes: 256_000,
   max_total_tool_result_bytes: 1_000_000,
   max_print_bytes: 256_000,
-  /** In seconds. */
+  max_memory_bytes: 256 * 1024 * 1024,
+  /** These two are in seconds. Both time a snippet's own work, so the lower one holds. */
+  max_feed_seconds: 60,
   request_timeout: 60,
 };
 

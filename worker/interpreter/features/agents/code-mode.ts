@@ -16,7 +16,11 @@ export async function codeModeOn(
   host: Pick<CodeModeHost, 'tools' | 'spend'>,
 ): Promise<CodeMode> {
   const { openCodeMode } = await import('../../../models/code-mode/code-mode');
-  const sandbox = sandboxOn(lanes, lane, { seconds: settings.request_timeout, printBytes: settings.max_print_bytes });
+  const sandbox = sandboxOn(lanes, lane, {
+    seconds: Math.min(settings.max_feed_seconds, settings.request_timeout),
+    printBytes: settings.max_print_bytes,
+    limits: { max_memory: settings.max_memory_bytes },
+  });
   return openCodeMode(settings, { ...host, sandbox, resultSchema: (tool) => resultSchema(lane, tool) });
 }
 

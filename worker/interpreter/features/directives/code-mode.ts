@@ -5,6 +5,7 @@ import type { Site } from '../../state';
 import { type BlockDirective, dataOf, fieldsOf, isEnabled, requireCount } from './values';
 
 const LIMITS = Object.keys(CODE_MODE_LIMITS) as (keyof typeof CODE_MODE_LIMITS)[];
+const TIMES = ['max_feed_seconds', 'request_timeout'];
 /** Monty refuses a duration that its clock cannot hold. */
 const MOST_SECONDS = 1e9;
 
@@ -17,7 +18,7 @@ export async function codeModeOf(site: Site, directive: BlockDirective): Promise
     const setting = fields[name];
     if (!setting) continue;
     const data = await dataOf(site, setting);
-    if (name !== 'request_timeout') settings[name] = requireCount(data, name, 1, Number.MAX_SAFE_INTEGER);
+    if (!TIMES.includes(name)) settings[name] = requireCount(data, name, 1, Number.MAX_SAFE_INTEGER);
     else if (typeof data === 'number' && data > 0) settings[name] = Math.min(data, MOST_SECONDS);
     else throw new KediError('ValueError', `${name} must be a number of seconds, above 0`);
   }
