@@ -31,6 +31,7 @@ test('a package with Kedi dependencies and adapters can be imported', async () =
 test.each(['agent: robot', 'adapter: local'])("a package's %s is refused at its line", async (choice) => {
   const project = withPackages(lines('> import: outer', `> ${choice}`));
   const refusal = /main\.kedi:2:[^]*the package's adapter '\w+' is not supported/;
+  expect((await commandLine(project, ['run', 'main.kedi'])).stderr).toMatch(refusal);
   expect((await commandLine(project, ['doctor', 'main.kedi'])).stdout).toMatch(refusal);
 });
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { debug, FENCE, lines, run } from '../support';
+import { ask, debug, FENCE, lines, run, texts } from '../support';
 
 test('> show: goes where print does, on any thread', async () => {
   const program = lines(
@@ -34,6 +34,16 @@ test.each([
 test('media in single angle brackets is told of references', async () => {
   const { stderr } = await run({ 'main.kedi': '> import: media\n> show: See <document(a.txt)>\n', 'a.txt': 'A' });
   expect(stderr).toContain('has no text form; attach it to a prompt as <<value>>');
+});
+
+test('> requires: knows the features of capabilities, budgets and fallback, and which adapter has them', async () => {
+  const names = ['capabilities', 'deferred_tools', 'model_fallback', 'request_budget', 'media_input'];
+  const program = [...names.map((name) => `> requires: ${name}`), '>> Hello'];
+  expect(await ask(program, texts('Hi'))).toMatchObject({ exitCode: 0, problems: [] });
+  expect(await ask(['> adapter: langchain', ...program], [])).toMatchObject({
+    bodies: [],
+    stderr: expect.stringContaining("lacks the required feature 'deferred_tools'"),
+  });
 });
 
 test('map bodies that define a procedure run in order, each with its own', async () => {

@@ -4,7 +4,8 @@ import { split } from 'shlex';
 import type * as tree from '../../../../grammar/tree';
 import { KediError } from '../../../errors';
 import type { Configuration, Site } from '../../state';
-import { type BlockDirective, dataOf, fieldsOf, wordOf } from './values';
+import { backendNameOf } from './backends';
+import { type BlockDirective, dataOf, fieldsOf } from './values';
 
 const AGENTS = ['claude', 'codex', 'acp', 'a2a'];
 /** Enough for `uv run NAME`. */
@@ -13,7 +14,7 @@ const NAMING_WORDS = 3;
 export async function agentOf(site: Site, directive: BlockDirective): Promise<Configuration['backend']> {
   const { value, fields } = directive;
   const written = value ?? { ...site.at, kind: 'raw', text: fields[0]?.name ?? '' };
-  const name = await wordOf(site, written, 'an agent', AGENTS);
+  const name = await backendNameOf(site, written, 'an agent', AGENTS);
   if (name !== 'acp') return { kind: 'agent', name };
   const { command } = value ? fieldsOf(directive, ['command']) : { command: undefined };
   if (!command)

@@ -1,10 +1,11 @@
 /** What Kedi's model frameworks take, and what of it we do. Both frameworks mean the same to a program. */
-import { refused } from '../../../../base/refusals';
+import { refused, refusedPackageAdapter } from '../../../../base/refusals';
+import type * as tree from '../../../../grammar/tree';
 import { KediError, unsupported } from '../../../errors';
 import type { CallPlan } from '../../../models/plan';
 import type { Json } from '../../../models/request';
-import type { Configuration } from '../../state';
-import { requireCount } from './values';
+import type { Configuration, Site } from '../../state';
+import { requireCount, wordOf } from './values';
 
 export const ADAPTERS = ['pydantic', 'langchain'];
 export const EFFORTS = ['minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
@@ -13,7 +14,8 @@ const words = (text: string): string[] => text.split(/\s+/);
 
 const FEATURES = words(`structured_output profile_override model_override effort settings stateful_history
   history_replay history_processing tool_registration native_approvals native_approval_handler hooks
-  subagents background_subagents mcp artifacts codemode`);
+  subagents background_subagents mcp artifacts codemode capabilities deferred_tools model_fallback live_subagent_input
+  subagent_interrupt request_budget tool_attempt_budget media_input image_output audio_output`);
 
 const SENT =
   words(`temperature top_p max_tokens seed presence_penalty frequency_penalty stop_sequences logit_bias timeout
@@ -39,6 +41,19 @@ function refuseAny(names: readonly string[], refusal: (name: string) => string |
   if (feature) throw unsupported(feature);
 }
 
+/** One of `builtIn`. Kedi also takes the adapters of the packages that the file imports. */
+export async function backendNameOf(
+  site: Site,
+  setting: tree.Setting,
+  what: string,
+  builtIn: string[],
+): Promise<string> {
+  const { packageAdapters } = site.scope.activation.module;
+  const name = await wordOf(site, setting, what, [...builtIn, ...packageAdapters]);
+  refuseAny([name], (each) => refusedPackageAdapter(each, packageAdapters));
+  return name;
+}
+
 export type RequestOptions = Pick<CallPlan, 'settings' | 'effort' | 'retries' | 'contextLimit'> & { adapter: string };
 
 /** Checks that a call can be made under this record, and sorts out its settings. */
@@ -53,6 +68,8 @@ export function requestOptions(configuration: Configuration, defaultAdapter = 'p
   refuseAny(requires, refused.feature);
 
   const isLangchain = backend.name === 'langchain';
+  if (isLangchain && requires.includes('deferred_tools'))
+    throw new KediError('ValueError', "the adapter 'langchain' lacks the required feature 'deferred_tools'");
   const given = Object.entries(configuration.settings).filter(([, value]) => value !== null);
   if (isLangchain)
     refuseAny(

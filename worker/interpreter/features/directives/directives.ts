@@ -7,7 +7,7 @@ import type { Configuration, Site } from '../../state';
 import { agentOf } from './agent-connection';
 import { hooksOf, limitsOf, narrowBudget, policyOf } from './agent-directives';
 import { artifactsOf } from './artifacts';
-import { ADAPTERS, EFFORTS, requireKnownFeature } from './backends';
+import { ADAPTERS, backendNameOf, EFFORTS, requireKnownFeature } from './backends';
 import { codeModeOf } from './code-mode';
 import { use, withoutGuidance } from './profiles';
 import { mcpServerOf, skillsOf } from './tool-sources';
@@ -27,7 +27,7 @@ export async function changesOf(
     case 'effort':
       return { effort: await wordOf(site, directive.value, 'the effort', EFFORTS) };
     case 'adapter':
-      return { backend: { kind: 'adapter', name: await wordOf(site, directive.value, 'an adapter', ADAPTERS) } };
+      return { backend: { kind: 'adapter', name: await backendNameOf(site, directive.value, 'an adapter', ADAPTERS) } };
     case 'agent':
       return { backend: await agentOf(site, directive) };
     case 'instructions': {
