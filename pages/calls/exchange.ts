@@ -11,14 +11,17 @@ import { timeText, tokensText } from './words';
 export function exchangeOf(call: CallDetails, answer: string | undefined, section: MakeSection): Child[] {
   const { attempts = [], tools = [] } = call;
   const [first] = attempts;
-  if (first && attempts.length + tools.length === 1 && !first.errors && first.answer === answer) {
+  if (first && attempts.length + tools.length === 1 && !first.errors && !first.compaction && first.answer === answer) {
     return [section('Reasoning', first.reasoning)];
   }
-  return conversationOf(call).map((turn) => {
+  return conversationOf(call).flatMap((turn) => {
     if (turn.kind === 'tool') return toolSection(turn.tool, call.state, section);
     const { attempt, number } = turn;
     const isRepeated = number === attempts.length && !attempt.errors && attempt.answer === answer;
-    return requestSection(isRepeated ? { ...attempt, answer: undefined } : attempt, number, section);
+    return [
+      section(`History compacted in request ${number}`, attempt.compaction, { className: 'turn' }),
+      requestSection(isRepeated ? { ...attempt, answer: undefined } : attempt, number, section),
+    ];
   });
 }
 

@@ -52,7 +52,6 @@ test.each<[string, string[], RegExp]>([
   ['a start too many', [...family([], ['> max_agents: 1']), ...task('a', 'x'), ...task('b', 'y')], /max_agents is 1/],
   ['a task never awaited', [...family(), ...task('a', 'x')], /main\.kedi:6[^]*a was never awaited/],
   ['a late message', [...family(), ...task('a', 'x'), '> await: a', '> send: a:', '  >> y'], /a has finished/],
-  ['a dynamic workflow', [...family([], ['> workflow: dynamic']), '>> x'], /main\.kedi:7[^]*dynamic workflow is not/],
   ['a second output under a guard', family(guarded), /only once/],
   [
     'a nested return in a process',

@@ -1,6 +1,7 @@
 /** Gets each request of a call answered, by the recording or by a provider, and writes down every attempt. */
 import { asKediError } from '../errors';
 import type { AttemptRecord, CallRecord } from '../protocol/calls';
+import { summaryIn } from './checkpoint';
 import { withoutBytes } from './media';
 import type { CallPlan } from './plan';
 import type { Asker } from './recording/matching';
@@ -68,7 +69,7 @@ export class Sender {
     this.wires.push({ answer });
     const times = { startedMs: this.host.now(), durationMs: 0 };
     const attempt: AttemptRecord = { model, source: 'replayed', ...times, reasoning, answer, cut, usage };
-    this.record.attempts.push(attempt);
+    this.record.attempts.push(Object.assign(attempt, { compaction: summaryIn(reply.messages) }));
     if (reply.cost !== undefined) attempt.cost = reply.cost;
     for (const tool of reply.agentTools ?? [])
       this.plan.agent.host.toolChanged({ ...tool, source: 'replayed', ...times });
@@ -88,7 +89,7 @@ export class Sender {
     try {
       const reply = await sendRequest(request, options);
       const { reasoning, text: answer, cut, usage, cost } = reply;
-      Object.assign(attempt, { reasoning, answer, cut, usage, cost });
+      Object.assign(attempt, { compaction: summaryIn(reply.messages), reasoning, answer, cut, usage, cost });
       return reply;
     } catch (error) {
       if (error instanceof UnusableReply) {

@@ -82,7 +82,12 @@ function textsIn({ captures, prompt, answer, error, system, attempts = [], tools
     prompt,
     error,
     system,
-    ...attempts.flatMap((attempt) => [attempt.answer, attempt.reasoning, ...(attempt.errors ?? [])]),
+    ...attempts.flatMap((attempt) => [
+      attempt.answer,
+      attempt.reasoning,
+      attempt.compaction,
+      ...(attempt.errors ?? []),
+    ]),
     ...tools.flatMap((tool) => [tool.name, JSON.stringify(tool.arguments), tool.result, tool.error]),
   ].filter((text) => text !== undefined);
 }

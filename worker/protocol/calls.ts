@@ -29,6 +29,8 @@ export interface AttemptRecord {
   durationMs: number;
   route?: Route;
   status?: number;
+  /** The provider compacted the conversation first: the summary that stands for it from here on. */
+  compaction?: string;
   /** What the model thought before it answered, as far as the provider shows it. */
   reasoning?: string;
   /** The model's text. */

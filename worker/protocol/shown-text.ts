@@ -84,6 +84,7 @@ export function redactedCall<Call extends CallRecord>(call: Call): Call {
   const reasoning = redactedReasoning(call);
   const attempts = call.attempts.map((each, at) => ({
     ...each,
+    compaction: each.compaction && redactedAnswer(each.compaction, []),
     reasoning: reasoning[at],
     answer: answerOf(each.answer),
   }));

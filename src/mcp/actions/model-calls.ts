@@ -27,11 +27,15 @@ function turnText(turn: Turn, accepted: string | undefined): string {
     const ran = [code && `code:\n${code}`, output && `output:\n${output.trimEnd()}`];
     return [`tool ${heading}`, ...notes, ...ran, result && `result: ${result}`, problem].filter(Boolean).join('\n  ');
   }
-  const { model, source, status, usage, durationMs, reasoning, answer, errors = [] } = turn.attempt;
+  const { model, source, status, usage, durationMs, compaction, reasoning, answer, errors = [] } = turn.attempt;
   const facts = [model, source, status && `HTTP ${status}`, usage && tokensText(usage), timeText(durationMs)]
     .filter(Boolean)
     .join(', ');
-  const said = [reasoning && `reasoning: ${reasoning}`, answer !== accepted && answer && `reply: ${answer}`];
+  const said = [
+    compaction && `history compacted to: ${compaction}`,
+    reasoning && `reasoning: ${reasoning}`,
+    answer !== accepted && answer && `reply: ${answer}`,
+  ];
   const lines = [`attempt ${turn.number}: ${facts}`, ...said, ...errors.map((error) => `error: ${error}`)];
   return lines.filter(Boolean).join('\n  ');
 }

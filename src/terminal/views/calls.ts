@@ -137,6 +137,7 @@ function attemptLines(attempt: AttemptRecord, number: number, accepted: string |
       bold(`Attempt ${number}`),
       ` ${listed(model, source, !!status && `HTTP ${status}`, usage && tokensText(usage), timeText(durationMs))}`,
     ],
+    ...section('History compacted to', attempt.compaction),
     ...section('Reasoning', reasoning),
     ...(answer && answer !== accepted ? (reasoning ? section('Reply', answer) : quoted(answer)) : []),
     ...errors.map(problemLine),

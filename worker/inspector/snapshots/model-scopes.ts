@@ -46,10 +46,11 @@ export function modelScopes(call: ModelCall, boundary: ModelBoundary): ModelScop
     instructions: plan.system ?? null,
     model,
     tools: plan.agent.definitions.map(({ name }) => name),
-    attempts: attempts.map(({ model, source, errors }, at) => ({
+    attempts: attempts.map(({ model, source, compaction, errors }, at) => ({
       model,
       source,
       ...wireOf(at),
+      compaction: compaction && redactedAnswer(compaction, []),
       reasoning: reasoning[at],
       errors,
     })),

@@ -27,6 +27,7 @@ const attempt = shape<AttemptRecord>({
   durationMs: time,
   route: z.optional(shape<Route>({ url: text, proxy: maybeText, hasTlsFailed: maybeFlag, hasTimedOut: maybeFlag })),
   status: maybeInteger,
+  compaction: maybeText,
   reasoning: maybeText,
   answer: maybeText,
   cut: maybeTrue,

@@ -17,6 +17,8 @@ export type Status = 'pending' | 'running' | 'completed' | 'failed' | 'cancelled
 export interface Lineage {
   parentRunId: string | null;
   depth: number;
+  /** A dynamic workflow has started it, or one of its ancestors. */
+  isInWorkflow?: boolean;
   model?: string;
   hooks: readonly Hook[];
   policies: readonly (Policy | undefined)[];

@@ -1,7 +1,7 @@
 /** What a record and its capabilities offer one call, as the model loads those that are deferred. */
 import { isDeepStrictEqual } from 'node:util';
 import type * as tree from '../../../../grammar/tree';
-import { KediError, unsupported } from '../../../errors';
+import { KediError } from '../../../errors';
 import { builtinTool } from '../../../models/agent/builtin-tool';
 import type { Hook, Tool } from '../../../models/agent/tool';
 import type { Configuration, Profile } from '../../state';
@@ -52,12 +52,6 @@ export function contributionsOf(configuration: Configuration): Contribution[] {
 /** Also those that are deferred. */
 export function hasSubagents({ subagents, capabilities }: Configuration): boolean {
   return subagents !== undefined || capabilities.some(({ bundle }) => hasSubagents(bundle));
-}
-
-/** A workflow is needed only by a model call that has children: `> task` does without. */
-export function refuseDynamicWorkflow(configuration: Configuration): void {
-  if (configuration.workflow?.mode === 'dynamic' && hasSubagents(configuration))
-    throw unsupported('a dynamic workflow');
 }
 
 /** For `> task`. Only a model can load a deferred capability, so the subagents of one are out of its reach. */

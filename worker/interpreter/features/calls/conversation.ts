@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { getOrCreate } from '../../../../base/maps';
 import { KediError } from '../../../errors';
 import type { ArtifactSession } from '../../../models/artifacts/session';
+import { checkpointOf } from '../../../models/checkpoint';
 import type { CallPlan, Turn } from '../../../models/plan';
 import type { Message, Part } from '../../../models/request';
 import type { Configuration, Site } from '../../state';
@@ -47,6 +48,9 @@ export function historyProcessor(
     }
     if (!isDeepStrictEqual(toolIds(earlier, 'tool-call'), toolIds(earlier, 'tool-result')))
       refuseEdit('keep or drop a tool call together with its result');
+    const checkpoint = [...history.flat(), ...current].map(checkpointOf).findLast(Boolean);
+    if (checkpoint && ![...earlier, ...current].some((each) => isDeepStrictEqual(checkpointOf(each), checkpoint)))
+      throw new KediError('HistoryProcessingError', "a history processor must keep the provider's last checkpoint");
     const turns: Turn[] = [];
     for (const message of earlier) {
       if (message.role === 'user' || turns.length === 0) turns.push([]);

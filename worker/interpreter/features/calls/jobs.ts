@@ -6,7 +6,6 @@ import type { Value } from '../../../python';
 import { raiseAt, remedyAt } from '../../core/failures';
 import type { FailedCall, Lane, Place, Site } from '../../state';
 import { environmentAt } from '../agents/agent';
-import { refuseDynamicWorkflow } from '../agents/contributions';
 import { conversationAt } from './conversation';
 import { redraft } from './drafts';
 import { type Call, type CallContext, perform, type Question } from './perform';
@@ -21,7 +20,6 @@ export function startCall(
   const { lane } = origin;
   const environment = environmentAt(origin);
   const { configuration } = environment;
-  refuseDynamicWorkflow(configuration);
   const call = announce(calls, origin, { ...question, environment });
   const fail = (thrown: unknown): never => markFailed(calls, call, thrown);
   const reservations = configuration.tools.map((tool) => tool.reserve?.());

@@ -50,6 +50,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
   const inModel = modelSite(site);
   addressBelow(inModel.scope.activation, record.address);
   const links = calls.linksOf(inModel, environment, runIdOf(environment, record));
+  await links?.ready();
   const toolbox = await calls.arrivals.after(openToolbox(calls, configuration, lane, record.address), 'slow');
   const conversation = conversationAt(site, calls.conversation);
   const artifacts = new ArtifactBoundary(configuration.artifacts, {
@@ -181,6 +182,8 @@ export interface CallContext extends AgentContext {
 
 /** What a call gains from being the parent of subagents, a subagent's run, or both. */
 export interface SubagentLinks {
+  /** Throws if its tools could not run. */
+  ready(): Promise<void> | undefined;
   /** For the subagents that are on offer now. */
   tools(subagents: readonly Subagent[]): Tool[];
   plan: Pick<CallPlan, 'steering' | 'spend' | 'beforeAnswer'>;

@@ -12,10 +12,11 @@ import { admit, childSite, declaredOutput, launch, lineageBelow, type SubagentCo
 import { MAX_RUNNING } from './task-registry';
 
 const MAX_TURNS = 8;
+const WAITING_FOR_PLACE = 'Waiting for a subagent to finish';
 /** No model can put these right, so they fail the parent's call as they are. */
-const FATAL = ['RunBudgetExceeded', 'ReplayMissError', 'NotImplementedError'];
+const FATAL = ['RunBudgetExceeded', 'ReplayMissError', 'NotImplementedError', 'ModuleNotInstalledError'];
 
-interface Delegated {
+export interface Delegated {
   /** As the model knows it. It counts within the call, so that it is the same in every run. */
   id: string;
   child: Child;
@@ -28,13 +29,17 @@ interface Delegated {
   next?: Delegated;
 }
 
+type Outcome = { result: JsonObject } | { error: string };
+
 export class Delegation {
-  readonly workflow: Workflow;
+  private readonly workflow: Workflow;
   private readonly runs = new Map<string, Delegated>();
   /** By task text. */
   private readonly failures = new Map<string, KediError>();
   private readonly lineage: Lineage;
   private readonly ids: { used: number };
+  /** The latest child to run in the place of its parent, which is a child itself. */
+  private borrower: Child | undefined;
 
   /** `site` is the parent's `<model>` frame. */
   constructor(
@@ -46,7 +51,12 @@ export class Delegation {
   ) {
     const { lane } = site;
     this.workflow = environment.configuration.workflow ?? { mode: 'delegate' };
-    this.lineage = lineageBelow(lane, environment, { used: 0 }, { parentRunId: runId });
+    this.lineage = lineageBelow(
+      lane,
+      environment,
+      { used: 0 },
+      { parentRunId: runId, isInWorkflow: this.workflow.mode === 'dynamic' },
+    );
     const isInConversation = environment.configuration.history.enabled && !environment.child;
     this.ids = isInConversation ? context.registry.conversationIds : { used: 0 };
   }
@@ -58,20 +68,31 @@ export class Delegation {
   }
 
   async delegate(profile: Profile, text: string, schema: JsonSchema | null, background: boolean): Promise<JsonObject> {
+    const run = await this.begin(profile, text, schema, background);
+    return background ? this.status(run.id) : told(await this.finish(run));
+  }
+
+  async begin(profile: Profile, text: string, schema: JsonSchema | null, background = false): Promise<Delegated> {
     const wanted = schema
       ? await resultOfSchema(schema).catch((error: unknown) => refuse(`final_schema: ${asKediError(error).message}`))
       : undefined;
     return this.start({ profile, text, wanted, turn: 1 }, background);
   }
 
-  continue(id: string, text: string): Promise<JsonObject> {
+  async finish(run: Delegated): Promise<Outcome> {
+    const { child } = run;
+    if (child.isLive) await this.site.lane.wait(`Waiting for the subagent ${child.name}`, child.ended);
+    return this.outcomeOf(run);
+  }
+
+  async continue(id: string, text: string): Promise<JsonObject> {
     const earlier = this.find(id);
     const { profile, wanted, turn, child, next } = earlier;
     if (child.status !== 'completed') refuse(`only a completed run can be continued, and ${id} is ${child.status}`);
     if (next?.child.status === 'completed')
       refuse(`only the latest run can be continued, and ${next.id} followed ${id}`);
     if (turn >= MAX_TURNS) refuse(`a subagent's conversation may have only ${MAX_TURNS} turns`);
-    return this.start({ profile, text, wanted, turn: turn + 1 }, false, earlier);
+    return told(await this.finish(await this.start({ profile, text, wanted, turn: turn + 1 }, false, earlier)));
   }
 
   /** Also ends, with the handle, when the time is up or a message has come for the parent. */
@@ -86,7 +107,7 @@ export class Delegation {
     await site.lane.wait(`Waiting for the subagent ${run.child.name}`, Promise.race([run.child.ended, woken]));
     steering.listeners.delete(wake);
     endTimer?.();
-    if (!run.child.isLive) return this.resultOf(run);
+    if (!run.child.isLive) return told(await this.outcomeOf(run));
     return { ...this.status(id), ...(steering.hasMessages && { input_available: true }) };
   }
 
@@ -121,6 +142,11 @@ export class Delegation {
     }
   }
 
+  /** A workflow that has ended well has dealt with them. */
+  forgetFailures(): void {
+    this.failures.clear();
+  }
+
   close(): void {
     for (const { child } of this.runs.values()) child.cancel();
   }
@@ -129,17 +155,12 @@ export class Delegation {
     asked: Pick<Delegated, 'profile' | 'text' | 'wanted' | 'turn'>,
     background: boolean,
     earlier?: Delegated,
-  ): Promise<JsonObject> {
+  ): Promise<Delegated> {
     const { context, site, lineage } = this;
-    const { lane } = site;
-    const { places } = context.registry;
     const { name } = asked.profile.node;
     const frame = await childSite(context, site, asked.profile, lineage);
     const wanted = asked.wanted ?? (await declaredOutput(frame));
-    // A child that only waits for its own child leaves its place to that one.
-    const needsPlace = background || !childOfLane.get(lane);
-    if (needsPlace && !places.hasRoom) refuse(`${MAX_RUNNING} subagents are running already; wait for one of them`);
-    admit(lineage);
+    const hasOwnPlace = await this.takePlace(background);
 
     const id = `${name}-${++this.ids.used}`;
     const tell = (message: string): void => this.steering.send(`A message from the subagent ${id}:\n${message}`);
@@ -149,40 +170,65 @@ export class Delegation {
       this.offers('send_subagent_input') ? { ...lineage, tell } : lineage,
     );
     if (earlier) child.continueFrom(earlier.child);
-    if (needsPlace) {
-      void places.take();
-      void child.ended.then(() => places.give());
-    }
+    if (hasOwnPlace) void child.ended.then(() => context.registry.places.give());
+    else this.borrower = child;
     const run = { ...asked, id, child, isSettled: false };
     this.runs.set(id, run);
     if (earlier) earlier.next = run;
     launch(context, child, frame, { text: asked.text, wanted, isDelegated: true });
-    if (background) return this.status(id);
-    await lane.wait(`Waiting for the subagent ${name}`, child.ended);
-    return this.resultOf(run);
+    return run;
   }
 
-  private async resultOf(run: Delegated): Promise<JsonObject> {
+  /**
+   * Admits one start. A child that only waits for its own children lends its place to one of them, and then this gives
+   * false. A workflow waits for a place, so that its result does not depend on which child ends first.
+   */
+  private async takePlace(background: boolean): Promise<boolean> {
+    const {
+      borrower,
+      site: { lane },
+    } = this;
+    const { places } = this.context.registry;
+    const canLend = !background && childOfLane.get(lane) !== undefined;
+    if (canLend && borrower?.isLive && !places.hasRoom) await lane.wait(WAITING_FOR_PLACE, borrower.ended);
+    const needsPlace = !canLend || borrower?.isLive === true;
+    if (needsPlace && !places.hasRoom && this.workflow.mode !== 'dynamic')
+      refuse(`${MAX_RUNNING} subagents are running already; wait for one of them`);
+    admit(this.lineage);
+    const place = needsPlace ? places.take() : undefined;
+    if (place) await lane.wait(WAITING_FOR_PLACE, place);
+    return needsPlace;
+  }
+
+  private async outcomeOf(run: Delegated): Promise<Outcome> {
     const { id, child, text } = run;
     run.isSettled = true;
-    if (child.status === 'cancelled') return this.status(id);
+    if (child.status === 'cancelled') return { result: this.status(id) };
     try {
       const { summary, json } = await child.result;
       this.failures.delete(text);
       const { parseExactly } = await import('../../../models/exact-json');
-      return { run_id: id, subagent: child.name, task_summary: summary, final_result: parseExactly(json) as Json };
+      const final_result = parseExactly(json) as Json;
+      return { result: { run_id: id, subagent: child.name, task_summary: summary, final_result } };
     } catch (thrown) {
       const cause = asKediError(thrown);
-      if (cause.exitCode !== undefined || FATAL.includes(cause.type)) throw cause;
+      if (cause.exitCode !== undefined || FATAL.includes(cause.type)) {
+        this.close();
+        throw cause;
+      }
       const message = `the subagent ${id} ended as ${child.status}, with ${cause.type}: ${cause.message}`;
       this.failures.set(text, Object.assign(new KediError('SubagentError', message), { cause }));
-      return refuse(message);
+      return { error: message };
     }
   }
 
   private find(id: string): Delegated {
     return this.runs.get(id) ?? refuse(`this call has started no run ${id}`);
   }
+}
+
+function told(outcome: Outcome): JsonObject {
+  return 'error' in outcome ? refuse(outcome.error) : outcome.result;
 }
 
 /** The model is told, and goes on. */

@@ -7,7 +7,6 @@ import { validatorOf } from '../../core/validation';
 import { Activation, INITIAL_CONFIGURATION, type Lane, type Place, type Profile, Scope, type Site } from '../../state';
 import { type CallEnvironment, environmentAt } from '../agents/agent';
 import { type Child, childOfLane, type Lineage } from '../agents/child';
-import { refuseDynamicWorkflow } from '../agents/contributions';
 import { callAsChild } from '../calls/jobs';
 import type { CallContext } from '../calls/perform';
 import { applyProfile } from '../directives/profiles';
@@ -32,7 +31,7 @@ export function lineageBelow(
   lane: Lane,
   { configuration, budgets }: CallEnvironment,
   count: { used: number },
-  parent: Pick<Lineage, 'parentRunId' | 'tell'>,
+  parent: Pick<Lineage, 'parentRunId' | 'tell' | 'isInWorkflow'>,
 ): Lineage {
   const above = childOfLane.get(lane)?.lineage;
   const { hooks, approval, model, maxAgents = MAX_STARTS } = configuration;
@@ -40,6 +39,7 @@ export function lineageBelow(
   const inherited = above?.hooks ?? [];
   return {
     ...parent,
+    isInWorkflow: above?.isInWorkflow || parent.isInWorkflow,
     depth: (above?.depth ?? 0) + 1,
     model: model ?? above?.model,
     hooks: [...inherited, ...direct.filter((hook) => !inherited.includes(hook))],
@@ -65,7 +65,6 @@ export async function childSite(
   } finally {
     origin.lane.site = origin;
   }
-  refuseDynamicWorkflow(scope.configuration);
   return site;
 }
 
