@@ -97,6 +97,7 @@ test('what goes wrong, and what an agent cannot do, fails its own call', async (
     [['> agent: acp:', '  command: "open', '[a] << hi'], /cannot be split/],
     [['> agent: acp', '[a] << hi'], /needs its command/],
     [['>> It is [a].'], /does not support a typed answer/],
+    [['[a: int] << Count.'], /does not support a typed answer/],
     [['> model: openai:m', '[a] << hi'], /does not support > model:/],
     [['> use: case0', '[a] << hi'], /does not support the program's tools/],
     [['> requires: mcp', '[a] << hi'], /does not support the required feature 'mcp'/],

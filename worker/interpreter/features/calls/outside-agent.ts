@@ -9,6 +9,7 @@ import { isRecord } from '../../../models/json';
 import type { AnswerFormat } from '../../../models/plan';
 import type { Configuration } from '../../state';
 import type { AgentContext, CallEnvironment } from '../agents/agent';
+import { TEXT_FORMAT } from './answer-formats';
 
 const FEATURES = ['profile_override', 'settings', 'stream_events', 'hooks'];
 /** Node's timers hold no more. */
@@ -20,7 +21,7 @@ export function outsideAgentFor(
   format: AnswerFormat,
 ): OutsideAgent {
   const { backend, settings, history } = environment.configuration;
-  const lacking = format.schema ? 'a typed answer; ask for text, as in [answer] << …' : lackingFor(environment);
+  const lacking = lackingFor(environment, format);
   if (lacking) throw new KediError('NotImplementedError', `an ACP agent does not support ${lacking}`);
   if (history.enabled) context.note('An ACP agent starts each call afresh, so > history: gives it no earlier turns.');
 
@@ -38,10 +39,11 @@ export function outsideAgentFor(
   };
 }
 
-function lackingFor({ configuration, child }: CallEnvironment): string | undefined {
+function lackingFor({ configuration, child }: CallEnvironment, format: AnswerFormat): string | undefined {
   const { model, fallback, effort, tools, mcp, skills, capabilities, subagents, codemode, hooks } = configuration;
   const asked: [what: string, isAsked: unknown][] = [
     ['running as a subagent', child],
+    ['a typed answer; ask for text, as in [answer] << …', format.judge !== TEXT_FORMAT.judge],
     ['> model:; choose its model in its own command or env', model],
     ['> fallback:', fallback.length],
     ['> effort:', effort],
