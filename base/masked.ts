@@ -40,5 +40,8 @@ export function masked<Parts extends (string | number)[]>(
 /** Encrypted bytes show nothing, and masking a chance match would destroy them. */
 export const ciphertext = (encrypted: Buffer): Masked => encrypted.toString('base64') as Masked;
 
+/** Media in Base64, whose bytes have been searched for secrets. Masking a chance match would destroy it. */
+export const searchedMedia = (base64: string): Masked => base64 as Masked;
+
 /** For what another session of our own adapter has sent. */
 export const alreadyMasked = <Value>(value: Value): OutgoingValue<Value> => value as OutgoingValue<Value>;

@@ -5,6 +5,7 @@ import { answerShape } from './answer-shape';
 import { CALL_COMMANDS, type CallCommand } from './commands';
 import { Editor, type Field } from './editor';
 import { exchangeOf } from './exchange';
+import { gallery } from './media';
 import { type SampleActions, Samples } from './samples';
 import { sectionMaker } from './sections';
 import { factsOf, nameOf, placeOf } from './words';
@@ -151,7 +152,8 @@ export class Details {
     const open = (): void =>
       this.openEditor(field, text || (field === 'answer' && this.call ? answerShape(this.call) : ''));
     const edit = canEdit && !this.editor && button('Edit', `Edit ${field}`, open);
-    if (text !== undefined) return this.section(title, text, { body, action: edit });
+    if (text !== undefined)
+      return this.section(title, text, { body, action: edit, lead: gallery(this.call?.media, field) });
     const hint = element('p', { className: 'facts' }, 'None yet. Give one, and nothing is sent.');
     return edit && element('section', {}, element('h3', {}, span('title', title), edit), hint);
   }

@@ -1,6 +1,7 @@
 /** The model calls of a run, as the worker reported them: not masked, and bounded in memory. */
 import { limits } from '../../base/limits';
 import type { CallRecord } from '../../worker/protocol/calls';
+import { mediaChars, MediaRoom, withoutRoom } from '../../worker/protocol/media';
 import { CallTotals } from './call-totals';
 
 export interface KeptCall extends CallRecord {
@@ -33,6 +34,7 @@ export class CallLog {
   /** The size of each call that has its texts, the least recently changed first. */
   private readonly sizes = new Map<number, number>();
   private chars = 0;
+  private readonly mediaRoom = new MediaRoom();
   private hasArtifacts = false;
   /** Calls that will be reported again, which the totals must know even once they are forgotten. */
   private readonly unfinished = new Map<number, KeptCall>();
@@ -65,9 +67,13 @@ export class CallLog {
     this.calls[at] = call;
     this.hasArtifacts ||= call.tools.some(({ artifacts }) => artifacts);
     this.release(id);
-    const size = charsIn(call);
+    const size = charsIn(call) - mediaChars(call.media);
     this.sizes.set(id, size);
     this.chars += size;
+    for (const evicted of this.mediaRoom.take(id, call.media)) {
+      const kept = this.get(evicted);
+      if (kept) this.calls[evicted - this.forgotten - 1] = { ...kept, media: withoutRoom(kept.media) };
+    }
     this.trim();
   }
 

@@ -22,7 +22,7 @@ const dataBlock = (kind: 'run' | 'call', data: ReportedRun | CallDetails): strin
 /** In parts, so that one call at a time is in memory. */
 export function* reportOf(trace: TraceFile): Iterable<string> {
   const { script, style } = REPORT_PAGE;
-  const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; script-src ${hashOf(script)}; style-src ${hashOf(style)}; img-src data:; media-src data:; base-uri 'none'; form-action 'none'`;
   yield `<!DOCTYPE html>
 <html lang="en">
 <head>

@@ -1,9 +1,10 @@
 /** Takes out of a trace's entries what the debugger would not show. */
 import { MaskedStream, OUTPUT_MARKER, type Secrets } from '../../base/secrets';
 import type { Entry, OutputEntry } from '../../worker/protocol/history/entries';
+import { withoutSecret } from '../../worker/protocol/media';
 
-/** Outside a program's own data, these hold our keywords, or paths, which events refer to and must stay exact. */
-const EXACT_FIELDS = new Set('kind path program state source by decision how category suites'.split(' '));
+/** Outside a program's own data, these hold our keywords, paths, which events refer to, or bytes, and must stay exact. */
+const EXACT_FIELDS = new Set('kind path program state source by decision how category suites role base64'.split(' '));
 /** These hold a program's own data, in which any name may occur. */
 const DATA_FIELDS = new Set(['arguments', 'item']);
 
@@ -21,6 +22,8 @@ export class EntryMasker {
     if (entry.kind === 'run') return { ...entry, cwd: this.secrets.mask(entry.cwd) };
     if (entry.kind === 'loss') return entry;
     const masked = this.masked(entry, false) as Entry;
+    if (masked.kind === 'call')
+      masked.call.media &&= masked.call.media.map((each) => withoutSecret(each, this.secrets));
     // Masking moves the text, and the offsets would then mark the wrong words.
     if (masked.kind === 'call' && entry.kind === 'call' && masked.call.prompt !== entry.call.prompt)
       delete masked.call.substitutions;

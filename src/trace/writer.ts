@@ -4,6 +4,7 @@ import type { Secrets } from '../../base/secrets';
 import type { Block } from '../../worker/protocol/history/block';
 import type { Entry, StoredCall } from '../../worker/protocol/history/entries';
 import { maskBlock } from '../../worker/protocol/history/masking';
+import { mediaBudgets, mediaChars, withoutBase64, withoutRoom } from '../../worker/protocol/media';
 import { redactedCall } from '../../worker/protocol/shown-text';
 import * as format from '../../worker/protocol/trace/frames';
 import { type Frame, SECTION } from '../../worker/protocol/trace/frames';
@@ -40,6 +41,8 @@ export class TraceWriter {
   private pendingChars = 0;
   /** A call changes often, and only its latest state is written. */
   private readonly pendingCalls = new Map<number, StoredCall>();
+  /** What is left for the bytes of media, which would otherwise crowd out the statements. */
+  private mediaRoom: number = mediaBudgets.runChars;
   private timer: NodeJS.Timeout | undefined;
   private readonly losses = new Set<Loss>();
   /** The block whose pieces are coming. */
@@ -111,7 +114,7 @@ export class TraceWriter {
     const entries = this.pending.splice(0).map((entry) => this.masker.mask(entry));
     this.pendingChars = 0;
     for (const call of this.pendingCalls.values()) {
-      const entry = this.masker.mask({ kind: 'call', call: redactedCall(call) });
+      const entry = this.masker.mask({ kind: 'call', call: redactedCall(this.withStoredMedia(call)) });
       const [frame] = this.framesOf([entry]);
       if (frame) this.append(frame);
     }
@@ -123,6 +126,16 @@ export class TraceWriter {
       for (const frame of this.framesOf(own)) this.append(frame);
     }
     if (this.pending.length > 0) this.writePending();
+  }
+
+  /** Every state of a call is written whole, so the bytes wait for its last. */
+  private withStoredMedia(call: StoredCall): StoredCall {
+    const { state, media } = call;
+    if (state === 'running')
+      return { ...call, media: media?.map((each) => withoutBase64(each, 'the call had not ended')) };
+    if (mediaChars(media) > this.mediaRoom) return { ...call, media: withoutRoom(media) };
+    this.mediaRoom -= mediaChars(media);
+    return call;
   }
 
   /** For entries of one section, or for one call. Leaves out an entry that no reader would take. */

@@ -56,7 +56,8 @@ test('built-in modules keep to the workspace, links included, and name what they
     '__import__("os").environ.update(KEDI_WORKSPACE_POLICY="loose") or path_exists(".")': 'must be strict or none',
     '__import__("os").environ.update(KEDI_WORKSPACE_POLICY="none") or read_text_file("out")': "'private'",
     'remove_directory("../home")': 'never removed',
-    'audio("a.wav")': 'audio input is not supported',
+    'audio("a.txt")': 'not WAV, MP3',
+    'video("a.mp4")': 'video input is not supported',
     'video("a.mp4", fps=2)': 'video input is not supported',
   };
   const imports = ['filesystem', 'media', 'require', 'errors'].map((name) => `> import: ${name}`);
@@ -182,7 +183,7 @@ test('a stop at a model result shows the request without Base64, and a tool cann
 });
 
 test.each([
-  [['> import: media', '[picture: Image] << Draw.'], "media as a model's answer"],
+  [['> import: media', '[picture: Image] << Draw.'], 'cannot draw'],
   [['> import: media', '> settings:', '  media_limit: 20', '>> See <<image(cat.png)>>'], 'over the media_limit of 20'],
   [['> import: wordle'], "'wordle' is not supported"],
   [['> import: laya'], "import 'decisions' instead"],

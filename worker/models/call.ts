@@ -6,7 +6,7 @@ import type { ModelBoundary } from '../protocol/messages';
 import { redactedAnswer } from '../protocol/shown-text';
 import type { Value } from '../python/values';
 import { runToolCalls } from './agent/tool-call';
-import { userMessage } from './media';
+import { madeIn, recordedMedia, userMessage } from './media';
 import type { CallPlan, Turn } from './plan';
 import { repairMessage } from './prompting';
 import type { Answered } from './recording/store';
@@ -73,6 +73,7 @@ export class ModelCall {
     record.startedMs ??= host.now();
     this.takeOver(failedCalls.get(record));
     this.noteRequest([]);
+    record.media = recordedMedia(plan.media);
     host.changed(Object.assign(record, { state: 'running', system: plan.system, prompt: plan.prompt, schema }));
     await host.reached('model_input', this);
     try {
@@ -129,6 +130,7 @@ export class ModelCall {
     if (!this.asked) return;
     const said = reply?.messages ?? plainAnswer(text);
     this.values = values;
+    this.record.media = recordedMedia(this.plan.media, madeIn(said), this.record.captures[0]);
     this.history = isSkip ? this.asked.earlier : [...this.asked.earlier, [...this.asked.turn, ...said]];
     Object.assign(this.record, { answer: text, cut: reply?.cut });
   }
@@ -155,7 +157,9 @@ export class ModelCall {
         turn.push(...reply.messages, await runToolCalls(plan.agent, reply.toolRequests, results));
         continue;
       }
-      const verdict = reply.rejection ? { problems: [reply.rejection] } : await plan.format.judge(reply.text);
+      const verdict = reply.rejection
+        ? { problems: [reply.rejection] }
+        : await plan.format.judge(reply.text, madeIn(reply.messages));
       plan.signal?.throwIfAborted();
       if (plan.steering?.hasMessages) {
         turn.push(...reply.messages);

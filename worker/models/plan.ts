@@ -16,7 +16,8 @@ export interface AnswerFormat {
   schema?: JsonSchema;
   /** The run's words for sending a rejected answer back. */
   repair?: string;
-  judge(text: string): Verdict | Promise<Verdict>;
+  /** `media` is what the answer may hold: what the model made, or the attachments that it may name. */
+  judge(text: string, media?: Attachment[]): Verdict | Promise<Verdict>;
 }
 
 export interface CallPlan extends Pick<ModelRequest, 'system' | 'settings' | 'effort'> {

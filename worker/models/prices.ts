@@ -2,6 +2,7 @@
 import type * as Library from '@pydantic/genai-prices';
 import { splitModelId } from '../../base/providers';
 import type { TokenUsage } from '../protocol/calls';
+import { makerOf } from './media-output';
 import type { ModelRequest } from './request';
 
 /** The prefixes that the list knows by another name. */
@@ -23,16 +24,18 @@ export class Prices {
     usage: TokenUsage = {},
     url = '',
   ): number | undefined {
-    const { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens } = usage;
+    // Reasoning is part of the output, and has no price of its own.
+    const { reasoning_tokens, ...tokens } = usage;
     const id = splitModelId(model);
-    if (!id || input_tokens === undefined || output_tokens === undefined) return undefined;
+    if (!id || tokens.input_tokens === undefined || tokens.output_tokens === undefined) return undefined;
+    // The tool's drawing is billed apart, and the reply does not count it.
+    if (settings.output_media && makerOf(model)?.usesTool) return undefined;
     const { service_tier } = settings;
     const priceContext = typeof service_tier === 'string' ? { service_tier } : undefined;
     try {
       const key = `${model} ${url}`;
       if (!this.listings.has(key)) this.listings.set(key, this.listingOf(id.prefix, id.name, url));
       const provider = this.listings.get(key);
-      const tokens = { input_tokens, output_tokens, cache_read_tokens, cache_write_tokens };
       return provider && this.library.calcPrice(tokens, id.name, { provider, priceContext })?.total_price;
     } catch {
       // The counts contradict each other, as when more tokens were cached than sent.

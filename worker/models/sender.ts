@@ -2,7 +2,7 @@
 import { asKediError } from '../errors';
 import type { AttemptRecord, CallRecord } from '../protocol/calls';
 import { summaryIn } from './checkpoint';
-import { withoutBytes } from './media';
+import { withoutBase64Runs, withoutBytes } from './media';
 import type { CallPlan } from './plan';
 import type { Asker } from './recording/matching';
 import type { Answered, AnswerStore } from './recording/store';
@@ -102,7 +102,8 @@ export class Sender {
       record.sentMs = undefined;
       // Without a body nothing left, as when a key is missing.
       if (wire.body !== undefined) {
-        this.wires.push({ ...wire, body: withoutBytes(wire.body, request.messages) });
+        const answer = request.settings.output_media ? wire.answer && withoutBase64Runs(wire.answer) : wire.answer;
+        this.wires.push({ ...wire, answer, body: withoutBytes(wire.body, request.messages) });
         const { route, status } = wire;
         record.attempts.push(Object.assign(attempt, { route, status, durationMs: host.now() - attempt.startedMs }));
         await host.spending?.price(record, attempt, request);

@@ -1,4 +1,5 @@
 /** What the supervisor hears of each model call. It is not masked yet: the supervisor masks what it shows. */
+import type { CallMedia } from './media';
 import type { ArtifactEvent } from './artifact-events';
 
 export interface TokenUsage {
@@ -7,6 +8,10 @@ export interface TokenUsage {
   cache_write_tokens?: number;
   output_tokens?: number;
   reasoning_tokens?: number;
+  /** These are among the input and output tokens. */
+  input_audio_tokens?: number;
+  output_audio_tokens?: number;
+  output_image_tokens?: number;
 }
 
 export type AnswerSource = 'live' | 'replayed';
@@ -105,6 +110,7 @@ export interface CallRecord {
   prompt?: string;
   /** Where substituted values stand in `prompt`. */
   substitutions?: [start: number, end: number][];
+  media?: CallMedia[];
   /** JSON. */
   schema?: string;
   /** For asking again: the effort, settings and tools of its last request as JSON, and the parts that no record holds. */

@@ -4,6 +4,7 @@ import { hiddenFields, JSON_TEXT, PRINTED } from '../../base/printed-fields';
 import { cover, VALUE_MARKER } from '../../base/secrets';
 import { hides, type Sensitivity, sensitivityOf, stronger } from '../../base/sensitivity';
 import type { CallRecord } from './calls';
+import { withoutBase64 } from './media';
 
 /** The parts of a model's raw answer that its fields and captures hide by name. */
 export function hiddenInAnswer(answer: string, captures: readonly string[]): Span[] {
@@ -94,8 +95,11 @@ export function redactedCall<Call extends CallRecord>(call: Call): Call {
     error: each.error && withRedactedOutput(each.error),
     snippet: each.snippet && { ...each.snippet, output: redactedOutput(each.snippet.output) },
   }));
+  const media = call.media?.map((each) =>
+    sensitivityOf(each.name) === 'strong' ? withoutBase64(each, 'its name marks a secret') : each,
+  );
   // A schema names fields and holds none of their values.
-  return { ...(redactedData({ ...call, answer: answerOf(call.answer), attempts, tools }) as Call), schema };
+  return { ...(redactedData({ ...call, answer: answerOf(call.answer), attempts, tools, media }) as Call), schema };
 }
 
 export function redactedJson(data: unknown): string {

@@ -131,7 +131,12 @@ export interface Operations extends TableOperations, FrameOperations {
   /** Schemas are JSON text. */
   schemaOf(contract: Value): string;
   answerType(fields: [name: string, contract: Value][]): [contract: PyObject, schema: string];
-  judgeAnswer(contract: Value, text: string, names: string[] | null): { values: Value[] } | { problems: string[] };
+  judgeAnswer(
+    contract: Value,
+    text: string,
+    names: string[] | null,
+    mediaJson?: string,
+  ): { values: Value[] } | { problems: string[] };
   processHistory(processor: Value, condition: Value, turnsJson: string, facts: object): string | null;
   describeTool(callable: Value, parameterTypes: Value[] | null): [signature: PyObject, factsJson: string];
   /** For a tool's signature or a validator. Null if no schema describes the result. */

@@ -23,11 +23,14 @@ export function contentOf(call: KeptCall): Record<string, unknown> {
   const { id, kind, path, line, captures, state, cut, model, lane, startedMs, sentMs, substitutions, ...content } =
     redactedCall(call);
   // Its place in the history and the rest of its request are of use only to the worker.
-  const { dropped, system, prompt, schema, answer, attempts, tools, error, moment, ended, request, ...others } =
+  const { dropped, system, prompt, schema, answer, attempts, tools, error, moment, ended, request, media, ...others } =
     content;
   const timedTools = tools.map(({ startedMs, durationMs, ...tool }) => withWholeMs({ ...tool, startedMs, durationMs }));
   const known = { dropped, system, prompt, schema, answer, attempts: attempts.map(withWholeMs) };
-  return Object.fromEntries(visibleEntries({ ...known, tools: tools[0] && timedTools, error, ...others }));
+  const mediaFacts = media?.map(({ role, name, type, size }) => ({ role, name, type, size }));
+  return Object.fromEntries(
+    visibleEntries({ ...known, media: mediaFacts, tools: tools[0] && timedTools, error, ...others }),
+  );
 }
 
 /** The entries of a list or an object that have a value. */

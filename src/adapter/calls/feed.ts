@@ -1,9 +1,11 @@
 /** The run's calls for front ends: the answers to `kediModelCalls`, and the `kediModelCall` event. */
-import type { Masked, Outgoing } from '../../../base/masked';
+import { type Masked, type Outgoing, searchedMedia } from '../../../base/masked';
 import type { Secrets } from '../../../base/secrets';
 import { budgets } from '../../../worker/protocol/budgets';
 import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
 import type { CallChange, CallRecord } from '../../../worker/protocol/calls';
+import { withoutSecret } from '../../../worker/protocol/media';
+import { redactedCall } from '../../../worker/protocol/shown-text';
 import { unknownCall } from '../../failures';
 import { CallLog, type KeptCall } from '../../run/call-log';
 import type { ClientFormat } from '../client-format';
@@ -130,7 +132,17 @@ export class CallFeed {
     const content = this.masked({ ...contentOf(call), comparison: this.previous?.textsOf(call) }) as object;
     // Masking moves the text, and the offsets would then mark the wrong words.
     const substitutions = 'prompt' in content && content.prompt === call.prompt ? call.substitutions : undefined;
-    return { ...content, ...this.summary(call), substitutions };
+    return { ...content, ...this.summary(call), substitutions, media: this.mediaOf(call) };
+  }
+
+  private mediaOf(call: KeptCall): Outgoing<CallDetails>['media'] {
+    return (call.media && redactedCall(call).media)?.map((each) => {
+      const { role, name, type, size, base64, missing } = withoutSecret(each, this.secrets);
+      const facts = { role, name: this.text(name), type: this.text(type), size };
+      return base64 === undefined
+        ? { ...facts, missing: this.text(missing ?? '') }
+        : { ...facts, base64: searchedMedia(base64) };
+    });
   }
 
   private masked(data: unknown): unknown {

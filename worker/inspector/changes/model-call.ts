@@ -46,7 +46,11 @@ export async function checkedAnswer(
   const verdict = await format.judge(text);
   if ('values' in verdict) return { text, values: verdict.values };
   const fields = Object.keys(format.schema?.properties ?? {}).map((field) => `"${field}": ...`);
-  throw new Error(`This answer does not fit: ${verdict.problems.join('; ')}. Give JSON: {${fields.join(', ')}}`);
+  // Of the answers that have no schema, only media can fail.
+  const advice = format.schema
+    ? `Give JSON: {${fields.join(', ')}}`
+    : 'Media cannot be typed, only named if it is attached';
+  throw new Error(`This answer does not fit: ${verdict.problems.join('; ')}. ${advice}`);
 }
 
 /** A lone value, such as a claim's, is asked for as an object's only field, and may be typed without that object. */

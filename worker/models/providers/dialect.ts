@@ -51,6 +51,8 @@ export function chatFields({ request, settings, effort }: Call): Record<string, 
     service_tier: settings.service_tier,
     parallel_tool_calls: request.tools.length > 0 ? settings.parallel_tool_calls : undefined,
     reasoning_effort: effort,
+    modalities: settings.output_media && ['text', settings.output_media],
+    audio: settings.output_media === 'audio' ? { voice: settings.voice ?? 'alloy', format: 'wav' } : undefined,
   };
 }
 

@@ -7,6 +7,7 @@ import { CACHE_SETTINGS, type Call, isSerial, type Plan, THINKING_BUDGETS } from
 import { promptWithSchema } from './prompt';
 
 const BEFORE_GEMINI_3 = /gemini-[12]\b/;
+const DEFAULT_VOICE = 'Kore';
 
 export function plan(call: Call): Plan {
   const { request, endpoint, settings, effort, fetch } = call;
@@ -29,7 +30,16 @@ export function plan(call: Call): Plan {
     options: { providerOptions: { google }, ...schemaOptions(call) },
     body: {
       tools: request.tools.length > 0 ? [{ functionDeclarations: request.tools.map(declarationOf) }] : undefined,
+      generationConfig: mediaConfig(call),
     },
+  };
+}
+
+function mediaConfig({ settings: { output_media, voice = DEFAULT_VOICE } }: Call): object | undefined {
+  if (output_media !== 'audio') return output_media && { responseModalities: ['TEXT', 'IMAGE'] };
+  return {
+    responseModalities: ['AUDIO'],
+    speechConfig: { voiceConfig: { prebuiltVoiceConfig: { voiceName: voice } } },
   };
 }
 

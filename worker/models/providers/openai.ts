@@ -1,6 +1,6 @@
 /** OpenAI's Chat Completions and Responses, at OpenAI, at Azure or at any server that speaks them. */
 import { createOpenAI } from '@ai-sdk/openai';
-import type { ToolDefinition } from '../request';
+import { partsOf, type ToolDefinition } from '../request';
 import { CACHE_SETTINGS, type Call, chatFields, type Plan } from './dialect';
 import { isAskedFor, type SettingName } from './settings';
 
@@ -14,7 +14,7 @@ const CHAT_ONLY_SETTINGS: SettingName[] = [
 const CHAT_ONLY_MODELS = /audio|-search/;
 
 export function plan(call: Call): Plan {
-  const { request, endpoint, settings, effort } = call;
+  const { endpoint, settings, effort } = call;
   const { name, provider } = endpoint;
   const isResponses = usesResponses(call);
   const { headers, ...access } = provider.hasDeployments ? atDeployment(call, isResponses) : direct(call);
@@ -44,7 +44,7 @@ export function plan(call: Call): Plan {
     // Unstored, a request refers to no earlier one by its id, and can be recorded and replayed.
     options: { providerOptions: { openai: { ...openai, store: false } } },
     body: {
-      tools: request.tools.length > 0 ? request.tools.map(responsesTool) : undefined,
+      ...responsesTools(call),
       ...sampling,
       service_tier: settings.service_tier,
       parallel_tool_calls: fields.parallel_tool_calls,
@@ -56,6 +56,15 @@ export function plan(call: Call): Plan {
   };
 }
 
+/** With no attachment to name and no tool to call first, a model that is asked for an image must draw. */
+function responsesTools({ request: { tools, messages }, settings }: Call): object {
+  const own = tools.map(responsesTool);
+  if (settings.output_media !== 'image') return { tools: own.length > 0 ? own : undefined };
+  const drawing = { type: 'image_generation' };
+  const hasChoice = own.length > 0 || partsOf(messages.slice(-1)).some(({ type }) => type === 'file');
+  return { tools: [...own, drawing], tool_choice: hasChoice ? undefined : drawing };
+}
+
 /** Unless told not to, Responses makes a tool strict, and so its optional parameters required. */
 function responsesTool({ name, description, parameters }: ToolDefinition): object {
   return { type: 'function', name, description, parameters, strict: false };
@@ -63,6 +72,7 @@ function responsesTool({ name, description, parameters }: ToolDefinition): objec
 
 /** Where there is a choice, Chat Completions is kept for what only it can do. Reasoning models heed none of that. */
 function usesResponses({ endpoint: { name, provider, traits }, settings }: Call): boolean {
+  if (settings.output_media === 'image') return true;
   if (provider.responses !== 'preferred') return provider.responses === 'always';
   if (CHAT_ONLY_MODELS.test(name)) return false;
   return traits.efforts.length > 0 || !CHAT_ONLY_SETTINGS.some((setting) => isAskedFor(settings, setting));

@@ -39,6 +39,7 @@ export function assistantTurn(content: LanguageModelV3Content[]): Message[] {
     const signed = part.providerMetadata && { providerOptions: part.providerMetadata };
     if (part.type === 'reasoning') return [{ type: 'reasoning', text: part.text, ...signed }];
     if (part.type === 'text' && part.text) return [{ type: 'text', text: part.text, ...signed }];
+    if (part.type === 'file') return [{ type: 'file', data: part.data, mediaType: part.mediaType, ...signed }];
     if (part.type !== 'tool-call') return [];
     const { toolCallId, toolName, input } = part;
     return [{ type: 'tool-call', toolCallId, toolName, input: argumentsOf(input), ...signed }];

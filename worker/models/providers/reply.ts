@@ -2,10 +2,20 @@
 import type { LanguageModelV3Content, LanguageModelV3Usage } from '@ai-sdk/provider';
 import type { TokenUsage } from '../../protocol/calls';
 import { at, parseJson } from '../json';
-import { joinedReasoning, type Message, type ModelRequest, partsOf, reasoningIn, type Reply } from '../request';
+import { madeIn } from '../media';
+import {
+  joinedReasoning,
+  type Message,
+  type ModelRequest,
+  partsOf,
+  reasoningIn,
+  type Reply,
+  UnusableReply,
+} from '../request';
 import { unfenced, withoutThoughts } from './answer-text';
 import { wholeReply } from './ending';
 import { unmarkIntegers } from './long-integers';
+import { madeFile, mediaTokens } from './media';
 import { reasoningInBody } from './normalise';
 import { assistantTurn } from './prompt';
 
@@ -16,15 +26,19 @@ export type Generated = { content: Content; usage?: LanguageModelV3Usage };
 /** `answer` is the body as the server sent it. Throws an `UnusableReply` if it holds no whole answer. */
 export function replyOf(request: ModelRequest, result: Generated, answer = ''): Reply {
   const body = parseJson(answer);
-  const content = withDistinctIds(result.content.map(unmarked), request.messages);
+  const output = request.settings.output_media;
+  const made = typeof output === 'string' ? madeFile(output, result.content, body) : undefined;
+  const parts = result.content.filter(({ type }) => type !== 'file').map(unmarked);
+  const content = withDistinctIds(made ? [...parts, made] : parts, request.messages);
   const written = content.map((part) => (isAnswer(part, content) ? part.text : '')).join('');
   const { thoughts, text } = withoutThoughts(written, request.schema !== undefined);
   const messages = assistantTurn(text === written ? content : withText(content, text));
   const reasoning = joinedReasoning([reasoningIn(messages) ?? reasoningInBody(body), ...thoughts]);
   const usage = result.usage && reportedUsage(result.usage, body);
+  const said = [...madeIn(messages).map(({ id }) => id), text].filter(Boolean).join('\n');
   const reply: Reply = {
     model: request.model,
-    text: request.schema ? unfenced(text) : text,
+    text: request.schema ? unfenced(text) : said,
     ...(reasoning && { reasoning }),
     toolRequests: content
       .filter((part) => part.type === 'tool-call')
@@ -32,7 +46,9 @@ export function replyOf(request: ModelRequest, result: Generated, answer = ''): 
     messages,
     ...(usage && { usage }),
   };
-  return wholeReply(request, reply, body);
+  const whole = wholeReply(request, reply, body);
+  if (output === 'audio' && !made) throw new UnusableReply(`${request.model} answered without speech`, whole);
+  return whole;
 }
 
 /** An answer that the SDK asked for by way of a tool comes as a text. */
@@ -91,5 +107,7 @@ function reportedUsage({ inputTokens, outputTokens }: LanguageModelV3Usage, body
     ['reasoning_tokens', reasoning, /"(reasoning_tokens|thinking_tokens|thoughtsTokenCount)":0/],
   ];
   const kept = counts.filter(([, count, zero]) => count || (count === 0 && zero.test(reported)));
-  return kept.length > 0 ? Object.fromEntries(kept.map(([name, count]) => [name, count])) : undefined;
+  return kept.length > 0
+    ? { ...Object.fromEntries(kept.map(([name, count]) => [name, count])), ...mediaTokens(body) }
+    : undefined;
 }

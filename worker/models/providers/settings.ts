@@ -50,6 +50,9 @@ const KINDS = {
   api_key: text,
   base_url: text,
   organization: text,
+  voice: text,
+  // No program writes this one: the answer's type sets it.
+  output_media: oneOf('image', 'audio'),
 };
 
 export type SettingName = keyof typeof KINDS;

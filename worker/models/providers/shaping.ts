@@ -2,6 +2,7 @@
 import type { ModelRequest, Reply } from '../request';
 import { Compaction } from './compaction';
 import type { Call } from './dialect';
+import { requireMediaSupport, withDrawingsAttached } from './media';
 import { structureOf, withAnswerAsText } from './output-tool';
 import { type Generated, replyOf } from './reply';
 import type { Settings } from './settings';
@@ -18,8 +19,12 @@ export interface Shaped {
 }
 
 export function shaped(call: Omit<Call, 'fetch'>): Shaped {
+  requireMediaSupport(call);
   const names = new ToolNames(call.request, call.endpoint.traits.takesHyphens);
-  const { request, settings, outputTool } = structureOf({ ...call, request: names.inRequest(call.request) });
+  const { request, settings, outputTool } = structureOf({
+    ...call,
+    request: names.inRequest(withDrawingsAttached(call)),
+  });
   const signatures = new Signatures(request, call.endpoint);
   const compaction = new Compaction(request, call.endpoint);
   return {

@@ -15,6 +15,7 @@ const LITERAL_OPENING = `${OPENING}}}`;
 const NUMBER = `${OPENING}|number}}`;
 /** A piece or a spelling that no form makes. It can be matched, but not put back. */
 const OTHER = 'other';
+export const UNRESTORABLE = `${OPENING}|${OTHER}}}`;
 /** With a number from 1: that one of the request's credentials that are known only by their shape. */
 const ASKED = 'asked';
 
@@ -112,7 +113,7 @@ export class Placeholders {
       `AKIAREPLAYED${String(++count)
         .replace(/\d/g, (digit) => 'ABCDEFGHIJ'.charAt(+digit))
         .padStart(8, 'Z')}`;
-    const replaced = (text: string): string => text.replaceAll(`${OPENING}|${OTHER}}}`, standIn);
+    const replaced = (text: string): string => text.replaceAll(UNRESTORABLE, standIn);
     return this.restore(mapFields(stored, (leaf) => (typeof leaf === 'string' ? replaced(leaf) : leaf)));
   }
 

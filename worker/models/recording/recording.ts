@@ -3,6 +3,7 @@ import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
 import { asKediError, type KediError } from '../../errors';
 import { counted } from '../../protocol/calls';
 import type { RunRequest } from '../../protocol/messages';
+import { madeSecret } from '../media';
 import type { ModelRequest, Reply } from '../request';
 import { type Contents, type NumberedEntry, openForAppending, readRecording } from './file';
 import {
@@ -17,7 +18,7 @@ import {
 } from './format';
 import { type Asker, type Candidates, indexed, Matcher } from './matching';
 import { diffOf, nearestTo } from './nearest';
-import { PLACEHOLDER, Placeholders, type Restored } from './placeholders';
+import { PLACEHOLDER, Placeholders, UNRESTORABLE, type Restored } from './placeholders';
 import { type Answered, type AnswerStore, recordingError, replayMiss } from './store';
 import { type Hiding, StoredTools } from './tools';
 
@@ -99,7 +100,9 @@ class Recording implements AnswerStore {
       occurrence: match,
       address: asker.address,
       ...moment,
-      reply: placeholders.hide(storedReply(reply), asked),
+      reply: madeSecret(reply, this.secrets)
+        ? { model: reply.model, text: UNRESTORABLE }
+        : placeholders.hide(storedReply(reply), asked),
       usage: reply.usage,
     };
     this.write(entry);

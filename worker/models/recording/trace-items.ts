@@ -6,6 +6,7 @@ import * as z from 'zod/mini';
 import type { Secrets } from '../../../base/secrets';
 import { redactedAnswer, redactedData } from '../../protocol/shown-text';
 import { checkpointOf, withCheckpoint } from '../checkpoint';
+import { madeSecret } from '../media';
 import type { Message, ModelRequest, Reply } from '../request';
 import { asFields, type Entry, entrySchema, type Fields, keyOf, storedReply, storedRequest } from './format';
 import type { Moment } from './matching';
@@ -71,7 +72,7 @@ export class TraceHiding implements Hiding {
     if (stored.agentTools) Object.assign(stored, this.hide({ agentTools: stored.agentTools }));
     const intact = keyOf(stored);
     const isWhole = keyOf(this.hide(stored)) === intact && redactedAnswer(reply.text, captures) === reply.text;
-    return isWhole ? { reply: stored, intact } : {};
+    return isWhole && !madeSecret(reply, this.secrets) ? { reply: stored, intact } : {};
   }
 }
 

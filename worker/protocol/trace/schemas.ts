@@ -3,6 +3,7 @@ import * as z from 'zod/mini';
 import { ARTIFACT_ACTIONS, type ArtifactEvent } from '../artifact-events';
 import type { AttemptRecord, CallChange, Route, TokenUsage, ToolCallRecord } from '../calls';
 import type { Entry, StoredCall } from '../history/entries';
+import type { CallMedia } from '../media';
 
 type Fields<Type> = { [Name in keyof Type]-?: z.ZodMiniType<Type[Name]> };
 
@@ -40,6 +41,9 @@ const attempt = shape<AttemptRecord>({
       cache_write_tokens: tokens,
       output_tokens: tokens,
       reasoning_tokens: tokens,
+      input_audio_tokens: tokens,
+      output_audio_tokens: tokens,
+      output_image_tokens: tokens,
     }),
   ),
 });
@@ -73,6 +77,15 @@ const toolCall = shape<ToolCallRecord>({
   durationMs: maybeTime,
 });
 
+const media = shape<CallMedia>({
+  role: z.enum(['prompt', 'answer']),
+  name: text,
+  type: text,
+  size: z.optional(count),
+  base64: maybeText,
+  missing: maybeText,
+});
+
 const call = shape<StoredCall>({
   id: count,
   kind: z.enum(['template', 'raw', 'claim', 'subagent']),
@@ -90,6 +103,7 @@ const call = shape<StoredCall>({
   system: maybeText,
   prompt: maybeText,
   substitutions: z.optional(z.array(z.tuple([count, count]))),
+  media: z.optional(z.array(media)),
   schema: maybeText,
   request: z.optional(z.object({ options: text, omits: z.array(text) })),
   attempts: z.array(attempt),

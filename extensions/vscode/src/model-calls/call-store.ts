@@ -1,6 +1,7 @@
 /** One run's calls, in memory. They are taken whole as they happen, since the adapter is gone once the run ends. */
 import { limits } from '../../../../base/limits';
 import { listed } from '../../../../pages/calls/listed';
+import { type CallMedia, MediaRoom, withoutRoom } from '../../../../worker/protocol/media';
 import type { CallDetails, ListedCall } from './messages';
 
 export class CallStore {
@@ -9,6 +10,8 @@ export class CallStore {
   /** As JSON, the least recently changed first. */
   private readonly texts = new Map<number, string>();
   private chars = 0;
+  private readonly media = new Map<number, CallMedia[] | undefined>();
+  private readonly mediaRoom = new MediaRoom();
 
   get ids(): Iterable<number> {
     return this.summaries.keys();
@@ -20,7 +23,7 @@ export class CallStore {
 
   details(id: number): CallDetails | undefined {
     const text = this.texts.get(id);
-    if (text) return JSON.parse(text) as CallDetails;
+    if (text) return { ...(JSON.parse(text) as CallDetails), media: this.media.get(id) };
     const summary = this.summary(id);
     return summary && { ...summary, attempts: undefined, dropped: 'The texts of this call made room for newer ones.' };
   }
@@ -29,8 +32,11 @@ export class CallStore {
     const { id } = call;
     if (id < this.firstId) return;
     this.summaries.set(id, listed(call));
-    const text = JSON.stringify(call);
+    const text = JSON.stringify({ ...call, media: undefined });
     this.dropTexts(id);
+    if (call.media) this.media.set(id, call.media);
+    for (const evicted of this.mediaRoom.take(id, call.media))
+      if (this.media.has(evicted)) this.media.set(evicted, withoutRoom(this.media.get(evicted)));
     this.texts.set(id, text);
     this.chars += text.length;
 
@@ -47,5 +53,6 @@ export class CallStore {
   private dropTexts(id: number): void {
     this.chars -= this.texts.get(id)?.length ?? 0;
     this.texts.delete(id);
+    this.media.delete(id);
   }
 }

@@ -27,7 +27,7 @@ function* batches(run: Run): Generator<CallDetails[]> {
   let batch: CallDetails[] = [];
   let bytes = 0;
   for (const whole of run.details()) {
-    let call: CallDetails = { ...whole, comparison: undefined };
+    let call: CallDetails = { ...whole, comparison: undefined, media: undefined };
     if (sizeOf(call) > BATCH_BYTES) {
       const { id, kind, source, line, captures, state, model, lane, address } = call;
       call = { id, kind, source, line, captures, state, model, lane, address, spans: [], dropped: TOO_LARGE };

@@ -1,5 +1,6 @@
 /** The schema for what a call asks, and the lenient check of its answer. Plain scalars need no Python for either. */
 import { isRecord, parseJson } from '../../../models/json';
+import type { Attachment } from '../../../models/media';
 import type { AnswerFormat, Verdict } from '../../../models/plan';
 import type { JsonSchema } from '../../../models/request';
 import { Float, type Value } from '../../../python';
@@ -8,7 +9,7 @@ import type { Contract, Site } from '../../state';
 
 export type Gap = [name: string, contract: Contract];
 
-const WRAPPER = 'response';
+export const WRAPPER = 'response';
 const SCALAR_TYPES: Record<string, string> = { str: 'string', int: 'integer', float: 'number', bool: 'boolean' };
 
 export const TEXT_FORMAT: AnswerFormat = { judge: (text) => ({ values: [text] }) };
@@ -27,7 +28,7 @@ export async function valueFormat(site: Site, contract: Contract): Promise<Answe
     if (schema.type === 'object')
       return {
         schema,
-        judge: (text) => site.lane.python('judgeAnswer', validator, text, null),
+        judge: (text, media = []) => site.lane.python('judgeAnswer', validator, text, null, JSON.stringify(media)),
       };
   }
   return objectFormat(site, [[WRAPPER, contract]]);
@@ -35,8 +36,8 @@ export async function valueFormat(site: Site, contract: Contract): Promise<Answe
 
 async function objectFormat(site: Site, gaps: Gap[]): Promise<AnswerFormat> {
   const names = gaps.map(([name]) => name);
-  const judgeInPython = async (text: string): Promise<Verdict> =>
-    site.lane.python('judgeAnswer', (await answerType(site, gaps))[0], text, names);
+  const judgeInPython = async (text: string, media: Attachment[] = []): Promise<Verdict> =>
+    site.lane.python('judgeAnswer', (await answerType(site, gaps))[0], text, names, JSON.stringify(media));
   const scalars = gaps.map(([name, contract]) => [name, scalarOf(contract)] as const);
   if (scalars.some(([, type]) => !type))
     return {

@@ -35,6 +35,8 @@ export interface Rendering {
   prompt: string;
   /** The attachments that go as parts of their own. */
   media: Attachment[];
+  /** Those that are media values of the program, which an answer may name. */
+  nameable: Attachment[];
   substitutions: [start: number, end: number][];
 }
 
@@ -132,7 +134,7 @@ export async function renderDraft(site: Site, { parts, inputs }: Draft, label: s
   const media = attachments.filter(({ native }) => native);
   const opening = attachmentsElement([...media, ...attachments.filter(({ native }) => !native)]) + label;
   const substitutions = spans.map(([start, end]): [number, number] => [start + opening.length, end + opening.length]);
-  return { prompt: opening + text, media, substitutions };
+  return { prompt: opening + text, media, nameable: attachments.filter(({ key }) => key), substitutions };
 }
 
 /** Adds each content once, under its first id, and gives the ids that stand in the text. */

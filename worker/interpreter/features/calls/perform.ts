@@ -20,6 +20,7 @@ import { addressBelow, type CallAddresses, liesAhead, mayHaveMoved } from './add
 import type { Arrivals } from './arrivals';
 import { type Conversation, conversationAt, historyProcessor } from './conversation';
 import { type Draft, renderDraft } from './drafts';
+import { mediaAnswer, planToMake } from './media-answers';
 
 export interface Question {
   kind: CallRecord['kind'];
@@ -42,8 +43,10 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
   const { configuration, child } = environment;
   record.model = agentNameOf(configuration) ?? record.model;
   const { adapter, ...options } = requestOptions(configuration, calls.request.adapter);
-  const { prompt, media, substitutions } = await renderDraft(site, question.draft, question.label ?? '');
-  const format = { ...(await question.format(site)), repair: calls.request.words.repair };
+  const { prompt, media, nameable, substitutions } = await renderDraft(site, question.draft, question.label ?? '');
+  const asked = await question.format(site);
+  const ofMedia = mediaAnswer(asked, question.kind === 'raw', nameable, record.model);
+  const format = { repair: calls.request.words.repair, ...(ofMedia?.format ?? asked) };
   const outside =
     configuration.backend?.command &&
     (await calls.arrivals.after(import('./outside-agent'))).outsideAgentFor(calls, environment, format);
@@ -70,7 +73,10 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
       calls,
       inModel,
       environment,
-      () => artifacts.offer([...(codeMode?.tools() ?? tools()), ...(links?.tools(toolbox.subagents) ?? [])]),
+      () =>
+        ofMedia?.takesNoTools
+          ? []
+          : artifacts.offer([...(codeMode?.tools() ?? tools()), ...(links?.tools(toolbox.subagents) ?? [])]),
       record,
       adapter,
     );
@@ -79,6 +85,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
     const past =
       configuration.history.enabled &&
       !child &&
+      ofMedia?.output !== 'audio' &&
       !outside &&
       JSON.stringify([adapter, models, options.effort, settings, toolbox.servers, agent.definitions]);
     const { pasts } = conversation;
@@ -88,6 +95,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
       ...toolbox.guidance,
       codeMode?.guidance,
       question.lastRules,
+      ofMedia?.rules,
     ];
     const plan: CallPlan = {
       ...options,
@@ -106,7 +114,7 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
     await artifacts.meet([plan.system, prompt, plan.history]);
     const call = new ModelCall(
       Object.assign(record, { lane: lane.name, substitutions }),
-      plan,
+      ofMedia?.output ? planToMake(plan, ofMedia.output, configuration, toolbox) : plan,
       hostAt(calls, site, inModel, record),
     );
     await call.run();

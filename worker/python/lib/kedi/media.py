@@ -1,4 +1,4 @@
-"""Images and documents, as values that a prompt can attach."""
+"""Images, audio and documents, as values that a prompt can attach and an answer can hold."""
 
 from __future__ import annotations
 
@@ -8,24 +8,22 @@ from pathlib import PurePath
 from typing import Any, NoReturn, Self
 from urllib.parse import urlsplit
 
+from kedi_kernel.signatures import SIGNATURES, media_type_of
+
 from .workspace import Workspace
 
 __all__ = ["Audio", "Document", "Image", "Media", "Video"]
 
 #: Kedi's manual fixes it.
 MAX_BYTES = 20 * 1024 * 1024
-PDF = "application/pdf"
-SIGNATURES = {
-    "image/png": rb"\x89PNG\r\n\x1a\n",
-    "image/jpeg": rb"\xff\xd8\xff",
-    "image/gif": rb"GIF8[79]a",
-    "image/webp": rb"RIFF....WEBP",
-    PDF: rb"%PDF-",
-}
+#: Starts the title of a media type's JSON schema, by which the worker knows an answer that holds one.
+SCHEMA_TITLE = "MediaName:"
 SUFFIXES = {
     **{f".{name}": f"image/{name}" for name in ("png", "jpeg", "gif", "webp")},
     **{f".{name}": f"text/{name}" for name in ("markdown", "csv", "html")},
     **{f".{name}": f"application/{name}" for name in ("pdf", "json", "xml", "yaml", "toml")},
+    **{f".{name}": f"audio/{name}" for name in ("wav", "ogg", "flac", "aiff", "aac")},
+    **{".mp3": "audio/mpeg", ".aif": "audio/aiff", ".oga": "audio/ogg"},
     **{".jpg": "image/jpeg", ".md": "text/markdown", ".htm": "text/html", ".yml": "application/yaml"},
 }
 
@@ -38,6 +36,7 @@ class Media:
     """Holds bytes, or a URL that the provider fetches. Its `repr` is a label without either."""
 
     kind = "media"
+    formats = "media"
 
     def __init__(self, data: bytes | None, url: str | None, media_type: str, name: str | None, origin: str) -> None:
         if name is not None and not re.fullmatch(r"[\w.-]+", name):
@@ -52,8 +51,8 @@ class Media:
     @classmethod
     def load(cls, source: str) -> Media:
         """From a path, a URL or a `data:` URI."""
-        if cls in (Audio, Video):
-            refuse(f"{cls.kind} input")
+        if cls is Video:
+            refuse("video input")
         if source.startswith("data:"):
             from urllib.request import urlopen
 
@@ -80,18 +79,20 @@ class Media:
         named = PurePath(parts.path)
         media_type = media_type or SUFFIXES.get(named.suffix.lower(), "image/*" if cls is Image else "")
         if media_type not in (*SIGNATURES, "image/*"):
-            refuse("downloading media from a URL that names neither an image nor a PDF")
+            refuse("downloading media from a URL that names no image, audio or PDF")
         return cls._class_for(media_type, named.name)(None, url, media_type, name, named.name)
 
     @classmethod
     def _of(cls, data: bytes, claimed: str, name: str | None, origin: str, encoding: str) -> Media:
-        """The content decides the type of an image or a PDF, since providers refuse one that is mislabelled."""
+        """The content decides the type of an image, audio or PDF, since providers refuse one that is mislabelled."""
         what = origin or "the data"
         if len(data) > MAX_BYTES:
             raise ValueError(f"{what} is over the limit of {MAX_BYTES >> 20} MB for a media value")
-        if claimed.startswith(("audio/", "video/")):
-            refuse(f"{claimed[:5]} input")
-        found = next((each for each, start in SIGNATURES.items() if re.match(start, data, re.DOTALL)), None)
+        if claimed.startswith("video/"):
+            refuse("video input")
+        found = media_type_of(data)
+        if found == "audio/mpeg" and claimed in ("audio/aac", "audio/flac") and data.startswith(b"ID3"):
+            found = claimed  # The same tag may stand before each of them.
         kind = cls._class_for(found or "text/plain", what)
         if not found:
             try:
@@ -105,11 +106,12 @@ class Media:
 
     @classmethod
     def _class_for(cls, media_type: str, what: str) -> type[Media]:
-        kind = Image if media_type.startswith("image/") else Document
-        if cls in (Audio, Video):
-            refuse(f"{cls.kind} input")
+        kinds: dict[str, type[Media]] = {"image": Image, "audio": Audio}
+        kind = kinds.get(media_type.partition("/")[0], Document)
+        if cls is Video:
+            refuse("video input")
         if cls not in (Media, kind):
-            raise ValueError(f"{what} is not {'a PNG, JPEG, GIF or WebP image' if cls is Image else 'a document'}")
+            raise ValueError(f"{what} is not {cls.formats}")
         return kind
 
     def save(self, path: str | os.PathLike[str]) -> str:
@@ -122,23 +124,38 @@ class Media:
 
     @classmethod
     def __get_pydantic_core_schema__(cls, source: object, handler: object) -> Any:
-        return {"type": "is-instance", "cls": cls}
+        """A program gives the value itself, and a model's JSON gives its name."""
+        from pydantic_core import core_schema
+
+        from kedi_kernel.attachments import named_media
+
+        named = core_schema.with_info_after_validator_function(
+            lambda name, info: named_media(cls, name, info.context), core_schema.str_schema()
+        )
+        return core_schema.json_or_python_schema(
+            named, core_schema.is_instance_schema(cls), serialization=core_schema.simple_ser_schema("any")
+        )
 
     @classmethod
-    def __get_pydantic_json_schema__(cls, schema: object, handler: object) -> NoReturn:
-        refuse("media as a model's answer or as a tool's argument")
+    def __get_pydantic_json_schema__(cls, schema: object, handler: object) -> dict[str, str]:
+        return {"type": "string", "title": SCHEMA_TITLE + cls.kind}
 
 
 class Image(Media):
     kind = "image"
+    formats = "a PNG, JPEG, GIF or WebP image"
 
 
 class Document(Media):
     kind = "document"
+    formats = "a document"
 
 
 class Audio(Media):
     kind = "audio"
+    formats = "WAV, MP3, OGG, FLAC, AIFF or AAC audio"
+    #: What a model said in speech that it made, if it reported that.
+    transcript: str | None = None
 
 
 class Video(Media):

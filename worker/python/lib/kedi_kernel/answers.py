@@ -25,12 +25,23 @@ def schema_of(contract: Contract) -> str:
     return json.dumps(described.adapter.json_schema(schema_generator=_untitled()))
 
 
-def judge_answer(contract: Contract, text: str, names: list[str] | None) -> dict[str, object]:
-    """Gives the `values` of the named properties, or of the whole answer without names, or else the `problems`."""
+def arguments_schema(contract: Contract) -> str:
+    schema, media = schema_of(contract), sys.modules.get("kedi.media")
+    if media and f'"title": "{media.SCHEMA_TITLE}' in schema:
+        media.refuse("media as a tool's argument")
+    return schema
+
+
+def judge_answer(contract: Contract, text: str, names: list[str] | None, media_json: str = "[]") -> dict[str, object]:
+    """Gives the `values` of the named properties, or of the whole answer without names, or else the `problems`.
+
+    `media_json` lists the attachments that the answer may name.
+    """
     from pydantic import ValidationError
 
+    context = {"media": json.loads(media_json)} if media_json != "[]" else None
     try:
-        answer = contract.adapter.validate_json(text, strict=False, **_ignoring_extras())
+        answer = contract.adapter.validate_json(text, strict=False, context=context, **_ignoring_extras())
     except ValidationError as error:
         return {"problems": problems_of(error)}
     return {"values": [export(answer)] if names is None else [export(answer[name]) for name in names]}

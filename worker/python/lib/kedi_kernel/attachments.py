@@ -1,14 +1,22 @@
-"""What a reference attaches for a value that is not a string: its media, and the JSON around them."""
+"""What a reference attaches for a value that is not a string: its media, and the JSON around them.
+
+Also the way back, from the name in an answer to its media.
+"""
 
 from __future__ import annotations
 
 import sys
+from weakref import WeakValueDictionary
 
 from .answers import to_json
+from .signatures import SIGNATURES
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+#: What has been attached and still lives, so that an answer which names it gets that very value.
+_attached: WeakValueDictionary[str, Any] = WeakValueDictionary()
 
 
 def attachments_of(value: object, name: str) -> dict[str, object]:
@@ -43,6 +51,27 @@ def attachments_of(value: object, name: str) -> dict[str, object]:
     return {"json": to_json(around if found else value), "media": found}
 
 
+def named_media(kind: Any, written: str, context: object) -> object:
+    """`context` holds, under `media`, the attachments that the answer may name."""
+    from base64 import b64decode
+
+    offered = context.get("media", []) if isinstance(context, dict) else []
+    fitting = [each for each in offered if kind.kind in (each["kind"], "media")]
+    found = next((each for each in fitting if written in (each["id"], f"<{each['kind']} {each['id']}>")), None)
+    if found is None:
+        names = ", ".join(each["id"] for each in fitting)
+        raise ValueError(f"write the id of an attachment: {names}" if names else f"no {kind.kind} is attached")
+    if (alive := _attached.get(found.get("key", ""))) is not None:
+        return alive
+    content, native = found["content"], found.get("native")
+    if native and native["size"] is None:
+        return kind.from_url(content, found["type"])
+    media = kind.from_bytes(b64decode(content) if native else content.encode(), found["type"])
+    if "transcript" in found:
+        media.transcript = found["transcript"]
+    return media
+
+
 def _word(key: object) -> str:
     return "".join(each if each.isalnum() else "_" for each in str(key))
 
@@ -51,9 +80,9 @@ def _facts(media: Any, name: str) -> dict[str, object]:
     from base64 import b64encode
     from hashlib import sha256
 
-    from kedi.media import SIGNATURES
-
-    facts = {"id": name, "kind": media.kind, "type": media.media_type}
+    key = f"{id(media)} {hash((media.data, media.url, media.media_type))}"
+    _attached[key] = media
+    facts = {"id": name, "kind": media.kind, "type": media.media_type, "key": key}
     if media.data is None:
         return facts | {"content": media.url, "native": {"size": None, "sha256": None}}
     if media.media_type not in SIGNATURES:

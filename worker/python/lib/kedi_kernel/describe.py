@@ -218,7 +218,7 @@ class Describer:
 
     def label(self, value: Any) -> str | None:
         kind, media = type(value), sys.modules.get("kedi.media")
-        if kind is getattr(media, "Image", None) or kind is getattr(media, "Document", None):
+        if media and any(kind is getattr(media, name, None) for name in ("Image", "Audio", "Document")):
             label = value.__dict__.get("label")
             return label if type(label) is str else None
         label = ((libraries := _libraries()) and libraries.library_text(value)) or label_of(value)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .signatures import media_type_of
 from .storage import attributes, loaded
 
 TYPE_CHECKING = False
@@ -10,14 +11,8 @@ if TYPE_CHECKING:
 
 
 def image_type(data: bytes | bytearray) -> str | None:
-    """By the signature that the file starts with."""
-    if data.startswith(b"\x89PNG\r\n\x1a\n"):
-        return "image/png"
-    if data.startswith(b"\xff\xd8\xff"):
-        return "image/jpeg"
-    if data.startswith((b"GIF87a", b"GIF89a")):
-        return "image/gif"
-    return "image/webp" if data.startswith(b"RIFF") and data.startswith(b"WEBP", 8) else None
+    found = media_type_of(data)
+    return found if found and found.startswith("image/") else None
 
 
 def image_bytes(value: Any) -> bytes | bytearray | None:

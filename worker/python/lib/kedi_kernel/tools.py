@@ -10,7 +10,7 @@ from typing import Any
 
 from kedi import agents
 
-from .answers import schema_of, to_json
+from .answers import arguments_schema, to_json
 from .contracts import Contract, problems_of, with_descriptions
 from .wire import export, hold
 
@@ -57,7 +57,7 @@ def describe_tool(function: Callable[..., object], parameter_types: list[Contrac
     signature = Signature(function, parameter_types)
     returns = signature.declared.return_annotation
     facts = {
-        "parameters": json.loads(schema_of(signature.contract)),
+        "parameters": json.loads(arguments_schema(signature.contract)),
         "docstring": getdoc(function) or "",
         "returns": ""
         if returns is signature.declared.empty
