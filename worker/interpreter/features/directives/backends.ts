@@ -14,7 +14,7 @@ const words = (text: string): string[] => text.split(/\s+/);
 
 const FEATURES = words(`structured_output profile_override model_override effort settings stateful_history
   history_replay history_processing tool_registration native_approvals native_approval_handler hooks
-  subagents background_subagents mcp artifacts codemode capabilities deferred_tools model_fallback live_subagent_input
+  subagents background_subagents mcp artifacts codemode native_compaction capabilities deferred_tools model_fallback live_subagent_input
   subagent_interrupt request_budget tool_attempt_budget media_input image_output audio_output`);
 
 const SENT =
@@ -61,6 +61,11 @@ export function requestOptions(configuration: Configuration, defaultAdapter = 'p
   const { backend = { kind: 'adapter', name: defaultAdapter }, requires } = configuration;
   if (backend.kind === 'agent') {
     refuseAny([backend.name], refused.agent);
+    if (compactionSettings(configuration).compaction_mode)
+      throw new KediError(
+        'CompactionSettingsError',
+        `native compaction is not supported by the agent '${backend.name}'`,
+      );
     return { adapter: backend.name, settings: {}, retries: 0, contextLimit: Infinity };
   }
   if (!ADAPTERS.includes(backend.name))
@@ -85,9 +90,15 @@ export function requestOptions(configuration: Configuration, defaultAdapter = 'p
   const contextLimit = all.context_limit ?? DEFAULT_CONTEXT_LIMIT;
   return {
     adapter: backend.name,
-    settings: Object.fromEntries(Object.entries(all).filter(isSent)),
+    settings: { ...Object.fromEntries(Object.entries(all).filter(isSent)), ...compactionSettings(configuration) },
     effort: effort === 'max' ? 'xhigh' : effort,
     retries: requireCount(all.request_retries ?? DEFAULT_RETRIES, 'the setting request_retries', 0),
     contextLimit: requireCount(contextLimit, 'the setting context_limit', LEAST_CONTEXT_LIMIT),
   };
+}
+
+function compactionSettings({ history: { enabled, compaction } }: Configuration): Record<string, Json> {
+  if (!enabled || !compaction) return {};
+  const { threshold } = compaction;
+  return { compaction_mode: 'native', ...(threshold && { compaction_threshold: threshold }) };
 }

@@ -1,6 +1,6 @@
 /** What each directive makes of the record before it. Profiles merge by the same rules. */
 import type * as tree from '../../../../grammar/tree';
-import { KediError, unsupported } from '../../../errors';
+import { KediError } from '../../../errors';
 import type { Json } from '../../../models/request';
 import { render } from '../../core/text';
 import type { Configuration, Site } from '../../state';
@@ -11,7 +11,16 @@ import { ADAPTERS, backendNameOf, EFFORTS, requireKnownFeature } from './backend
 import { codeModeOf } from './code-mode';
 import { use, withoutGuidance } from './profiles';
 import { mcpServerOf, skillsOf } from './tool-sources';
-import { type BlockDirective, callableIn, dataOf, type DirectiveContext, fieldsOf, isEnabled, wordOf } from './values';
+import {
+  type BlockDirective,
+  callableIn,
+  dataOf,
+  type DirectiveContext,
+  fieldsOf,
+  isEnabled,
+  requireCount,
+  wordOf,
+} from './values';
 
 export async function changesOf(
   context: DirectiveContext,
@@ -101,7 +110,15 @@ async function historyOf(
     history.condition = await callableIn(site, fields.processor_condition, 'a processor_condition');
   const mode =
     fields.compaction_mode && (await wordOf(site, fields.compaction_mode, 'compaction_mode', ['native', 'disabled']));
-  if (mode === 'native') throw unsupported("a provider's native compaction of history");
+  if (mode) history.compaction = mode === 'native' ? {} : undefined;
+  if (mode === 'native' && !history.enabled)
+    throw new KediError('CompactionSettingsError', 'native compaction requires history to be enabled');
+  if (fields.compaction_threshold) {
+    if (!history.compaction)
+      throw new KediError('CompactionSettingsError', 'a compaction_threshold needs compaction_mode: native');
+    const threshold = requireCount(await dataOf(site, fields.compaction_threshold), 'compaction_threshold', 1);
+    history.compaction = { threshold };
+  }
   if (history.condition && !history.processor)
     throw new KediError('ValueError', 'a processor_condition needs a processor');
   return history;
