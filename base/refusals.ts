@@ -16,7 +16,6 @@ export const refused = {
   model: (id) =>
     ['typesafe', 'laya'].includes(splitModelId(id)?.prefix ?? '') ? `the decision model '${id}'` : undefined,
   module: among(['this', 'wordle'], 'the built-in module'),
-  feature: among(['native_artifacts', 'stream_events'], 'the required feature'),
   langchainSetting: among(
     ['reasoning', 'callbacks', 'rate_limiter', 'configurable_fields', 'configurable_prefix'],
     'the setting',

@@ -117,8 +117,6 @@ function refusalsOf(directive: tree.Directive, usesLangchain: boolean, adapters:
       return at(directive, refused.model(textOf(directive.value)));
     case 'fallback':
       return directive.values.flatMap((value) => at(value, refused.model(textOf(value))));
-    case 'requires':
-      return directive.names.flatMap((each) => at(each, refused.feature(each.name)));
     case 'settings':
       return usesLangchain ? directive.fields.flatMap((each) => at(each, refused.langchainSetting(each.name))) : [];
     default:

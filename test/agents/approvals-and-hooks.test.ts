@@ -127,10 +127,10 @@ test('a result that cannot be delivered fires its own event and fails the call',
       '  = `object()`',
       '> use: odd',
       '> hooks:',
-      '  post_tool_result_failure: `lambda e: print(e.tool_call.attempt, e.tool_call.failure_stage, type(e.tool_call.output))`',
+      '  post_tool_result_failure: `lambda e: print(e.tool_call.attempt, e.tool_call.failure_stage, e.tool_call.output_available, e.tool_call.tool_call_id == e.tool_call_id, type(e.tool_call.output))`',
       '>> go',
     ],
     [calls('odd')],
   );
-  expect([stdout, exitCode]).toEqual(["1 delivery <class 'object'>\n", 1]);
+  expect([stdout, exitCode]).toEqual(["1 delivery True True <class 'object'>\n", 1]);
 });

@@ -168,6 +168,18 @@ test.each([
   expect([outcome.exitCode, ...toolResults(outcome)]).toEqual([0, expect.stringMatching(told)]);
 });
 
+test('under tool_reason the code is offered a reason for risky tools alone, and the handler gets it', async () => {
+  const policy = '> approval: `lambda request: print(request.reason) or kedi.ApprovalDecision.allow()`';
+  const outcome = await ask(
+    [...TOOLS, policy, '> settings:', '  tool_reason: enabled', '> codemode: enabled', '>> go'],
+    [hydrate('list_orders', 'refund'), code('await refund(cents=1, reason="paid twice")'), DONE],
+    WITH_MONTY,
+  );
+  const { tools } = parsed(toolResults(outcome)[0]!);
+  expect([0, 1].map((at) => Object.keys(tools[at].input_schema.properties))).toEqual([['shop'], ['cents', 'reason']]);
+  expect(outcome.stdout).toBe('paid twice\nrefunded 1\n');
+});
+
 test("a tool's name in code hides none of Python's", () => {
   expect(['type', 'asyncio', 'class', 'types'].map(callableName)).toEqual(['type_', 'asyncio_', 'class_', 'types']);
 });

@@ -90,7 +90,6 @@ test.each([
   ['a reference to None', ['[n: Any] = `None`', '>> Say <<n>>'], /cannot attach None/],
   ['an unknown type', ['>> [x: Colour]'], /unknown type/],
   ['a prompt past the context limit', ['>> <`"x" * 153_617`>'], /over the 153616 that fit/],
-  ['a feature that is lacking', ['> requires: stream_events', '>> hi'], /:2:1[^]*'stream_events' is not supported/],
   ['an outside agent', ['> agent: codex', '>> hi'], /:2:1[^]*outside agent 'codex'/],
   ['an agent named as an adapter', ['> adapter: codex', '>> hi'], /:1:1[^]*must be one of pydantic/],
   ['an unknown effort', ['> effort: huge', '>> hi'], /effort must be one of/],

@@ -137,6 +137,16 @@ test('a history processor sees where messages came from, and cannot part a tool 
   expect(bodies).toHaveLength(2);
 });
 
+test("LangChain's objects matter only under its adapter, and a misspelt tool_reason is an error", async () => {
+  const start = ['> requires: stream_events', '> settings:', '  callbacks: `[print]`', '>> a'];
+  const [objects, misspelt] = await Promise.all([
+    ask([...start, '> adapter: langchain', '>> b'], texts('1')),
+    ask(['> settings:', '  tool_reason: enable'], []),
+  ]);
+  expect([objects.users, objects.stderr]).toEqual([[['a']], expect.stringContaining("'callbacks' is not supported")]);
+  expect(misspelt.stderr).toContain('the setting tool_reason must be enabled or disabled');
+});
+
 test('a passing fault is retried and then falls back, and the fallback carries on with the repair', async () => {
   const { bodies, stdout } = await ask(
     ['> fallback: openai:spare', '> settings:', '  request_retries: 1', '>> [x]', '= <x>'],

@@ -52,6 +52,18 @@ export interface AgentHost {
   runningTime(): number;
 }
 
+function hasRoomForReason({ risk, parameters }: Tool): boolean {
+  return risk !== 'read_only' && !Object.hasOwn((parameters.properties ?? {}) as object, 'reason');
+}
+
+/** The tool as the model is told of it. */
+export function definitionOf(tool: Tool, asksForReasons: boolean): ToolDefinition {
+  const { name, description, parameters } = tool;
+  if (!asksForReasons || !hasRoomForReason(tool)) return { name, description, parameters };
+  const properties = { ...(parameters.properties as JsonObject), reason: REASON_PARAMETER };
+  return { name, description, parameters: { ...parameters, properties } };
+}
+
 let sequence = 0;
 
 export class Agent {
@@ -64,20 +76,11 @@ export class Agent {
   ) {}
 
   get definitions(): ToolDefinition[] {
-    return this.plan.tools().map((tool) => {
-      const { name, description, parameters } = tool;
-      if (!this.takesReason(tool)) return { name, description, parameters };
-      const properties = { ...(parameters.properties as JsonObject), reason: REASON_PARAMETER };
-      return { name, description, parameters: { ...parameters, properties } };
-    });
+    return this.plan.tools().map((tool) => definitionOf(tool, this.plan.asksForReasons));
   }
 
-  takesReason({ risk, parameters }: Tool): boolean {
-    return (
-      this.plan.asksForReasons &&
-      risk !== 'read_only' &&
-      !Object.hasOwn((parameters.properties ?? {}) as object, 'reason')
-    );
+  takesReason(tool: Tool): boolean {
+    return this.plan.asksForReasons && hasRoomForReason(tool);
   }
 
   /** Charges one operation to every budget, outermost first, or to none if one of them has no room. */

@@ -1,6 +1,7 @@
 /** The tools that the code of one model call may find, and those of them that it may call. */
 import { createHash } from 'node:crypto';
 import { KediError } from '../../errors';
+import { definitionOf } from '../agent/agent';
 import type { JsonObject, Tool } from '../agent/tool';
 import type { JsonSchema } from '../request';
 import type { CodeModeSettings } from './settings';
@@ -24,6 +25,7 @@ export class Catalog {
   constructor(
     private readonly tools: () => Tool[],
     private readonly settings: CodeModeSettings,
+    private readonly asksForReasons = false,
   ) {}
 
   named(name: string): Tool | undefined {
@@ -75,7 +77,7 @@ export class Catalog {
         name,
         callable_name: callable,
         description: tool.description,
-        input_schema: tool.parameters,
+        input_schema: definitionOf(tool, this.asksForReasons).parameters,
         ...(output && { output_schema: output }),
         sequential: true,
       });

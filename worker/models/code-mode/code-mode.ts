@@ -17,6 +17,7 @@ export interface CodeModeHost extends Pick<ExecutionHost, 'spend'> {
   tools(): Tool[];
   sandbox: Sandbox;
   resultSchema: ResultSchema;
+  asksForReasons: boolean;
 }
 
 export interface CodeMode {
@@ -30,7 +31,7 @@ export interface CodeMode {
 const isOfApplication = (tool: Tool): boolean => tool.isReplayable === true;
 
 export async function openCodeMode(settings: CodeModeSettings, host: CodeModeHost): Promise<CodeMode> {
-  const catalog = new Catalog(() => host.tools().filter(isOfApplication), settings);
+  const catalog = new Catalog(() => host.tools().filter(isOfApplication), settings, host.asksForReasons);
   const { preload_tools: preloaded } = settings;
   const guidance = [GUIDANCE];
   if (preloaded.length > 0) {

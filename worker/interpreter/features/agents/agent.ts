@@ -102,7 +102,7 @@ export function agentFor(
       hooks: activeHooks,
       policies,
       budgets: environment.budgets,
-      asksForReasons: settings.tool_reason === 'enabled' || settings.tool_reason === true,
+      asksForReasons: settings.tool_reason === true,
       identity: {
         run_id: runIdOf(environment, record),
         adapter_shortname: adapter,

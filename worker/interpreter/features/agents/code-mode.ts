@@ -13,7 +13,7 @@ export async function codeModeOn(
   lanes: Lanes,
   lane: Lane,
   settings: CodeModeSettings,
-  host: Pick<CodeModeHost, 'tools' | 'spend'>,
+  host: Pick<CodeModeHost, 'tools' | 'spend' | 'asksForReasons'>,
 ): Promise<CodeMode> {
   const { openCodeMode } = await import('../../../models/code-mode/code-mode');
   const sandbox = sandboxOn(lanes, lane, {

@@ -66,7 +66,8 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
   try {
     const tools = (): Tool[] => toolbox.tools.map((tool) => onLane(calls, tool, lane));
     if (configuration.codemode) {
-      const host = { tools, spend: () => links?.plan.spend?.('tool calls', 1) };
+      const asksForReasons = configuration.settings.tool_reason === true;
+      const host = { tools, asksForReasons, spend: () => links?.plan.spend?.('tool calls', 1) };
       codeMode = await calls.arrivals.after(codeModeOn(calls.lanes, lane, configuration.codemode, host), 'slow');
     }
     const agent = agentFor(

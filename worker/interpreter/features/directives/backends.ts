@@ -14,8 +14,9 @@ const words = (text: string): string[] => text.split(/\s+/);
 
 const FEATURES = words(`structured_output profile_override model_override effort settings stateful_history
   history_replay history_processing tool_registration native_approvals native_approval_handler hooks
-  subagents background_subagents mcp artifacts codemode native_compaction capabilities deferred_tools model_fallback live_subagent_input
-  subagent_interrupt request_budget tool_attempt_budget media_input image_output audio_output`);
+  subagents background_subagents mcp artifacts codemode native_compaction native_artifacts capabilities deferred_tools
+  model_fallback live_subagent_input subagent_interrupt request_budget tool_attempt_budget media_input image_output
+  audio_output stream_events`);
 
 const SENT =
   words(`temperature top_p max_tokens seed presence_penalty frequency_penalty stop_sequences logit_bias timeout
@@ -32,7 +33,7 @@ const DEFAULT_CONTEXT_LIMIT = 200_000;
 const LEAST_CONTEXT_LIMIT = 32_768;
 
 export function requireKnownFeature(name: string): string {
-  if (FEATURES.includes(name) || refused.feature(name)) return name;
+  if (FEATURES.includes(name)) return name;
   throw new KediError('ValueError', `> requires: does not know '${name}'`);
 }
 
@@ -70,7 +71,6 @@ export function requestOptions(configuration: Configuration, defaultAdapter = 'p
   }
   if (!ADAPTERS.includes(backend.name))
     throw new KediError('ValueError', `the default adapter must be ${ADAPTERS.join(' or ')}`);
-  refuseAny(requires, refused.feature);
 
   const isLangchain = backend.name === 'langchain';
   if (isLangchain && requires.includes('deferred_tools'))

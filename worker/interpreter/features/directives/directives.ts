@@ -19,6 +19,8 @@ import {
   fieldsOf,
   isEnabled,
   requireCount,
+  stateOf,
+  valueOf,
   wordOf,
 } from './values';
 
@@ -83,10 +85,17 @@ async function settingsOf(
   { fields }: BlockDirective,
 ): Promise<Record<string, Json>> {
   const settings: Record<string, Json> = {};
-  for (const { name, value } of fields) if (value) settings[name] = await dataOf(site, value);
+  for (const { name, value } of fields) if (value) settings[name] = await settingOf(site, name, value);
   addSecrets({ api_key: settings.api_key, ...(settings.extra_headers as object | undefined) });
   addSecrets({ ...(settings.env as object | undefined) });
   return settings;
+}
+
+async function settingOf(site: Site, name: string, value: tree.Setting): Promise<Json> {
+  // These hold LangChain's objects, which have no JSON form and are never sent. It counts only whether there is one.
+  if (name === 'callbacks' || name === 'rate_limiter') return (await valueOf(site, value)) === null ? null : true;
+  const data = await dataOf(site, value);
+  return name === 'tool_reason' && data !== null ? stateOf(data, 'the setting tool_reason') : data;
 }
 
 async function historyOf(

@@ -56,7 +56,10 @@ export async function wordOf(
 }
 
 export async function switchOf(site: Site, setting: tree.Setting, what: string): Promise<boolean> {
-  const data = await dataOf(site, setting);
+  return stateOf(await dataOf(site, setting), what);
+}
+
+export function stateOf(data: Json, what: string): boolean {
   const state = typeof data === 'string' && Object.hasOwn(SWITCHES, data) ? SWITCHES[data] : data;
   if (typeof state !== 'boolean') throw new KediError('ValueError', `${what} must be enabled or disabled`);
   return state;

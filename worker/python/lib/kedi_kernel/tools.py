@@ -120,7 +120,14 @@ def call_handler(
     if "media" in fields:
         fields["media"] = tuple(agents.Frozen(**each) for each in fields["media"])
     if "tool_call" in fields:
-        fields["tool_call"] = agents.Frozen(**fields["tool_call"], output=fields.pop("output"))
+        fields["tool_call"] = agents.Frozen(
+            **fields["tool_call"],
+            tool_call_id=fields["tool_call_id"],
+            execution_state="returned",
+            result_state="failed",
+            output_available=True,
+            output=fields.pop("output"),
+        )
     is_approval = decision_class == "ApprovalDecision"
     decision = finished(handler((agents.ApprovalRequest if is_approval else agents.EVENTS[fields["event"]])(**fields)))
     # A procedure without a result type gives "" where a function gives None.
