@@ -10,7 +10,7 @@ from typing import Any
 
 from kedi import agents
 
-from .answers import arguments_schema, to_json
+from .answers import arguments_schema, schema_of, to_json
 from .contracts import Contract, problems_of, with_descriptions
 from .wire import export, hold
 
