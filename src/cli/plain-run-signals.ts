@@ -33,9 +33,10 @@ export class PlainRunSignals {
       return false;
     }
     this.state = 'delayed';
-    this.output.makeRoom();
     const [toChildren] = await Promise.all([reachesWholeJob(signal), delay(DUPLICATE_MS)]);
     this.state = 'passed';
+    // Only now, or a program that writes fast would fill the room before it has the signal.
+    this.output.makeRoom();
     return this.worker.passSignal(signal, toChildren);
   }
 
