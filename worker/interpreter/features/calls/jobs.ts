@@ -6,6 +6,7 @@ import type { Value } from '../../../python';
 import { raiseAt, remedyAt } from '../../core/failures';
 import type { FailedCall, Lane, Place, Site } from '../../state';
 import { environmentAt } from '../agents/agent';
+import { agentNameOf } from '../directives/agent-connection';
 import { conversationAt } from './conversation';
 import { redraft } from './drafts';
 import { type Call, type CallContext, perform, type Question } from './perform';
@@ -83,6 +84,7 @@ export function callAsChild(calls: CallContext, site: Site, asked: Omit<Call, 'r
 }
 
 function announce(calls: CallContext, place: Place, asked: Omit<Call, 'record'>): Call {
+  const { configuration } = asked.environment;
   const record: CallRecord = {
     id: ++calls.callCount,
     kind: asked.kind,
@@ -91,7 +93,7 @@ function announce(calls: CallContext, place: Place, asked: Omit<Call, 'record'>)
     address: calls.addresses.next(place),
     captures: asked.captures,
     state: 'queued',
-    model: asked.environment.configuration.model ?? calls.request.model ?? DEFAULT_MODEL,
+    model: agentNameOf(configuration) ?? configuration.model ?? calls.request.model ?? DEFAULT_MODEL,
     attempts: [],
     tools: [],
   };

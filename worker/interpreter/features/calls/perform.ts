@@ -14,7 +14,6 @@ import { codeModeOn } from '../agents/code-mode';
 import type { Subagent } from '../agents/contributions';
 import { sandboxOn } from '../agents/sandbox';
 import { openToolbox } from '../agents/toolbox';
-import { agentNameOf } from '../directives/agent-connection';
 import { requestOptions } from '../directives/backends';
 import { addressBelow, type CallAddresses, liesAhead, mayHaveMoved } from './address';
 import type { Arrivals } from './arrivals';
@@ -41,7 +40,6 @@ export async function perform(calls: CallContext, site: Site, question: Call): P
   const { environment, record } = question;
   const { lane } = site;
   const { configuration, child } = environment;
-  record.model = agentNameOf(configuration) ?? record.model;
   const { adapter, ...options } = requestOptions(configuration, calls.request.adapter);
   const { prompt, media, nameable, substitutions } = await renderDraft(site, question.draft, question.label ?? '');
   const asked = await question.format(site);
