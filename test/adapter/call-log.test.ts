@@ -9,7 +9,18 @@ const usage = { input_tokens: 3, output_tokens: 1 };
 
 function call(id: number, fields: Partial<CallRecord> = {}, source: 'live' | 'replayed' = 'live'): CallRecord {
   const attempts = [{ model: 'm', source, startedMs: 0, durationMs: 2, usage, answer: fields.answer }];
-  return { id, kind: 'raw', path: '/a.kedi', line: 1, captures: [], state: 'done', model: 'm', attempts, ...fields };
+  return {
+    id,
+    kind: 'raw',
+    path: '/a.kedi',
+    line: 1,
+    captures: [],
+    state: 'done',
+    model: 'm',
+    attempts,
+    tools: [],
+    ...fields,
+  };
 }
 
 test('past the limit on text the oldest calls lose theirs and say so, but not in a list frozen before', () => {
