@@ -103,6 +103,9 @@ export const limits = {
   adapterDialMs: 30_000,
   /** The sessions of our own MCP server, the output that each keeps, one reply, and one call's wait. */
   agentSessions: 8,
+  /** Of one session, at a time. */
+  agentChildren: 16,
+  agentChildLevels: 4,
   agentOutputChars: 1_000_000,
   agentReplyChars: 24_000,
   agentWaitMs: 3_600_000,

@@ -19,6 +19,7 @@ const BUNDLES = {
   'command-line': './src/cli/command-line.ts',
   doctor: './src/cli/doctor.ts',
   'mcp-server': './src/mcp/server.ts',
+  'js-debug-host': './src/mcp/js-debug/host.ts',
   share: './src/share/commands.ts',
   'diff-command': './src/compare/command.ts',
   'diff-report': './src/compare/report.ts',

@@ -106,6 +106,7 @@ interface Requests {
 /** What an adapter asks of its client. */
 export interface ReverseRequests {
   runInTerminal: [Dap.RunInTerminalRequestArguments, Dap.RunInTerminalResponse['body']];
+  startDebugging: [Dap.StartDebuggingRequestArguments, object];
   /**
    * Sent only after a launch with `kediTerminal: true`, one at a time. It asks for the program's next input, with its
    * line break. With a `question`, it asks that of a person. No `text` means the end of the input, or that nobody is there.

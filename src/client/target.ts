@@ -94,7 +94,7 @@ export class Target {
    */
   async nextStop(signal?: AbortSignal, only?: number): Promise<StopOrEnd> {
     for (;;) {
-      const [threadId] = [...this.stopped].find(([id, body]) => id === (only ?? id) && !this.taken.has(body)) ?? [];
+      const threadId = this.newlyStopped(only);
       if (threadId !== undefined) {
         const stop = await this.takeStop(threadId);
         // The thread may have ended while its stack was on the way.
@@ -103,6 +103,16 @@ export class Target {
       else if (this.closedBy) throw this.closedBy;
       else await once(this.changes, 'change', { signal });
     }
+  }
+
+  /** The thread of the oldest stop that has not been taken. */
+  newlyStopped(only?: number): number | undefined {
+    return [...this.stopped].find(([id, body]) => id === (only ?? id) && !this.taken.has(body))?.[0];
+  }
+
+  /** At each stop, at the end, and when the adapter is gone. */
+  onChange(listener: () => void): void {
+    this.changes.on('change', listener);
   }
 
   async takeStop(threadId: number): Promise<Stop> {

@@ -6,6 +6,11 @@ import { extname } from 'node:path';
 
 export type OutputStream = 'stdout' | 'stderr' | 'console';
 
+export interface Connection {
+  client: DapClient;
+  close(): void;
+}
+
 /** A debug adapter that runs and has been sent nothing yet, with all that starting a session on it takes. */
 export interface StartedAdapter {
   /** `kedi`, `debugpy`, or a row's id. It is also the `adapterID` of `initialize`. */
@@ -16,6 +21,8 @@ export interface StartedAdapter {
   config: LaunchArguments;
   /** What to mask in every text that comes from it. Absent for our own adapter, which has masked already. */
   secrets?: Secrets;
+  /** A further connection, for the configuration of a `startDebugging`. It is closed at the end. */
+  openChild?: (config: LaunchArguments) => Promise<Connection>;
   /** Resolves when the adapter and all that it started have ended. It may be called again. */
   end(): Promise<void>;
 }

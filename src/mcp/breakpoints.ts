@@ -1,15 +1,17 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { resolve } from 'node:path';
-import type { Breakpoint, Breakpoints as Sent, Options, Location } from '../client/breakpoints';
+import type { Breakpoint, Options, Location } from '../client/breakpoints';
 import { shortPath } from '../client/places';
 import type { Target } from '../client/target';
 import type { Input, LineRow, NamedRow } from './input';
 import type { Plan } from './plan';
+import type { TreeBreakpoints } from './tree-breakpoints';
 
 export type RequestedBreakpoints = Pick<Input, 'breakpoints' | 'functions' | 'filters'>;
 
 interface Owner {
   readonly target: Target;
+  readonly tree: { readonly breakpoints: TreeBreakpoints };
   readonly plan: Plan;
   readonly adapterId: string | undefined;
   require(capability: keyof Dap.Capabilities, what: string): void;
@@ -38,8 +40,8 @@ export class Breakpoints {
     );
   }
 
-  private get sent(): Sent {
-    return this.session.target.breakpoints;
+  private get sent(): TreeBreakpoints {
+    return this.session.tree.breakpoints;
   }
 
   async set({ breakpoints, functions, filters }: RequestedBreakpoints): Promise<void> {

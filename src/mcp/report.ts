@@ -8,6 +8,7 @@ import { messageOf } from '../failures';
 import type { Excerpt } from './output-buffer';
 import type { Session } from './session';
 import { fitting, indented } from './text';
+import type { Member } from './tree';
 import { brief, childLines, frameLine, numbered, sourceOf } from './views';
 
 const SOURCE_RADIUS = 3;
@@ -23,14 +24,27 @@ export function stateOf(session: Session): string {
   const { failure, stop } = session;
   if (failure) return `failed: ${failure.message}`;
   if (session.isStarting) return 'starting';
-  const { hasEnded, exitCode, stopped } = session.target;
+  const { hasEnded, root, all, focus } = session.tree;
+  const { exitCode } = root.target;
   if (hasEnded) return exitCode === undefined ? 'ended' : `ended with exit code ${exitCode}`;
-  if (!stop) return stopped.size > 0 ? 'stopped' : 'running';
+  if (!stop) return all.some((each) => each.isStopped) ? 'stopped' : 'running';
   const { reason, description, kediBoundary } = stop;
   const addsToReason = description && (stop.kediEdge ?? kediBoundary !== 'statement') && reason !== 'exception';
   const why = addsToReason ? `${reason}: ${brief(session, description)}` : reason;
   const [top] = stop.frames;
-  return `stopped (${why})${top ? ` in ${frameLine(session, top)}` : ''}, thread ${stop.threadId}`;
+  const process = session.members.length > 0 ? ` of ${processName(session, focus)}` : '';
+  return `stopped (${why})${top ? ` in ${frameLine(session, top)}` : ''}, thread ${stop.threadId}${process}`;
+}
+
+/** Such as `s1.2 (worker.js)`. */
+export function processName(session: Session, member: Member): string {
+  return `${session.idOf(member)} (${member.parent ? brief(session, member.name) : 'the root'})`;
+}
+
+function otherProcessLines(session: Session): string[] {
+  const others = session.members.filter((each) => each.isStopped && each.stop !== (session.stop ?? null));
+  const names = others.map((each) => processName(session, each)).join(', ');
+  return names ? [`Waiting at a stop, to be named in "session": ${names}`] : [];
 }
 
 /** A call that was cancelled has no reader, so it leaves the stop and the output to the next. */
@@ -39,13 +53,13 @@ export async function report(session: Session, signal: AbortSignal, waitedMs: nu
   const state = stateOf(session);
   const details = stop ? await stopLines(session, stop) : [];
   signal.throwIfAborted();
-  if (stop) session.stopSeen = stop;
+  if (stop) session.stopsSeen.add(stop);
   const headline =
     stop || session.isOver
       ? `Session ${id} ${state}`
       : `Session ${id} is still running after ${waitedMs} ms${session.isStarting ? ' (starting up)' : ''}. Nothing was killed: status waits further, and pause stops it.`;
   const news = session.isStarting || session.failure ? [] : session.breakpoints.unreported();
-  return [headline, ...details, ...fitting(news, NEWS_CHARS), ...newOutput(session)];
+  return [headline, ...details, ...otherProcessLines(session), ...fitting(news, NEWS_CHARS), ...newOutput(session)];
 }
 
 export function newOutput(session: Session): string[] {

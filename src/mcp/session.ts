@@ -5,33 +5,32 @@ import type { Destination } from '../../worker/protocol/moments';
 import type { RecoverRequest } from '../../worker/protocol/recovery';
 import { shortPath } from '../client/places';
 import type { RestartArguments } from '../client/protocol';
-import { type Stop, Target } from '../client/target';
-import type { OutputListener, OutputStream, StartedAdapter } from './adapter';
+import type { Stop, Target } from '../client/target';
+import type { OutputListener, StartedAdapter } from './adapter';
 import { startAdapter } from './adapters/start';
 import { Breakpoints, type RequestedBreakpoints } from './breakpoints';
 import { Masking } from './masking';
 import { OutputBuffer } from './output-buffer';
 import type { Plan } from './plan';
+import { type Member, Tree } from './tree';
 
-/** One program under one adapter. It outlives the calls that wait on it. */
+/** One program under one adapter, with its child processes. It outlives the calls that wait on it. */
 export class Session {
   readonly output = new OutputBuffer(limits.agentOutputChars);
   /** The position up to which replies have shown the output. */
   outputSeen = 0;
-  /** The latest stop that a reply has shown. The program never moves on from one that the agent has not seen. */
-  stopSeen: Stop | undefined;
+  /** The stops that replies have shown. The program never moves on from one that the agent has not seen. */
+  readonly stopsSeen = new WeakSet<Stop>();
   readonly breakpoints = new Breakpoints(this);
-  masking = new Masking();
   isStarting = true;
   /** Why it could not start, or why its adapter is gone. */
   failure: Error | undefined;
   private readonly adapter: Promise<StartedAdapter>;
   private readonly ending = new AbortController();
-  private link: { adapter: StartedAdapter; target: Target } | undefined;
+  private link: { adapter: StartedAdapter; tree: Tree } | undefined;
   /** The launch, or the restart under way. */
   private started: Promise<unknown>;
   private halting: Promise<void> | undefined;
-  private latestStop: Stop | undefined;
   /** Our adapter pauses each thread at its next statement. Once the agent has moved on, pauses that arrive late are skipped. */
   private skipsLatePauses = false;
 
@@ -42,7 +41,7 @@ export class Session {
   ) {
     // What comes before the adapter has named its secrets cannot be masked yet.
     const early: Parameters<OutputListener>[] = [];
-    const onOutput: OutputListener = (...piece) => (this.link ? this.addOutput(...piece) : void early.push(piece));
+    const onOutput: OutputListener = (...piece) => (this.link ? this.tree.write(...piece) : void early.push(piece));
     this.adapter = startAdapter(plan.config, onOutput, this.ending.signal);
     this.started = this.start(wanted, early).finally(() => (this.isStarting = false));
     this.started.catch((error: unknown) => {
@@ -51,9 +50,23 @@ export class Session {
     });
   }
 
-  get target(): Target {
-    if (this.link) return this.link.target;
+  get tree(): Tree {
+    if (this.link) return this.link.tree;
     throw this.failure ?? new Error(`Session ${this.id} is still starting; status waits for it.`);
+  }
+
+  /** The process in focus. */
+  get target(): Target {
+    return this.tree.focus.target;
+  }
+
+  get masking(): Masking {
+    return this.link?.tree.focus.masking ?? new Masking();
+  }
+
+  /** None until the adapter has asked for a child. */
+  get members(): Member[] {
+    return this.link?.tree.hasBranched ? this.tree.all : [];
   }
 
   get adapterId(): string | undefined {
@@ -69,13 +82,26 @@ export class Session {
   }
 
   get isOver(): boolean {
-    return this.failure !== undefined || this.link?.target.hasEnded === true;
+    return this.failure !== undefined || this.link?.tree.hasEnded === true;
   }
 
   /** The stop that actions refer to, for as long as its thread stands there. */
   get stop(): Stop | undefined {
-    const stop = this.latestStop;
-    return stop && !this.failure && this.target.standsAt(stop) ? stop : undefined;
+    return this.failure ? undefined : this.link?.tree.focus.stop;
+  }
+
+  idOf({ number }: Member): string {
+    return `${this.id}.${number}`;
+  }
+
+  /** Begins a call, which names one process by its number or leaves the choice to the session. */
+  address(number: number | undefined): void {
+    if (number === undefined) return this.link?.tree.address(undefined);
+    const { all } = this.tree;
+    const named = all.find((each) => each.number === number);
+    if (named) return this.tree.address(named);
+    const ids = all.map((each) => this.idOf(each)).join(', ');
+    throw new Error(`${this.id}.${number} has ended or never was; there are ${ids}.`);
   }
 
   /** A path as replies show it. */
@@ -91,7 +117,7 @@ export class Session {
   /** Resolves once there is a stop or the program has ended. Any number of calls may wait, or give up waiting. */
   async halted(): Promise<void> {
     await this.started;
-    while (!this.stop && !this.target.hasEnded) {
+    while (!this.stop && !this.tree.hasEnded) {
       await (this.halting ??= this.takeNextStop().finally(() => (this.halting = undefined)));
     }
   }
@@ -122,43 +148,47 @@ export class Session {
     throw new Error(`There is no frame ${frame}; the stack has ${frames.length}, numbered from 0.`);
   }
 
+  /** Other processes stay where they are, except that `continue` ends a pause in all. */
   async move(threadId: number, movement: Movement): Promise<void> {
-    const left = this.latestStop;
-    this.skipsLatePauses ||= left?.reason === 'pause';
-    await this.target.move(threadId, movement);
-    // Stepping another thread back leaves this one stopped, but the wait is for the one that moved.
-    if (this.latestStop === left) this.latestStop = undefined;
+    const { tree } = this;
+    const paused = tree.all.filter((each) => each !== tree.focus && movement === 'continue');
+    this.skipsLatePauses ||= tree.focus.latestStop?.reason === 'pause';
+    if (movement === 'continue') tree.waitForAny();
+    else tree.waitForFocus();
+    await Promise.all([
+      this.leaveStop((target) => target.move(threadId, movement)),
+      ...paused.map(({ target }) => endPause(target)),
+    ]);
   }
 
-  async recover(threadId: number, request: RecoverRequest): Promise<void> {
-    const left = this.latestStop;
-    await this.target.recover(threadId, request);
-    if (this.latestStop === left) this.latestStop = undefined;
+  recover(threadId: number, request: RecoverRequest): Promise<void> {
+    return this.leaveStop((target) => target.recover(threadId, request));
   }
 
-  async goTo(threadId: number, destination: Destination): Promise<void> {
-    const left = this.latestStop;
-    await this.target.goTo(destination, threadId);
-    if (this.latestStop === left) this.latestStop = undefined;
+  goTo(threadId: number, destination: Destination): Promise<void> {
+    return this.leaveStop((target) => target.goTo(destination, threadId));
   }
 
-  /** Pauses every thread unless one is stopped already, or else the one named. */
+  /** Pauses every thread unless one is stopped already, or else the thread or process named. */
   async pause(threadId: number | undefined): Promise<void> {
     const { target } = this;
     this.skipsLatePauses = false;
-    if (target.hasEnded) return;
-    if (threadId === undefined) return target.stopped.size > 0 ? undefined : target.pause();
+    if (this.tree.hasEnded) return;
+    if (threadId === undefined) return target.stopped.size > 0 ? undefined : this.tree.pause();
     if (target.stopped.has(threadId)) return;
     await target.client.request('pause', { threadId });
   }
 
   restart(how: RestartArguments, stopOnEntry: boolean | undefined): Promise<void> {
-    const { target } = this;
+    const { target } = this.tree.root;
     if (this.isStarting) throw new Error(`Session ${this.id} is still starting; status waits for it.`);
+    // js-debug would answer, and start nothing.
+    if (this.isOver && this.tree.hasBranched) throw new Error('The program has ended; launch it again.');
     const config = this.link?.adapter.config;
     // Whoever has set breakpoints since the launch wants to reach them.
     const stopsOnEntry = stopOnEntry ?? (this.breakpoints.isAnySet ? false : config?.stopOnEntry);
     this.isStarting = true;
+    this.tree.forgetChildren();
     const restarted = target
       .restart({ arguments: { ...config, stopOnEntry: stopsOnEntry }, ...how })
       .finally(() => (this.isStarting = false));
@@ -175,43 +205,46 @@ export class Session {
 
   private async start(wanted: RequestedBreakpoints, early: Parameters<OutputListener>[]): Promise<void> {
     const adapter = await this.adapter;
-    const { client } = adapter;
-    const target = new Target(client);
-    this.link = { adapter, target };
-    this.masking = new Masking(adapter.secrets);
-    for (const piece of early.splice(0)) this.addOutput(...piece);
-
-    client.on('output', ({ category, output }) => {
-      if (category !== 'telemetry')
-        this.addOutput(category === 'stdout' || category === 'stderr' ? category : 'console', output);
+    const tree = new Tree(adapter, (stream, text) => this.output.append(stream, text));
+    this.link = { adapter, tree };
+    for (const piece of early.splice(0)) tree.write(...piece);
+    void adapter.client.closed.then((reason) => {
+      if (!tree.root.target.hasEnded) this.failure ??= reason;
     });
-    const flush = (): void => this.masking.flush((stream, text) => this.output.append(stream, text));
-    client.on('terminated', flush);
-    void client.closed.then((reason) => {
-      flush();
-      if (!target.hasEnded) this.failure ??= reason;
-    });
-
-    await target.start(adapter.config, () => this.breakpoints.setFirst(wanted), {
-      adapterID: adapter.id,
-      supportsRunInTerminalRequest: true,
-    });
+    await tree.start(() => this.breakpoints.setFirst(wanted));
   }
 
-  private addOutput(stream: OutputStream, text: string): void {
-    this.output.append(stream, this.masking.output(stream, text));
+  private async leaveStop(send: (target: Target) => Promise<unknown>): Promise<void> {
+    const { focus } = this.tree;
+    const left = focus.latestStop;
+    await send(focus.target);
+    // Stepping another thread back leaves this one stopped, but the wait is for the one that moved.
+    if (focus.latestStop === left) focus.latestStop = undefined;
   }
 
   private async takeNextStop(): Promise<void> {
-    const { target } = this;
-    const halt = await target.nextStop();
-    if (halt.kind === 'ended') return;
-    const { stop } = halt;
+    const { tree } = this;
+    if (!tree.focusOnStop()) return tree.changed();
+    const { focus } = tree;
+    const { target } = focus;
+    const threadId = target.newlyStopped();
+    if (focus.stop || threadId === undefined) return;
+    const stop = await target.takeStop(threadId).catch((error: unknown) => {
+      if (tree.all.includes(focus)) throw error;
+    });
+    // The thread may have ended while its stack was on the way.
+    if (!stop || !target.standsAt(stop)) return;
     if (stop.reason === 'pause' && this.skipsLatePauses && this.isKedi) {
       // If the move is refused, as after an edit, the stop is shown.
       await target.move(stop.threadId, 'continue').catch(() => undefined);
       if (!target.standsAt(stop)) return;
     }
-    this.latestStop = stop;
+    focus.latestStop = stop;
   }
+}
+
+async function endPause(target: Target): Promise<void> {
+  const [first] = target.stopped;
+  const isOnlyPaused = [...target.stopped.values()].every(({ reason }) => reason === 'pause');
+  if (first && isOnlyPaused) await target.move(first[0], 'continue');
 }

@@ -42,8 +42,11 @@ export class Sessions {
     return session;
   }
 
+  /** `s1` is a session with all its processes, and `s1.2` is that session with one of them in focus. */
   find(id: string | undefined): Session {
-    const session = id === undefined ? this.all.at(-1) : this.byId.get(id);
+    const [, treeId, member] = /^(.*?)(?:\.(\d+))?$/.exec(id ?? '') ?? [];
+    const session = id === undefined ? this.all.at(-1) : this.byId.get(treeId ?? id);
+    session?.address(member === undefined ? undefined : Number(member));
     if (session) return session;
     const others = this.byId.size > 0 ? `there are ${[...this.byId.keys()].join(', ')}` : 'start one with launch';
     throw new Error(`There is no session${id === undefined ? '' : ` "${id}"`}; ${others}.`);

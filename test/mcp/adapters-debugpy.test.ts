@@ -21,8 +21,6 @@ const APP = lines(
   'print(sys.argv[1])',
   'sleeper = subprocess.Popen([sys.argv[2], "-e", "setTimeout(() => {}, 60_000)"], start_new_session=True)',
   'pids = [os.getpid(), os.getppid(), sleeper.pid]',
-  // A forked child passes the same breakpoint first.
-  'if hasattr(os, "fork"): os.waitpid(os.fork() or os._exit(total([0])), 0)',
   'total([3, 4])',
 );
 
@@ -99,7 +97,7 @@ test('an attach to debugpy lets child processes run, and detaching lets the prog
   const breakpoints = [{ path: 'app.py', lines: [5] }];
   const stop = await debug('attach', { type: 'debugpy', port, breakpoints, ...PATIENT });
   expect(stop).toContain("child = '42'");
-  expect(stop).toMatch(/Child process \d+ runs without the debugger/);
+  expect(stop).toContain('of s1.0 (the root)');
   expect(await debug('terminate')).toContain('detached');
   expect((await said.next()).value).toBe('went on with 42');
   expect(await exited).toEqual([0, null]);

@@ -1,9 +1,10 @@
 /** The actions that list what a session has, apart from values. */
 import { resolve } from 'node:path';
 import { linesBetween, loadedPaths, pathOf } from '../../client/places';
-import { outputLines, stateOf } from '../report';
-import { fitting, PAGE_CHARS, pageOf, restNote } from '../text';
+import { outputLines, processName, stateOf } from '../report';
+import { fitting, indented, PAGE_CHARS, pageOf, restNote } from '../text';
 import { brief, frameLine, numbered, sourceOf } from '../views';
+import type { Session } from '../session';
 import type { Call } from '../sessions';
 
 const SOURCE_LINES = 40;
@@ -15,7 +16,17 @@ export async function threads({ session, input }: Call): Promise<string[]> {
     const reason = stopped.get(id)?.reason;
     return `${id} ${brief(session, name)}: ${reason ? `stopped (${reason})` : areAllStopped ? 'stopped' : 'running'}`;
   });
-  return pageOf(lines, input, 'No threads.');
+  const processes = processLines(session);
+  const others = processes.length > 0 ? [`Those are of ${session.idOf(session.tree.focus)}. Processes:`] : [];
+  return [...pageOf(lines, input, 'No threads.'), ...others, ...processes];
+}
+
+function processLines(session: Session): string[] {
+  return session.members.map((member) => {
+    const { parent, target, isStopped } = member;
+    const state = target.hasEnded ? 'ended' : isStopped ? 'stopped' : 'running';
+    return indented(`${processName(session, member)}${parent ? `, child of ${session.idOf(parent)}` : ''}: ${state}`);
+  });
 }
 
 export async function stackTrace({ session, input }: Call): Promise<string[]> {
@@ -63,9 +74,8 @@ export function sessions(call: Call): string[] {
   const lines = call.sessions.all.map((session) => {
     const { program, port, name } = session.plan.config as { program?: string; port?: number; name?: string };
     const what = session.isAttached && port ? `attached to port ${port}` : session.shortPath(program ?? name ?? '?');
-    return session.masking.text(
-      `${session.id} ${what} (${session.adapterId ?? 'no adapter yet'}): ${stateOf(session)}`,
-    );
+    const line = `${session.id} ${what} (${session.adapterId ?? 'no adapter yet'}): ${stateOf(session)}`;
+    return session.masking.text([line, ...(session.isOver ? [] : processLines(session))].join('\n'));
   });
   return pageOf(lines, call.input, 'No sessions.');
 }

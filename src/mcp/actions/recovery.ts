@@ -8,7 +8,7 @@ export function recovering(action: RecoverRequest['action']): Run {
     const { session, input } = call;
     if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action ${action}.`);
     const stop = await session.currentStop();
-    if (stop === session.stopSeen)
+    if (session.stopsSeen.has(stop))
       return waitAndReport(call, session.recover(input.threadId ?? stop.threadId, { action, value: input.value }));
     return [
       'The program had reached a stop that you have not seen, so nothing was done.',

@@ -40,7 +40,7 @@ async function move(call: Call, movement: Movement, threadId = call.input.thread
   const hasNoStop = isRunning || (session.isOver && !session.stop);
   if (hasNoStop && movement === 'continue') return waitAndReport(call);
   const stop = await session.currentStop();
-  if (stop === session.stopSeen) return waitAndReport(call, session.move(threadId ?? stop.threadId, movement));
+  if (session.stopsSeen.has(stop)) return waitAndReport(call, session.move(threadId ?? stop.threadId, movement));
   return [
     'The program had reached a stop that you have not seen, so it was not moved.',
     ...(await waitAndReport(call)),

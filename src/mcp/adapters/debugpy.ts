@@ -1,13 +1,10 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
 import { installCommand } from '../../../base/python-packages';
-import type { DapClient } from '../../client/client';
-import { initialize, launch } from '../../client/launch';
 import type { LaunchArguments } from '../../client/protocol';
-import { messageOf } from '../../failures';
 import { choosePython } from '../../python/choice';
 import { runGuarded } from '../../python/guarded-command';
-import { disconnect, type OutputListener, type StartedAdapter } from '../adapter';
+import type { OutputListener, StartedAdapter } from '../adapter';
 import { checked } from './fields';
 import { type ForeignAdapter, startForeign, type LaunchEnvironment, launchEnvironmentOf } from './foreign';
 import { byDialOut, type Link, overStdio } from './transports';
@@ -98,9 +95,7 @@ export async function startDebugpy(
     };
   }
   const place = { cwd, env: { ...programEnv, ...SETTINGS } };
-  const started = await startForeign({ id: 'debugpy', secrets, place, ...way }, onOutput);
-  releaseChildren(started.client, onOutput);
-  return started;
+  return startForeign({ id: 'debugpy', secrets, place, ...way }, onOutput);
 }
 
 async function findDebugpy(
@@ -132,31 +127,5 @@ function reachListener(host: string, port: number, signal: AbortSignal): Promise
   return byDialOut(host, port, signal).catch((cause: NodeJS.ErrnoException) => {
     if (cause.code !== 'ECONNREFUSED') throw cause;
     throw new Error(`Nothing listens on port ${port}. Start the program with: python -m debugpy --listen ${port} FILE`);
-  });
-}
-
-/**
- * debugpy holds each child process until a client has attached to it. We attach only to let it go. Turning `subProcess`
- * off does not help, since a forked child then keeps its parent's breakpoints and hangs at the first.
- */
-function releaseChildren(parent: DapClient, onOutput: OutputListener): void {
-  const release = async (config: LaunchArguments): Promise<void> => {
-    const { host, port = 0 } = checked(address, config.connect, "The child's address");
-    const link = await byDialOut(host, port);
-    void parent.closed.then(() => link.close());
-    try {
-      await initialize(link.client, { adapterID: 'debugpy' });
-      await launch(link.client, { ...config, stopOnEntry: false });
-      await disconnect(link.client, config);
-    } finally {
-      link.close();
-    }
-  };
-  parent.onMessage((message) => {
-    const { event, body } = message as { event?: string; body?: LaunchArguments };
-    if (event !== 'debugpyAttach' || !body) return;
-    const child = `Child process ${String(body.subProcessId)}`;
-    onOutput('console', `${child} runs without the debugger.\n`);
-    release(body).catch((error: unknown) => onOutput('console', `${child}: ${messageOf(error)}\n`));
   });
 }

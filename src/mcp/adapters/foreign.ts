@@ -11,11 +11,14 @@ import { disconnect, type OutputListener, type StartedAdapter } from '../adapter
 import { programFields, readEnvFile } from './env-file';
 import { checked } from './fields';
 import { type SpawnSettings, SessionProcesses } from './processes';
-import type { Link } from './transports';
+import { byDialOut, type Link } from './transports';
 
 /** Of what an adapter wrote before it failed to start. */
 const QUOTED_CHARS = 2000;
 const KEPT_CHARS = 64 * 1024;
+
+/** As debugpy names the place where a child waits. */
+const childFields = z.object({ connect: z.optional(z.object({ host: z.string(), port: z.int() })) });
 
 export interface LaunchEnvironment {
   cwd: string;
@@ -67,13 +70,26 @@ export async function startForeign(adapter: ForeignAdapter, onOutput: OutputList
   const { client } = link;
   processes.serveRunInTerminal(client);
 
+  const children = new Set<Link>();
   let ending: Promise<void> | undefined;
-  const end = (): Promise<void> =>
-    (ending ??= disconnect(client, config).then(() => {
-      link.close();
-      return processes.end();
-    }));
+  const openChild = async (childConfig: LaunchArguments): Promise<Link> => {
+    const address = checked(childFields, childConfig, "The child's configuration").connect ?? link.address;
+    const child = await (address ? byDialOut(address.host, address.port) : adapter.open(processes));
+    if (ending) child.close();
+    children.add(child);
+    void child.client.closed.then(() => children.delete(child));
+    processes.serveRunInTerminal(child.client);
+    return child;
+  };
+  const endAll = async (): Promise<void> => {
+    // A launched program must not go on because a child that it waits for has gone first.
+    if (config.request === 'attach') await Promise.all([...children].map((child) => disconnect(child.client, config)));
+    await disconnect(client, config);
+    for (const each of [link, ...children]) each.close();
+    await processes.end();
+  };
+  const end = (): Promise<void> => (ending ??= endAll());
   // An adapter that dies must not leave its program running.
   void client.closed.then(end);
-  return { id, client, config, secrets, end };
+  return { id, client, config, secrets, openChild, end };
 }
