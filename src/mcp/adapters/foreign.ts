@@ -51,7 +51,8 @@ function folderOf(program: string): string {
 export interface ForeignAdapter extends Pick<StartedAdapter, 'id' | 'config'> {
   secrets: Secrets;
   place: SpawnSettings;
-  open(processes: SessionProcesses): Promise<Link>;
+  /** `address` is where an adapter that listens takes further connections. */
+  open(processes: SessionProcesses): Promise<Link & { address?: { host: string; port: number } }>;
 }
 
 export async function startForeign(adapter: ForeignAdapter, onOutput: OutputListener): Promise<StartedAdapter> {

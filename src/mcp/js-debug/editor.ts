@@ -66,7 +66,7 @@ export function loadExtension(
   loader._load = (name, ...rest) => (name === 'vscode' ? vscode : load(name, ...rest));
   const require = createRequire(resolve(folder, 'package.json'));
   const { main } = require('./package.json') as { main: string };
-  const { activate } = require(join(resolve(folder), main)) as { activate(context: object): void };
+  const { activate } = require(join(resolve(folder), main)) as { activate: (context: object) => void };
   activate(
     having({
       subscriptions: [],
