@@ -1,4 +1,4 @@
-/** Installs the real editors, the compiler for Zed's extension, and Delve under .cache/editors. It needs Debian and micromamba. */
+/** Installs the real editors, Rust and other languages' debuggers under .cache/editors. It needs Debian and micromamba. */
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { ensureCondaPackages, install } from '../../../scripts/conda';
@@ -14,6 +14,8 @@ const NEEDS = {
   },
   helix: { conda: ['helix=25.07.1'], debian: ['tmux'] },
   delve: { conda: ['delve=1.26.0', 'go-nocgo=1.26.3'], debian: [] },
+  gdb: { conda: ['gdb=18.1'], debian: ['gcc', 'libc6-dev'] },
+  lldb: { conda: ['lldb=21.1.8'], debian: ['gcc', 'libc6-dev'] },
   rust: { conda: ['rust=1.96.0', 'rust-src=1.96.0'], debian: ['wasi-libc'] },
 };
 
