@@ -7,6 +7,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { promisify } from 'node:util';
 
 export const isWindows = process.platform === 'win32';
+export const systemName = isWindows ? 'Windows' : process.platform === 'darwin' ? 'macOS' : 'Linux';
 
 /** By address: `localhost` means IPv6 on some systems and IPv4 on others. */
 export const LOOPBACK = '127.0.0.1';

@@ -1,59 +1,59 @@
-/** Adapters that the user describes. The file is the user's own, so that opening a project never runs its commands. */
-import { basename, dirname, join } from 'node:path';
+/** Starts the adapter of a row, and puts a launch into that adapter's words. */
 import * as z from 'zod/mini';
+import { LOOPBACK } from '../../../base/platform';
 import type { LaunchArguments } from '../../client/protocol';
-import { kediHome, resolvePath } from '../../launch/paths';
-import { type Choice, extensionOf, type OutputListener, type StartedAdapter } from '../adapter';
-import { refuseOtherFields } from '../field-names';
-import { readSettingsFile } from '../../settings-file';
-import { anyObject, checked, isObject } from './fields';
-import { startForeign, launchEnvironmentOf } from './foreign';
-import { ADDRESS_MACRO, byDialIn, overStdio } from './transports';
+import type { Choice, OutputListener, StartedAdapter } from '../adapter';
+import { chooseRow } from './choose';
+import { checked, isObject } from './fields';
+import { type LaunchEnvironment, launchEnvironmentOf, startForeign } from './foreign';
+import type { SessionProcesses } from './processes';
+import { ADAPTER, ADAPTER_FOLDER, ARGS, CWD, PROGRAM, type Row } from './row';
+import { byDialIn, byDialOut, byListening, type Link, overStdio } from './transports';
 
-const word = z.string().check(z.minLength(1));
+const TRANSPORTS = { stdio: overStdio, tcp_dial_in: byDialIn, tcp_listen: byListening };
 
-const rowSchema = z
-  .strictObject({
-    id: word,
-    command: z.tuple([word], z.string(), 'must be a list of the program and its arguments'),
-    extensions: z._default(z.array(z.string().check(z.regex(/^\.[^./\\]+$/, 'must look like ".go"'))), []),
-    transport: z._default(z.enum(['stdio', 'tcp_dial_in']), 'stdio'),
-    launch: z._default(anyObject, {}),
-    attach: z._default(anyObject, {}),
-  })
-  .check(
-    z.refine((row) => (row.transport === 'tcp_dial_in') === row.command.some((part) => part.includes(ADDRESS_MACRO)), {
-      path: ['command'],
-      error: `must hold ${ADDRESS_MACRO} with the transport "tcp_dial_in", and only then`,
-    }),
-  );
+type Macros = Record<string, unknown>;
 
-type Row = z.output<typeof rowSchema>;
-
-export async function startUserAdapter(
+export async function startRow(
   choice: Choice,
   given: LaunchArguments,
   onOutput: OutputListener,
   signal?: AbortSignal,
 ): Promise<StartedAdapter> {
-  const path = join(kediHome(process.env), 'debug-adapters.json');
-  const row = await findRow(choice, path);
-  const config = withDefaults(given, given.request === 'attach' ? row.attach : row.launch);
+  const { row, path, folder } = await chooseRow(choice);
+  const isAttach = given.request === 'attach';
+  const macros: Macros = row.whereabouts
+    ? { [ADAPTER]: path, [ADAPTER_FOLDER]: folder, [PROGRAM]: given.program, [ARGS]: given.args, [CWD]: given.cwd }
+    : {};
+  const defaults = Object.entries((isAttach ? row.attach : row.launch) ?? {});
+  const config = withDefaults(given, Object.fromEntries(defaults.map(([name, each]) => [name, filled(each, macros)])));
   const { cwd, programFolder, env, secrets } = await launchEnvironmentOf(config);
-  const [program, ...args] = row.command;
-  // A bare name is left for PATH to resolve. A relative path must not come to mean a file of the project.
-  const argv = [basename(program) === program ? program : resolvePath(program, dirname(path)), ...args];
-  return startForeign(
-    {
-      id: row.id,
-      config: { ...config, ...(Object.keys(env).length > 0 && { env }) },
-      secrets,
-      // Delve can build a program only from within its module.
-      place: { cwd: programFolder ?? cwd, env: { ...process.env, ELECTRON_RUN_AS_NODE: undefined } },
-      open: (processes) => (row.transport === 'stdio' ? overStdio(argv, processes) : byDialIn(argv, processes, signal)),
-    },
-    onOutput,
-  );
+  if (config.stopOnEntry && !isAttach && row.fields?.stopOnEntry === null) {
+    onOutput('console', `The adapter "${row.id}" cannot stop on entry. Launch with a breakpoint.\n`);
+  }
+
+  const runsProgram = PROGRAM in macros && row.command.includes(PROGRAM);
+  const open = (processes: SessionProcesses): Promise<Link> => {
+    // The program that is attached to is then its own adapter.
+    if (runsProgram && isAttach) {
+      return byDialOut(LOOPBACK, checked(z.object({ port: z.int() }), config, 'The attach').port, signal);
+    }
+    return TRANSPORTS[row.transport ?? 'stdio'](filled(row.command, macros) as string[], processes, signal);
+  };
+  // Delve can build a program only from within its module.
+  const place = runsProgram ? { cwd, env: inheritedWith(env) } : { cwd: programFolder ?? cwd, env: inheritedWith({}) };
+  return startForeign({ id: row.id, config: inWordsOf(row, config, env), secrets, place, open }, onOutput);
+}
+
+/** In a list, a macro that stands alone gives as many items as it has, which may be none. */
+function filled(value: unknown, macros: Macros): unknown {
+  if (Array.isArray(value)) {
+    return value.flatMap((item: unknown) =>
+      typeof item === 'string' && Object.hasOwn(macros, item) ? (macros[item] ?? []) : [filled(item, macros)],
+    );
+  }
+  if (typeof value !== 'string') return value;
+  return value.replace(/\$\{\w+\}/g, (macro) => (typeof macros[macro] === 'string' ? macros[macro] : macro));
 }
 
 function withDefaults(given: LaunchArguments, defaults: Record<string, unknown>): LaunchArguments {
@@ -65,36 +65,20 @@ function withDefaults(given: LaunchArguments, defaults: Record<string, unknown>)
   return { ...defaults, ...set, ...env };
 }
 
-/** The first row that fits. Only that one has to be valid. */
-async function findRow({ type, program = '' }: Choice, path: string): Promise<Row> {
-  const rows = (await readSettingsFile(path)) ?? [];
-  if (!Array.isArray(rows)) throw new Error(`${path} must hold a list of rows, as [{"id": ...}].`);
-  const check = (row: unknown, index: number): Row => {
-    const subject = `Row ${index + 1} of ${path}`;
-    if (isObject(row)) refuseOtherFields(subject, Object.keys(row), Object.keys(rowSchema.shape));
-    return checked(rowSchema, row, subject);
-  };
-  const extension = extensionOf(program);
-  const index = rows.findIndex((row) => {
-    if (!isObject(row)) return false;
-    if (type !== undefined) return row.id === type;
-    return [row.extensions].flat().some((each) => typeof each === 'string' && each.toLowerCase() === extension);
-  });
-  if (index >= 0) return check(rows[index], index);
-
-  // A bad row may be the very one that was meant.
-  const ids = ['kedi', 'debugpy'];
-  const problems: string[] = [];
-  for (const [each, row] of rows.entries()) {
-    try {
-      ids.push(check(row, each).id);
-    } catch (error) {
-      problems.push((error as Error).message);
-    }
+/** A field that is given under the adapter's own name wins. */
+function inWordsOf(row: Row, config: LaunchArguments, env: LaunchEnvironment['env']): LaunchArguments {
+  const { fields = {}, sentType, envAs } = row;
+  const sent: LaunchArguments = { ...config, ...(sentType && { type: sentType }) };
+  for (const [ours, theirs] of Object.entries(fields)) {
+    if (theirs !== null) sent[theirs] ??= config[ours];
+    sent[ours] = undefined;
   }
-  const wanted = type === undefined ? `is for ${basename(program)}` : `has the id "${type}"`;
-  const advice = `Give "type" as one of ${ids.join(', ')}, or add a row to ${path}.`;
-  const mayBeEntry = type === undefined && !extension;
-  const entryHint = mayBeEntry ? ' The name of a launch.json entry goes in "configuration".' : '';
-  throw new Error([`No debug adapter ${wanted}. ${advice}${entryHint}`, ...problems].join('\n'));
+  if (Object.keys(env).length === 0) return envAs ? { ...sent, env: undefined } : sent;
+  const list = Object.entries(env).map(([name, value]) => `${name}=${value ?? ''}`);
+  return Object.assign(sent, { env: envAs === 'whole' ? inheritedWith(env) : envAs === 'list' ? list : env });
+}
+
+function inheritedWith(changes: LaunchEnvironment['env']): Record<string, string | undefined> {
+  const variables = Object.entries({ ...process.env, ELECTRON_RUN_AS_NODE: null, ...changes });
+  return Object.fromEntries(variables.map(([name, value]) => [name, value ?? undefined]));
 }

@@ -9,7 +9,7 @@ import { startDebugpy } from './debugpy';
 import { programFields, readEnvFile } from './env-file';
 import { checked } from './fields';
 import { SessionProcesses } from './processes';
-import { startUserAdapter } from './rows';
+import { startRow } from './rows';
 
 const KEDI_HINT =
   'This file imports kedi, and debugpy sees only its Python. To stop in Kedi too, and see or replay model calls, launch with "type": "kedi".\n';
@@ -38,7 +38,7 @@ export async function startAdapter(
       if (usesKedi(choice.program)) onOutput('console', KEDI_HINT);
       return startDebugpy(config, onOutput, signal);
     case undefined:
-      return startUserAdapter(choice, config, onOutput, signal);
+      return startRow(choice, config, onOutput, signal);
   }
 }
 
