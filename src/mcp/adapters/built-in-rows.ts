@@ -1,4 +1,5 @@
 /** The adapters that need no configuration. Of the rows that fit a launch, the first that is installed wins. */
+import { join } from 'node:path';
 import { LOOPBACK, systemName } from '../../../base/platform';
 import { ADAPTER, ADAPTER_FOLDER, ARGS, CWD, PROGRAM, type Row } from './row';
 import { ADDRESS_MACRO, PORT_MACRO } from './transports';
@@ -67,6 +68,11 @@ export const BUILT_IN_ROWS: Row[] = [
     command: [NODE, ADAPTER, PORT_MACRO, LOOPBACK],
     transport: 'tcp_listen',
     whereabouts: { file: 'src/dapDebugServer.js', install: JS_DEBUG_INSTALL },
+  },
+  {
+    ...JS_DEBUG,
+    command: [NODE, join(import.meta.dirname, 'js-debug-host.cjs'), ADAPTER_FOLDER],
+    whereabouts: { extension: 'ms-vscode.js-debug', file: 'src/extension.js', install: JS_DEBUG_INSTALL },
   },
   {
     id: 'rdbg',
