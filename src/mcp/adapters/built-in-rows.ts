@@ -36,7 +36,8 @@ export const BUILT_IN_ROWS: Row[] = [
     command: [ADAPTER, '--quiet', '--interpreter=dap'],
     // Its own `stopOnEntry` is the loader's first instruction.
     fields: { stopOnEntry: 'stopAtBeginningOfMainSubprogram' },
-    envAs: 'whole',
+    // Its own `env` would replace the whole environment.
+    envAs: 'inherited',
     whereabouts: { commands: ['gdb'], oldest: 14, install: 'conda install -c conda-forge gdb' },
   },
   {
@@ -80,6 +81,7 @@ export const BUILT_IN_ROWS: Row[] = [
     extensions: ['.rb'],
     command: [ADAPTER, '--open', '--host', LOOPBACK, '--port', PORT_MACRO, '--command', '--', 'ruby', PROGRAM, ARGS],
     transport: 'tcp_listen',
+    envAs: 'inherited',
     launch: { localfs: true },
     attach: { localfs: true },
     fields: { stopOnEntry: null },

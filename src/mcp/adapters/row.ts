@@ -15,8 +15,8 @@ export interface Row {
   sentType?: string;
   /** The adapter's own names for fields of a launch. Null marks one that it lacks. */
   fields?: Record<string, string | null>;
-  /** How it takes `env`, if not as changes: as the program's `whole` environment, or as a `list` of NAME=value. */
-  envAs?: 'whole' | 'list';
+  /** How it takes `env`, if not as changes: as its own, to be `inherited`, or as a `list` of NAME=value. */
+  envAs?: 'inherited' | 'list';
   /** A user's row has none: its command is run as it stands. */
   whereabouts?: Whereabouts;
 }

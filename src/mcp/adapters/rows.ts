@@ -41,7 +41,8 @@ export async function startRow(
     return TRANSPORTS[row.transport ?? 'stdio'](filled(row.command, macros) as string[], processes, signal);
   };
   // Delve can build a program only from within its module.
-  const place = runsProgram ? { cwd, env: inheritedWith(env) } : { cwd: programFolder ?? cwd, env: inheritedWith({}) };
+  const place =
+    row.envAs === 'inherited' ? { cwd, env: inheritedWith(env) } : { cwd: programFolder ?? cwd, env: inheritedWith({}) };
   return startForeign({ id: row.id, config: inWordsOf(row, config, env), secrets, place, open }, onOutput);
 }
 
@@ -73,9 +74,9 @@ function inWordsOf(row: Row, config: LaunchArguments, env: LaunchEnvironment['en
     if (theirs !== null) sent[theirs] ??= config[ours];
     sent[ours] = undefined;
   }
-  if (Object.keys(env).length === 0) return envAs ? { ...sent, env: undefined } : sent;
+  if (envAs === 'inherited' || Object.keys(env).length === 0) return envAs ? { ...sent, env: undefined } : sent;
   const list = Object.entries(env).map(([name, value]) => `${name}=${value ?? ''}`);
-  return Object.assign(sent, { env: envAs === 'whole' ? inheritedWith(env) : envAs === 'list' ? list : env });
+  return Object.assign(sent, { env: envAs === 'list' ? list : env });
 }
 
 function inheritedWith(changes: LaunchEnvironment['env']): Record<string, string | undefined> {
