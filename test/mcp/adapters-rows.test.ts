@@ -72,7 +72,7 @@ test('a bad row or file is refused with its cause, and rows never come from the 
   expect(await refusal('launch', { program: 'a.x' })).toMatch(/No debug adapter is for a\.x\. .* add a row to .*home/);
   expect(await refused(row({}), { type: 'y' })).toContain('has the id "y". Give "type" as one of kedi, debugpy, x,');
   expect(await refused(row({ command: 'dlv dap' }))).toMatch(/Row 1 of .*"command" must be a list/);
-  expect(await refused(row({ transport: 'pipe' }))).toContain('"transport" must be "stdio"');
+  expect(await refused(row({ transport: 'pipe' }))).toContain('"transport" must be one of stdio,');
   expect(await refused(row({ transport: 'tcp_dial_in' }))).toContain('"command" must hold ${DAP_ADDR}');
   expect(await refused(row({ defaults: {} }))).toContain('has no field "defaults" (did you mean "launch"?)');
   expect(await refusal('launch', { program: 'Main' })).toContain('launch.json entry goes in "configuration"');

@@ -33,7 +33,7 @@ export const BUILT_IN_ROWS: Row[] = [
   {
     id: 'gdb',
     isNative: true,
-    command: [ADAPTER, '--quiet', '--interpreter=dap'],
+    command: [ADAPTER, '--quiet', '-iex', 'set charset UTF-8', '--interpreter=dap'],
     // Its own `stopOnEntry` is the loader's first instruction.
     fields: { stopOnEntry: 'stopAtBeginningOfMainSubprogram' },
     // Its own `env` would replace the whole environment.
