@@ -44,10 +44,13 @@ export class Session {
     const onOutput: OutputListener = (...piece) => (this.link ? this.tree.write(...piece) : void early.push(piece));
     this.adapter = startAdapter(plan.config, onOutput, this.ending.signal);
     this.started = this.start(wanted, early).finally(() => (this.isStarting = false));
-    this.started.catch((error: unknown) => {
-      this.failure = error as Error;
-      void this.end();
-    });
+    this.started.then(
+      () => this.isSpent && void this.end(),
+      (error: unknown) => {
+        this.failure = error as Error;
+        void this.end();
+      },
+    );
   }
 
   get tree(): Tree {
@@ -148,17 +151,10 @@ export class Session {
     throw new Error(`There is no frame ${frame}; the stack has ${frames.length}, numbered from 0.`);
   }
 
-  /** Other processes stay where they are, except that `continue` ends a pause in all. */
-  async move(threadId: number, movement: Movement): Promise<void> {
-    const { tree } = this;
-    const paused = tree.all.filter((each) => each !== tree.focus && movement === 'continue');
-    this.skipsLatePauses ||= tree.focus.latestStop?.reason === 'pause';
-    if (movement === 'continue') tree.waitForAny();
-    else tree.waitForFocus();
-    await Promise.all([
-      this.leaveStop((target) => target.move(threadId, movement)),
-      ...paused.map(({ target }) => endPause(target)),
-    ]);
+  move(threadId: number, movement: Movement): Promise<void> {
+    this.skipsLatePauses ||= this.tree.focus.latestStop?.reason === 'pause';
+    this.tree.beforeMove(movement);
+    return this.leaveStop((target) => target.move(threadId, movement));
   }
 
   recover(threadId: number, request: RecoverRequest): Promise<void> {
@@ -182,8 +178,7 @@ export class Session {
   restart(how: RestartArguments, stopOnEntry: boolean | undefined): Promise<void> {
     const { target } = this.tree.root;
     if (this.isStarting) throw new Error(`Session ${this.id} is still starting; status waits for it.`);
-    // js-debug would answer, and start nothing.
-    if (this.isOver && this.tree.hasBranched) throw new Error('The program has ended; launch it again.');
+    if (this.isSpent) throw new Error('The program has ended; launch it again.');
     const config = this.link?.adapter.config;
     // Whoever has set breakpoints since the launch wants to reach them.
     const stopsOnEntry = stopOnEntry ?? (this.breakpoints.isAnySet ? false : config?.stopOnEntry);
@@ -203,6 +198,12 @@ export class Session {
     await this.adapter.then((adapter) => adapter.end()).catch(() => undefined);
   }
 
+  /** Its program has ended, and its adapter cannot run it again. js-debug would agree to, and start nothing. */
+  private get isSpent(): boolean {
+    const { hasEnded, hasBranched, root } = this.tree;
+    return hasEnded && !this.isKedi && (hasBranched || !root.target.capabilities.supportsRestartRequest);
+  }
+
   private async start(wanted: RequestedBreakpoints, early: Parameters<OutputListener>[]): Promise<void> {
     const adapter = await this.adapter;
     const tree = new Tree(adapter, (stream, text) => this.output.append(stream, text));
@@ -211,6 +212,7 @@ export class Session {
     void adapter.client.closed.then((reason) => {
       if (!tree.root.target.hasEnded) this.failure ??= reason;
     });
+    tree.onChange(() => this.isSpent && !this.isStarting && void this.end());
     await tree.start(() => this.breakpoints.setFirst(wanted));
   }
 
@@ -241,10 +243,4 @@ export class Session {
     }
     focus.latestStop = stop;
   }
-}
-
-async function endPause(target: Target): Promise<void> {
-  const [first] = target.stopped;
-  const isOnlyPaused = [...target.stopped.values()].every(({ reason }) => reason === 'pause');
-  if (first && isOnlyPaused) await target.move(first[0], 'continue');
 }

@@ -1,6 +1,7 @@
 /** The processes of one session: the one that was started, and the child sessions that its adapter asks for. */
 import { EventEmitter, once } from 'node:events';
 import { limits } from '../../base/limits';
+import type { Movement } from '../../worker/protocol/messages';
 import type { DapClient } from '../client/client';
 import type { LaunchArguments } from '../client/protocol';
 import { type Stop, Target } from '../client/target';
@@ -15,6 +16,8 @@ export class Member {
   readonly masking: Masking;
   /** The latest stop that was taken. */
   latestStop: Stop | undefined;
+  /** A pause that it was asked for, until it has gone on. One that is `over` may still arrive, as in an idle process. */
+  pause: 'wanted' | 'over' | undefined;
 
   constructor(
     /** From 0 for the root, and never used again. */
@@ -25,6 +28,7 @@ export class Member {
     adapter: StartedAdapter,
   ) {
     this.target = new Target(client);
+    this.target.onChange(() => this.skipPause());
     this.masking = new Masking(adapter.secrets);
   }
 
@@ -38,6 +42,20 @@ export class Member {
 
   get isStopped(): boolean {
     return this.target.stopped.size > 0;
+  }
+
+  endPause(): void {
+    this.pause &&= 'over';
+    this.skipPause();
+  }
+
+  private skipPause(): void {
+    const [first] = this.target.stopped;
+    if (this.pause !== 'over' || !first) return;
+    this.pause = undefined;
+    // js-debug may call a pause a step. If the move is refused, the stop is shown.
+    const isOnlyPaused = [...this.target.stopped.values()].every(({ reason }) => ['pause', 'step'].includes(reason));
+    if (isOnlyPaused) this.target.move(first[0], 'continue').catch(() => undefined);
   }
 }
 
@@ -98,12 +116,17 @@ export class Tree {
     this.changes.emit('change');
   }
 
-  waitForFocus(): void {
-    this.passedOver = this.all.filter((each) => each !== this.focus && each.isStopped);
+  /** Other processes stay where they are, except that `continue` ends a pause in all. */
+  beforeMove(movement: Movement): void {
+    this.focus.pause = undefined;
+    if (movement !== 'continue') return this.waitForFocus();
+    this.passedOver = [];
+    for (const member of this.all) member.endPause();
   }
 
-  waitForAny(): void {
-    this.passedOver = [];
+  /** At each stop, and when a member ends. */
+  onChange(listener: () => void): void {
+    this.changes.on('change', listener);
   }
 
   /** Gives the focus to a member that has a stop to show. False if there is none. */
@@ -118,6 +141,7 @@ export class Tree {
   /** The process that the call named, or else all. One that is blocked may never answer, so the first answer will do. */
   async pause(): Promise<void> {
     const wanted = this.isFocusNamed ? [this.focus] : this.all.filter(({ target }) => !target.hasEnded);
+    for (const member of wanted) member.pause = 'wanted';
     await Promise.any(wanted.map(({ target }) => target.pause())).catch(({ errors }: AggregateError) => {
       throw errors[0];
     });
@@ -133,6 +157,10 @@ export class Tree {
   forgetChildren(): void {
     for (const child of this.children) this.forget(child);
     this.changes.emit('change');
+  }
+
+  private waitForFocus(): void {
+    this.passedOver = this.all.filter((each) => each !== this.focus && each.isStopped);
   }
 
   private add(number: number, name: string, parent: Member | undefined, client: DapClient): Member {
@@ -154,7 +182,7 @@ export class Tree {
     this.breakpoints.leave(child);
     if (this.focus === child) {
       this.focus = this.root;
-      this.waitForAny();
+      this.passedOver = [];
     }
     this.changes.emit('change');
   }

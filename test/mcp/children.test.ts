@@ -88,6 +88,21 @@ test.skipIf(process.platform === 'win32')(
 );
 
 test(
+  'a stopped child ends with a server that is killed',
+  async () => {
+    const { debug, pid } = await connectAgent({
+      'kid.py': KID,
+      'app.py': lines('import subprocess, sys', 'subprocess.run([sys.executable, "kid.py", "one"])'),
+    });
+    await debug('launch', { program: 'app.py', python, breakpoints: inKid, ...PATIENT });
+    const pids = (await debug('evaluate', { expression: 'f"{os.getpid()} {os.getppid()}"' })).match(/\d+/g)!;
+    process.kill(pid, 'SIGKILL');
+    await expectAllGone(pids.map(Number));
+  },
+  SLOW,
+);
+
+test(
   'detaching lets a stopped child go on',
   async () => {
     const { project, debug } = await connectAgent({

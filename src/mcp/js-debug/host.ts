@@ -13,7 +13,7 @@ import { LOOPBACK } from '../../../base/platform';
 import { encodeFrame, FrameReader } from '../../adapter/framing';
 import { type Configuration, type EditorSession, loadExtension } from './editor';
 
-const clients = new WeakMap<EditorSession, Writable>();
+const clients = new Map<EditorSession, Writable>();
 /** Counts down, to stay clear of js-debug's own numbers. */
 let seq = 2 ** 31;
 
@@ -60,6 +60,9 @@ async function offerChild(configuration: Configuration, parent: EditorSession): 
   client.write(encodeFrame({ seq: --seq, type: 'request', command: 'startDebugging', arguments: args }));
 }
 
+// Closing a session ends its program and removes its pipes.
+process.on('exit', () => clients.forEach((_, session) => extension.close(session)));
+process.on('SIGTERM', () => process.exit());
 // VS Code only logs what an extension leaves unhandled, and js-debug counts on that.
 process.on('unhandledRejection', () => undefined);
 void serve({}, process.stdin, process.stdout).finally(() => process.exit());
