@@ -32,7 +32,7 @@ export type NamedRow = z.output<typeof namedRow>;
 
 const ownFields = z.strictObject({
   action: z.string(),
-  session: field(z.string(), 'A session id, such as "s1". The default is the latest session.'),
+  session: field(z.string(), 'A session id, such as "s1", or a process of one, "s1.2". The default is the latest.'),
   timeoutMs: field(
     from(0).check(z.lte(limits.agentWaitMs, `must be at most ${limits.agentWaitMs}`)),
     `How long to wait; ${DEFAULT_TIMEOUT_MS} by default. Passing it kills nothing.`,

@@ -1,28 +1,20 @@
 // Child sessions with the js-debug that code-server carries.
-import { mkdirSync, readdirSync, readlinkSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { readdirSync, readlinkSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { connectAgent } from '../mcp/support';
-import { type Files, lines, Project, ROOT } from '../support';
+import { type Files, lines } from '../support';
 import { expectAllGone } from '../support/processes';
 import { ensureEditor } from './support/install';
 
 const PATIENT = { timeoutMs: 55_000 };
 
-let extension: string;
-beforeAll(() => {
-  extension = join(ensureEditor('code-server'), 'share/code-server/lib/vscode/extensions/ms-vscode.js-debug');
-});
+let prefix: string;
+beforeAll(() => void (prefix = ensureEditor('code-server')));
 
-async function agentWithJsDebug(files: Files) {
-  const project = new Project(files);
-  const home = join(project.dir, 'home');
-  mkdirSync(home);
-  const command = [process.execPath, join(ROOT, 'dist/bundle/js-debug-host.cjs'), extension];
-  const row = { id: 'js', command, extensions: ['.js'], launch: { type: 'pwa-node', outputCapture: 'std' } };
-  writeFileSync(join(home, 'debug-adapters.json'), JSON.stringify([row]));
-  return connectAgent(project, { KEDI_HOME: home, A_API_KEY: 'hush-inherited-1' });
-}
+/** The editor's own Node comes last, so that the programs run under ours. */
+const agentWithJsDebug = (files: Files) =>
+  connectAgent(files, { PATH: process.env.PATH + delimiter + join(prefix, 'bin'), A_API_KEY: 'hush-inherited-1' });
 
 /** Also js-debug's watchdogs, which leave their parent and its environment. */
 function processesIn(folder: string): number[] {

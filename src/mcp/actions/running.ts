@@ -84,7 +84,7 @@ export async function terminate({ session, sessions, input }: Call): Promise<str
   const detaches = session.isAttached && !session.isOver && !input.kill;
   if (session.isAttached && !session.isOver && input.kill) {
     session.require('supportsTerminateRequest', '"kill"');
-    await session.target.client.request('terminate');
+    await session.tree.root.target.client.request('terminate');
   }
   await sessions.end(session);
   const outcome = detaches ? 'detached, and the program goes on ("kill": true would have ended it)' : 'terminated';

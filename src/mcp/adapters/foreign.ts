@@ -51,8 +51,7 @@ function folderOf(program: string): string {
 export interface ForeignAdapter extends Pick<StartedAdapter, 'id' | 'config'> {
   secrets: Secrets;
   place: SpawnSettings;
-  /** `address` is where an adapter that listens takes further connections. */
-  open(processes: SessionProcesses): Promise<Link & { address?: { host: string; port: number } }>;
+  open(processes: SessionProcesses): Promise<Link>;
 }
 
 export async function startForeign(adapter: ForeignAdapter, onOutput: OutputListener): Promise<StartedAdapter> {
