@@ -1,5 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { expect, onTestFinished, test } from 'vitest';
 import { pythonOf } from '../../scripts/venv';
@@ -126,4 +128,28 @@ test(
     expect(await exited).toEqual([0, null]);
   },
   SLOW,
+);
+
+test.each([
+  ['stdio', [], 2],
+  ['tcp_listen', ['${DAP_PORT}'], 1],
+])(
+  'a child that names no address is reached over %s, and one that refuses is reported',
+  async (transport, args, adapters) => {
+    const { project, debug } = await connectAgent({ 'main.x': '' });
+    const command = [process.execPath, join(import.meta.dirname, 'children-adapter.js'), ...args];
+    mkdirSync(join(project.home, '.kedi'), { recursive: true });
+    writeFileSync(
+      join(project.home, '.kedi', 'debug-adapters.json'),
+      JSON.stringify([{ id: 'x', command, transport }]),
+    );
+
+    const stop = await debug('launch', { type: 'x', program: 'main.x', breakpoints: [{ lines: [7] }], ...PATIENT });
+    expect(stop).toMatch(/stopped \(breakpoint\) in pid\d+ at \?:7, thread 1 of s1\.\d \(good\)/);
+    await expect.poll(() => debug('output'), { timeout: 20_000 }).toContain('bad could not be debugged: No.');
+    const pids = new Set((stop + (await debug('output'))).match(/(?<=pid)\d+/g)!.map(Number));
+    expect(pids.size).toBe(adapters);
+    await debug('terminate');
+    await expectAllGone([...pids]);
+  },
 );
