@@ -15,6 +15,7 @@ import { notSupported, refused } from '../../base/refusals';
 import { Secrets } from '../../base/secrets';
 import { messageOf } from '../failures';
 import { programEnvironment, SWITCHED_OFF } from '../launch/environment';
+import { presences } from '../mcp/adapters/presence';
 import { fallbackPython, managedPython } from '../python/choice';
 import { ManagedEnvironment } from '../python/managed';
 import { findObstacle } from '../python/obstacle';
@@ -51,6 +52,7 @@ export async function runDoctor({ program, python, model, call }: DoctorOptions)
     '.env': dotenv ?? examineDotenv(environment.file, cwd),
     Model: examineModel(chosen, env),
     Keys: examineKeys(env),
+    Adapters: await examineAdapters(settings),
   };
 
   const secrets = new Secrets(environment.secrets);
@@ -65,6 +67,17 @@ export async function runDoctor({ program, python, model, call }: DoctorOptions)
   console.log('\nOne model call, with a tool and a typed answer:');
   const trial = await tryCall({ model: chosen.id, cwd, python: selectPython(settings).command ?? python });
   return printFindings(stepsOf(trial, chosen.id, env), secrets) && isFit ? 0 : 1;
+}
+
+/** Only the agent tool uses them, so none that is missing is a problem. */
+async function examineAdapters(settings: PythonSettings): Promise<Finding> {
+  const all = await presences(settings);
+  const missing = all.flatMap(({ id, isPresent }) => (isPresent ? [] : (id ?? []))).join(', ');
+  const present = all.filter(({ isPresent }) => isPresent).map(({ line }) => line);
+  return {
+    facts: [...present, ...(missing ? [`Missing, and needed only for their languages: ${missing}`] : [])],
+    advice: all.filter(({ id }) => id === undefined).map(({ line }) => line),
+  };
 }
 
 async function examinePython(settings: PythonSettings): Promise<Finding> {

@@ -144,10 +144,12 @@ async function scopeLines(session: Session, stop: Stop, top: Dap.StackFrame): Pr
   const scopes = await session.target.scopes(top);
   const locals = localsAmong(scopes);
   const boundaries = boundaryScopes(stop).flatMap((wanted) => scopes.filter(({ name }) => name === wanted));
-  const shown = [...boundaries, ...(locals ? [locals] : [])];
+  // gdb keeps a function's arguments apart from its locals.
+  const own = scopes.filter((scope) => scope === locals || scope.presentationHint === 'arguments');
+  const shown = [...boundaries, ...own];
   const lines = await Promise.all(
     shown.map(async (scope) => {
-      const rows = await childLines(session, scope.variablesReference, scope === locals ? LOCALS : BOUNDARY_SCOPE);
+      const rows = await childLines(session, scope.variablesReference, own.includes(scope) ? LOCALS : BOUNDARY_SCOPE);
       return rows.length > 0 ? [`${scope.name}:`, ...rows.map(indented)] : [`${scope.name}: none`];
     }),
   );

@@ -15,11 +15,12 @@ test('doctor says what would be used and why, names keys without their values, a
   const before = readdirSync(project.dir, { recursive: true });
   const { exitCode, stdout } = await commandLine(project, ['doctor'], { env: { KEDI_PYTHON: undefined } });
   expect(exitCode).toBe(0);
-  expect(stdout).toContain(`Python  ${python}\n        Chosen by the project's .venv.`);
+  expect(stdout).toContain(`Python    ${python}\n          Chosen by the project's .venv.`);
   expect(stdout).toContain(`uv pip install --python ${python} pydantic`);
-  expect(stdout).toContain(`.env    ${project.path('.env')}\n`);
+  expect(stdout).toContain(`.env      ${project.path('.env')}\n`);
   expect(stdout).toMatch(/Model +google\/gemini-x\n +Chosen by MODEL_NAME.*\n.*set GOOGLE_API_KEY or GEMINI_API_KEY/);
-  expect(stdout).toContain('Keys    GROQ_API_KEY\n');
+  expect(stdout).toContain('Keys      GROQ_API_KEY\n');
+  expect(stdout).toMatch(/Missing, and needed only for their languages: debugpy, /);
   expect(stdout).not.toContain(KEY);
   expect(readdirSync(project.dir, { recursive: true })).toEqual(before);
 });

@@ -2,6 +2,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { launchSchema } from '../../launch/schema';
 import type { Run } from '../sessions';
+import { adapters } from './adapters';
 import { artifacts } from './artifacts';
 import { setData, setting } from './breakpoints';
 import { execute, setVariable } from './changes';
@@ -82,6 +83,7 @@ export const ACTIONS: Record<string, Action> = {
   output: { fields: ['start'], run: output },
   status: { fields: [], waits: true, run: waitAndReport },
   sessions: { fields: PAGE, run: sessions },
+  adapters: { fields: [], run: adapters },
   restart: {
     fields: [...STOPS, 'reuseAnswers', 'returnHere', 'fresh', 'keep', 'threadId'],
     waits: true,

@@ -3,6 +3,7 @@ import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { RequestFailed } from '../../client/client';
 import { completions, evaluate, scopeHolding, scopeNamed } from '../../client/variables';
 import { messageOf, NEEDS_RUNNING } from '../../failures';
+import { builtInRowsNamed } from '../adapters/built-in-rows';
 import { required } from '../input';
 import { boundaryScopes } from '../report';
 import { indented, pageOf, textPage } from '../text';
@@ -34,8 +35,9 @@ export async function containerOf(call: Call, name: string): Promise<number> {
 export async function showValue(call: Call): Promise<string[]> {
   const { session, input } = call;
   const expression = required(input, 'expression');
+  const foreignContext = builtInRowsNamed(session.adapterId)[0]?.hasCommandConsole ? 'watch' : 'repl';
   // Ours gives the whole of a long text only for copying.
-  const context = session.isKedi ? 'clipboard' : 'repl';
+  const context = session.isKedi ? 'clipboard' : foreignContext;
   const result = await evaluate(session.target.client, expression, (await session.frame(input)).id, context).catch(
     (error: unknown) => {
       const id = error instanceof RequestFailed && (error.response as Partial<Dap.ErrorResponse>).body?.error?.id;

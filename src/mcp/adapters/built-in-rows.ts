@@ -1,7 +1,7 @@
 /** The adapters that need no configuration. Of the rows that fit a launch, the first that is installed wins. */
 import { join } from 'node:path';
 import { LOOPBACK, systemName } from '../../../base/platform';
-import { ADAPTER, ADAPTER_FOLDER, ARGS, CWD, PROGRAM, type Row } from './row';
+import { ADAPTER, ADAPTER_FOLDER, ARGS, CWD, namesOf, PROGRAM, type Row } from './row';
 import { ADDRESS_MACRO, PORT_MACRO } from './transports';
 
 const NODE = process.execPath;
@@ -33,7 +33,11 @@ export const BUILT_IN_ROWS: Row[] = [
   {
     id: 'gdb',
     isNative: true,
+    hasCommandConsole: true,
     command: [ADAPTER, '--quiet', '-iex', 'set charset UTF-8', '--interpreter=dap'],
+    // With no locale, as MCP clients start a server, its Python could not open a path that is not ASCII.
+    launch: { env: { PYTHONUTF8: '1' } },
+    attach: { env: { PYTHONUTF8: '1' } },
     // Its own `stopOnEntry` is the loader's first instruction.
     fields: { stopOnEntry: 'stopAtBeginningOfMainSubprogram' },
     // Its own `env` would replace the whole environment.
@@ -43,6 +47,7 @@ export const BUILT_IN_ROWS: Row[] = [
   {
     id: 'lldb-dap',
     isNative: true,
+    hasCommandConsole: true,
     command: [ADAPTER],
     envAs: 'list',
     whereabouts: {
@@ -54,6 +59,7 @@ export const BUILT_IN_ROWS: Row[] = [
     id: 'codelldb',
     types: ['lldb'],
     isNative: true,
+    hasCommandConsole: true,
     command: [ADAPTER, '--port', PORT_MACRO],
     transport: 'tcp_listen',
     launch: { terminal: 'console' },
@@ -178,3 +184,7 @@ export const BUILT_IN_ROWS: Row[] = [
     },
   },
 ];
+
+/** Those that a `type` names, or that a user's row of this id replaces. */
+export const builtInRowsNamed = (name: unknown): Row[] =>
+  BUILT_IN_ROWS.filter((row) => namesOf(row).some((each) => each === name));

@@ -1,12 +1,17 @@
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { limits } from '../../../base/limits';
 import { installCommand } from '../../../base/python-packages';
 import type { LaunchArguments } from '../../client/protocol';
-import { choosePython } from '../../python/choice';
+import { choosePython, fallbackPython, managedPython } from '../../python/choice';
 import { runGuarded } from '../../python/guarded-command';
+import { ManagedEnvironment } from '../../python/managed';
+import { findObstacle } from '../../python/obstacle';
+import { type PythonSettings, selectPython } from '../../python/selection';
 import type { OutputListener, StartedAdapter } from '../adapter';
 import { checked } from './fields';
 import { type ForeignAdapter, startForeign, type LaunchEnvironment, launchEnvironmentOf } from './foreign';
+import type { Presence } from './row';
 import { byDialOut, type Link, overStdio } from './transports';
 
 const address = z.object({
@@ -113,14 +118,38 @@ async function findDebugpy(
     },
   );
   const which = `${command}, chosen by ${chosenBy}`;
-  const { stdout } = await runGuarded([command, '-B', '-c', PROBE], { cwd, env, signal });
-  const answer = /^facts (\{.*\})\r?$/m.exec(stdout)?.[1];
+  const facts = await probe(command, { cwd, env }, signal);
   const failure = (problem: string): Error => new Error(secrets.mask(`The Python ${which}, ${problem}`));
-  if (!answer) throw failure('does not run. Name another with "python" in the launch, or with KEDI_PYTHON.');
-  const { executable, hasPip, folder } = JSON.parse(answer) as Facts;
+  if (!facts) throw failure('does not run. Name another with "python" in the launch, or with KEDI_PYTHON.');
+  const { executable, hasPip, folder } = facts;
   if (!folder) throw failure(`has no debugpy. Install it with: ${installCommand(executable, hasPip, 'debugpy')}`);
   onOutput('console', `Python: ${which}.\n`);
   return { python: executable, adapter: join(folder, 'adapter') };
+}
+
+async function probe(python: string, { cwd, env }: PythonSettings, signal: AbortSignal): Promise<Facts | undefined> {
+  const { stdout } = await runGuarded([python, '-B', '-c', PROBE], { cwd, env, signal });
+  const answer = /^facts (\{.*\})\r?$/m.exec(stdout)?.[1];
+  return answer ? (JSON.parse(answer) as Facts) : undefined;
+}
+
+/** In the Python that a launch would get. Unlike a launch, this sets none up. */
+export async function debugpyPresence(settings: PythonSettings): Promise<Presence> {
+  const id = 'debugpy';
+  const look = async (): Promise<Facts | undefined> =>
+    probe(pythonAsItStands(settings), settings, AbortSignal.timeout(limits.workerReadyMs));
+  const facts = await look().catch(() => undefined);
+  if (facts?.folder) return { id, isPresent: true, line: `${id} (.py): ${facts.folder}` };
+  const install = facts ? installCommand(facts.executable, facts.hasPip, id) : `pip install ${id}`;
+  return { id, isPresent: false, line: `${id}: not found. To install: ${install}` };
+}
+
+function pythonAsItStands(settings: PythonSettings): string {
+  const { command, chosenBy } = selectPython(settings);
+  if (command !== undefined) return command;
+  const managed = new ManagedEnvironment(settings.env);
+  const obstacle = managed.state() === 'ready' ? undefined : findObstacle(managed, settings.env);
+  return (obstacle === undefined ? managedPython(managed, chosenBy) : fallbackPython(obstacle)).command;
 }
 
 function reachListener(host: string, port: number, signal: AbortSignal): Promise<Link> {

@@ -17,6 +17,8 @@ export interface Row {
   fields?: Record<string, string | null>;
   /** How it takes `env`, if not as changes: as its own, to be `inherited`, or as a `list` of NAME=value. */
   envAs?: 'inherited' | 'list';
+  /** Its console takes the debugger's own commands, so an expression is sent as a watch. */
+  hasCommandConsole?: true;
   /** A user's row has none: its command is run as it stands. */
   whereabouts?: Whereabouts;
 }
@@ -46,3 +48,11 @@ export const ARGS = '${args}';
 export const CWD = '${cwd}';
 
 export const namesOf = ({ id, types = [] }: Row): string[] => [id, ...types];
+
+export interface Presence {
+  /** None where the line tells of a row that is not valid. */
+  id?: string;
+  isPresent: boolean;
+  /** Where it is, or how to get it. */
+  line: string;
+}

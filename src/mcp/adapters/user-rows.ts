@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { kediHome, resolvePath } from '../../launch/paths';
 import { readSettingsFile } from '../../settings-file';
 import { refuseOtherFields } from '../field-names';
-import { BUILT_IN_ROWS } from './built-in-rows';
+import { BUILT_IN_ROWS, builtInRowsNamed } from './built-in-rows';
 import { anyObject, checked, isObject } from './fields';
 import { namesOf, type Row } from './row';
 import { ADDRESS_MACRO, PORT_MACRO } from './transports';
@@ -53,7 +53,7 @@ export async function readEntries(): Promise<Entry[]> {
   const builtIn = new Set(BUILT_IN_ROWS);
   const own = written.map((row: unknown, index): Entry => {
     const { id, extensions } = isObject(row) ? row : {};
-    const replaced = BUILT_IN_ROWS.filter((each) => namesOf(each).some((name) => name === id));
+    const replaced = builtInRowsNamed(id);
     for (const each of replaced) builtIn.delete(each);
     return {
       names: [id, ...replaced.flatMap(namesOf)],
