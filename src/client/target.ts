@@ -17,6 +17,14 @@ export interface Stop extends BodyOf<'stopped'> {
 /** An adapter need not give an exit code, and gives none when it detaches. */
 export type StopOrEnd = { kind: 'stopped'; stop: Stop } | { kind: 'ended'; exitCode?: number };
 
+/** Where an adapter departs from the usual course of a session. */
+export interface Quirks {
+  /** It runs the program on `launch`, so breakpoints must be set before. */
+  runsOnLaunch?: true;
+  /** The reasons of stops from which it goes on by itself. */
+  passingStops?: string[];
+}
+
 /**
  * A program under any debug adapter, with what a front end has to remember about it. It prints nothing.
  *
@@ -35,11 +43,13 @@ export class Target {
   private readonly changes = new EventEmitter();
   private closedBy: Error | undefined;
   private restarts = 0;
+  private quirks: Quirks = {};
 
   constructor(readonly client: DapClient) {
     this.breakpoints = new Breakpoints(client);
     client.on('capabilities', ({ capabilities }) => Object.assign(this.capabilities, capabilities));
     client.on('stopped', (body) => {
+      if (this.quirks.passingStops?.includes(body.reason)) return;
       if (body.threadId === undefined) void this.noteStopOfFirstThread(body);
       else this.noteStop(body.threadId, body);
     });
@@ -71,9 +81,12 @@ export class Target {
     config: LaunchArguments,
     configure: () => Promise<unknown>,
     initializeArguments?: Partial<Dap.InitializeRequestArguments>,
+    quirks: Quirks = {},
   ): Promise<void> {
+    this.quirks = quirks;
     this.capabilities = await initialize(this.client, initializeArguments);
-    await launch(this.client, config, configure);
+    if (quirks.runsOnLaunch) await configure();
+    await launch(this.client, config, quirks.runsOnLaunch ? undefined : configure);
   }
 
   /** The old run ends first, so after a restart that fails, as on a syntax error, there is none until the next. */

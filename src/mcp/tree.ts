@@ -7,6 +7,7 @@ import type { LaunchArguments } from '../client/protocol';
 import { type Stop, Target } from '../client/target';
 import { messageOf } from '../failures';
 import { type Connection, disconnect, type OutputListener, type OutputStream, type StartedAdapter } from './adapter';
+import { builtInRowsNamed } from './adapters/built-in-rows';
 import { Masking } from './masking';
 import { TreeBreakpoints } from './tree-breakpoints';
 
@@ -188,11 +189,12 @@ export class Tree {
   }
 
   private startTarget(target: Target, config: LaunchArguments, configure: () => Promise<unknown>): Promise<void> {
-    return target.start(config, configure, {
+    const ours = {
       adapterID: this.adapter.id,
       supportsRunInTerminalRequest: true,
       supportsStartDebuggingRequest: this.adapter.openChild !== undefined,
-    });
+    };
+    return target.start(config, configure, ours, builtInRowsNamed(this.adapter.id)[0]);
   }
 
   /** The answer does not wait for the child, since debugpy would do nothing else meanwhile. */

@@ -1,4 +1,4 @@
-// Real Delve as a row of the user's, with the very row that the docs give.
+// Real Delve as a built-in row, and as the user's row that the docs give.
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
@@ -34,7 +34,7 @@ const MODULE = {
 let prefix: string;
 beforeAll(() => void (prefix = ensureEditor('delve')));
 
-async function agentWithDelve(files: Files) {
+async function agentWithDelve(files: Files, rows = '[]') {
   const agent = await connectAgent(files, {
     PATH: join(prefix, 'bin') + delimiter + process.env.PATH,
     GOCACHE: join(EDITORS_CACHE, 'go-build'),
@@ -43,7 +43,7 @@ async function agentWithDelve(files: Files) {
     CGO_ENABLED: '0',
   });
   mkdirSync(join(agent.project.home, '.kedi'));
-  writeFileSync(join(agent.project.home, '.kedi', 'debug-adapters.json'), ROWS);
+  writeFileSync(join(agent.project.home, '.kedi', 'debug-adapters.json'), rows);
   return agent;
 }
 
@@ -75,11 +75,14 @@ test('a .go goes to Delve: it stops and steps, hides secrets, and leaves no proc
 
 test("a launch.json entry for a package stops on entry, a compiler's error is told, and Delve ends with the server", async () => {
   const entry = { name: 'Shop', type: 'go', request: 'launch', mode: 'auto', program: '${workspaceFolder}/shop' };
-  const { client, debug, refusal } = await agentWithDelve({
-    ...MODULE,
-    'broken/main.go': lines('package main', 'func main() { absent() }'),
-    '.vscode/launch.json': JSON.stringify({ configurations: [entry] }),
-  });
+  const { client, debug, refusal } = await agentWithDelve(
+    {
+      ...MODULE,
+      'broken/main.go': lines('package main', 'func main() { absent() }'),
+      '.vscode/launch.json': JSON.stringify({ configurations: [entry] }),
+    },
+    ROWS,
+  );
   expect(await refusal('launch', { program: 'broken/main.go', ...PATIENT })).toContain('undefined: absent');
 
   expect(await debug('launch', { configuration: 'Shop', ...PATIENT })).toContain('stopped (entry)');

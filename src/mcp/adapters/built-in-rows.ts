@@ -6,6 +6,15 @@ import { ADDRESS_MACRO, PORT_MACRO } from './transports';
 
 const NODE = process.execPath;
 
+/** MCP clients often start a server with no locale. gdb then drops all output from the first letter that is not ASCII. */
+const UTF8_LOCALE = /utf-?8/i.test(process.env.LC_CTYPE || process.env.LANG || '') ? {} : { LC_CTYPE: 'C.UTF-8' };
+
+const DART = {
+  command: [ADAPTER, 'debug_adapter'],
+  fields: { stopOnEntry: null },
+  passingStops: ['entry', 'exit'],
+} satisfies Partial<Row>;
+
 const JS_DEBUG = {
   id: 'js-debug',
   types: ['node', 'pwa-node'],
@@ -34,10 +43,12 @@ export const BUILT_IN_ROWS: Row[] = [
     id: 'gdb',
     isNative: true,
     hasCommandConsole: true,
-    command: [ADAPTER, '--quiet', '-iex', 'set charset UTF-8', '--interpreter=dap'],
-    // With no locale, as MCP clients start a server, its Python could not open a path that is not ASCII.
-    launch: { env: { PYTHONUTF8: '1' } },
-    attach: { env: { PYTHONUTF8: '1' } },
+    // The program is named here too, so that breakpoints can be placed before the launch.
+    command: [ADAPTER, '--quiet', '--interpreter=dap', PROGRAM],
+    launch: { env: UTF8_LOCALE },
+    attach: { env: UTF8_LOCALE },
+    // Version 15 does.
+    runsOnLaunch: true,
     // Its own `stopOnEntry` is the loader's first instruction.
     fields: { stopOnEntry: 'stopAtBeginningOfMainSubprogram' },
     // Its own `env` would replace the whole environment.
@@ -107,14 +118,12 @@ export const BUILT_IN_ROWS: Row[] = [
   {
     id: 'dart',
     extensions: ['.dart'],
-    command: [ADAPTER, 'debug_adapter'],
-    fields: { stopOnEntry: null },
+    ...DART,
     whereabouts: { commands: ['dart'], install: 'get the SDK from https://dart.dev/get-dart' },
   },
   {
     id: 'flutter',
-    command: [ADAPTER, 'debug_adapter'],
-    fields: { stopOnEntry: null },
+    ...DART,
     whereabouts: { commands: ['flutter'], install: 'get the SDK from https://docs.flutter.dev/install' },
   },
   {

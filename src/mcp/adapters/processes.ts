@@ -1,5 +1,5 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import spawn from 'cross-spawn';
 import type { DapClient } from '../../client/client';
 import type { Variables } from '../../python/selection';
 import { ProcessTree } from '../../../base/process-tree';

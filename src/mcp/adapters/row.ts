@@ -1,5 +1,7 @@
+import type { Quirks } from '../../client/target';
+
 /** What it takes to run one debug adapter. All that differs between languages is data of this shape. */
-export interface Row {
+export interface Row extends Quirks {
   id: string;
   /** Other values of `type` that pick it, as editors' launch files spell them. */
   types?: string[];
@@ -42,7 +44,7 @@ export interface Whereabouts {
 /** In a built-in row: the file that was found, and the folder that holds its `file`. */
 export const ADAPTER = '${adapter}';
 export const ADAPTER_FOLDER = '${adapterFolder}';
-/** In a built-in row: fields of the launch. A command that names the program runs it itself. */
+/** In a built-in row: fields of the launch. A command that takes its arguments runs it itself. */
 export const PROGRAM = '${program}';
 export const ARGS = '${args}';
 export const CWD = '${cwd}';

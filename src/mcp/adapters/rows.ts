@@ -32,7 +32,7 @@ export async function startRow(
     onOutput('console', `The adapter "${row.id}" cannot stop on entry. Launch with a breakpoint.\n`);
   }
 
-  const runsProgram = PROGRAM in macros && row.command.includes(PROGRAM);
+  const runsProgram = ARGS in macros && row.command.includes(ARGS);
   const open = (processes: SessionProcesses): Promise<Link> => {
     // The program that is attached to is then its own adapter.
     if (runsProgram && isAttach) {
@@ -42,7 +42,9 @@ export async function startRow(
   };
   // Delve can build a program only from within its module.
   const place =
-    row.envAs === 'inherited' ? { cwd, env: inheritedWith(env) } : { cwd: programFolder ?? cwd, env: inheritedWith({}) };
+    row.envAs === 'inherited'
+      ? { cwd, env: inheritedWith(env) }
+      : { cwd: programFolder ?? cwd, env: inheritedWith({}) };
   return startForeign({ id: row.id, config: inWordsOf(row, config, env), secrets, place, open }, onOutput);
 }
 

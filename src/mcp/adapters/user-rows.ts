@@ -64,7 +64,12 @@ export async function readEntries(): Promise<Entry[]> {
   });
   return [
     ...own,
-    ...[...builtIn].map((row) => ({ ...row, names: namesOf(row), extensions: row.extensions ?? [], rows: () => [row] })),
+    ...[...builtIn].map((row) => ({
+      ...row,
+      names: namesOf(row),
+      extensions: row.extensions ?? [],
+      rows: () => [row],
+    })),
   ];
 }
 
