@@ -167,3 +167,33 @@ test('a workflow with no child, or in a Python without Monty, fails before any r
   expect((await run(lines(...family([], [DYNAMIC]), ...ASK), options)).stderr).toContain('pydantic-monty');
   expect(model.requests).toEqual([]);
 });
+
+test.each([
+  ['a workflow', [DYNAMIC], workflow('await kid(task="Count")')],
+  ['delegate_task', [], boss(calls('delegate_task', { subagent: 'kid', task: 'Count' }))],
+])(
+  "in why, the child of %s comes from its parent's prompt, and no link leads back to itself",
+  async (_, members, turn) => {
+    const model = await ModelServer.start(turn, kid(calls('twice', { n: 2 })), kid({ text: 'four' }), boss(DONE));
+    const twice = ['@twice(n: int) -> int:', '  = `2 * n`'];
+    const program = [
+      ...twice,
+      ...family(['> use: twice', '> approval: allow'], [...members, '> approval: allow']),
+      ...ASK,
+      '[end] = end',
+    ];
+    const session = await debug(new Project(lines(...program)), {
+      ...optionsFor(model),
+      breakpoints: [program.length],
+    });
+    await session.stopped();
+    const { links } = await session.request('kediWhy', { expression: 'reply' });
+    const titleOf = (wanted: number) => links.find(({ id }) => id === wanted)?.title;
+    const causes = Object.fromEntries(links.map(({ title, from }) => [title, from.map(titleOf)]));
+    expect(causes).toMatchObject({ 'prompt of call 2': ['prompt of call 1'], 'n of twice()': ['prompt of call 2'] });
+    for (const [at, { from }] of links.entries())
+      expect(links.slice(0, at + 1).filter(({ id }) => from.includes(id))).toEqual([]);
+    await session.request('kediGoTo', { threadId: 1, moment: links.find(({ title }) => title === 'prompt of call 2')!.moment });
+    expect((await session.stopped()).line).toBe(program.length - 2);
+  },
+);

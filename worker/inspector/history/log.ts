@@ -1,6 +1,14 @@
 /** Turns what a run does into events. Each method that writes one gives its id, or `NO_EVENT` if the log is off. */
 import type { Secrets } from '../../../base/secrets';
-import { type Binding, Capture, type Lane, type Place, type Scope, type Site } from '../../interpreter/state';
+import {
+  type Binding,
+  Capture,
+  type Lane,
+  MODEL_FRAME,
+  type Place,
+  type Scope,
+  type Site,
+} from '../../interpreter/state';
 import { type Block, FLAG, VALUE } from '../../protocol/history/block';
 import { type Change, CHANGES, type EventId, NO_EVENT, type Origins } from '../../protocol/history/events';
 import { History } from '../../protocol/history/history';
@@ -125,7 +133,10 @@ export class HistoryLog {
   }
 
   call(place: Place, id: number, phase: 'made' | 'ended', from = NONE): EventId {
-    return this.isOn ? this.encoder.call(this.placeOf(place), id, phase === 'ended', from) : NO_EVENT;
+    if (!this.isOn) return NO_EVENT;
+    // The frame tells `why` that a delegated task is part of its parent's call, and does not come from that call's answer.
+    const isDelegated = phase === 'made' && place.scope.activation.name === MODEL_FRAME;
+    return this.encoder.call(isDelegated ? this.ownPlaceOf(place) : this.placeOf(place), id, phase === 'ended', from);
   }
 
   /** `data` is JSON data. */
