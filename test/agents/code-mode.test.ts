@@ -301,3 +301,12 @@ test('the pages of a search hold each tool once, and a cursor ends with its list
   });
   fc.assert(property, { seed: 21, numRuns: 50 });
 });
+
+test.each([
+  ['b"\\xff"', ['> codemode:', '  preload_tools: blob'], code('await blob()')],
+  ['{"data": [b"\\xff"]}', [], calls('blob')],
+])("a tool's result of %s fails with words that say what to do", async (value, mode, turn) => {
+  const program = [FENCE, `def blob(): return ${value}`, FENCE, '> use: blob', '> approval: allow', ...mode, '>> go'];
+  const { stderr } = await ask(program, [turn], WITH_MONTY);
+  expect(stderr).toContain('TypeError: bytes that are not UTF-8 have no JSON form; decode them');
+});

@@ -83,8 +83,11 @@ test.each([
   [/ArtifactQuotaExceededError: the result of log.*session_quota/, ['threshold: 1gb', 'session_quota: 390kib']],
   [/ArtifactQuotaExceededError: the result of rows.*max_artifacts/, ['max_artifacts: 1']],
   [/ArtifactAccessError: .*main.kedi/, ['store: file', 'path: main.kedi']],
-  [/store must be one of memory, file/, ['store: disk']],
-  [/ttl must be a duration above zero/, ['ttl: `timedelta(seconds=-1)`']],
+  [/ArtifactPolicyError: .*no field 'size'/, ['size: 1']],
+  [/ArtifactPolicyError: exclude_tools must/, ['exclude_tools: `1`']],
+  [/\nValueError: invalid literal/, ['ttl: `int("x")`']],
+  [/ArtifactPolicyError: store must be one of memory, file/, ['store: disk']],
+  [/ArtifactPolicyError: ttl must be a duration above zero/, ['ttl: `timedelta(seconds=-1)`']],
 ])('the run fails with %s', async (message, fields) => {
   const { stderr, exitCode } = await ask([...TOOLS, ...policy(...fields), '>> go'], [calls('log'), calls('rows')]);
   expect([stderr, exitCode]).toEqual([expect.stringMatching(message), 1]);

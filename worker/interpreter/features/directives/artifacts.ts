@@ -58,7 +58,14 @@ const READERS: Record<string, Reader> = {
 /** Only the fields that the block names. */
 export async function artifactsOf(site: Site, directive: BlockDirective): Promise<Configuration['artifacts']> {
   const read: Record<string, unknown> = {};
-  for (const [name, setting] of Object.entries(fieldsOf(directive, Object.keys(READERS))))
-    if (setting) read[name] = await READERS[name]?.(site, setting, name);
+  try {
+    for (const [name, setting] of Object.entries(fieldsOf(directive, Object.keys(READERS))))
+      if (setting) read[name] = await READERS[name]?.(site, setting, name);
+  } catch (error) {
+    // What a field's own Python raises stays as it is.
+    const isRefusal =
+      error instanceof KediError && !error.exception && ['ValueError', 'TypeError'].includes(error.type);
+    throw isRefusal ? new KediError('ArtifactPolicyError', error.message) : error;
+  }
   return read;
 }

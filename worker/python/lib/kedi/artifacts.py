@@ -6,12 +6,19 @@ import builtins
 from collections.abc import AsyncIterable, Iterable, Mapping
 from typing import Any, Generic, Self, TypeVar
 
-from .errors import ArtifactAccessError, ArtifactQuotaExceededError, ArtifactStreamError, ToolOutputTooLargeError
+from .errors import (
+    ArtifactAccessError,
+    ArtifactPolicyError,
+    ArtifactQuotaExceededError,
+    ArtifactStreamError,
+    ToolOutputTooLargeError,
+)
 from .lacking import missing
 
 __all__ = [
     "ArtifactAccessError",
     "ArtifactPolicy",
+    "ArtifactPolicyError",
     "ArtifactQuotaExceededError",
     "ArtifactStream",
     "ArtifactStreamError",

@@ -83,6 +83,10 @@ class ToolOutputTooLargeError(KediExecutionError):
     """A tool's result is too large for a model, and may not be stored as an artifact."""
 
 
+class ArtifactPolicyError(KediExecutionError):
+    """A setting of artifacts is unknown, or has a value that is not allowed."""
+
+
 class ArtifactQuotaExceededError(KediExecutionError):
     """A session has no room for another artifact."""
 

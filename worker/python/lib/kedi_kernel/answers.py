@@ -55,7 +55,10 @@ def to_json(value: object) -> str:
 def _plain(value: object) -> object:
     from pydantic_core import to_jsonable_python
 
-    return to_jsonable_python(value, fallback=_unknown)
+    try:
+        return to_jsonable_python(value, fallback=_unknown)
+    except UnicodeDecodeError:
+        raise TypeError("bytes that are not UTF-8 have no JSON form; decode them, or encode them as Base64") from None
 
 
 def _unknown(value: object) -> object:
