@@ -27,10 +27,10 @@ export function exchangeOf(call: CallDetails, answer: string | undefined, sectio
 
 function toolSection(tool: ToolCallRecord, state: CallDetails['state'], section: MakeSection): Child {
   const { name, snippet, parent, edits = [], approval, result, error, raised, source, durationMs } = tool;
-  const lines = [
-    `${name}(${JSON.stringify(argumentsBesideCode(tool))})`,
+  const given = JSON.stringify(argumentsBesideCode(tool));
+  const asked = [
+    ...(snippet && given === '{}' ? [] : [`${name}(${given})`]),
     ...edits.map((edit) => `changed by ${edit.by} to ${JSON.stringify(edit.arguments)}`),
-    ...(result === undefined ? [] : [`→ ${result}`]),
   ];
   const decision = approval?.decision !== 'not needed' && approval?.decision;
   const open = state === 'running' ? state : 'unfinished';
@@ -43,10 +43,30 @@ function toolSection(tool: ToolCallRecord, state: CallDetails['state'], section:
     raised && 'its exception went to the model',
     ...(tool.artifacts ?? []).map(artifactEventText),
   ];
-  const lead =
-    snippet && element('div', {}, section('Code', snippet.code), section('Output', snippet.output || undefined));
   const className = parent === undefined ? 'turn tool' : 'turn tool nested';
-  return section(`Tool ${name}`, lines.join('\n'), { facts, lead, problem: error, className });
+  if (!snippet) {
+    const lines = result === undefined ? asked : [...asked, `→ ${result}`];
+    return section(`Tool ${name}`, lines.join('\n'), { facts, problem: error, className });
+  }
+  const lead = element(
+    'div',
+    {},
+    section('Arguments', asked.join('\n') || undefined),
+    section('Code', snippet.code),
+    section('Output', snippet.output || undefined),
+    section('Result', result),
+  );
+  return section(`Tool ${name}`, undefined, { facts, lead, problem: error ?? mistakeIn(result), className });
+}
+
+/** Code mode sends a mistake in the code as a result. Masking or cutting may have left that no longer JSON. */
+function mistakeIn(result = ''): string | undefined {
+  try {
+    const { error, line } = JSON.parse(result) as { error?: string; line?: number };
+    return error && line ? `Line ${line}: ${error}` : error;
+  } catch {
+    return undefined;
+  }
 }
 
 function requestSection(attempt: AttemptRecord, number: number, section: MakeSection): Child {

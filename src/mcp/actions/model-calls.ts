@@ -20,11 +20,14 @@ function summaryLine(session: Session, call: CallSummary): string {
   return [`call ${id} at ${placeText(session, call)}`, ...facts.filter(Boolean)].join(', ');
 }
 
+/** Indented, so that no line of the text reads as a turn of its own. */
+const block = (title: string, text: string): string => `${title}:\n${text.trimEnd()}`.replaceAll('\n', '\n    ');
+
 function turnText(turn: Turn, accepted: string | undefined): string {
   if (turn.kind === 'tool') {
     const { heading, notes, result, problem } = toolWords(turn.tool);
     const { code, output } = turn.tool.snippet ?? {};
-    const ran = [code && `code:\n${code}`, output && `output:\n${output.trimEnd()}`];
+    const ran = [code && block('code', code), output && block('output', output)];
     return [`tool ${heading}`, ...notes, ...ran, result && `result: ${result}`, problem].filter(Boolean).join('\n  ');
   }
   const { model, source, status, usage, durationMs, compaction, reasoning, answer, errors = [] } = turn.attempt;
