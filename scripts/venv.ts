@@ -7,12 +7,13 @@ import { ensureCondaPackages } from './conda';
 
 const QUIET = ['--quiet', '--disable-pip-version-check'];
 const PYDANTIC = 'pydantic==2.14.4';
+const MONTY = 'pydantic-monty==1.7.0';
 const PACKAGES = {
   venv: [PYDANTIC],
   'lint-venv': [PYDANTIC, 'ruff==0.17.8', 'mypy==2.5.0'],
   'bench-venv': [PYDANTIC, 'debugpy==1.8.23'],
   'data-venv': [PYDANTIC, 'attrs==26.2.0', 'numpy==2.4.6', 'pandas==3.1.2', 'polars==2.2.0', 'pyarrow==27.0.0'],
-  'monty-venv': [PYDANTIC, 'pydantic-monty==1.7.0'],
+  'monty-venv': [PYDANTIC, MONTY],
   'dotenv-venv': ['python-dotenv==1.2.5'],
   'pytest-venv': [PYDANTIC, 'pytest==9.2.0'],
   'model-venv': ['gguf==0.19.0', 'huggingface_hub==2.9.0', 'ml_dtypes==0.7.0', 'safetensors==0.8.0'],
@@ -77,7 +78,7 @@ export function ensureWheels(): string {
   const folder = folderOf('wheels');
   const stamp = join(folder, 'downloaded.txt');
   const python = ensureVenv('venv');
-  const packages = [PYDANTIC, 'email-validator==2.4.0'];
+  const packages = [PYDANTIC, 'email-validator==2.4.0', MONTY];
   // Wheels are built for one version of Python.
   const wanted = [...packages, readFileSync(join(folderOf('venv'), 'pyvenv.cfg'), 'utf8')].join('\n');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return folder;

@@ -68,6 +68,7 @@ export class Execution {
 
     const python: Bridge = new Bridge({
       choosePython: () => supervisor.choosePython(),
+      provideSandbox: (choice) => supervisor.provideSandbox(choice),
       earlyKernel,
       configuration: () => [
         request.source.path,

@@ -33,6 +33,15 @@ export function readyPython(settings: PythonSettings): PythonChoice | undefined 
   return managed.state() === 'ready' ? managedPython(managed, selection.chosenBy) : undefined;
 }
 
+/** Adds Monty if the chosen Python is the managed one and lacks it. Any other is left as it is. */
+export async function provideSandbox(settings: PythonSettings, chosen: PythonChoice, host: SetUpHost): Promise<void> {
+  if (selectPython(settings).command !== undefined) return;
+  const managed = new ManagedEnvironment(settings.env);
+  if (chosen.command !== managed.python || !managed.lacksSandbox()) return;
+  const { addSandbox } = await import('./set-up');
+  await addSandbox(managed, settings.env, host);
+}
+
 export function managedPython({ python }: ManagedEnvironment, chosenBy: string): ChosenPython {
   return { command: python, chosenBy: `${chosenBy} (the managed environment)` };
 }

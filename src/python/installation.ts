@@ -5,7 +5,15 @@ import { delimiter, dirname, join, sep } from 'node:path';
 import { defaultPythonCommand } from '../../base/platform';
 import { OLDEST_MINOR_VERSION } from '../../base/python-packages';
 import { type CommandOptions, runGuarded } from './guarded-command';
-import { type ManagedEnvironment, OWNER, OWNER_FILE, type ReadyStamp, REQUIREMENTS } from './managed';
+import {
+  type ManagedEnvironment,
+  OWNER,
+  OWNER_FILE,
+  readRecord,
+  type ReadyStamp,
+  REQUIREMENTS,
+  SANDBOX_REQUIREMENT,
+} from './managed';
 import { probePython, type PythonFacts } from './probe';
 import type { Variables } from './selection';
 
@@ -20,6 +28,14 @@ const BASE_PYTHONS = [defaultPythonCommand, 'python3.14', 'python3.13', 'python3
 /** With pip's own retries, an offline launch would wait for more than a minute. Wheels run no code as they install. */
 const PIP_INSTALL =
   '-m pip install --quiet --no-input --disable-pip-version-check --no-user --only-binary :all: --retries 0 --timeout 5';
+
+/** Monty's interpreter is a program in a package of its own, so an import alone would not show that it runs. */
+const SANDBOX_CHECK = `
+import json, pydantic_monty as monty
+with monty.Monty(min_processes=0, max_processes=1) as pool, pool.checkout() as session:
+    session.feed_run("1")
+print(json.dumps(monty.__file__))
+`;
 
 /** What would lead Python or pip to a project's packages, or make pip install elsewhere. */
 const PROJECT_SETTING = /^(PYTHON.*|VIRTUAL_ENV|CONDA_PREFIX|__PYVENV_LAUNCHER__|PIP_(TARGET|PREFIX|ROOT|PYTHON))$/;
@@ -49,6 +65,18 @@ export class Installation {
     await writeFile(this.managed.stampPath, JSON.stringify(stamp));
   }
 
+  /** Adds Monty to an environment that is ready, and leaves it ready if that fails. */
+  async addSandbox(): Promise<void> {
+    const { python, stampPath } = this.managed;
+    this.report('installing Monty, the sandbox for code');
+    const file = await this.install([SANDBOX_REQUIREMENT], 'Monty', async () => {
+      const { succeeded, stdout } = await runGuarded([python, '-I', '-c', SANDBOX_CHECK], this.options);
+      return succeeded ? (JSON.parse(stdout.trim().split('\n').at(-1) ?? '') as string) : undefined;
+    });
+    const sandbox: ReadyStamp['sandbox'] = { requirement: SANDBOX_REQUIREMENT, file };
+    await writeFile(stampPath, JSON.stringify({ ...readRecord<ReadyStamp>(stampPath), sandbox }));
+  }
+
   private async claimFolder(): Promise<void> {
     const { folder } = this.managed;
     if (this.managed.state() === 'absent') {
@@ -73,13 +101,26 @@ export class Installation {
     this.report('installing Pydantic and email-validator');
     // Kedi's extensions make the folder with uv, which leaves pip out.
     if (!facts?.hasPip) await this.require('pip could not be added', python, '-I', '-m', 'ensurepip', '--default-pip');
+    return this.install(REQUIREMENTS, 'Pydantic', async () => {
+      const { pydantic, pydantic_core: core, email_validator: email } = (await this.probe())?.packages ?? {};
+      return pydantic && core && email ? [pydantic, core, email] : undefined;
+    });
+  }
+
+  /** Gives what `check` finds, which is undefined unless the packages run. */
+  private async install<Found>(
+    requirements: string[],
+    name: string,
+    check: () => Promise<Found | undefined>,
+  ): Promise<Found> {
+    const { python } = this.managed;
     // The second round mends a package that is listed as installed, but was cut short.
     for (const flags of [[], ['--ignore-installed']]) {
-      await this.require('pip failed', python, '-I', ...PIP_INSTALL.split(' '), ...flags, ...REQUIREMENTS);
-      const { pydantic, pydantic_core: core, email_validator: email } = (await this.probe())?.packages ?? {};
-      if (pydantic && core && email) return [pydantic, core, email];
+      await this.require('pip failed', python, '-I', ...PIP_INSTALL.split(' '), ...flags, ...requirements);
+      const found = await check();
+      if (found) return found;
     }
-    throw new Error('Pydantic does not run in it');
+    throw new Error(`${name} does not run in it`);
   }
 
   /** Packages that are already there are kept. */

@@ -8,6 +8,8 @@ import type { Variables } from './selection';
 
 /** Ranges, so that what Kedi's own extensions have installed stays as it is. A change here upgrades every folder. */
 export const REQUIREMENTS = ['pydantic>=2.12,<3', 'email-validator>=2'];
+/** Several times the size of the rest, so it waits for a run that needs it. */
+export const SANDBOX_REQUIREMENT = 'pydantic-monty>=1.2,<2';
 
 /** What the owner file reads in a folder that Kedi's tools may change. */
 export const OWNER = 'kedi-editor-runtime-v1';
@@ -17,6 +19,8 @@ export interface ReadyStamp {
   requirements: string[];
   /** A file of each package that passed the check, by which a launch notices that one was removed. */
   files: string[];
+  /** The same for Monty, once it has been added. */
+  sandbox?: { requirement: string; file: string };
 }
 
 export class ManagedEnvironment {
@@ -41,6 +45,11 @@ export class ManagedEnvironment {
     const { requirements, files } = readRecord<ReadyStamp>(this.stampPath);
     const isCurrent = String(requirements) === String(REQUIREMENTS) && Array.isArray(files);
     return isCurrent && [this.python, ...files].every((path) => existsSync(path)) ? 'ready' : 'unready';
+  }
+
+  lacksSandbox(): boolean {
+    const { sandbox } = readRecord<ReadyStamp>(this.stampPath);
+    return sandbox?.requirement !== SANDBOX_REQUIREMENT || !existsSync(sandbox.file);
   }
 }
 

@@ -43,6 +43,13 @@ export async function setUp(managed: ManagedEnvironment, env: Variables, host: S
   });
 }
 
+/** Rejects as `setUp` does. A failure is not remembered, since only runs that need Monty wait for it. */
+export async function addSandbox(managed: ManagedEnvironment, env: Variables, host: SetUpHost): Promise<void> {
+  await withLock(managed, host, async (signal) => {
+    if (managed.lacksSandbox()) await new Installation(managed, env, signal, (text) => host.step(text)).addSandbox();
+  });
+}
+
 /** A lock can be lost, as when the machine sleeps. `work` is then aborted, and starts again at its next turn. */
 async function withLock<T>(
   { home, folder }: ManagedEnvironment,

@@ -27,6 +27,8 @@ export type RunEvent = Exclude<ProgramEvent, { kind: 'ended' | 'input' }>;
 export interface RunHost extends Pick<SupervisorApi, 'loadSource' | 'parseText'> {
   /** `signal` aborts when the run ends. By the time this settles, no process that it started is left. */
   choosePython(signal: AbortSignal): Promise<PythonChoice>;
+  /** Its `signal` and its processes are as those of `choosePython`. */
+  provideSandbox(python: PythonChoice, signal: AbortSignal): Promise<void>;
   /** The next input, or a person's answer about `approval`. Null when there is none. */
   readInput(approval?: ApprovalRequest): Promise<string | null>;
   secrets: Secrets;
@@ -58,6 +60,7 @@ export class Run {
   private resolveEnded!: (ending: Ending) => void;
   private readonly over = new AbortController();
   private choosingPython: Promise<PythonChoice> | undefined;
+  private providingSandbox: Promise<void> | undefined;
   private readyTimer: NodeJS.Timeout | undefined;
   private readonly slowReaders = new Set<'client' | 'direct'>();
   private areChildrenSignalled = false;
@@ -83,6 +86,7 @@ export class Run {
       parseDefinition: (fileText, definition) => Promise.resolve(parseDefinition(fileText, definition)),
       parseFragment: (source, isStatement) => Promise.resolve(simpleFragment(source, isStatement) ?? null),
       choosePython: () => this.choosePython(),
+      provideSandbox: (python) => (this.providingSandbox = host.provideSandbox(python, this.over.signal)),
       // What the worker says about being stopped is not the program's failure.
       report: (event) => void (this.ending || this.timeline.report(event)),
       reportAll: (events) => events.forEach((event) => this.ending || this.timeline.report(event)),
@@ -182,7 +186,7 @@ export class Run {
     this.over.abort();
     this.holdOutput(false);
     void this.worker.$rejectPendingCalls(({ reject }) => reject(ending.failure ?? sessionEnded()));
-    void Promise.allSettled([this.process.end(graceMs), this.choosingPython]).then(() => {
+    void Promise.allSettled([this.process.end(graceMs), this.choosingPython, this.providingSandbox]).then(() => {
       this.timeline.end();
       this.process.directOutput?.end();
       this.resolveEnded(ending);

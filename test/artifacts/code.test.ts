@@ -55,3 +55,12 @@ test('code reduces the artifacts that it lists, within its bounds, and a large r
     { content: '00000 ALL' },
   ]);
 });
+
+test("in a user's Python without Monty, nothing is installed, and the model is told to read instead", async () => {
+  const outcome = await ask([...TOOLS, '>> go'], [calls('log'), code('1', [FIRST]), read({ max_chars: 5 }), DONE]);
+  expect(outcome).toMatchObject({ exitCode: 0, stderr: '' });
+  expect(toolResults(outcome).slice(1)).toEqual([
+    expect.stringMatching(/^ArtifactCodeError: .*lacks pydantic-monty.*use read_artifact/),
+    expect.stringContaining('"00000"'),
+  ]);
+});

@@ -5,7 +5,21 @@ import { dirname, delimiter, join } from 'node:path';
 import { expect, test } from 'vitest';
 import { isWindows, pythonIn } from '../../base/platform';
 import { ensureWheels } from '../../scripts/venv';
-import { commandLine, debug, expectAllGone, isRunning, lines, listen, Project, PYTHON, Session } from '../support';
+import {
+  calls,
+  commandLine,
+  debug,
+  DONE,
+  ModelServer,
+  toolResults,
+  expectAllGone,
+  isRunning,
+  lines,
+  listen,
+  Project,
+  PYTHON,
+  Session,
+} from '../support';
 import { NEEDS_EMAIL, WHERE } from './support';
 
 const OFFLINE = { KEDI_PYTHON: undefined, PIP_NO_INDEX: '1', PATH: dirname(PYTHON) + delimiter + process.env.PATH };
@@ -104,6 +118,27 @@ test.runIf(process.platform === 'linux')(
     expect(upgraded.stdout).toContain('ada@example.com');
     expect(readFileSync(stamp, 'utf8')).toBe(current);
     expect(readFileSync(theirs, 'utf8')).toBe('{"theirs": true}');
+
+    // Monty waits for a run that needs it, and a failure to add it harms nothing else.
+    project.write({
+      'module.kedi': lines('> import: sandbox', '> show: `execute_code("6 * 7")`'),
+      'code.kedi': lines('> codemode: enabled', '>> go'),
+    });
+    const lacking = await commandLine(project, ['run', 'module.kedi'], { env: OFFLINE });
+    expect(lacking.stderr).toMatch(/Monty could not be installed: pip failed[^]*ModuleNotInstalledError/);
+    expect(readFileSync(stamp, 'utf8')).toBe(current);
+    const model = await ModelServer.start(calls('execute_code', { code: '2 + 3' }), DONE);
+    const env = { ...OFFLINE, ...model.env, KEDI_ADAPTER_MODEL: 'openai:m', PIP_FIND_LINKS: ensureWheels() };
+    const both = await Promise.all(
+      ['module.kedi', 'code.kedi'].map((file) => commandLine(project, ['run', file], { env })),
+    );
+    expect(both).toMatchObject([{ exitCode: 0, stdout: '42\n' }, { exitCode: 0 }]);
+    expect(toolResults(model)).toEqual(['{"output":"","result":5}']);
+    expect(both.filter(({ stderr }) => stderr.includes('installing Monty'))).toHaveLength(1);
+    expect(await commandLine(project, ['run', 'module.kedi'], { env: OFFLINE })).toMatchObject({
+      stdout: '42\n',
+      stderr: '',
+    });
   },
 );
 

@@ -321,6 +321,8 @@ export interface SupervisorApi extends Peer {
   parseFragment(source: string, isStatement: boolean): Promise<SimpleFragment | null>;
   /** Called once, on first need. Rejects with a message fit for the user. */
   choosePython(): Promise<PythonChoice>;
+  /** Called once, on first need. Adds Monty to the chosen Python, if that is the managed one and it can be done. */
+  provideSandbox(python: PythonChoice): Promise<void>;
   report(event: WorkerEvent): void;
   reportAll(events: WorkerEvent[]): void;
 }

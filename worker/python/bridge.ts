@@ -36,6 +36,7 @@ export interface Callback {
 
 export interface BridgeHost {
   choosePython(): Promise<PythonChoice>;
+  provideSandbox?(python: PythonChoice): Promise<void>;
   /** One that was started ahead of need, in the Python that `choosePython` will give. */
   earlyKernel?: KernelProcess;
   configuration(): Parameters<Operations['configure']>;
@@ -84,6 +85,7 @@ export class Bridge {
   private kernel?: KernelProcess;
   private starting?: Promise<void>;
   private chosen?: Promise<PythonChoice>;
+  private sandboxProvided?: Promise<void>;
   private closing = false;
   private historyBudget?: DescriptionBudget;
   private tracing?: Parameters<Operations['trace']>;
@@ -110,6 +112,13 @@ export class Bridge {
   /** The Python that runs the kernel, or will. */
   choice(): Promise<PythonChoice> {
     return (this.chosen ??= this.host.choosePython());
+  }
+
+  /** Its command, once it has Monty or is known to do without. */
+  async pythonForSandbox(): Promise<string> {
+    const python = await this.choice();
+    await (this.sandboxProvided ??= this.host.provideSandbox?.(python));
+    return python.command;
   }
 
   /** Whether output has to go through `sys.stdout` to arrive where the program's `print` does. */

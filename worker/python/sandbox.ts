@@ -58,7 +58,8 @@ export class Sandbox {
   /** `run` does this too. Call it sooner to learn that Monty is missing before a request is paid for. */
   async start(): Promise<Server> {
     if (this.server) return this.server;
-    const server = (this.server = new Server(await this.host.python()));
+    const python = await this.host.wait((signal) => unlessAborted(this.host.python(), signal));
+    const server = (this.server = new Server(python));
     try {
       const { missing } = await this.ask<{ missing?: { python: string; hasPip: boolean } }>(server, this.options);
       if (!missing) return server;

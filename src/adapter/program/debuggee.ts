@@ -10,7 +10,7 @@ import { WorkerProcess } from '../../run/worker-process';
 import type { Reuse } from '../rerun/reruns';
 import type { Reporter } from './reporter';
 import type { Loader } from './loader';
-import { chooseAndReportPython, startPythonEarly } from './python';
+import { chooseAndReportPython, provideAndReportSandbox, startPythonEarly } from './python';
 import type { Terminal } from './terminal';
 import type { Tracing } from './tracing';
 
@@ -233,6 +233,7 @@ export class Debuggee {
           loader.loadSource(path, typeof content === 'string' ? Buffer.from(content, 'base64') : undefined),
         ),
       choosePython: (signal) => chooseAndReportPython(plan, this.parts, signal),
+      provideSandbox: (python, signal) => provideAndReportSandbox(plan, python, this.parts, signal),
       readInput: (approval) => {
         reporter.releaseOutput(false);
         return terminal.read(approval);

@@ -2,8 +2,10 @@
 import { masked } from '../../../base/masked';
 import { OUTPUT_MARKER, type Secrets } from '../../../base/secrets';
 import type { PythonChoice } from '../../../worker/protocol/messages';
+import { messageOf } from '../../failures';
 import type { LaunchPlan } from '../../launch/plan';
-import { BY_FALLBACK, choosePython, readyPython } from '../../python/choice';
+import { BY_FALLBACK, choosePython, provideSandbox, readyPython } from '../../python/choice';
+import type { SetUpHost } from '../../python/set-up';
 import { SET_UP_OUTPUT } from '../../../worker/protocol/kedi-fields';
 import type { Run } from '../../run/run';
 import { readSourceFile } from '../../run/source-file';
@@ -28,22 +30,49 @@ export function startPythonEarly(run: Run, plan: LaunchPlan): void {
   }
 }
 
-/** One console line names the Python. Set-up adds a line for each step, within one progress. */
-export async function chooseAndReportPython(
+interface Parts {
+  reporter: Reporter;
+  secrets: Secrets;
+}
+
+/** One console line names the Python. */
+export function chooseAndReportPython(plan: LaunchPlan, parts: Parts, signal: AbortSignal): Promise<PythonChoice> {
+  return withProgress(parts, signal, async (host) => {
+    const { command, chosenBy, isFallback } = await choosePython(plan, host);
+    parts.reporter.say('console', `Python: ${command}, chosen by ${chosenBy}.`, isFallback ? SET_UP_OUTPUT : undefined);
+    // The reason for the fallback is on the console, and would hide the cause in a later error message.
+    return { command, chosenBy: isFallback ? BY_FALLBACK : chosenBy };
+  });
+}
+
+/** A failure is only told. What needs Monty then finds it missing, as in any other Python. */
+export function provideAndReportSandbox(
   plan: LaunchPlan,
-  { reporter, secrets }: { reporter: Reporter; secrets: Secrets },
+  python: PythonChoice,
+  parts: Parts,
   signal: AbortSignal,
-): Promise<PythonChoice> {
+): Promise<void> {
+  return withProgress(parts, signal, (host) =>
+    provideSandbox(plan, python, host).catch((error: unknown) => {
+      signal.throwIfAborted();
+      parts.reporter.say('console', `Monty could not be installed: ${host.mask(messageOf(error))}.`, SET_UP_OUTPUT);
+    }),
+  );
+}
+
+/** Set-up adds a console line for each step, within one progress. */
+async function withProgress<Result>(
+  { reporter, secrets }: Parts,
+  signal: AbortSignal,
+  work: (host: SetUpHost) => Promise<Result>,
+): Promise<Result> {
   const mask = (text: string): string => secrets.mask(text, OUTPUT_MARKER);
   const step = (text: string): void => {
     reporter.startProgress(PROGRESS_ID, TITLE);
     reporter.say('console', `${TITLE}: ${text}...`, SET_UP_OUTPUT);
   };
   try {
-    const { command, chosenBy, isFallback } = await choosePython(plan, { signal, mask, step });
-    reporter.say('console', `Python: ${command}, chosen by ${chosenBy}.`, isFallback ? SET_UP_OUTPUT : undefined);
-    // The reason for the fallback is on the console, and would hide the cause in a later error message.
-    return { command, chosenBy: isFallback ? BY_FALLBACK : chosenBy };
+    return await work({ signal, mask, step });
   } finally {
     reporter.endProgress(PROGRESS_ID);
   }

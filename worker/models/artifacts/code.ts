@@ -2,7 +2,7 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod/mini';
 import { getOrCreate } from '../../../base/maps';
-import type { KediError } from '../../errors';
+import { asKediError, type KediError } from '../../errors';
 import type { Sandbox, SandboxFunction, SandboxOptions } from '../../python/sandbox';
 import { type Access, metadataOf } from './access';
 import type { Characters } from './characters';
@@ -54,6 +54,7 @@ export async function reduce(
   );
   const sandbox = open(SANDBOX);
   try {
+    await sandbox.start().catch(unavailable);
     const ending = await sandbox.run({ code, functions: reader.functions(), areSync: true, printed });
     if ('error' in ending)
       throw correctable('ArtifactCodeError', ending.line ? `line ${ending.line}: ${ending.error}` : ending.error);
@@ -70,6 +71,15 @@ export async function reduce(
     sandbox.close();
     for (const [artifact, { chars }] of reader.opened) access.note(artifact, 'reduced', { chars });
   }
+}
+
+/** The program never asked for this tool, so the lack of Monty must not end it. The words name no path, so that they replay. */
+function unavailable(error: unknown): never {
+  if (asKediError(error).type !== 'ModuleNotInstalledError') throw error;
+  throw correctable(
+    'ArtifactCodeError',
+    "no code can run, as the program's Python lacks pydantic-monty 1.2 or newer; use read_artifact instead",
+  );
 }
 
 class Reader {

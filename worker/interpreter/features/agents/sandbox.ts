@@ -6,7 +6,7 @@ import type { Lane } from '../../state';
 export function sandboxOn({ interrupts }: Lanes, lane: Lane, options: SandboxOptions): Sandbox {
   return new Sandbox(
     {
-      python: async () => (await lane.bridge.choice()).command,
+      python: () => lane.bridge.pythonForSandbox(),
       // It counts as Python at work, so that stored answers arrive in the same order on every run.
       wait: (work) => interrupts.request(lane, lane.signal, (signal) => lane.bridge.activity.during(work(signal))),
     },

@@ -162,6 +162,7 @@ async function loadImport(loader: Loader, site: Site, node: tree.Import): Promis
   const listed = source.program.exports;
   requireExported((name) => listed.some(({ names }) => !names || names.some((each) => each.name === name)));
 
+  if (source.isLibrary && node.module === 'sandbox') await lane.bridge.activity.during(lane.bridge.pythonForSandbox());
   if (!loader.loaded.has(source.path)) await runModule(loader, lane, openModule(loader, source, site));
   const exports = loader.loaded.get(source.path)?.activation.module.exports;
   if (!exports) throw new KediError('ImportError', `import cycle: the module ${node.module} is still loading`);
