@@ -193,7 +193,10 @@ test.each([
     expect(causes).toMatchObject({ 'prompt of call 2': ['prompt of call 1'], 'n of twice()': ['prompt of call 2'] });
     for (const [at, { from }] of links.entries())
       expect(links.slice(0, at + 1).filter(({ id }) => from.includes(id))).toEqual([]);
-    await session.request('kediGoTo', { threadId: 1, moment: links.find(({ title }) => title === 'prompt of call 2')!.moment });
+    await session.request('kediGoTo', {
+      threadId: 1,
+      moment: links.find(({ title }) => title === 'prompt of call 2')!.moment,
+    });
     expect((await session.stopped()).line).toBe(program.length - 2);
   },
 );
