@@ -6,6 +6,7 @@ import { againstDebugpy, betweenInputs, compare, onSmallAndLarge, type Side, tim
 import { type Contender, debugpy, kedi, kediCommand } from '../contenders';
 import { converse, runToEnd } from '../processes';
 import { manyProcedures, markedLine, TOUR_STEPS, TOURS, withProgram } from '../programs';
+import { Session } from '../session';
 
 /** Times the tour's steps. Each is given the pattern of the new local, which the reply must show. */
 function timeTourSteps(step: (newLocal: RegExp) => Promise<unknown>): Promise<number[]> {
@@ -94,6 +95,40 @@ const mcp = onSmallAndLarge(TOURS, (tour) => ({
   ),
 }));
 
+const [, [, SMALL_TOUR]] = TOURS;
+
+/** Both sides send `next`, `stackTrace`, `scopes` and `variables`. */
+const mcpOverhead = compare({
+  rows: {
+    'mcp-overhead': { measures: "MCP: debugpy's step through the tool, and sent straight", target: { atMost: 1.2 } },
+  },
+  maxRounds: 3,
+  sides: [
+    {
+      label: 'tool',
+      sample: (python) =>
+        withProgram(SMALL_TOUR, '.py', (program) =>
+          withAgent(async (debug) => {
+            const breakpoints = [{ line: markedLine(program, 'breakpoint') }];
+            await debug({ action: 'launch', program, python, breakpoints });
+            const steps = await timeTourSteps(async (newLocal) => match(await debug({ action: 'next' }), newLocal));
+            return { 'mcp-overhead': steps };
+          }),
+        ),
+    },
+    {
+      label: 'straight',
+      sample: (python) =>
+        Session.use(debugpy(python), SMALL_TOUR, async (session) => {
+          await session.runToBreakpoint();
+          const steps = await session.timeSteps(TOUR_STEPS.length);
+          for (const [name, value] of TOUR_STEPS.slice(-1)) session.expectLocal(name, value);
+          return { 'mcp-overhead': steps };
+        }),
+    },
+  ],
+});
+
 const plainRuns = onSmallAndLarge(TOURS, (tour) => {
   const side = (label: string, contenderOn: (python: string) => Contender): Side<'run'> => ({
     label,
@@ -135,4 +170,4 @@ const tests = compare({
   ),
 });
 
-export const INTERFACES = [terminal, mcpStart, ...mcp, ...plainRuns, tests];
+export const INTERFACES = [terminal, mcpStart, ...mcp, mcpOverhead, ...plainRuns, tests];
