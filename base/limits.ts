@@ -106,6 +106,9 @@ export const limits = {
   /** Of one session, at a time. */
   agentChildren: 16,
   agentChildLevels: 4,
+  /** In one reply. */
+  agentMemoryBytes: 2048,
+  agentInstructions: 200,
   agentOutputChars: 1_000_000,
   agentReplyChars: 24_000,
   agentWaitMs: 3_600_000,

@@ -1,6 +1,7 @@
 /** Everything that differs between Linux, macOS and Windows. */
 import { execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as delay } from 'node:timers/promises';
@@ -107,6 +108,14 @@ export async function awaitDescendants(pid: number, marker: string, timeoutMs: n
   const groups = new Set([pid]);
   const deadline = performance.now() + timeoutMs;
   while (findTree(groups, await listProcesses(marker)).length > 1 && performance.now() < deadline) await delay(POLL_MS);
+}
+
+/** The variables that a process started with. Only Linux tells them, and only of a process that we may debug. */
+export async function environmentOfProcess(pid: number): Promise<Record<string, string>> {
+  const text = process.platform === 'linux' ? await readFile(`/proc/${pid}/environ`, 'utf8').catch(() => '') : '';
+  return Object.fromEntries(
+    [...text.matchAll(/([^\0=]+)=([^\0]*)/g)].map(([, name = '', value = '']) => [name, value]),
+  );
 }
 
 interface ProcessEntry {

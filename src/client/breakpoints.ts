@@ -6,6 +6,7 @@ export type Location =
   | ({ kind: 'line' } & Place)
   | { kind: 'procedure'; name: string }
   | { kind: 'data'; dataId: string; name: string }
+  | { kind: 'instruction'; reference: string; name: string }
   | { kind: 'filter'; name: string };
 
 export interface Options {
@@ -18,7 +19,7 @@ export interface Breakpoint extends Options {
   site: Location;
 }
 
-/** The protocol replaces a whole group at a time: a file's lines, the procedures, the variables or the filters. */
+/** The protocol replaces a whole group at a time: a file's lines, or all those of another kind. */
 export type Group = { kind: 'line'; path: string } | { kind: Exclude<Location['kind'], 'line'> };
 
 export const keyOf = (group: Group): string => (group.kind === 'line' ? `line ${group.path}` : group.kind);
@@ -79,6 +80,10 @@ export class Breakpoints {
       case 'data': {
         const breakpoints = rows((site) => site.kind === 'data' && { dataId: site.dataId });
         return this.client.request('setDataBreakpoints', { breakpoints });
+      }
+      case 'instruction': {
+        const breakpoints = rows((site) => site.kind === 'instruction' && { instructionReference: site.reference });
+        return this.client.request('setInstructionBreakpoints', { breakpoints });
       }
       case 'filter': {
         const filters = rows((site) => site.kind === 'filter' && { filterId: site.name });

@@ -57,6 +57,10 @@ interface Requests {
   setFunctionBreakpoints: [Dap.SetFunctionBreakpointsArguments, Dap.SetFunctionBreakpointsResponse['body']];
   dataBreakpointInfo: [Dap.DataBreakpointInfoArguments, Dap.DataBreakpointInfoResponse['body']];
   setDataBreakpoints: [Dap.SetDataBreakpointsArguments, Dap.SetDataBreakpointsResponse['body']];
+  setInstructionBreakpoints: [Dap.SetInstructionBreakpointsArguments, Dap.SetInstructionBreakpointsResponse['body']];
+  disassemble: [Dap.DisassembleArguments, Dap.DisassembleResponse['body']];
+  readMemory: [Dap.ReadMemoryArguments, Dap.ReadMemoryResponse['body']];
+  writeMemory: [Dap.WriteMemoryArguments, Dap.WriteMemoryResponse['body']];
   setExceptionBreakpoints: [Dap.SetExceptionBreakpointsArguments, Dap.SetExceptionBreakpointsResponse['body']];
   continue: [Dap.ContinueArguments, Dap.ContinueResponse['body']];
   next: [Dap.NextArguments, undefined];

@@ -44,6 +44,7 @@ export interface Choice {
   request?: string;
   program?: string;
   module?: unknown;
+  pid?: unknown;
 }
 
 type BuiltIn = 'kedi' | 'debugpy';
@@ -63,9 +64,10 @@ const BY_EXTENSION = new Map<string, BuiltIn>([
 export const extensionOf = (program: string): string => extname(program).toLowerCase();
 
 /** Undefined where the launch is for one of the user's rows. */
-export function builtInFor({ type, request, program, module }: Choice): BuiltIn | undefined {
+export function builtInFor({ type, request, program, module, pid }: Choice): BuiltIn | undefined {
   if (type !== undefined) return BY_TYPE.get(type);
-  if (request === 'attach') return 'kedi';
+  if (request === 'attach' && pid === undefined) return 'kedi';
+  if (request === 'attach' && program === undefined) return undefined;
   if (program === undefined) return module === undefined ? 'kedi' : 'debugpy';
   return BY_EXTENSION.get(extensionOf(program));
 }

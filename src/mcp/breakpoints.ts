@@ -23,7 +23,7 @@ const CAPABILITY_FOR = {
   logMessage: 'supportsLogPoints',
 } as const;
 
-const WORDS_FOR = { procedure: 'function', data: 'assignment to', filter: 'filter' };
+const WORDS_FOR = { procedure: 'function', data: 'assignment to', instruction: 'instruction', filter: 'filter' };
 
 /** Checks and sets the rows of a call as breakpoints, and words the adapter's status for each. */
 export class Breakpoints {
@@ -66,6 +66,15 @@ export class Breakpoints {
       breakpoints.push(this.checked({ kind: 'data', dataId, name }, options));
     }
     await this.sent.replace({ kind: 'data' }, breakpoints);
+  }
+
+  /** `find` gives the address that a name stands for. */
+  async setInstructions(rows: NamedRow[], find: (name: string) => Promise<string>): Promise<void> {
+    const breakpoints: Breakpoint[] = [];
+    for (const { name, ...options } of rows) {
+      breakpoints.push(this.checked({ kind: 'instruction', reference: await find(name), name }, options));
+    }
+    await this.sent.replace({ kind: 'instruction' }, breakpoints);
   }
 
   list(): string[] {

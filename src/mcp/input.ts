@@ -54,6 +54,7 @@ const ownFields = z.strictObject({
     'launch, attach: further fields for another adapter, such as {"justMyCode": false}.',
   ),
   port: field(from(1), 'attach: the port of a program started with "kedi-debugger run FILE --listen PORT".'),
+  pid: field(from(1), 'attach: a running process. Without "type", a native debugger takes it.'),
   breakpoints: field(
     z.array(lineRow),
     'launch, attach, restart, set_breakpoints: replaces the breakpoints of the files named. [] clears all files.',
@@ -67,6 +68,8 @@ const ownFields = z.strictObject({
     'launch, attach: filters to turn on. restart, set_exception_breakpoints: all the filters to have on. Kedi has exceptions (on by default), model_input, model_result, model_rejected, tool_call, raised and model_code.',
   ),
   watch: field(z.array(namedRow), 'set_data_breakpoints: all the variables whose assignment stops the program.'),
+  addresses: field(z.array(namedRow), 'set_instruction_breakpoints: all of them, each named by its address.'),
+  address: field(z.string(), 'read_memory, write_memory, disassemble: such as 0x401000, or a pointer such as &total.'),
   threadId: field(z.int(), 'A thread. The default is the one of the latest stop.'),
   frame: field(from(0), 'A frame, by its number in stack_trace. The default is 0, the innermost.'),
   expression: field(
@@ -81,7 +84,7 @@ const ownFields = z.strictObject({
   ),
   value: field(
     z.string(),
-    'set_variable: the new value as an expression, such as 3 or "text" with its quotes. skip: the result to go on with.',
+    'set_variable: the new value as an expression, such as 3 or "text" with its quotes. skip: the result to go on with. write_memory: bytes in hex.',
   ),
   code: field(z.string(), 'execute: Python to run in the frame. It can change the program and call models.'),
   path: field(
@@ -98,7 +101,7 @@ const ownFields = z.strictObject({
   moment: field(from(0), 'go_to, why: the moment of a link that why or history gave.'),
   edge: field(z.enum(['start', 'end']), "go_to: an end of the history. A live run's end is the present."),
   start: field(from(0), 'Where a list, a long text or the output goes on. A reply that was cut gives the number.'),
-  count: field(from(1), 'How many rows or source lines to give.'),
+  count: field(from(1), 'How many rows, lines or bytes to give.'),
   where: field(z.string(), 'table: keep the rows where this expression over the columns is true, such as total > 100.'),
   sortBy: field(z.string(), 'table: the name of the column to sort by.'),
   descending: field(z.boolean(), 'table: sort from the largest.'),
@@ -129,7 +132,7 @@ const oneOf = (names: string[]): z.ZodMiniType<string> =>
 const isLaunchField = (name: string): boolean =>
   Object.hasOwn(launchSchema.shape, name) && !Object.hasOwn(ownFields.shape, name);
 
-const ROWS = { breakpoints: lineRow, functions: namedRow, filters: filterRow, watch: namedRow };
+const ROWS = { breakpoints: lineRow, functions: namedRow, filters: filterRow, watch: namedRow, addresses: namedRow };
 
 /** Some models fill in every field of the schema, with a blank where they have nothing to say. */
 const isBlank = (value: unknown): boolean => !value || (typeof value === 'object' && Object.keys(value).length === 0);

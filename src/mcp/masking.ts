@@ -1,5 +1,6 @@
 import { alreadyMasked, type Masked } from '../../base/masked';
 import { hiddenFields, PRINTED } from '../../base/printed-fields';
+import { secretBytes } from '../../base/secret-bytes';
 import { cover, MaskedStream, type Secrets, VALUE_MARKER } from '../../base/secrets';
 import { type Sensitivity, sensitivityOf } from '../../base/sensitivity';
 import { redactedData } from '../../worker/protocol/shown-text';
@@ -11,6 +12,10 @@ interface Printed {
 }
 
 const PATH = /^\s*[\p{L}_][\p{L}\p{N}_]*(?:\.[\p{L}\p{N}_]+|\[[^\]]*\])*\s*$/u;
+
+const MIN_ARRAY_BYTES = 4;
+/** As Delve prints a slice of bytes, and js-debug a buffer. */
+const BYTE_LIST = /\b(?:(?:0x[\da-f]{1,2}|\d{1,3}), ?){3,}(?:0x[\da-f]{1,2}|\d{1,3})\b/g;
 
 /** Hides secrets in what another adapter says. With no `secrets` it changes nothing, since ours masks for itself. */
 export class Masking {
@@ -29,6 +34,19 @@ export class Masking {
     return this.secrets?.blank(text) ?? text;
   }
 
+  /** For each byte of memory, 1 if it is part of a secret. */
+  bytes(bytes: Buffer): Uint8Array {
+    return this.secrets ? secretBytes(this.secrets, bytes) : new Uint8Array(bytes.length);
+  }
+
+  /** All the rows of a container. An array of characters or bytes would spell a secret one row at a time. */
+  elements<Row extends Printed>(rows: Row[]): Row[] {
+    const codes = this.secrets ? rows.map(({ value }) => byteIn(value)) : [];
+    if (codes.filter((code) => code !== undefined).length < MIN_ARRAY_BYTES) return rows;
+    const hidden = this.hiddenAmong(codes);
+    return rows.map((row, index) => (hidden[index] ? { ...row, value: VALUE_MARKER } : row));
+  }
+
   /** The result of an expression, judged by its parts if it is a name or a path such as `config["password"]`. */
   result<Row extends Printed>(expression: string, row: Row): Row {
     return this.judged(row, sensitivityOfPath(expression));
@@ -42,7 +60,7 @@ export class Masking {
   /** Other adapters print a container with its contents, so what names hide is hidden there too. */
   value(printed: string, sensitivity?: Sensitivity): string {
     if (!this.secrets) return printed;
-    const text = this.secrets.mask(printed);
+    const text = this.secrets.mask(printed).replace(BYTE_LIST, (list) => this.byteList(list));
     return cover(text, hiddenFields(text, PRINTED, sensitivity), () => VALUE_MARKER);
   }
 
@@ -54,11 +72,23 @@ export class Masking {
       if (typeof value === 'string') {
         return key === 'value' || key === 'result' ? this.value(value, sensitivityOfPath(path)) : this.text(value);
       }
+      if (key === 'variables' && Array.isArray(value)) return this.elements(value as Printed[]);
       const row = value as (Printed & { name: string }) | null;
       const isRow = typeof row?.name === 'string' && typeof row.value === 'string';
       return isRow ? this.row(row, Number(variablesReference)) : value;
     });
     return this.text(masked);
+  }
+
+  /** An adapter may have cut the array short, so it is searched as a text that ends in an ellipsis. */
+  private hiddenAmong(codes: (number | undefined)[]): Uint8Array {
+    return this.bytes(Buffer.concat([Buffer.from(codes.map((code) => code ?? 0)), Buffer.from('...')]));
+  }
+
+  private byteList(list: string): string {
+    const hidden = this.hiddenAmong(list.split(/, ?/).map(byteIn));
+    let index = 0;
+    return list.replace(/[^, ]+/g, (byte) => (hidden[index++] ? '**' : byte));
   }
 
   private judged<Row extends Printed>(row: Row, sensitivity: Sensitivity): Row {
@@ -83,6 +113,14 @@ export class Masking {
     for (const [stream, masked] of this.streams) listener(stream, masked.end());
     this.streams.clear();
   }
+}
+
+/** As debuggers print one: `104`, `0x68`, `104 'h'`, `104 = 0x68`, `'h'` or `'\xc3'`. */
+function byteIn(printed: string): number | undefined {
+  const [, number, character, escape] =
+    /^(?:(-?\d{1,3}|0x[\da-f]{1,2})(?: |$)|'\\?(.)'$|'\\(x[\da-f]{2})'$)/.exec(printed) ?? [];
+  if (number ?? escape) return Number(number ?? `0${escape}`) & 0xff;
+  return character?.charCodeAt(0);
 }
 
 function sensitivityOfPath(expression: string): Sensitivity {

@@ -12,6 +12,7 @@ import { Breakpoints, type RequestedBreakpoints } from './breakpoints';
 import { Masking } from './masking';
 import { OutputBuffer } from './output-buffer';
 import type { Plan } from './plan';
+import { runTasks } from './pre-launch';
 import { type Member, Tree } from './tree';
 
 /** One program under one adapter, with its child processes. It outlives the calls that wait on it. */
@@ -22,6 +23,8 @@ export class Session {
   /** The stops that replies have shown. The program never moves on from one that the agent has not seen. */
   readonly stopsSeen = new WeakSet<Stop>();
   readonly breakpoints = new Breakpoints(this);
+  /** Masked lines for the next reply that waits, which no amount of output may push out. */
+  readonly notes: string[] = [];
   isStarting = true;
   /** Why it could not start, or why its adapter is gone. */
   failure: Error | undefined;
@@ -30,6 +33,7 @@ export class Session {
   private link: { adapter: StartedAdapter; tree: Tree } | undefined;
   /** The launch, or the restart under way. */
   private started: Promise<unknown>;
+  private tasksRun: Promise<void> | undefined;
   private halting: Promise<void> | undefined;
   /** Our adapter pauses each thread at its next statement. Once the agent has moved on, pauses that arrive late are skipped. */
   private skipsLatePauses = false;
@@ -42,7 +46,7 @@ export class Session {
     // What comes before the adapter has named its secrets cannot be masked yet.
     const early: Parameters<OutputListener>[] = [];
     const onOutput: OutputListener = (...piece) => (this.link ? this.tree.write(...piece) : void early.push(piece));
-    this.adapter = startAdapter(plan.config, onOutput, this.ending.signal);
+    this.adapter = this.runTasks().then(() => startAdapter(plan.config, onOutput, this.ending.signal));
     this.started = this.start(wanted, early).finally(() => (this.isStarting = false));
     this.started.then(
       () => this.isSpent && void this.end(),
@@ -183,9 +187,17 @@ export class Session {
     // Whoever has set breakpoints since the launch wants to reach them.
     const stopsOnEntry = stopOnEntry ?? (this.breakpoints.isAnySet ? false : config?.stopOnEntry);
     this.isStarting = true;
-    this.tree.forgetChildren();
-    const restarted = target
-      .restart({ arguments: { ...config, stopOnEntry: stopsOnEntry }, ...how })
+    const restarted = this.runTasks()
+      .then(
+        () => {
+          this.tree.forgetChildren();
+          return target.restart({ arguments: { ...config, stopOnEntry: stopsOnEntry }, ...how });
+        },
+        (error: unknown) => {
+          this.notes.push('Nothing was restarted, since a task failed.');
+          throw error;
+        },
+      )
       .finally(() => (this.isStarting = false));
     // The caller reports a failure, and the session stays.
     this.started = restarted.catch(() => undefined);
@@ -195,7 +207,13 @@ export class Session {
   /** Ends a launched program with all that it started, and lets an attached one go on. Never rejects. */
   async end(): Promise<void> {
     this.ending.abort();
-    await this.adapter.then((adapter) => adapter.end()).catch(() => undefined);
+    await Promise.allSettled([this.tasksRun, this.adapter.then((adapter) => adapter.end())]);
+  }
+
+  private runTasks(): Promise<void> {
+    const note = (line: string): void => void this.notes.push(line);
+    const write: OutputListener = (stream, text) => this.output.append(stream, text);
+    return (this.tasksRun = runTasks(this.plan.tasks, this.plan.config, { note, write }, this.ending.signal));
   }
 
   /** Its program has ended, and its adapter cannot run it again. js-debug would agree to, and start nothing. */

@@ -192,6 +192,7 @@ export class Tree {
     const ours = {
       adapterID: this.adapter.id,
       supportsRunInTerminalRequest: true,
+      supportsMemoryReferences: true,
       supportsStartDebuggingRequest: this.adapter.openChild !== undefined,
     };
     return target.start(config, configure, ours, builtInRowsNamed(this.adapter.id)[0]);

@@ -93,7 +93,9 @@ export async function childLines(session: Session, reference: number, listing: L
   // One more is asked for, which must still fit the adapter's page.
   const count = Math.min(listing.count ?? PAGE_ROWS, budgets.maxPageRows - 1);
   const paging = session.isKedi ? { start, count: count + 1 } : {};
-  const given = await rowsOf(session.target.client, { variablesReference: reference }, paging);
+  const given = session.masking.elements(
+    await rowsOf(session.target.client, { variablesReference: reference }, paging),
+  );
   const fromStart = session.isKedi ? given : given.filter(({ name }) => !DEBUGPY_GROUPS.includes(name)).slice(start);
   const rows = fromStart.slice(0, count).map((row) => session.masking.row(row, reference));
   const lines = rows.map((row) => variableLine(session, row, valueChars));

@@ -32,7 +32,7 @@ test('a .py goes to debugpy: it stops and steps, sees its .env, hides secrets, a
     args: ['$HOME; echo *', process.execPath],
     envFile: 'dev.env',
     env: { C_API_KEY: 'hush-launch-3' },
-    preLaunchTask: 'build',
+    postDebugTask: 'clean',
   };
   const { debug, refusal } = await connectAgent(
     {
@@ -58,7 +58,7 @@ test('a .py goes to debugpy: it stops and steps, sees its .env, hides secrets, a
   expect(first).toContain('> 4 |     result = sum(prices)');
   expect(first).toContain("['<redacted>', '<redacted>', '<redacted>', '<redacted>', 'north']");
   expect(first).toContain('1%\r2%\r\n東 $HOME; echo *');
-  expect(first).toContain('"preLaunchTask" is not run');
+  expect(first).toContain('"postDebugTask" is not run');
 
   expect(await debug('next')).toContain('result = 7');
   const printed = await debug('next');

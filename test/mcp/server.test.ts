@@ -129,7 +129,7 @@ test('breakpoints of each kind, steps and looking need no ids, and what is cut o
   expect(await debug('loaded_sources')).toBe('main.kedi');
   expect(await debug('modules')).toBe('main: main.kedi');
   expect(await debug('custom_request', { command: 'threads' })).toBe('{"threads":[{"id":1,"name":"Kedi main"}]}');
-  expect(await refusal('custom_request', { command: 'disassemble' })).toContain('"disassemble"');
+  expect(await refusal('custom_request', { command: 'gotoTargets' })).toContain('"gotoTargets"');
   expect(await debug('step_out')).toContain('in <program>');
   expect(await debug('continue')).toMatch(/data breakpoint[^]*assignment:\n.*\n {2}old = 1\n {2}new = 7/);
 

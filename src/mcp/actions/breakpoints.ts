@@ -1,6 +1,7 @@
 import { required } from '../input';
 import { indented, pageOf } from '../text';
 import type { Call, Run } from '../sessions';
+import { referenceOf } from './native';
 import { containerOf } from './values';
 
 function listed({ session }: Call): string[] {
@@ -14,6 +15,11 @@ export function setting(field: 'breakpoints' | 'functions' | 'filters'): Run {
     await call.session.breakpoints.set({ [field]: required(call.input, field) });
     return listed(call);
   };
+}
+
+export async function setInstructions(call: Call): Promise<string[]> {
+  await call.session.breakpoints.setInstructions(required(call.input, 'addresses'), (name) => referenceOf(call, name));
+  return listed(call);
 }
 
 export async function setData(call: Call): Promise<string[]> {

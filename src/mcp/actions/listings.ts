@@ -72,8 +72,9 @@ export function output({ session, input: { start } }: Call): string[] {
 
 export function sessions(call: Call): string[] {
   const lines = call.sessions.all.map((session) => {
-    const { program, port, name } = session.plan.config as { program?: string; port?: number; name?: string };
-    const what = session.isAttached && port ? `attached to port ${port}` : session.shortPath(program ?? name ?? '?');
+    const { program, port, pid, name } = session.plan.config as Partial<Record<string, string>>;
+    const place = pid ? `process ${pid}` : port && `port ${port}`;
+    const what = session.isAttached && place ? `attached to ${place}` : session.shortPath(program ?? name ?? '?');
     const line = `${session.id} ${what} (${session.adapterId ?? 'no adapter yet'}): ${stateOf(session)}`;
     return session.masking.text([line, ...(session.isOver ? [] : processLines(session))].join('\n'));
   });

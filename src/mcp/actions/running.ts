@@ -18,11 +18,12 @@ export async function waitAndReport(
   try {
     await within(halted, timeoutMs, signal);
   } catch (error) {
-    if (signal.aborted || !session.isOver) throw error;
+    if (signal.aborted || (!session.isOver && session.notes.length === 0)) throw error;
     // What the adapter wrote often holds the cause, such as a compiler's errors.
-    throw new Error([messageOf(error), ...newOutput(session)].join('\n'), { cause: error });
+    throw new Error([messageOf(error), ...session.notes.splice(0), ...newOutput(session)].join('\n'), { cause: error });
   }
-  return report(session, signal, timeoutMs);
+  const lines = await report(session, signal, timeoutMs);
+  return [...session.notes.splice(0), ...lines];
 }
 
 export async function start(call: Call): Promise<string[]> {
@@ -83,8 +84,11 @@ export async function restart(call: Call): Promise<string[]> {
 export async function terminate({ session, sessions, input }: Call): Promise<string[]> {
   const detaches = session.isAttached && !session.isOver && !input.kill;
   if (session.isAttached && !session.isOver && input.kill) {
-    session.require('supportsTerminateRequest', '"kill"');
-    await session.tree.root.target.client.request('terminate');
+    const { capabilities, client } = session.tree.root.target;
+    if (!capabilities.supportTerminateDebuggee) session.require('supportsTerminateRequest', '"kill"');
+    await (capabilities.supportsTerminateRequest
+      ? client.request('terminate')
+      : client.request('disconnect', { terminateDebuggee: true }));
   }
   await sessions.end(session);
   const outcome = detaches ? 'detached, and the program goes on ("kill": true would have ended it)' : 'terminated';
@@ -97,6 +101,9 @@ export async function customRequest(call: Call): Promise<string[]> {
   const { threadId, frameId } = input.arguments ?? {};
   // These go the usual way, or the session would think that the program still stands where it was.
   if (command === 'restart' || command === 'pause') throw new Error(`Use the action ${command}.`);
+  // Their bodies hold bytes, in which no text could be masked.
+  if (command === 'readMemory') throw new Error('Use the action read_memory.');
+  if (command === 'disassemble') throw new Error('Use the action disassemble.');
   if (command === 'restartFrame' && typeof frameId === 'number')
     return waitAndReport(call, session.target.restartFrame(frameId));
   if (isMovement(command)) {

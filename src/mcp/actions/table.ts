@@ -4,11 +4,12 @@ import { launchSchema } from '../../launch/schema';
 import type { Run } from '../sessions';
 import { adapters } from './adapters';
 import { artifacts } from './artifacts';
-import { setData, setting } from './breakpoints';
+import { setData, setInstructions, setting } from './breakpoints';
 import { execute, setVariable } from './changes';
 import { compare } from './compare';
 import { loadedSources, modules, output, sessions, source, stackTrace, threads } from './listings';
 import { modelCalls } from './model-calls';
+import { disassemble, showMemory, writeMemory } from './native';
 import { showHistory, showWhy } from './provenance';
 import { recovering } from './recovery';
 import { customRequest, goTo, moving, pause, restart, start, terminate, waitAndReport } from './running';
@@ -36,11 +37,16 @@ const START = [...STOPS, 'configuration', 'workspace', 'type', 'adapterOptions',
 
 export const ACTIONS: Record<string, Action> = {
   launch: { fields: [...new Set([...Object.keys(launchSchema.shape), ...START])], waits: true, run: start },
-  attach: { fields: [...START, 'program', 'cwd', 'env', 'python'], waits: true, run: start },
+  attach: { fields: [...START, 'pid', 'program', 'cwd', 'env', 'python'], waits: true, run: start },
   set_breakpoints: { fields: ['breakpoints'], run: setting('breakpoints') },
   set_function_breakpoints: { fields: ['functions'], needs: 'supportsFunctionBreakpoints', run: setting('functions') },
   set_data_breakpoints: { fields: ['watch', 'ref', 'scope', ...FRAME], needs: 'supportsDataBreakpoints', run: setData },
   set_exception_breakpoints: { fields: ['filters'], needs: 'exceptionBreakpointFilters', run: setting('filters') },
+  set_instruction_breakpoints: {
+    fields: ['addresses', ...FRAME],
+    needs: 'supportsInstructionBreakpoints',
+    run: setInstructions,
+  },
   continue: { fields: ['threadId'], waits: true, run: moving('continue') },
   next: { fields: ['threadId'], waits: true, run: moving('next') },
   step_in: { fields: ['threadId'], waits: true, run: moving('stepIn') },
@@ -64,6 +70,9 @@ export const ACTIONS: Record<string, Action> = {
   history: { fields: ['expression', ...FRAME, ...PAGE], run: showHistory },
   set_variable: { fields: ['name', 'value', 'ref', 'scope', ...FRAME], needs: 'supportsSetVariable', run: setVariable },
   execute: { fields: ['code', ...FRAME], waits: true, run: execute },
+  disassemble: { fields: ['address', ...FRAME, ...PAGE], needs: 'supportsDisassembleRequest', run: disassemble },
+  read_memory: { fields: ['address', ...FRAME, ...PAGE], needs: 'supportsReadMemoryRequest', run: showMemory },
+  write_memory: { fields: ['address', 'value', ...FRAME], needs: 'supportsWriteMemoryRequest', run: writeMemory },
   source: { fields: ['path', 'line', ...FRAME, ...PAGE], run: source },
   loaded_sources: { fields: PAGE, needs: 'supportsLoadedSourcesRequest', run: loadedSources },
   modules: { fields: PAGE, needs: 'supportsModulesRequest', run: modules },

@@ -1,10 +1,11 @@
 /** What every adapter but ours needs around it: a place to run, the known secrets, and an end. */
 import { dirname } from 'node:path';
 import * as z from 'zod/mini';
+import { environmentOfProcess } from '../../../base/platform';
 import { OUTPUT_MARKER, Secrets } from '../../../base/secrets';
 import type { LaunchArguments } from '../../client/protocol';
 import { cwdNotFound, messageOf } from '../../failures';
-import { programEnvironment } from '../../launch/environment';
+import { programEnvironment, secretValues } from '../../launch/environment';
 import type { Variables } from '../../python/selection';
 import { statOf } from '../../run/source-file';
 import { disconnect, type OutputListener, type StartedAdapter } from '../adapter';
@@ -37,7 +38,9 @@ export async function launchEnvironmentOf(config: LaunchArguments): Promise<Laun
   if (!statOf(cwd)?.isDirectory()) throw cwdNotFound(cwd);
   const { env, secrets } = await readEnvFile(fields.envFile, fields.env, cwd);
   const environment = await programEnvironment(env, cwd);
-  const known = new Secrets([...secrets, ...environment.secrets]);
+  const pid = Number(config.pid ?? config.processId);
+  const ofProcess = pid > 0 ? secretValues(await environmentOfProcess(pid)) : [];
+  const known = new Secrets([...secrets, ...environment.secrets, ...ofProcess]);
   return { cwd, programFolder, env, programEnv: environment.variables, secrets: known };
 }
 

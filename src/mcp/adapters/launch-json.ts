@@ -36,7 +36,8 @@ export async function readLaunchEntry(
   const subject = `The entry "${name}" of ${path}`;
   const whole = forThisPlatform(await findEntry(name, path), subject);
   const written = Object.fromEntries(Object.entries(whole).filter(([field]) => !replaced.includes(field)));
-  const entry = checked(entrySchema, expandMacros(written, [], workspace, subject), subject);
+  const expanded = expandMacros(written, workspace, subject, (field) => field !== 'env');
+  const entry = checked(entrySchema, expanded, subject);
 
   // As in the editor. Other adapters have defaults of their own, such as the folder of a Go package.
   if (entry.cwd || builtInFor(entry)) entry.cwd = resolvePath(entry.cwd ?? '.', workspace);
@@ -68,22 +69,31 @@ function forThisPlatform(entry: Record<string, unknown>, subject: string): Recor
   return { ...Object.fromEntries(common), ...own };
 }
 
-function expandMacros(value: unknown, at: string[], workspace: string, subject: string): unknown {
-  const within = (item: unknown, key: string | number): unknown =>
-    expandMacros(item, [...at, String(key)], workspace, subject);
-  if (Array.isArray(value)) return value.map(within);
-  if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, within(item, key)]));
-  if (typeof value !== 'string') return value;
-  return value.replace(/\$\{([^${}]*)\}/g, (_, macro: string) => {
-    const expansion = expansionOf(macro, workspace);
-    if (expansion !== undefined) return expansion;
-    // What follows the name, as in ${NAME:-default}, is a value.
-    const name = /^[\w.:]*/.exec(macro)?.[0] ?? '';
-    throw new Error(
-      `${subject} uses \${${name}${name === macro ? '' : '...'}} in "${at.join('.')}", which only an editor can fill in. ` +
-        (at[0] === 'env' ? 'Write the value there.' : `Write the value there, or give "${at[0]}" in the call.`),
-    );
-  });
+/** `isInCall` tells whether the tool's call can give a field in place of the file's. */
+export function expandMacros(
+  whole: unknown,
+  workspace: string,
+  subject: string,
+  isInCall: (field: string | undefined) => boolean,
+): unknown {
+  const expand = (value: unknown, at: string[]): unknown => {
+    const within = (item: unknown, key: string | number): unknown => expand(item, [...at, String(key)]);
+    if (Array.isArray(value)) return value.map(within);
+    if (isObject(value))
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, within(item, key)]));
+    if (typeof value !== 'string') return value;
+    return value.replace(/\$\{([^${}]*)\}/g, (_, macro: string) => {
+      const expansion = expansionOf(macro, workspace);
+      if (expansion !== undefined) return expansion;
+      // What follows the name, as in ${NAME:-default}, is a value.
+      const name = /^[\w.:]*/.exec(macro)?.[0] ?? '';
+      throw new Error(
+        `${subject} uses \${${name}${name === macro ? '' : '...'}} in "${at.join('.')}", which only an editor can fill in. ` +
+          (isInCall(at[0]) ? `Write the value there, or give "${at[0]}" in the call.` : 'Write the value there.'),
+      );
+    });
+  };
+  return expand(whole, []);
 }
 
 function expansionOf(macro: string, workspace: string): string | undefined {

@@ -11,6 +11,8 @@ const GRACE_MS = 500;
 export interface SpawnSettings {
   cwd: string;
   env: Variables;
+  /** On Windows, the arguments are passed with no further quotes. */
+  isVerbatim?: boolean;
 }
 
 /** The processes that one session has started: its adapter, and what that asked to have run. No shell reads a command. */
@@ -38,7 +40,11 @@ export class SessionProcesses {
   }
 
   /** With `dap`, its stdin and stdout are the caller's. Otherwise it has no input, and all its output is captured. */
-  async start([command, ...args]: string[], use: 'dap' | 'captured', { cwd, env } = this.place): Promise<ProcessTree> {
+  async start(
+    [command, ...args]: string[],
+    use: 'dap' | 'captured',
+    { cwd, env, isVerbatim } = this.place,
+  ): Promise<ProcessTree> {
     if (this.isOver) throw new Error('The session has ended.');
     if (!command) throw new Error('The command is empty.');
     // Node would report it as a missing command.
@@ -47,6 +53,7 @@ export class SessionProcesses {
       spawn(command, args, {
         ...options,
         cwd,
+        windowsVerbatimArguments: isVerbatim,
         env: { ...env, [marker]: '1' },
         stdio: [use === 'dap' ? 'pipe' : 'ignore', 'pipe', 'pipe'],
       }),

@@ -15,7 +15,8 @@ const KEDI_HINT =
   'This file imports kedi, and debugpy sees only its Python. To stop in Kedi too, and see or replay model calls, launch with "type": "kedi".\n';
 
 const text = z.optional(z.string());
-const choiceSchema = z.object({ type: text, request: text, program: text, module: z.optional(z.unknown()) });
+const any = z.optional(z.unknown());
+const choiceSchema = z.object({ type: text, request: text, program: text, module: any, pid: any });
 
 /**
  * Starts the adapter that `type` names, or else the one for the program's extension. `program` and `cwd` must be
@@ -28,15 +29,14 @@ export async function startAdapter(
 ): Promise<StartedAdapter> {
   signal?.throwIfAborted();
   const choice = checked(choiceSchema, config, 'The launch');
-  for (const task of ['preLaunchTask', 'postDebugTask']) {
-    if (config[task]) onOutput('console', `The launch's "${task}" is not run, since only an editor has tasks.\n`);
-  }
+  if (config.postDebugTask) onOutput('console', `The launch's "postDebugTask" is not run.\n`);
   switch (builtInFor(choice)) {
     case 'kedi':
+      if (choice.pid !== undefined) throw new Error('A Kedi program is attached to by "port", not by "pid".');
       return startOurs(config, onOutput);
     case 'debugpy':
       if (usesKedi(choice.program)) onOutput('console', KEDI_HINT);
-      return startDebugpy(config, onOutput, signal);
+      return startDebugpy({ processId: choice.pid, ...config }, onOutput, signal);
     case undefined:
       return startRow(choice, config, onOutput, signal);
   }

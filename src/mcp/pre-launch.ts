@@ -1,0 +1,68 @@
+/** Runs the `preLaunchTask` of a launch. */
+import * as z from 'zod/mini';
+import { MaskedStream, Secrets } from '../../base/secrets';
+import type { LaunchArguments } from '../client/protocol';
+import { messageOf } from '../failures';
+import { programEnvironment } from '../launch/environment';
+import { resolvePath } from '../launch/paths';
+import { statOf } from '../run/source-file';
+import { programFields, readEnvFile } from './adapters/env-file';
+import { checked } from './adapters/fields';
+import { SessionProcesses } from './adapters/processes';
+import type { Task } from './adapters/tasks-json';
+import type { OutputListener, OutputStream } from './adapter';
+
+interface Listener {
+  /** Both get masked text. */
+  note(line: string): void;
+  write: OutputListener;
+}
+
+/** Rejects at the first that fails. Nothing that a task started outlives it, or `signal`. */
+export async function runTasks(
+  tasks: Task[],
+  config: LaunchArguments,
+  listener: Listener,
+  signal: AbortSignal,
+): Promise<void> {
+  for (const task of tasks) {
+    const secrets = await secretsOf(task, config);
+    signal.throwIfAborted();
+    listener.note(secrets.mask(`Task "${task.label}": ${task.shown}`));
+    const outcome = await run(task, secrets, listener, signal).catch(messageOf);
+    if (outcome !== 'exit code 0') throw new Error(secrets.mask(`The task "${task.label}" failed: ${outcome}`));
+  }
+}
+
+/** The launch's program, folder and `envFile` may be what the task is to make. */
+async function secretsOf(task: Task, config: LaunchArguments): Promise<Secrets> {
+  const { cwd = task.cwd, env, envFile } = checked(z.object(programFields), config, 'The launch');
+  const layers = await Promise.all([
+    readEnvFile(envFile && statOf(resolvePath(envFile, cwd)) ? envFile : undefined, env, cwd),
+    programEnvironment(env, cwd),
+    programEnvironment(task.env, task.cwd),
+  ]);
+  return new Secrets(layers.flatMap(({ secrets }) => secrets));
+}
+
+async function run(task: Task, secrets: Secrets, listener: Listener, signal: AbortSignal): Promise<string> {
+  const streams = new Map<OutputStream, MaskedStream>([
+    ['stdout', new MaskedStream(secrets)],
+    ['stderr', new MaskedStream(secrets)],
+  ]);
+  const place = { cwd: task.cwd, env: { ...process.env, ...task.env }, isVerbatim: task.isVerbatim };
+  const processes = new SessionProcesses(place, (stream, text) =>
+    listener.write(stream, streams.get(stream)?.write(text) ?? ''),
+  );
+  const end = (): void => void processes.end();
+  signal.addEventListener('abort', end);
+  try {
+    return await (
+      await processes.start(task.command, 'captured')
+    ).exited;
+  } finally {
+    signal.removeEventListener('abort', end);
+    await processes.end();
+    for (const [stream, masked] of streams) listener.write(stream, masked.end());
+  }
+}
