@@ -161,7 +161,9 @@ function usedFields(given: object, schemas: typeof fieldSchemas): Record<string,
 
 /** Gives the fields that the action reads, and throws if another one says anything. */
 function entriesFor(actions: Actions, { action: named, ...given }: Record<string, unknown>): [string, unknown][] {
-  const { action } = checked(z.object({ action: oneOf(Object.keys(actions)) }), { action: named });
+  // Making a schema costs more than the rest of a call's checks.
+  const isKnown = typeof named === 'string' && Object.hasOwn(actions, named);
+  const action = isKnown ? named : checked(z.object({ action: oneOf(Object.keys(actions)) }), { action: named }).action;
   const known = ['session', 'timeoutMs', ...(actions[action]?.fields ?? [])];
   const isFiller = ([name, value]: [string, unknown]): boolean =>
     !known.includes(name) && Object.hasOwn(fieldSchemas, name) && isBlank(value);
@@ -187,7 +189,7 @@ export function parseInput(actions: Actions, given: Record<string, unknown> = {}
   const entries = entriesFor(actions, given);
   const own = Object.fromEntries(entries.filter(([name]) => !isLaunchField(name)));
   const launchFields = Object.fromEntries(entries.filter(([name]) => isLaunchField(name)));
-  checked(z.partial(launchSchema), launchFields);
+  if (Object.keys(launchFields).length > 0) checked(z.partial(launchSchema), launchFields);
   return { ...checked(ownFields, own), launchFields };
 }
 
