@@ -1,5 +1,6 @@
 /** Finds the values that names hide in data that is already text: a model's JSON, or another debugger's preview. */
 import type { Span } from './credential-shapes';
+import { merge } from './secrets';
 import { hides, type Sensitivity, sensitivityOf } from './sensitivity';
 
 export interface Notation {
@@ -17,6 +18,44 @@ export const PRINTED: Notation = {
   label: String.raw`(?:b?['"])?(?<![\w-])([\w-]+)['"]?(?:: ?|=)(?!//)`,
   text: String.raw`[b*]?(?:${DOUBLE_QUOTED}|${DOUBLE_QUOTED.replaceAll('"', "'")})`,
 };
+
+/** A quoted text that Python source assigns, passes or compares. Any other value there is an expression. */
+export const SOURCE: Notation = {
+  label: String.raw`['"]?(?<![\w-])([\w-]+)['"]?\]? *(?::|[=!]?=) *[fr]?(?=b?['"])`,
+  text: String.raw`b?(?:"""[^]*?(?:"""|$)|'''[^]*?(?:'''|$))|${PRINTED.text}`,
+};
+
+/** Also in JSON that stands within a string, as a file that a tool has read does. In order and apart. */
+export function hiddenInJson(data: string, own: Sensitivity = 'none'): Span[] {
+  return merge([...hiddenFields(data, JSON_TEXT, own), ...hiddenInStrings(data)]);
+}
+
+/** Quotes are not paired, since the data may start within a string. */
+export function hiddenInStrings(data: string): Span[] {
+  if (!/\\"\s*:/.test(data)) return [];
+  const spans: Span[] = [];
+  let [start, hasQuote] = [0, false];
+  for (const { 0: token, index } of data.matchAll(/\\.|"|$/gs)) {
+    hasQuote ||= token === '\\"';
+    if (token.length > 1) continue;
+    if (hasQuote) for (const span of hiddenInEscaped(data, start, index)) spans.push(span);
+    [start, hasQuote] = [index + 1, false];
+  }
+  return spans;
+}
+
+function hiddenInEscaped(data: string, start: number, end: number): Span[] {
+  const plain = data.slice(start, end).replace(/\\(.)/gs, (_, next: string) => ('nrt'.includes(next) ? '\n' : next));
+  let [read, at] = [0, start];
+  const indexOf = (offset: number): number => {
+    for (; read < offset; read++) at += data[at] === '\\' ? 2 : 1;
+    return Math.min(at, end);
+  };
+  return hiddenInJson(plain).map(([from, to]) => {
+    const quotes = Number(to - from > 2 && plain[from] === '"' && plain[to - 1] === '"');
+    return [indexOf(from + quotes), indexOf(to - quotes)];
+  });
+}
 
 /** In order and apart. `own` is the sensitivity of the name that the whole text has. */
 export function hiddenFields(data: string, notation: Notation, own: Sensitivity = 'none'): Span[] {

@@ -283,7 +283,8 @@ export function cover(text: string, spans: Span[], replacement: (secret: string,
   return result + text.slice(at);
 }
 
-function merge(spans: Span[]): Span[] {
+/** In order and apart. It reuses what it is given. */
+export function merge(spans: Span[]): Span[] {
   const merged: Span[] = [];
   for (const [start, end] of spans.sort((a, b) => a[0] - b[0])) {
     const last = merged.at(-1);

@@ -66,6 +66,18 @@ agent({ name: 'test' })
         for (const piece of [outcome.outcome, ' ', JSON.stringify(code)]) await say(piece);
         return { stopReason: 'end_turn' };
       }
+      case 'configure': {
+        const newText = '{"host": "db1", "password": "hunter2-file"}';
+        const rawInput = { content: newText, api_key: 'hunter2-given' };
+        const content = [{ type: 'diff' as const, path: 'db.json', newText }];
+        await update({ sessionUpdate: 'tool_call', toolCallId: 'a', title: 'Write', rawInput, content });
+        const failed = { toolCallId: 'b', status: 'failed', rawOutput: { password: 'hunter2-failed' } } as const;
+        await update({ sessionUpdate: 'tool_call', title: `Use ${process.env.SHOP_TOKEN}`, ...failed });
+        const half = (process.env.SHOP_TOKEN as string).length >> 1;
+        for (const piece of [process.env.SHOP_TOKEN?.slice(0, half), process.env.SHOP_TOKEN?.slice(half)])
+          await say(piece as string);
+        return { stopReason: 'end_turn' };
+      }
       case 'refuse':
         await say('Half an');
         return { stopReason: 'refusal' };

@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { quote } from 'shlex';
 import { expect, test } from 'vitest';
+import { shownEverywhere } from '../secrets/everywhere';
 import { CommandLine, commandLine, debug, expectAllGone, FENCE, lines, Project } from '../support';
 
 const TOKEN = 'hush-hush-4711';
@@ -83,6 +84,13 @@ test('thoughts, tools and a denied permission show in the call, live and from a 
 
   project.write({ 'main.kedi': read('main.kedi').replace('\n[a]', ' --other\n[a]') });
   expect((await run('--replay', 'calls.jsonl')).stderr).toContain('does not hold this request');
+});
+
+test("neither a key nor a hidden field shows in an agent's messages and tools", async () => {
+  const { project, env } = setUp(['[reply] << Please configure', '> show: <reply>']);
+  const shown = await shownEverywhere(project, { env });
+  expect(shown).toContain('db1');
+  expect(shown.match(/.{0,80}(?:hunter2|hush-).{0,20}/g)).toBeNull();
 });
 
 test('what goes wrong, and what an agent cannot do, fails its own call', async () => {

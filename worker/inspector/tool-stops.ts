@@ -1,6 +1,7 @@
 /** The stop at a call of a tool, in a live run and in a trace alike. */
 import type { Json } from '../models/request';
 import type { ToolCallRecord } from '../protocol/calls';
+import { redactedTool } from '../protocol/shown-text';
 import type { Filter } from '../protocol/messages';
 import type { ModelScopes } from './snapshots/model-scopes';
 
@@ -12,7 +13,8 @@ export function toolFilters({ snippet }: ToolCallRecord, on: readonly Filter[]):
   return TOOL_FILTERS.filter((filter) => on.includes(filter) && (snippet ?? filter === 'tool_call'));
 }
 
-export function toolScopes({ name, arguments: given, id, snippet }: ToolCallRecord, risk?: string): ModelScopes {
+export function toolScopes(call: ToolCallRecord, risk?: string): ModelScopes {
+  const { name, arguments: given, id, snippet } = call.snippet ? redactedTool(call) : call;
   return {
     ...(snippet && { model_code: { code: snippet.code } }),
     tool_call: { name, arguments: given as Json, risk, id },

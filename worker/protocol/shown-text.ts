@@ -1,9 +1,9 @@
 /** How a text is made fit to show, by the worker in a snapshot and by the supervisor in the list of calls. */
 import type { Span } from '../../base/credential-shapes';
-import { hiddenFields, JSON_TEXT, PRINTED } from '../../base/printed-fields';
+import { hiddenFields, hiddenInStrings, JSON_TEXT, PRINTED, SOURCE } from '../../base/printed-fields';
 import { cover, VALUE_MARKER } from '../../base/secrets';
 import { hides, type Sensitivity, sensitivityOf, stronger } from '../../base/sensitivity';
-import type { CallRecord } from './calls';
+import type { CallRecord, ToolCallRecord } from './calls';
 import { withoutBase64 } from './media';
 
 /** The parts of a model's raw answer that its fields and captures hide by name. */
@@ -13,19 +13,6 @@ export function hiddenInAnswer(answer: string, captures: readonly string[]): Spa
   const own = isLabelled ? 'none' : captures.map((name) => sensitivityOf(name)).reduce(stronger, 'none');
   if (hides(own, answer.trim())) return [[0, answer.length]];
   return hiddenFields(answer, JSON_TEXT, own);
-}
-
-/** A preview or a page of an artifact is a string within JSON, and may have fields of its own. */
-const EXCERPT = /(?<="(?:preview|content)":)"[^"\\]*(?:\\.[^"\\]*)*"/g;
-
-/** What was read at a `path` has the names along it. */
-function redactedExcerpt(literal: string, path = ''): string {
-  try {
-    const isHidden = path.split('/').some((name) => hides(sensitivityOf(name), JSON.parse(literal)));
-    return JSON.stringify(isHidden ? VALUE_MARKER : redactedAnswer(JSON.parse(literal) as string, []));
-  } catch {
-    return literal;
-  }
 }
 
 /** What a snippet printed is a string within the JSON of its result. */
@@ -44,12 +31,12 @@ function withRedactedOutput(result: string): string {
   });
 }
 
+/** Without the hidden fields of any JSON that stands within one of its strings. */
+const withRedactedStrings = (text: string): string => cover(text, hiddenInStrings(text), () => VALUE_MARKER);
+
 /** Known secrets are still to be masked. */
 export function redactedAnswer(text: string, captures: readonly string[]): string {
-  const own = withRedactedOutput(text);
-  const answer = text.startsWith('{"ref_id":')
-    ? own.replace(EXCERPT, (literal) => redactedExcerpt(literal, /,"path":"([^"]*)/.exec(text)?.[1]))
-    : own;
+  const answer = withRedactedStrings(withRedactedOutput(text));
   const spans = hiddenInAnswer(answer, captures);
   const isJson = spans.length > 0 && /[[{]/.test(answer);
   return cover(answer, spans, (part) => (isJson && part !== answer ? `"${VALUE_MARKER}"` : VALUE_MARKER));
@@ -78,6 +65,35 @@ export function redactedData(data: unknown, sensitivity: Sensitivity = 'none'): 
   );
 }
 
+/** Without the texts that a snippet gives to names which hide them. */
+export const redactedCode = (code: string): string =>
+  cover(code, hiddenFields(code, SOURCE), () => `"${VALUE_MARKER}"`);
+
+export function withEachText(data: unknown, change: (text: string) => string): unknown {
+  if (typeof data === 'string') return change(data);
+  if (typeof data !== 'object' || data === null) return data;
+  if (Array.isArray(data)) return data.map((item) => withEachText(item, change));
+  return Object.fromEntries(Object.entries(data).map(([name, value]) => [name, withEachText(value, change)]));
+}
+
+/** A tool's texts may be JSON too, such as a file that it is to write. Known secrets are still to be masked. */
+export function redactedTool(tool: ToolCallRecord): ToolCallRecord {
+  const { snippet, edits, result, error } = tool;
+  const argumentsOf = (given: unknown): unknown => {
+    const { code } = (given ?? {}) as { code?: unknown };
+    const own = typeof code === 'string' ? { ...(given as object), code: redactedCode(code) } : given;
+    return redactedData(withEachText(own, (text) => redactedAnswer(text, [])));
+  };
+  return {
+    ...tool,
+    arguments: argumentsOf(tool.arguments),
+    edits: edits?.map((each) => ({ ...each, arguments: argumentsOf(each.arguments) })),
+    result: result && redactedAnswer(result, []),
+    error: error && redactedAnswer(error, []),
+    snippet: snippet && { code: redactedCode(snippet.code), output: redactedOutput(snippet.output) },
+  };
+}
+
 /** Without the values that their names hide. Known secrets are still to be masked. */
 export function redactedCall<Call extends CallRecord>(call: Call): Call {
   const { captures, schema } = call;
@@ -89,12 +105,7 @@ export function redactedCall<Call extends CallRecord>(call: Call): Call {
     reasoning: reasoning[at],
     answer: answerOf(each.answer),
   }));
-  const tools = call.tools.map((each) => ({
-    ...each,
-    result: each.result && redactedAnswer(each.result, []),
-    error: each.error && withRedactedOutput(each.error),
-    snippet: each.snippet && { ...each.snippet, output: redactedOutput(each.snippet.output) },
-  }));
+  const tools = call.tools.map(redactedTool);
   const media = call.media?.map((each) =>
     sensitivityOf(each.name) === 'strong' ? withoutBase64(each, 'its name marks a secret') : each,
   );

@@ -2,7 +2,7 @@
 import type { ArtifactEvent } from '../../../worker/protocol/artifact-events';
 import { artifactEventText, type ListedArtifact } from '../../../worker/protocol/artifacts';
 import type { ToolCallRecord } from '../../../worker/protocol/calls';
-import { redactedAnswer, redactedData } from '../../../worker/protocol/shown-text';
+import { redactedTool } from '../../../worker/protocol/shown-text';
 import { getOrCreate } from '../../../base/maps';
 import type { CallList } from '../../run/call-log';
 
@@ -48,8 +48,9 @@ export function listArtifacts({ calls }: CallList, wantsUses: (id: number) => bo
 }
 
 function shown({ call, tool, event }: Use): NonNullable<ListedArtifact['uses']>[number] {
-  const sent = event.action === 'expired' ? undefined : (tool.error ?? redactedAnswer(tool.result ?? '', []));
-  return { call, tool: tool.name, arguments: redactedData(tool.arguments), what: artifactEventText(event), sent };
+  const { arguments: given, result = '', error } = redactedTool(tool);
+  const sent = event.action === 'expired' ? undefined : (error ?? result);
+  return { call, tool: tool.name, arguments: given, what: artifactEventText(event), sent };
 }
 
 function charsSeen(events: ArtifactEvent[]): number {

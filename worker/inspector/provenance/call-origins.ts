@@ -131,7 +131,7 @@ export class CallOrigins {
     const results = tools.map(({ name, result, error, artifacts }) => ({
       name,
       result: cut(result && redactedAnswer(result, [])),
-      error: cut(error),
+      error: cut(error && redactedAnswer(error, [])),
       artifacts,
     }));
     records.set(id, { ended, captures, prompt: cut(prompt), answer: cut(answer), error: cut(error), tools: results });

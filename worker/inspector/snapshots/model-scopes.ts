@@ -2,12 +2,14 @@
 import { Secrets, VALUE_MARKER } from '../../../base/secrets';
 import { sensitivityOf } from '../../../base/sensitivity';
 import { Activation, Binding, Scope, type Site } from '../../interpreter/state';
+import { asCovered, hiddenValues } from '../../models/agent/hidden-parts';
 import type { Tool, ToolArguments } from '../../models/agent/tool';
 import type { ModelCall } from '../../models/call';
 import { CREDENTIAL_SETTINGS, type Json, type Wire } from '../../models/request';
+import { parseJson } from '../../models/json';
 import { totalUsage } from '../../protocol/calls';
 import type { ModelBoundary } from '../../protocol/messages';
-import { hiddenInAnswer, redactedAnswer, redactedReasoning } from '../../protocol/shown-text';
+import { hiddenInAnswer, redactedAnswer, redactedCode, redactedReasoning, withEachText } from '../../protocol/shown-text';
 import { Renamed, type Shown } from './describing';
 
 /** By name. */
@@ -21,7 +23,7 @@ export function modelScopes(call: ModelCall, boundary: ModelBoundary): ModelScop
     model: plan.models[0],
     fallback: plan.models.length > 1 ? plan.models.slice(1) : undefined,
     system: plan.system ?? null,
-    history: plan.history.flat() as Json[],
+    history: withEachText(plan.history.flat(), (text) => redactedAnswer(asCovered(text), [])) as Json[],
     settings: { ...Object.fromEntries(settings), effort: plan.effort },
     output_schema: plan.format.schema ?? null,
     tools: plan.agent.definitions as unknown as Json[],
@@ -34,11 +36,17 @@ export function modelScopes(call: ModelCall, boundary: ModelBoundary): ModelScop
   const hidden = attempts.map(({ answer = '' }) =>
     hiddenInAnswer(answer, captures).map((span) => answer.slice(...span).replace(/^"|"$/g, '')),
   );
+  // Some providers have a tool's arguments as objects, which only their values tell from a schema.
+  const passed = new Secrets(hiddenValues(JSON.stringify([plan.history, record.tools.map((each) => each.arguments)])));
+  const shown = (body: string | undefined, parts: string[]): string | undefined => {
+    const text = withRedactedTexts(without(body, parts));
+    return text && passed.count > 0 ? passed.mask(text) : text;
+  };
   // What an answer hides is also inside the provider's own wrapping, and a repair sends it back.
   const wireOf = (at: number): Pick<Wire, 'status' | 'body' | 'answer'> => ({
     status: wires[at]?.status,
-    body: without(wires[at]?.body, hidden.slice(0, at).flat()),
-    answer: without(wires[at]?.answer, hidden[at] ?? []),
+    body: shown(wires[at]?.body, hidden.slice(0, at).flat()),
+    answer: shown(wires[at]?.answer, hidden[at] ?? []),
   });
   const reasoning = redactedReasoning(record);
   const request = {
@@ -79,6 +87,20 @@ export function modelScopes(call: ModelCall, boundary: ModelBoundary): ModelScop
   };
 }
 
+/** A string of a body, with the name before it if it is a snippet. */
+const STRING = /("code":\s*)?("[^"\\]*(?:\\.[^"\\]*)*")/g;
+
+/** A body carries tools' arguments and results, snippets and summaries as strings. Arguments may be JSON again. */
+function withRedactedTexts(body: string | undefined): string | undefined {
+  return body?.replace(STRING, (whole, label: string | undefined, literal: string) => {
+    const text = parseJson(literal);
+    if (typeof text !== 'string') return whole;
+    const own = label ? redactedCode(text) : asCovered(text);
+    const shown = redactedAnswer(own.startsWith('{') ? (withRedactedTexts(own) as string) : own, []);
+    return shown === text ? whole : (label ?? '') + JSON.stringify(shown);
+  });
+}
+
 /** A part that cannot be found is written in some other way, and then the whole text is hidden. */
 function without(text: string | undefined, parts: string[]): string | undefined {
   if (text === undefined || parts.length === 0) return text;
@@ -92,6 +114,9 @@ export function toolSite(model: Site, name: string, tool?: Tool, given?: ToolArg
   const module = around.modules.get(tool?.place?.path ?? '');
   const activation = new Activation(name, module ?? around.activation.module, undefined, model);
   const scope = new Scope(around.chain().at(-1), activation, around.configuration);
-  for (const [parameter, value] of given?.values ?? []) scope.variables.set(parameter, new Binding(value));
+  for (const [parameter, value] of given?.values ?? []) {
+    const isCode = tool?.runsCode && parameter === 'code' && typeof value === 'string';
+    scope.variables.set(parameter, new Binding(isCode ? redactedCode(value) : value));
+  }
   return { lane, scope, at: (module && tool?.place) ?? model.at };
 }

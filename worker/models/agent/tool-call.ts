@@ -1,5 +1,6 @@
 import { asKediError, KediError } from '../../errors';
 import type { ToolCallRecord } from '../../protocol/calls';
+import { redactedAnswer } from '../../protocol/shown-text';
 import { dropException } from '../../python/failures';
 import { drop, using } from '../../python/holds';
 import { Float, PyObject, type Value } from '../../python/values';
@@ -9,6 +10,7 @@ import { type Json, type Message, ModelError, type ToolRequest } from '../reques
 import type { Agent } from './agent';
 import { type Approval, approve, type PendingCall } from './approvals';
 import { callHandler, type Decision, failureData, type Fields, toolFields } from './handlers';
+import { asCovered, coverSent, type Finder } from './hidden-parts';
 import {
   checkArguments,
   Correction,
@@ -49,7 +51,8 @@ export async function runToolCalls(agent: Agent, requests: ToolRequest[], result
     const failures = outcome === 'done' ? 0 : (agent.failures.get(request.name) ?? 0) + Number(outcome === 'failed');
     agent.failures.set(request.name, failures);
     if (failures > CORRECTIONS) {
-      throw new ModelError(`the model's call of ${request.name} failed ${failures} times in a row: ${text}`);
+      const last = redactedAnswer(asCovered(text), []);
+      throw new ModelError(`the model's call of ${request.name} failed ${failures} times in a row: ${last}`);
     }
     const output = { type: outcome === 'done' ? 'text' : 'error-text', value: text } as const;
     content.push({ type: 'tool-result', toolCallId: request.id, toolName: request.name, output });
@@ -63,6 +66,7 @@ class ToolCall {
   private arguments: ToolArguments = { text: '', data: {} };
   private reason: Json = null;
   private attempts = 0;
+  private readonly finders: Finder[] = [];
   private readonly agent: Agent;
   private readonly results: ToolResults | undefined;
   /** A call that its snippet made has failed the model call. */
@@ -87,11 +91,11 @@ class ToolCall {
     const began = host.runningTime();
     try {
       const ended = await this.pass();
-      record[ended.outcome === 'done' ? 'result' : 'error'] = ended.text;
+      record[ended.outcome === 'done' ? 'result' : 'error'] = this.shown(ended.text);
       return ended;
     } catch (thrown) {
       const error = asKediError(thrown);
-      record.error = thrown instanceof Correction ? thrown.message : `${error.type}: ${error.message}`;
+      record.error = this.shown(thrown instanceof Correction ? thrown.message : `${error.type}: ${error.message}`);
       if (thrown instanceof Correction) return { text: thrown.message, outcome: 'failed' };
       throw error;
     } finally {
@@ -99,6 +103,10 @@ class ToolCall {
       record.durationMs = host.runningTime() - began;
       host.toolChanged(record);
     }
+  }
+
+  private shown(text: string): string {
+    return coverSent(text, () => this.finders.flatMap((find) => find(text)));
   }
 
   private async pass(): Promise<ToolOutcome> {
@@ -237,8 +245,10 @@ class ToolCall {
       python: this.agent.host.python,
       recall: (fact) => this.results?.find(useFor(fact))?.text,
       remember: (fact, text) => this.results?.keep(useFor(fact), { text }),
-      printed: (output) => {
+      finders: this.finders,
+      printed: (text) => {
         const { record } = this;
+        const output = this.shown(text);
         if (!record.snippet || record.snippet.output === output) return;
         record.snippet = { ...record.snippet, output };
         this.agent.host.toolChanged(record);

@@ -3,6 +3,7 @@ import type { Operations } from '../../python/operations';
 import type { PyObject, Value } from '../../python/values';
 import { isRecord, parseJson } from '../json';
 import type { Json, ToolDefinition } from '../request';
+import type { Finder } from './hidden-parts';
 
 export const RISKS = ['read_only', 'mutating', 'sensitive'] as const;
 export type Risk = (typeof RISKS)[number];
@@ -93,6 +94,8 @@ export interface ToolStep {
   recall(fact: string): string | undefined;
   /** Stores with the answer something that depends on timing, for a replay to follow. */
   remember(fact: string, text: string): void;
+  /** Each finds what the record must not hold of its result, error or output. The model is sent all of it. */
+  finders: Finder[];
   /** Notes all that its snippet has printed so far. */
   printed: (output: string) => void;
   /** Calls a tool for its snippet, with arguments as JSON. A rejection fails the model call. */

@@ -1,9 +1,11 @@
 /** One tool call's dealings with a session. Each is noted in the call's record, for the debugger. */
+import type { Span } from '../../../base/credential-shapes';
 import type { ArtifactEvent } from '../../protocol/artifact-events';
 import type { JsonObject, ToolStep } from '../agent/tool';
 import { Characters } from './characters';
+import { excerptFinder, hiddenIn } from './hiding';
 import type { ArtifactPolicy } from './policy';
-import { type Blank, type Excerpt, excerpt } from './reading';
+import { type Blank, type Excerpt, excerpt, MARGIN } from './reading';
 import { type Artifact, type ArtifactSession, type Content, MEDIA_TYPES } from './session';
 
 const USAGE_HINT =
@@ -39,11 +41,14 @@ export class Access {
     const { policy } = this;
     // Concurrent calls may store in another order when they are replayed, so a recorded name is used again.
     const { ref: wanted, ...recorded } = JSON.parse(this.step.recall('artifact') || '{}') as Partial<Label>;
-    const artifact = this.session.admit(isReplayed ? { ...content, ...recorded } : content, policy, wanted);
+    const finders = [...this.step.finders];
+    const inherited = (text: string): Span[] => finders.flatMap((find) => find(text));
+    const artifact = this.session.admit({ ...content, ...(isReplayed && recorded), inherited }, policy, wanted);
     const { ref, form, type, bytes, chars, provenance } = artifact;
     this.step.remember('artifact', JSON.stringify({ ref, form, type } satisfies Label));
     const start = new Characters(content.text);
     const preview = excerpt(start, 0, policy.preview_chars, this.blank);
+    this.hide(start, hiddenIn(artifact, content.text.slice(0, preview.content.length + MARGIN)), [preview]);
     this.note(artifact, 'stored', { type, bytes, chars, store: policy.store, ranges: rangesOf([preview]) });
     return {
       ...metadataOf(artifact),
@@ -53,6 +58,11 @@ export class Access {
       ...(provenance && { provenance }),
       usage_hint: USAGE_HINT,
     };
+  }
+
+  /** Keeps out of the call's record what is `hidden` in these parts of `whole`. */
+  hide(whole: Characters, hidden: Span[], parts: Excerpt[]): void {
+    this.step.finders.push(excerptFinder(whole, hidden, parts, this.blank));
   }
 
   note({ id, ref }: Artifact, action: ArtifactEvent['action'], facts?: Partial<ArtifactEvent>): void {

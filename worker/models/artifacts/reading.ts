@@ -9,7 +9,7 @@ export type Blank = (text: string) => string;
 export type Excerpt = { content: string; offset: number; end_offset: number };
 
 /** A secret is looked for this far on both sides of a cut. */
-const MARGIN = 8192;
+export const MARGIN = 8192;
 
 /**
  * The part between two offsets. A piece of a secret could not be masked in the debugger or in a recording, so a cut

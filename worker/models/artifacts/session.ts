@@ -1,6 +1,8 @@
 /** The artifacts of a run, or of a Python program's call or session: their names, quotas and lifetimes. */
 import { createHash } from 'node:crypto';
+import type { Span } from '../../../base/credential-shapes';
 import { KediError } from '../../errors';
+import type { Finder } from '../agent/hidden-parts';
 import { Characters } from './characters';
 import { correctable } from './errors';
 import type { ArtifactPolicy } from './policy';
@@ -21,6 +23,8 @@ export interface Content {
   tool: string;
   /** For a result of code: what it read, and a digest of the code. */
   provenance?: { parent_refs: string[]; code_hash: string; derivation_depth: number };
+  /** Finds the hidden values of what it was made from. */
+  inherited?: Finder;
 }
 
 export interface Artifact extends Omit<Content, 'text'> {
@@ -36,6 +40,8 @@ export interface Artifact extends Omit<Content, 'text'> {
   state: 'active' | 'released' | 'expired';
   /** While it is active. */
   payload?: Payload;
+  /** What the debugger must not show of it, once it has been read. */
+  hidden?: Span[];
 }
 
 let lastId = 0;
@@ -113,7 +119,7 @@ export class ArtifactSession {
   /** Frees its text and its share of the quota. Its name stays taken. */
   end(artifact: Artifact, state: 'released' | 'expired'): void {
     artifact.payload?.remove();
-    Object.assign(artifact, { state, payload: undefined });
+    Object.assign(artifact, { state, payload: undefined, hidden: undefined, inherited: undefined });
     this.active.delete(artifact);
   }
 

@@ -6,6 +6,7 @@ import { type Access, metadataOf, rangesOf } from './access';
 import { Characters } from './characters';
 import { CODE, CODE_DESCRIPTION, type OpenSandbox, reduce } from './code';
 import { badInput } from './errors';
+import { derivedFinder, hiddenIn, hiddenInWhole } from './hiding';
 import { type ArtifactPolicy, MOST_INLINE_BYTES } from './policy';
 import { bestPassages } from './ranking';
 import { jsonAt, matchesOf, pageOf } from './reading';
@@ -125,11 +126,13 @@ async function read(access: Access, given: z.infer<typeof READ>): Promise<JsonOb
       throw badInput('pattern must not be empty, and takes no offset, offset_from or path');
     const bounds = { matches: Math.min(max_matches, MOST_LISTED), context: CONTEXT_CHARS, chars };
     const found = matchesOf(whole, pattern, bounds, blank);
+    access.hide(whole, hiddenInWhole(artifact, whole), found.matches);
     access.note(artifact, 'read', { ranges: rangesOf(found.matches) });
     return { ...facts, pattern, ...found };
   }
   const part = path === null ? whole : new Characters(await jsonAt(whole.text, path));
   const page = pageOf(part, offset, offset_from === 'end', chars, blank);
+  access.hide(part, path === null ? hiddenInWhole(artifact, whole) : hiddenIn(artifact, part.text, path), [page]);
   const returned_chars = page.end_offset - page.offset;
   access.note(artifact, 'read', path === null ? { ranges: rangesOf([page]) } : { path, chars: returned_chars });
   const { content, next } = page;
@@ -155,6 +158,7 @@ async function query(access: Access, { ref_id, query, max_chars, top_k }: z.infe
   const artifact = access.session.find(ref_id);
   const whole = access.session.open(artifact);
   const { matches, searched } = await bestPassages(whole, query, { passages: top_k, chars }, access.blank);
+  access.hide(whole, hiddenInWhole(artifact, whole), matches);
   access.note(artifact, 'read', { ranges: rangesOf(matches) });
   return {
     ref_id,
@@ -177,6 +181,10 @@ async function runCode(
   open: OpenSandbox,
   step: ToolStep,
 ): Promise<JsonObject | string> {
+  for (const artifact of access.session.active) {
+    if (artifact.payload && given.artifact_refs.includes(artifact.ref))
+      step.finders.push(derivedFinder(artifact, artifact.payload.read()));
+  }
   const { json, stdout, provenance } = await reduce(access, given, open, step.printed);
   const bytes = Buffer.byteLength(json);
   if (bytes < access.policy.threshold && bytes <= MOST_INLINE_BYTES)

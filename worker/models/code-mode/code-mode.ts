@@ -42,7 +42,7 @@ export async function openCodeMode(settings: CodeModeSettings, host: CodeModeHos
     guidance.push(`These can be called at once, without search_tools or get_tool_schema: ${schemas}`);
   }
   await host.sandbox.start();
-  const controls = controlsOf({ ...host, settings, catalog });
+  const controls = controlsOf({ ...host, settings, catalog, hidden: new Set() });
   return {
     tools: () => [...controls, ...host.tools().filter((tool) => !isOfApplication(tool))],
     guidance: guidance.join('\n'),

@@ -1,6 +1,7 @@
 /** One snippet of code mode, and the calls of tools that it makes. */
 import { KediError } from '../../errors';
 import type { Ending, Sandbox, SandboxFunction } from '../../python/sandbox';
+import { hiddenValues, valueFinder } from '../agent/hidden-parts';
 import { Correction, type Delivery, type Tool, type ToolStep } from '../agent/tool';
 import { parseJson } from '../json';
 import type { Catalog } from './catalog';
@@ -13,6 +14,8 @@ export interface ExecutionHost {
   settings: CodeModeSettings;
   catalog: Catalog;
   sandbox: Sandbox;
+  /** The values that names hid in the results which snippets have had. Their variables outlive them. */
+  hidden: Set<string>;
   /** Before each call of a tool. It may throw, to fail the model call. */
   spend(): void;
 }
@@ -39,6 +42,7 @@ export class Execution {
     const functions = Object.fromEntries(
       [...catalog.hydrated].map(([callable, name]) => [callable, this.caller(name)]),
     );
+    this.step.finders.push(valueFinder(this.host.hidden));
     const ending = await sandbox.run({ code, functions, printed: this.step.printed });
     const { output } = ending;
     const isLost = 'error' in ending && ending.isLost;
@@ -76,6 +80,7 @@ export class Execution {
     let json = '';
     const admit = (delivery: Delivery): Promise<string> => {
       json = this.admitted(tool, delivery);
+      for (const value of hiddenValues(json)) this.host.hidden.add(value);
       return Promise.resolve(delivery.text);
     };
     const { text, outcome } = await this.step.call({ ...tool, admit }, given);

@@ -4,10 +4,11 @@
  */
 import * as z from 'zod/mini';
 import type { Secrets } from '../../../base/secrets';
-import { redactedAnswer, redactedData } from '../../protocol/shown-text';
+import { redactedAnswer, redactedCode, redactedData } from '../../protocol/shown-text';
 import { checkpointOf, withCheckpoint } from '../checkpoint';
+import { isRecord, parseJson } from '../json';
 import { madeSecret } from '../media';
-import type { Message, ModelRequest, Reply } from '../request';
+import type { Message, ModelRequest, Reply, ToolRequest } from '../request';
 import { asFields, type Entry, entrySchema, type Fields, keyOf, storedReply, storedRequest } from './format';
 import type { Moment } from './matching';
 import { mapFields } from './placeholders';
@@ -72,7 +73,7 @@ export class TraceHiding implements Hiding {
     if (stored.agentTools) Object.assign(stored, this.hide({ agentTools: stored.agentTools }));
     const intact = keyOf(stored);
     const isWhole = keyOf(this.hide(stored)) === intact && redactedAnswer(reply.text, captures) === reply.text;
-    return isWhole && !madeSecret(reply, this.secrets) ? { reply: stored, intact } : {};
+    return isWhole && !reply.toolRequests.some(hasHiddenCode) && !madeSecret(reply, this.secrets) ? { reply: stored, intact } : {};
   }
 }
 
@@ -114,6 +115,11 @@ export function reporting(store: AnswerStore, secrets: Secrets, report: (item: F
       };
     },
   };
+}
+
+function hasHiddenCode(request: ToolRequest): boolean {
+  const given = parseJson(request.arguments);
+  return isRecord(given) && typeof given.code === 'string' && redactedCode(given.code) !== given.code;
 }
 
 /** Reasoning or a checkpoint may spell out a secret in any words, and only a provider reads them or their signatures. */

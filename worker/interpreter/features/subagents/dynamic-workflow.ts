@@ -1,5 +1,6 @@
 /** `run_workflow`, with which a model runs its children from code of its own, in the sandbox. */
 import { limits } from '../../../../base/limits';
+import { hiddenValues, valueFinder } from '../../../models/agent/hidden-parts';
 import { Correction, type JsonObject, type Tool, type ToolStep } from '../../../models/agent/tool';
 import type { JsonSchema } from '../../../models/request';
 import type { Sandbox, SandboxFunction } from '../../../python/sandbox';
@@ -72,7 +73,9 @@ export class DynamicWorkflows {
 
   private async run(code: string, children: Profile[], step?: ToolStep): Promise<JsonObject> {
     if (code.length > limits.workflowChars) refuse(`the code may have only ${limits.workflowChars} characters`);
-    const reusable = [...this.finished];
+    const { finished } = this;
+    const reusable = [...finished];
+    step?.finders.push((text) => valueFinder(finished.flatMap(({ json }) => hiddenValues(json)))(text));
     const functions = Object.fromEntries(children.map((each) => [each.node.name, this.functionOf(each, reusable)]));
     const sandbox = this.sandboxFor(children);
     const ending = await sandbox.run({ code, functions, printed: step?.printed }).finally(() => sandbox.close());
