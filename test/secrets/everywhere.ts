@@ -14,7 +14,7 @@ export async function shownEverywhere(project: Project, options: object): Promis
     for (const row of variables) if (row.variablesReference) await expand(row.variablesReference);
   };
   const calls = readFileSync(project.path('main.kedi'), 'utf8').split('] <<').length - 1;
-  for (let ended = 0; ended < calls; ) {
+  for (let ended = 0; ended < calls;) {
     const stop = await session.stopped();
     const { scopes } = await session.request('scopes', { frameId: stop.frames[0]!.id });
     for (const { name, variablesReference } of scopes) if (name !== 'Model calls') await expand(variablesReference);

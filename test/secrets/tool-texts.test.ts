@@ -9,6 +9,7 @@ import { excerptFinder } from '../../worker/models/artifacts/hiding';
 import { excerpt } from '../../worker/models/artifacts/reading';
 import { redactedCode } from '../../worker/protocol/shown-text';
 import { FIRST, policy, read } from '../artifacts/support';
+import { png, studio } from '../media/studio';
 import { serve } from '../providers/servers';
 import { calls, DONE, fenced, lines, ModelServer, Project } from '../support';
 import { shownEverywhere } from './everywhere';
@@ -57,10 +58,11 @@ test("no way of reading an artifact shows a value that its field's name hides, a
 test("a snippet's code, output and result show neither a key nor a hidden value", async () => {
   const code = (text: string) => calls('execute_code', { code: text });
   const { shown, sent } = await shownOf(
-    ['> codemode:', '  preload_tools: config', '[reply] << go', '> show: <reply>'],
+    ['> codemode:', '  preload_tools: config', '> history:', '  enabled: true', '[first] << go', '[reply] << go', '> show: <reply>'],
     [
       code(`found = await config(password="hunter2-given")\nprint(found["note"], "${SHOP_TOKEN}")\nfound["password"]`),
       code('print("it is", found["password"], found["host"])\nint(found["password"])'),
+      DONE,
       DONE,
     ],
   );
@@ -85,6 +87,17 @@ test("nor does a compaction's summary, or a tool's arguments in a request's body
   const shown = await shownEverywhere(project, { model: 'anthropic:claude-sonnet-4-6', env: { ...env, SHOP_TOKEN } });
   expect(shown).toContain('Of db1');
   expect(leaksIn(shown)).toBeNull();
+});
+
+test('nor does a drawing whose bytes hold a key', async () => {
+  const drawing = Buffer.concat([png(8), Buffer.from(` ${SHOP_TOKEN} `), Buffer.alloc(300, 1)]);
+  const { env } = await studio(drawing);
+  const project = new Project(lines('> import: media', '[reply: Image] << Draw.', '> show: `[reply]`'));
+  const model = 'google:gemini-2.5-flash-image';
+  const shown = await shownEverywhere(project, { model, env: { ...env, SHOP_TOKEN } });
+  expect(shown).toContain('its bytes hold a secret');
+  expect(leaksIn(shown)).toBeNull();
+  expect(shown).not.toContain(drawing.subarray(0, 90).toString('base64'));
 });
 
 test('wherever a page is cut, it shows nothing of a hidden value and all of the rest', () => {

@@ -69,7 +69,7 @@ export function redactedData(data: unknown, sensitivity: Sensitivity = 'none'): 
 export const redactedCode = (code: string): string =>
   cover(code, hiddenFields(code, SOURCE), () => `"${VALUE_MARKER}"`);
 
-export function withEachText(data: unknown, change: (text: string) => string): unknown {
+function withEachText(data: unknown, change: (text: string) => string): unknown {
   if (typeof data === 'string') return change(data);
   if (typeof data !== 'object' || data === null) return data;
   if (Array.isArray(data)) return data.map((item) => withEachText(item, change));

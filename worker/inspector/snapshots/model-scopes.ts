@@ -9,7 +9,12 @@ import { CREDENTIAL_SETTINGS, type Json, type Wire } from '../../models/request'
 import { parseJson } from '../../models/json';
 import { totalUsage } from '../../protocol/calls';
 import type { ModelBoundary } from '../../protocol/messages';
-import { hiddenInAnswer, redactedAnswer, redactedCode, redactedReasoning, withEachText } from '../../protocol/shown-text';
+import {
+  hiddenInAnswer,
+  redactedAnswer,
+  redactedCode,
+  redactedReasoning
+} from '../../protocol/shown-text';
 import { Renamed, type Shown } from './describing';
 
 /** By name. */
@@ -23,7 +28,7 @@ export function modelScopes(call: ModelCall, boundary: ModelBoundary): ModelScop
     model: plan.models[0],
     fallback: plan.models.length > 1 ? plan.models.slice(1) : undefined,
     system: plan.system ?? null,
-    history: withEachText(plan.history.flat(), (text) => redactedAnswer(asCovered(text), [])) as Json[],
+    history: JSON.parse(withRedactedTexts(JSON.stringify(plan.history.flat()))) as Json[],
     settings: { ...Object.fromEntries(settings), effort: plan.effort },
     output_schema: plan.format.schema ?? null,
     tools: plan.agent.definitions as unknown as Json[],
@@ -39,7 +44,7 @@ export function modelScopes(call: ModelCall, boundary: ModelBoundary): ModelScop
   // Some providers have a tool's arguments as objects, which only their values tell from a schema.
   const passed = new Secrets(hiddenValues(JSON.stringify([plan.history, record.tools.map((each) => each.arguments)])));
   const shown = (body: string | undefined, parts: string[]): string | undefined => {
-    const text = withRedactedTexts(without(body, parts));
+    const text = body && withRedactedTexts(without(body, parts) ?? '');
     return text && passed.count > 0 ? passed.mask(text) : text;
   };
   // What an answer hides is also inside the provider's own wrapping, and a repair sends it back.
@@ -87,16 +92,16 @@ export function modelScopes(call: ModelCall, boundary: ModelBoundary): ModelScop
   };
 }
 
-/** A string of a body, with the name before it if it is a snippet. */
-const STRING = /("code":\s*)?("[^"\\]*(?:\\.[^"\\]*)*")/g;
+/** A string of a body, with the name before it if it is a snippet. A greedy pattern would overflow on a long one. */
+const STRING = /("code":\s*)?("[^]*?(?:(?<!\\)(?:\\\\)*"|$))/g;
 
 /** A body carries tools' arguments and results, snippets and summaries as strings. Arguments may be JSON again. */
-function withRedactedTexts(body: string | undefined): string | undefined {
-  return body?.replace(STRING, (whole, label: string | undefined, literal: string) => {
+function withRedactedTexts(body: string): string {
+  return body.replace(STRING, (whole, label: string | undefined, literal: string) => {
     const text = parseJson(literal);
     if (typeof text !== 'string') return whole;
     const own = label ? redactedCode(text) : asCovered(text);
-    const shown = redactedAnswer(own.startsWith('{') ? (withRedactedTexts(own) as string) : own, []);
+    const shown = redactedAnswer(own.startsWith('{') ? withRedactedTexts(own) : own, []);
     return shown === text ? whole : (label ?? '') + JSON.stringify(shown);
   });
 }

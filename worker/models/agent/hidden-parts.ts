@@ -30,7 +30,7 @@ export function asCovered(text: string): string {
 }
 
 /** A string or a bare word, with the colon that makes a string a name. */
-const LEAF = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|[^\s,:"[\]{}]+/gs;
+const LEAF = /"[^]*?(?:(?<!\\)(?:\\\\)*"|$)(\s*:)?|[^\s,:"[\]{}]+/g;
 
 /** The texts and numbers within the hidden parts of some JSON. */
 export function hiddenValues(text: string): string[] {

@@ -73,7 +73,9 @@ export class TraceHiding implements Hiding {
     if (stored.agentTools) Object.assign(stored, this.hide({ agentTools: stored.agentTools }));
     const intact = keyOf(stored);
     const isWhole = keyOf(this.hide(stored)) === intact && redactedAnswer(reply.text, captures) === reply.text;
-    return isWhole && !reply.toolRequests.some(hasHiddenCode) && !madeSecret(reply, this.secrets) ? { reply: stored, intact } : {};
+    return isWhole && !reply.toolRequests.some(hasHiddenCode) && !madeSecret(reply, this.secrets)
+      ? { reply: stored, intact }
+      : {};
   }
 }
 
