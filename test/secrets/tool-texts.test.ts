@@ -58,7 +58,15 @@ test("no way of reading an artifact shows a value that its field's name hides, a
 test("a snippet's code, output and result show neither a key nor a hidden value", async () => {
   const code = (text: string) => calls('execute_code', { code: text });
   const { shown, sent } = await shownOf(
-    ['> codemode:', '  preload_tools: config', '> history:', '  enabled: true', '[first] << go', '[reply] << go', '> show: <reply>'],
+    [
+      '> codemode:',
+      '  preload_tools: config',
+      '> history:',
+      '  enabled: true',
+      '[first] << go',
+      '[reply] << go',
+      '> show: <reply>',
+    ],
     [
       code(`found = await config(password="hunter2-given")\nprint(found["note"], "${SHOP_TOKEN}")\nfound["password"]`),
       code('print("it is", found["password"], found["host"])\nint(found["password"])'),

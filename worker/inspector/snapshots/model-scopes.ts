@@ -9,12 +9,7 @@ import { CREDENTIAL_SETTINGS, type Json, type Wire } from '../../models/request'
 import { parseJson } from '../../models/json';
 import { totalUsage } from '../../protocol/calls';
 import type { ModelBoundary } from '../../protocol/messages';
-import {
-  hiddenInAnswer,
-  redactedAnswer,
-  redactedCode,
-  redactedReasoning
-} from '../../protocol/shown-text';
+import { hiddenInAnswer, redactedAnswer, redactedCode, redactedReasoning } from '../../protocol/shown-text';
 import { Renamed, type Shown } from './describing';
 
 /** By name. */
