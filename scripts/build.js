@@ -20,6 +20,7 @@ const BUNDLES = {
   doctor: './src/cli/doctor.ts',
   'mcp-server': './src/mcp/server.ts',
   'js-debug-host': './src/mcp/js-debug/host.ts',
+  'javascript-outline': './src/mcp/tests/javascript-outline.ts',
   share: './src/share/commands.ts',
   'diff-command': './src/compare/command.ts',
   'diff-report': './src/compare/report.ts',

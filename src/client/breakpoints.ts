@@ -3,7 +3,7 @@ import type { DapClient } from './client';
 import type { Place } from './places';
 
 export type Location =
-  | ({ kind: 'line' } & Place)
+  | ({ kind: 'line'; column?: number } & Place)
   | { kind: 'procedure'; name: string }
   | { kind: 'data'; dataId: string; name: string }
   | { kind: 'instruction'; reference: string; name: string }
@@ -70,7 +70,7 @@ export class Breakpoints {
       });
     switch (group.kind) {
       case 'line': {
-        const breakpoints = rows((site) => site.kind === 'line' && { line: site.line });
+        const breakpoints = rows((site) => site.kind === 'line' && { line: site.line, column: site.column });
         return this.client.request('setBreakpoints', { source: { path: group.path }, breakpoints });
       }
       case 'procedure': {

@@ -150,7 +150,9 @@ export class Target {
 
   /** Going forward also continues the other threads whose stops have been taken, since this one may need them. */
   async move(threadId: number, movement: Movement): Promise<void> {
-    const singleThread = this.capabilities.supportsSingleThreadExecutionRequests === true;
+    // gdb stops all threads with one, and would leave the rest standing for good.
+    const stopsAll = [...this.stopped.values()].some((body) => body.allThreadsStopped && !body.kediIsTrace);
+    const singleThread = this.capabilities.supportsSingleThreadExecutionRequests === true && !stopsAll;
     const others = [...this.stopped].filter(([id, body]) => id !== threadId && this.taken.has(body));
     await this.resume(threadId, movement, singleThread);
     if (!singleThread || isBackward(movement)) return;

@@ -38,7 +38,8 @@ export async function completions(client: DapClient, text: string, frameId: numb
 }
 
 export function localsAmong(scopes: Dap.Scope[]): Dap.Scope | undefined {
-  return scopes.find(({ presentationHint }) => presentationHint === 'locals') ?? scopes.find((each) => !each.expensive);
+  const cheap = scopes.find(({ expensive, presentationHint }) => !expensive && presentationHint !== 'registers');
+  return scopes.find(({ presentationHint }) => presentationHint === 'locals') ?? cheap;
 }
 
 /** Case does not matter. With no name it is the locals. */

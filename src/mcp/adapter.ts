@@ -1,10 +1,16 @@
 import type { Secrets } from '../../base/secrets';
 import type { DapClient } from '../client/client';
 import type { LaunchArguments } from '../client/protocol';
+import type { Input, LineRow } from './input';
 import { within } from './waiting';
 import { extname } from 'node:path';
 
 export type OutputStream = 'stdout' | 'stderr' | 'console';
+
+/** A column tells the body of a one-line test from the call that declares it. */
+export type PlacedRow = LineRow & { column?: number };
+
+export type RequestedBreakpoints = Pick<Input, 'functions' | 'filters'> & { breakpoints?: PlacedRow[] };
 
 export interface Connection {
   client: DapClient;
@@ -23,6 +29,8 @@ export interface StartedAdapter {
   secrets?: Secrets;
   /** A further connection, for the configuration of a `startDebugging`. It is closed at the end. */
   openChild?: (config: LaunchArguments) => Promise<Connection>;
+  /** Of a launch by a test's name. `entry` joins the first breakpoints. */
+  test?: { file: string | undefined; entry: RequestedBreakpoints };
   /** Resolves when the adapter and all that it started have ended. It may be called again. */
   end(): Promise<void>;
 }
@@ -62,6 +70,12 @@ const BY_EXTENSION = new Map<string, BuiltIn>([
 ]);
 
 export const extensionOf = (program: string): string => extname(program).toLowerCase();
+
+/** Whether `test` is a name for another language's runner, and not a case of a .kedi program. */
+export function namesTest({ test, program, module }: LaunchArguments): boolean {
+  const isKedi = typeof program === 'string' && BY_EXTENSION.get(extensionOf(program)) === 'kedi';
+  return typeof test === 'string' && !isKedi && module === undefined;
+}
 
 /** Undefined where the launch is for one of the user's rows. */
 export function builtInFor({ type, request, program, module, pid }: Choice): BuiltIn | undefined {

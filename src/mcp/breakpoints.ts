@@ -3,16 +3,16 @@ import { resolve } from 'node:path';
 import type { Breakpoint, Options, Location } from '../client/breakpoints';
 import { shortPath } from '../client/places';
 import type { Target } from '../client/target';
-import type { Input, LineRow, NamedRow } from './input';
+import type { PlacedRow, RequestedBreakpoints } from './adapter';
+import type { NamedRow } from './input';
 import type { Plan } from './plan';
 import type { TreeBreakpoints } from './tree-breakpoints';
-
-export type RequestedBreakpoints = Pick<Input, 'breakpoints' | 'functions' | 'filters'>;
 
 interface Owner {
   readonly target: Target;
   readonly tree: { readonly breakpoints: TreeBreakpoints };
   readonly plan: Plan;
+  readonly testFile: string | undefined;
   readonly adapterId: string | undefined;
   require(capability: keyof Dap.Capabilities, what: string): void;
 }
@@ -91,17 +91,17 @@ export class Breakpoints {
     });
   }
 
-  private async setLines(rows: LineRow[]): Promise<void> {
+  private async setLines(rows: PlacedRow[]): Promise<void> {
     const { base, config } = this.session.plan;
     const byFile = new Map<string, Breakpoint[]>();
     if (rows.length === 0) for (const { site } of this.sent.all) if (site.kind === 'line') byFile.set(site.path, []);
-    for (const { path: given = config.program, line, lines, ...options } of rows) {
+    for (const { path: given = this.session.testFile ?? config.program, line, lines, column, ...options } of rows) {
       if (typeof given !== 'string') throw new Error('A row of "breakpoints" needs "path" in this session.');
       if (line === undefined && !lines) throw new Error('A row of "breakpoints" needs "lines" or "line".');
       const path = resolve(base, given);
       const added = [line ?? [], lines ?? []]
         .flat()
-        .map((at) => this.checked({ kind: 'line', path, line: at }, options));
+        .map((at) => this.checked({ kind: 'line', path, line: at, column }, options));
       byFile.set(path, [...(byFile.get(path) ?? []), ...added]);
     }
     for (const [path, breakpoints] of byFile) await this.sent.replace({ kind: 'line', path }, breakpoints);

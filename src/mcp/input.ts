@@ -209,6 +209,9 @@ const LEFT_OUT = new Set(['$schema', 'pattern', 'propertyNames', 'minLength', 'd
 /** Accepted, but of use only in an editor. */
 const UNLISTED = ['kediAdapter', 'console'];
 
+const TEST_MEANING =
+  'One test, as pytest, unittest, node, vitest, jest, go or cargo names it. Kedi: "procedure::case", or true for all.';
+
 export function inputJsonSchema(actions: Actions): { type: 'object' } {
   const action = oneOf(Object.keys(actions));
   const own = z.toJSONSchema(z.extend(ownFields, { action }), { io: 'input', target: 'draft-7' });
@@ -216,7 +219,10 @@ export function inputJsonSchema(actions: Actions): { type: 'object' } {
     .filter(([name]) => isLaunchField(name) && !UNLISTED.includes(name))
     .map(([name, schema]) => {
       const described = schema as { description: string };
-      return [name, { ...described, description: `launch: ${described.description}` }] as const;
+      return [
+        name,
+        { ...described, description: `launch: ${name === 'test' ? TEST_MEANING : described.description}` },
+      ] as const;
     });
   const whole = { ...own, properties: { ...own.properties, ...Object.fromEntries(launchFields) } };
   const plain = JSON.stringify(whole, (key, value: unknown) =>

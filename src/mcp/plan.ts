@@ -3,6 +3,7 @@ import { dirname, resolve } from 'node:path';
 import * as z from 'zod/mini';
 import { isInside } from '../client/places';
 import type { LaunchArguments } from '../client/protocol';
+import { namesTest } from './adapter';
 import { checked } from './adapters/fields';
 import { readLaunchEntry } from './adapters/launch-json';
 import { readTasks, type Task } from './adapters/tasks-json';
@@ -55,8 +56,9 @@ export async function planOf(input: Input): Promise<Plan> {
   const entryProgram = typeof config.program === 'string' ? resolve(entryCwd ?? workspace, config.program) : undefined;
   const program = input.program === undefined ? entryProgram : resolve(base, input.program);
   if (program !== undefined) config.program = program;
-  if (program === undefined && config.module === undefined && !entry && !input.adapterOptions) {
-    if (input.action === 'launch') throw new Error('The action launch needs "program", "module" or "configuration".');
+  if (program === undefined && config.module === undefined && !namesTest(config) && !entry && !input.adapterOptions) {
+    if (input.action === 'launch')
+      throw new Error('The action launch needs "program", "module", "test" or "configuration".');
     if (!input.port && !input.pid) throw new Error('The action attach needs "port", "pid" or "configuration".');
   }
 

@@ -6,9 +6,9 @@ import type { RecoverRequest } from '../../worker/protocol/recovery';
 import { shortPath } from '../client/places';
 import type { RestartArguments } from '../client/protocol';
 import type { Stop, Target } from '../client/target';
-import type { OutputListener, StartedAdapter } from './adapter';
+import type { OutputListener, RequestedBreakpoints, StartedAdapter } from './adapter';
 import { startAdapter } from './adapters/start';
-import { Breakpoints, type RequestedBreakpoints } from './breakpoints';
+import { Breakpoints } from './breakpoints';
 import { Masking } from './masking';
 import { OutputBuffer } from './output-buffer';
 import type { Plan } from './plan';
@@ -78,6 +78,10 @@ export class Session {
 
   get adapterId(): string | undefined {
     return this.link?.adapter.id;
+  }
+
+  get testFile(): string | undefined {
+    return this.link?.adapter.test?.file;
   }
 
   get isKedi(): boolean {
@@ -231,7 +235,14 @@ export class Session {
       if (!tree.root.target.hasEnded) this.failure ??= reason;
     });
     tree.onChange(() => this.isSpent && !this.isStarting && void this.end());
-    await tree.start(() => this.breakpoints.setFirst(wanted));
+    const { breakpoints = [], functions = [] } = adapter.test?.entry ?? {};
+    await tree.start(() =>
+      this.breakpoints.setFirst({
+        filters: wanted.filters,
+        breakpoints: [...breakpoints, ...(wanted.breakpoints ?? [])],
+        functions: [...functions, ...(wanted.functions ?? [])],
+      }),
+    );
   }
 
   private async leaveStop(send: (target: Target) => Promise<unknown>): Promise<void> {

@@ -1,5 +1,5 @@
 import { limits } from '../../base/limits';
-import type { RequestedBreakpoints } from './breakpoints';
+import type { RequestedBreakpoints } from './adapter';
 import type { Plan } from './plan';
 import { Session } from './session';
 import type { Input } from './input';

@@ -17,13 +17,14 @@ require('node:child_process')
 process.stdin.on('close', () => process.kill(0, 'SIGKILL')).resume();
 `;
 
-/** Only the end of the output is of use. */
 const KEPT_CHARS = 16 * 1024;
 
 export interface CommandOptions {
   cwd: string;
   env: Variables;
   signal: AbortSignal;
+  /** Of each stream, the end is kept. */
+  keptChars?: number;
 }
 
 export interface CommandResult {
@@ -33,7 +34,8 @@ export interface CommandResult {
 }
 
 /** Runs a command to its end. After an abort it rejects, once the command and its descendants are gone. */
-export async function runGuarded(argv: string[], { cwd, env, signal }: CommandOptions): Promise<CommandResult> {
+export async function runGuarded(argv: string[], options: CommandOptions): Promise<CommandResult> {
+  const { cwd, env, signal, keptChars = KEPT_CHARS } = options;
   signal.throwIfAborted();
   const marker = newTreeMarker();
   const guard = spawn(process.execPath, ['-e', GUARD, '--', ...argv], {
@@ -45,7 +47,7 @@ export async function runGuarded(argv: string[], { cwd, env, signal }: CommandOp
   const output = { stdout: '', stderr: '' };
   for (const stream of ['stdout', 'stderr'] as const) {
     guard[stream].setEncoding('utf8').on('data', (text: string) => {
-      output[stream] = (output[stream] + text).slice(-KEPT_CHARS);
+      output[stream] = (output[stream] + text).slice(-keptChars);
     });
   }
   const end = (): void => void (guard.pid !== undefined && endProcessTree(guard.pid, marker, 0));

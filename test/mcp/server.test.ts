@@ -81,7 +81,7 @@ test('breakpoints of each kind, steps and looking need no ids, and what is cut o
       '{"configurations": [{"name": "Main", "type": "kedi", "request": "launch", /* ours */ "program": "${workspaceFolder}/main.kedi"}]}',
   });
   expect(await refusal('next')).toBe('There is no session; start one with launch.');
-  expect(await refusal('launch')).toBe('The action launch needs "program", "module" or "configuration".');
+  expect(await refusal('launch')).toBe('The action launch needs "program", "module", "test" or "configuration".');
   expect(await refusal('launch', { program: 'main.kedi', args: 'x' })).toBe('"args" must be a list.');
   expect(await refusal('launch', { program: 'main.kedi', lines: [1] })).toContain(
     'The action launch has no field "lines" (did you mean "breakpoints"?). It takes session, timeoutMs, program,',

@@ -4,7 +4,8 @@ import { importsKedi } from '../../../grammar/python-outline';
 import { startInProcess } from '../../adapter/in-process';
 import type { LaunchArguments } from '../../client/protocol';
 import { statOf, textOf } from '../../run/source-file';
-import { builtInFor, disconnect, type OutputListener, type StartedAdapter } from '../adapter';
+import { builtInFor, disconnect, namesTest, type OutputListener, type StartedAdapter } from '../adapter';
+import { findTest } from '../tests/find';
 import { startDebugpy } from './debugpy';
 import { programFields, readEnvFile } from './env-file';
 import { checked } from './fields';
@@ -28,8 +29,15 @@ export async function startAdapter(
   signal?: AbortSignal,
 ): Promise<StartedAdapter> {
   signal?.throwIfAborted();
-  const choice = checked(choiceSchema, config, 'The launch');
   if (config.postDebugTask) onOutput('console', `The launch's "postDebugTask" is not run.\n`);
+  if (!namesTest(config)) return startChosen(config, onOutput, signal);
+  const { name, runner, file, entry, config: launch } = await findTest(config, signal);
+  onOutput('console', `${runner} runs ${name}\n`);
+  return { ...(await startChosen(launch, onOutput, signal)), test: { file, entry: config.stopOnEntry ? entry : {} } };
+}
+
+function startChosen(config: LaunchArguments, onOutput: OutputListener, signal?: AbortSignal): Promise<StartedAdapter> {
+  const choice = checked(choiceSchema, config, 'The launch');
   switch (builtInFor(choice)) {
     case 'kedi':
       if (choice.pid !== undefined) throw new Error('A Kedi program is attached to by "port", not by "pid".');
