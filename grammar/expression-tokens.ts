@@ -35,6 +35,8 @@ export const IntegerLiteral = define(
   /0x(?:_?[\da-f])+|0o(?:_?[0-7])+|0b(?:_?[01])+|[1-9](?:_?\d)*|0/iy,
 );
 export const Constant = keyword('Constant', 'None|True|False');
+export const If = keyword('If', 'if');
+export const Else = keyword('Else', 'else');
 export const Or = keyword('Or', 'or');
 export const And = keyword('And', 'and');
 export const Not = keyword('Not', 'not');
@@ -52,7 +54,7 @@ const comparators = [keyword('Relation', 'not\\s+in|in|is\\s+not|is'), define('O
 );
 
 export const expressionTokens = [
-  ...[Blank, Comparator, ...comparators, Constant, Or, And, Not, Identifier, FloatLiteral, IntegerLiteral],
+  ...[Blank, Comparator, ...comparators, Constant, If, Else, Or, And, Not, Identifier, FloatLiteral, IntegerLiteral],
   ...[StringLiteral, Dot, OpenBracket, CloseBracket, OpenParenthesis, CloseParenthesis, Comma, Power, Product, Sign],
   Colon,
 ];

@@ -17,6 +17,7 @@ export type Expression =
   | { kind: 'list' | 'tuple'; items: Expression[] }
   | { kind: 'not' | 'negative' | 'positive' | 'len'; of: Expression }
   | { kind: 'and' | 'or'; left: Expression; right: Expression }
+  | { kind: 'conditional'; condition: Expression; chosen: Expression; otherwise: Expression }
   | { kind: 'arithmetic'; operator: Arithmetic; left: Expression; right: Expression }
   | { kind: 'comparison'; first: Expression; rest: { operator: Comparison; right: Expression }[] };
 

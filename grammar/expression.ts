@@ -53,7 +53,7 @@ export class ExpressionParser extends EmbeddedActionsParser {
       if (depth > limits.nesting) giveUp();
     }
     this.input = tokens;
-    const expression = this.disjunction();
+    const expression = this.expression();
     return this.errors[0] ? giveUp() : expression;
   }
 
@@ -72,6 +72,18 @@ export class ExpressionParser extends EmbeddedActionsParser {
       return left;
     });
   }
+
+  /** `disjunction ["if" disjunction "else" expression]` */
+  private readonly expression: Rule = this.RULE('expression', (): Expression => {
+    const chosen = this.SUBRULE(this.disjunction);
+    const conditional = this.OPTION((): Expression => {
+      this.CONSUME(T.If);
+      const condition = this.SUBRULE2(this.disjunction);
+      this.CONSUME(T.Else);
+      return { kind: 'conditional', condition, chosen, otherwise: this.SUBRULE(this.expression) };
+    });
+    return conditional ?? chosen;
+  });
 
   private readonly disjunction: Rule = this.chain('disjunction', T.Or, () => this.conjunction);
   private readonly conjunction: Rule = this.chain('conjunction', T.And, () => this.inversion);
@@ -117,7 +129,7 @@ export class ExpressionParser extends EmbeddedActionsParser {
     ]),
   );
 
-  /** `atom {"." NAME | "[" [disjunction] {":" [disjunction]} "]" | "(" items ")"}` */
+  /** `atom {"." NAME | "[" [expression] {":" [expression]} "]" | "(" items ")"}` */
   private readonly primary: Rule = this.RULE('primary', (): Expression => {
     let of = this.SUBRULE(this.atom);
     this.MANY(() => {
@@ -126,10 +138,10 @@ export class ExpressionParser extends EmbeddedActionsParser {
         {
           ALT: () => {
             this.CONSUME(T.OpenBracket);
-            const bounds = [this.OPTION(() => this.SUBRULE(this.disjunction))];
+            const bounds = [this.OPTION(() => this.SUBRULE(this.expression))];
             this.MANY2(() => {
               this.CONSUME(T.Colon);
-              bounds.push(this.OPTION2(() => this.SUBRULE2(this.disjunction)));
+              bounds.push(this.OPTION2(() => this.SUBRULE2(this.expression)));
             });
             this.CONSUME(T.CloseBracket);
             return this.ACTION(() => {
@@ -193,10 +205,10 @@ export class ExpressionParser extends EmbeddedActionsParser {
     ]),
   );
 
-  /** `[disjunction ["," items]]` */
+  /** `[expression ["," items]]` */
   private readonly items: ParserMethod<[], { items: Expression[]; hasComma: boolean }> = this.RULE('items', () => {
     const first = this.OPTION(() => {
-      const item = this.SUBRULE(this.disjunction);
+      const item = this.SUBRULE(this.expression);
       return { item, rest: this.OPTION2(() => (this.CONSUME(T.Comma), this.SUBRULE(this.items))) };
     });
     return this.ACTION(() => ({
@@ -220,5 +232,5 @@ function treeOf(text: string, takesCalls: boolean): Expression | undefined {
 /** Undefined for any other text. */
 export const simpleExpression = (text: string): Expression | undefined => treeOf(text, false);
 
-/** Also takes slices, and calls without keywords, for where there is no CPython to leave them to. */
+/** Also takes slices, and calls without keywords. */
 export const expressionWithCalls = (text: string): Expression | undefined => treeOf(text, true);

@@ -21,6 +21,7 @@ const sumOf = (passes: number, term: (i: number) => number): number =>
 const TERMS = {
   arithmetic: (i: number) => (i * i) % 7,
   builtin_calls: (i: number) => String(i).length + Math.abs(i - 500),
+  library_calls: (i: number) => Math.floor(Math.sqrt(i)),
 };
 
 const toEnd = (program: string, total: number): Run => ({ program, breakpoints: { last: {} }, total });
@@ -43,7 +44,6 @@ function timeRun(contender: Contender, { program, breakpoints, total }: Run): Pr
 function besideDebugpy(name: string, measures: string, run: Run, target?: Row['target']): Comparison {
   return {
     rows: { [name]: { measures, target } },
-    maxRounds: run.program === 'builtin_calls' ? 3 : undefined,
     sides: againstDebugpy(async (contender) => ({ [name]: await timeRun(contender, run) })),
   };
 }
@@ -55,7 +55,7 @@ async function bareRoundTrip(python: string, kind: 'awaited' | 'blocking'): Prom
 const fragment = compare({
   rows: {
     fragment: {
-      measures: 'A pass with one fragment that calls builtins, and an awaited round trip',
+      measures: 'A pass with one fragment that calls a library, and an awaited round trip',
       unit: 'µs',
       target: { atMost: 1.5 },
     },
@@ -70,7 +70,7 @@ const fragment = compare({
     {
       label: 'ours',
       async sample(python) {
-        const pass = ((await timeRun(kedi(python), wholeLoop('builtin_calls'))) * 1000) / PASSES;
+        const pass = ((await timeRun(kedi(python), wholeLoop('library_calls'))) * 1000) / PASSES;
         return { fragment: pass, 'fragment-blocking': pass };
       },
     },
@@ -81,6 +81,26 @@ const fragment = compare({
         'fragment-blocking': isWindows ? [] : await bareRoundTrip(python, 'blocking'),
       }),
     },
+  ],
+});
+
+const RECORDS = 3000;
+const INVOICES = toEnd('invoices', 2_082_176);
+
+const recordPass = compare({
+  rows: {
+    'record-pass': {
+      measures: 'A pass over a record, with text, a branch and a procedure call, and an awaited round trip',
+      unit: 'µs',
+      target: { atMost: 4 },
+    },
+  },
+  sides: [
+    {
+      label: 'ours',
+      sample: async (python) => ({ 'record-pass': ((await timeRun(kedi(python), INVOICES)) * 1000) / RECORDS }),
+    },
+    { label: 'bare', sample: async (python) => ({ 'record-pass': await bareRoundTrip(python, 'awaited') }) },
   ],
 });
 
@@ -118,14 +138,11 @@ export const LOOPS = [
     'condition-builtins',
     '100,000 passes that call builtins, under a conditional breakpoint',
     toLastPass('builtin_calls'),
-    { atLeast: 0.1 },
+    { atLeast: 0.33 },
   ),
   fragment,
+  recordPass,
   query,
-  besideDebugpy(
-    'run-mixed',
-    '3,000 passes over records, with text, a branch and a procedure call',
-    toEnd('invoices', 2_082_176),
-  ),
+  besideDebugpy('run-mixed', '3,000 passes over records, with text, a branch and a procedure call', INVOICES),
   besideDebugpy('run-recursion', '3,193 recursive procedure calls', toEnd('fibonacci', 987)),
 ];

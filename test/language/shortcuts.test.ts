@@ -134,6 +134,71 @@ test('a simple fragment gives what CPython gives where JavaScript would not, whi
   tripsOf(await run(trial(expressions, statements, rows)));
 });
 
+test('built-ins and methods of str give what CPython gives, mostly without a trip', async () => {
+  const number = fc.oneof(
+    fc.integer({ min: -20, max: 20 }).map(String),
+    fc.integer({ min: -4000, max: 4000 }).map((each) => `${each} / 8`),
+    fc.integer({ min: -4000, max: 4000 }).map((each) => `${each} / 1000`),
+    fc.double({ noNaN: true, noDefaultInfinity: true }).map((value) => value.toExponential()),
+    fc.constantFrom('True', '-0.0', '0.49999999999999994', '2.675', '1e22', '1e999', '2**53 - 1', '2**52 - 0.5'),
+  );
+  const text = fc
+    .array(fc.constantFrom('a', 'B', ' ', '\n', '\x1c', 'ß', '😀', '1', '07', '-', '.', '_', '$&'), { maxLength: 4 })
+    .map((parts) => JSON.stringify(parts.join('')));
+  const small = fc.integer({ min: -2, max: 4 }).map(String);
+  const ofAny = ['str(a)', 'int(a)', 'float(a)', 'bool(a)', 'min(a, b)', 'max(a, b, a)', 'a if a < b else b'];
+  const ofNumbers = ['abs(a)', 'round(a)', 'round(a, c)', 'round(a, None)', 'max(a)', 'abs(a, b)', 'min(1.0, 1, True)'];
+  const ofTexts = [
+    ...['upper', 'lower', 'casefold', 'isdigit', 'strip', 'lstrip', 'rstrip', 'find'].map((name) => `a.${name}()`),
+    ...['strip', 'startswith', 'endswith', 'find', 'count', 'upper'].map((name) => `a.${name}(b)`),
+    ...['a.replace(b, a)', 'len(a)', 'a[c:]', 'a[:c]', 'a[1:c]', 'a[::c]', 'a if c else b if a else c'],
+  ];
+  for (const [expressions, operand] of [
+    [[...ofAny, ...ofNumbers], number],
+    [[...ofAny, ...ofTexts], text],
+  ] as const) {
+    const rows = fc.sample(fc.tuple(operand, operand, small), { seed: 21, numRuns: 120 });
+    expect(tripsOf(await run(trial([...expressions], [], rows)))).toBeLessThan(expressions.length * rows.length * 0.5);
+  }
+});
+
+test('parts of containers and instances are read as CPython reads them', async () => {
+  const containers = [
+    ...[
+      '{"k": 1, "j": None}',
+      '{"k": {"k": 2.5}}',
+      '{1: "one"}',
+      '{True: 2}',
+      '{"k": 1, 1: 2}',
+      '{}',
+      '[]',
+      '[1, "k"]',
+    ],
+    ...['([3], 2**70)', '{"k": float("nan")}', '{"k": "\\ud83d\\ude00"}', '{"$h": 1, "k": 0}', 'list(range(500))'],
+    ...['dict.fromkeys(range(500), 1)', '__import__("collections").Counter(j=1)', 'type("T", (), {"k": 1})'],
+    'type("T", (), {"k": 0, "__init__": lambda self: setattr(self, "k", 4)})()',
+    'type("T", (), {"k": property(lambda self: 5), "__init__": lambda self: vars(self).update(k=4)})()',
+    'type("T", (), {"__getattribute__": lambda *_: 6, "__init__": lambda self: setattr(self, "k", 4)})()',
+  ];
+  const expressions = ['a[b]', 'a[b][b]', 'a.k', 'len(a)', 'len(a[b])', 'b in a', 'a.get(b)', 'a.get(b, 7)', 'not a'];
+  // Each row has a procedure of its own, since failures end a fragment's shortcut.
+  const procedures = containers.flatMap((container) => expressions.map((each) => [container, each]));
+  const program = lines(
+    ...procedures.flatMap(([, each], at) => [`@f${at}(a: Any, b: Any) -> Any:`, `  = \`${each}\``]),
+    FENCE,
+    'import json',
+    'def outcome(work, *given):',
+    '  try: return json.dumps(work(*given))',
+    '  except Exception: return "error"',
+    ...procedures.flatMap(([container, each], at) => [
+      'for b in ("k", "k", "j", 0, 1, -1, True, 1.0, None, 499):',
+      `  if outcome(f${at}, ${container}, b) != outcome(lambda a, b: ${each}, ${container}, b): print(${at}, b)`,
+    ]),
+    FENCE,
+  );
+  expect(await run(program)).toEqual({ exitCode: 0, stdout: '', stderr: '' });
+});
+
 test('a range that the worker counts through has the items that Python gives it', async () => {
   const bound = fc.oneof(fc.integer({ min: -6, max: 6 }), fc.constantFrom(2 ** 52 - 3, 2 ** 53, -(2 ** 52)));
   const ranges = fc

@@ -13,6 +13,10 @@ export function numberOf(operand: Scalar): number | undefined {
   return operand instanceof Float ? operand.value : undefined;
 }
 
+export function isTrue(value: Scalar): boolean {
+  return value instanceof Float ? value.value !== 0 : Boolean(value);
+}
+
 export function arithmetic(operator: Arithmetic, left: Scalar, right: Scalar): Scalar | undefined {
   if (typeof left === 'number' && typeof right === 'number') return onIntegers(operator, left, right);
   const a = numberOf(left);

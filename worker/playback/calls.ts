@@ -1,5 +1,14 @@
 /** Slices, and Python's everyday functions and methods, on a trace's copies. Each gives CPython's result, or refuses. */
-import { charactersOf, numberOf, type Scalar } from '../expressions/scalars';
+import {
+  absolute,
+  called,
+  integerOf,
+  joined,
+  resultOfTextMethod,
+  SPACE,
+  type Table as TableOf,
+} from '../expressions/builtins';
+import type { Scalar } from '../expressions/scalars';
 import { budgets } from '../protocol/budgets';
 import { type Description, Float } from '../python';
 import {
@@ -24,54 +33,18 @@ import {
 } from './operators';
 
 /** Each gives undefined where only Python can tell, as for arguments of another type. */
-type Table<Subject, Given = Operand> = Record<
-  string,
-  [maxGiven: number, (subject: Subject, ...given: Given[]) => Operand | undefined]
->;
+type Table<Subject, Given = Operand> = TableOf<Subject, Given, Operand>;
 
-/** Python's, which differs from `\s`. */
-const SPACE =
-  '\t\n\v\f\r\x1c\x1d\x1e\x1f \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a\u2028\u2029\u202f\u205f\u3000';
 const SPACES = new RegExp(`[${SPACE}]+`);
 const LINE_ENDS = ['\n', '\v', '\f', '\r', '\x1c', '\x1d', '\x1e', '\x85', '\u2028', '\u2029'];
 const LINE_END = new RegExp(['\r\n', ...LINE_ENDS].join('|'));
 const ITERABLES = ['list', 'tuple', 'deque', 'set', 'frozenset', 'dict_keys', 'dict_values', 'dict_items'];
 const DICTS = ['dict', 'OrderedDict', 'defaultdict', 'Counter'];
-/** Nested calls of `replace` or `join` multiply a text's length. */
-const MAX_MADE_CHARS = 1 << 20;
 
-const isAscii = (text: string): boolean => Buffer.byteLength(text) === text.length;
 const listOf = (items: Operand[]): Description => sequenceOf('list', items);
 
-function stripped(text: string, characters: string, sides: 'start' | 'end' | 'both'): string {
-  const [all, unwanted] = [Array.from(text), new Set(characters)];
-  const start = sides === 'end' ? 0 : all.findIndex((each) => !unwanted.has(each));
-  const end = sides === 'start' ? all.length : all.findLastIndex((each) => !unwanted.has(each)) + 1;
-  return start < 0 ? '' : all.slice(start, end).join('');
-}
-
-function joined(parts: string[], between: string): string | undefined {
-  const chars = parts.reduce((sum, part) => sum + part.length + between.length, 0);
-  return chars > MAX_MADE_CHARS ? undefined : parts.join(between);
-}
-
-function positionOf(text: string, part: string): number {
-  const at = text.indexOf(part);
-  return at < 0 ? at : charactersOf(text.slice(0, at)).length;
-}
-
-/** Those whose arguments are all texts. */
-const TEXT_METHODS: Table<string, string | undefined> = {
-  lower: [0, (text) => text.toLowerCase()],
-  upper: [0, (text) => text.toUpperCase()],
-  casefold: [0, (text) => (isAscii(text) ? text.toLowerCase() : undefined)],
-  isdigit: [0, (text) => (isAscii(text) ? /^\d+$/.test(text) : undefined)],
-  strip: [1, (text, characters = SPACE) => stripped(text, characters, 'both')],
-  lstrip: [1, (text, characters = SPACE) => stripped(text, characters, 'start')],
-  rstrip: [1, (text, characters = SPACE) => stripped(text, characters, 'end')],
-  find: [1, (text, part) => (part === undefined ? undefined : positionOf(text, part))],
-  count: [1, (text, part) => (part ? text.split(part).length - 1 : undefined)],
-  replace: [2, (text, part, other) => (part && other !== undefined ? joined(text.split(part), other) : undefined)],
+/** The methods of `str` that give a list. */
+const SPLITTERS: Table<string, string | undefined> = {
   split: [
     1,
     (text, part) =>
@@ -142,30 +115,7 @@ function sumOf(items: Scalar[]): Operand | undefined {
   return items.reduce((sum: Scalar, item) => calculated('+', sum, item), 0);
 }
 
-function absolute(value: Scalar): Operand | undefined {
-  const number = numberOf(value);
-  if (number === undefined) return undefined;
-  return value instanceof Float ? new Float(Math.abs(number)) : Math.abs(number);
-}
-
-function integerOf(value: Scalar): Operand | undefined {
-  const number = typeof value === 'string' && /^ *[-+]?\d+ *$/.test(value) ? Number(value) : numberOf(value);
-  // Adding zero turns -0 into 0.
-  const whole = Math.trunc(number ?? NaN) + 0;
-  return Number.isSafeInteger(whole) ? whole : undefined;
-}
-
 const textOf = (value: Scalar): Operand | undefined => (typeof value === 'string' ? value : described(value).text);
-
-function called<Subject, Given>(
-  table: Table<Subject, Given>,
-  name: string,
-  subject: Subject,
-  given: Given[],
-): Operand | undefined {
-  const [maxGiven = -1, method] = (Object.hasOwn(table, name) && table[name]) || [];
-  return given.length > maxGiven ? undefined : method?.(subject, ...given);
-}
 
 /** Undefined unless all are texts that a search cannot find in the middle of a character. */
 function textsOf(values: Operand[]): string[] | undefined {
@@ -184,7 +134,8 @@ function onText(text: string, name: string, given: Operand[]): Operand | undefin
   if (name === 'endswith') return endsIn(given)?.some((end) => text.endsWith(end));
   const isJoin = name === 'join' && given.length === 1;
   const texts = textsOf(isJoin ? itemsIn(given[0] ?? null) : given);
-  return texts && (isJoin ? joined(texts, text) : called(TEXT_METHODS, name, text, texts));
+  if (!texts) return undefined;
+  return isJoin ? joined(texts, text) : (resultOfTextMethod(name, text, texts) ?? called(SPLITTERS, name, text, texts));
 }
 
 /** What its start decides. */

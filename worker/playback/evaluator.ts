@@ -72,6 +72,8 @@ export function valueOf(node: Expression, names: Names): Operand {
       const left = of(node.left);
       return truthOf(left) === (node.kind === 'or') ? left : of(node.right);
     }
+    case 'conditional':
+      return of(truthOf(of(node.condition)) ? node.chosen : node.otherwise);
     case 'arithmetic':
       return calculated(node.operator, of(node.left), of(node.right));
     case 'comparison': {

@@ -1,8 +1,8 @@
 /** Python's everyday operators on the copies that a trace holds. Each gives CPython's result, or refuses. */
 import { VALUE_MARKER } from '../../base/secrets';
 import type { Arithmetic, Comparison } from '../../grammar/expression-tree';
-import { compare, isTrue } from '../expressions/evaluate';
-import { arithmetic, charactersOf, numberOf, type Scalar } from '../expressions/scalars';
+import { compare } from '../expressions/evaluate';
+import { arithmetic, charactersOf, isTrue, numberOf, type Scalar } from '../expressions/scalars';
 import { describeScalar } from '../inspector/snapshots/describing';
 import { budgets } from '../protocol/budgets';
 import { type Description, Float, type RefusalReason } from '../python';

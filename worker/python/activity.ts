@@ -67,6 +67,10 @@ export class Activity {
     return [...this.open.keys()];
   }
 
+  get isIdle(): boolean {
+    return this.open.size === 0;
+  }
+
   isRunning(thread: number): boolean {
     return this.open.has(thread);
   }

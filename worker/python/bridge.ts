@@ -10,6 +10,7 @@ import { Handles } from './handles';
 import { drop } from './holds';
 import { type KernelExit, KernelProcess } from './kernel-process';
 import type { Operations } from './operations';
+import { Readings } from './readings';
 import { Releases } from './releases';
 import type { PyObject, Value } from './values';
 
@@ -78,6 +79,7 @@ type Incoming =
  */
 export class Bridge {
   readonly activity = new Activity();
+  readonly readings = new Readings();
   /** Whether `activity` hears when Python waits for another thread. Set it before the start. */
   reportsWaits = false;
   /** A thread of the program's own has begun, or with no name ended. */
@@ -98,7 +100,7 @@ export class Bridge {
   private readonly contexts = new Map<number, PyObject | undefined>();
   /** The threads that, when they last spoke, found another stream in `sys.stdout`. */
   private readonly redirected = new Set<number>();
-  private readonly handles = new Handles();
+  private readonly handles = new Handles(this.readings);
   private readonly releases = new Releases(this.handles);
   private readonly failures = new Failures((error) => this.host.raised?.(error));
 
@@ -136,8 +138,23 @@ export class Bridge {
     ...parameters: Parameters<Operations[Name]>
   ): Promise<ReturnType<Operations[Name]>> {
     if (!this.kernel) return this.start().then(() => this.ask(thread, name, ...parameters));
+    this.readings.expire();
+    return this.request(thread, [thread, name, ...parameters]);
+  }
+
+  /** Asks what runs none of the program's code, once Python has started. The answer holds for that version of `readings`. */
+  async read<Name extends 'items' | 'readVariables'>(
+    thread: number,
+    name: Name,
+    ...parameters: Parameters<Operations[Name]>
+  ): Promise<[answer: ReturnType<Operations[Name]>, version: number]> {
+    const version = this.activity.isIdle ? this.readings.version : NaN;
+    return [await this.request(thread, [thread, name, ...parameters]), version];
+  }
+
+  private request<Result>(thread: number, message: unknown[]): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.send(thread, [thread, name, ...parameters], true);
+      this.send(thread, message, true);
       this.activity.resumed(thread);
       getOrCreate(this.requests, thread, () => []).push({ resolve, reject });
     });
@@ -280,6 +297,7 @@ export class Bridge {
   }
 
   private async answerCall(thread: number, number: number, values: Value[], starter: number): Promise<void> {
+    this.readings.expire();
     const { programThreads } = this.activity;
     const isOutermost = thread < 0 && !programThreads.has(thread);
     if (isOutermost) programThreads.set(thread, starter);
@@ -291,6 +309,7 @@ export class Bridge {
       // The settings go by another channel, and the call may have changed what is to stop its caller.
       // eslint-disable-next-line @typescript-eslint/no-misused-promises -- `finally` does wait for a promise.
       const result = await callback?.call(thread, values).finally(() => this.tracingSent);
+      this.readings.expire();
       this.send(
         thread,
         [thread, 'return', result],
@@ -298,6 +317,7 @@ export class Bridge {
         () => callback?.handsOver && [result].flat().forEach(drop),
       );
     } catch (error) {
+      this.readings.expire();
       this.send(thread, [thread, 'raise', this.failures.toPython(error)], willAnswer, () => dropException(error));
     }
     if (isOutermost) for (const known of [programThreads, this.contexts, this.redirected]) known.delete(thread);

@@ -1,4 +1,5 @@
 import { runInNewContext } from 'node:vm';
+import type { Readings } from './readings';
 import { Float, type ObjectOwner, PyObject } from './values';
 
 const MIN_COLLECTION_INTERVAL_MS = 200;
@@ -20,10 +21,15 @@ export class Handles implements ObjectOwner {
   private inMessage: PyObject[] = [];
   /** Made since the last collection. Most are released by then, and never need the registry, which is slow. */
   private readonly young = new Set<PyObject>();
-  private readonly registry = new FinalizationRegistry<number>((handle) => this.collected.push(handle));
+  private readonly registry = new FinalizationRegistry<number>((handle) => {
+    this.collected.push(handle);
+    this.readings.expire();
+  });
   private intervalMs = MIN_COLLECTION_INTERVAL_MS;
   private collector?: () => void;
   private collection?: NodeJS.Timeout;
+
+  constructor(private readonly readings: Readings) {}
 
   get hasUnused(): boolean {
     return this.dropped.length > 0 || this.collected.length > 0;
@@ -67,6 +73,7 @@ export class Handles implements ObjectOwner {
 
   unheld(object: PyObject): void {
     this.dropped.push(object);
+    this.readings.unheld(object);
   }
 
   mentioned(object: PyObject): void {

@@ -5,6 +5,7 @@ export * from './failures';
 export type * from './frames';
 export * from './holds';
 export * from './operations';
+export type * from './readings';
 export * from './tables';
 export type * from './tracing';
 export * from './values';

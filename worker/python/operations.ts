@@ -7,6 +7,7 @@ import type { Picture } from '../protocol/contents';
 import type { RowQuery } from '../protocol/snapshot';
 import type { ExpressionOperand, ExpressionReply, ExpressionSettings } from './expressions';
 import type { FrameOperations } from './frames';
+import type { Reading } from './readings';
 import type { TableOperations } from './tables';
 import type { Float, PyObject, Value } from './values';
 
@@ -113,7 +114,18 @@ export interface Operations extends TableOperations, FrameOperations {
   /** Its lines, each in parts: words, or a value's text, the place in it that matters and its names. */
   explanationOf(exception: Value): (string | [text: string, focus: number, names: string[]])[][];
   scoreOf(result: Value): [score: Float, feedback: string];
-  next(iteration: Value): [Value] | [];
+  /**
+   * Up to `count` items of an exact list or tuple from `position`, or else the iterator's next one. With a `path` they
+   * come with a reading for that file.
+   */
+  items(
+    iteration: Value,
+    position: number,
+    count: number,
+    path: string | null,
+    withContents: boolean,
+  ): [items: Value[], isSequence: boolean, isLast: boolean, Reading];
+  readVariables(path: string, values: PyObject[]): [Reading, copies: (string | null)[]];
   close(iteration: Value): null;
   exactContract(typeNames: string[]): PyObject;
   validate(contract: Value, value: Value): { value?: Value; problems?: string[] };

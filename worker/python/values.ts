@@ -58,6 +58,11 @@ export class PyObject extends Counted {
     super();
   }
 
+  /** An unchanged object keeps its earlier string, which the history then holds once. */
+  adoptCopy(copy: string | undefined): void {
+    if (this.copy !== copy) this.copy = copy;
+  }
+
   unheld(): void {
     this.owner?.unheld(this);
   }

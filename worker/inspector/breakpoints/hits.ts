@@ -1,7 +1,7 @@
 import type { Secrets } from '../../../base/secrets';
 import type { DebugExpression, HitCondition } from '../../../grammar/expression-tree';
 import { andThen, type Eventually } from '../../eventually';
-import { isTrue } from '../../expressions/evaluate';
+import { isTrue } from '../../expressions/scalars';
 import { ordered } from '../../expressions/scalars';
 import type { Site } from '../../interpreter/state';
 import type { Breakpoint } from '../../protocol/breakpoints';

@@ -4,12 +4,13 @@ import { blocksOf } from '../../../grammar/stoppable-lines';
 import type * as tree from '../../../grammar/tree';
 import { KediError } from '../../errors';
 import { andThen, type Eventually } from '../../eventually';
-import { drop, dropException, type RangeBounds, typeName, using, type Value } from '../../python';
+import { drop, dropException, typeName, type Value } from '../../python';
 import { Capture, type Scope, Semaphore, type Site } from '../state';
 import type { Executor, Outcome } from './executor';
 import { futureUsesOf } from './lanes/uses';
 import { endScope, inScope } from './lifetimes';
 import { runFragment } from './python/fragments';
+import { itemsOf } from './python/items';
 import { declare, refuseReserved } from './variables';
 
 export function executeIf(
@@ -138,26 +139,4 @@ async function executeMap(site: Site, passes: Scope[], body: tree.Statement[], e
     if (result.status === 'rejected' && result.reason !== failure?.reason) dropException(result.reason);
   if (failure) throw failure.reason;
   return returned;
-}
-
-interface LoopItems {
-  /** Undefined at the end. */
-  next(): Eventually<Value | undefined>;
-  close?(): Promise<unknown>;
-}
-
-/** Each item is a trip to CPython, except those of an exact `range`. */
-async function itemsOf(site: Site, iterable: tree.Python): Promise<LoopItems> {
-  const { lane } = site;
-  const iteration = (await runFragment(site, iterable, 'iteration')) as Value | RangeBounds;
-  if (Array.isArray(iteration)) return counting(...iteration);
-  return {
-    next: async () => (await lane.python('next', iteration))[0],
-    close: () => using(iteration, () => lane.python('close', iteration)),
-  };
-}
-
-function counting(...[start, stop, step]: RangeBounds): LoopItems {
-  let item = start - step;
-  return { next: () => (((item += step) - stop) * step < 0 ? item : undefined) };
 }

@@ -93,6 +93,8 @@ export class Executor {
 
 async function yieldToEventLoop(site: Site, statement: tree.Statement): Promise<void> {
   await setImmediate();
+  // A native library's thread, which Python does not count, may have called the program.
+  site.lane.bridge.readings.expire();
   await announce(site, statement);
 }
 

@@ -6,6 +6,7 @@ import {
   drop,
   Float,
   type FragmentPurpose,
+  hold,
   INSPECTOR_THREAD,
   PyObject,
   type Value,
@@ -15,7 +16,7 @@ import { deferReads, readFreely } from '../lanes/shared-reads';
 import { type Change, rebind, rebindAll } from '../variables';
 import { gather } from './globals';
 import { definitionOf, type Plan, planOf } from './plans';
-import { Shortcut } from './shortcuts';
+import { DirectCall, Shortcut, takeReading, type Used } from './shortcuts';
 
 /** What each fragment under way was given, by the number under which the kernel knows its globals. */
 const running = new Map<number, { bindings: Binding[]; values: unknown[] }>();
@@ -28,16 +29,35 @@ export function runFragment(site: Site, python: Python, purpose: FragmentPurpose
     // Only now, when CPython has accepted its syntax and given its warnings.
     plan.shortcut = null;
     return parse(python.source, purpose === 'effect').then((fragment) => {
-      plan.shortcut = fragment && new Shortcut(fragment);
+      plan.shortcut = fragment && new Shortcut(fragment, plan.names);
       return runFragment(site, python, purpose);
     });
   }
-  const { section } = site.lane;
-  const value = section && !readFreely(site, section, plan.names) ? undefined : plan.shortcut?.take(site.scope);
-  if (value === undefined) return runInPython(site, python, purpose, plan);
-  const target = plan.shortcut?.fragment.target;
-  const reads = site.lane.listener?.reads;
+  return plan.shortcut ? tryShortcut(site, python, purpose, plan, false) : runInPython(site, python, purpose, plan);
+}
+
+function tryShortcut(
+  site: Site,
+  python: Python,
+  purpose: FragmentPurpose,
+  plan: Plan,
+  hasRead: boolean,
+): Eventually<Value> {
+  const { section, listener } = site.lane;
+  if (section && !readFreely(site, section, plan.names)) return runInPython(site, python, purpose, plan);
+  const shortcut = plan.shortcut as Shortcut;
+  const value = shortcut.take(site, hasRead);
+  const { used, fragment } = shortcut;
+  if (value === undefined) {
+    if (!used || !shortcut.wantsReading) return runInPython(site, python, purpose, plan);
+    return takeReading(site, used).then(() => tryShortcut(site, python, purpose, plan, true));
+  }
+  const reads = listener?.reads;
   reads?.fragmentStarted(site, python);
+  if (used || value instanceof DirectCall) listener?.fragmentStarted();
+  if (value instanceof DirectCall) return callDirectly(site, value, used ?? []);
+  if (used) noteUsed(site, used);
+  const { target } = fragment;
   if (target === undefined) {
     reads?.fragmentEnded(site);
     return value;
@@ -46,13 +66,38 @@ export function runFragment(site: Site, python: Python, purpose: FragmentPurpose
   return isSameValue(value, binding.peek) ? null : andThen(rebind(site, target, binding, value), () => null);
 }
 
+async function callDirectly(site: Site, { procedure, given }: DirectCall, used: Used[]): Promise<Value> {
+  const { lane } = site;
+  const { readings } = lane.bridge;
+  const { version } = readings;
+  for (const [, object] of used) hold(object);
+  try {
+    const result = await lane.procedures.call(site, procedure, given.map(hold));
+    // The procedure may have changed them.
+    if (readings.version !== version && used.some(([, { copy }]) => copy !== undefined)) await takeReading(site, used);
+    noteUsed(site, used);
+    lane.listener?.reads?.fragmentEnded(site);
+    return result;
+  } finally {
+    for (const [, object] of used) drop(object);
+  }
+}
+
+/** As after a trip, which brings a copy of each object that could have changed. */
+function noteUsed(site: Site, used: Used[]): void {
+  for (const [binding, { copy, exact, type }] of used) {
+    const isFixed = exact && (type === 'str' || type === 'int' || type === 'bytes');
+    if (copy !== undefined && !isFixed) site.lane.listener?.changed(site, binding, true);
+  }
+}
+
 async function runInPython(site: Site, python: Python, purpose: FragmentPurpose, plan: Plan): Promise<Value> {
   const { lane, scope } = site;
   const { callerNames } = scope.modules;
   const mentioned = callerNames.length > 0 ? [...new Set([...plan.names, ...callerNames])] : plan.names;
   const wanted = plan.seesEverything ? scope.visibleNames() : mentioned;
-  // Nothing in a simple fragment is slow, and a generator would read only after its statement.
-  const atOnce = Boolean(plan.shortcut) || purpose === 'iteration';
+  // Nothing in a simple fragment without calls is slow, and a generator would read only after its statement.
+  const atOnce = plan.shortcut?.makesCalls === false || purpose === 'iteration';
   // Those that it must wait for are told again as they are read.
   const reads = purpose === 'contract' ? undefined : lane.listener?.reads;
   reads?.fragmentStarted(site, python);
@@ -106,8 +151,7 @@ function isSameValue(value: Value, before: unknown): boolean {
 function adoptCopy(site: Site, binding: Binding, given: unknown, copy: string): void {
   const sent = Object.hasOwn(given ?? {}, '$d') ? binding.peek : given;
   if (!(sent instanceof PyObject)) return;
-  // An unchanged object keeps its earlier string, which the history then holds once.
-  if (sent.copy !== copy) sent.copy = copy;
+  sent.adoptCopy(copy);
   site.lane.listener?.changed(site, binding, true);
 }
 

@@ -17,7 +17,7 @@ from . import fragments, lanes, program, signals
 from .compiling import Source
 from .contracts import supply_annotation_names
 from .promises import WaitingGlobals
-from .wire import FIXED_TYPES, History, export
+from .wire import export
 
 FILE_NAME = "<console>"
 #: Ends a blocking call on the main thread. Programs seldom handle it, and by default it is ignored.
@@ -56,11 +56,6 @@ def run_line(number: int, path: str, text: str, names: list[str], values: list[o
         if given.get(name, given) is not value and name[:2] != "__"
     ]
     return {"assigned": assigned, "result": [export(each) for each in results if each is not None]}
-
-
-def copies_of(values: list[object]) -> list[object]:
-    """For the history, of objects that may have been changed."""
-    return [History.copy(each) if History.copy and id(type(each)) not in FIXED_TYPES else None for each in values]
 
 
 def interrupt_line(number: int) -> None:

@@ -29,6 +29,8 @@ class Arguments(dict[str, object]):
 
 
 program_arguments = Arguments()
+#: As they were before the program could replace any.
+FIRST_BUILT_INS = dict(vars(builtins))
 
 
 class File:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from . import lanes
-from .wire import MAX_SAFE_INTEGER, export
+from .wire import MAX_SAFE_INTEGER
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,16 +23,18 @@ class Iteration:
         if getattr(type(iterable), "__iter__", None) is None:
             raise TypeError(f"a loop needs something iterable, but got {type(iterable).__name__}")
         self.iterator = iter(iterable)
+        #: An exact list or tuple is read by position, as its iterator would, so an item can be fetched again.
+        self.sequence = iterable if type(iterable) is list or type(iterable) is tuple else None
         #: A generator from the prelude goes on reading the variables of the fragment that made it.
         self.variables = variables
 
     def pull(self) -> list[object]:
-        """A list of the next item, or an empty one at the end."""
+        """A list of the iterator's next item, or an empty one at the end."""
         lane = lanes.this_thread.lane
         assert lane
         outer, lane.variables = lane.variables, self.variables
         try:
-            return [export(next(self.iterator))]
+            return [next(self.iterator)]
         except StopIteration:
             return []
         finally:

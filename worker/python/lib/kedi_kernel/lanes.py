@@ -11,6 +11,7 @@ import sys
 import threading
 from _contextvars import Context, copy_context
 from _queue import SimpleQueue
+from _thread import _count
 from itertools import count
 
 from . import failures, releasing
@@ -212,6 +213,8 @@ class _State:
     #: True in any process but the kernel's own: a spawned child that imports `kedi` has no worker either.
     forked = True
     deepest_callbacks = 0
+    #: Those that we have started, which never end.
+    threads = 0
 
 
 class _Thread(threading.local):
@@ -272,6 +275,10 @@ def known_number() -> int:
     """The same, but the inspector's, which never steps, for a thread that has none."""
     known = this_thread.lane or this_thread.program_thread
     return known.number if known else INSPECTOR
+
+
+def has_program_threads() -> bool:
+    return _count() != _state.threads
 
 
 def is_forked() -> bool:
@@ -337,6 +344,7 @@ def _serve_lane(lane: Lane) -> None:
 
 
 def _start_thread(name: str, target: Callable[..., None], *arguments: object) -> None:
+    _state.threads += 1
     usual = threading.stack_size(THREAD_STACK_BYTES)
     threading.Thread(name=name, target=target, args=arguments, daemon=True).start()
     threading.stack_size(usual)

@@ -39,7 +39,8 @@ OPERATIONS: dict[str, Operation] = {
     "writeOutput": on_first_use("program", "write_output"),
     "preludeValue": fragments.prelude_value,
     "shareFile": fragments.share_file,
-    "next": iteration.Iteration.pull,
+    "items": on_first_use("readings", "read_items"),
+    "readVariables": on_first_use("readings", "read_variables"),
     "close": iteration.Iteration.close,
     "exactContract": contracts.exact_contract,
     "validate": contracts.validate,
@@ -111,6 +112,6 @@ OPERATIONS: dict[str, Operation] = {
     "setPreludeName": on_first_use("changes", "set_prelude_name"),
     "runLine": on_first_use("console", "run_line"),
     "interruptLine": on_first_use("console", "interrupt_line"),
-    "copiesOf": on_first_use("console", "copies_of"),
+    "copiesOf": wire.copies_of,
     "runsProgramCode": on_first_use("changes", "runs_program_code"),
 }

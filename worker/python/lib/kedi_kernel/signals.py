@@ -25,6 +25,8 @@ class State:
     #: `Interrupts` in the worker.
     callback: int | None = None
     pending: BaseException | None = None
+    #: The signals for which the program has a handler.
+    handled: set[int] = set()  # noqa: RUF012
 
 
 class Guard:
@@ -63,7 +65,10 @@ def guard_handlers() -> None:
         return handler.handler if type(handler) is Guard else handler
 
     def signal(number: int, handler: object, /) -> object:
-        return unguarded(install(number, Guard(handler) if callable(handler) else handler))
+        before = install(number, Guard(handler) if callable(handler) else handler)
+        is_own = callable(handler) and handler is not _signal.default_int_handler
+        (State.handled.add if is_own else State.handled.discard)(number)
+        return unguarded(before)
 
     def getsignal(number: int, /) -> object:
         return unguarded(installed(number))

@@ -71,6 +71,11 @@ def hold_with_copy(value: object) -> Wire:
     return held
 
 
+def copies_of(values: list[object]) -> list[object]:
+    """For the history, of objects that may have been changed."""
+    return [History.copy(each) if History.copy and id(type(each)) not in FIXED_TYPES else None for each in values]
+
+
 def export(value: Any) -> object:
     kind = type(value)
     if kind is int:

@@ -1,0 +1,139 @@
+/** The worker fetches a loop's items ahead, and reads their fields itself, only for as long as nothing could change them. */
+import { expect, test } from 'vitest';
+import { history, why } from '../provenance/support';
+import { debug, FENCE, lines, run } from '../support';
+
+const OFF = { KEDI_DEBUGGER_SHORTCUTS: '0' };
+const RECORDS = '[rows: Any] = `[{"n": n} for n in range(40)]`';
+
+async function outputOf(...program: string[]): Promise<string> {
+  const [on, off] = await Promise.all([run(lines(...program)), run(lines(...program), { env: OFF })]);
+  expect(on).toEqual(off);
+  expect(on.stderr).toBe('');
+  return on.stdout;
+}
+
+test('a loop sees what its body does to the list and to the records ahead', async () => {
+  const changes = [
+    'rows.append({"n": 1000})',
+    'rows.pop(21)',
+    'rows.insert(0, {"n": 1000}) or row.update(n=0)',
+    'rows.clear()',
+    'rows[22].update(n=1000)',
+    'row.update(n=1000)',
+    'bump(rows)',
+  ];
+  const output = await outputOf(
+    '@bump(all: Any) -> int:',
+    '  `all[21]["n"] += 5`',
+    '  = `0`',
+    ...changes.flatMap((change, at) => [
+      `@sum${at}(last: int) -> int:`,
+      `  ${RECORDS}`,
+      '  [total: int] = `0`',
+      '  > loop [row]: `rows`:',
+      '    > if: `row["n"] == last`:',
+      `      [_: Any] = \`${change}\``,
+      '    [total] := `total + row["n"]`',
+      '  = `total`',
+      `> show: <\`sum${at}(20), sum${at}(20), sum${at}(39)\`>`,
+    ]),
+  );
+  expect(output.match(/\d+(?=,)/g)?.join(' ')).toBe('1780 1780 759 759 760 760 210 210 1758 1758 1760 1760 785 785');
+});
+
+test('finalizers run when they did, and what they change is seen', async () => {
+  const output = await outputOf(
+    FENCE,
+    'class Noisy:',
+    '  def __init__(self, n, log): self.n, self.log = n, log',
+    '  def __del__(self): self.log.append(self.n)',
+    FENCE,
+    '[log: Any] = `[]`',
+    '[things: Any] = `[Noisy(n, log) for n in range(30)]`',
+    '> loop [thing]: `things`:',
+    '  > if: `thing.n == 20`:',
+    '    > show: <`things.clear() or len(log)`>',
+    '> loop [i]: `range(4)`:',
+    '  [own: Any] = `Noisy(i, log)`',
+    '  [before: int] = `len(log)`',
+    '  [own] := `None`',
+    '  > show: <before> <`len(log)`>',
+  );
+  expect(output).toBe(lines('29', '30 31', '31 32', '32 33', '33 34'));
+});
+
+test('a built-in that the program replaces, in any way, is the one that is called', async () => {
+  const ways = ['setattr(builtins, "abs", mine)', 'define()'];
+  for (const way of ways) {
+    const output = await outputOf(
+      FENCE,
+      'import builtins',
+      'def mine(_): return 100',
+      'def define():',
+      '  global abs',
+      '  abs = mine',
+      FENCE,
+      '[total: int] = `0`',
+      '> loop [i]: `range(10)`:',
+      '  > if: `i == 8`:',
+      `    \`${way}\``,
+      '  [total] := `total + abs(-1)`',
+      '> show: <total>',
+    );
+    expect(output).toBe('208\n');
+  }
+});
+
+test('the items of a generator are made one at a time', async () => {
+  const output = await outputOf(
+    '> loop [row]: `({"n": print("made", n) or n} for n in range(6))`:',
+    '  > show: got <`row["n"]`>',
+  );
+  expect(output).toBe(lines(...[0, 1, 2, 3, 4, 5].flatMap((n) => [`made ${n}`, `got ${n}`])));
+});
+
+test('what a thread of the program changes is seen', async () => {
+  const output = await outputOf(
+    FENCE,
+    'import threading',
+    'def later(state):',
+    '  threading.Timer(0.01, state.update, kwargs={"done": True}).start()',
+    FENCE,
+    '[state: Any] = `{"done": False}`',
+    '@wait() -> str:',
+    '  > loop [i]: `range(10**9)`:',
+    '    > if: `state["done"]`:',
+    '      = seen',
+    '`later(state)`',
+    '> show: <wait()>',
+  );
+  expect(output).toBe('seen\n');
+});
+
+test('a late pass has the same stack, past values and origins, and fails at the same line', async () => {
+  const program = lines(
+    '@mark(row: Any, by: int) -> int:',
+    '  > if: `row["n"] > 18`:',
+    '    `row["seen"] = True`',
+    '  = `round(100 / (20 - row["n"])) * by`',
+    RECORDS,
+    '[total: int] = `0`',
+    '> loop [row]: `rows`:',
+    '  [cost: int] = `mark(row, abs(row["n"]))`',
+    '  [total] := `total + cost`',
+  );
+  const seen = async (env: Record<string, string>) => {
+    const session = await debug(program, { env });
+    let stop = await session.stopped();
+    const views: unknown[] = [stop.reason, await why(session, 'total'), await history(session, 'total')];
+    for (let steps = 0; steps < 14; steps++) {
+      views.push(stop.stack, await stop.locals(), await why(session, 'row'));
+      stop = await stop.back();
+    }
+    return views;
+  };
+  const [on, off] = await Promise.all([seen({}), seen(OFF)]);
+  expect(on[0]).toBe('exception');
+  expect(on).toEqual(off);
+});
