@@ -1,115 +1,133 @@
-/** Every limit on input, in one place. `docs/limits.md` states them for users. */
+/**
+ * Every limit on input, in one place. `npm run docs` lists them in `docs/limits.md`, under the headings given here and
+ * with the first sentence of each comment.
+ */
 export const limits = {
-  /** One `.kedi` file. */
+  // Refused past the limit
+  /** One `.kedi` file. A larger `.py` file can be imported, but not debugged. */
   sourceBytes: 8 * 1024 * 1024,
-  /** Memory follows tokens more than bytes. A line of Kedi has about ten, and a piece of Python is one. */
+  /** One file, at about ten a line. Memory follows tokens more than bytes. A piece of Python is one token. */
   sourceTokens: 1_000_000,
-  /** The files of one program, and their bytes and tokens together. */
+  /** All the files of a program. */
   sourceFiles: 1024,
   programBytes: 136 * 1024 * 1024,
   programTokens: 2_000_000,
-  /** Blocks within blocks, calls within call arguments, and brackets within a type. */
+  /** Nested blocks, calls or brackets. */
   nesting: 100,
-  /** Syntax errors reported for one file. */
-  diagnostics: 50,
   /** Procedure calls in progress on one lane. */
   callDepth: 1000,
   /** Passes of a conditional loop. The language fixes this one. */
   loopPasses: 10_000,
-  /** One message between the worker and Python, such as a text that is substituted or shown. */
+  /** A text that passes between Kedi and Python. It counts as escaped JSON. Values that stay in Python have no limit. */
   pythonMessageBytes: 64 * 1024 * 1024,
+  /** A DAP request; a larger one ends the session. */
   dapHeaderBytes: 8 * 1024,
   dapBodyBytes: 4 * 1024 * 1024,
-  /** One message from an adapter to our own client. It may hold a whole source file, escaped. */
+  /** A message from an adapter. Our own client reads it, and it may hold a whole source file, escaped. */
   adapterMessageBytes: 64 * 1024 * 1024,
-  /** A `.env` file, and also all that its references expand to. */
+  /** A `.env` file, expanded. */
   dotenvBytes: 1024 * 1024,
-  /** The wait for a `.env` that is a named pipe, whose password manager may have to be unlocked first. */
-  dotenvPipeMs: 30_000,
+  /** A `launch.json` or other settings file. The others are prompt words and the user's rows of debug adapters. */
+  settingsBytes: 1024 * 1024,
+  /** One `SKILL.md`. The language fixes this one. */
+  skillBytes: 256 * 1024,
   /** A source's path. For a deleted file, finding the nearest real directory costs a system call for each part. */
   pathChars: 4096,
-  /** A recording of model calls, which is read whole. */
+  /** A recording. It is read whole, and a call that would take it past this fails. */
   recordingBytes: 256 * 1024 * 1024,
-  /** A trace's file. Past it the oldest statements are dropped, and model calls last. */
-  traceBytes: 256 * 1024 * 1024,
-  /** One frame of a trace: its expanded size, that as a multiple of its stored size, and its JSON's values and depth. */
+  /**
+   * One frame of a trace. These are its expanded size, that as a multiple of its stored size, and its JSON's values and
+   * depth. A larger call is stored without its texts.
+   */
   traceFrameBytes: 32 * 1024 * 1024,
   traceExpansion: 100,
   traceFrameValues: 1_000_000,
   traceNesting: 256,
-  /** What the console gets of an opened trace: lines of its logpoints, or pieces of its output, and the latter's characters. */
-  traceLogLines: 10_000,
-  traceShownChars: 1024 * 1024,
-  /** The highest number of a model call in a trace. */
-  traceCalls: 10_000_000,
-  /** Characters of output, and again of errors, that a debug session keeps for Save Trace. */
-  savedOutputChars: 4 * 1024 * 1024,
-  /** Runs of one `> show:` whose output names it. Each is an event of its own, which would slow a flood severalfold. */
-  linkedShows: 10_000,
-  /** A provider's reply to one request. The longest answers of today's models take a few MiB. */
+  /** A provider's reply. The longest answers of today's models take a few MiB. */
   replyBytes: 64 * 1024 * 1024,
   /** A watch, a condition or a log message. */
   expressionChars: 1024,
-  /** One expression of the debugger: its steps of work or memory, and the text that must be searched for secrets. */
+  /** The work of evaluating one. A step is of work or memory, and the text is what must be searched for secrets. */
   expressionSteps: 20_000_000,
   expressionTextChars: 10_000_000,
-  /** A table that is copied as CSV. */
+  /** A table copied as CSV. */
   csvCells: 2_000_000,
   csvChars: 24 * 1024 * 1024,
-  /** Model calls that a debug session lists, and the characters of their texts. Past either, the oldest are dropped. */
-  modelCalls: 100_000,
-  modelCallChars: 32 * 1024 * 1024,
-  /** One search of those calls, which only a regular expression that backtracks comes near. */
-  callSearchMs: 10_000,
-  /** Characters of the answers that a debug session keeps for a restart. Past it the oldest are dropped. */
-  keptAnswerChars: 32 * 1024 * 1024,
-  /** Ended sessions whose answers and calls a VS Code window keeps. Past it the oldest is forgotten. */
-  keptSessions: 10,
-  /** Characters of the earlier turns, attachments and tool rounds kept for asking calls again. */
-  lastRequestChars: 32 * 1024 * 1024,
-  /** Requests of one `sample`, and how many of them are in flight together. */
+  /** Requests of one `sample`, in all and in flight. */
   samples: 50,
   samplesAtOnce: 10,
-  /** The wait for a worker and its Python to be ready. Setting up a Python environment does not count. */
-  workerReadyMs: 30_000,
-  /** The wait for an editor's terminal to start our relay. */
-  terminalReadyMs: 30_000,
-  /** A tool call as an approval prompt shows it. */
-  approvalChars: 8192,
-  /** How long a socket may take to show a listening run's token, and how many may be about it at once. */
-  attachMs: 10_000,
-  socketsBeforeToken: 16,
-  /** The output in a report, and the errors in a report or an export. Past either, the oldest are left out. */
-  reportOutputChars: 2_000_000,
-  sharedErrors: 1000,
-  /** The wait for a receiver to take one batch of an export, with its retries. */
-  exportWaitMs: 120_000,
-  /** A value in a failed assert or in an eval's row, and the rows that an eval lists as its worst. */
-  reportedValueChars: 240,
-  worstRows: 5,
-  /** Each of a dynamic workflow's code, result and output. */
+  /** A dynamic workflow's code, result or output. */
   workflowChars: 64_000,
-  /** One SKILL.md. The language fixes this one. */
-  skillBytes: 256 * 1024,
-  /** The wait for an MCP server to connect and list its tools, and for the result of one of them. */
-  mcpConnectMs: 60_000,
-  mcpCallMs: 300_000,
-  /** The wait for an ACP agent to start or to open a session, and to end a turn that is cancelled. */
-  acpSetUpMs: 120_000,
-  acpCancelMs: 5_000,
-  /** A `launch.json`, or the user's file of other debug adapters. */
-  settingsBytes: 1024 * 1024,
-  /** The wait for another debug adapter to connect. */
-  adapterDialMs: 30_000,
-  /** The sessions of our own MCP server, the output that each keeps, one reply, and one call's wait. */
+  /** A coding agent's sessions. One that has ended gives way to a new one. */
   agentSessions: 8,
-  /** Of one session, at a time. */
+  /** Child processes that one session debugs at a time. */
   agentChildren: 16,
   agentChildLevels: 4,
-  /** In one reply. */
+
+  // The oldest are dropped
+  /** A trace, which drops model calls last. */
+  traceBytes: 256 * 1024 * 1024,
+  /** What the console shows of an opened trace. Lines are of its logpoints, or pieces of its output. */
+  traceLogLines: 10_000,
+  traceShownChars: 1024 * 1024,
+  /** Output kept for Save Trace. Errors get as much again. */
+  savedOutputChars: 4 * 1024 * 1024,
+  /** The list of model calls, and their texts. */
+  modelCalls: 100_000,
+  modelCallChars: 32 * 1024 * 1024,
+  /** Answers kept for a restart. */
+  keptAnswerChars: 32 * 1024 * 1024,
+  /** Ended sessions whose answers VS Code keeps. Each window counts its own. */
+  keptSessions: 10,
+  /** Earlier turns and attachments kept for `sample`. */
+  lastRequestChars: 32 * 1024 * 1024,
+  /** Output and errors in a report. An export has as many errors. */
+  reportOutputChars: 2_000_000,
+  sharedErrors: 1000,
+  /** Output kept for a coding agent. */
+  agentOutputChars: 1_000_000,
+  /** Connections that have yet to show an attach token. */
+  socketsBeforeToken: 16,
+
+  // The rest is left out
+  /** Syntax errors of one file. */
+  diagnostics: 50,
+  /** Model calls in a trace. It bounds a call's number. */
+  traceCalls: 10_000_000,
+  /** Outputs of one `> show:` that link to it. Each is an event of its own, which would slow a flood severalfold. */
+  linkedShows: 10_000,
+  /** A tool call in an approval prompt. */
+  approvalChars: 8192,
+  /** A value in a failed assert or an eval's row. */
+  reportedValueChars: 240,
+  /** The worst rows that an eval lists. */
+  worstRows: 5,
+  /** One reply to a coding agent. Lists and texts come in pages of half its characters. */
+  agentReplyChars: 24_000,
   agentMemoryBytes: 2048,
   agentInstructions: 200,
-  agentOutputChars: 1_000_000,
-  agentReplyChars: 24_000,
+
+  // Longest waits
+  /** For Python to start. That includes the worker, but not setting up an environment. */
+  workerReadyMs: 30_000,
+  /** For an editor's terminal. It has to start our relay. */
+  terminalReadyMs: 30_000,
+  /** For a `.env` that is a named pipe. Its password manager may have to be unlocked first. */
+  dotenvPipeMs: 30_000,
+  /** For an attach token. */
+  attachMs: 10_000,
+  /** For a search of the calls. Only a regular expression that backtracks comes near. */
+  callSearchMs: 10_000,
+  /** For one batch of an export. That includes its retries. */
+  exportWaitMs: 120_000,
+  /** For an MCP server, and for one of its tools. */
+  mcpConnectMs: 60_000,
+  mcpCallMs: 300_000,
+  /** For an ACP agent to start, and to cancel a turn. Opening a session counts as starting. */
+  acpSetUpMs: 120_000,
+  acpCancelMs: 5_000,
+  /** For another debug adapter to connect. */
+  adapterDialMs: 30_000,
+  /** A coding agent's `timeoutMs`. */
   agentWaitMs: 3_600_000,
 } as const;

@@ -8,6 +8,7 @@ import { isPythonFile, isTraceFile } from '../launch/paths';
 import { statOf } from '../run/source-file';
 import type { WorkerProcess } from '../run/worker-process';
 import type { ExportOptions } from '../share/commands';
+import { DOCTOR_HELP, RUN_HELP } from './help-texts';
 import { withLocalAdapter } from './host';
 import { UNMASKED_OPTION } from './program-output';
 import { type Listening, runProgram, runRelay } from './run';
@@ -109,8 +110,8 @@ function takeOwnOptions(command: Command, words: string[], argv: string[]): stri
   return [...operands, ...unknown, ...literal];
 }
 
-/** Runs the command in `argv`, the words after the program's name, and sets the exit code. `worker` is for its program. */
-export async function runCommandLine(argv: string[], worker?: WorkerProcess): Promise<void> {
+/** The commands and their options, from which `--help` and the manual are written. */
+export function defineCommands(argv: string[], worker?: WorkerProcess): Command {
   const cli = new Command(name)
     .description(description)
     .version(version)
@@ -199,6 +200,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     .option('--listen <port>', 'let a debugger attach on this port, or with 0 on any free one', parsePort)
     .option('--wait', 'with --listen: start only once a debugger has attached')
     .option(UNMASKED_OPTION, 'leave secrets in standard output that goes to a pipe or a terminal')
+    .addHelpText('after', RUN_HELP)
     .passThroughOptions();
   addProgramCommand(
     'debug',
@@ -283,6 +285,7 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
     .option(...PYTHON_OPTION)
     .option('--model <id>', 'the model to examine, as provider:name')
     .option('--call', 'also make one tiny real model call, and report each step of it')
+    .addHelpText('after', DOCTOR_HELP)
     .action(async (program: string | undefined, options: PythonOption & { model?: string; call?: boolean }) => {
       if (program !== undefined) requireFile(program);
       process.exitCode = await (await import('./doctor')).runDoctor({ ...options, program });
@@ -296,6 +299,12 @@ export async function runCommandLine(argv: string[], worker?: WorkerProcess): Pr
       process.exitCode = await runRelay(tokenPath);
     });
 
+  return cli;
+}
+
+/** Runs the command in `argv`, the words after the program's name, and sets the exit code. `worker` is for its program. */
+export async function runCommandLine(argv: string[], worker?: WorkerProcess): Promise<void> {
+  const cli = defineCommands(argv, worker);
   const [first] = argv;
   if (first && (/\.kedi(trace)?$/.test(first) || isPythonFile(first)))
     cli.error(`error: put a command, such as run or debug, before ${asTextLine(first)}`);

@@ -10,14 +10,11 @@ function field<Schema extends z.ZodMiniType>(schema: Schema, description: string
 }
 
 export const launchSchema = z.object({
-  program: field(
-    z.optional(word),
-    'The .kedi or .py file to run, or the .keditrace file to open. A relative path starts at "cwd".',
-  ),
+  program: field(z.optional(word), 'The .kedi or .py file to run, or the .keditrace file to open.'),
   module: field(z.optional(word), 'A Python module to run in place of "program", as "python -m" does.'),
   cwd: field(
     z.optional(word),
-    "The working directory. The default is the program's directory, or for a module the current one.",
+    "The working directory, where relative paths start. The default is the program's, or for a module the current one.",
   ),
   args: field(z._default(z.array(text), []), "The program's arguments. No shell touches them."),
   env: field(
@@ -41,15 +38,12 @@ export const launchSchema = z.object({
   kediAdapter: field(z.optional(word), 'The same as "adapter", for editors that keep that field for themselves.'),
   promptWords: field(
     z.optional(word),
-    'A JSON file of the words to put around templates and claims, in place of the debugger\'s own. A relative path starts at "cwd".',
+    "A JSON file of the words to put around templates and claims, in place of the debugger's own.",
   ),
-  record: field(
-    z.optional(word),
-    'A recording to answer model requests from. What it lacks is sent and appended. A relative path starts at "cwd".',
-  ),
+  record: field(z.optional(word), 'A recording to answer model requests from. What it lacks is sent and appended.'),
   replay: field(
     z.optional(word),
-    'A recording or trace to answer every model request and MCP call from, with no key, provider or server. A relative path starts at "cwd".',
+    'A recording or trace to answer every model request and MCP call from, with no key, provider or server.',
   ),
   replayTools: field(
     z.optional(z.boolean()),
@@ -59,10 +53,7 @@ export const launchSchema = z.object({
     z.optional(z.number().check(z.gt(0, 'must be above 0'))),
     'US dollars. Once the run has cost more, it stops before its next request, and a run without debugging fails.',
   ),
-  trace: field(
-    z.optional(word),
-    'A .keditrace file to write the whole run to, for debugging when it is over. A relative path starts at "cwd".',
-  ),
+  trace: field(z.optional(word), 'A .keditrace file to write the whole run to, for debugging when it is over.'),
   test: field(
     z.optional(z.union([z.boolean(), word], 'must be true or the name of a case, as "procedure::case"')),
     'Run one @test case, as "procedure::case", or with true all of them, in place of the program.',

@@ -1,29 +1,35 @@
-/** How much of a stopped program is copied. Passing a budget cuts the snapshot, and never fails the program. */
+/**
+ * How much of a stopped program is copied. Passing a budget cuts the snapshot, and never fails the program. `npm run docs`
+ * lists these as it does `base/limits.ts`.
+ */
 export const budgets = {
+  /** A stack, and one frame's enclosing scopes. */
   frames: 256,
   closures: 16,
   /** Variables of one scope. */
   rows: 256,
   /** Levels below a variable. */
   depth: 6,
-  /** Children of one container, values under one variable, and values of one stop. */
+  /** Of one container, and below one variable. */
   children: 100,
   values: 150,
+  /** One stop. Past its characters, strings get a short preview. */
   stopValues: 4000,
   stopChars: 512 * 1024,
+  /** One string. */
   stringChars: 1024,
-  /** The history of a run: its statements, and the characters of the values that it has copied. */
+  /** What stepping back and `why` can reach. The characters are those of the copied values. */
   historyStatements: 100_000,
   historyChars: 48 * 1024 * 1024,
-  /** What a trace copies at its end and at its first errors: children of one container, and values in all. */
+  /** Larger copies at a trace's end and first errors. The children are of one container, and the values in all. */
   fullCopyChildren: 1000,
   fullCopyValues: 20_000,
   fullyCopiedErrors: 10,
   /** A prompt or an answer. */
   modelStringChars: 16 * 1024,
-  /** A text that is asked for whole. */
+  /** Copy Value. It asks for a text whole. */
   wholeTextChars: 4 * 1024 * 1024,
-  /** The rows for a client that names no count, and the most that one request gets. */
+  /** One page, by default and at most. */
   pageRows: 100,
   maxPageRows: 1000,
 } as const;

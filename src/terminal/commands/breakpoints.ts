@@ -169,7 +169,7 @@ export const breakpointCommands: Command[] = [
     aliases: ['cond'],
     parameters: 'N [CONDITION]',
     summary: "Set or remove a breakpoint's condition",
-    details: ['A condition is a Python expression, with no calls but len().', '  cond 1 name == "Fog" and left < 5'],
+    details: ['A condition is a Python expression. It runs none of your code.', '  cond 1 name == "Fog" and left < 5'],
     completes: 'value',
     run: changing((condition) => ({ condition })),
   },

@@ -17,7 +17,7 @@ import { stackCommands } from './stack';
 import { tableCommand } from './tables';
 import { print, valueCommands } from './values';
 
-const GROUPS: Record<string, Command[]> = {
+export const GROUPS: Record<string, Command[]> = {
   Running: [...runningCommands, ...recoveryCommands],
   Breakpoints: breakpointCommands,
   Values: [...valueCommands, tableCommand, ...provenanceCommands],
