@@ -3,6 +3,7 @@ import { cpSync, existsSync, readdirSync, readFileSync, symlinkSync } from 'node
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
+import { isWindows } from '../../base/platform';
 import { lines, Project, PYTHON, ROOT } from '../support';
 
 const git = (cwd: string, ...args: string[]) => execFileSync('git', args, { cwd, encoding: 'utf8' });
@@ -16,14 +17,18 @@ function copyOfCheckout(): string {
   return copy;
 }
 
-function expectDebugsExample(specifier: string): void {
+function expectInstallsLocally(specifier: string): void {
   const project = new Project({ 'package.json': JSON.stringify({ dependencies: { 'kedi-debugger': specifier } }) });
   execSync('npm install --prefer-offline --no-audit --no-fund', { cwd: project.dir });
   expect(readdirSync(project.path('node_modules')).filter((name) => !name.startsWith('.'))).toEqual(['kedi-debugger']);
   const licences = project.path('node_modules/kedi-debugger/dist/bundle/THIRD-PARTY-LICENSES.txt');
   expect(readFileSync(licences, 'utf8')).toMatch(/^undici .* \(MIT\)$/m);
 
-  const output = execSync('npx --offline kedi-debugger debug node_modules/kedi-debugger/examples/receipt.kedi', {
+  expectDebugs(project, 'npx --offline kedi-debugger', project.path('node_modules'));
+}
+
+function expectDebugs(project: Project, command: string, packages: string): void {
+  const output = execSync(`${command} debug "${join(packages, 'kedi-debugger/examples/receipt.kedi')}"`, {
     cwd: project.dir,
     env: project.environment({ KEDI_PYTHON: PYTHON }),
     input: lines('break 18', 'continue', 'print items[1].cents', 'continue'),
@@ -37,16 +42,34 @@ test("installed from npm pack's tarball, npx kedi-debugger debugs an example", (
   symlinkSync(join(ROOT, 'node_modules'), join(copy, 'node_modules'), 'junction');
   execSync('npm pack --silent', { cwd: copy });
   const tarball = readdirSync(copy).find((name) => name.endsWith('.tgz'))!;
-  expectDebugsExample(`file:${join(copy, tarball)}`);
+  expectInstallsLocally(`file:${join(copy, tarball)}`);
 });
 
-test('installed from a git URL, npx kedi-debugger debugs an example', () => {
+function gitUrlOfCheckout(): string {
   const copy = copyOfCheckout();
   git(copy, 'init', '--quiet');
   git(copy, 'add', '.');
   const settings = ['user.name=Test', 'user.email=test@example.com', 'commit.gpgsign=false'];
   git(copy, ...settings.flatMap((setting) => ['-c', setting]), 'commit', '--quiet', '--message', 'Copy');
-  expectDebugsExample(`git+${pathToFileURL(copy).href}`);
+  return `git+${pathToFileURL(copy).href}`;
+}
+
+test('installed from a git URL, npx kedi-debugger debugs an example', () => {
+  expectInstallsLocally(gitUrlOfCheckout());
+});
+
+test('installed from a git URL with --global, and then again over itself, kedi-debugger debugs an example', () => {
+  const project = new Project();
+  const url = gitUrlOfCheckout();
+  const prefix = project.path('my tools');
+  const npm = (command: string) => execSync(`npm ${command} --prefix "${prefix}"`, { cwd: project.dir }).toString();
+  const packages = npm('root --global').trim();
+  for (const flag of ['--global', '--location=global']) {
+    npm(`install ${flag} --prefer-offline --no-audit --no-fund ${url}`);
+    expect(readdirSync(packages)).toEqual(['kedi-debugger']);
+    expect(readdirSync(join(packages, 'kedi-debugger'))).not.toContain('node_modules');
+    expectDebugs(project, `"${join(prefix, isWindows ? '' : 'bin', 'kedi-debugger')}"`, packages);
+  }
 });
 
 test("the .vsix carries the licences of the adapter's packages", () => {
