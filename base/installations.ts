@@ -2,19 +2,35 @@
 import { accessSync, constants, readdirSync, realpathSync, statSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { basename, delimiter, dirname, isAbsolute, join } from 'node:path';
-import { isWindows } from './platform';
+import { defaultPythonCommand, isWindows } from './platform';
 
 export const COMMAND_SUFFIXES = isWindows ? ['.exe', '.bat', '.cmd', ''] : [''];
 
 /** A name on PATH, a whole path, or one under `~/`. A final `*` stands for a version, and the newest wins. */
 export function findCommand(name: string): string | undefined {
-  // A relative entry of PATH would come to mean a folder of the project.
-  const folders = (process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder));
+  const folders = foldersOf(process.env.PATH);
   const whole = name.startsWith('~/') ? join(homedir(), name.slice(2)) : name;
   return (isAbsolute(whole) ? [whole] : folders.map((folder) => join(folder, name)))
     .flatMap((path) => (path.endsWith('*') ? versionsOf(path.slice(0, -1)) : path))
     .flatMap((path) => COMMAND_SUFFIXES.map((suffix) => path + suffix))
     .find(isExecutable);
+}
+
+/** A relative entry of PATH would come to mean a folder of the project. */
+const foldersOf = (path = ''): string[] => path.split(delimiter).filter((folder) => isAbsolute(folder));
+
+const STORE_ALIASES = /[\\/]Microsoft[\\/]WindowsApps[\\/]?$/i;
+
+/**
+ * The commands that may start a Python of the system, the likeliest first. `python3` is often older than one beside it.
+ * On Windows, python.org's installer puts only the `py` launcher on PATH, and `python` is then the Microsoft Store's
+ * stub, which prints advice and fails. A Python from the Store has the stub's path, so it comes later, by name.
+ */
+export function systemPythons(path: string | undefined): [string, ...string[]] {
+  const folders = isWindows ? foldersOf(path).filter((folder) => !STORE_ALIASES.test(folder)) : [];
+  const found = ['python.exe', 'py.exe'].flatMap((name) => folders.map((folder) => join(folder, name)));
+  const [first, ...others] = [...found.filter(isExecutable), defaultPythonCommand];
+  return [first, ...others, 'python3.14', 'python3.13', 'python3.12', 'python3.11'];
 }
 
 const EXTENSION_HOMES = ['.vscode', '.vscode-server', '.vscode-insiders', '.vscode-oss', '.cursor'];

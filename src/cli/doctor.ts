@@ -87,7 +87,7 @@ async function examinePython(settings: PythonSettings): Promise<Finding> {
   const choice = managedPython(managed, selection.chosenBy);
   if (managed.state() === 'ready') return examineInterpreter(choice, settings);
   const obstacle = findObstacle(managed, settings.env);
-  if (obstacle !== undefined) return examineInterpreter(fallbackPython(obstacle), settings);
+  if (obstacle !== undefined) return examineInterpreter(fallbackPython(obstacle, settings.env), settings);
   const needs = `That needs Python 3.${OLDEST_MINOR_VERSION} or newer on PATH, and a package index.`;
   return {
     facts: [...describe(choice), `It is not set up yet: the first program with Python in it does that. ${needs}`],

@@ -1,8 +1,8 @@
-import { defaultPythonCommand } from '../../base/platform';
+import { systemPythons } from '../../base/installations';
 import type { PythonChoice } from '../../worker/protocol/messages';
 import { messageOf } from '../failures';
 import { ManagedEnvironment } from './managed';
-import { type PythonSettings, selectPython } from './selection';
+import { type PythonSettings, selectPython, type Variables } from './selection';
 import type { SetUpHost } from './set-up';
 
 export interface ChosenPython extends PythonChoice {
@@ -20,7 +20,7 @@ export async function choosePython(settings: PythonSettings, host: SetUpHost): P
     await setUp(managed, settings.env, host);
   } catch (error) {
     host.signal.throwIfAborted();
-    return fallbackPython(messageOf(error));
+    return fallbackPython(messageOf(error), settings.env);
   }
   return managedPython(managed, selectPython(settings).chosenBy);
 }
@@ -48,7 +48,7 @@ export function managedPython({ python }: ManagedEnvironment, chosenBy: string):
 
 export const BY_FALLBACK = 'falling back to PATH';
 
-export function fallbackPython(obstacle: string): ChosenPython {
+export function fallbackPython(obstacle: string, env: Variables): ChosenPython {
   const chosenBy = `${BY_FALLBACK}, as the managed environment cannot be set up: ${obstacle}`;
-  return { command: defaultPythonCommand, chosenBy, isFallback: true };
+  return { command: systemPythons(env.PATH)[0], chosenBy, isFallback: true };
 }

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { mkdir, readdir, rename, rm, writeFile } from 'node:fs/promises';
 import { delimiter, dirname, join, sep } from 'node:path';
-import { defaultPythonCommand } from '../../base/platform';
+import { systemPythons } from '../../base/installations';
 import { OLDEST_MINOR_VERSION } from '../../base/python-packages';
 import { type CommandOptions, runGuarded } from './guarded-command';
 import {
@@ -21,9 +21,6 @@ import type { Variables } from './selection';
 const THEIR_STAMP = '.kedi-editor-ready.json';
 /** Lies in a folder that we made, until its first set-up has run its course. Such a folder holds nothing of value. */
 const UNFINISHED = '.kedi-debugger-unfinished';
-
-/** A system's `python3` is often older than one installed beside it. */
-const BASE_PYTHONS = [defaultPythonCommand, 'python3.14', 'python3.13', 'python3.12', 'python3.11'];
 
 /** With pip's own retries, an offline launch would wait for more than a minute. Wheels run no code as they install. */
 const PIP_INSTALL =
@@ -137,7 +134,7 @@ export class Installation {
   }
 
   private async findBasePython(): Promise<string> {
-    for (const command of BASE_PYTHONS) {
+    for (const command of systemPythons(this.options.env.PATH)) {
       const facts = await probePython(command, this.options);
       if (facts?.isNewEnough) return facts.executable;
     }

@@ -33,8 +33,17 @@ print("\\nfacts " + json.dumps(facts))
 `;
 
 /** Undefined for a Python that does not run. */
-export async function probePython(command: string, options: CommandOptions): Promise<PythonFacts | undefined> {
-  const { succeeded, stdout } = await runGuarded([command, '-B', '-c', PROBE], options);
+export function probePython(command: string, options: CommandOptions): Promise<PythonFacts | undefined> {
+  return askPython(command, PROBE, options);
+}
+
+/** Runs ASCII `code` that prints a line of "facts" and JSON. It goes as one line, since `command` may be a shim. */
+export async function askPython<Facts>(
+  command: string,
+  code: string,
+  options: CommandOptions,
+): Promise<Facts | undefined> {
+  const { succeeded, stdout } = await runGuarded([command, '-B', '-c', `exec(${JSON.stringify(code)})`], options);
   const facts = /^facts (\{.*\})\r?$/m.exec(stdout)?.[1];
-  return succeeded && facts ? (JSON.parse(facts) as PythonFacts) : undefined;
+  return succeeded && facts ? (JSON.parse(facts) as Facts) : undefined;
 }

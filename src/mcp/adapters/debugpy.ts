@@ -4,7 +4,7 @@ import { limits } from '../../../base/limits';
 import { installCommand } from '../../../base/python-packages';
 import type { LaunchArguments } from '../../client/protocol';
 import { choosePython, fallbackPython, managedPython } from '../../python/choice';
-import { runGuarded } from '../../python/guarded-command';
+import { askPython } from '../../python/probe';
 import { ManagedEnvironment } from '../../python/managed';
 import { findObstacle } from '../../python/obstacle';
 import { type PythonSettings, selectPython } from '../../python/selection';
@@ -127,10 +127,8 @@ async function findDebugpy(
   return { python: executable, adapter: join(folder, 'adapter') };
 }
 
-async function probe(python: string, { cwd, env }: PythonSettings, signal: AbortSignal): Promise<Facts | undefined> {
-  const { stdout } = await runGuarded([python, '-B', '-c', PROBE], { cwd, env, signal });
-  const answer = /^facts (\{.*\})\r?$/m.exec(stdout)?.[1];
-  return answer ? (JSON.parse(answer) as Facts) : undefined;
+function probe(python: string, { cwd, env }: PythonSettings, signal: AbortSignal): Promise<Facts | undefined> {
+  return askPython(python, PROBE, { cwd, env, signal });
 }
 
 /** In the Python that a launch would get. Unlike a launch, this sets none up. */
@@ -149,7 +147,7 @@ function pythonAsItStands(settings: PythonSettings): string {
   if (command !== undefined) return command;
   const managed = new ManagedEnvironment(settings.env);
   const obstacle = managed.state() === 'ready' ? undefined : findObstacle(managed, settings.env);
-  return (obstacle === undefined ? managedPython(managed, chosenBy) : fallbackPython(obstacle)).command;
+  return (obstacle === undefined ? managedPython(managed, chosenBy) : fallbackPython(obstacle, settings.env)).command;
 }
 
 function reachListener(host: string, port: number, signal: AbortSignal): Promise<Link> {
