@@ -18,6 +18,7 @@ const BUNDLES = {
   adapter: './src/adapter/serve.ts',
   'command-line': './src/cli/command-line.ts',
   doctor: './src/cli/doctor.ts',
+  guard: './src/python/guard.ts',
   'mcp-server': './src/mcp/server.ts',
   'js-debug-host': './src/mcp/js-debug/host.ts',
   'javascript-outline': './src/mcp/tests/javascript-outline.ts',

@@ -1,21 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { join } from 'node:path';
 import { endProcessTree, newTreeMarker, processTreeOptions } from '../../base/platform';
 import type { Variables } from './selection';
-
-/**
- * Stands between us and a command that would outlive our being killed, as pip does. Its stdin closes however we end,
- * and then it kills its own process group. On Windows that call ends only the guard, whose child dies with it.
- */
-const GUARD = `
-delete process.env.ELECTRON_RUN_AS_NODE;
-const [command, ...args] = process.argv.slice(1);
-require('node:child_process')
-  .spawn(command, args, { stdio: ['ignore', 1, 2], windowsHide: true })
-  .on('error', (error) => { console.error(error.message); process.exit(1); })
-  .on('exit', (code) => process.exit(code ?? 1));
-process.stdin.on('close', () => process.kill(0, 'SIGKILL')).resume();
-`;
 
 const KEPT_CHARS = 16 * 1024;
 
@@ -38,7 +25,7 @@ export async function runGuarded(argv: string[], options: CommandOptions): Promi
   const { cwd, env, signal, keptChars = KEPT_CHARS } = options;
   signal.throwIfAborted();
   const marker = newTreeMarker();
-  const guard = spawn(process.execPath, ['-e', GUARD, '--', ...argv], {
+  const guard = spawn(process.execPath, [join(import.meta.dirname, 'guard.cjs'), ...argv], {
     ...processTreeOptions,
     cwd,
     // In an editor, our Node may be its Electron.

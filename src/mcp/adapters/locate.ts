@@ -1,9 +1,8 @@
 /** Finds an adapter that is installed. Nothing is ever downloaded. */
-import { execFile } from 'node:child_process';
 import { dirname, join } from 'node:path';
-import { promisify } from 'node:util';
 import { COMMAND_SUFFIXES, extensionFolders, findCommand } from '../../../base/installations';
 import { limits } from '../../../base/limits';
+import { runGuarded } from '../../python/guarded-command';
 import { statOf } from '../../run/source-file';
 import type { Row, Whereabouts } from './row';
 
@@ -43,7 +42,7 @@ function search({ given, commands = [], extension, file }: Whereabouts): Omit<In
 
 /** NaN if it does not say. A distribution's own version may come first, in brackets. */
 async function majorVersionOf(path: string): Promise<number> {
-  const options = { timeout: limits.adapterDialMs, windowsHide: true };
-  const { stdout } = await promisify(execFile)(path, ['--version'], options).catch(() => ({ stdout: '' }));
+  const options = { cwd: '.', env: process.env, signal: AbortSignal.timeout(limits.adapterDialMs) };
+  const { stdout } = await runGuarded([path, '--version'], options).catch(() => ({ stdout: '' }));
   return Number(/(\d+)\.\d/.exec(stdout.replace(/\(.*?\)/g, ''))?.[1]);
 }

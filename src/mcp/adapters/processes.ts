@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import spawn from 'cross-spawn';
 import type { DapClient } from '../../client/client';
 import type { Variables } from '../../python/selection';
 import { ProcessTree } from '../../../base/process-tree';
+import { spawnCommand } from '../../../base/spawn-command';
 import { statOf } from '../../run/source-file';
 import type { OutputListener } from '../adapter';
 
@@ -50,7 +50,7 @@ export class SessionProcesses {
     // Node would report it as a missing command.
     if (!statOf(cwd)?.isDirectory()) throw new Error(`The working directory ${cwd} does not exist.`);
     const tree = new ProcessTree((options, marker) =>
-      spawn(command, args, {
+      spawnCommand([command, ...args], {
         ...options,
         cwd,
         windowsVerbatimArguments: isVerbatim,

@@ -10,13 +10,13 @@ import {
   RequestError,
   type ToolCallUpdate,
 } from '@agentclientprotocol/sdk';
-import spawn from 'cross-spawn';
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { Readable, Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 import { limits } from '../../../base/limits';
 import { ProcessTree } from '../../../base/process-tree';
+import { spawnCommand } from '../../../base/spawn-command';
 import type { AgentCommand } from './outside-agent';
 
 const STDERR_LINES = 40;
@@ -37,7 +37,7 @@ export class Connection {
   constructor(private readonly command: AgentCommand) {
     const { words, cwd, env } = command;
     this.tree = new ProcessTree((options, marker) =>
-      spawn(words[0] as string, words.slice(1), { ...options, cwd, env: { ...process.env, ...env, [marker]: '1' } }),
+      spawnCommand(words, { ...options, cwd, env: { ...process.env, ...env, [marker]: '1' } }),
     );
     const { stdin, stdout, stderr } = this.tree.child as ChildProcessWithoutNullStreams;
     createInterface({ input: stderr }).on('line', (line) => {
