@@ -1,4 +1,5 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { realPath } from '../run/source-file';
 import type { DapClient } from './client';
 import type { Place } from './places';
 
@@ -22,7 +23,8 @@ export interface Breakpoint extends Options {
 /** The protocol replaces a whole group at a time: a file's lines, or all those of another kind. */
 export type Group = { kind: 'line'; path: string } | { kind: Exclude<Location['kind'], 'line'> };
 
-export const keyOf = (group: Group): string => (group.kind === 'line' ? `line ${group.path}` : group.kind);
+/** One file has one group, however its path is spelled. */
+export const keyOf = (group: Group): string => (group.kind === 'line' ? `line ${realPath(group.path)}` : group.kind);
 
 /** The breakpoints that an adapter has been sent, and the latest status of each. */
 export class Breakpoints {

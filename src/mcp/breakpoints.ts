@@ -1,6 +1,6 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { resolve } from 'node:path';
-import type { Breakpoint, Options, Location } from '../client/breakpoints';
+import { type Breakpoint, type Group, keyOf, type Options, type Location } from '../client/breakpoints';
 import { shortPath } from '../client/places';
 import type { Target } from '../client/target';
 import type { PlacedRow, RequestedBreakpoints } from './adapter';
@@ -93,8 +93,12 @@ export class Breakpoints {
 
   private async setLines(rows: PlacedRow[]): Promise<void> {
     const { base, config } = this.session.plan;
-    const byFile = new Map<string, Breakpoint[]>();
-    if (rows.length === 0) for (const { site } of this.sent.all) if (site.kind === 'line') byFile.set(site.path, []);
+    const byFile = new Map<string, [Group, Breakpoint[]]>();
+    const add = (file: Group, added: Breakpoint[]): void => {
+      const key = keyOf(file);
+      byFile.set(key, [file, [...(byFile.get(key)?.[1] ?? []), ...added]]);
+    };
+    if (rows.length === 0) for (const { site } of this.sent.all) if (site.kind === 'line') add(site, []);
     for (const { path: given = this.session.testFile ?? config.program, line, lines, column, ...options } of rows) {
       if (typeof given !== 'string') throw new Error('A row of "breakpoints" needs "path" in this session.');
       if (line === undefined && !lines) throw new Error('A row of "breakpoints" needs "lines" or "line".');
@@ -102,9 +106,9 @@ export class Breakpoints {
       const added = [line ?? [], lines ?? []]
         .flat()
         .map((at) => this.checked({ kind: 'line', path, line: at, column }, options));
-      byFile.set(path, [...(byFile.get(path) ?? []), ...added]);
+      add({ kind: 'line', path }, added);
     }
-    for (const [path, breakpoints] of byFile) await this.sent.replace({ kind: 'line', path }, breakpoints);
+    for (const [file, breakpoints] of byFile.values()) await this.sent.replace(file, breakpoints);
   }
 
   private async setFunctions(rows: NamedRow[]): Promise<void> {

@@ -34,7 +34,8 @@ export class BreakpointList {
   }
 
   at(site: Location): Breakpoint[] {
-    return this.all.filter((each) => isDeepStrictEqual(each.site, site));
+    const identity = (each: Location): object => ({ ...each, path: keyOf(each) });
+    return this.all.filter((each) => isDeepStrictEqual(identity(each.site), identity(site)));
   }
 
   withIds(ids: number[] = []): Breakpoint[] {
