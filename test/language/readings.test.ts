@@ -42,6 +42,25 @@ test('a loop sees what its body does to the list and to the records ahead', asyn
   expect(output.match(/\d+(?=,)/g)?.join(' ')).toBe('1780 1780 759 759 760 760 210 210 1758 1758 1760 1760 785 785');
 });
 
+test('what a trip brings for the statements after it is not used once something has changed', async () => {
+  const output = await outputOf(
+    '@spoil(all: Any, at: int) -> Any:',
+    '  `at == 20 and all.insert(21, {"n": 500})`',
+    '  = `[at] if at != 30 else [at, at]`',
+    RECORDS,
+    '[seen: list[int]] = `[]`',
+    '[total: int] = `0`',
+    '> loop [row]: `rows`:',
+    '  [pair: list[int]] = `list(spoil(rows, row["n"])) if row["n"] % 10 == 0 else [row["n"]]`',
+    '  `seen.extend(pair) or row["n"] == 35 and rows[37].update(n=1001)`',
+    '  [total] := `total + len(pair) + pair[0] + len(seen)`',
+    '> show: <total> <`sum(seen)`>',
+  );
+  expect(output).toBe('3158 2275\n');
+  const mistyped = lines('> loop [i]: `range(9)`:', '  [some: list[int]] = `[1, i if i < 8 else "x"]`');
+  expect((await run(mistyped)).stderr).toContain('some must be list[int]');
+});
+
 test('finalizers run when they did, and what they change is seen', async () => {
   const output = await outputOf(
     FENCE,

@@ -77,9 +77,9 @@ const referee = (fragments: string[], rows: string[][]) => [
 ];
 
 /** Every expression and statement meets every row. The first row is CPython's, as each fragment's first run is. */
-function trial(expressions: string[], statements: string[], rows: string[][]): string {
+function trial(expressions: string[], statements: string[], rows: string[][], isTwice = false): string {
   const bodies = [
-    ...expressions.map((each) => [`  = \`${each}\``]),
+    ...expressions.map((each) => [...(isTwice ? [`  [first: Any] = \`${each}\``] : []), `  = \`${each}\``]),
     ...statements.map((each) => [`  \`${each}\``, '  = `a`']),
   ];
   return lines(
@@ -158,7 +158,9 @@ test('built-ins and methods of str give what CPython gives, mostly without a tri
     [[...ofAny, ...ofTexts], text],
   ] as const) {
     const rows = fc.sample(fc.tuple(operand, operand, small), { seed: 21, numRuns: 120 });
-    expect(tripsOf(await run(trial([...expressions], [], rows)))).toBeLessThan(expressions.length * rows.length * 0.5);
+    // Twice, since asking CPython whether a built-in is the standard one is not worth it for a single fragment.
+    const trips = tripsOf(await run(trial([...expressions], [], rows, true)));
+    expect(trips).toBeLessThan(expressions.length * rows.length);
   }
 });
 

@@ -142,8 +142,11 @@ export class Bridge {
     return this.request(thread, [thread, name, ...parameters]);
   }
 
-  /** Asks what runs none of the program's code, once Python has started. The answer holds for that version of `readings`. */
-  async read<Name extends 'items' | 'readVariables'>(
+  /**
+   * Asks for a reading, once Python has started, and gives the version of `readings` for which it holds. If the request
+   * may run the program's code, the caller first has those expire.
+   */
+  async read<Name extends 'items' | 'readVariables' | 'runAndRead'>(
     thread: number,
     name: Name,
     ...parameters: Parameters<Operations[Name]>

@@ -7,7 +7,7 @@ import type { Picture } from '../protocol/contents';
 import type { RowQuery } from '../protocol/snapshot';
 import type { ExpressionOperand, ExpressionReply, ExpressionSettings } from './expressions';
 import type { FrameOperations } from './frames';
-import type { Reading } from './readings';
+import type { ItemsAnswer, ItemsQuery, VariablesAnswer } from './readings';
 import type { TableOperations } from './tables';
 import type { Float, PyObject, Value } from './values';
 
@@ -114,18 +114,20 @@ export interface Operations extends TableOperations, FrameOperations {
   /** Its lines, each in parts: words, or a value's text, the place in it that matters and its names. */
   explanationOf(exception: Value): (string | [text: string, focus: number, names: string[]])[][];
   scoreOf(result: Value): [score: Float, feedback: string];
+  /** With a `path`, they come with a reading for that file. */
+  items(path: string | null, query: ItemsQuery): ItemsAnswer;
+  readVariables(path: string, values: PyObject[]): VariablesAnswer;
   /**
-   * Up to `count` items of an exact list or tuple from `position`, or else the iterator's next one. With a `path` they
-   * come with a reading for that file.
+   * `run`, and then whatever of these can be told: what the validator gives for the result, a reading of these objects
+   * and the valid result, and a sequence's items.
    */
-  items(
-    iteration: Value,
-    position: number,
-    count: number,
-    path: string | null,
-    withContents: boolean,
-  ): [items: Value[], isSequence: boolean, isLast: boolean, Reading];
-  readVariables(path: string, values: PyObject[]): [Reading, copies: (string | null)[]];
+  runAndRead(
+    request: Parameters<Operations['run']>,
+    path: string,
+    validator: Value,
+    handles: number[] | null,
+    query: ItemsQuery | null,
+  ): [reply: Value[], ahead: [valid: PyObject | null, VariablesAnswer, ItemsAnswer | null] | null];
   close(iteration: Value): null;
   exactContract(typeNames: string[]): PyObject;
   validate(contract: Value, value: Value): { value?: Value; problems?: string[] };

@@ -2,6 +2,7 @@
 import { KediError } from '../../errors';
 import { Float, PyObject, typeName, type Value } from '../../python';
 import type { Contract, Site } from '../state';
+import { Forecast } from './python/forecasts';
 
 export const TEXT: Contract = { written: 'str', exact: ['str'] };
 
@@ -23,8 +24,14 @@ export async function validatorOf(site: Site, contract: Contract): Promise<Value
   return (contract.validator ??= await site.lane.python('exactContract', contract.exact ?? []));
 }
 
-async function validateInPython(site: Site, contract: Contract, value: Value, subject: string): Promise<Value> {
-  const outcome = await site.lane.python('validate', await validatorOf(site, contract), value);
+function validateInPython(site: Site, contract: Contract, value: Value, subject: string): Value | Promise<Value> {
+  return site.lane.bridge.readings.takeValid(value, contract.validator) ?? askValidator(site, contract, value, subject);
+}
+
+async function askValidator(site: Site, contract: Contract, value: Value, subject: string): Promise<Value> {
+  const validator = await validatorOf(site, contract);
+  Forecast.latest?.validator.note(validator);
+  const outcome = await site.lane.python('validate', validator, value);
   if (outcome.problems) throw mismatch(contract, value, subject, contract.exact ? [] : outcome.problems);
   return outcome.value === undefined ? value : outcome.value;
 }

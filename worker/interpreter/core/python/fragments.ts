@@ -8,12 +8,14 @@ import {
   type FragmentPurpose,
   hold,
   INSPECTOR_THREAD,
+  type Operations,
   PyObject,
   type Value,
 } from '../../../python';
 import { type Binding, Capture, type Site } from '../../state';
 import { deferReads, readFreely } from '../lanes/shared-reads';
 import { type Change, rebind, rebindAll } from '../variables';
+import { Forecast } from './forecasts';
 import { gather } from './globals';
 import { definitionOf, type Plan, planOf } from './plans';
 import { DirectCall, Shortcut, takeReading, type Used } from './shortcuts';
@@ -49,8 +51,9 @@ function tryShortcut(
   const value = shortcut.take(site, hasRead);
   const { used, fragment } = shortcut;
   if (value === undefined) {
+    if (shortcut.lacksReading) Forecast.latest?.wantReading(plan.names);
     if (!used || !shortcut.wantsReading) return runInPython(site, python, purpose, plan);
-    return takeReading(site, used).then(() => tryShortcut(site, python, purpose, plan, true));
+    return takeReading(site, used, shortcut.noteUse).then(() => tryShortcut(site, python, purpose, plan, true));
   }
   const reads = listener?.reads;
   reads?.fragmentStarted(site, python);
@@ -110,8 +113,7 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
   lane.listener?.fragmentStarted();
   const runNumber = ++runCount;
   running.set(runNumber, { bindings, values });
-  const replying = lane.python(
-    'run',
+  const request: Parameters<Operations['run']> = [
     plan.number,
     plan.isCompiled ? null : [path, ...definitionOf(python, purpose)],
     purpose,
@@ -120,10 +122,13 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
     bindings.length,
     hasPromises,
     runNumber,
-  );
+  ];
+  const forecast = plan.isCompiled && scope.modules.parseFragment ? (plan.forecast ??= new Forecast()) : undefined;
+  const replying = forecast ? forecast.run(site, request) : lane.python('run', ...request);
   held.forEach(drop); // The request holds them from here on.
   const reply = await replying.finally(() => running.delete(runNumber));
   plan.isCompiled = true;
+  Forecast.latest = forecast;
 
   const changes: Change[] = [];
   for (let at = 1; at < reply.length; at += 2) {

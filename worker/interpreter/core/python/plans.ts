@@ -9,6 +9,7 @@ import { memoized } from '../../../../base/maps';
 import type { Program, Python } from '../../../../grammar/tree';
 import type { FragmentForm, FragmentPurpose } from '../../../python';
 import type { Site } from '../../state';
+import type { Forecast } from './forecasts';
 import type { Shortcut } from './shortcuts';
 
 /** Kedi's own names are ASCII, but a Python function may give a query any. */
@@ -23,6 +24,8 @@ export interface Plan {
   isCompiled: boolean;
   /** Null if it can have none, and undefined until that is known. */
   shortcut: Shortcut | null | undefined;
+  /** Made at its second trip, unless every fragment is to run in CPython. */
+  forecast: Forecast | undefined;
 }
 
 const plans = new WeakMap<Python, Plan>();
@@ -40,6 +43,7 @@ export function planOf(site: Site, python: Python, purpose: FragmentPurpose): Pl
     seesEverything: REFLECTION.test(python.source) || preludeReflects(site.scope.activation.module.source.program),
     isCompiled: false,
     shortcut: mayTakeShortcut ? undefined : null,
+    forecast: undefined,
   };
   plans.set(python, plan);
   return plan;

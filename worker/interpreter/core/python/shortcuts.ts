@@ -11,7 +11,7 @@ import type { Scalar } from '../../../expressions/scalars';
 import { Float, type Part, PyObject, SHORT_TEXT_CHARS, type Value } from '../../../python';
 import { type Binding, Capture, type Procedure, type Site } from '../../state';
 
-/** After this many failures in a row, or this many more useless readings than useful ones, trying costs more than it saves. */
+/** After this many failures in a row, or as many readings that saved no trip, trying costs more than it saves. */
 const MAX_MISSES = 16;
 
 function isSmall(value: Value | Capture | undefined): value is Scalar {
@@ -40,7 +40,8 @@ export class DirectCall {
 export class Shortcut implements ScalarNames {
   /** After `take`, if that relied on a reading or lacked one: the objects that the fragment mentions. */
   used: Used[] | undefined = undefined;
-  /** After `take` has failed: whether a reading of those could help. */
+  /** After `take` has failed: whether a reading of those could have helped, and whether one is worth a trip. */
+  lacksReading = false;
   wantsReading = false;
   readonly makesCalls: boolean;
   private site: Site | undefined = undefined;
@@ -58,7 +59,7 @@ export class Shortcut implements ScalarNames {
   /** The fragment's value, or the one that it assigns. Undefined where CPython has to run it. */
   take(site: Site, isAfterReading: boolean): Value | DirectCall | undefined {
     this.used = undefined;
-    this.wantsReading = false;
+    this.lacksReading = this.wantsReading = false;
     if (this.misses >= MAX_MISSES) return undefined;
     const { value, target } = this.fragment;
     this.site = site;
@@ -66,17 +67,21 @@ export class Shortcut implements ScalarNames {
       if (target !== undefined && !isSmall(valueIn(site.scope.find(target)))) giveUp();
       const result = (value.kind === 'call' && this.directCall(value.of, value.given)) || this.small(value);
       this.misses = 0;
-      if (isAfterReading && this.uselessReadings > 0) this.uselessReadings--;
+      // The reading took a trip too, but a call from Python would have taken two.
+      if (this.used && (!isAfterReading || result instanceof DirectCall)) site.lane.bridge.readings.noteUse();
       return result;
     } catch {
-      if (isAfterReading) this.uselessReadings++;
-      this.wantsReading &&= !isAfterReading && this.uselessReadings < MAX_MISSES && site.lane.bridge.activity.isIdle;
+      this.lacksReading &&= !isAfterReading && site.lane.bridge.activity.isIdle;
+      this.wantsReading = this.lacksReading && this.uselessReadings++ < MAX_MISSES;
       if (!this.wantsReading) this.misses++;
       return undefined;
     } finally {
       this.site = undefined;
     }
   }
+
+  /** Its latest reading has saved a trip. */
+  readonly noteUse = (): void => void (this.uselessReadings = 0);
 
   read(name: string): Part {
     const { scope, lane } = this.site as Site;
@@ -114,7 +119,7 @@ export class Shortcut implements ScalarNames {
       this.used.push([binding, value]);
       if (!readings.contentsOf(value)) isRead = false;
     }
-    this.wantsReading = !isRead;
+    this.lacksReading = !isRead;
     if (!isRead) giveUp();
   }
 
@@ -139,11 +144,11 @@ export class Shortcut implements ScalarNames {
 }
 
 /** Has the kernel tell of these objects and of the file's built-ins, and copy the objects for the history. */
-export async function takeReading({ lane, scope }: Site, used: Used[]): Promise<void> {
+export async function takeReading({ lane, scope }: Site, used: Used[], onUse?: () => void): Promise<void> {
   const { bridge } = lane;
   const { path } = scope.activation.module.source;
   const objects = used.map(([, object]) => object);
   const [[reading, copies], version] = await bridge.read(lane.thread, 'readVariables', path, objects);
   objects.forEach((object, at) => object.adoptCopy(copies[at] ?? object.copy));
-  if (reading && version === bridge.readings.version) bridge.readings.add(path, objects, reading);
+  if (reading && version === bridge.readings.version) bridge.readings.add(path, objects, reading, onUse);
 }

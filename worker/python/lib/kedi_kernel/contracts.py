@@ -76,7 +76,7 @@ def exact_contract(names: list[str]) -> object:
 
 def validate(contract: Contract, value: object) -> dict[str, object]:
     """Gives the `value` to store, nothing if that is the same object, or the `problems`."""
-    if (plain := _plain_copy(contract.annotation, value)) is not None:
+    if (plain := plain_copy(contract.annotation, value)) is not None:
         return {"value": export(plain)}
     from pydantic import ValidationError
 
@@ -89,7 +89,7 @@ def validate(contract: Contract, value: object) -> dict[str, object]:
     return {} if checked is value else {"value": export(checked)}
 
 
-def _plain_copy(annotation: Any, value: Any) -> object:
+def plain_copy(annotation: Any, value: Any) -> object:
     """What Pydantic would give for a list or dict of exactly the scalars asked for, without its slow import."""
     if type(annotation) is not GenericAlias or type(value) is not annotation.__origin__:
         return None

@@ -27,11 +27,13 @@ if TYPE_CHECKING:
 
 INSPECTOR, MAIN = 0, 1
 SIGKILL = 9
+#: The operations that run a fragment.
+RUNS = ("run", "runAndRead")
 THREAD_STACK_BYTES = 16 << 20
 #: How the names of our own threads begin.
 OUR_THREADS = "kedi-"
 #: Our own frames between a fragment and one that it calls through a procedure, with room for the program's.
-FRAMES_PER_CALLBACK = 13
+FRAMES_PER_CALLBACK = 15
 
 operations: dict[str, Callable[..., object]] = {}
 #: By lane number, which is negative for a thread of the program's own.
@@ -121,10 +123,10 @@ class Lane:
 
     def answer(self, request: Message) -> None:
         try:
-            if self.interruption and request[1] == "run":
+            if self.interruption and request[1] in RUNS:
                 interruption, self.interruption = self.interruption, None
                 raise interruption
-            if Breakpoints.ever_traced and self.number != INSPECTOR and request[1] != "run":  # That settles later.
+            if Breakpoints.ever_traced and self.number != INSPECTOR and request[1] not in RUNS:  # Those settle later.
                 Tracing.settle()
             try:
                 result = operations[request[1]](*request[2:])

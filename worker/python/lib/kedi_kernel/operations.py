@@ -40,6 +40,7 @@ OPERATIONS: dict[str, Operation] = {
     "preludeValue": fragments.prelude_value,
     "shareFile": fragments.share_file,
     "items": on_first_use("readings", "read_items"),
+    "runAndRead": on_first_use("readings", "run_and_read"),
     "readVariables": on_first_use("readings", "read_variables"),
     "close": iteration.Iteration.close,
     "exactContract": contracts.exact_contract,

@@ -65,10 +65,15 @@ def hold(value: object) -> Wire:
 
 
 def hold_with_copy(value: object) -> Wire:
-    held = hold(value)
+    tag = hold(value)
     if History.copy:
-        held["copy"] = History.copy(value)
-    return held
+        tag["copy"] = History.copy(value)
+    return tag
+
+
+def held(handle: int | None) -> Any:
+    """None once it has been released."""
+    return _objects.get(handle or 0)
 
 
 def copies_of(values: list[object]) -> list[object]:
