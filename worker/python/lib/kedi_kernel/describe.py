@@ -16,7 +16,7 @@ from .labels import label_of
 from .objects import layout_of, stored_attributes, unread_properties
 from .pictures import image_bytes
 from .promises import KediPromise
-from .shapes import STORES, Fields, Items, Keyed, Members, Shape, TupleFields, known_base, shape_of
+from .shapes import STORES, Fields, Items, Keyed, Members, Shape, TupleFields, is_container, known_base, shape_of
 from .storage import MISSING, attributes, lineage
 from .wire import FIXED_TYPES, hold, type_name
 
@@ -72,6 +72,16 @@ def describe_children(container: object, query: dict[str, Any], budget: dict[str
     else:
         found = shape.entries(query["start"], query["count"])
     return [[name, access, describer.tree(child)] for name, access, child in describer.named(shape, found)]
+
+
+def shows_only_attributes(value: object) -> bool:
+    """Whether its description follows from its class, its `__dict__` and Pydantic's extra fields alone."""
+    kind = type(value)
+    if issubclass(kind, (BaseException, KediPromise)) or is_container(kind) or layout_of(kind).slots:
+        return False
+    if (libraries := _libraries()) and libraries.is_library_value(value):
+        return False
+    return Describer({"chars": 1, "stopValues": 0}).text(value) is None
 
 
 def _beside(shape: Shape | None, stored: dict[str, Any], kind: type) -> dict[str, Any]:
@@ -130,6 +140,12 @@ class Describer:
         self, value: Any, ancestors: tuple[int, ...], waiting: list[Waiting], is_private: bool = False
     ) -> Description:
         """An object in a private attribute waits to be opened, or each step would copy the insides of a client."""
+        kind = type(value)
+        # Most values are these, which are spared the general path.
+        if kind is str and len(value) <= self.budget["shownChars"]:
+            return {"type": "str", "text": value}
+        if kind is int or kind is float:
+            return {"type": kind.__name__, "text": self.scalar_text(value)}
         description, shape = self.node(value)
         if shape is not None:
             waiting.append((value, shape, description, ancestors, is_private and type(shape) is Attributes))

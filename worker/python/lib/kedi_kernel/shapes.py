@@ -132,6 +132,11 @@ def known_base(kind: type, table: dict[str, tuple[str, Any]]) -> Any:
     return None
 
 
+def is_container(kind: type) -> bool:
+    """Whether it keeps children elsewhere than in attributes."""
+    return kind is MappingProxyType or known_base(kind, _READERS) not in (None, _model)
+
+
 def size_of(value: Any) -> int | None:
     """What `len` gives for a text or a known container, and None for anything else."""
     if type(value) is str or type(value) is bytes:
