@@ -8,7 +8,7 @@ import { expectAllGone } from '../support/processes';
 import { EDITORS_CACHE, ensureEditor } from './support/install';
 
 const PATIENT = { timeoutMs: 120_000 };
-const ROWS = /```json\n(.*?)```/s.exec(readFileSync(join(ROOT, 'docs', 'other-adapters.md'), 'utf8'))![1];
+const ROWS = /```json\n(\[.*?)```/s.exec(readFileSync(join(ROOT, 'docs', 'coding-agents.md'), 'utf8'))![1];
 
 const MODULE = {
   'shop/go.mod': lines('module shop', 'go 1.26'),

@@ -1,20 +1,6 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { limits } from '../../base/limits';
-import { budgets } from '../../worker/protocol/budgets';
-import { debugToStop, lines, refusal, ROOT, Session } from '../support';
-
-const UNITS = { KiB: 2 ** 10, MiB: 2 ** 20, s: 1000 };
-
-test('docs/limits.md states every limit and budget as the code has it', () => {
-  const rows = readFileSync(join(ROOT, 'docs', 'limits.md'), 'utf8').matchAll(/^\| `(\w+)` +\| +([\d,]+) ?(\w*) \|/gm);
-  const stated = [...rows].map(([, name, digits, unit]) => [
-    name,
-    Number(digits.replaceAll(',', '')) * (UNITS[unit] ?? 1),
-  ]);
-  expect(Object.fromEntries(stated)).toEqual({ ...limits, ...budgets });
-});
+import { debugToStop, lines, refusal, Session } from '../support';
 
 test('a source past a limit is refused by that limit, and the session can still launch another', async () => {
   const past = {

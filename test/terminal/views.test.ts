@@ -1,12 +1,9 @@
 import fc from 'fast-check';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { COMMANDS } from '../../src/terminal/commands/table';
 import { asTextBlock, asTextLine, asTextOutput } from '../../src/client/plain-text';
 import { timeBar } from '../../src/terminal/views/calls';
 import type { Span } from '../../worker/protocol/call-feed';
-import { ROOT } from '../support';
 
 test('no text keeps a character that steers a terminal', () => {
   const text = fc.string({
@@ -59,9 +56,7 @@ test('a time bar keeps its width, and no span is too short to be seen', () => {
   );
 });
 
-test('each word names one command, and the manual has them all', () => {
+test('each word names one command', () => {
   const words = COMMANDS.flatMap(({ name, aliases = [] }) => [name, ...aliases]);
-  const manual = readFileSync(join(ROOT, 'docs', 'terminal.md'), 'utf8');
   expect(words).toEqual([...new Set(words)]);
-  expect(words.filter((word) => !manual.includes(`\`${word}\``) && !manual.includes(`\`${word} `))).toEqual([]);
 });

@@ -1,5 +1,5 @@
 /**
- * Version 1 of the recording format, which `docs/recordings.md` describes. Every later release must open it, so a
+ * Version 1 of the recording format, which `docs/protocol.md` describes. Every later release must open it, so a
  * change that an older reader would misread needs a new version, read beside this one.
  */
 import { createHash } from 'node:crypto';
@@ -34,7 +34,9 @@ const agentToolSchema = z.object({
   error: z.optional(z.string()),
 });
 
+/** An answer. `matching.ts` explains the fields from `occurrence` to `busy`. */
 export const entrySchema = z.object({
+  /** As `storedRequest` writes it. For an outside agent, `agent` is a digest of its command, `cwd` and `env`. */
   request: z.object({ model: z.string(), messages: z.array(object) }),
   occurrence: z.int().check(z.positive()),
   address: z.optional(z.string()),
@@ -43,11 +45,16 @@ export const entrySchema = z.object({
   reply: z.object({
     model: z.string(),
     text: z.string(),
+    /** Left out if `messages` holds just that. */
     reasoning: z.optional(z.string()),
+    /** The text ends at the program's `max_tokens`. */
     cut: z.optional(z.literal(true)),
+    /** Why the provider itself turned `text` down. */
     rejection: z.optional(z.string()),
     toolRequests: z.optional(z.array(z.object({ id: z.string(), name: z.string(), arguments: z.string() }))),
+    /** The assistant's turn, if it is more than `text`. An integer past 2^53 is `{"$integer": "digits"}`. */
     messages: z.optional(z.array(object)),
+    /** What an outside agent ran, and the cost that it reported. */
     agentTools: z.optional(z.array(agentToolSchema)),
     cost: z.optional(z.number().check(z.nonnegative())),
   }),
@@ -57,15 +64,19 @@ export const entrySchema = z.object({
 const index = z.int().check(z.nonnegative());
 const flag = z.optional(z.literal(true));
 
+/** Of two lines for the same use, the last wins. */
 const resultSchema = z.object({
   tool: z.string(),
+  /** From `nameOf`. Where it ends in `artifact` or `expired`, the text names what the call stored, or found expired. */
   answer: z.string(),
   index,
   arguments: object,
+  /** `error` is the class of what the tool raised, `isFatal` if that failed the call. `attempts` counts runs of the body. */
   result: z.object({ text: z.string(), isJson: flag, error: z.optional(z.string()), isFatal: flag, attempts: count }),
 });
 
 const listSchema = z.object({
+  /** A digest of its name and arguments. When those change, the call's address and the server's place find the list. */
   server: z.string(),
   address: z.string(),
   index,

@@ -1,4 +1,13 @@
-/** Decides which stored answer a request gets, among those that were given to equal requests. */
+/**
+ * Decides which stored answer a request gets, among those that were given to equal requests. Of the unused ones, a call
+ * gets the first of these:
+ *
+ * 1. The one with its address.
+ * 2. The one with its address but for the digests, so that editing a statement keeps its answers.
+ * 3. The next in the order in which they were first asked, so that a prompt can move.
+ *
+ * It gets no answer of a statement that still lies ahead, nor of any other if its own has answers to that request.
+ */
 import { getOrCreate } from '../../../base/maps';
 
 /** What the run was doing when an answer first arrived. */

@@ -1,4 +1,4 @@
-/** Answers model requests from a file, by their content. `docs/recordings.md` has the rules and the format. */
+/** Answers model requests from a file, by their content. `matching.ts` has the rules, and `format.ts` the format. */
 import { type Secrets, VALUE_MARKER } from '../../../base/secrets';
 import { asKediError, type KediError } from '../../errors';
 import { counted } from '../../protocol/calls';

@@ -1,6 +1,6 @@
 /**
  * The bytes of a trace: one line of JSON that names the format, then frames. Each frame is compressed and checked by
- * itself, so every leading part of a trace is a trace. `docs/traces.md` has the layout.
+ * itself, so every leading part of a trace is a trace. `docs/protocol.md` has the layout.
  */
 import { constants, crc32, deflateRawSync, inflateRawSync } from 'node:zlib';
 import { limits } from '../../../base/limits';
