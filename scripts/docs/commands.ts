@@ -33,7 +33,10 @@ export function options(): string {
 
 export function terminalCommands(): string {
   const groups = Object.entries(GROUPS).map(([title, members]) => {
-    const items = members.map(({ name, aliases = [], parameters, summary }) => `${codes([parameters ? `${name} ${parameters}` : name, ...aliases])}: ${summary}`);
+    const items = members.map(
+      ({ name, aliases = [], parameters, summary }) =>
+        `${codes([parameters ? `${name} ${parameters}` : name, ...aliases])}: ${summary}`,
+    );
     return `### ${title}\n\n${list(items)}`;
   });
   return groups.join('\n\n');

@@ -23,7 +23,10 @@ export const SECTIONS: Record<string, () => string> = {
   attach: () => fieldsOf('attach'),
   limits: () => describeLimits(join(ROOT, 'base', 'limits.ts'), limits),
   budgets: () => describeLimits(join(ROOT, 'worker', 'protocol', 'budgets.ts'), budgets),
-  codeMode: () => Object.entries(CODE_MODE_LIMITS).map(([name, value]) => figure(name, value)).join(', '),
+  codeMode: () =>
+    Object.entries(CODE_MODE_LIMITS)
+      .map(([name, value]) => figure(name, value))
+      .join(', '),
   commands,
   options,
   terminalCommands,
@@ -47,8 +50,10 @@ export async function generatedFiles(): Promise<Map<string, string>> {
     const page = readFileSync(join(MANUAL, name), 'utf8');
     if (page.includes('<!--generated:')) files.set(join(MANUAL, name), filled(page));
   }
-  for (const [filepath, text] of files) files.set(filepath, await format(text, { ...(await resolveConfig(filepath)), filepath }));
+  for (const [filepath, text] of files)
+    files.set(filepath, await format(text, { ...(await resolveConfig(filepath)), filepath }));
   return files;
 }
 
-if (process.argv[1] === import.meta.filename) for (const [path, text] of await generatedFiles()) writeFileSync(path, text);
+if (process.argv[1] === import.meta.filename)
+  for (const [path, text] of await generatedFiles()) writeFileSync(path, text);

@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { limits } from '../../base/limits';
@@ -35,4 +35,10 @@ test("Zed's schema leaves the field `adapter` to Zed", () => {
   expect(required).toEqual(['request']);
   expect(properties).toHaveProperty('kediAdapter');
   expect(properties).not.toHaveProperty('adapter');
+});
+
+test('each source file or folder that a reference page names is there', () => {
+  const pages = ['architecture', 'protocol', 'providers'].map((name) => read(`docs/${name}.md`)).join();
+  const paths = pages.match(/(?<=`)(?:base|grammar|worker|src|scripts|test)\/[\w./-]*(?=`)/g)!;
+  expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
 });
