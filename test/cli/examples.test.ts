@@ -37,6 +37,7 @@ const EXPECTED: Record<string, { args?: string[]; turns?: Turn[]; stdout: string
       'The outcome is that the tool successfully reserved 4 seats on the ferry.',
     ),
   },
+  'refund.kedi': { stdout: lines('Refund for the teapot: 0 euros.') },
   'receipt.kedi': { stdout: lines('1 x rye loaf at 4.20', '6 x egg at 0.35', 'Total: 6.30') },
 };
 
@@ -84,7 +85,7 @@ test('the Python application replays with no key: as a program, under pytest, an
   expect(model.problems).toEqual([]);
 });
 
-test('npm start debugs a program and a model call with no key, terminal or Pydantic, and says what to try next', async () => {
+test('npm start traces a wrong value to a model’s answer, with no key, terminal or Pydantic', async () => {
   const model = await ModelServer.start();
   const project = new Project();
   const bare = project.path('bare');
@@ -97,10 +98,7 @@ test('npm start debugs a program and a model call with no key, terminal or Pydan
     encoding: 'utf8',
   });
   expect([status, stderr]).toEqual([0, '']);
-  expect(stdout).toMatch(/Stopped in cost at examples.pack_notes.kedi:13 \(breakpoint 1\)/);
-  expect(stdout).toContain("  title: str = 'Tides'\n");
-  expect(stdout).toContain('needed: int = 10\n');
-  expect(stdout).toMatch(/review_draft.kedi:11 \(model_input\)[^]*The city named in the draft is \[city\]/);
-  expect(stdout).toMatch(/City: Lisbon[^]*\(kedi\) calls[^]*replayed[^]*Headline: /);
+  expect(stdout).toMatch(/why amount\n#1 {2}amount = 0 [^]*#3 {2}condition = False .*\n.*state == "damaged"/);
+  expect(stdout).toMatch(/#6 {2}answer of call 2: .*"crack"[^]*#7 {2}prompt of call 2: [^]*teapot: 0 euros/);
   expect(stdout).toMatch(/exited with code 0[^]*node kedi-debugger debug path\/to\/program.kedi\n$/);
 });
