@@ -19,15 +19,17 @@ export const TUTORIAL_PROGRAM = 'examples/refund.kedi';
 
 export function tutorialSteps(): (Command | Edit)[] {
   const page = readFileSync(join(import.meta.dirname, '..', 'docs', 'tutorial.md'), 'utf8');
-  return [...page.matchAll(/^```(\w+)\r?\n([^]*?)\s*^```/gm)].flatMap(([, language, block]): (Command | Edit)[] => {
-    if (language === 'diff') {
-      const [before, after] = block.split(/\r?\n/).map((line) => line.slice(1));
-      return [{ before, after }];
-    }
-    return block.split(/\r?\n(?=\$ |\(kedi\) )/).map((exchange) => {
-      const [typed, ...prints] = exchange.split(/\r?\n/);
-      const prompt = typed.startsWith('$') ? '$' : '(kedi)';
-      return { prompt, text: typed.slice(prompt.length + 1), prints };
-    });
-  });
+  return [...page.matchAll(/^```(\w+)\r?\n([^]*?)\s*^```/gm)].flatMap(
+    ([, language, block = '']): (Command | Edit)[] => {
+      if (language === 'diff') {
+        const [before = '', after = ''] = block.split(/\r?\n/).map((line) => line.slice(1));
+        return [{ before, after }];
+      }
+      return block.split(/\r?\n(?=\$ |\(kedi\) )/).map((exchange) => {
+        const [typed = '', ...prints] = exchange.split(/\r?\n/);
+        const prompt = typed.startsWith('$') ? '$' : '(kedi)';
+        return { prompt, text: typed.slice(prompt.length + 1), prints };
+      });
+    },
+  );
 }

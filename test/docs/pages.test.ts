@@ -46,3 +46,8 @@ test('the package holds a changelog with an entry for its version', () => {
   expect(files).toContain('CHANGELOG.md');
   expect(proseOf('CHANGELOG.md')).toMatch(new RegExp(`^## ${version}\\b`, 'm'));
 });
+
+test('the manual stays short', () => {
+  const words = MANUAL.flatMap((page) => readFileSync(join(ROOT, page), 'utf8').match(/\S+/g)!);
+  expect(words.length).toBeLessThan(18_000);
+});

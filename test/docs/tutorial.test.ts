@@ -5,7 +5,9 @@ import { TUTORIAL_PROGRAM, tutorialSteps } from '../../scripts/tutorial';
 import { ModelServer, Project, Pty, ROOT } from '../support';
 
 const patternOf = (prints: string[]) =>
-  new RegExp(`^${prints.map((line) => (line === '...' ? '(.*\n)*' : `${line.replace(/[^\w\s]/g, '\\$&')}\n`)).join('')}$`);
+  new RegExp(
+    `^${prints.map((line) => (line === '...' ? '(.*\n)*' : `${line.replace(/[^\w\s]/g, '\\$&')}\n`)).join('')}$`,
+  );
 
 test.runIf(Pty.isAvailable)('the tutorial, typed as it is written, prints what it shows and needs no key', async () => {
   const model = await ModelServer.start();
