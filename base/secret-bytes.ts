@@ -3,6 +3,10 @@ import type { Secrets } from './secrets';
 
 /** How many bytes on either side of a stretch are searched with it. A private key fits, with its header. */
 export const SECRET_REACH = 8192;
+const WIDEST_UNIT_BYTES = 4;
+
+/** A secret is recognised by its start, so before a stretch there must be room for the longest. */
+export const reachBefore = (secrets: Secrets): number => Math.max(SECRET_REACH, WIDEST_UNIT_BYTES * secrets.longest);
 
 const UTF8_CHARACTER = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[^]/g;
 

@@ -18,6 +18,8 @@ const MAX_TOTAL_CHARS = 4 * 1024 * 1024;
 const RECOGNISED_CHARS = 256;
 /** A shorter secret is masked only as a whole word. */
 const MIN_SUBSTRING_CHARS = 4;
+/** A shorter end of a secret may be a common word. */
+const MIN_REST_CHARS = 12;
 const INDEXED_CHARS = 8;
 /** Python is told this much of each secret's start. */
 const SIGN_CHARS = 4;
@@ -70,6 +72,16 @@ export class Secrets {
   /** It only grows, and masking stays the same for as long as it does not. */
   get count(): number {
     return this.values.size;
+  }
+
+  /** The length of the longest spelling. */
+  get longest(): number {
+    return this.spellings.reduce((most, { length }) => Math.max(most, length), 0);
+  }
+
+  /** Whether `text` is the rest of a secret from some place within it, and long enough to tell. */
+  isRest(text: string): boolean {
+    return text.length >= MIN_REST_CHARS && this.spellings.some((each) => each.endsWith(text));
   }
 
   get hidesEverything(): boolean {

@@ -41,9 +41,14 @@ export async function launch(
   client: DapClient,
   config: LaunchArguments,
   configure?: () => Promise<unknown>,
+  awaitsConfigurationDone = true,
 ): Promise<void> {
   const launched = client.request(config.request === 'attach' ? 'attach' : 'launch', config);
-  const configured = client.initialized.then(configure).then(() => client.request('configurationDone'));
+  const configured = client.initialized.then(configure).then(async () => {
+    const done = client.request('configurationDone');
+    if (awaitsConfigurationDone) await done;
+    else done.catch(() => undefined);
+  });
   // With nothing to debug, debugpy and Delve answer the launch and never send `initialized`.
   const isDue = Promise.race([client.initialized.then(() => true), launched.then(() => !config.noDebug)]);
   configured.catch(() => undefined);

@@ -21,9 +21,18 @@ export type StopOrEnd = { kind: 'stopped'; stop: Stop } | { kind: 'ended'; exitC
 export interface Quirks {
   /** It runs the program on `launch`, so breakpoints must be set before. */
   runsOnLaunch?: true;
+  /** It acts on `configurationDone`, and never answers. */
+  leavesConfigurationOpen?: true;
   /** The reasons of stops from which it goes on by itself. */
   passingStops?: string[];
+  /** The description of the "exception" by which it stops a program on entry, or pauses it. */
+  haltSignal?: string;
+  /** Filters that are on until the user chooses, besides its own defaults. */
+  defaultFilters?: string[];
 }
+
+const stopsOnEntry = (config: LaunchArguments = {}): boolean =>
+  config.stopOnEntry === true && config.request !== 'attach';
 
 /**
  * A program under any debug adapter, with what a front end has to remember about it. It prints nothing.
@@ -44,12 +53,15 @@ export class Target {
   private closedBy: Error | undefined;
   private restarts = 0;
   private quirks: Quirks = {};
+  private isEntryDue = false;
 
   constructor(readonly client: DapClient) {
     this.breakpoints = new Breakpoints(client);
     client.on('capabilities', ({ capabilities }) => Object.assign(this.capabilities, capabilities));
-    client.on('stopped', (body) => {
-      if (this.quirks.passingStops?.includes(body.reason)) return;
+    client.on('stopped', (given) => {
+      if (this.quirks.passingStops?.includes(given.reason)) return;
+      const body = this.withTrueReason(given);
+      this.isEntryDue = false;
       if (body.threadId === undefined) void this.noteStopOfFirstThread(body);
       else this.noteStop(body.threadId, body);
     });
@@ -73,7 +85,8 @@ export class Target {
 
   /** The filters that the adapter wants on until the user chooses. */
   get defaultFilters(): string[] {
-    return this.filters.flatMap((each) => (each.default ? [each.filter] : []));
+    const { defaultFilters = [] } = this.quirks;
+    return this.filters.flatMap((each) => (each.default || defaultFilters.includes(each.filter) ? [each.filter] : []));
   }
 
   /** Launches, or attaches when `config.request` says so. `configure` runs when breakpoints and filters are due. */
@@ -84,14 +97,16 @@ export class Target {
     quirks: Quirks = {},
   ): Promise<void> {
     this.quirks = quirks;
+    this.isEntryDue = stopsOnEntry(config);
     this.capabilities = await initialize(this.client, initializeArguments);
     if (quirks.runsOnLaunch) await configure();
-    await launch(this.client, config, quirks.runsOnLaunch ? undefined : configure);
+    await launch(this.client, config, quirks.runsOnLaunch ? undefined : configure, !quirks.leavesConfigurationOpen);
   }
 
   /** The old run ends first, so after a restart that fails, as on a syntax error, there is none until the next. */
   restart(args?: RestartArguments): Promise<void> {
     const { kediReturnHere, kediFresh = [], kediKeep = [] } = args ?? {};
+    this.isEntryDue = stopsOnEntry(args?.arguments);
     const isChecked = kediReturnHere === true || kediFresh.length + kediKeep.length > 0;
     return this.runAgain(() => this.client.request('restart', args), isChecked);
   }
@@ -202,6 +217,11 @@ export class Target {
       else for (const [id, body] of stops) this.stopped.set(id, body);
       throw error;
     });
+  }
+
+  private withTrueReason(body: BodyOf<'stopped'>): BodyOf<'stopped'> {
+    if (body.description === undefined || body.description !== this.quirks.haltSignal) return body;
+    return { ...body, reason: this.isEntryDue ? 'entry' : 'pause', description: undefined };
   }
 
   private noteStop(threadId: number, body: BodyOf<'stopped'>): void {

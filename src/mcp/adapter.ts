@@ -38,6 +38,15 @@ export interface StartedAdapter {
 /** Gets, unmasked, what the adapter's processes write outside DAP. */
 export type OutputListener = (stream: OutputStream, text: string) => void;
 
+/** What the session gives to the start of its adapter. */
+export interface Start {
+  onOutput: OutputListener;
+  /** Cancels only the start. */
+  signal: AbortSignal;
+  /** Secrets that the launch itself does not show, as those of its tasks. */
+  known: string[];
+}
+
 const DISCONNECT_MS = 2000;
 
 /** Lets an adapter tidy up, as by deleting what it built. An attached program goes on. It never rejects or waits long. */

@@ -1,6 +1,6 @@
 import { alreadyMasked, type Masked } from '../../base/masked';
 import { hiddenFields, PRINTED } from '../../base/printed-fields';
-import { secretBytes } from '../../base/secret-bytes';
+import { reachBefore, secretBytes } from '../../base/secret-bytes';
 import { cover, MaskedStream, type Secrets, VALUE_MARKER } from '../../base/secrets';
 import { type Sensitivity, sensitivityOf } from '../../base/sensitivity';
 import { redactedData } from '../../worker/protocol/shown-text';
@@ -14,8 +14,12 @@ interface Printed {
 const PATH = /^\s*[\p{L}_][\p{L}\p{N}_]*(?:\.[\p{L}\p{N}_]+|\[[^\]]*\])*\s*$/u;
 
 const MIN_ARRAY_BYTES = 4;
-/** As Delve prints a slice of bytes, and js-debug a buffer. */
-const BYTE_LIST = /\b(?:(?:0x[\da-f]{1,2}|\d{1,3}), ?){3,}(?:0x[\da-f]{1,2}|\d{1,3})\b/g;
+/** One of a list: `104`, `0x68`, gdb's `104 'h'`, or lldb's `[0] = 0x68` and `[0] = 'h'`. */
+const LISTED_BYTE = /(\[\d+\] = )?((?:-|\b)(?:0x[\da-f]{1,2}|\d{1,3})\b(?: '(?:\\\w+|\\?.)')?|'(?:\\\w+|\\?.)')/g;
+/** As Delve prints a slice of bytes, js-debug a buffer, and a native debugger an array in a format of numbers. */
+const BYTE_LIST = new RegExp(`${LISTED_BYTE.source}(?:(?:, ?|,?\\n *)${LISTED_BYTE.source}){3,}`, 'g');
+/** The characters that a pointer points at, which may lie within a secret. */
+const C_STRING = /((?:^|\b0x[\da-f]+ (?:<[^<>]*> )?)")([^"\\]*(?:\\.[^"\\]*)*)/g;
 
 /** Hides secrets in what another adapter says. With no `secrets` it changes nothing, since ours masks for itself. */
 export class Masking {
@@ -32,6 +36,11 @@ export class Masking {
   /** Keeps every line in its place, even where a secret spans several. */
   source(text: string): string {
     return this.secrets?.blank(text) ?? text;
+  }
+
+  /** How many bytes before a stretch of memory must be searched with it. */
+  get reachBefore(): number {
+    return this.secrets ? reachBefore(this.secrets) : 0;
   }
 
   /** For each byte of memory, 1 if it is part of a secret. */
@@ -59,8 +68,14 @@ export class Masking {
 
   /** Other adapters print a container with its contents, so what names hide is hidden there too. */
   value(printed: string, sensitivity?: Sensitivity): string {
-    if (!this.secrets) return printed;
-    const text = this.secrets.mask(printed).replace(BYTE_LIST, (list) => this.byteList(list));
+    const { secrets } = this;
+    if (!secrets) return printed;
+    const text = secrets
+      .mask(printed)
+      .replace(BYTE_LIST, (list) => this.byteList(list))
+      .replace(C_STRING, (whole, pointer: string, rest: string) =>
+        secrets.isRest(rest) ? pointer + VALUE_MARKER : whole,
+      );
     return cover(text, hiddenFields(text, PRINTED, sensitivity), () => VALUE_MARKER);
   }
 
@@ -86,9 +101,9 @@ export class Masking {
   }
 
   private byteList(list: string): string {
-    const hidden = this.hiddenAmong(list.split(/, ?/).map(byteIn));
+    const hidden = this.hiddenAmong([...list.matchAll(LISTED_BYTE)].map(([, , byte = '']) => byteIn(byte)));
     let index = 0;
-    return list.replace(/[^, ]+/g, (byte) => (hidden[index++] ? '**' : byte));
+    return list.replace(LISTED_BYTE, (whole, label?: string) => (hidden[index++] ? `${label ?? ''}**` : whole));
   }
 
   private judged<Row extends Printed>(row: Row, sensitivity: Sensitivity): Row {

@@ -31,7 +31,8 @@ export async function readMemory(
 
   const pieces: Buffer[] = [];
   let from = offset;
-  while (offset - from < SECRET_REACH) {
+  const { reachBefore } = masking;
+  while (offset - from < reachBefore) {
     // An adapter may serve only the value that the reference is of, and so nothing before offset 0.
     const start = Math.max(from - 1 - inPage(from - 1), from > 0 ? 0 : -Infinity);
     const bytes = await piece(start, from);

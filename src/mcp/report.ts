@@ -17,6 +17,7 @@ const NEW_OUTPUT_CHARS = 3000;
 const LONG_TEXT_CHARS = 1500;
 const NEWS_CHARS = 2000;
 const LOCALS = { count: 30, maxChars: 4000 };
+const OWN_SCOPES: Dap.Scope['presentationHint'][] = ['locals', 'arguments'];
 const BOUNDARY_SCOPE = { count: 12, maxChars: 4000, valueChars: LONG_TEXT_CHARS };
 
 /** One line, which asks the adapter nothing. */
@@ -144,8 +145,8 @@ async function scopeLines(session: Session, stop: Stop, top: Dap.StackFrame): Pr
   const scopes = await session.target.scopes(top);
   const locals = localsAmong(scopes);
   const boundaries = boundaryScopes(stop).flatMap((wanted) => scopes.filter(({ name }) => name === wanted));
-  // gdb keeps a function's arguments apart from its locals.
-  const own = scopes.filter((scope) => scope === locals || scope.presentationHint === 'arguments');
+  // gdb keeps a function's arguments apart from its locals, and js-debug each block's.
+  const own = scopes.filter((scope) => scope === locals || OWN_SCOPES.includes(scope.presentationHint));
   const shown = [...boundaries, ...own];
   const lines = await Promise.all(
     shown.map(async (scope) => {

@@ -33,7 +33,7 @@ export class Session {
   private link: { adapter: StartedAdapter; tree: Tree } | undefined;
   /** The launch, or the restart under way. */
   private started: Promise<unknown>;
-  private tasksRun: Promise<void> | undefined;
+  private tasksRun: Promise<string[]> | undefined;
   private halting: Promise<void> | undefined;
   /** Our adapter pauses each thread at its next statement. Once the agent has moved on, pauses that arrive late are skipped. */
   private skipsLatePauses = false;
@@ -46,7 +46,9 @@ export class Session {
     // What comes before the adapter has named its secrets cannot be masked yet.
     const early: Parameters<OutputListener>[] = [];
     const onOutput: OutputListener = (...piece) => (this.link ? this.tree.write(...piece) : void early.push(piece));
-    this.adapter = this.runTasks().then(() => startAdapter(plan.config, onOutput, this.ending.signal));
+    this.adapter = this.runTasks().then((known) =>
+      startAdapter(plan.config, { onOutput, signal: this.ending.signal, known }),
+    );
     this.started = this.start(wanted, early).finally(() => (this.isStarting = false));
     this.started.then(
       () => this.isSpent && void this.end(),
@@ -193,7 +195,8 @@ export class Session {
     this.isStarting = true;
     const restarted = this.runTasks()
       .then(
-        () => {
+        (known) => {
+          this.link?.adapter.secrets?.add(known);
           this.tree.forgetChildren();
           return target.restart({ arguments: { ...config, stopOnEntry: stopsOnEntry }, ...how });
         },
@@ -214,7 +217,7 @@ export class Session {
     await Promise.allSettled([this.tasksRun, this.adapter.then((adapter) => adapter.end())]);
   }
 
-  private runTasks(): Promise<void> {
+  private runTasks(): Promise<string[]> {
     const note = (line: string): void => void this.notes.push(line);
     const write: OutputListener = (stream, text) => this.output.append(stream, text);
     return (this.tasksRun = runTasks(this.plan.tasks, this.plan.config, { note, write }, this.ending.signal));

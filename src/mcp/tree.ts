@@ -167,7 +167,9 @@ export class Tree {
   private add(number: number, name: string, parent: Member | undefined, client: DapClient): Member {
     const member = new Member(number, name, parent, client, this.adapter);
     member.target.onChange(() => this.changes.emit('change'));
-    client.on('output', ({ category, output }) => {
+    const noise = builtInRowsNamed(this.adapter.id)[0]?.noise;
+    client.on('output', ({ category, output: given }) => {
+      const output = noise && category === 'stderr' ? given.replace(noise, '') : given;
       if (category !== 'telemetry')
         this.write(category === 'stdout' || category === 'stderr' ? category : 'console', output, member);
     });

@@ -1,5 +1,5 @@
 /** Frames, source and variables as lines of a reply. Every text is masked before it is cut. */
-import { readFile, stat } from 'node:fs/promises';
+import { readFileSync } from 'node:fs';
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
 import { limits } from '../../base/limits';
 import { pythonString } from '../../base/secret-spellings';
@@ -8,6 +8,7 @@ import { pathOf, type SourceLine, splitLines } from '../client/places';
 import { asTextLine } from '../client/plain-text';
 import type { Variable } from '../client/protocol';
 import { rowsOf } from '../client/variables';
+import { statOf } from '../run/source-file';
 import type { Session } from './session';
 import { fitting, headOf, PAGE_CHARS, PAGE_ROWS, type Paging } from './text';
 
@@ -38,17 +39,16 @@ export async function sourceOf(session: Session, source: Dap.Source): Promise<st
   const { path, sourceReference = 0 } = source;
   const isOnDisk = !session.isKedi && sourceReference === 0 && path !== undefined;
   const { client } = session.target;
-  const text = isOnDisk
-    ? await readSource(path)
-    : (await client.request('source', { source, sourceReference })).content;
+  const text = isOnDisk ? readSource(path) : (await client.request('source', { source, sourceReference })).content;
   return splitLines(session.masking.source(text));
 }
 
-async function readSource(path: string): Promise<string> {
-  const found = await stat(path).catch(() => undefined);
+/** At once, since five turns through the thread pool can take longer than a native debugger's step. */
+function readSource(path: string): string {
+  const found = statOf(path);
   if (!found?.isFile()) throw new Error(`There is no file at ${path}.`);
   if (found.size > limits.sourceBytes) throw new Error(`${path} is past the limit of ${limits.sourceBytes} bytes.`);
-  return readFile(path, 'utf8');
+  return readFileSync(path, 'utf8');
 }
 
 /** With an arrow at the line `current`. */

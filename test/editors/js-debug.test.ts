@@ -1,5 +1,7 @@
 // Child sessions with the js-debug that code-server carries.
+import { execFileSync } from 'node:child_process';
 import { readdirSync, readlinkSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { delimiter, join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
 import { connectAgent } from '../mcp/support';
@@ -56,6 +58,39 @@ test('breakpoints reach later children, a step stays in one, and clearing clears
   expect(await debug('continue', PATIENT)).toContain('Session s1 ended');
   await expect.poll(() => debug('output')).toContain('kid three [REDACTED]');
   expect(await refusal('restart')).toContain('launch it again');
+});
+
+test('TypeScript stops in its own source, with the locals around a block, and at an uncaught error', async () => {
+  const compilerOptions = {
+    outDir: 'dist',
+    rootDir: 'src',
+    sourceMap: true,
+    module: 'commonjs',
+    types: [],
+    noCheck: true,
+  };
+  const { debug, project } = await agentWithJsDebug({
+    'package.json': '{}',
+    'tsconfig.json': JSON.stringify({ compilerOptions: { ...compilerOptions, target: 'es2022' } }),
+    'src/main.ts': lines("import { total } from './cart';", '', 'throw new Error(`sum ${total([3])}`);'),
+    'src/cart.ts': lines(
+      'type Prices = number[];',
+      'export function total(prices: Prices, sum = 1): number {',
+      '  for (const price of prices) {',
+      '    sum += price;',
+      '  }',
+      '  return sum;',
+      '}',
+    ),
+  });
+  execFileSync(process.execPath, [createRequire(import.meta.url).resolve('typescript/bin/tsc')], { cwd: project.dir });
+  for (const program of ['dist/main.js', 'src/main.ts']) {
+    const stop = await debug('launch', { program, breakpoints: [{ path: 'src/cart.ts', line: 4 }], ...PATIENT });
+    expect(stop).toMatch(/at src\/cart\.ts:4[^]*price.* = 3[^]*sum.* = 1/);
+    expect(await debug('continue', PATIENT)).toMatch(/\(exception\) in .* at src\/main\.ts:3.*\nError: sum 4/);
+    expect(await debug('output', { start: 0 })).not.toContain('Debugger attached');
+    await debug('terminate');
+  }
 });
 
 test('a child past the sixteenth runs without the debugger, and one pause and one continue reach all', async () => {

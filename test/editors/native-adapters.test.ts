@@ -80,7 +80,7 @@ describe.each([
     await debug('terminate');
     await expectAllGone(numbersIn(first, 'self', 'parent', 'child'));
 
-    expect(await debug('launch', launch)).toContain('stopped');
+    expect(await debug('launch', launch)).toContain(id === 'gdb' ? 'in main' : 'stopped (entry)');
     expect(await debug('continue', PATIENT)).toContain('code 8');
   });
 

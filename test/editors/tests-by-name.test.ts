@@ -11,7 +11,7 @@ const PATIENT = { timeoutMs: 55_000 };
 
 async function agentWith(tools: Parameters<typeof ensureEditor>[0][], files: Files, env = {}) {
   const PATH = [...tools.map((tool) => join(ensureEditor(tool), 'bin')), process.env.PATH].join(delimiter);
-  const agent = await connectAgent(files, { PATH, NO_COLOR: '1', ...env });
+  const agent = await connectAgent(files, { PATH, ...env });
   const untilHalted = async (action: string, fields = {}): Promise<string> => {
     const reply = await agent.debug(action, { ...fields, ...PATIENT });
     return reply.includes('is still running') ? untilHalted('status') : reply;
@@ -116,7 +116,9 @@ test('vitest, in TypeScript', async () => {
     'cart.test.ts': cartTests("import { describe, it } from 'vitest'; type Total = number;"),
   });
   symlinkSync(join(ROOT, 'node_modules'), project.path('node_modules'));
-  expect(await launch('cart.test.ts > cart > sums (all) prices')).toContain('at cart.test.ts:5');
+  const stop = await launch('cart.test.ts > cart > sums (all) prices');
+  expect(stop).toContain('at cart.test.ts:5');
+  expect(stop).not.toContain('Assertion failed');
   await expectEnd(/1 failed \| 4 skipped/);
 });
 

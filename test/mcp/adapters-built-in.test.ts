@@ -85,7 +85,13 @@ test("rows fill in their adapters' own fields, and a user's row replaces one or 
   const ruby = await started({ program: 'a.rb', args: ['a b', '${cwd}'] });
   expect(ruby.argv.slice(-4)).toEqual(['ruby', project.path('a.rb'), 'a b', '${cwd}']);
   const bashdb = install('.vscode/extensions/rogalmic.bash-debug-0.3.9/out/bashDebug.js');
-  expect((await started({ program: 'a.sh' })).sent.pathBashdbLib).toBe(join(bashdb, '../../bashdb_dir'));
+  expect((await started({ program: 'a.sh' })).sent.env).toEqual({});
+  expect((await started({ program: 'a.sh', env: { A: "it's" } })).sent).toMatchObject({
+    pathBashdbLib: join(bashdb, '../../bashdb_dir'),
+    env: { A: "it'\\''s" },
+  });
+  install('bin/kotlin-debug-adapter');
+  expect(await started({ program: 'app', type: 'kotlin', env: { A: 'b' } })).toMatchObject({ inherited: 'b' });
 
   const server = install('js-debug/src/dapDebugServer.js');
   const own = install('own/adapter');
@@ -110,4 +116,12 @@ test("rows fill in their adapters' own fields, and a user's row replaces one or 
     { id: 'go', command: [process.execPath, '-e', 'process.exit(4)', '${DAP_PORT}'], transport: 'tcp_listen' },
   ]);
   expect(await refusal('launch', { program: 'a.go' })).toContain('ended with exit code 4 before it connected');
+});
+
+test("Kotlin's adapter starts, though it never answers configurationDone", async () => {
+  const { debug, install } = await setUp();
+  const adapter = new URL('row-adapter.js', import.meta.url).href;
+  install('bin/kotlin-debug-adapter', lines(`#!${process.execPath}`, `import(${JSON.stringify(adapter)});`));
+  const launch = { program: 'a.c', type: 'kotlin', env: { NEVER_CONFIGURED: '1' }, timeoutMs: 55_000 };
+  expect(await debug('launch', launch)).toContain('Session s1 ended');
 });

@@ -15,6 +15,7 @@ const event = (name, body) => send({ type: 'event', event: name, body });
 function receive({ type, command, seq: request_seq, arguments: args, success, message }) {
   if (type === 'response') return success || event('output', { output: `${message}\n` });
   if (command === 'die') process.exit(3);
+  if (command === 'configurationDone' && process.env.NEVER_CONFIGURED) return event('terminated');
   if (command === 'disconnect') return output.end();
   if (command === 'launch') {
     event('output', { output: `${args.mode} ${args.level} ${JSON.stringify(args.env)} ${host} ${port}\n` });

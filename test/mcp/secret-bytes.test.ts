@@ -27,3 +27,15 @@ test('a printed list of bytes does not spell a secret, even when it is cut short
   expect(masking.value(`[${[...Buffer.from('hush-hu')].join(',')},...+4 more]`)).toBe(`[${'**,'.repeat(7)}...+4 more]`);
   expect(masking.value('[1, 2, 3, 104, 2000]')).toBe('[1, 2, 3, 104, 2000]');
 });
+
+test("nor does an array in a native debugger's formats, or a pointer into a secret", () => {
+  const masking = new Masking(new Secrets(['hush-of-the-process']));
+  const listed = (each: (code: number, at: number) => string, joint: string) =>
+    masking.value([...Buffer.from('hush-of-the-process!')].map(each).join(joint));
+  expect(listed((code) => `${code} '${String.fromCharCode(code)}'`, ', ')).toBe(`${'**, '.repeat(19)}33 '!'`);
+  expect(listed((code, at) => `[${at}] = 0x${code.toString(16)}`, '\n  ')).toMatch(
+    /^(\[\d+] = \*\*\s+){19}\[19] = 0x21$/,
+  );
+  expect(masking.value('{at = 0x4040 <copy+5> "of-the-process"}')).toBe('{at = 0x4040 <copy+5> "<redacted>"}');
+  expect(masking.value('"process"')).toBe('"process"');
+});

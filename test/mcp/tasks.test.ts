@@ -1,6 +1,7 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { lines } from '../support';
+import { lines, Project } from '../support';
 import { expectAllGone } from '../support/processes';
 import { connectAgent } from './support';
 
@@ -74,4 +75,29 @@ test('a task that fails or cannot be run stops the launch, and one that hangs en
   const pid = Number(/pid (\d+)/.exec(await debug('output', { start: 0 }))![1]);
   await debug('terminate', PATIENT);
   await expectAllGone([pid]);
+});
+
+test.each([
+  ['main.kedi', '[made] = KEY\n= <made>\n'],
+  ['main.js', 'console.log("made", "KEY")'],
+])("a task's own secret stays hidden once it is built into %s", async (program, text) => {
+  const make = `require("fs").writeFileSync("${program}", ${JSON.stringify(text)}.replace("KEY", process.env.OWN_API_KEY))`;
+  const tasks = [
+    { ...node('make', '-e', make), options: { env: { OWN_API_KEY: 'hush-task-2' } } },
+    { ...node('show', '-p', `require("fs").readFileSync("${program}", "utf8")`), dependsOn: 'make' },
+  ];
+  const project = new Project({ '.vscode/tasks.json': JSON.stringify({ tasks }) });
+  const command = [process.execPath, join(import.meta.dirname, 'row-adapter.js')];
+  mkdirSync(join(project.home, '.kedi'), { recursive: true });
+  writeFileSync(join(project.home, '.kedi/debug-adapters.json'), JSON.stringify([{ id: 'node', command }]));
+  const { debug } = await connectAgent(project);
+  const output = () => debug('output', { start: 0 });
+
+  const adapterOptions = { preLaunchTask: 'show' };
+  const first = await debug('launch', { program, stopOnEntry: false, adapterOptions, timeoutMs: 0 });
+  // Once from the second task, and once from the program.
+  await expect
+    .poll(async () => (await output()).match(/REDACTED|<redacted>|hush/g), { timeout: 60_000 })
+    .toHaveLength(2);
+  expect(first + (await output())).not.toContain('hush');
 });

@@ -2,6 +2,7 @@
 import { runInConsole } from '../../client/lines';
 import { messageOf } from '../../failures';
 import { required } from '../input';
+import { maskDumps } from '../memory-dumps';
 import { newOutput } from '../report';
 import type { Call } from '../sessions';
 import { indented } from '../text';
@@ -30,13 +31,14 @@ export async function execute({ session, input, timeoutMs, signal }: Call): Prom
   const deadline = AbortSignal.timeout(timeoutMs);
   const entry = session.isKedi ? `!${code}` : code;
   const result = await runInConsole(session.target.client, entry, id, AbortSignal.any([signal, deadline])).catch(
-    (error: unknown) => {
+    async (error: unknown) => {
       const late = deadline.aborted ? [`It was still running after ${timeoutMs} ms; "timeoutMs" gives it longer.`] : [];
-      throw new Error([messageOf(error), ...late, ...newOutput(session)].join('\n'), { cause: error });
+      const message = await maskDumps(session, messageOf(error));
+      throw new Error([message, ...late, ...newOutput(session)].join('\n'), { cause: error });
     },
   );
   if (!result) return ['Done.', ...newOutput(session)];
-  const row = session.masking.result(code, result);
+  const row = session.masking.result(code, { ...result, value: await maskDumps(session, result.value) });
   const children = row.variablesReference > 0 ? await childLines(session, row.variablesReference, input) : [];
   return [`result${afterName(session, row, ONE_LINE_CHARS)}`, ...children.map(indented), ...newOutput(session)];
 }

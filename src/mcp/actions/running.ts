@@ -3,6 +3,7 @@ import { isBackward, isMovement, type Movement } from '../../../worker/protocol/
 import { RequestFailed } from '../../client/client';
 import { messageOf } from '../../failures';
 import { required } from '../input';
+import { maskDumps } from '../memory-dumps';
 import { planOf } from '../plan';
 import { newOutput, report } from '../report';
 import type { Call, Run } from '../sessions';
@@ -112,7 +113,9 @@ export async function customRequest(call: Call): Promise<string[]> {
   }
   const response = await within(session.target.client.send(command, input.arguments), timeoutMs, signal);
   if (response === TIMED_OUT) return [`The request is still running after ${timeoutMs} ms; nothing was killed.`];
-  if (!response.success) throw new RequestFailed(response);
+  if (!response.success) throw new Error(await maskDumps(session, new RequestFailed(response).message));
+  const body = response.body as { result?: unknown } | null | undefined;
+  if (typeof body?.result === 'string') body.result = await maskDumps(session, body.result);
   return response.body == null
     ? ['Done.']
     : textPage(session.masking.json(response.body, input.arguments), input.start);

@@ -20,7 +20,11 @@ const JS_DEBUG = {
   types: ['node', 'pwa-node'],
   extensions: ['.js', '.mjs', '.cjs', '.jsx', '.ts', '.mts', '.cts', '.tsx'],
   sentType: 'pwa-node',
-  launch: { outputCapture: 'std' },
+  // Without a workspace it reads no source map ahead, and a breakpoint in TypeScript is placed too late.
+  launch: { outputCapture: 'std', __workspaceFolder: CWD },
+  attach: { __workspaceFolder: CWD },
+  defaultFilters: ['uncaught'],
+  noise: /^(?:Debugger attached\.|Waiting for the debugger to disconnect\.{3})\r?\n/gm,
   fields: { pid: 'processId' },
 } satisfies Partial<Row>;
 
@@ -61,6 +65,7 @@ export const BUILT_IN_ROWS: Row[] = [
     hasCommandConsole: true,
     command: [ADAPTER],
     envAs: 'list',
+    haltSignal: 'signal SIGSTOP',
     whereabouts: {
       commands: ['lldb-dap', 'lldb-dap-*', '/Library/Developer/CommandLineTools/usr/bin/lldb-dap'],
       install: systemName === 'macOS' ? 'xcode-select --install' : 'conda install -c conda-forge lldb',
@@ -78,7 +83,7 @@ export const BUILT_IN_ROWS: Row[] = [
       commands: ['codelldb'],
       extension: 'vadimcn.vscode-lldb',
       file: 'adapter/codelldb',
-      install: 'code --install-extension vadimcn.vscode-lldb',
+      install: 'code --install-extension vadimcn.vscode-lldb, and debug once in VS Code, which fetches the adapter',
     },
   },
   {
@@ -112,7 +117,10 @@ export const BUILT_IN_ROWS: Row[] = [
     fields: { stopOnEntry: 'stopAtEntry', pid: 'processId' },
     whereabouts: {
       commands: ['netcoredbg'],
-      install: 'unpack it from https://github.com/Samsung/netcoredbg/releases into a folder on PATH',
+      install:
+        systemName === 'Windows'
+          ? 'scoop install netcoredbg'
+          : 'unpack it from https://github.com/Samsung/netcoredbg/releases into a folder on PATH',
     },
   },
   {
@@ -124,7 +132,11 @@ export const BUILT_IN_ROWS: Row[] = [
   {
     id: 'flutter',
     ...DART,
-    whereabouts: { commands: ['flutter'], install: 'get the SDK from https://docs.flutter.dev/install' },
+    whereabouts: {
+      commands: ['flutter'],
+      install:
+        systemName === 'macOS' ? 'brew install --cask flutter' : 'get the SDK from https://docs.flutter.dev/install',
+    },
   },
   {
     id: 'kotlin',
@@ -132,6 +144,8 @@ export const BUILT_IN_ROWS: Row[] = [
     command: [ADAPTER],
     launch: { projectRoot: CWD },
     attach: { projectRoot: CWD, hostName: LOOPBACK, timeout: 2000 },
+    envAs: 'inherited',
+    leavesConfigurationOpen: true,
     fields: { stopOnEntry: null },
     whereabouts: {
       commands: ['kotlin-debug-adapter'],
@@ -146,7 +160,7 @@ export const BUILT_IN_ROWS: Row[] = [
     launch: { projectDir: CWD, task: 'run', taskArgs: [PROGRAM, ARGS] },
     fields: { stopOnEntry: null },
     whereabouts: {
-      commands: ['elixir-ls-debugger'],
+      commands: ['elixir-ls-debugger', 'elixir-debug-adapter'],
       extension: 'jakebecker.elixir-ls',
       file: `elixir-ls-release/debug_adapter.${systemName === 'Windows' ? 'bat' : 'sh'}`,
       install: 'code --install-extension jakebecker.elixir-ls',
@@ -177,7 +191,6 @@ export const BUILT_IN_ROWS: Row[] = [
     launch: {
       args: [],
       argsString: '',
-      env: {},
       terminalKind: 'debugConsole',
       pathBash: 'bash',
       pathBashdb: `${ADAPTER_FOLDER}/bashdb_dir/bashdb`,
@@ -186,6 +199,7 @@ export const BUILT_IN_ROWS: Row[] = [
       pathMkfifo: 'mkfifo',
       pathPkill: 'pkill',
     },
+    envAs: 'quotes',
     whereabouts: {
       extension: 'rogalmic.bash-debug',
       file: 'out/bashDebug.js',

@@ -31,7 +31,7 @@ export interface LaunchEnvironment {
   secrets: Secrets;
 }
 
-export async function launchEnvironmentOf(config: LaunchArguments): Promise<LaunchEnvironment> {
+export async function launchEnvironmentOf(config: LaunchArguments, known: string[] = []): Promise<LaunchEnvironment> {
   const fields = checked(z.object(programFields), config, 'The launch');
   const programFolder = fields.program === undefined ? undefined : folderOf(fields.program);
   const cwd = fields.cwd ?? programFolder ?? process.cwd();
@@ -40,8 +40,8 @@ export async function launchEnvironmentOf(config: LaunchArguments): Promise<Laun
   const environment = await programEnvironment(env, cwd);
   const pid = Number(config.pid ?? config.processId);
   const ofProcess = pid > 0 ? secretValues(await environmentOfProcess(pid)) : [];
-  const known = new Secrets([...secrets, ...environment.secrets, ...ofProcess]);
-  return { cwd, programFolder, env, programEnv: environment.variables, secrets: known };
+  const all = new Secrets([...known, ...secrets, ...environment.secrets, ...ofProcess]);
+  return { cwd, programFolder, env, programEnv: environment.variables, secrets: all };
 }
 
 /** For some adapters, such as Delve, a program may be a folder. */

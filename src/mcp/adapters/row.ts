@@ -17,10 +17,15 @@ export interface Row extends Quirks {
   sentType?: string;
   /** The adapter's own names for fields of a launch. Null marks one that it lacks. */
   fields?: Record<string, string | null>;
-  /** How it takes `env`, if not as changes: as its own, to be `inherited`, or as a `list` of NAME=value. */
-  envAs?: 'inherited' | 'list';
+  /**
+   * How it takes `env`, if not as changes: as its own, to be `inherited`, as a `list` of NAME=value, or as values that
+   * it pastes between a shell's single `quotes`.
+   */
+  envAs?: 'inherited' | 'list' | 'quotes';
   /** Its console takes the debugger's own commands, so an expression is sent as a watch. */
   hasCommandConsole?: true;
+  /** Lines that debugging adds to the program's stderr, and that say nothing. */
+  noise?: RegExp;
   /** A user's row has none: its command is run as it stands. */
   whereabouts?: Whereabouts;
 }

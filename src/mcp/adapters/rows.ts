@@ -76,6 +76,10 @@ function inWordsOf(row: Row, config: LaunchArguments, env: LaunchEnvironment['en
     if (theirs !== null) sent[theirs] ??= config[ours];
     sent[ours] = undefined;
   }
+  if (envAs === 'quotes') {
+    const escaped = Object.entries(env).map(([name, value]) => [name, (value ?? '').replaceAll("'", `'\\''`)] as const);
+    return { ...sent, env: Object.fromEntries(escaped) };
+  }
   if (envAs === 'inherited' || Object.keys(env).length === 0) return envAs ? { ...sent, env: undefined } : sent;
   const list = Object.entries(env).map(([name, value]) => `${name}=${value ?? ''}`);
   return Object.assign(sent, { env: envAs === 'list' ? list : env });

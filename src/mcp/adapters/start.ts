@@ -4,7 +4,7 @@ import { importsKedi } from '../../../grammar/python-outline';
 import { startInProcess } from '../../adapter/in-process';
 import type { LaunchArguments } from '../../client/protocol';
 import { statOf, textOf } from '../../run/source-file';
-import { builtInFor, disconnect, namesTest, type OutputListener, type StartedAdapter } from '../adapter';
+import { builtInFor, disconnect, namesTest, type Start, type StartedAdapter } from '../adapter';
 import { findTest } from '../tests/find';
 import { startDebugpy } from './debugpy';
 import { programFields, readEnvFile } from './env-file';
@@ -21,27 +21,31 @@ const choiceSchema = z.object({ type: text, request: text, program: text, module
 
 /**
  * Starts the adapter that `type` names, or else the one for the program's extension. `program` and `cwd` must be
- * absolute. It rejects with a message for the user, and then leaves nothing running. `signal` cancels only the start.
+ * absolute. It rejects with a message for the user, and then leaves nothing running.
  */
-export async function startAdapter(
-  config: LaunchArguments,
-  onOutput: OutputListener,
-  signal?: AbortSignal,
-): Promise<StartedAdapter> {
-  signal?.throwIfAborted();
+export async function startAdapter(config: LaunchArguments, start: Start): Promise<StartedAdapter> {
+  const { onOutput, signal } = start;
+  signal.throwIfAborted();
   if (config.postDebugTask) onOutput('console', `The launch's "postDebugTask" is not run.\n`);
-  if (!namesTest(config)) return startChosen(config, onOutput, signal);
-  const { name, runner, file, entry, config: launch } = await findTest(config, signal);
+  if (!namesTest(config)) return startChosen(config, start);
+  const { name, runner, file, entry, config: launch } = await findTest(config, start);
   onOutput('console', `${runner} runs ${name}\n`);
-  return { ...(await startChosen(launch, onOutput, signal)), test: { file, entry: config.stopOnEntry ? entry : {} } };
+  return { ...(await startChosen(launch, start)), test: { file, entry: config.stopOnEntry ? entry : {} } };
 }
 
-function startChosen(config: LaunchArguments, onOutput: OutputListener, signal?: AbortSignal): Promise<StartedAdapter> {
+async function startChosen(config: LaunchArguments, start: Start): Promise<StartedAdapter> {
+  const adapter = await startByChoice(config, start);
+  adapter.secrets?.add(start.known);
+  return adapter;
+}
+
+function startByChoice(config: LaunchArguments, start: Start): Promise<StartedAdapter> {
+  const { onOutput, signal } = start;
   const choice = checked(choiceSchema, config, 'The launch');
   switch (builtInFor(choice)) {
     case 'kedi':
       if (choice.pid !== undefined) throw new Error('A Kedi program is attached to by "port", not by "pid".');
-      return startOurs(config, onOutput);
+      return startOurs(config, start);
     case 'debugpy':
       if (usesKedi(choice.program)) onOutput('console', KEDI_HINT);
       return startDebugpy({ processId: choice.pid, ...config }, onOutput, signal);
@@ -56,12 +60,12 @@ function usesKedi(program: string | undefined): boolean {
   return importsKedi(textOf(program) ?? '');
 }
 
-async function startOurs(given: LaunchArguments, onOutput: OutputListener): Promise<StartedAdapter> {
+async function startOurs(given: LaunchArguments, { onOutput, known }: Start): Promise<StartedAdapter> {
   // Our adapter reads no `envFile`, so it is given the file's variables, and the secrets that `env` replaced too.
   const fields = checked(z.object(programFields), given, 'The launch');
   const { env, secrets } = await readEnvFile(fields.envFile, fields.env, fields.cwd ?? '.');
   const config = { ...given, env };
-  const adapter = await startInProcess({ secrets });
+  const adapter = await startInProcess({ secrets: [...secrets, ...known] });
   const processes = new SessionProcesses({ cwd: process.cwd(), env: process.env }, onOutput);
   processes.serveRunInTerminal(adapter.client);
   let ending: Promise<void> | undefined;

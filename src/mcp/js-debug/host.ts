@@ -65,4 +65,6 @@ process.on('exit', () => clients.forEach((_, session) => extension.close(session
 process.on('SIGTERM', () => process.exit());
 // VS Code only logs what an extension leaves unhandled, and js-debug counts on that.
 process.on('unhandledRejection', () => undefined);
+// Its own "Assertion failed" would read as the program's.
+console.assert = () => undefined;
 void serve({}, process.stdin, process.stdout).finally(() => process.exit());

@@ -6,6 +6,7 @@ import type { LaunchArguments } from '../../client/protocol';
 import { messageOf } from '../../failures';
 import { runGuarded } from '../../python/guarded-command';
 import { statOf } from '../../run/source-file';
+import type { Start } from '../adapter';
 import { checked } from '../adapters/fields';
 import { launchEnvironmentOf } from '../adapters/foreign';
 import { cargo } from './cargo';
@@ -27,10 +28,10 @@ const fieldsSchema = z.object({
 /** Rejects, with masked text, unless exactly one test has the name. `program` narrows the search to a file or folder. */
 export async function findTest(
   given: LaunchArguments,
-  signal = new AbortController().signal,
+  { signal, known }: Start,
 ): Promise<FoundTest & { config: LaunchArguments }> {
   const { test: name, program, args } = checked(fieldsSchema, given, 'The launch');
-  const { cwd, programEnv, secrets } = await launchEnvironmentOf(given);
+  const { cwd, programEnv, secrets } = await launchEnvironmentOf(given, known);
   const run: Search['run'] = (argv, folder = cwd) =>
     runGuarded(argv, { cwd: folder, env: programEnv, signal, keptChars: Infinity });
   const place = program ?? cwd;

@@ -66,7 +66,7 @@ export const javascript: Runner = {
   find,
 };
 
-async function find({ name, files, cwd }: Search): Promise<FoundTest[]> {
+async function find({ name, files, cwd, given: launch }: Search): Promise<FoundTest[]> {
   const { declaredTests } = await import('./javascript-outline');
   const given = IN_FILE.exec(name)?.[2] ?? name;
   const unread: string[] = [];
@@ -86,6 +86,8 @@ async function find({ name, files, cwd }: Search): Promise<FoundTest[]> {
     return spelling === undefined ? [] : { ...test, spelling, isExact: isWrittenOut(test, spelling) };
   });
   if (matches.length === 0 && unread.length > 0) throw new Error(unread.join('\n'));
+  // vitest would colour its report even on a pipe.
+  const env = { NO_COLOR: '1', ...(launch.env as object | undefined) };
   const exact = matches.filter((each) => each.isExact);
   return (exact.length > 0 ? exact : matches).map(({ file, titles, line, column, spelling }) => {
     const tool = toolFor(file);
@@ -96,7 +98,7 @@ async function find({ name, files, cwd }: Search): Promise<FoundTest[]> {
       name: titles.map(({ text }) => text).join(' > '),
       runner: tool.runner,
       file,
-      launch: { type: 'node', cwd: folder, ...tool.launch({ file, titles, name: spelling, pattern }) },
+      launch: { type: 'node', cwd: folder, env, ...tool.launch({ file, titles, name: spelling, pattern }) },
       entry: { breakpoints: [{ path: file, line, column }] },
     };
   });
