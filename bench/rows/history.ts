@@ -105,7 +105,13 @@ const stepBack = compare({
 
 export const HISTORY = [
   historyCost('history-scalars', '20,000 passes that call Python on small values', 1.25, '`total += abs(hash(n)) % 7`'),
-  historyCost('history-list', '20,000 passes that append to a list', 2, '`items.append(n)`'),
+  historyCost('history-list', '20,000 passes that append to a list', 1.3, '`items.append(n)`'),
+  historyCost(
+    'history-records',
+    '20,000 passes that append a record to a list',
+    1.3,
+    '`items.append({"id": n, "city": f"City {n}", "tags": ["a", "b"]})`',
+  ),
   historyMemory,
   traceCost('trace-arithmetic', '1,000,000 passes of arithmetic', loop(1_000_000, '`total += n % 7`')),
   traceCost(

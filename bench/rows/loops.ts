@@ -84,25 +84,32 @@ const fragment = compare({
   ],
 });
 
-const RECORDS = 3000;
-const INVOICES = toEnd('invoices', 2_082_176);
+/** One of a run's `count` passes or calls, in awaited round trips. */
+function perBareTrip(name: string, what: string, run: Run, count: number, atMost: number): Comparison {
+  return {
+    rows: { [name]: { measures: `${what}, and an awaited round trip`, unit: 'µs', target: { atMost } } },
+    sides: [
+      { label: 'ours', sample: async (python) => ({ [name]: ((await timeRun(kedi(python), run)) * 1000) / count }) },
+      { label: 'bare', sample: async (python) => ({ [name]: await bareRoundTrip(python, 'awaited') }) },
+    ],
+  };
+}
 
-const recordPass = compare({
-  rows: {
-    'record-pass': {
-      measures: 'A pass over a record, with text, a branch and a procedure call, and an awaited round trip',
-      unit: 'µs',
-      target: { atMost: 4 },
-    },
-  },
-  sides: [
-    {
-      label: 'ours',
-      sample: async (python) => ({ 'record-pass': ((await timeRun(kedi(python), INVOICES)) * 1000) / RECORDS }),
-    },
-    { label: 'bare', sample: async (python) => ({ 'record-pass': await bareRoundTrip(python, 'awaited') }) },
-  ],
-});
+const INVOICES = toEnd('invoices', 2_082_176);
+const RECORDS = 3000;
+
+const recordPass = perBareTrip(
+  'record-pass',
+  'A pass over a record, with text, a branch and a procedure call',
+  INVOICES,
+  RECORDS,
+  4,
+);
+
+const FIBONACCI = toEnd('fibonacci', 987);
+const CALLS = 3193;
+
+const recursiveCall = perBareTrip('recursive-call', 'A recursive procedure call', FIBONACCI, CALLS, 2);
 
 const query = compare({
   rows: {
@@ -132,7 +139,7 @@ export const LOOPS = [
     { atLeast: 2 },
   ),
   besideDebugpy('run-arithmetic', 'The same loop, running to a breakpoint after it', wholeLoop('arithmetic'), {
-    atLeast: 1,
+    atLeast: 1.5,
   }),
   besideDebugpy(
     'condition-builtins',
@@ -142,7 +149,8 @@ export const LOOPS = [
   ),
   fragment,
   recordPass,
+  recursiveCall,
   query,
   besideDebugpy('run-mixed', '3,000 passes over records, with text, a branch and a procedure call', INVOICES),
-  besideDebugpy('run-recursion', '3,193 recursive procedure calls', toEnd('fibonacci', 987)),
+  besideDebugpy('run-recursion', '3,193 recursive procedure calls', FIBONACCI),
 ];

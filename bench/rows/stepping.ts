@@ -28,6 +28,23 @@ const stepHuge = compare({
   })),
 });
 
+const RECORD_STEPS = 5;
+
+const stepRecords = compare({
+  rows: {
+    'step-records': { measures: 'The first five steps after a million records are made', target: { atLeast: 25 } },
+  },
+  maxRounds: 3,
+  sides: againstDebugpy((contender) =>
+    Session.use(contender, 'many_records', async (session) => {
+      await session.runToBreakpoint();
+      const times = await session.timeSteps(RECORD_STEPS);
+      session.expectLocal('score', 1_000_016);
+      return { 'step-records': times.reduce((sum, time) => sum + time) };
+    }),
+  ),
+});
+
 const loopBeside = (items: number): string[] => [
   `[items: Any] = \`list(range(${items}))\``,
   `[text: str] = \`"x" * ${items * 10}\``,
@@ -53,4 +70,4 @@ const hugeValues = compare({
   ),
 });
 
-export const STEPPING = [step, stepHuge, hugeValues];
+export const STEPPING = [step, stepHuge, stepRecords, hugeValues];

@@ -12,6 +12,8 @@ export interface ScalarNames {
   /** Gives up unless the name stands for a scalar, or for an object whose contents are known. */
   read(name: string): Part;
   isBuiltIn(name: string): boolean;
+  /** Present if every name that is called stands for a procedure. */
+  call?(name: string, given: Scalar[]): Scalar;
 }
 
 const UNCERTAIN = new Error('Only CPython is sure of this.');
@@ -112,9 +114,9 @@ function call(callee: Expression, given: Expression[], names: ScalarNames): Scal
     const subject = partAt(callee.of, names);
     const values = given.map((each) => evaluate(each, names));
     result = Array.isArray(subject) ? onDict(subject, callee.name, values) : onText(subject, callee.name, values);
-  } else if (callee.kind === 'name' && isFunction(callee.name) && names.isBuiltIn(callee.name)) {
+  } else if (callee.kind === 'name' && (names.call ?? (isFunction(callee.name) && names.isBuiltIn(callee.name)))) {
     const values = given.map((each) => evaluate(each, names));
-    result = resultOfFunction(callee.name, values);
+    result = names.call ? names.call(callee.name, values) : resultOfFunction(callee.name, values);
   }
   return result === undefined ? giveUp() : result;
 }

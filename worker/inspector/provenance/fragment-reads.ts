@@ -15,6 +15,8 @@ class Plan {
   /** For a name that is no variable: the event of that option or name of the prelude, once it has been looked for. */
   readonly fixed: (EventId | undefined)[] = [];
   private readonly edges = new Map<Inputs, Edges>();
+  /** By procedure and parameter, then by position. */
+  private readonly arguments = new Map<string, Edges[]>();
   /** What the prelude's functions may read of their caller's variables. */
   private readonly hidden: string[];
   private readonly preludeNames: Set<string>;
@@ -34,12 +36,26 @@ class Plan {
       this.edges.get(inputs) ??
       getOrCreate(this.edges, inputs, () => {
         const hidden = this.callsPrelude(inputs) ? this.hidden.filter((name) => !inputs.has(name)) : [];
-        return [...inputs.keys(), ...hidden].map((name) => {
-          const at = this.names.indexOf(name);
-          return inputs.get(name) ? at : ~at;
-        });
+        return [...inputs.keys(), ...hidden].map((name) => this.edgeTo(name, inputs.get(name)));
       })
     );
+  }
+
+  edgesOfArgument(procedure: string, position: number, parameter: string): Edges {
+    const known = getOrCreate(this.arguments, `${procedure} ${parameter}`, () => []);
+    if (known[position]) return known[position];
+    const { flow } = this;
+    let inputs: Inputs | undefined;
+    for (const call of flow.calls.get(procedure) ?? [null]) {
+      const given = call ? (call.get(position) ?? call.get(parameter) ?? NO_INPUTS) : variablesOf(flow);
+      inputs = eitherOf(inputs, given);
+    }
+    return (known[position] = [...(inputs ?? [])].map(([name, isSure]) => this.edgeTo(name, isSure)));
+  }
+
+  private edgeTo(name: string, isSure: boolean | undefined): number {
+    const at = this.names.indexOf(name);
+    return isSure ? at : ~at;
   }
 
   private callsPrelude(inputs: Inputs): boolean {
@@ -54,7 +70,7 @@ export const asGuess = (id: number): number => (id < 0 ? id : ~id);
 export class FragmentReads {
   private readonly plan: Plan;
   /** By position among the plan's names. */
-  private readonly events: EventId[] = [];
+  private readonly events: EventId[];
   /** What procedures have returned, by the same position. Under -1, those that the text does not name. */
   private returns: Map<number, EventId[]> | undefined = undefined;
 
@@ -62,10 +78,12 @@ export class FragmentReads {
   constructor(site: Site, python: Python, fixedInput: (site: Site, name: string) => EventId) {
     const { scope } = site;
     const plan = (this.plan = plans.get(python) ?? planFor(site, python));
+    // Of its final length, since an array that grows takes room for sixteen more.
+    const events = (this.events = new Array<EventId>(plan.names.length));
     for (let at = 0; at < plan.names.length; at++) {
       const name = plan.names[at] as string;
       const binding = scope.find(name);
-      this.events.push(binding ? (binding.note?.origin ?? NO_EVENT) : (plan.fixed[at] ??= fixedInput(site, name)));
+      events[at] = binding ? (binding.note?.origin ?? NO_EVENT) : (plan.fixed[at] ??= fixedInput(site, name));
     }
   }
 
@@ -101,23 +119,15 @@ export class FragmentReads {
   }
 
   ofArgument(procedure: string, position: number, parameter: string): number[] {
-    const { flow } = this.plan;
-    let inputs: Inputs | undefined;
-    for (const call of flow.calls.get(procedure) ?? [null]) {
-      const given = call ? (call.get(position) ?? call.get(parameter) ?? NO_INPUTS) : variablesOf(flow);
-      inputs = eitherOf(inputs, given);
-    }
-    const edges = [...(inputs ?? [])].map(([name, isSure]) => {
-      const at = this.plan.names.indexOf(name);
-      return isSure ? at : ~at;
-    });
-    return this.follow(edges, [], true);
+    return this.follow(this.plan.edgesOfArgument(procedure, position, parameter), [], true);
   }
 
   /** An argument takes only a procedure's latest result, or a comprehension would cost the square of its length. */
   private follow(edges: Edges, origins: number[], isArgument = false): number[] {
     const { events, returns } = this;
-    for (const edge of edges) {
+    // Counted, since an iterator is dear until V8 has optimised a loop's first thousands of passes.
+    for (let place = 0; place < edges.length; place++) {
+      const edge = edges[place] as number;
       const at = edge < 0 ? ~edge : edge;
       const event = events[at] ?? NO_EVENT;
       if (event !== NO_EVENT) origins.push(edge < 0 ? ~event : event);
@@ -125,7 +135,7 @@ export class FragmentReads {
       // A procedure that has returned was called, on whichever path.
       if (results) for (const result of isArgument ? results.slice(-1) : results) origins.push(result);
     }
-    if (!isArgument) for (const result of returns?.get(-1) ?? []) origins.push(asGuess(result));
+    if (returns && !isArgument) for (const result of returns.get(-1) ?? []) origins.push(asGuess(result));
     return origins;
   }
 }

@@ -8,7 +8,7 @@ import { annotationText, contractFor } from './contracts';
 import type { Executor } from './executor';
 import { usesOfProcedure } from './lanes/uses';
 import { addNested, endInvocation, nestedAround } from './lifetimes';
-import { runFragment } from './python/fragments';
+import { earlierResult, runFragment } from './python/fragments';
 import { pythonSite } from './python/frames';
 import { TEXT, validate, validatorOf } from './validation';
 import { declare } from './variables';
@@ -67,8 +67,11 @@ export async function callProcedure(
     }
     const values = withDefaults(procedure, given);
     for (const [at, { name, type }] of node.parameters.entries()) {
-      const contract = type ? await contractFor(definition, type) : TEXT;
-      const value = await validate(caller, contract, values[at] as Value, `argument '${name}' of ${node.name}`);
+      // Each `await` would cost as much as the rest of a parameter's binding.
+      const finding = type ? contractFor(definition, type) : TEXT;
+      const contract = finding instanceof Promise ? await finding : finding;
+      const checking = validate(caller, contract, values[at] as Value, `argument '${name}' of ${node.name}`);
+      const value = checking instanceof Promise ? await checking : checking;
       declare(scope, name, value);
       if (value !== values[at]) drop(value);
       if (type) (scope.variables.get(name) as Binding).annotation = contract;
@@ -78,9 +81,11 @@ export async function callProcedure(
     // Awaiting first unwinds Node's own stack, which is too small for the deepest recursion that we allow.
     const resultContract = await (node.returns && contractFor(definition, node.returns));
 
-    result = (await executor.block(caller.lane, scope, node.body))?.value ?? null;
+    const running = executor.block(caller.lane, scope, node.body);
+    result = (running instanceof Promise ? await running : running)?.value ?? null;
     const isEmpty = !resultContract && result === null;
-    const value = isEmpty ? '' : await validate(caller, resultContract ?? TEXT, result, `the result of ${node.name}`);
+    const checking = isEmpty ? '' : validate(caller, resultContract ?? TEXT, result, `the result of ${node.name}`);
+    const value = checking instanceof Promise ? await checking : checking;
     if (value === result) result = null;
     caller.lane.listener?.returned(caller.lane, activation, value);
     const { onResult } = caller.scope.activation;
@@ -131,6 +136,8 @@ function makeFunction(executor: Executor, python: Lane['python'], procedure: Pro
       nested?.use(procedure, -1);
     },
     call: main.callback(async (caller, [places, ...values]) => {
+      const earlier = earlierResult(caller, procedure);
+      if (earlier) return earlier;
       const site = caller.site ?? { lane: caller, scope, at: node, startsThread: true };
       const call = (): Promise<Value> =>
         callProcedure(executor, site, procedure, values, places as unknown as PythonPlace[]);

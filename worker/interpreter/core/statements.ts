@@ -44,10 +44,17 @@ async function rebindInSection(site: Site, statement: tree.Assign | tree.Fragmen
 
 function rebindAt(site: Site, statement: tree.Assign | tree.Fragment): Eventually<void> {
   if (statement.kind === 'fragment') return andThen(runFragment(site, statement.python, 'effect'), () => undefined);
-  const { name, value: expression } = statement;
-  return andThen(evaluate(site, expression), (value) =>
-    using(value, () => rebind(site, name, ownerOf(site, name), value)),
-  );
+  const value = evaluate(site, statement.value);
+  // A small value that is at hand needs no closure, which a loop would make at each pass.
+  return typeof value === 'object' ? assignHeld(site, statement.name, value) : assign(site, statement.name, value);
+}
+
+function assign(site: Site, name: string, value: Value): Eventually<void> {
+  return rebind(site, name, ownerOf(site, name), value);
+}
+
+function assignHeld(site: Site, name: string, value: Eventually<Value>): Eventually<void> {
+  return andThen(value, (held) => using(held, () => assign(site, name, held)));
 }
 
 export function executeReturn(site: Site, statement: tree.Return): Eventually<Outcome> {

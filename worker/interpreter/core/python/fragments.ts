@@ -1,4 +1,5 @@
 /** Runs embedded Python, in one round trip at most, and writes back the variables that it rebinds. */
+import type { SimpleFragment } from '../../../../grammar/expression-tree';
 import type { Python } from '../../../../grammar/tree';
 import { andThen, type Eventually } from '../../../eventually';
 import {
@@ -12,17 +13,22 @@ import {
   PyObject,
   type Value,
 } from '../../../python';
-import { type Binding, Capture, type Site } from '../../state';
+import { type Binding, Capture, type Lane, type Procedure, type Site } from '../../state';
 import { deferReads, readFreely } from '../lanes/shared-reads';
 import { type Change, rebind, rebindAll } from '../variables';
 import { Forecast } from './forecasts';
 import { gather } from './globals';
+import { CallingFragment, type InnerCalls, type MadeCall } from './inner-calls';
 import { definitionOf, type Plan, planOf } from './plans';
 import { DirectCall, Shortcut, takeReading, type Used } from './shortcuts';
 
 /** What each fragment under way was given, by the number under which the kernel knows its globals. */
 const running = new Map<number, { bindings: Binding[]; values: unknown[] }>();
 let runCount = 0;
+/** The fragments under way whose calls the worker is making. */
+const calling = new Set<InnerCalls>();
+/** The calls that the worker made before it gave up on the lane's fragment, and that CPython has yet to ask for. */
+const madeEarlier = new Map<Lane, MadeCall[]>();
 
 export function runFragment(site: Site, python: Python, purpose: FragmentPurpose): Eventually<Value> {
   const plan = planOf(site, python, purpose);
@@ -32,9 +38,13 @@ export function runFragment(site: Site, python: Python, purpose: FragmentPurpose
     plan.shortcut = null;
     return parse(python.source, purpose === 'effect').then((fragment) => {
       plan.shortcut = fragment && new Shortcut(fragment, plan.names);
+      if (fragment && !plan.seesEverything) plan.calling = CallingFragment.of(fragment, plan.names);
       return runFragment(site, python, purpose);
     });
   }
+  const inner = site.lane.section ? undefined : plan.calling?.begin(site);
+  const first = inner?.advance();
+  if (inner && first instanceof DirectCall) return makeInnerCalls(site, python, purpose, plan, inner, first);
   return plan.shortcut ? tryShortcut(site, python, purpose, plan, false) : runInPython(site, python, purpose, plan);
 }
 
@@ -60,13 +70,60 @@ function tryShortcut(
   if (used || value instanceof DirectCall) listener?.fragmentStarted();
   if (value instanceof DirectCall) return callDirectly(site, value, used ?? []);
   if (used) noteUsed(site, used);
-  const { target } = fragment;
+  return conclude(site, fragment, value);
+}
+
+/** Gives the fragment's value, or assigns it. */
+function conclude(site: Site, { target }: SimpleFragment, value: Value, inner?: InnerCalls): Eventually<Value> {
   if (target === undefined) {
-    reads?.fragmentEnded(site);
+    site.lane.listener?.reads?.fragmentEnded(site);
     return value;
   }
   const binding = site.scope.find(target) as Binding;
-  return isSameValue(value, binding.peek) ? null : andThen(rebind(site, target, binding, value), () => null);
+  const before = inner ? inner.valueIn(binding) : binding.peek;
+  return isSameValue(value, before) ? null : andThen(rebind(site, target, binding, value), () => null);
+}
+
+async function makeInnerCalls(
+  site: Site,
+  python: Python,
+  purpose: FragmentPurpose,
+  plan: Plan,
+  inner: InnerCalls,
+  first: DirectCall,
+): Promise<Value> {
+  const { lane } = site;
+  const callingFragment = plan.calling as CallingFragment;
+  lane.listener?.reads?.fragmentStarted(site, python);
+  lane.listener?.fragmentStarted();
+  let next: Value | DirectCall | undefined = first;
+  calling.add(inner);
+  try {
+    for (; next instanceof DirectCall; next = inner.advance())
+      inner.add(next.procedure, await lane.procedures.call(site, next.procedure, next.given));
+  } finally {
+    calling.delete(inner);
+  }
+  callingFragment.misses = next === undefined ? callingFragment.misses + 1 : 0;
+  if (next !== undefined) return conclude(site, callingFragment.fragment, next, inner);
+  madeEarlier.set(lane, inner.made);
+  try {
+    return await runInPython(site, python, purpose, plan, inner.given);
+  } finally {
+    madeEarlier.delete(lane);
+    for (const { result } of inner.made) drop(result);
+  }
+}
+
+/** For a call from Python. Undefined unless the worker has made that very call already. */
+export function earlierResult(lane: Lane, procedure: Procedure): Promise<Value> | undefined {
+  const made = madeEarlier.get(lane);
+  if (made?.[0]?.procedure !== procedure) return undefined;
+  const { result, changes } = made.shift() as MadeCall;
+  return (async () => {
+    for (const change of changes) await replaceInPython(lane.bridge, ...change);
+    return result;
+  })();
 }
 
 async function callDirectly(site: Site, { procedure, given }: DirectCall, used: Used[]): Promise<Value> {
@@ -94,7 +151,14 @@ function noteUsed(site: Site, used: Used[]): void {
   }
 }
 
-async function runInPython(site: Site, python: Python, purpose: FragmentPurpose, plan: Plan): Promise<Value> {
+/** `earlier` has the values with which it began, if the worker has run a part of it. */
+async function runInPython(
+  site: Site,
+  python: Python,
+  purpose: FragmentPurpose,
+  plan: Plan,
+  earlier?: Map<Binding, Value>,
+): Promise<Value> {
   const { lane, scope } = site;
   const { callerNames } = scope.modules;
   const mentioned = callerNames.length > 0 ? [...new Set([...plan.names, ...callerNames])] : plan.names;
@@ -103,14 +167,14 @@ async function runInPython(site: Site, python: Python, purpose: FragmentPurpose,
   const atOnce = plan.shortcut?.makesCalls === false || purpose === 'iteration';
   // Those that it must wait for are told again as they are read.
   const reads = purpose === 'contract' ? undefined : lane.listener?.reads;
-  reads?.fragmentStarted(site, python);
+  if (!earlier) reads?.fragmentStarted(site, python);
   const deferred =
     lane.section && (!readFreely(site, lane.section, wanted) || lane.section.ordersAny)
       ? await deferReads(site, lane.section, python, wanted, atOnce)
       : undefined;
-  const { names, values, bindings, hasPromises, held } = await gather(site, wanted, deferred);
+  const { names, values, bindings, hasPromises, held } = await gather(site, wanted, deferred, earlier);
   const { path } = scope.activation.module.source;
-  lane.listener?.fragmentStarted();
+  if (!earlier) lane.listener?.fragmentStarted();
   const runNumber = ++runCount;
   running.set(runNumber, { bindings, values });
   const request: Parameters<Operations['run']> = [
@@ -162,6 +226,11 @@ function adoptCopy(site: Site, binding: Binding, given: unknown, copy: string): 
 
 /** Each fragment that has the variable goes on as if it had been given this value. */
 export async function replaceCopies(python: Bridge, binding: Binding, value: Value): Promise<void> {
+  for (const { given, changes } of calling) if (given.has(binding)) changes.push([binding, hold(value)]);
+  await replaceInPython(python, binding, value);
+}
+
+async function replaceInPython(python: Bridge, binding: Binding, value: Value): Promise<void> {
   for (const [number, { bindings, values }] of [...running]) {
     const at = bindings.indexOf(binding);
     if (at >= 0 && (await python.ask(INSPECTOR_THREAD, 'replaceVariable', number, at, value))) values[at] = value;

@@ -12,8 +12,16 @@ interface Globals {
   held: unknown[];
 }
 
-/** Those of `wanted` that mean something at `site`. Python asks for the `deferred` ones when it reads them. */
-export async function gather(site: Site, wanted: string[], deferred?: Map<Binding, Callback>): Promise<Globals> {
+/**
+ * Those of `wanted` that mean something at `site`. Python asks for the `deferred` ones when it reads them. A
+ * variable among `earlier` is given that value in place of its own.
+ */
+export async function gather(
+  site: Site,
+  wanted: string[],
+  deferred?: Map<Binding, Callback>,
+  earlier?: Map<Binding, Value>,
+): Promise<Globals> {
   const { lane, scope } = site;
   const globals: Globals = { names: [], values: [], bindings: [], hasPromises: false, held: [] };
   const others: string[] = [];
@@ -23,7 +31,7 @@ export async function gather(site: Site, wanted: string[], deferred?: Map<Bindin
       others.push(name);
       continue;
     }
-    let value: Value | Capture | PromiseTag = binding.value;
+    let value: Value | Capture | PromiseTag = earlier?.has(binding) ? (earlier.get(binding) as Value) : binding.value;
     globals.held.push(value);
     const read = deferred?.get(binding);
     if (read) {

@@ -10,6 +10,7 @@ import type { Program, Python } from '../../../../grammar/tree';
 import type { FragmentForm, FragmentPurpose } from '../../../python';
 import type { Site } from '../../state';
 import type { Forecast } from './forecasts';
+import type { CallingFragment } from './inner-calls';
 import type { Shortcut } from './shortcuts';
 
 /** Kedi's own names are ASCII, but a Python function may give a query any. */
@@ -24,6 +25,8 @@ export interface Plan {
   isCompiled: boolean;
   /** Null if it can have none, and undefined until that is known. */
   shortcut: Shortcut | null | undefined;
+  /** Present if that shortcut has calls which may be of procedures. */
+  calling: CallingFragment | undefined;
   /** Made at its second trip, unless every fragment is to run in CPython. */
   forecast: Forecast | undefined;
 }
@@ -43,6 +46,7 @@ export function planOf(site: Site, python: Python, purpose: FragmentPurpose): Pl
     seesEverything: REFLECTION.test(python.source) || preludeReflects(site.scope.activation.module.source.program),
     isCompiled: false,
     shortcut: mayTakeShortcut ? undefined : null,
+    calling: undefined,
     forecast: undefined,
   };
   plans.set(python, plan);

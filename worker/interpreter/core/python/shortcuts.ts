@@ -12,15 +12,15 @@ import { Float, type Part, PyObject, SHORT_TEXT_CHARS, type Value } from '../../
 import { type Binding, Capture, type Procedure, type Site } from '../../state';
 
 /** After this many failures in a row, or as many readings that saved no trip, trying costs more than it saves. */
-const MAX_MISSES = 16;
+export const MAX_MISSES = 16;
 
-function isSmall(value: Value | Capture | undefined): value is Scalar {
+export function isSmall(value: Value | Capture | undefined): value is Scalar {
   if (typeof value === 'number' || typeof value === 'boolean' || value === null) return true;
   if (typeof value === 'string') return value.length <= SHORT_TEXT_CHARS && value.isWellFormed();
   return value instanceof Float && !Number.isNaN(value.value);
 }
 
-function valueIn(binding: Binding | undefined): Value | undefined {
+export function valueIn(binding: Binding | undefined): Value | undefined {
   const bound = binding?.peek;
   if (!(bound instanceof Capture)) return bound;
   return bound.state === 'filled' ? bound.value : undefined;
@@ -123,15 +123,11 @@ export class Shortcut implements ScalarNames {
     if (!isRead) giveUp();
   }
 
-  /** In a section or a model call, a call from Python has an order to keep. */
   private directCall(callee: Expression, parts: Expression[]): DirectCall | undefined {
-    const { scope, lane } = this.site as Site;
-    const procedure = callee.kind === 'name' && !scope.find(callee.name) && scope.activation.findProcedure(callee.name);
-    if (!procedure) return undefined;
-    const { node, defaults } = procedure;
-    const missing = node.parameters.length - parts.length;
-    const fits = missing === 0 || (missing > 0 && missing <= defaults.length && defaults.every(isSmall));
-    if (!fits || this.fragment.target !== undefined || lane.section || lane.transactions > 0) giveUp();
+    const site = this.site as Site;
+    const { scope } = site;
+    const procedure = callee.kind === 'name' && directlyCallable(site, callee.name, parts.length);
+    if (!procedure || this.fragment.target !== undefined) return undefined;
     const given = parts.map((part) => {
       const value = part.kind === 'name' && valueIn(scope.find(part.name));
       if (!(value instanceof PyObject)) return this.small(part);
@@ -141,6 +137,17 @@ export class Shortcut implements ScalarNames {
     if (!this.used && this.names.some((name) => valueIn(scope.find(name)) instanceof PyObject)) this.requireReading();
     return new DirectCall(procedure, given);
   }
+}
+
+/** In a section or a model call, a call from Python has an order to keep. */
+export function directlyCallable({ scope, lane }: Site, name: string, count: number): Procedure | undefined {
+  const procedure = !scope.find(name) && scope.activation.findProcedure(name);
+  if (!procedure || lane.section || lane.transactions > 0) return undefined;
+  const { node, defaults } = procedure;
+  const missing = node.parameters.length - count;
+  return missing === 0 || (missing > 0 && missing <= defaults.length && defaults.every(isSmall))
+    ? procedure
+    : undefined;
 }
 
 /** Has the kernel tell of these objects and of the file's built-ins, and copy the objects for the history. */
