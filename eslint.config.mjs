@@ -107,6 +107,14 @@ export default defineConfig(
     // The masker, and the two places that pass on what another session of our adapter has masked.
     ignores: ['base/{masked,secrets}.ts', 'src/adapter/attach/forwarder.ts', 'src/mcp/masking.ts'],
     rules: {
+      'no-restricted-properties': [
+        'error',
+        ...['core', 'locales'].map((property) => ({
+          object: 'z',
+          property,
+          message: 'This keeps most of zod in the bundle, which slows every launch. Import the one name.',
+        })),
+      ],
       'no-restricted-syntax': [
         'error',
         ...[

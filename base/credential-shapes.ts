@@ -42,7 +42,7 @@ const ASSIGNED = new RegExp(
   String.raw`[=:](?= ?["']?(?:${VALUE_CHAR}{8}|${VALUE_CHAR}*$))(?<=([\w-]{2,64})["']? ?[=:])(?<=${STEM}[\w-]{0,24}["']? ?[=:]) ?["']?(${VALUE_CHAR}*=*)`,
   'gi',
 );
-const PLACEHOLDER = /^(?:[$%{*[].*|pass(?:word|wd)?|pwd?|secret|x+|\.+|…|x-oauth-basic)$/i;
+const PLACEHOLDER = /^(?:[$%{*[].*|pass(?:word|wd)?|pwd?|secret|x+|\.+|\u2026|x-oauth-basic)$/i;
 
 const KEY_BLOCK = /-----BEGIN [A-Z\d ]{0,24}PRIVATE KEY(?: BLOCK)?-----/g;
 const BLOCK_PART = /\\+[nrt]|-----(?:END|BEGIN)|([A-Za-z\d+/]+=*)/g;

@@ -4,6 +4,7 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { cp, mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { buildChunks } from './chunks.js';
 import { LICENCES_FILE, licencesOf } from './licences.js';
 
 const root = join(import.meta.dirname, '..');
@@ -114,21 +115,31 @@ async function reportPage() {
   return { script: await textOf('main.ts'), style: await textOf('style.css') };
 }
 
+async function writeBundle(name, text) {
+  const code = `(function(module,exports,require,__dirname){${text}\n})`;
+  const file = `${name}-${createHash('sha256').update(code).digest('hex').slice(0, 12)}.js`;
+  await replaceFile(file, code);
+  await replaceFile(`${name}.cjs`, `require('./code-cache.cjs').startBundle('${file}', module, require);\n`);
+}
+
 async function bundle(name, module) {
-  const { outputFiles, metafile } = await build({
+  const ownOptions = {
     ...options,
-    entryPoints: [module],
     define: {
       'import.meta.dirname': '__dirname',
       ...(name === 'share' && { REPORT_PAGE: JSON.stringify(await reportPage()) }),
     },
     plugins: [betweenBundles],
     write: false,
-  });
-  const code = `(function(module,exports,require,__dirname){${outputFiles[0].text}\n})`;
-  const file = `${name}-${createHash('sha256').update(code).digest('hex').slice(0, 12)}.js`;
-  await replaceFile(file, code);
-  await replaceFile(`${name}.cjs`, `require('./code-cache.cjs').startBundle('${file}', module, require);\n`);
+  };
+  // Half of the interpreter serves only some programs, and its parts share state, so they cannot be bundles.
+  if (name === 'interpreter') {
+    const { chunks, metafile } = await buildChunks(name, module, ownOptions);
+    await Promise.all(chunks.map((chunk) => writeBundle(chunk.name, chunk.text)));
+    return metafile;
+  }
+  const { outputFiles, metafile } = await build({ ...ownOptions, entryPoints: [module] });
+  await writeBundle(name, outputFiles[0].text);
   return metafile;
 }
 

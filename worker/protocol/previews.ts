@@ -17,7 +17,8 @@ export const WHOLE_PREVIEW: PreviewLimits = { items: Infinity, chars: Infinity, 
 /** The first of these children, as far as they have been read. */
 type Leading = (children: Row[], count: number) => Row[];
 
-const MORE = masked`…`;
+/** Escaped, since a bundle keeps a tagged text as it is, and one such character doubles its size in memory. */
+const MORE = masked`\u2026`;
 const kept: Leading = (children, count) => rowsKept(children).slice(0, count);
 
 /** A collapsed row: `dict (2 items) {'id': 0, 'city': 'Oslo'}`. */

@@ -1,5 +1,6 @@
 /** The tools with which a model searches, reads, queries, reduces and releases artifacts. */
 import * as z from 'zod/mini';
+import english from 'zod/v4/locales/en.js';
 import type { JsonObject, Tool, ToolStep } from '../agent/tool';
 import type { JsonSchema } from '../request';
 import { type Access, metadataOf, rangesOf } from './access';
@@ -50,7 +51,7 @@ export function artifactTools(policy: ArtifactPolicy, accessAt: (step: ToolStep)
     risk: 'read_only',
     origin: 'kedi',
     check: (text) => {
-      const issues = schema.safeParse(JSON.parse(text), { error: z.locales.en().localeError }).error?.issues;
+      const issues = schema.safeParse(JSON.parse(text), { error: english().localeError }).error?.issues;
       const problems = issues?.map(({ path, message }) => [...path.slice(0, 1), message].join(': '));
       return Promise.resolve(problems ? { problems } : { values: undefined });
     },
