@@ -35,7 +35,11 @@ async function attach(project: Project, fields: object, breakpoints: Parameters<
 test('a run waits for a debugger, goes on when it detaches or dies, and takes the next, one at a time', async () => {
   const { run, port, tokenFile, feed } = await listeningRun('--wait');
   feed('1');
-  const first = await attach(run.project, { port }, [{ line: 3, hitCondition: '1' }]);
+  // An editor may set its breakpoints before it says that it attaches.
+  const first = new Session(run.project);
+  await first.initialize();
+  await first.setBreakpoints([{ line: 3, hitCondition: '1' }]);
+  await launch(first.client, { request: 'attach', port });
   const stop = await first.stopped();
   expect(stop.body.hitBreakpointIds).toEqual([first.events('breakpoint')[0].breakpoint.id]);
   expect(await stop.locals()).toMatchObject({ total: '0', line: "'1'" });
@@ -49,7 +53,11 @@ test('a run waits for a debugger, goes on when it detaches or dies, and takes th
 
   const second = new Session(run.project);
   await second.initialize();
-  await expect(second.request('attach', { port })).rejects.toThrow('Another debugger is attached');
+  const refused = second.request('attach', { port });
+  // What waited for an attach that fails is answered all the same.
+  const configured = second.request('setExceptionBreakpoints', { filters: [] });
+  await expect(refused).rejects.toThrow('Another debugger is attached');
+  await configured;
 
   await first.close();
   expect(first.events('terminated')).toHaveLength(1);

@@ -12,6 +12,8 @@ const CONFIGURATION = /^(?:set\w*Breakpoints|configurationDone|kediModelCalls|ke
 export class Attachment {
   private initializeArguments: unknown;
   private readonly configuration: DebugProtocol.Request[] = [];
+  /** Configuration that came while the run was being reached. To answer it here, we would parse the program too. */
+  private held: DebugProtocol.Request[] | undefined;
   private attaching: Promise<Forwarder> | undefined;
   private forwarder: Forwarder | undefined;
 
@@ -24,8 +26,9 @@ export class Attachment {
   intercept(request: DebugProtocol.Request): boolean {
     if (this.forwarder) return this.forwarder.forward(request);
     if (request.command === 'initialize') this.initializeArguments ??= request.arguments;
-    else if (this.debuggee.isIdle && CONFIGURATION.test(request.command)) this.configuration.push(request);
-    return false;
+    if (!this.debuggee.isIdle || !CONFIGURATION.test(request.command)) return false;
+    (this.held ?? this.configuration).push(request);
+    return this.held !== undefined;
   }
 
   get isBegun(): boolean {
@@ -36,16 +39,19 @@ export class Attachment {
     const { owner, debuggee } = this;
     if (this.attaching || !debuggee.isIdle) throw alreadyLaunched();
     debuggee.endEarlyWorker();
+    this.held = [];
     this.attaching = import('./forwarder').then(({ Forwarder }) =>
       Forwarder.attach(owner, fields, this.initializeArguments),
     );
     const forwarder = await this.attaching.catch((error: unknown) => {
       this.attaching = undefined;
+      this.dispatchHeld();
       throw error;
     });
     afterResponse(() => {
       this.forwarder = forwarder;
       forwarder.start(this.configuration, () => void debuggee.terminate());
+      this.dispatchHeld();
     });
   }
 
@@ -56,5 +62,11 @@ export class Attachment {
   async detach(endsProgram?: boolean): Promise<void> {
     const forwarder = await this.attaching?.catch(() => undefined);
     await forwarder?.detach(endsProgram);
+  }
+
+  private dispatchHeld(): void {
+    const { held = [] } = this;
+    this.held = undefined;
+    for (const request of held) this.owner.handleMessage(request);
   }
 }
