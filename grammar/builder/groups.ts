@@ -23,11 +23,13 @@ export function checkGroupBody(context: Context, body: Statement[]): void {
 
 /** For the body of one procedure, or the top level. Two spans may share a name, and with it their stored text. */
 export function checkGroupNames(context: Context, body: Statement[]): void {
-  const groupsIn = (statement: Statement): (Evolve | Optimize)[] =>
-    statement.kind === 'evolve' || statement.kind === 'optimize'
-      ? [statement]
-      : blocksOf(statement).flat().flatMap(groupsIn);
-  const groups = body.flatMap(groupsIn);
+  const groups: (Evolve | Optimize)[] = [];
+  const visit = (statement: Statement): void => {
+    if (statement.kind === 'evolve' || statement.kind === 'optimize') groups.push(statement);
+    else for (const block of blocksOf(statement)) block.forEach(visit);
+  };
+  body.forEach(visit);
+  if (groups.length < 2) return;
   const evolving = new Set(groups.filter(({ kind }) => kind === 'evolve').map(({ name }) => name));
   context.distinct(
     groups.filter(({ name }) => evolving.has(name)),

@@ -53,7 +53,8 @@ export class Cursor {
 
   /** Whether only a comment is left on the line. */
   get atLineEnd(): boolean {
-    return this.char === '\n' || this.char === '#';
+    const { char } = this;
+    return char === '\n' || char === '#';
   }
 
   get restOfLine(): string {
@@ -99,22 +100,23 @@ export class Cursor {
   }
 
   skipBlanks(): void {
-    while (this.char === ' ' || this.char === '\t') this.offset++;
+    const { source } = this;
+    for (let char; (char = source[this.offset]) === ' ' || char === '\t';) this.offset++;
   }
 
   /** Adds a token without moving. */
-  emit(type: TokenType, image = '', start = this.mark(), payload?: unknown): void {
+  emit(type: TokenType, image = '', start?: Mark, payload?: unknown): void {
     // Chevrotain's `createTokenInstance` would also store where the token ends, which nothing reads.
     const token: IToken = {
       image,
-      startOffset: start.offset,
-      startLine: start.line,
-      startColumn: start.column,
+      startOffset: start ? start.offset : this.offset,
+      startLine: start ? start.line : this.line,
+      startColumn: start ? start.column : this.offset - this.lineStart + 1,
       tokenType: type,
       tokenTypeIdx: type.tokenTypeIdx as number,
       payload,
     };
-    if (this.handedOver + this.tokens.push(token) > limits.sourceTokens) throw new TooManyTokens(start);
+    if (this.handedOver + this.tokens.push(token) > limits.sourceTokens) throw new TooManyTokens(start ?? this.mark());
   }
 
   /** Gives the waiting tokens away. */

@@ -17,9 +17,9 @@ export interface TextOptions {
 
 const protectedBlanks: Record<string, string> = { s: ' ', t: '\t', n: '\n' };
 const escapable = '<>[](),=@#~`\\';
-const blanks = /[ \t]+/y;
 const continuation = /\\[ \t]*\n[ \t]*/y;
-const ordinary = /[^ \t\n<>[\]`#=~\\,)]+/y;
+/** Words, with the blanks between them. */
+const ordinary = /[^\n<>[\]`#=~\\,)]*[^ \t\n<>[\]`#=~\\,)]/y;
 const namedSegment = /<[ \t]*[A-Za-z_]\w*[ \t]*[>(]|<<[ \t]*[A-Za-z_]\w*[ \t]*(?:>>|\()/y;
 const pythonOpener = /<[ \t]*`(?!`)/y;
 const pythonCloser = /`[ \t]*>/y;
@@ -62,8 +62,9 @@ function startsSegment(cursor: Cursor): boolean {
 
 /** Unprotected blanks stay as they are, unless a continuation among them makes them one space. */
 function scanGap(cursor: Cursor): string {
-  let gap = cursor.peek(blanks) ?? '';
-  cursor.offset += gap.length;
+  const { offset } = cursor;
+  cursor.skipBlanks();
+  let gap = cursor.source.slice(offset, cursor.offset);
   for (let joint; cursor.char === '\\' && (joint = cursor.peek(continuation)); gap = ' ') {
     // The last line has no next one to join, and must keep its own end.
     cursor.moveTo(Math.min(cursor.offset + joint.length, cursor.source.length - 1));

@@ -1,3 +1,4 @@
+import type { IOrAlt } from 'chevrotain';
 import * as T from '../lexer/tokens';
 import type { Phrase } from '../outline';
 import { Reporter } from '../reporter';
@@ -12,24 +13,26 @@ export function expressionOf({ text, firstBarePython }: Phrase): Expression {
 export abstract class TextRules extends TypeRules {
   protected reporter = new Reporter();
 
+  private readonly segments: IOrAlt<Segment>[] = [
+    { ALT: () => ({ kind: 'literal', text: this.CONSUME(T.Run).image }) },
+    { ALT: () => this.SUBRULE(this.substitution) },
+    { ALT: () => this.SUBRULE(this.reference) },
+    { ALT: () => this.SUBRULE(this.target) },
+    { ALT: () => python(this.CONSUME(T.Inline)) },
+    { ALT: () => python(this.CONSUME(T.Fence)) },
+  ];
+
   /** `{TEXT | substitution | reference | target | PY}`. The lexer gives a fence only as a whole value. */
   protected readonly text = this.RULE('text', (): Phrase => {
     const { line, column } = T.startOf(this.LA(1));
     const segments: Segment[] = [];
     let firstBarePython: Python | undefined;
-    const bare = (fragment: Python): Python => {
-      firstBarePython ??= fragment;
-      return fragment;
-    };
-    const alternatives = [
-      { ALT: (): Segment => ({ kind: 'literal', text: this.CONSUME(T.Run).image }) },
-      { ALT: () => this.SUBRULE(this.substitution) },
-      { ALT: () => this.SUBRULE(this.reference) },
-      { ALT: () => this.SUBRULE(this.target) },
-      { ALT: () => bare(python(this.CONSUME(T.Inline))) },
-      { ALT: () => bare(python(this.CONSUME(T.Fence))) },
-    ];
-    this.MANY(() => segments.push(this.OR(alternatives)));
+    this.MANY(() => {
+      const { tokenType } = this.LA(1);
+      const segment = this.OR(this.segments);
+      if (tokenType === T.Inline || tokenType === T.Fence) firstBarePython ??= segment as Python;
+      segments.push(segment);
+    });
     return { text: { kind: 'text', line, column, segments }, firstBarePython };
   });
 
