@@ -1,5 +1,6 @@
 /** What the benchmark is made of: comparisons of two sides, each of which fills one row of the table or several. */
 import { type Contender, debugpy, kedi } from './contenders';
+import { storedFile } from './programs';
 
 export interface Row {
   measures: string;
@@ -35,12 +36,28 @@ export function compare<Name extends string>(comparison: Comparison<Name>): Comp
   return comparison;
 }
 
+const DEBUGPY = 'debugpy';
+
+/**
+ * The same work by a debugpy whose sockets send at once, or undefined for any other side. As it comes, most of its
+ * messages wait some 40 ms for TCP's delayed acknowledgement, which is no work of a debugger's.
+ */
+export function withoutSocketDelay(side: Side<string>): Side<string> | undefined {
+  if (side.label !== DEBUGPY) return undefined;
+  const sample: typeof side.sample = async (python) => {
+    const { env } = process;
+    process.env = { ...env, PYTHONPATH: storedFile('no_delay') };
+    return side.sample(python).finally(() => (process.env = env));
+  };
+  return { label: side.label, sample };
+}
+
 /** The ratio says how many times faster, or smaller, we are. */
 export function againstDebugpy<Name extends string>(
   sample: (contender: Contender) => Promise<Figures<Name>>,
 ): Sides<Name> {
   return [
-    { label: 'debugpy', sample: (python) => sample(debugpy(python)) },
+    { label: DEBUGPY, sample: (python) => sample(debugpy(python)) },
     { label: 'ours', sample: (python) => sample(kedi(python)) },
   ];
 }

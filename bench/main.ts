@@ -1,7 +1,7 @@
 // `npm run bench`: each row compares two things that are measured in one run. Exits with 1 if a row misses its target.
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { ensureVenv } from '../scripts/venv';
-import type { Comparison } from './comparison';
+import { type Comparison, withoutSocketDelay } from './comparison';
 import { describeMachine, formatTable, isMissed, type Result } from './report';
 import { FEATURES } from './rows/features';
 import { FOOTPRINT } from './rows/footprint';
@@ -40,7 +40,7 @@ function median(values: number[]): number {
 }
 
 /**
- * Gives both sides' medians for a row's name. The sides take turns, and swap places each round, so that a change in the
+ * Gives the sides' medians for a row's name. The sides take turns, and swap places each round, so that a change in the
  * machine's load falls on both. Round 0 is not counted: it fills the file and bytecode caches.
  */
 async function measure(
@@ -48,7 +48,9 @@ async function measure(
   python: string,
   rounds: number,
 ): Promise<(name: string) => Result['sides']> {
-  const entries = sides.map((side) => ({ side, samples: [] as Record<string, number | number[]>[] }));
+  const entries = [...sides, withoutSocketDelay(sides[0])]
+    .filter((side) => !!side)
+    .map((side) => ({ side, samples: [] as Record<string, number | number[]>[] }));
   for (let round = maxRounds === 1 ? 1 : 0; round <= Math.min(rounds, maxRounds); round++) {
     for (const { side, samples } of round % 2 === 0 ? entries : entries.toReversed()) {
       const sample = await side.sample(python);

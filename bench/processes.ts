@@ -65,9 +65,17 @@ export function processTree(pid: number): number[] {
   return [pid, ...children.flatMap((child) => processTree(Number(child)))];
 }
 
-/** The sum of the peak resident sizes, in MiB. */
+/** The sum of the peak resident sizes, in MiB. A page that processes share counts once for each. */
 export function peakMemory(pids: number[]): number {
-  const kibibytes = (pid: number): number =>
-    Number(/^VmHWM:\s*(\d+)/m.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
+  return sumOf(pids, /^VmHWM:\s*(\d+)/m);
+}
+
+/** What the processes hold now that no file backs, in MiB: their data, without their executables and libraries. */
+export function dataMemory(pids: number[]): number {
+  return sumOf(pids, /^RssAnon:\s*(\d+)/m);
+}
+
+function sumOf(pids: number[], field: RegExp): number {
+  const kibibytes = (pid: number): number => Number(field.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1]);
   return pids.reduce((sum, pid) => sum + kibibytes(pid), 0) / 1024;
 }

@@ -6,6 +6,7 @@ import type { Row } from './comparison';
 
 export interface Result extends Row {
   name: string;
+  /** A third one is the first without debugpy's socket delay. */
   sides: { label: string; median: number }[];
 }
 
@@ -15,8 +16,8 @@ export function describeMachine(python: string): string {
   return `${availableParallelism()} cores of ${cpus()[0]?.model}, ${process.platform}, Node ${process.version}, ${ask('--version')}, debugpy ${debugpy}`;
 }
 
-function ratioOf({ sides: [first, second] }: Result): number {
-  return (first?.median ?? NaN) / (second?.median ?? NaN);
+function ratioOf({ sides }: Result, side = 0): number {
+  return (sides[side]?.median ?? NaN) / (sides[1]?.median ?? NaN);
 }
 
 export function isMissed(result: Result): boolean {
@@ -32,13 +33,18 @@ function formatNumber(value: number): string {
 
 function formatRow(result: Result): string {
   const { name, measures, unit = 'ms', sides, target } = result;
-  const figures = sides.map(({ label, median }) => `${label}: ${formatNumber(median)} ${unit}`);
+  const undelayed = unit !== 'MiB' && sides[2];
+  const fairRatio = undelayed ? `${formatNumber(ratioOf(result, 2))} (${formatNumber(undelayed.median)} ${unit})` : '';
+  const figures = sides.slice(0, 2).map(({ label, median }) => `${label}: ${formatNumber(median)} ${unit}`);
   const goal = !target ? '' : 'atLeast' in target ? `at least ${target.atLeast}` : `at most ${target.atMost}`;
   const verdict = isMissed(result) ? `${goal}: **missed**` : goal;
-  return `| ${[`\`${name}\``, measures, ...figures, formatNumber(ratioOf(result)), verdict].join(' | ')} |`;
+  return `| ${[`\`${name}\``, measures, ...figures, formatNumber(ratioOf(result)), fairRatio, verdict].join(' | ')} |`;
 }
 
 export function formatTable(results: Result[]): Promise<string> {
-  const head = ['| Row | Measures | First | Second | Ratio | Target |', '|---|---|---|---|--:|---|'];
+  const head = [
+    '| Row | Measures | First | Second | Ratio | Without socket delay | Target |',
+    '|---|---|---|---|--:|--:|---|',
+  ];
   return format([...head, ...results.map(formatRow)].join('\n'), { parser: 'markdown' });
 }

@@ -2,7 +2,7 @@
 import { ok } from 'node:assert/strict';
 import { againstDebugpy, betweenInputs, compare, onSmallAndLarge } from '../comparison';
 import type { Contender } from '../contenders';
-import { converse, MEMORY, peakMemory } from '../processes';
+import { converse, dataMemory, MEMORY, peakMemory } from '../processes';
 import { manyProcedures, type Program, TOURS, withProgram } from '../programs';
 import { Session } from '../session';
 
@@ -15,7 +15,7 @@ function timeFirstStop(contender: Contender, program: Program, local: string, ex
 }
 
 const firstStop = compare({
-  rows: { 'first-stop': { measures: 'Spawn to Locals at a breakpoint, Python in use', target: { atLeast: 5 } } },
+  rows: { 'first-stop': { measures: 'Spawn to Locals at a breakpoint, Python in use', target: { atLeast: 7 } } },
   sides: againstDebugpy(async (contender) => ({
     'first-stop': await timeFirstStop(contender, 'word_lengths', 'longest', 9),
   })),
@@ -44,10 +44,17 @@ const longProgram = compare({
   ),
 });
 
+const isLarge = (tour: Program): boolean => tour === TOURS[0][1];
+
 const launches = onSmallAndLarge(TOURS, (tour) => ({
   rows: {
-    launch: { measures: 'Spawn to Locals in the tour' },
-    memory: { measures: 'Peak memory of all processes at that stop', ...MEMORY },
+    launch: { measures: 'Spawn to Locals in the tour', target: isLarge(tour) ? { atLeast: 4 } : undefined },
+    memory: {
+      measures: 'Peak memory of all processes at that stop',
+      ...MEMORY,
+      target: isLarge(tour) ? undefined : { atLeast: 0.85 },
+    },
+    'memory-data': { measures: 'What they hold there besides executables and libraries', ...MEMORY },
   },
   maxRounds: 3,
   sides: againstDebugpy((contender) =>
@@ -56,13 +63,18 @@ const launches = onSmallAndLarge(TOURS, (tour) => ({
       const { elapsed, pids } = session;
       const pid = Number(session.local('pid').value);
       ok(process.platform !== 'linux' || pids.includes(pid), "The program's own process is not counted.");
-      return { launch: elapsed, memory: peakMemory(pids) };
+      return { launch: elapsed, memory: peakMemory(pids), 'memory-data': dataMemory(pids) };
     }),
   ),
 }));
 
 const attaches = onSmallAndLarge(TOURS, (tour) => ({
-  rows: { attach: { measures: 'Attaching to a waiting program, to Locals at a breakpoint' } },
+  rows: {
+    attach: {
+      measures: 'Attaching to a waiting program, to Locals at a breakpoint',
+      target: isLarge(tour) ? { atLeast: 2 } : undefined,
+    },
+  },
   maxRounds: 3,
   sides: againstDebugpy((contender) =>
     withProgram(tour, contender.extension, (path) =>
