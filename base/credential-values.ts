@@ -110,9 +110,13 @@ export function readsAsName(whole: string): boolean {
   return NAMES.test(text) && !PASSWORD_WORDS.test(text);
 }
 
+/** In a connection string, the label tells a password that reads like a word. */
+const LABELLED_PASSWORD = /(?:^|[; ])(?:password|pwd) ?= ?[^\s;]/i;
+
 /** False for prose, a word, an identifier, a number, a date, a path and an address. */
 export function couldBeCredential(whole: string): boolean {
   const trimmed = whole.slice(0, JUDGED_CHARS).trim();
+  if (LABELLED_PASSWORD.test(trimmed)) return true;
   const token = afterScheme(trimmed);
   if (token !== undefined && /^bearer/i.test(trimmed)) return !isDummyKey(token) && !/^tokens?$/i.test(token);
   // A cookie header, or a list of keys, has a space after each separator.

@@ -37,8 +37,8 @@ test('words, identifiers, numbers, dates and places could not be credentials', (
     https://example.com/a1b2c3d4e5 ada@example.com Content-Type ^[a-z]{2}\\d+$ İstanbul'dakiler 3600s address1 sha256sum`);
   const credentials = words(`${KEY} 9f86d081884c7d659a2feaa0c55ad015 550e8400-e29b-41d4-a716-446655440000 sk-live-canary
     qWeRtZuIoPaSdFgHjK P@ssw0rd!x wJalrXUtnFEMI/K7MDENG/bPxRfiCYzq dXNlcjpwYXNzd29yZA==`);
-  const spaced = ['Bearer abc', `theme=dark; sid=${KEY}`];
-  const all = [...ordinary, 'the quick brown fox', 'Basic plan', ...credentials, ...spaced];
+  const spaced = ['Bearer abc', `theme=dark; sid=${KEY}`, 'Server=db;User Id=sa;Password=otter;', 'host=db pwd=otter'];
+  const all = [...ordinary, 'the quick brown fox', 'Basic plan', 'Server=db;Password=;', ...credentials, ...spaced];
   expect(all.filter((text) => hides('weak', text))).toEqual([...credentials, ...spaced]);
 });
 
