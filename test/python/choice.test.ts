@@ -2,7 +2,7 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { expect, test } from 'vitest';
 import { isWindows } from '../../base/platform';
-import { commandLine, debug, lines, Project, PYTHON, run } from '../support';
+import { commandLine, debug, lines, ModelServer, Project, PYTHON, run } from '../support';
 import { bareVenv, NEEDS_EMAIL, NEEDS_PYDANTIC, WHERE } from './support';
 
 test('launch python beats KEDI_PYTHON, then the activated environment, then .venv, and one line says so', async () => {
@@ -45,6 +45,9 @@ test('a package that a host Python lacks is not installed, and the error gives t
   const python = bareVenv(project.path('bare'));
   const before = readdirSync(project.path('bare'), { recursive: true });
   expect((await run(project, { python })).stderr).toContain(`uv pip install --python ${python} pydantic`);
+  const { env } = await ModelServer.start();
+  const typedAnswer = await run('>> It is [state: Literal["on", "off"]].', { python, env });
+  expect(typedAnswer.stderr).toContain(`uv pip install --python ${python} pydantic`);
   expect(readdirSync(project.path('bare'), { recursive: true })).toEqual(before);
   expect((await run(NEEDS_EMAIL)).stderr).toMatch(/ -m pip install email-validator/);
 });

@@ -7,16 +7,13 @@ import sys
 from functools import cache
 from typing import Any
 
-from .contracts import Contract, problems_of, with_descriptions
+from .contracts import Contract, problems_of, typed_dict, with_descriptions
 from .wire import export, hold
 
 
 def answer_type(fields: list[tuple[str, Contract]]) -> list[object]:
     """An object with these required properties: its contract, and its JSON schema."""
-    from typing_extensions import TypedDict
-
-    make: Any = TypedDict
-    contract = Contract(make("Answer", {name: with_descriptions(each.annotation) for name, each in fields}))
+    contract = Contract(typed_dict("Answer", {name: with_descriptions(each.annotation) for name, each in fields}))
     return [hold(contract), schema_of(contract)]
 
 

@@ -126,6 +126,15 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
     return TypeAdapter(annotation)
 
 
+def typed_dict(name: str, fields: dict[str, object]) -> Any:
+    """Of the kind that Pydantic takes on every Python."""
+    import pydantic  # noqa: F401 (it brings typing_extensions, so it is the package to ask for if both are missing)
+    from typing_extensions import TypedDict
+
+    make: Any = TypedDict
+    return make(name, fields)
+
+
 def with_descriptions(annotation: Any) -> Any:
     """Moves each bare string of an `Annotated` to where Pydantic, which ignores it, finds a description."""
     from types import UnionType

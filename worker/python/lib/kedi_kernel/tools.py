@@ -11,7 +11,7 @@ from typing import Any
 from kedi import agents
 
 from .answers import arguments_schema, schema_of, to_json
-from .contracts import Contract, problems_of, with_descriptions
+from .contracts import Contract, problems_of, typed_dict, with_descriptions
 from .wire import export, hold
 
 
@@ -20,8 +20,6 @@ class Signature:
         """A procedure's types come from the worker, and a Python function's from its annotations."""
         from inspect import signature
         from typing import Any, NotRequired
-
-        from typing_extensions import TypedDict
 
         self.declared = signature(function, eval_str=parameter_types is None)
         named = [
@@ -34,8 +32,7 @@ class Signature:
         if parameter_types is not None:
             annotations = [contract.annotation for contract in parameter_types]
         optional: Any = NotRequired
-        make: Any = TypedDict
-        arguments = make(
+        arguments = typed_dict(
             "Arguments",
             {
                 each.name: optional[with_descriptions(kind)] if each.name in self.defaults else with_descriptions(kind)
