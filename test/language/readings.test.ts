@@ -156,3 +156,31 @@ test('a late pass has the same stack, past values and origins, and fails at the 
   expect(on[0]).toBe('exception');
   expect(on).toEqual(off);
 });
+
+test.each([
+  ['an argument', 'check(item)', '"x"', 'n'],
+  ['the result', 'check(item)', '7', 'n if n < 7 else "x"'],
+  ['a term', '1 + check(item)', '7', 'n if n < 7 else "x"'],
+  ['the body', 'check(item)', '7', '1 // (7 - n)'],
+])(
+  'an error in %s of a procedure that a late pass calls is shown and reported alike',
+  async (_, call, last, result) => {
+    const program = lines(
+      '@check(n: int) -> int:',
+      `  = \`${result}\``,
+      `> loop [item]: \`[0, 1, 2, 3, ${last}]\`:`,
+      `  [checked: int] = \`${call}\``,
+    );
+    const seen = async (env: Record<string, string>) => {
+      const session = await debug(program, { env });
+      const stop = await session.stopped();
+      const scopes = await Promise.all((await stop.scopeNames()).map((name) => stop.scope(name)));
+      // Only CPython's run leaves the fragment's own line in the exception object's traceback.
+      const shown = JSON.stringify(scopes).replace(', …)', ')');
+      const { stderr, exitCode } = await stop.finish();
+      return [stop.body.text, stop.stack, shown, exitCode, stderr.replace(/kedi-test-\w+/g, '')];
+    };
+    const [on, off] = await Promise.all([seen({}), seen(OFF)]);
+    expect(on).toEqual(off);
+  },
+);

@@ -155,6 +155,12 @@ export class Bridge {
     return [await this.request(thread, [thread, name, ...parameters]), version];
   }
 
+  /** Throws it as it would be after passing through Python, where it gets an exception object if it has none. */
+  async raiseThrough(thread: number, error: unknown): Promise<never> {
+    if (error instanceof KediError && error.exception) throw error;
+    return this.ask(thread, 'raiseError', this.failures.toPython(error));
+  }
+
   private request<Result>(thread: number, message: unknown[]): Promise<Result> {
     return new Promise((resolve, reject) => {
       this.send(thread, message, true);

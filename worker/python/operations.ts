@@ -70,6 +70,7 @@ export interface Operations extends TableOperations, FrameOperations {
   survey(): [slow: number[], calling: number];
   /** python-dotenv calls the callback with the variables of each file that it reads, as JSON text. */
   adaptDotenv(callback: number, rules: DotenvRules & { file?: string }): null;
+  raiseError(failure: object): never;
   release(handles: number[]): null;
   keep(text: string): PyObject;
   str(value: Value): string;

@@ -101,6 +101,8 @@ async function makeInnerCalls(
   try {
     for (; next instanceof DirectCall; next = inner.advance())
       inner.add(next.procedure, await lane.procedures.call(site, next.procedure, next.given));
+  } catch (error) {
+    return await lane.bridge.raiseThrough(lane.thread, error);
   } finally {
     calling.delete(inner);
   }
@@ -138,6 +140,8 @@ async function callDirectly(site: Site, { procedure, given }: DirectCall, used: 
     noteUsed(site, used);
     lane.listener?.reads?.fragmentEnded(site);
     return result;
+  } catch (error) {
+    return await lane.bridge.raiseThrough(lane.thread, error);
   } finally {
     for (const [, object] of used) drop(object);
   }

@@ -73,6 +73,10 @@ def exception_for(failure: dict[str, Any]) -> BaseException:
     return error.with_traceback(None)
 
 
+def raise_error(failure: dict[str, Any]) -> NoReturn:
+    raise exception_for(failure)
+
+
 def end_forked_child(error: BaseException) -> NoReturn:
     """A child that leaves its fragment has no program to go back to."""
     if isinstance(error, SystemExit) and isinstance(error.code or 0, int):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 
-from . import contracts, copies, describe, env_files, fragments, iteration, procedures, wire
+from . import contracts, copies, describe, env_files, failures, fragments, iteration, procedures, wire
 from .tracing import control, raises, variables
 
 TYPE_CHECKING = False
@@ -32,6 +32,7 @@ OPERATIONS: dict[str, Operation] = {
     "str": str,
     "isCallable": callable,
     "run": fragments.run,
+    "raiseError": failures.raise_error,
     "runPrelude": fragments.run_prelude,
     "runMain": on_first_use("program", "run_main"),
     "endMain": on_first_use("program", "end_main"),
