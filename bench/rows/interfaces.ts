@@ -4,7 +4,7 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { equal, match } from 'node:assert/strict';
 import { againstDebugpy, betweenInputs, compare, onSmallAndLarge, type Side, time, timeEach } from '../comparison';
 import { type Contender, debugpy, kedi, kediCommand } from '../contenders';
-import { converse, runToEnd } from '../processes';
+import { converse, runToEnd, type Variables } from '../processes';
 import { manyProcedures, markedLine, TOUR_STEPS, TOURS, withProgram } from '../programs';
 import { Session } from '../session';
 
@@ -46,7 +46,8 @@ async function withAgent<Result>(
   const [command, ...args] = kediCommand('mcp');
   const client = new Client({ name: 'benchmark', version: '1' });
   try {
-    await client.connect(new StdioClientTransport({ command, args }));
+    // The SDK would pass only a few variables, where every other side gets them all.
+    await client.connect(new StdioClientTransport({ command, args, env: process.env as Variables }));
     equal((await client.listTools()).tools[0]?.name, 'debug');
     return await work(async (fields) => {
       const { content } = await client.callTool({ name: 'debug', arguments: fields });
