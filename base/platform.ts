@@ -1,5 +1,5 @@
 /** Everything that differs between Linux, macOS and Windows. */
-import { execFile } from 'node:child_process';
+import { type ChildProcess, execFile } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { homedir } from 'node:os';
@@ -66,6 +66,7 @@ export function surviveConsoleInterrupt(): void {
 }
 
 const POLL_MS = 10;
+const TASKKILL_MS = 3000;
 /** In `/proc/PID/stat`, from 0 and without the command's name. */
 const [GROUP_FIELD, FOREGROUND_FIELD, START_TIME_FIELD] = [3, 6, 20];
 
@@ -81,11 +82,10 @@ export function newTreeMarker(): string {
  * Asks a process and its descendants to end, and kills those that are left after `graceMs`. Never rejects. A daemon,
  * which has left the group and outlived its parent, is found only on Linux, by the `marker` that it inherited.
  */
-export async function endProcessTree(pid: number, marker: string, graceMs: number): Promise<void> {
-  if (isWindows) {
-    const { default: treeKill } = await import('tree-kill');
-    return new Promise((resolve) => treeKill(pid, 'SIGKILL', () => resolve()));
-  }
+export async function endProcessTree(root: ChildProcess | 'self', marker: string, graceMs: number): Promise<void> {
+  const { pid } = root === 'self' ? process : root;
+  if (pid === undefined) return;
+  if (isWindows) return endWindowsTree(root, pid);
   const groups = new Set([pid]);
   const survivors = async (): Promise<ProcessEntry[]> => findTree(groups, await listProcesses(marker));
   let left = await survivors();
@@ -101,6 +101,24 @@ export async function endProcessTree(pid: number, marker: string, graceMs: numbe
   signalTree(groups, left, 'SIGKILL');
   // Even a killed process lives until the system next runs it.
   if (graceMs > 0 && left.length > 0) await waitForTheirEnd();
+}
+
+/**
+ * Windows has no polite way to ask. `taskkill` follows parentage, but a policy may forbid it and it misses orphans.
+ * Job objects do not need it: Node keeps its children in one that ends with it, and the kernel all its descendants.
+ */
+async function endWindowsTree(root: ChildProcess | 'self', pid: number): Promise<void> {
+  // Windows soon gives the id of an ended process to another.
+  if (root !== 'self' && (root.exitCode ?? root.signalCode) !== null) return;
+  // By its full path, since Windows looks in the working directory first.
+  const taskkill = join(process.env.SystemRoot ?? 'C:\\Windows', 'System32', 'taskkill.exe');
+  try {
+    await promisify(execFile)(taskkill, ['/pid', String(pid), '/t', '/f'], { windowsHide: true, timeout: TASKKILL_MS });
+  } catch {
+    // The jobs remain.
+  }
+  if (root === 'self') process.kill(pid, 'SIGKILL');
+  else root.kill('SIGKILL');
 }
 
 /** Waits, for at most `timeoutMs`, until a process is the last of its tree. */

@@ -42,7 +42,7 @@ export class ProcessTree {
   }
 
   private async endTree(graceMs: number): Promise<void> {
-    if (this.child.pid !== undefined) await endProcessTree(this.child.pid, this.marker, graceMs);
+    await endProcessTree(this.child, this.marker, graceMs);
     let timer: NodeJS.Timeout | undefined;
     await Promise.race([this.closed, new Promise((resolve) => (timer = setTimeout(resolve, PIPES_CLOSE_MS)))]);
     clearTimeout(timer);

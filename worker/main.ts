@@ -85,7 +85,7 @@ const supervisor: SupervisorApi = openChannel<SupervisorApi, WorkerApi>(process,
   readPicture: (lane, reference) => viewOf(lane).readPicture(reference),
 });
 
-const endOwnTree = (): void => void endProcessTree(process.pid, marker, 0);
+const endOwnTree = (): void => void endProcessTree('self', marker, 0);
 process.on('disconnect', endOwnTree);
 if (!process.connected) endOwnTree();
 

@@ -37,7 +37,7 @@ export async function runGuarded(argv: string[], options: CommandOptions): Promi
       output[stream] = (output[stream] + text).slice(-keptChars);
     });
   }
-  const end = (): void => void (guard.pid !== undefined && endProcessTree(guard.pid, marker, 0));
+  const end = (): void => void endProcessTree(guard, marker, 0);
   signal.addEventListener('abort', end);
   const closed = once(guard, 'close').finally(() => signal.removeEventListener('abort', end));
   const [code] = (await closed) as [number | null];

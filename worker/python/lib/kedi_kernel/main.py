@@ -16,6 +16,10 @@ MAIN_IN, MAIN_OUT, SIDE_IN, SIDE_OUT, STDOUT, STDERR = range(3, 9)
 
 
 def main() -> None:
+    if sys.platform == "win32":
+        from .windows_job import hold_descendants
+
+        hold_descendants()
     adopt_output()
     signals.guard_handlers()
     lanes.operations.update(
