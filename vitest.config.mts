@@ -3,7 +3,7 @@ import { configDefaults, defineConfig } from 'vitest/config';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
-    exclude: [...configDefaults.exclude, 'test/editors/**'],
+    exclude: [...configDefaults.exclude, 'test/editors/**', 'test/windows/**'],
     globalSetup: 'test/support/global-setup.ts',
     // The product runs in processes of its own, so test files can share a worker and its loaded modules.
     isolate: false,

@@ -4,12 +4,13 @@ import { existsSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 
 /** Each of `specs` is `name=version`. The prefix is made anew if it lacks one. */
-export function ensureCondaPackages(prefix: string, specs: string[]): void {
+export function ensureCondaPackages(prefix: string, specs: string[], platform?: 'win-64'): void {
   const folder = join(prefix, 'conda-meta');
   const records = existsSync(folder) ? readdirSync(folder) : [];
   if (specs.every((spec) => records.some((record) => record.startsWith(`${spec.replace('=', '-')}-`)))) return;
   rmSync(prefix, { recursive: true, force: true });
-  install('micromamba', ['create', '-y', '-p', prefix, '--override-channels', '-c', 'conda-forge', ...specs]);
+  const source = ['--override-channels', '-c', 'conda-forge', ...(platform ? ['--platform', platform] : [])];
+  install('micromamba', ['create', '-y', '-p', prefix, ...source, ...specs]);
 }
 
 /** Runs a package manager, whose output shows only if it fails. */

@@ -1,14 +1,14 @@
 /** The Python environments that the tests, the scripts and the benchmark make for themselves under .cache. */
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { defaultPythonCommand, isWindows, pythonIn } from '../base/platform';
-import { ensureCondaPackages } from './conda';
+import { ensureCondaPackages, install } from './conda';
 
 const QUIET = ['--quiet', '--disable-pip-version-check'];
 const PYDANTIC = 'pydantic==2.14.4';
 const MONTY = 'pydantic-monty==1.7.0';
-const PACKAGES = {
+export const MANAGED_PACKAGES = [PYDANTIC, 'email-validator==2.4.0', MONTY];
+export const PACKAGES = {
   venv: [PYDANTIC],
   'lint-venv': [PYDANTIC, 'ruff==0.17.8', 'mypy==2.5.0'],
   'bench-venv': [PYDANTIC, 'debugpy==1.8.23'],
@@ -43,7 +43,9 @@ const NEWEST = 'python=3.14.8';
 const USUAL_BASE: Base = process.env.KEDI_TEST_PYTHON === '3.14' ? '3.14' : 'default';
 
 function folderOf(name: VenvName | 'wheels' | 'conda', base = USUAL_BASE): string {
-  return join(import.meta.dirname, '..', '.cache', base === 'default' ? '' : `python-${base}`, name);
+  // Under Wine, two systems share the folder.
+  const cache = join(import.meta.dirname, '..', '.cache', isWindows ? 'windows' : '');
+  return join(cache, base === 'default' ? '' : `python-${base}`, name);
 }
 
 function ensureBase(base: Base): string {
@@ -65,10 +67,8 @@ export function ensureVenv(name: VenvName, base = USUAL_BASE): string {
   if (existsSync(python) && existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return python;
 
   console.error(`Making ${folder} with ${wanted}`);
-  execFileSync(ensureBase(base), ['-m', 'venv', '--clear', folder], { stdio: 'inherit' });
-  execFileSync(python, ['-m', 'pip', 'install', ...QUIET, ...PACKAGES[name]], {
-    stdio: 'inherit',
-  });
+  install(ensureBase(base), ['-m', 'venv', '--clear', folder]);
+  install(python, ['-m', 'pip', 'install', ...QUIET, ...PACKAGES[name]]);
   writeFileSync(stamp, wanted);
   return python;
 }
@@ -78,12 +78,11 @@ export function ensureWheels(): string {
   const folder = folderOf('wheels');
   const stamp = join(folder, 'downloaded.txt');
   const python = ensureVenv('venv');
-  const packages = [PYDANTIC, 'email-validator==2.4.0', MONTY];
   // Wheels are built for one version of Python.
-  const wanted = [...packages, readFileSync(join(folderOf('venv'), 'pyvenv.cfg'), 'utf8')].join('\n');
+  const wanted = [...MANAGED_PACKAGES, readFileSync(join(folderOf('venv'), 'pyvenv.cfg'), 'utf8')].join('\n');
   if (existsSync(stamp) && readFileSync(stamp, 'utf8') === wanted) return folder;
 
-  execFileSync(python, ['-m', 'pip', 'download', ...QUIET, '--dest', folder, ...packages], { stdio: 'inherit' });
+  install(python, ['-m', 'pip', 'download', ...QUIET, '--dest', folder, ...MANAGED_PACKAGES]);
   writeFileSync(stamp, wanted);
   return folder;
 }

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { chromium, type Page } from 'playwright-core';
 import { onTestFinished } from 'vitest';
-import { ensureDebianPackages } from './install';
+import { ensureDebianPackages } from '../../../scripts/debian';
 
 export const PATIENCE_MS = 30_000;
 const BROWSER_FLAGS = ['gpu', 'quic', 'background-networking', 'component-update', 'sync'].map((x) => `--disable-${x}`);

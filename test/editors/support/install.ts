@@ -1,7 +1,7 @@
 /** Installs the real editors, Rust and other languages' debuggers under .cache/editors. It needs Debian and micromamba. */
-import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
-import { ensureCondaPackages, install } from '../../../scripts/conda';
+import { ensureCondaPackages } from '../../../scripts/conda';
+import { ensureDebianPackages } from '../../../scripts/debian';
 
 export const EDITORS_CACHE = join(import.meta.dirname, '..', '..', '..', '.cache', 'editors');
 export const SCREENSHOTS = join(EDITORS_CACHE, 'screenshots');
@@ -25,17 +25,4 @@ export function ensureEditor(name: keyof typeof NEEDS): string {
   ensureDebianPackages(NEEDS[name].debian);
   ensureCondaPackages(prefix, NEEDS[name].conda);
   return prefix;
-}
-
-export function ensureDebianPackages(names: string[]): void {
-  const missing = names.filter(
-    (name) =>
-      spawnSync('dpkg-query', ['-Wf', '${db:Status-Status}', name], { encoding: 'utf8' }).stdout !== 'installed',
-  );
-  if (missing.length === 0) return;
-  if (process.getuid?.() !== 0) {
-    throw new Error(`The editor tests need Debian's packages. Run: sudo apt-get install ${missing.join(' ')}`);
-  }
-  install('apt-get', ['update']);
-  install('apt-get', ['install', '-y', '--no-install-recommends', '-o', 'DPkg::Lock::Timeout=120', ...missing]);
 }
