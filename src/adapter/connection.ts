@@ -1,11 +1,11 @@
 import type { Readable, Writable } from 'node:stream';
-import { setTimeout as delay } from 'node:timers/promises';
 // The package's index would bring in its session classes, whose request handling and shutdown we replace.
 import { Event, Response } from '@vscode/debugadapter/lib/messages';
 import { ProtocolServer } from '@vscode/debugadapter/lib/protocol';
 import type { DebugProtocol } from '@vscode/debugprotocol';
 import type { Outgoing } from '../../base/masked';
 import type { Secrets } from '../../base/secrets';
+import { within } from '../../base/waiting';
 import { asFailure, cancelled } from '../failures';
 import { encodeFrame, FrameReader, FramingError } from './framing';
 
@@ -128,9 +128,7 @@ export class Connection extends ProtocolServer {
 
   /** As `close`, for a client that may have stopped reading. */
   async closeWithTimeout(): Promise<void> {
-    const written = new AbortController();
-    await Promise.race([this.close(), delay(LAST_WRITE_MS, undefined, { signal: written.signal })]);
-    written.abort();
+    await within(this.close(), LAST_WRITE_MS);
   }
 
   override handleMessage(message: DebugProtocol.ProtocolMessage): void {

@@ -1,8 +1,8 @@
 import type { Secrets } from '../../base/secrets';
+import { settlesWithin } from '../../base/waiting';
 import type { DapClient } from '../client/client';
 import type { LaunchArguments } from '../client/protocol';
 import type { Input, LineRow } from './input';
-import { within } from './waiting';
 import { extname } from 'node:path';
 
 export type OutputStream = 'stdout' | 'stderr' | 'console';
@@ -52,7 +52,7 @@ const DISCONNECT_MS = 2000;
 /** Lets an adapter tidy up, as by deleting what it built. An attached program goes on. It never rejects or waits long. */
 export async function disconnect(client: DapClient, config: LaunchArguments): Promise<void> {
   const sent = client.send('disconnect', { terminateDebuggee: config.request !== 'attach' });
-  await within(sent, DISCONNECT_MS).catch(() => undefined);
+  await settlesWithin(sent, DISCONNECT_MS);
 }
 
 /** The fields of a launch that choose its adapter. */

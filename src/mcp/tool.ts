@@ -1,6 +1,7 @@
 import type { CallToolResult, Tool } from '@modelcontextprotocol/sdk/types.js';
 import { limits } from '../../base/limits';
 import { masked, type Masked } from '../../base/masked';
+import { TIMED_OUT, within } from '../../base/waiting';
 import { messageOf } from '../failures';
 import type { Call, Sessions } from './sessions';
 import { ACTIONS, type Action } from './actions/table';
@@ -8,7 +9,6 @@ import { DEFAULT_TIMEOUT_MS, inputJsonSchema, parseInput } from './input';
 import { Masking } from './masking';
 import type { Session } from './session';
 import { headOf } from './text';
-import { TIMED_OUT, within } from './waiting';
 
 const DESCRIPTION = `Debug a Kedi, Python, JavaScript, Go, native or other program (adapters lists what works here). Use it in place of print statements when a test fails, a value is wrong, a program hangs, or to see what a model was asked and answered. It edits no file.
 

@@ -1,7 +1,7 @@
 import type { DebugProtocol as Dap } from '@vscode/debugprotocol';
+import { settlesWithin } from '../../base/waiting';
 import { type Breakpoint, type Group, keyOf } from '../client/breakpoints';
 import type { Target } from '../client/target';
-import { within } from './waiting';
 
 /** A Node process that waits in a blocking call, as for its own child, answers only once it runs again. */
 const RUNNING_CHILD_MS = 1000;
@@ -46,7 +46,7 @@ export class TreeBreakpoints {
       [...this.children].map(async (child) => {
         const sent = child.target.breakpoints.replace(group, breakpoints);
         // One that runs may be ending.
-        await (child.target.stopped.size > 0 ? sent : within(sent, RUNNING_CHILD_MS).catch(() => undefined));
+        await (child.target.stopped.size > 0 ? sent : settlesWithin(sent, RUNNING_CHILD_MS));
       }),
     );
   }

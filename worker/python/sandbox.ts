@@ -5,8 +5,8 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { unlessAborted } from '../../base/aborting';
 import { installCommand } from '../../base/python-packages';
+import { unlessAborted } from '../../base/waiting';
 import { KediError } from '../errors';
 
 export interface SandboxOptions {

@@ -1,5 +1,5 @@
-import { unlessAborted } from '../../../base/aborting';
 import type { Secrets } from '../../../base/secrets';
+import { unlessAborted } from '../../../base/waiting';
 import type { PythonChoice } from '../../../worker/protocol/messages';
 import * as failures from '../../failures';
 import { type LaunchPlan, planLaunch } from '../../launch/plan';

@@ -1,4 +1,5 @@
 /** The actions that start, move and end a program. */
+import { TIMED_OUT, within } from '../../../base/waiting';
 import { isBackward, isMovement, type Movement } from '../../../worker/protocol/messages';
 import { RequestFailed } from '../../client/client';
 import { messageOf } from '../../failures';
@@ -8,7 +9,6 @@ import { planOf } from '../plan';
 import { newOutput, report } from '../report';
 import type { Call, Run } from '../sessions';
 import { textPage } from '../text';
-import { TIMED_OUT, within } from '../waiting';
 
 /** Waits for `request` and then for a stop or the end, under one deadline. */
 export async function waitAndReport(

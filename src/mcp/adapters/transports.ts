@@ -4,8 +4,8 @@ import { type AddressInfo, connect, createServer, type Socket } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { limits } from '../../../base/limits';
 import { LOOPBACK } from '../../../base/platform';
+import { TIMED_OUT, within } from '../../../base/waiting';
 import { DapClient } from '../../client/client';
-import { TIMED_OUT, within } from '../waiting';
 import type { SessionProcesses } from './processes';
 
 export const ADDRESS_MACRO = '${DAP_ADDR}';

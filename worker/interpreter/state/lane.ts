@@ -1,6 +1,6 @@
 /** Lanes are the concurrent lines of a run: async tasks here, each with one thread in the kernel. */
 import type * as tree from '../../../grammar/tree';
-import { unlessAborted } from '../../../base/aborting';
+import { unlessAborted } from '../../../base/waiting';
 import type { KediError } from '../../errors';
 import type { Bridge, Callback, Operations, PyObject, Value } from '../../python';
 import type { Binding } from './binding';
@@ -199,7 +199,7 @@ export class Lane {
     const waiting = this.andOwners();
     for (const lane of waiting) lane.waits++;
     try {
-      return await this.host.wait(this, this.aside ? unlessAborted(work, this.aside) : work);
+      return await this.host.wait(this, unlessAborted(work, this.aside));
     } finally {
       for (const lane of waiting) lane.waits--;
     }

@@ -1,7 +1,7 @@
 /** The outside agents of a run. Each request is one turn, in a session of its own. */
 import type { ActiveSession, ContentBlock, PromptCapabilities, StopReason } from '@agentclientprotocol/sdk';
 import { statSync } from 'node:fs';
-import { unlessAborted } from '../../../base/aborting';
+import { unlessAborted } from '../../../base/waiting';
 import { KediError, unsupported } from '../../errors';
 import { ModelError, type ModelRequest, partsOf, type Reply, UnusableReply } from '../request';
 import { Connection } from './connection';

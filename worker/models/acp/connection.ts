@@ -13,10 +13,10 @@ import {
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { createInterface } from 'node:readline';
 import { Readable, Writable } from 'node:stream';
-import { setTimeout as delay } from 'node:timers/promises';
 import { limits } from '../../../base/limits';
 import { ProcessTree } from '../../../base/process-tree';
 import { spawnCommand } from '../../../base/spawn-command';
+import { settlesWithin } from '../../../base/waiting';
 import type { AgentCommand } from './outside-agent';
 
 const STDERR_LINES = 40;
@@ -74,7 +74,7 @@ export class Connection {
   /** Resolves once the turn has ended. An agent that does not end it in time is ended itself. */
   async cancel({ sessionId }: ActiveSession, turn: Promise<unknown>): Promise<void> {
     this.sendFarewell(this.protocol.agent.notify(methods.agent.session.cancel, { sessionId }));
-    if (!(await settlesWithin(limits.acpCancelMs, turn))) await this.close();
+    if (!(await settlesWithin(turn, limits.acpCancelMs))) await this.close();
   }
 
   /** Completes "the agent …" for what a request has thrown. */
@@ -91,10 +91,10 @@ export class Connection {
 
   /** Closes its input first, so that it can stop its own children. */
   async close(): Promise<void> {
-    await settlesWithin(GOODBYE_MS, Promise.all(this.farewells));
+    await settlesWithin(Promise.all(this.farewells), GOODBYE_MS);
     this.protocol.close();
     this.tree.child.stdin?.end();
-    await settlesWithin(GOODBYE_MS, this.tree.exited);
+    await settlesWithin(this.tree.exited, GOODBYE_MS);
     await this.tree.end(GOODBYE_MS);
   }
 
@@ -120,15 +120,9 @@ export class Connection {
   }
 
   private async inTime<Result>(request: Promise<Result>): Promise<Result> {
-    if (await settlesWithin(limits.acpSetUpMs, request)) return request;
+    if (await settlesWithin(request, limits.acpSetUpMs)) return request;
     throw new SetUpFailure(`was not ready within ${limits.acpSetUpMs / 1000} s`);
   }
 }
 
 class SetUpFailure extends Error {}
-
-async function settlesWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
-  const timer = new AbortController();
-  const settled = Promise.allSettled([work]).then(() => true);
-  return Promise.race([settled, delay(ms, false, { signal: timer.signal })]).finally(() => timer.abort());
-}

@@ -2,9 +2,9 @@
 import type { FetchLike, Transport } from '@modelcontextprotocol/sdk/shared/transport.js';
 import type { CallToolResult } from '@modelcontextprotocol/sdk/types.js';
 import { createHash } from 'node:crypto';
-import { setTimeout as delay } from 'node:timers/promises';
 import { fetch } from 'undici';
 import { limits } from '../../../base/limits';
+import { settlesWithin, TIMED_OUT, within } from '../../../base/waiting';
 import { KediError } from '../../errors';
 import { parseExactly } from '../exact-json';
 import { prepareNetwork } from '../../../base/network/dispatcher';
@@ -42,17 +42,15 @@ export async function connect(server: McpServer, signal: AbortSignal): Promise<M
   signal.throwIfAborted();
   const cancellations = watchCancellations(transport);
   const close = async (): Promise<void> => {
-    await within(GOODBYE_MS, Promise.all(cancellations)).catch(() => undefined);
+    await settlesWithin(Promise.all(cancellations), GOODBYE_MS);
     if (transport instanceof StreamableHTTPClientTransport)
-      await within(GOODBYE_MS, transport.terminateSession()).catch(() => undefined);
+      await settlesWithin(transport.terminateSession(), GOODBYE_MS);
     await client.close().catch(() => undefined);
   };
   try {
-    const listed = await within(
-      limits.mcpConnectMs,
-      client.connect(transport).then(() => listTools(client)),
-      signal,
-    );
+    const listing = client.connect(transport).then(() => listTools(client));
+    const listed = await within(listing, limits.mcpConnectMs, signal);
+    if (listed === TIMED_OUT) throw new Error(`there was no answer within ${limits.mcpConnectMs / 1000} s`);
     return { tools: listed.map((tool) => toolOf(server, tool, runner(client, server, tool.name))), close };
   } catch (error) {
     await close();
@@ -172,13 +170,6 @@ function textOf({ content, structuredContent }: CallToolResult): string {
     return `(The tool also returned binary ${part.type} content, which cannot be passed on.)`;
   });
   return parts.join('\n');
-}
-
-function within<Result>(ms: number, work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
-  const late = delay(ms, undefined, { signal, ref: false }).then(() => {
-    throw new Error(`there was no answer within ${ms / 1000} s`);
-  });
-  return Promise.race([work, late]);
 }
 
 function failure({ name }: McpServer, what: string, error: unknown): KediError {

@@ -1,5 +1,6 @@
 /** The providers whose address and credentials take more than a variable each. */
 import type { AccountKind } from '../../../../base/providers';
+import { unlessAborted } from '../../../../base/waiting';
 import { KediError } from '../../../errors';
 import { ModelError } from '../../request';
 import type { Endpoint } from '../endpoint';
@@ -19,18 +20,13 @@ export async function accessTo(endpoint: Endpoint, context: AccountContext, sign
   if (!account) return { endpoint };
   const { access } = await ACCOUNTS[account]();
   signal?.throwIfAborted();
-  let cancel = (): void => {};
-  const cancelled = new Promise<never>((_, reject) => (cancel = () => reject(signal?.reason as Error)));
-  signal?.addEventListener('abort', cancel);
   try {
-    return await Promise.race([access(endpoint, context), cancelled]);
+    return await unlessAborted(Promise.resolve(access(endpoint, context)), signal);
   } catch (error) {
     signal?.throwIfAborted();
     if (error instanceof KediError) throw error;
     const { message, code } = error as NodeJS.ErrnoException;
     throw new ModelError(`could not get credentials for the model '${context.model}': ${message || code}`);
-  } finally {
-    signal?.removeEventListener('abort', cancel);
   }
 }
 
