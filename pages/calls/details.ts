@@ -1,4 +1,5 @@
 /** All that is known of the selected call. */
+import { parseJson } from '../../base/json';
 import { button, type Child, element, span } from '../elements';
 import type { CallDetails, CallStop } from '../../worker/protocol/call-feed';
 import { answerShape } from './answer-shape';
@@ -187,9 +188,5 @@ function marked(text: string, ranges: [start: number, end: number][] = []): Chil
 
 /** Masking or cutting may have left it no longer JSON. */
 function indented(json: string): string {
-  try {
-    return JSON.stringify(JSON.parse(json), undefined, 2);
-  } catch {
-    return json;
-  }
+  return JSON.stringify(parseJson(json), undefined, 2) ?? json;
 }

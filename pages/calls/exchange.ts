@@ -1,4 +1,5 @@
 /** What passed between a call's prompt and its answer, as a conversation. */
+import { parseJson } from '../../base/json';
 import { type Child, element } from '../elements';
 import { artifactEventText } from '../../worker/protocol/artifacts';
 import type { CallDetails } from '../../worker/protocol/call-feed';
@@ -61,12 +62,8 @@ function toolSection(tool: ToolCallRecord, state: CallDetails['state'], section:
 
 /** Code mode sends a mistake in the code as a result. Masking or cutting may have left that no longer JSON. */
 function mistakeIn(result = ''): string | undefined {
-  try {
-    const { error, line } = JSON.parse(result) as { error?: string; line?: number };
-    return error && line ? `Line ${line}: ${error}` : error;
-  } catch {
-    return undefined;
-  }
+  const { error, line } = (parseJson(result) ?? {}) as { error?: string; line?: number };
+  return error && line ? `Line ${line}: ${error}` : error;
 }
 
 function requestSection(attempt: AttemptRecord, number: number, section: MakeSection): Child {

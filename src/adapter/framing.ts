@@ -1,4 +1,5 @@
 /** DAP's base protocol: a header with `Content-Length` in bytes, a blank line, and that much UTF-8 JSON. */
+import { isRecord } from '../../base/json';
 import { limits } from '../../base/limits';
 
 const HEADER_END = '\r\n\r\n';
@@ -72,7 +73,7 @@ export class FrameReader {
 function parseBody(body: Buffer): object {
   try {
     const message: unknown = JSON.parse(utf8.decode(body));
-    if (typeof message === 'object' && message !== null && !Array.isArray(message)) return message;
+    if (isRecord(message)) return message;
   } catch {
     // The parser's own message would quote the text.
   }

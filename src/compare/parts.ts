@@ -1,4 +1,5 @@
 /** The texts by which two calls are compared. */
+import { parseJson } from '../../base/json';
 import type { CallRecord, ToolCallRecord } from '../../worker/protocol/calls';
 import { COMPARED_PARTS, type ComparedPart, type PartChange } from '../../worker/protocol/comparison';
 
@@ -56,13 +57,9 @@ function toolLine({ name, arguments: given, result, error }: ComparedTool): stri
 
 /** JSON with one spelling of its spaces and escapes. Numbers keep their digits, which parsing would round. */
 function evenlySpaced(json: string): string {
-  try {
-    JSON.parse(json);
-    return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[:,]|\s+/g, (token) => {
-      if (token.startsWith('"')) return JSON.stringify(JSON.parse(token));
-      return token.trim() && `${token} `;
-    });
-  } catch {
-    return json;
-  }
+  if (parseJson(json) === undefined) return json;
+  return json.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|[:,]|\s+/g, (token) => {
+    if (token.startsWith('"')) return JSON.stringify(JSON.parse(token));
+    return token.trim() && `${token} `;
+  });
 }

@@ -1,9 +1,10 @@
 /** The tool's input: one flat object, since model providers refuse a union at the top. */
 import * as z from 'zod/mini';
+import { isRecord, parseJson } from '../../base/json';
 import { limits } from '../../base/limits';
 import { jsonSchemaOf, launchSchema } from '../launch/schema';
 import { checkSchema, describeProblem } from '../schema-check';
-import { anyObject, isObject } from './adapters/fields';
+import { anyObject } from './adapters/fields';
 import { refuseOtherFields } from './field-names';
 
 export const DEFAULT_TIMEOUT_MS = 10_000;
@@ -142,12 +143,9 @@ const fieldSchemas: Record<string, z.ZodMiniType | undefined> = { ...launchSchem
 /** Some models write a list, an object, a number or null as JSON text. A field that takes text keeps it, if it is no object. */
 function decoded(schema: z.ZodMiniType | undefined, value: unknown): unknown {
   if (!schema || typeof value !== 'string') return value;
-  try {
-    const data: unknown = JSON.parse(value);
-    return !schema.safeParse(value).success || (isObject(data) && schema.safeParse(data).success) ? data : value;
-  } catch {
-    return value;
-  }
+  const data = parseJson(value);
+  if (data === undefined) return value;
+  return !schema.safeParse(value).success || (isRecord(data) && schema.safeParse(data).success) ? data : value;
 }
 
 /** Null stands for a field that is not used. */
@@ -168,14 +166,14 @@ function entriesFor(actions: Actions, { action: named, ...given }: Record<string
   const isFiller = ([name, value]: [string, unknown]): boolean =>
     !known.includes(name) && Object.hasOwn(fieldSchemas, name) && isBlank(value);
   const fields = Object.fromEntries(Object.entries(usedFields(given, fieldSchemas)).filter((each) => !isFiller(each)));
-  if (isObject(fields.call)) fields.call = usedFields(fields.call, launchSchema.shape.call.def.innerType.shape);
+  if (isRecord(fields.call)) fields.call = usedFields(fields.call, launchSchema.shape.call.def.innerType.shape);
   refuseOtherFields(`The action ${action}`, Object.keys(fields), known);
   for (const [list, { shape }] of Object.entries(ROWS)) {
     const rows = fields[list];
     if (!Array.isArray(rows)) continue;
     fields[list] = rows.map((row: unknown) => {
       // Models write a bare name for a row.
-      if (!isObject(row)) return typeof row === 'string' && 'name' in shape ? { name: row } : row;
+      if (!isRecord(row)) return typeof row === 'string' && 'name' in shape ? { name: row } : row;
       const used = usedFields(row, shape);
       refuseOtherFields(`A row of "${list}"`, Object.keys(used), Object.keys(shape));
       return used;

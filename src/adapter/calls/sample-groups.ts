@@ -1,4 +1,5 @@
 /** Samples as they are shown: masked, with equal ones together. */
+import { isRecord, parseJson } from '../../../base/json';
 import type { Masked, Outgoing } from '../../../base/masked';
 import type { Secrets } from '../../../base/secrets';
 import { budgets } from '../../../worker/protocol/budgets';
@@ -52,31 +53,20 @@ export function groupsOf(
 
 /** One spelling for JSON that differs in its spaces or the order of its keys. Parsing would round a long number. */
 function canonical(text: string): string {
-  const data = /\d{16}/.test(text) ? undefined : parsed(text);
+  const data = /\d{16}/.test(text) ? undefined : parseJson(text);
   if (data === undefined) return text.trim();
   const inOrder = (_: string, value: unknown): unknown =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
+    isRecord(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
   return JSON.stringify(data, inOrder);
 }
 
 /** A lone field is known by its value. */
 function labelOf({ outcome, answer = '' }: Pick<Sample, 'outcome' | 'answer'>, { schema }: CallRecord): string {
   if (outcome === 'failed') return outcome;
-  const data = schema && !/\d{16}/.test(answer) ? parsed(answer) : undefined;
-  const values: unknown[] = isObject(data) ? Object.values(data) : [];
+  const data = schema && !/\d{16}/.test(answer) ? parseJson(answer) : undefined;
+  const values: unknown[] = isRecord(data) ? Object.values(data) : [];
   const value = (values.length === 1 ? values[0] : data) ?? answer;
   const line = (typeof value === 'string' ? value : JSON.stringify(value)).replace(/\s+/g, ' ').trim() || '""';
   const short = line.length > LABEL_CHARS ? `${line.slice(0, LABEL_CHARS - 3).toWellFormed()}...` : line;
   return outcome === 'valid' ? short : `${short} (${outcome === 'tools' ? 'tool call' : outcome})`;
-}
-
-const isObject = (value: unknown): value is object =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
 }

@@ -5,10 +5,6 @@ import { checkSchema, describeProblem } from '../../schema-check';
 export const anyObject = z.record(z.string(), z.unknown());
 export const launchEnv = z._default(z.record(z.string(), z.nullable(z.string())), {});
 
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
-
 /** `subject` begins the sentence that says what is wrong. */
 export function checked<Schema extends z.ZodMiniType>(
   schema: Schema,

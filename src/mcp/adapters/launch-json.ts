@@ -2,12 +2,13 @@
 import { homedir } from 'node:os';
 import { basename, join, sep } from 'node:path';
 import * as z from 'zod/mini';
+import { isRecord } from '../../../base/json';
 import { launchJsonPlatform } from '../../../base/platform';
 import type { LaunchArguments } from '../../client/protocol';
 import { resolvePath } from '../../launch/paths';
 import { programFields } from './env-file';
 import { readSettingsFile } from '../../settings-file';
-import { anyObject, checked, isObject } from './fields';
+import { anyObject, checked } from './fields';
 import { builtInFor } from '../adapter';
 
 const PLATFORMS = ['linux', 'osx', 'windows'];
@@ -50,12 +51,12 @@ async function findEntry(name: string, path: string): Promise<Record<string, unk
   const content = await readSettingsFile(path);
   if (content === undefined) throw new Error(`There is no ${path}.`);
   const { configurations, compounds } = checked(fileSchema, content, path);
-  const entries = configurations.filter(isObject).filter((entry) => typeof entry.name === 'string');
+  const entries = configurations.filter(isRecord).filter((entry) => typeof entry.name === 'string');
   const [entry, twin] = entries.filter((each) => each.name === name);
   if (twin) throw new Error(`${path} has several entries named "${name}". Rename one.`);
   if (entry) return entry;
 
-  const isCompound = compounds.filter(isObject).some((compound) => compound.name === name);
+  const isCompound = compounds.filter(isRecord).some((compound) => compound.name === name);
   const problem = isCompound
     ? `"${name}" in ${path} is a compound; launch its entries one by one`
     : `${path} has no entry named "${name}"`;
@@ -79,7 +80,7 @@ export function expandMacros(
   const expand = (value: unknown, at: string[]): unknown => {
     const within = (item: unknown, key: string | number): unknown => expand(item, [...at, String(key)]);
     if (Array.isArray(value)) return value.map(within);
-    if (isObject(value))
+    if (isRecord(value))
       return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, within(item, key)]));
     if (typeof value !== 'string') return value;
     return value.replace(/\$\{([^${}]*)\}/g, (_, macro: string) => {

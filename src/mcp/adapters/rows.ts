@@ -1,10 +1,11 @@
 /** Starts the adapter of a row, and puts a launch into that adapter's words. */
 import * as z from 'zod/mini';
+import { isRecord } from '../../../base/json';
 import { LOOPBACK } from '../../../base/platform';
 import type { LaunchArguments } from '../../client/protocol';
 import type { Choice, OutputListener, StartedAdapter } from '../adapter';
 import { chooseRow } from './choose';
-import { checked, isObject } from './fields';
+import { checked } from './fields';
 import { type LaunchEnvironment, launchEnvironmentOf, startForeign } from './foreign';
 import type { SessionProcesses } from './processes';
 import { ADAPTER, ADAPTER_FOLDER, ARGS, CWD, PROGRAM, type Row } from './row';
@@ -64,7 +65,7 @@ function withDefaults(given: LaunchArguments, defaults: Record<string, unknown>)
   const isSet = ([name, value]: [string, unknown]): boolean =>
     value !== undefined && !(value === 'auto' && name in defaults);
   const set = Object.fromEntries(Object.entries(given).filter(isSet));
-  const env = isObject(defaults.env) && isObject(given.env) && { env: { ...defaults.env, ...given.env } };
+  const env = isRecord(defaults.env) && isRecord(given.env) && { env: { ...defaults.env, ...given.env } };
   return { ...defaults, ...set, ...env };
 }
 

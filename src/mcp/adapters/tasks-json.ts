@@ -1,11 +1,12 @@
 /** A task of VS Code's `tasks.json` as the commands that it runs. Errors name fields, and never quote a value. */
 import { join } from 'node:path';
 import * as z from 'zod/mini';
+import { isRecord } from '../../../base/json';
 import { launchJsonPlatform } from '../../../base/platform';
 import { defaultShell, quotedFor, type Shell, shellAt } from '../../../base/shell';
 import { resolvePath } from '../../launch/paths';
 import { readSettingsFile } from '../../settings-file';
-import { checked, isObject } from './fields';
+import { checked } from './fields';
 import { expandMacros } from './launch-json';
 
 export interface Task {
@@ -49,7 +50,7 @@ export async function readTasks(label: string, workspace: string): Promise<Task[
   const content = await readSettingsFile(path);
   if (content === undefined) throw new Error(`The launch needs the task "${label}", and there is no ${path}.`);
   const file = checked(fileSchema, content, path);
-  const listed = file.tasks.filter(isObject);
+  const listed = file.tasks.filter(isRecord);
   const { type, command, args, options } = layered(file, file[launchJsonPlatform]);
   const tasks: Task[] = [];
   const states = new Map<string, 'open' | 'done'>();
@@ -87,10 +88,10 @@ function findTask(listed: Fields[], label: string, path: string): Fields {
 
 /** A field of `over` wins, except that `options` and its `env` are merged. */
 function layered(under: Fields, over: unknown): Fields {
-  const objectAt = (value: unknown, key: string): Fields => (isObject(value) && isObject(value[key]) ? value[key] : {});
+  const objectAt = (value: unknown, key: string): Fields => (isRecord(value) && isRecord(value[key]) ? value[key] : {});
   const [lower, upper] = [objectAt(under, 'options'), objectAt(over, 'options')];
   const env = { ...objectAt(lower, 'env'), ...objectAt(upper, 'env') };
-  return { ...under, ...(isObject(over) && over), options: { ...lower, ...upper, env } };
+  return { ...under, ...(isRecord(over) && over), options: { ...lower, ...upper, env } };
 }
 
 function taskOf(label: string, fields: Fields, workspace: string, subject: string): Task {

@@ -1,11 +1,12 @@
 /** Adapters that the user describes. The file is the user's own, so that opening a project never runs its commands. */
 import { basename, dirname, join } from 'node:path';
 import * as z from 'zod/mini';
+import { isRecord } from '../../../base/json';
 import { kediHome, resolvePath } from '../../launch/paths';
 import { readSettingsFile } from '../../settings-file';
 import { refuseOtherFields } from '../field-names';
 import { BUILT_IN_ROWS, builtInRowsNamed } from './built-in-rows';
-import { anyObject, checked, isObject } from './fields';
+import { anyObject, checked } from './fields';
 import { namesOf, type Row } from './row';
 import { ADDRESS_MACRO, PORT_MACRO } from './transports';
 
@@ -52,7 +53,7 @@ export async function readEntries(): Promise<Entry[]> {
   if (!Array.isArray(written)) throw new Error(`${path} must hold a list of rows, as [{"id": ...}].`);
   const builtIn = new Set(BUILT_IN_ROWS);
   const own = written.map((row: unknown, index): Entry => {
-    const { id, extensions } = isObject(row) ? row : {};
+    const { id, extensions } = isRecord(row) ? row : {};
     const replaced = builtInRowsNamed(id);
     for (const each of replaced) builtIn.delete(each);
     return {
@@ -75,12 +76,12 @@ export async function readEntries(): Promise<Entry[]> {
 
 /** A relative path starts at `folder`, so that it cannot come to mean a file of the project. */
 function rowsOf(written: unknown, replaced: Row[], subject: string, folder: string): Row[] {
-  if (isObject(written) && 'path' in written && !('command' in written) && replaced.length > 0) {
+  if (isRecord(written) && 'path' in written && !('command' in written) && replaced.length > 0) {
     refuseOtherFields(subject, Object.keys(written), Object.keys(pathRowSchema.shape));
     const given = resolvePath(checked(pathRowSchema, written, subject).path, folder);
     return replaced.map((row) => ({ ...row, whereabouts: row.whereabouts && { ...row.whereabouts, given } }));
   }
-  if (isObject(written)) refuseOtherFields(subject, Object.keys(written), Object.keys(rowSchema.shape));
+  if (isRecord(written)) refuseOtherFields(subject, Object.keys(written), Object.keys(rowSchema.shape));
   const row = checked(rowSchema, written, subject);
   const [program, ...args] = row.command;
   return [{ ...row, command: [basename(program) === program ? program : resolvePath(program, folder), ...args] }];

@@ -1,4 +1,5 @@
 /** The scopes that show a model call at each of its boundaries, and the frame that shows one of its tools. */
+import { parseJson } from '../../../base/json';
 import { Secrets, VALUE_MARKER } from '../../../base/secrets';
 import { sensitivityOf } from '../../../base/sensitivity';
 import { Activation, Binding, Scope, type Site } from '../../interpreter/state';
@@ -6,7 +7,6 @@ import { asCovered, hiddenValues } from '../../models/agent/hidden-parts';
 import type { Tool, ToolArguments } from '../../models/agent/tool';
 import type { ModelCall } from '../../models/call';
 import { CREDENTIAL_SETTINGS, type Json, type Wire } from '../../models/request';
-import { parseJson } from '../../models/json';
 import { totalUsage } from '../../protocol/calls';
 import type { ModelBoundary } from '../../protocol/messages';
 import { hiddenInAnswer, redactedAnswer, redactedCode, redactedReasoning } from '../../protocol/shown-text';

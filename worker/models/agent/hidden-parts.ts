@@ -3,10 +3,10 @@
  * Only the tool can tell where such a value stands, so it is covered before the text is kept for showing.
  */
 import type { Span } from '../../../base/credential-shapes';
+import { parseJson } from '../../../base/json';
 import { hiddenInJson } from '../../../base/printed-fields';
 import { spellingsOf } from '../../../base/secret-spellings';
 import { cover, merge, VALUE_MARKER } from '../../../base/secrets';
-import { parseJson } from '../json';
 
 /** Gives the parts of a text that must not show, in any order. */
 export type Finder = (text: string) => Span[];

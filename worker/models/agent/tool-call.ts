@@ -1,10 +1,10 @@
+import { parseJson } from '../../../base/json';
 import { asKediError, KediError } from '../../errors';
 import type { ToolCallRecord } from '../../protocol/calls';
 import { redactedAnswer } from '../../protocol/shown-text';
 import { dropException } from '../../python/failures';
 import { drop, using } from '../../python/holds';
 import { Float, PyObject, type Value } from '../../python/values';
-import { parseJson } from '../json';
 import type { ToolResult, ToolResults, ToolUse } from '../recording/store';
 import { type Json, type Message, ModelError, type ToolRequest } from '../request';
 import type { Agent } from './agent';

@@ -1,7 +1,7 @@
+import { isRecord, parseJson } from '../../../base/json';
 import type { ToolCallRecord } from '../../protocol/calls';
 import type { Operations } from '../../python/operations';
 import type { PyObject, Value } from '../../python/values';
-import { isRecord, parseJson } from '../json';
 import type { Json, ToolDefinition } from '../request';
 import type { Finder } from './hidden-parts';
 

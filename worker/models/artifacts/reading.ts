@@ -1,5 +1,5 @@
 /** Bounded views of an artifact's text: a page, a part of its JSON, and the places of a literal. */
-import { isRecord, parseJson } from '../json';
+import { isRecord, parseJson } from '../../../base/json';
 import type { Characters } from './characters';
 import { badInput } from './errors';
 

@@ -1,9 +1,9 @@
 /** One snippet of code mode, and the calls of tools that it makes. */
+import { parseJson } from '../../../base/json';
 import { KediError } from '../../errors';
 import type { Ending, Sandbox, SandboxFunction } from '../../python/sandbox';
 import { hiddenValues, valueFinder } from '../agent/hidden-parts';
 import { Correction, type Delivery, type Tool, type ToolStep } from '../agent/tool';
-import { parseJson } from '../json';
 import type { Catalog } from './catalog';
 import type { CodeModeSettings } from './settings';
 

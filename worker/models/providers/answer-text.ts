@@ -1,5 +1,5 @@
 /** Finds the answer in a model's text, where that can be done without guessing. */
-import { parseJson } from '../json';
+import { parseJson } from '../../../base/json';
 
 /**
  * Splits off leading `<think>` blocks. One that is never closed runs to the end. Text may rightly hold other tags, or

@@ -1,5 +1,5 @@
 /** Which schemas Claude's structured output can hold. Its tools take any. */
-import { isRecord } from '../json';
+import { isRecord } from '../../../base/json';
 import type { JsonSchema } from '../request';
 
 /** Anthropic documents 24, but its SDK for JavaScript gives up on structured output past this. */

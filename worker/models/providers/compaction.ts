@@ -1,6 +1,6 @@
 /** Carries checkpoints over the wire, in Anthropic's Messages and in Responses. OpenAI's SDK does not know them. */
+import { at, firstText, parseJson, recordsIn } from '../../../base/json';
 import { type Checkpoint, checkpointOf, withCheckpoint } from '../checkpoint';
-import { at, firstText, parseJson, recordsIn } from '../json';
 import type { Message, ModelRequest } from '../request';
 import type { Endpoint } from './endpoint';
 import { ownerOf } from './signatures';

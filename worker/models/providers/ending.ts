@@ -1,6 +1,6 @@
 /** Decides from how a reply ended whether it holds an answer. */
+import { at, firstText, recordsIn } from '../../../base/json';
 import { counted } from '../../protocol/calls';
-import { at, firstText, recordsIn } from '../json';
 import { type ModelRequest, type Reply, UnusableReply } from '../request';
 import { causeIn, statusIn } from './failure';
 

@@ -1,6 +1,6 @@
 /** Groq and Cerebras check what the model wrote, and answer with HTTP 400 and that text if it does not fit. */
+import { at, firstText, isRecord, parseJson } from '../../../base/json';
 import { parseExactly, stringifyExactly } from '../exact-json';
-import { at, firstText, isRecord, parseJson } from '../json';
 import { type ModelRequest, plainAnswer, type Reply, RequestFailure } from '../request';
 import type { Shaped } from './shaping';
 

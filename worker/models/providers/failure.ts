@@ -2,7 +2,7 @@
 import { STATUS_CODES } from 'node:http';
 import { decodeHTML } from 'entities/decode';
 import type { Dispatcher } from 'undici';
-import { at, firstText, isRecord, parseJson } from '../json';
+import { at, firstText, isRecord, parseJson } from '../../../base/json';
 import { RequestFailure } from '../request';
 
 /** Of a server's words. The wire keeps all of them. */

@@ -1,7 +1,7 @@
 /** Google's Gemini API. */
 import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import type { JSONObject } from '@ai-sdk/provider';
-import { isRecord } from '../json';
+import { isRecord } from '../../../base/json';
 import type { JsonSchema, ToolDefinition } from '../request';
 import { CACHE_SETTINGS, type Call, isSerial, type Plan, THINKING_BUDGETS } from './dialect';
 import { promptWithSchema } from './prompt';

@@ -4,7 +4,7 @@
  * Within the SDK such an integer is a string with a mark that no text from outside can hold. The mark lasts for one
  * process, so a message, which may be recorded, keeps the integer as `{ "$integer": "digits" }`.
  */
-import { isRecord, parseJson } from '../json';
+import { isRecord, parseJson } from '../../../base/json';
 
 const MARK = `integer-${Math.random().toString(36).slice(2)}:`;
 /** The quotes are escaped where a provider takes a tool's arguments as JSON within a string. */

@@ -1,6 +1,6 @@
 /** Who takes audio, and the image or speech in a reply. */
 import type { LanguageModelV3Content } from '@ai-sdk/provider';
-import { at, firstText, recordsIn } from '../json';
+import { at, firstText, recordsIn } from '../../../base/json';
 import { cannotMake, makerOf } from '../media-output';
 import { type Message, ModelError, type ModelRequest, partsOf } from '../request';
 import type { Call } from './dialect';

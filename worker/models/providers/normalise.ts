@@ -4,7 +4,7 @@
  *
  * Errors and refusals are dropped too, so that the SDK still counts the tokens. `ending.ts` reads the original.
  */
-import { at, firstText, isRecord, parseJson, recordsIn } from '../json';
+import { at, firstText, isRecord, parseJson, recordsIn } from '../../../base/json';
 import { joinedReasoning } from '../request';
 import { markIntegers, unmarkIntegers } from './long-integers';
 

@@ -1,8 +1,8 @@
 /** Between our messages and the form that the AI SDK's providers take and give. */
 import type { LanguageModelV3Content, LanguageModelV3Message, LanguageModelV3Prompt } from '@ai-sdk/provider';
 import type { AssistantContent } from 'ai';
+import { isRecord } from '../../../base/json';
 import { unsupported } from '../../errors';
-import { isRecord } from '../json';
 import { type Message, type ModelRequest, type Part, partsOf } from '../request';
 import { keptArguments, markedArguments } from './long-integers';
 

@@ -1,7 +1,7 @@
 /** From what the SDK read to our reply. */
 import type { LanguageModelV3Content, LanguageModelV3Usage } from '@ai-sdk/provider';
+import { at, parseJson } from '../../../base/json';
 import type { TokenUsage } from '../../protocol/calls';
-import { at, parseJson } from '../json';
 import { madeIn } from '../media';
 import {
   joinedReasoning,

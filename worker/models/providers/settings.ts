@@ -1,7 +1,7 @@
 /** The settings that a request may carry, checked before anything is sent. */
+import { isRecord } from '../../../base/json';
 import { type Effort, EFFORTS, type Traits } from '../../../base/providers';
 import { KediError, unsupported } from '../../errors';
-import { isRecord } from '../json';
 import type { Json, ModelRequest } from '../request';
 
 interface Kind<Value> {

@@ -4,7 +4,7 @@
  */
 import { createHash, type Hash } from 'node:crypto';
 import type { LanguageModelV3Content, SharedV3ProviderOptions } from '@ai-sdk/provider';
-import { at, isRecord, parseJson, recordsIn } from '../json';
+import { at, isRecord, parseJson, recordsIn } from '../../../base/json';
 import { type Message, type ModelRequest, partsOf } from '../request';
 import type { Endpoint } from './endpoint';
 

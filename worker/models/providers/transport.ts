@@ -3,9 +3,9 @@
  * downloads URLs, prints warnings, parses answers and falls back to a hosted gateway, and none of these is wanted.
  */
 import type { LanguageModelV3CallOptions } from '@ai-sdk/provider';
+import { isRecord } from '../../../base/json';
 import type { WireFormat } from '../../../base/providers';
 import { KediError } from '../../errors';
-import { isRecord } from '../json';
 import { ModelError, type ModelRequest, type Reply, RequestFailure, type Wire } from '../request';
 import { accessTo } from './accounts/account';
 import type { Dialect, Plan } from './dialect';

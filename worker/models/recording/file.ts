@@ -2,9 +2,9 @@
 import { isUtf8 } from 'node:buffer';
 import * as fs from 'node:fs';
 import { dirname } from 'node:path';
+import { parseJson } from '../../../base/json';
 import { limits } from '../../../base/limits';
 import { KediError } from '../../errors';
-import { parseJson } from '../json';
 import {
   type Entry,
   ENTRY_STARTS,

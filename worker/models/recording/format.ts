@@ -5,8 +5,8 @@
 import { createHash } from 'node:crypto';
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod/mini';
+import { isRecord } from '../../../base/json';
 import { splitModelId } from '../../../base/providers';
-import { isRecord } from '../json';
 import { withoutBytes } from '../media';
 import { CREDENTIAL_SETTINGS, type Json, type ModelRequest, plainAnswer, reasoningIn, type Reply } from '../request';
 import type { Identity, Moment } from './matching';

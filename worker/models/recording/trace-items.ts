@@ -3,10 +3,10 @@
  * is known by a digest of its hidden form, and an answer that lost anything is left out.
  */
 import * as z from 'zod/mini';
+import { isRecord, parseJson } from '../../../base/json';
 import type { Secrets } from '../../../base/secrets';
 import { redactedAnswer, redactedCode, redactedData } from '../../protocol/shown-text';
 import { checkpointOf, withCheckpoint } from '../checkpoint';
-import { isRecord, parseJson } from '../json';
 import { madeSecret } from '../media';
 import type { Message, ModelRequest, Reply, ToolRequest } from '../request';
 import { asFields, type Entry, entrySchema, type Fields, keyOf, storedReply, storedRequest } from './format';

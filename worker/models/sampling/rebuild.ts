@@ -1,9 +1,9 @@
 /** Puts a call's last request together again, with what the user wants changed. */
 import * as z from 'zod/mini';
+import { parseJson } from '../../../base/json';
 import { splitModelId } from '../../../base/providers';
 import type { CallRecord } from '../../protocol/calls';
 import type { SampleJob } from '../../protocol/samples';
-import { parseJson } from '../json';
 import { userMessage } from '../media';
 import { type Message, ModelError, type ModelRequest } from '../request';
 import { type RequestParts, withoutServer } from './last-request';

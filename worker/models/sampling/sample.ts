@@ -1,10 +1,10 @@
 /** Sends one request several times, in a worker that has no run. Nothing is retried or repaired, and no tool runs. */
 import type { ErrorObject } from 'ajv';
+import { parseJson } from '../../../base/json';
 import { limits } from '../../../base/limits';
 import { asKediError } from '../../errors';
 import type { AttemptRecord } from '../../protocol/calls';
 import type { Sample, SampleJob, SampleResults } from '../../protocol/samples';
-import { parseJson } from '../json';
 import { Prices } from '../prices';
 import { sendRequest } from '../providers/transport';
 import { type JsonSchema, type Reply, UnusableReply, type Wire } from '../request';

@@ -1,13 +1,9 @@
 import { format } from 'jsonc-parser';
+import { parseJson } from '../../../../base/json';
 
 /** For an object or an array in JSON, the text to show. One line is indented, and only white space changes. */
 export function jsonLayout(text: string): string | undefined {
-  if (!/^\s*[[{]/.test(text)) return undefined;
-  try {
-    JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  if (!/^\s*[[{]/.test(text) || parseJson(text) === undefined) return undefined;
   if (text.trim().includes('\n')) return text;
   // The library's `applyEdits` copies the whole text for each edit.
   let end = 0;

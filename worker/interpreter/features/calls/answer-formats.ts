@@ -1,5 +1,5 @@
 /** The schema for what a call asks, and the lenient check of its answer. Plain scalars need no Python for either. */
-import { isRecord, parseJson } from '../../../models/json';
+import { isRecord, parseJson } from '../../../../base/json';
 import type { Attachment } from '../../../models/media';
 import type { AnswerFormat, Verdict } from '../../../models/plan';
 import type { JsonSchema } from '../../../models/request';

@@ -1,6 +1,6 @@
 /** An answer that holds media: the model names one of the prompt's attachments, or it draws or speaks. */
+import { at } from '../../../../base/json';
 import { PROBLEMS_SLOT } from '../../../../base/prompt-words';
-import { at } from '../../../models/json';
 import type { Attachment } from '../../../models/media';
 import { cannotMake, makerOf, type MediaOutput } from '../../../models/media-output';
 import type { AnswerFormat, CallPlan } from '../../../models/plan';

@@ -2,10 +2,10 @@
 import { createHash } from 'node:crypto';
 import { basename, relative, resolve, sep } from 'node:path';
 import { secretsIn } from '../../../../base/environment-secrets';
+import { isRecord } from '../../../../base/json';
 import { KediError } from '../../../errors';
 import { Agents } from '../../../models/acp/agents';
 import type { AgentCommand, OutsideAgent } from '../../../models/acp/outside-agent';
-import { isRecord } from '../../../models/json';
 import type { AnswerFormat } from '../../../models/plan';
 import type { Configuration } from '../../state';
 import type { AgentContext, CallEnvironment } from '../agents/agent';

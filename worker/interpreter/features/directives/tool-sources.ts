@@ -2,10 +2,10 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import type * as tree from '../../../../grammar/tree';
+import { isRecord } from '../../../../base/json';
 import { KediError } from '../../../errors';
 import type { McpServer } from '../../../models/agent/mcp';
 import { MOST_SKILLS, type SkillSources, USUAL_SKILLS } from '../../../models/agent/skills';
-import { isRecord } from '../../../models/json';
 import type { Site } from '../../state';
 import {
   type BlockDirective,

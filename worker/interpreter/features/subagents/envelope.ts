@@ -1,5 +1,5 @@
 /** What a child answers: text, or a summary and a result in an envelope. */
-import { isRecord, parseJson } from '../../../models/json';
+import { isRecord, parseJson } from '../../../../base/json';
 import type { AnswerFormat, Verdict } from '../../../models/plan';
 import type { Json, JsonSchema } from '../../../models/request';
 import type { Value } from '../../../python';

@@ -5,8 +5,8 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import type { AuthClient } from 'google-auth-library';
+import { isRecord, parseJson } from '../../../../base/json';
 import { userConfigFolder } from '../../../../base/platform';
-import { isRecord, parseJson } from '../../json';
 import { ModelError } from '../../request';
 import type { Endpoint } from '../endpoint';
 import {
