@@ -23,3 +23,7 @@ export function asTextBlock(text: string): string {
 export function asTextOutput(text: string): string {
   return text.split('\r').map(asTextBlock).join('\r');
 }
+
+export function clipped(text: string, maxChars: number): string {
+  return text.length > maxChars ? `${text.slice(0, Math.max(0, maxChars - 3)).toWellFormed()}...` : text;
+}

@@ -39,14 +39,6 @@ export interface RestartArguments {
   kediKeep?: number[];
 }
 
-/** The launch field `kediAnswers`. `sealed` is from the event of that name, in an earlier session with this key. */
-export interface KeptAnswersField {
-  key: string;
-  sealed?: string;
-  fresh?: number[];
-  keep?: number[];
-}
-
 interface Requests {
   initialize: [Dap.InitializeRequestArguments, Dap.Capabilities | undefined];
   launch: [LaunchArguments, undefined];

@@ -1,6 +1,7 @@
 /** A page of a table as a grid of texts, for the terminal and the MCP tool. */
+import { counted } from '../../worker/protocol/calls';
 import type { TableBody, TableCell } from '../../worker/protocol/tables';
-import { asTextLine } from './plain-text';
+import { asTextLine, clipped } from './plain-text';
 
 export interface GridCell {
   /** On one line, and padded to the width of its column. */
@@ -40,7 +41,6 @@ export function gridOf({ columns, rows }: TableBody, maxChars: number): { grid: 
 
 /** Such as `2 of 3 rows, 4 columns`. */
 export function sizeOfTable({ matchedRows, totalRows, totalColumns }: TableBody): string {
-  const counted = (count: number, unit: string): string => `${count} ${unit}${count === 1 ? '' : 's'}`;
   const kept = matchedRows === totalRows ? '' : `${matchedRows} of `;
   return `${kept}${counted(totalRows, 'row')}, ${counted(totalColumns, 'column')}`;
 }
@@ -49,8 +49,4 @@ export function sizeOfTable({ matchedRows, totalRows, totalColumns }: TableBody)
 function textOf({ text, kind }: GridCell): string {
   const isDoubtful = /^$|^\s|\s$|^(?:None|nan|NaT|True|False|[-+]?[\d.]+)$/.test(text);
   return asTextLine(kind === 'text' && isDoubtful ? `'${text}'` : text);
-}
-
-function clipped(text: string, maxChars: number): string {
-  return text.length > maxChars ? `${text.slice(0, maxChars - 3).toWellFormed()}...` : text;
 }

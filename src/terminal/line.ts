@@ -16,10 +16,6 @@ export function widthOf(line: Line): number {
   return piecesOf(line).reduce((sum, piece) => sum + (typeof piece === 'string' ? piece : piece.text).length, 0);
 }
 
-export function clipped(text: string, maxChars: number): string {
-  return text.length > maxChars ? `${text.slice(0, Math.max(0, maxChars - 3)).toWellFormed()}...` : text;
-}
-
 /** A text of any number of lines, set off so that it cannot pass for the debugger's own words. */
 export function quoted(text: string): Line[] {
   return text.split(/\r?\n/).map((line) => [dim('  |'), line && ` ${line}`]);

@@ -79,6 +79,13 @@ export function reasoningIn(messages: Message[]): string | undefined {
   return joinedReasoning(partsOf(messages).map((part) => (part.type === 'reasoning' ? part.text : undefined)));
 }
 
+/** The options go too, as some SDKs keep a copy of the reasoning on each part. */
+export function withoutReasoning({ role, content }: Extract<Message, { role: 'assistant' }>): Message {
+  if (typeof content === 'string') return { role, content };
+  const parts = content.filter(({ type }) => type !== 'reasoning');
+  return { role, content: parts.map((part) => ({ ...part, providerOptions: undefined })) };
+}
+
 export function joinedReasoning(pieces: (string | undefined)[]): string | undefined {
   return pieces.flatMap((piece) => piece?.trim() || []).join('\n\n') || undefined;
 }

@@ -44,7 +44,7 @@ export function evaluateIn<Result>(
   });
 }
 
-export function queryOf(frame: Frame, expression: string): ExpressionQuery {
+function queryOf(frame: Frame, expression: string): ExpressionQuery {
   const { frames, calls } = frame.view;
   const data: Record<string, unknown> = {};
   try {

@@ -12,10 +12,9 @@ import { conversationOf } from '../../../worker/protocol/conversation';
 import { differsText, toolWords } from '../../client/call-words';
 import { callFacts } from '../../client/model-calls';
 import { placeOf } from '../../client/places';
-import { asTextLine } from '../../client/plain-text';
+import { asTextLine, clipped } from '../../client/plain-text';
 import {
   bold,
-  clipped,
   dim,
   indented,
   type Line,

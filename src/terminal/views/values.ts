@@ -2,9 +2,9 @@
 import { MODEL_CALL_TYPE } from '../../../worker/protocol/kedi-fields';
 import type { Variable } from '../../client/protocol';
 import { type Parent, rowsOf, sizeOf, textOf } from '../../client/variables';
-import { clipped, dim, indented, type Line, type Piece, quoted, styled } from '../line';
+import { dim, indented, type Line, type Piece, quoted, styled } from '../line';
 import type { Session } from '../session';
-import { asTextLine } from '../../client/plain-text';
+import { asTextLine, clipped } from '../../client/plain-text';
 
 const PAGE_ROWS = 30;
 /** However long a row's name is. */

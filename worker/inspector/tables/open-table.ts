@@ -5,6 +5,7 @@ import { nearestName } from '../../../base/nearest-name';
 import type { Secrets } from '../../../base/secrets';
 import { type Sensitivity, STEM } from '../../../base/sensitivity';
 import { budgets, descriptionBudget } from '../../protocol/budgets';
+import { counted } from '../../protocol/calls';
 import { type TableBody, tableBudgets, type TableCell, type TableQuery, type TableRow } from '../../protocol/tables';
 import { drop, hold, type TableOperations, type TableView, type Value } from '../../python';
 import type { Outcome } from '../evaluation/evaluate';
@@ -188,10 +189,9 @@ export class OpenTable {
       else throw refusal('The filter', outcome);
     }
     const { kept, hidden, failed, problem } = await this.source.ask('endFilter', filter);
-    const rows = (count: number): string => `${count} row${count === 1 ? '' : 's'}`;
     const reasons = [
-      ...(hidden ? [`${rows(hidden)} in which it reads a hidden cell`] : []),
-      ...(failed ? [`${rows(failed)} on which it fails (${problem})`] : []),
+      ...(hidden ? [`${counted(hidden, 'row')} in which it reads a hidden cell`] : []),
+      ...(failed ? [`${counted(failed, 'row')} on which it fails (${problem})`] : []),
     ];
     const note = reasons.length > 0 ? `The filter left out ${reasons.join(', and ')}.` : undefined;
     this.filtered = {

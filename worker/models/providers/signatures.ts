@@ -5,7 +5,7 @@
 import { createHash, type Hash } from 'node:crypto';
 import type { LanguageModelV3Content, SharedV3ProviderOptions } from '@ai-sdk/provider';
 import { at, isRecord, parseJson, recordsIn } from '../../../base/json';
-import { type Message, type ModelRequest, partsOf } from '../request';
+import { type Message, type ModelRequest, partsOf, withoutReasoning } from '../request';
 import type { Endpoint } from './endpoint';
 
 /** OpenRouter's, LiteLLM's and Google's. */
@@ -108,13 +108,6 @@ export class Signatures {
 }
 
 const digestOf = (conversation: Hash): string => conversation.copy().digest('hex').slice(0, 16);
-
-/** The options go too, as some SDKs keep a copy of the reasoning on each part. */
-function withoutReasoning({ role, content }: Extract<Message, { role: 'assistant' }>): Message {
-  if (typeof content === 'string') return { role, content };
-  const parts = content.filter(({ type }) => type !== 'reasoning');
-  return { role, content: parts.map((part) => ({ ...part, providerOptions: undefined })) };
-}
 
 /** Undefined unless one of them holds something. */
 function picked(source: Fields, names: string[]): Fields | undefined {

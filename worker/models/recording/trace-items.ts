@@ -8,7 +8,7 @@ import type { Secrets } from '../../../base/secrets';
 import { redactedAnswer, redactedCode, redactedData } from '../../protocol/shown-text';
 import { checkpointOf, withCheckpoint } from '../checkpoint';
 import { madeSecret } from '../media';
-import type { Message, ModelRequest, Reply, ToolRequest } from '../request';
+import { type Message, type ModelRequest, type Reply, type ToolRequest, withoutReasoning } from '../request';
 import { asFields, type Entry, entrySchema, type Fields, keyOf, storedReply, storedRequest } from './format';
 import type { Moment } from './matching';
 import { mapFields } from './placeholders';
@@ -64,11 +64,11 @@ export class TraceHiding implements Hiding {
   restore: Hiding['restore'] = (fields) => ({ fields, gaps: [] });
 
   digestOf(request: ModelRequest): string {
-    return keyOf(this.hide(storedRequest({ ...request, messages: request.messages.map(withoutReasoning) })));
+    return keyOf(this.hide(storedRequest({ ...request, messages: request.messages.map(withoutProviderNotes) })));
   }
 
   answerOf(reply: Reply, captures: readonly string[]): Pick<AnswerItem, 'reply' | 'intact'> {
-    const stored = storedReply({ ...reply, reasoning: undefined, messages: reply.messages.map(withoutReasoning) });
+    const stored = storedReply({ ...reply, reasoning: undefined, messages: reply.messages.map(withoutProviderNotes) });
     // The program never reads an outside agent's tools, so they serve with their secrets hidden.
     if (stored.agentTools) Object.assign(stored, this.hide({ agentTools: stored.agentTools }));
     const intact = keyOf(stored);
@@ -125,12 +125,9 @@ function hasHiddenCode(request: ToolRequest): boolean {
 }
 
 /** Reasoning or a checkpoint may spell out a secret in any words, and only a provider reads them or their signatures. */
-function withoutReasoning(message: Message): Message {
+function withoutProviderNotes(message: Message): Message {
   if (message.role !== 'assistant' || typeof message.content === 'string') return message;
-  const content = message.content
-    .filter(({ type }) => type !== 'reasoning')
-    .map((part) => ({ ...part, providerOptions: undefined }));
-  const plain: Message = { role: 'assistant', content };
+  const plain = withoutReasoning(message);
   return checkpointOf(message) ? withCheckpoint(plain, {}) : plain;
 }
 

@@ -4,7 +4,7 @@ import type { Attachment } from '../media';
 import type { Message, ModelRequest } from '../request';
 
 /** These choose a server or prove who asks, and hold for one provider. They never enter a trace or come from one. */
-export const SERVER_SETTINGS = ['base_url', 'api_key', 'organization', 'extra_headers', 'extra_body'];
+const SERVER_SETTINGS = ['base_url', 'api_key', 'organization', 'extra_headers', 'extra_body'];
 
 /** All that a request holds besides the record's model, instructions, prompt and schema. */
 export interface RequestParts extends Pick<ModelRequest, 'settings' | 'effort' | 'tools'> {

@@ -7,7 +7,7 @@ import { limits } from '../../../base/limits';
 import type { Block } from '../history/block';
 import type { Entry } from '../history/entries';
 
-export const FORMAT = 'kedi-trace';
+const FORMAT = 'kedi-trace';
 /** New sections, entries and fields need no new version, since a reader passes over what it does not know. */
 export const VERSION = 1;
 /** Every version starts so. */
