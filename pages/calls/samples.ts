@@ -1,5 +1,5 @@
 /** Try again, for one call: the form, and the answers of each try side by side. */
-import { EFFORTS } from '../../base/providers';
+import { EFFORTS } from '../../base/model-traits';
 import type { CallDetails } from '../../worker/protocol/call-feed';
 import { costText, counted } from '../../worker/protocol/calls';
 import type { SampleArguments, SampleBody, SampleGroup } from '../../worker/protocol/samples';

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { DEFAULT_MODEL, EFFORTS, PROVIDERS, traitsOf } from '../../base/providers';
+import { EFFORTS, traitsOf } from '../../base/model-traits';
+import { DEFAULT_MODEL, PROVIDERS } from '../../base/providers';
 import { effortOf } from '../../worker/models/providers/settings';
 import { ask, serve } from './servers';
 

@@ -2,7 +2,8 @@
 import * as z from 'zod/mini';
 import { limits } from '../../../base/limits';
 import type { Outgoing } from '../../../base/masked';
-import { EFFORTS, isProviderPrefix, PROVIDERS, splitModelId } from '../../../base/providers';
+import { EFFORTS } from '../../../base/model-traits';
+import { isProviderPrefix, PROVIDERS, splitModelId } from '../../../base/providers';
 import { costText, counted, OWN_SERVER, sumOfKnown } from '../../../worker/protocol/calls';
 import type { CostsBody } from '../../../worker/protocol/costs';
 import { DEFAULT_SAMPLES, type SampleBody, type SampleJob } from '../../../worker/protocol/samples';

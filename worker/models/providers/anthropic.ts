@@ -1,7 +1,7 @@
 /** Anthropic's Messages API. */
 import { createAnthropic } from '@ai-sdk/anthropic';
 import type { JSONObject } from '@ai-sdk/provider';
-import { CLAUDE_WITH_BUDGET } from '../../../base/providers';
+import { CLAUDE_WITH_BUDGET } from '../../../base/model-traits';
 import { CACHE_SETTINGS, type Call, type Plan, THINKING_BUDGETS } from './dialect';
 
 export function plan({ endpoint, settings, effort, fetch }: Call): Plan {

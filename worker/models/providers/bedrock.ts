@@ -1,7 +1,7 @@
 /** Amazon Bedrock's Converse API. Reasoning is not part of it, so each maker's models take fields of their own. */
 import { createAmazonBedrock } from '@ai-sdk/amazon-bedrock';
 import { getModelCapabilities } from '@ai-sdk/anthropic/internal';
-import { CLAUDE_WITH_BUDGET, type Effort } from '../../../base/providers';
+import { CLAUDE_WITH_BUDGET, type Effort } from '../../../base/model-traits';
 import { CACHE_SETTINGS, type Call, isSerial, type Plan, THINKING_BUDGETS } from './dialect';
 
 /** Room for an answer beside a budget for thinking, which counts towards `maxTokens`. */

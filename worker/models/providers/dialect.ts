@@ -1,5 +1,5 @@
 import type { LanguageModelV3, LanguageModelV3CallOptions } from '@ai-sdk/provider';
-import type { Effort } from '../../../base/providers';
+import type { Effort } from '../../../base/model-traits';
 import { type ModelRequest, partsOf } from '../request';
 import type { Endpoint } from './endpoint';
 import type { SettingName, Settings } from './settings';

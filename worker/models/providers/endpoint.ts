@@ -1,4 +1,5 @@
 /** From a model id to the server that answers for it. */
+import { type Traits, traitsOf } from '../../../base/model-traits';
 import {
   isProviderPrefix,
   type Provider,
@@ -6,8 +7,6 @@ import {
   type ProviderPrefix,
   PROVIDERS,
   splitModelId,
-  type Traits,
-  traitsOf,
 } from '../../../base/providers';
 import { refused } from '../../../base/refusals';
 import { KediError, unsupported } from '../../errors';

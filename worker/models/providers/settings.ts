@@ -1,6 +1,6 @@
 /** The settings that a request may carry, checked before anything is sent. */
 import { isRecord } from '../../../base/json';
-import { type Effort, EFFORTS, type Traits } from '../../../base/providers';
+import { canonicalEffort, type Effort, EFFORTS, efforts, type Traits } from '../../../base/model-traits';
 import { KediError, unsupported } from '../../errors';
 import type { Json, ModelRequest } from '../request';
 
@@ -23,7 +23,8 @@ const number = kind<number>('a number', Number.isFinite);
 const count = kind<number>('an integer above 0', (value) => Number.isInteger(value) && (value as number) > 0);
 const dict = kind<Record<string, Json>>('a dict', isRecord);
 
-const KINDS = {
+/** Those of `> settings:` that are sent. */
+export const PROGRAM_SETTINGS = {
   temperature: number,
   top_p: number,
   max_tokens: count,
@@ -39,17 +40,22 @@ const KINDS = {
   ),
   extra_body: dict,
   service_tier: oneOf('auto', 'default', 'flex', 'priority'),
-  thinking: oneOf(true, false, 'minimal', 'low', 'medium', 'high', 'xhigh'),
+  thinking: oneOf(true, false, ...efforts('minimal', 'xhigh')),
   response_cache: oneOf(true, false),
   response_cache_ttl: count,
   tool_choice: oneOf('none', 'auto', 'required'),
   parallel_tool_calls: oneOf(true, false),
+};
+
+/** Sent as well under `> adapter: langchain`. */
+export const LANGCHAIN_SETTINGS = { api_key: text, base_url: text, organization: text };
+
+const KINDS = {
+  ...PROGRAM_SETTINGS,
+  ...LANGCHAIN_SETTINGS,
   // These two come from `> history:`.
   compaction_mode: oneOf('native'),
   compaction_threshold: count,
-  api_key: text,
-  base_url: text,
-  organization: text,
   voice: text,
   // No program writes this one: the answer's type sets it.
   output_media: oneOf('image', 'audio'),
@@ -77,16 +83,16 @@ export function isAskedFor(settings: Settings, name: SettingName): boolean {
  * The least effort that the model takes at or above the one asked for, or else its highest. Undefined leaves it to the
  * model. Reasoning is turned off only on request.
  */
-export function effortOf(request: ModelRequest, settings: Settings, { efforts }: Traits): Effort | undefined {
+export function effortOf(request: ModelRequest, settings: Settings, traits: Traits): Effort | undefined {
   const asked = askedEffort(request, settings);
   if (!asked) return undefined;
-  const candidates = efforts.filter((effort) => effort !== 'none' || asked === 'none');
+  const candidates = traits.efforts.filter((effort) => effort !== 'none' || asked === 'none');
   return candidates.find((effort) => EFFORTS.indexOf(effort) >= EFFORTS.indexOf(asked)) ?? candidates.at(-1);
 }
 
-/** `> effort:` wins over `thinking`, and Kedi reads `max` as `xhigh`. */
+/** `> effort:` wins over `thinking`. */
 function askedEffort({ effort }: ModelRequest, { thinking }: Settings): Effort | undefined {
-  if (effort) return effort === 'max' ? 'xhigh' : (effort as Effort);
+  if (effort) return canonicalEffort(effort) as Effort;
   if (typeof thinking === 'boolean') return thinking ? 'medium' : 'none';
   return thinking;
 }

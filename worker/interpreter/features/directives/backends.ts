@@ -1,14 +1,15 @@
 /** What Kedi's model frameworks take, and what of it we do. Both frameworks mean the same to a program. */
+import { canonicalEffort } from '../../../../base/model-traits';
 import { refused, refusedPackageAdapter } from '../../../../base/refusals';
 import type * as tree from '../../../../grammar/tree';
 import { KediError, unsupported } from '../../../errors';
 import type { CallPlan } from '../../../models/plan';
+import { LANGCHAIN_SETTINGS, PROGRAM_SETTINGS } from '../../../models/providers/settings';
 import type { Json } from '../../../models/request';
 import type { Configuration, Site } from '../../state';
 import { requireCount, wordOf } from './values';
 
 export const ADAPTERS = ['pydantic', 'langchain'];
-export const EFFORTS = ['minimal', 'low', 'medium', 'high', 'xhigh', 'max'];
 
 const words = (text: string): string[] => text.split(/\s+/);
 
@@ -18,10 +19,6 @@ const FEATURES = words(`structured_output profile_override model_override effort
   model_fallback live_subagent_input subagent_interrupt request_budget tool_attempt_budget media_input image_output
   audio_output stream_events`);
 
-const SENT =
-  words(`temperature top_p max_tokens seed presence_penalty frequency_penalty stop_sequences logit_bias timeout
-  extra_headers extra_body service_tier thinking response_cache response_cache_ttl tool_choice parallel_tool_calls`);
-const LANGCHAIN_SENT = words('api_key base_url organization');
 const LANGCHAIN_SPELLINGS: Record<string, string> = {
   stop: 'stop_sequences',
   model_kwargs: 'extra_body',
@@ -85,13 +82,13 @@ export function requestOptions(configuration: Configuration, defaultAdapter = 'p
     given.map(([name, value]) => [(isLangchain && LANGCHAIN_SPELLINGS[name]) || name, value]),
   );
   const isSent = ([name]: [string, Json]): boolean =>
-    SENT.includes(name) || (isLangchain && LANGCHAIN_SENT.includes(name));
+    Object.hasOwn(PROGRAM_SETTINGS, name) || (isLangchain && Object.hasOwn(LANGCHAIN_SETTINGS, name));
   const effort = isLangchain && typeof all.reasoning_effort === 'string' ? all.reasoning_effort : configuration.effort;
   const contextLimit = all.context_limit ?? DEFAULT_CONTEXT_LIMIT;
   return {
     adapter: backend.name,
     settings: { ...Object.fromEntries(Object.entries(all).filter(isSent)), ...compactionSettings(configuration) },
-    effort: effort === 'max' ? 'xhigh' : effort,
+    effort: effort && canonicalEffort(effort),
     retries: requireCount(all.request_retries ?? DEFAULT_RETRIES, 'the setting request_retries', 0),
     contextLimit: requireCount(contextLimit, 'the setting context_limit', LEAST_CONTEXT_LIMIT),
   };

@@ -1,5 +1,6 @@
 /** What each directive makes of the record before it. Profiles merge by the same rules. */
 import type * as tree from '../../../../grammar/tree';
+import { DIRECTIVE_EFFORTS } from '../../../../base/model-traits';
 import { KediError } from '../../../errors';
 import type { Json } from '../../../models/request';
 import { render } from '../../core/text';
@@ -7,7 +8,7 @@ import type { Configuration, Site } from '../../state';
 import { agentOf } from './agent-connection';
 import { hooksOf, limitsOf, narrowBudget, policyOf } from './agent-directives';
 import { artifactsOf } from './artifacts';
-import { ADAPTERS, backendNameOf, EFFORTS, requireKnownFeature } from './backends';
+import { ADAPTERS, backendNameOf, requireKnownFeature } from './backends';
 import { codeModeOf } from './code-mode';
 import { use, withoutGuidance } from './profiles';
 import { mcpServerOf, skillsOf } from './tool-sources';
@@ -36,7 +37,7 @@ export async function changesOf(
     case 'fallback':
       return { fallback: await fallbackOf(site, directive.values) };
     case 'effort':
-      return { effort: await wordOf(site, directive.value, 'the effort', EFFORTS) };
+      return { effort: await wordOf(site, directive.value, 'the effort', DIRECTIVE_EFFORTS) };
     case 'adapter':
       return { backend: { kind: 'adapter', name: await backendNameOf(site, directive.value, 'an adapter', ADAPTERS) } };
     case 'agent':
