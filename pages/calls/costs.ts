@@ -1,5 +1,7 @@
 /** What the calls cost, by line and by model. The page adds them up, since it outlasts the adapter. */
+import { getOrCreate } from '../../base/maps';
 import { costText } from '../../worker/protocol/calls';
+import { CostSums, dearestFirst } from '../../worker/protocol/cost-sums';
 import type { CostRow } from '../../worker/protocol/costs';
 import { button, type Child, element, span } from '../elements';
 import type { ListedCall } from './listed';
@@ -29,7 +31,7 @@ export class Costs {
         'table',
         { ariaLabel: `By ${title.toLowerCase()}` },
         element('tr', {}, ...[title, ...HEADINGS].map((heading) => element('th', {}, heading))),
-        ...groups.map(([name, { query, row }]) =>
+        ...groups.map(({ name, query, ...row }) =>
           rowOf(
             button(name, `Find ${query}`, () => this.find(query)),
             row,
@@ -44,24 +46,15 @@ export class Costs {
 }
 
 /** The dearest first. */
-function totalsBy(calls: ListedCall[], grouping: Grouping): [string, { query: string; row: CostRow }][] {
-  const groups = new Map<string, { query: string; row: CostRow }>();
+function totalsBy(calls: ListedCall[], grouping: Grouping): (CostRow & { name: string; query: string })[] {
+  const groups = new Map<string, { query: string; sums: CostSums }>();
   for (const call of calls) {
     for (const attempt of call.attempts ?? []) {
       const [name, query] = grouping(call, attempt);
-      const group = groups.get(name) ?? { query, row: { requests: 0, unpriced: 0, reused: 0 } };
-      groups.set(name, group);
-      add(group.row, attempt);
+      getOrCreate(groups, name, () => ({ query, sums: new CostSums() })).sums.add(attempt);
     }
   }
-  return [...groups].sort(([, a], [, b]) => (b.row.cost ?? 0) - (a.row.cost ?? 0) || b.row.requests - a.row.requests);
-}
-
-function add(row: CostRow, { source, cost, usage }: Attempt): void {
-  const [count, amount] = source === 'live' ? (['requests', 'cost'] as const) : (['reused', 'saved'] as const);
-  row[count]++;
-  if (cost !== undefined) row[amount] = (row[amount] ?? 0) + cost;
-  else if (source === 'live' && usage) row.unpriced++;
+  return [...groups].map(([name, { query, sums }]) => ({ name, query, ...sums.row })).sort(dearestFirst);
 }
 
 function rowOf(name: Child, { requests, cost, unpriced, reused, saved }: CostRow): HTMLElement {

@@ -1,6 +1,5 @@
 /** What model calls cost, summed and put into words. */
 import {
-  type AnswerSource,
   type AttemptRecord,
   type CallRecord,
   costText,
@@ -8,54 +7,17 @@ import {
   timeText,
   tokensText,
 } from '../../worker/protocol/calls';
+import { CostSums, dearestFirst } from '../../worker/protocol/cost-sums';
 import type { CostRow } from '../../worker/protocol/costs';
 
 type Place = Pick<CallRecord, 'path' | 'line'>;
 
-class Sum {
-  requests = 0;
-  reports = 0;
-  input_tokens = 0;
-  output_tokens = 0;
-  timeMs = 0;
-  priced = 0;
-  /** Answered, but at no known price. */
-  unpriced = 0;
-  private dollars = 0;
-
-  get cost(): number | undefined {
-    // Taking an amount back leaves a rounding error.
-    return this.priced > 0 ? Math.abs(Number(this.dollars.toFixed(12))) : undefined;
-  }
-
-  add({ usage, durationMs, cost, status = 200, errors }: AttemptRecord, sign: 1 | -1): void {
-    this.requests += sign;
-    this.timeMs += sign * durationMs;
-    if (usage?.input_tokens !== undefined || usage?.output_tokens !== undefined) this.reports += sign;
-    this.input_tokens += sign * (usage?.input_tokens ?? 0);
-    this.output_tokens += sign * (usage?.output_tokens ?? 0);
-    this.dollars += sign * (cost ?? 0);
-    if (cost !== undefined) this.priced += sign;
-    else if (usage || (status < 300 && !errors)) this.unpriced += sign;
-  }
-}
-
-class Sums implements Record<AnswerSource, Sum> {
-  readonly live = new Sum();
-  readonly replayed = new Sum();
-
-  get row(): CostRow {
-    const { requests, cost, unpriced } = this.live;
-    return { requests, cost, unpriced, reused: this.replayed.requests, saved: this.replayed.cost };
-  }
-}
-
 export class CallTotals {
   private readonly states = { queued: 0, running: 0, done: 0, failed: 0, unfinished: 0 };
-  private readonly all = new Sums();
-  private readonly sampled = new Sums();
-  private readonly lines = new Map<string, Place & { sums: Sums }>();
-  private readonly models = new Map<string, Sums>();
+  private readonly all = new CostSums();
+  private readonly sampled = new CostSums();
+  private readonly lines = new Map<string, Place & { sums: CostSums }>();
+  private readonly models = new Map<string, CostSums>();
 
   get rows(): {
     total: CostRow;
@@ -78,7 +40,7 @@ export class CallTotals {
 
   addSample(call: Place, attempt: AttemptRecord): void {
     this.addAttempt(call, attempt, 1);
-    this.sampled.live.add(attempt, 1);
+    this.sampled.add(attempt, 1);
   }
 
   /** One line, or undefined for a run without calls. Replayed requests stand apart, since nobody paid for them. */
@@ -116,14 +78,10 @@ export class CallTotals {
 
   private addAttempt({ path, line }: Place, attempt: AttemptRecord, sign: 1 | -1): void {
     const key = `${line} ${path}`;
-    const ofLine = this.lines.get(key) ?? { path, line, sums: new Sums() };
-    const ofModel = this.models.get(attempt.model) ?? new Sums();
+    const ofLine = this.lines.get(key) ?? { path, line, sums: new CostSums() };
+    const ofModel = this.models.get(attempt.model) ?? new CostSums();
     this.lines.set(key, ofLine);
     this.models.set(attempt.model, ofModel);
-    for (const sums of [this.all, ofLine.sums, ofModel]) sums[attempt.source].add(attempt, sign);
+    for (const sums of [this.all, ofLine.sums, ofModel]) sums.add(attempt, sign);
   }
-}
-
-function dearestFirst(a: CostRow, b: CostRow): number {
-  return (b.cost ?? 0) - (a.cost ?? 0) || (b.saved ?? 0) - (a.saved ?? 0) || b.requests - a.requests;
 }
