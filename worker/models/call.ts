@@ -5,7 +5,7 @@ import type { AttemptRecord, CallRecord } from '../protocol/calls';
 import type { ModelBoundary } from '../protocol/messages';
 import { redactedAnswer } from '../protocol/shown-text';
 import type { Value } from '../python/values';
-import { runToolCalls } from './agent/tool-call';
+import { runToolCalls } from './agent/tool-round';
 import { madeIn, recordedMedia, userMessage } from './media';
 import type { CallPlan, Turn } from './plan';
 import { repairMessage } from './prompting';

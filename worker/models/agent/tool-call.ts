@@ -1,20 +1,20 @@
 import { parseJson } from '../../../base/json';
 import { asKediError, KediError } from '../../errors';
 import type { ToolCallRecord } from '../../protocol/calls';
-import { redactedAnswer } from '../../protocol/shown-text';
 import { dropException } from '../../python/failures';
 import { drop, using } from '../../python/holds';
-import { Float, PyObject, type Value } from '../../python/values';
+import { Float, type Value } from '../../python/values';
 import type { ToolResult, ToolResults, ToolUse } from '../recording/store';
-import { type Json, type Message, ModelError, type ToolRequest } from '../request';
+import type { Json, ToolRequest } from '../request';
 import type { Agent } from './agent';
-import { type Approval, approve, type PendingCall } from './approvals';
-import { callHandler, type Decision, failureData, type Fields, toolFields } from './handlers';
-import { asCovered, coverSent, type Finder } from './hidden-parts';
+import { type Decision, failureData, type Fields, toolFields } from './handlers';
+import { coverSent, type Finder } from './hidden-parts';
+import { seekApproval } from './seek-approval';
 import {
   checkArguments,
   Correction,
   type Delivery,
+  deliveryOf,
   type Hook,
   type HookEvent,
   parseArguments,
@@ -25,43 +25,21 @@ import {
   withoutReason,
 } from './tool';
 
-/** A tool's next failure in a row fails the call. */
-const CORRECTIONS = 3;
 const CORRECTABLE = ['ValueError', 'LookupError', 'OSError'];
 /** These tell of the run, not of the tool, so they are no result of it. */
 const INTERRUPTIONS = ['CancelledError', 'ReplayMissError', 'RecordingError'];
 const SHOWN_ERROR_CHARS = 600;
 
 /** What the tool calls of one reply share, with those that their snippets make. */
-interface Round {
+export interface Round {
   agent: Agent;
   results: ToolResults | undefined;
   /** A stored result is found by its call's place. The calls of snippets come after all of the model's own. */
   nextIndex: number;
 }
 
-/** Runs the tool calls of one reply, in order, and gives the message with their results. */
-export async function runToolCalls(agent: Agent, requests: ToolRequest[], results?: ToolResults): Promise<Message> {
-  // What one of these calls loads is not on offer to the others.
-  const tools = [...agent.plan.tools()];
-  const round: Round = { agent, results, nextIndex: requests.length };
-  const content: Extract<Message, { role: 'tool' }>['content'] = [];
-  for (const [index, request] of requests.entries()) {
-    const { text, outcome } = await new ToolCall(round, request, tools, index).run();
-    const failures = outcome === 'done' ? 0 : (agent.failures.get(request.name) ?? 0) + Number(outcome === 'failed');
-    agent.failures.set(request.name, failures);
-    if (failures > CORRECTIONS) {
-      const last = redactedAnswer(asCovered(text), []);
-      throw new ModelError(`the model's call of ${request.name} failed ${failures} times in a row: ${last}`);
-    }
-    const output = { type: outcome === 'done' ? 'text' : 'error-text', value: text } as const;
-    content.push({ type: 'tool-result', toolCallId: request.id, toolName: request.name, output });
-  }
-  return { role: 'tool', content };
-}
-
 /** One call of a tool: validation, hooks, approval, the body, and the hooks after it. */
-class ToolCall {
+export class ToolCall {
   private readonly record: ToolCallRecord;
   private arguments: ToolArguments = { text: '', data: {} };
   private reason: Json = null;
@@ -113,7 +91,13 @@ class ToolCall {
     const tool = await this.accept();
     const denial = await this.fire('pre_tool_use', tool);
     if (denial) throw new Correction(`A hook denied this call: ${denial.reason ?? 'it gave no reason'}`);
-    const { decision, reason } = await this.seekApproval(tool);
+    const { decision, reason } = (this.record.approval = await seekApproval(this.agent, {
+      id: this.request.id,
+      tool,
+      reason: this.reason,
+      arguments: () => this.arguments,
+      edit: (edit) => this.edit(tool, 'approval', edit),
+    }));
     if (decision === 'denied') return { text: `This call was denied: ${reason}.`, outcome: 'unapproved' };
     const stored = tool.isReplayable ? this.results?.find(this.useOf(tool)) : undefined;
     const text = stored
@@ -158,40 +142,6 @@ class ToolCall {
   private replaceArguments(next: ToolArguments): void {
     for (const [, value] of this.arguments.values ?? []) drop(value);
     this.arguments = next;
-  }
-
-  private async seekApproval(tool: Tool): Promise<Approval> {
-    const { plan, host } = this.agent;
-    const policies = tool.policy ? plan.policies.with(-1, tool.policy) : plan.policies;
-    const { lacksPolicy, ...approval } = await approve(this.pendingCall(tool), policies);
-    this.record.approval = approval;
-    if (lacksPolicy) {
-      host.note(
-        `The tool ${tool.name} was denied, because ${approval.reason}. To let it run, put "> approval: allow" (or a handler) before the prompt.`,
-      );
-    }
-    return approval;
-  }
-
-  private pendingCall(tool: Tool): PendingCall {
-    const { agent } = this;
-    return {
-      tool,
-      arguments: () => this.arguments.data,
-      edit: (decision) => this.edit(tool, 'approval', decision),
-      askPerson: (risk) => agent.host.askPerson({ tool: tool.name, risk, arguments: this.arguments.data }),
-      ask: ({ handler }, risk) => {
-        const { adapter_shortname } = agent.plan.identity;
-        const data = {
-          risk,
-          adapter_shortname,
-          reason: this.reason,
-          tool_reason_enabled: agent.plan.asksForReasons,
-        };
-        const fields = toolFields(this.request.id, tool, this.arguments, { data });
-        return callHandler(agent.host.python, handler, 'ApprovalDecision', fields);
-      },
-    };
   }
 
   private async runBody(tool: Tool): Promise<Value> {
@@ -297,24 +247,16 @@ class ToolCall {
       failure_stage = 'delivery';
       const delivery: Delivery =
         replayed === undefined
-          ? await this.asText(tool, value)
+          ? await deliveryOf(tool, value, this.agent.host.python)
           : { text: value as string, form: isJson ? 'json' : 'text' };
+      if (typeof value !== 'string')
+        this.keep(tool, { text: delivery.text, ...(delivery.form === 'json' && { isJson: true }) });
       return tool.admit ? await tool.admit(delivery, this.stepOf(tool)) : delivery.text;
     } catch (error) {
       const data = { ...failureData(asKediError(error)), tool_call: { attempt: this.attempts, failure_stage } };
       await this.fire('post_tool_result_failure', tool, shown('output', data));
       throw error;
     }
-  }
-
-  private async asText(tool: Tool, value: Value): Promise<Delivery> {
-    if (typeof value === 'string') return { text: value, form: 'text', value };
-    const { python } = this.agent.host;
-    const base64 = value instanceof PyObject ? await tool.encode?.(value, python) : undefined;
-    const form = base64 ? 'base64' : value instanceof PyObject && value.type === 'str' ? 'text' : 'json';
-    const text = base64 || (await python(form === 'text' ? 'textForm' : 'toJson', value));
-    this.keep(tool, form === 'json' ? { text, isJson: true } : { text });
-    return { text, form, value };
   }
 
   /** Runs the agent's hooks for an event, then those of the tool's owner. Gives the denial that ends them. */

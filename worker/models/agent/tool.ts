@@ -1,7 +1,7 @@
 import { isRecord, parseJson } from '../../../base/json';
 import type { ToolCallRecord } from '../../protocol/calls';
 import type { Operations } from '../../python/operations';
-import type { PyObject, Value } from '../../python/values';
+import { PyObject, type Value } from '../../python/values';
 import type { Json, ToolDefinition } from '../request';
 import type { Finder } from './hidden-parts';
 
@@ -123,6 +123,13 @@ export async function checkArguments(tool: Tool, text: string, python: AskPython
   const checked = await tool.check(text, python);
   if ('problems' in checked) throw new Correction(`The arguments are wrong: ${checked.problems.join('; ')}`);
   return { text, data, values: checked.values };
+}
+
+export async function deliveryOf(tool: Tool, value: Value, python: AskPython): Promise<Delivery> {
+  if (typeof value === 'string') return { text: value, form: 'text', value };
+  const base64 = value instanceof PyObject ? await tool.encode?.(value, python) : undefined;
+  const form = base64 ? 'base64' : value instanceof PyObject && value.type === 'str' ? 'text' : 'json';
+  return { text: base64 || (await python(form === 'text' ? 'textForm' : 'toJson', value)), form, value };
 }
 
 /** The other numbers stay as they were written: `JSON.parse` would round a long one, and make `1.0` an integer. */
