@@ -29,44 +29,35 @@ import type { Provenance, ProvenanceQuery } from '../protocol/provenance';
 import type { RecoverRequest } from '../protocol/recovery';
 import type { MarkedPlace } from '../protocol/returning';
 import { RowMaker } from '../protocol/rows';
-import type { Row, Snapshot } from '../protocol/snapshot';
+import type { Snapshot } from '../protocol/snapshot';
 import type { PythonRaise, Value } from '../python';
 import { Breakpoints } from './breakpoints/breakpoints';
 import { namesChanged } from './changes/changed-names';
 import { applyChange } from './changes/changes';
 import { KeptChanges } from './changes/kept-changes';
 import { exceptionCause, exceptionScopes, noRecovery, tracebackAt } from './exceptions';
-import { awaitingCaller, innermostPythonPlace, readPythonVariables } from './python-frames';
+import { LaneStates } from './lane-states';
+import { readPythonVariables } from './python-frames';
 import { PythonTracer, type TracerHost } from './python-tracer';
 import { Recorder } from './recorder';
 import { CallCounts } from './returning/call-counts';
 import { markPlace } from './returning/marking';
 import { WayBack } from './returning/way-back';
-import { type ModelScopes, modelScopes, toolSite } from './snapshots/model-scopes';
+import { type ModelScopes, toolSite } from './snapshots/model-scopes';
 import { takeSnapshot } from './snapshots/snapshot';
-import { Stepping } from './stepping';
+import { StepHandover } from './step-handover';
 import { type StopCause, type StopHost, StoppedLane, VALUE_GONE } from './stopped-lane';
 import type { KeptValues } from '../protocol/evaluation';
 import { callIds } from './breakpoints/answers';
 import { keptOf } from './evaluation/after-run';
 import { type ToolFilter, toolFilters, toolScopes } from './tool-stops';
 
-interface LaneState {
-  readonly stepping: Stepping;
-  stop?: StoppedLane;
-  previousLocals?: Row[];
-  /** During a stop at an error that has a remedy. `changed` names what the user may have changed there. */
-  failed?: Failed & { changed: Set<string> };
-  /** Its scopes stay in view until the lane's next call. */
-  latestCall?: { call: ModelCall; boundary: ModelBoundary };
-}
-
 /** Listens to the interpreter, decides when a lane stops, and holds it until the supervisor resumes it. */
 export class Inspector extends Recorder implements StopHost, TracerHost {
-  /** By lane id. */
-  private readonly states: (LaneState | undefined)[] = [];
+  private readonly states = new LaneStates();
   readonly breakpoints: Breakpoints;
   private readonly tracer: PythonTracer;
+  private readonly handover: StepHandover;
   private readonly keptChanges: KeptChanges;
   private readonly counts = new CallCounts();
   /** Set until the run has returned to where the last one stood, or has stopped elsewhere. */
@@ -79,10 +70,11 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     const stopsOnEntry = debug?.stopOnEntry && !returnTo;
     this.keptChanges = new KeptChanges(reusedAnswers, (answer) => report({ kind: 'answer', answer }));
     this.wayBack = returnTo && new WayBack(returnTo, this.counts, secrets);
-    if (stopsOnEntry) this.stateOf(MAIN_LANE).stepping.stopAtNext('entry');
-    this.breakpoints = new Breakpoints(run.modules, this, ({ lane }) => this.callScopesOf(lane.id));
+    if (stopsOnEntry) this.states.of(MAIN_LANE).stepping.stopAtNext('entry');
+    this.breakpoints = new Breakpoints(run.modules, this, ({ lane }) => this.states.callScopesOf(lane.id));
     this.breakpoints.reportLines(this.wayBack?.pythonLines);
     this.tracer = new PythonTracer(run.python, run.lanes, this, run.request.debug?.justMyCode);
+    this.handover = new StepHandover(this.states, run.lanes, this.tracer);
     this.tracer.noteSource(run.request.source);
     run.modules.onAdded = ({ source }) => this.tracer.noteSource(source);
     if (run.request.main && stopsOnEntry) this.tracer.stopAtNextLine(MAIN_LANE);
@@ -106,14 +98,14 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   }
 
   resume(lane: number, movement: Movement, others: number[]): void {
-    const { stop } = this.stateOf(lane);
+    const { stop } = this.states.of(lane);
     if (movement === 'continue' && stop?.cause.reason === 'pause') this.cancelThreadPauses();
     stop?.move?.(movement);
-    for (const other of others) this.stateOf(other).stop?.move?.('continue');
+    for (const other of others) this.states.of(other).stop?.move?.('continue');
   }
 
   pause(lane: number): void {
-    const state = this.stateOf(lane);
+    const state = this.states.of(lane);
     if (state.stop?.move) return;
     // A lane that has been told to move may still be running a line.
     state.stop?.cancelChanges();
@@ -129,19 +121,19 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
 
   /** The lane that a request about a stop is for. */
   stopped(lane: number): StoppedLane {
-    const { stop } = this.stateOf(lane);
+    const { stop } = this.states.of(lane);
     if (!stop?.move) throw new Error(VALUE_GONE);
     return stop;
   }
 
   async change(lane: number, request: ChangeRequest): Promise<ChangeResult> {
     const stop = this.stopped(lane);
-    const place = { site: stop.site, boundary: stop.cause.boundary, call: this.stateOf(lane).latestCall?.call };
+    const place = { site: stop.site, boundary: stop.cause.boundary, call: this.states.of(lane).latestCall?.call };
     const result = await stop.change(
       (view) => applyChange({ ...view, ...place, secrets: this.secrets }, request),
-      () => this.callScopesOf(lane),
+      () => this.states.callScopesOf(lane),
     );
-    for (const name of namesChanged(stop.site, request, result)) this.stateOf(lane).failed?.changed.add(name);
+    for (const name of namesChanged(stop.site, request, result)) this.states.of(lane).failed?.changed.add(name);
     if (place.call) this.keptChanges.note(place.call.record);
     // The supervisor can wait for this event, which follows what the line has printed.
     if ('line' in request) this.report({ kind: 'output', category: 'console', text: '' });
@@ -150,7 +142,7 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
 
   async prepareRecovery(lane: number, request: RecoverRequest): Promise<void> {
     const stop = this.stopped(lane);
-    const { failed } = this.stateOf(lane);
+    const { failed } = this.states.of(lane);
     if (!failed) throw new Error(noRecovery(stop.cause, request));
     await stop.change(
       async ({ modelScopes, signal }) => {
@@ -165,7 +157,7 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   }
 
   cancelChanges(lane: number): void {
-    this.stateOf(lane).stop?.cancelChanges();
+    this.states.of(lane).stop?.cancelChanges();
   }
 
   /** Says what is left to say at the end of the run, and gives the main lane's last values. */
@@ -174,7 +166,7 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     if (this.wayBack) this.say(this.wayBack.describeMiss());
     this.breakpoints.noteUnknownProcedures();
     const { site } = this.run.lanes.main;
-    const options = { modelScopes: this.callScopesOf(MAIN_LANE) };
+    const options = { modelScopes: this.states.callScopesOf(MAIN_LANE) };
     if (!site || isRoot(site)) return undefined;
     const { snapshot, descriptions } = await takeSnapshot(site, new RowMaker(this.secrets, false), options);
     return { snapshot, kept: keptOf(snapshot, descriptions) };
@@ -185,7 +177,7 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     void super.statement(site);
     this.counts.hear(site);
     this.hasRunOnOtherLanes ||= site.lane.id !== MAIN_LANE;
-    if (site.lane.kind === 'python-thread') this.takeOverStep(site);
+    if (site.lane.kind === 'python-thread') this.handover.threadReached(site);
     return this.beforeLine(site);
   }
 
@@ -195,17 +187,11 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   }
 
   override threadReturned(lane: Lane): void {
-    const { stepping } = this.stateOf(lane.id);
-    const awaiting = stepping.from && this.laneAwaiting(stepping.from);
-    if (!awaiting) return;
-    const state = this.stateOf(awaiting.id);
-    const caller = stepping.returnTo(state.stop ? undefined : state.stepping);
-    this.tracer.forget(lane.thread);
-    if (caller) void this.tracer.resume({ ...caller, lane: awaiting }, state.stepping.goal);
+    this.handover.threadReturned(lane);
   }
 
   interrupted(site: Site): Suspension {
-    return this.isPausing(site.lane.id) ? this.stopIfDue(site, undefined) : undefined;
+    return this.states.isPausing(site.lane.id) ? this.stopIfDue(site, undefined) : undefined;
   }
 
   /** Of Kedi or of Python. */
@@ -216,7 +202,7 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   }
 
   mayStep(lane: Lane): boolean {
-    return !this.breakpoints.skipsStops(lane) || this.stateOf(lane.id).stepping.beganWithinCall;
+    return !this.breakpoints.skipsStops(lane) || this.states.of(lane.id).stepping.beganWithinCall;
   }
 
   private followWayBack(site: Site, breakpointIds: number[] | undefined): Suspension {
@@ -230,7 +216,7 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   }
 
   private stopIfDue(site: Site, breakpointIds: number[] | undefined): Suspension {
-    const { stepping } = this.stateOf(site.lane.id);
+    const { stepping } = this.states.of(site.lane.id);
     if (!stepping.goal && !breakpointIds) return undefined;
     if (!breakpointIds && !this.mayStep(site.lane)) return undefined;
     const reason = breakpointIds
@@ -243,13 +229,13 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     super.declared(scope, name, binding, replaced);
     const { peek: capture } = binding;
     if (!(capture instanceof Capture) || capture.state !== 'pending') return;
-    const settled = (): void => this.states.forEach((state) => state?.stop?.noteSettled(capture.callId));
+    const settled = (): void => this.states.stops.forEach((stop) => stop.noteSettled(capture.callId));
     capture.filled.then(settled, settled);
   }
 
   override returned(lane: Lane, activation: Activation, value: Value): void {
     super.returned(lane, activation, value);
-    if (!lane.isAside) this.stateOf(lane.id).stepping.returns?.returned(activation, value);
+    if (!lane.isAside) this.states.of(lane.id).stepping.returns?.returned(activation, value);
   }
 
   override stored(site: Site, name: string, previous: Binding['value'] | undefined): Suspension {
@@ -267,7 +253,7 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
     // An error that Python has not seen has no object, and at most some fields.
     const scopes = exceptionScopes(error.exception ?? error.attributes);
     return (place) => {
-      const state = this.stateOf(place.lane.id);
+      const state = this.states.of(place.lane.id);
       state.failed = failed && { ...failed, changed: new Set() };
       return this.stop(place, cause, scopes).finally(() => (state.failed = undefined));
     };
@@ -297,11 +283,11 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   private stopAtBoundary(site: Site, boundary: ModelBoundary, call: ModelCall): Suspension {
     // A rejected answer's own call is still under way; any other that is must be an outer one.
     if (this.breakpoints.skipsStops(site.lane, Number(boundary === 'model_rejected'))) return undefined;
-    this.stateOf(site.lane.id).latestCall = { call, boundary };
+    this.states.of(site.lane.id).latestCall = { call, boundary };
     if (this.wayBack?.isAtBoundary(site, boundary))
       return this.stop(site, { reason: 'restart', boundary, call: call.record.id });
     return andThen(this.breakpoints.passes(boundary, site), (passes) => {
-      if (!passes && !this.isPausing(site.lane.id)) return undefined;
+      if (!passes && !this.states.isPausing(site.lane.id)) return undefined;
       return this.stop(site, { reason: passes ? 'breakpoint' : 'pause', boundary, call: call.record.id });
     }) as Suspension;
   }
@@ -326,38 +312,22 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
   }
 
   override laneExited(lane: Lane): void {
-    this.stateOf(lane.id).stop?.move?.('continue');
-    this.states[lane.id] = undefined;
+    this.states.of(lane.id).stop?.move?.('continue');
+    this.states.forget(lane.id);
     this.tracer.forget(lane.thread);
     super.laneExited(lane);
   }
 
   override jobEnded(lane: Lane, origin: Site): void {
-    const parent = this.stateOf(origin.lane.id);
     super.jobEnded(lane, origin);
-    const isHandedOver = this.stateOf(lane.id).stepping.transferTo(parent.stop ? undefined : parent.stepping);
-    // If no statement is left, the step ends in the Python that called for them.
-    if (isHandedOver && innermostPythonPlace(origin))
-      void this.tracer.resume(origin, { reason: 'step', maxDepth: origin.scope.activation.depth });
-  }
-
-  /** The lane whose coroutine awaits the call that `site` is in. */
-  private laneAwaiting(site: Site): Lane | undefined {
-    const awaiting = awaitingCaller(site);
-    return awaiting && this.run.lanes.ofThread(awaiting.thread);
-  }
-
-  private takeOverStep(site: Site): void {
-    const awaiting = this.laneAwaiting(site);
-    if (awaiting && this.stateOf(awaiting.id).stepping.lendTo(this.stateOf(site.lane.id).stepping))
-      this.tracer.forget(awaiting.thread);
+    this.handover.jobEnded(lane, origin);
   }
 
   /** A client pauses all lanes at once, and a library's thread or an idle one may never get to a line of the user's. */
   private cancelThreadPauses(): void {
     for (const { id, thread } of this.run.lanes.programThreads) {
-      if (!this.isPausing(id) || this.stateOf(id).stop) continue;
-      this.stateOf(id).stepping.goal = undefined;
+      if (!this.states.isPausing(id) || this.states.of(id).stop) continue;
+      this.states.of(id).stepping.goal = undefined;
       this.tracer.forget(thread);
     }
   }
@@ -370,9 +340,9 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
       this.wayBack = undefined;
       this.breakpoints.reportLines(undefined);
     }
-    const state = this.stateOf(site.lane.id);
+    const state = this.states.of(site.lane.id);
     const { stepping, previousLocals } = state;
-    const scopes = { ...ownScopes, ...this.callScopesOf(site.lane.id) };
+    const scopes = { ...ownScopes, ...this.states.callScopesOf(site.lane.id) };
     const returned = stepping.returns?.shownAt(site);
     const stop = (state.stop = new StoppedLane(this, site, cause, { modelScopes: scopes, previousLocals, returned }));
     stepping.goal = undefined;
@@ -386,18 +356,5 @@ export class Inspector extends Recorder implements StopHost, TracerHost {
       state.previousLocals = stop.locals;
       this.run.calls.clock.release();
     }
-  }
-
-  private isPausing(lane: number): boolean {
-    return this.stateOf(lane).stepping.goal?.reason === 'pause';
-  }
-
-  private callScopesOf(lane: number): ModelScopes {
-    const latest = this.states[lane]?.latestCall;
-    return latest ? modelScopes(latest.call, latest.boundary) : {};
-  }
-
-  private stateOf(lane: number): LaneState {
-    return (this.states[lane] ??= { stepping: new Stepping() });
   }
 }
