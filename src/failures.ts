@@ -1,6 +1,7 @@
 /**
  * Every failure that the supervisor explains to a user. Each is one plain sentence with the offending value and the
  * remedy, since some clients show nothing else. Throw them: the connection masks them and makes the response.
+ * They stand in the order of their ids.
  */
 import { limits } from '../base/limits';
 import type { Diagnostic } from '../grammar/tree';
@@ -59,18 +60,6 @@ export const notAProgram = (path: string): Failure =>
     `${path} is not a .kedi file, a .py file or a .keditrace file; check "program" in the launch configuration.`,
   );
 
-export const programOrModule = (): Failure =>
-  new Failure(2033, 'A launch takes either "program", a .kedi or .py file, or "module", the name of a Python module.');
-
-export const onlyForKedi = (field: string): Failure =>
-  new Failure(2034, `"${field}" (--${field}) is for a .kedi program; leave it out for a Python one.`);
-
-export const traceIsNotRun = (path: string): Failure =>
-  new Failure(2103, `${path} is a trace of a run that is over; open it with "debug", or give it to --replay.`);
-
-export const notForTrace = (field: string): Failure =>
-  new Failure(2104, `"${field}" (--${field}) is for a program that runs; leave it out to open a trace.`);
-
 export const cwdNotFound = (path: string): Failure =>
   new Failure(2003, `There is no directory at ${path}; check "cwd" in the launch configuration.`);
 
@@ -107,6 +96,8 @@ export const workerDied = (how: string): Failure =>
 
 export const sessionEnded = (): Failure => new Failure(2008, 'The program has ended; start a new session to run it.');
 
+// A launch's fields
+
 export const relativeKediHome = (): Failure =>
   new Failure(2020, 'KEDI_HOME must be an absolute path; change it, or unset it to use ~/.kedi.');
 
@@ -134,6 +125,14 @@ export const globalsNotFound = (path: string): Failure =>
 export const badWordsFile = (problem: string): Failure =>
   new Failure(2032, `${problem}; "promptWords" (--prompt-words) takes a JSON file that holds an object of texts.`);
 
+export const programOrModule = (): Failure =>
+  new Failure(2033, 'A launch takes either "program", a .kedi or .py file, or "module", the name of a Python module.');
+
+export const onlyForKedi = (field: string): Failure =>
+  new Failure(2034, `"${field}" (--${field}) is for a .kedi program; leave it out for a Python one.`);
+
+// Tests and evals
+
 export const testAndEval = (): Failure => new Failure(2060, 'A launch takes "test" or "eval", but not both.');
 
 export const noSuites = (path: string, kind: string): Failure => new Failure(2061, `${path} has no @${kind} suite.`);
@@ -143,9 +142,13 @@ export const unknownCase = (what: string, name: string, known: string[]): Failur
 
 export const onlyForEval = (field: string): Failure => new Failure(2063, `"${field}" needs "eval" in the launch.`);
 
+// Changing values
+
 export const cannotSet = (why: string): Failure => new Failure(2070, why);
 
 export const lineFailed = (why: string): Failure => new Failure(2071, why);
+
+// The terminal and .env
 
 export const noTerminal = (why: string): Failure =>
   new Failure(2080, `The terminal could not be opened (${why}); try again, or remove "console" from the launch.`);
@@ -161,6 +164,25 @@ export const badDotenv = (file: string, problem: string): Failure => new DotenvF
 
 export const dotenvTooLarge = (file: string): Failure =>
   badDotenv(file, `holds or expands to more than ${limits.dotenvBytes / 1024} KiB`);
+
+// Traces
+
+export const traceNotWritten = (path: string, reason: string): Failure =>
+  new Failure(2101, `Cannot write the trace ${path}: ${reason}.`);
+
+export const nothingToSave = (): Failure =>
+  new Failure(2102, 'Only a program that is being debugged has a run to save. For a plain run, use "trace" (--trace).');
+
+export const traceIsNotRun = (path: string): Failure =>
+  new Failure(2103, `${path} is a trace of a run that is over; open it with "debug", or give it to --replay.`);
+
+export const notForTrace = (field: string): Failure =>
+  new Failure(2104, `"${field}" (--${field}) is for a program that runs; leave it out to open a trace.`);
+
+export const alreadyATrace = (): Failure => new Failure(2105, 'This session shows a trace already; copy its file.');
+
+export const badTraceName = (path: string): Failure =>
+  new Failure(2106, `The name of a trace must end in .keditrace, which ${path} does not.`);
 
 // Attaching
 
@@ -196,9 +218,6 @@ export const notWhenAttached = (command: string): Failure =>
 
 export const notLaunched = (): Failure => new Failure(3000, 'No program is running; launch one first.');
 
-export const notRunningThere = (expression: string): Failure =>
-  new Failure(3005, `"${expression}" has no value there: no frame of this stop is running that code.`);
-
 export const unknownLane = (id: number): Failure =>
   new Failure(3001, `There is no thread ${id}; the "threads" request lists those that exist.`);
 
@@ -210,6 +229,11 @@ export const notDebugging = (): Failure =>
 
 export const sourceChanged = (path: string): Failure =>
   new Failure(3004, `${path} was changed or deleted after it was loaded; restart the session, or undo the change.`);
+
+export const notRunningThere = (expression: string): Failure =>
+  new Failure(3005, `"${expression}" has no value there: no frame of this stop is running that code.`);
+
+// Restarting
 
 export const cannotReturn = (reason: string): Failure => new Failure(3040, `Cannot restart there: ${reason}.`);
 
@@ -231,24 +255,6 @@ export const expiredReference = (kind: 'frame' | 'variable reference' | 'locatio
   new Failure(4001, `There is no ${kind} ${id}; each one lasts only until its thread resumes.`);
 
 export const noException = (id: number): Failure => new Failure(4002, `Thread ${id} is not stopped at an error.`);
-
-export const tableUnreached = (): Failure =>
-  new Failure(4030, 'A table needs an expression, or a variable that an expression reaches.');
-
-export const notAVariable = (): Failure =>
-  new Failure(4070, 'Give a variable, or a field or an item of one. An expression has no origin and no history.');
-
-export const originsGone = (): Failure =>
-  new Failure(
-    4071,
-    'This run has ended and left no values. Stop at its last line, or run it with a trace and open that.',
-  );
-
-export const tableGone = (): Failure =>
-  new Failure(
-    4031,
-    'A table is read from a stopped program, and this one has ended. Its variables show what was kept.',
-  );
 
 export const sourceNotLoaded = (name: string): Failure =>
   new Failure(4003, `This session has not loaded ${name}; only the program and its imports can be shown.`);
@@ -275,6 +281,42 @@ export const valueCutOff = (path: string): Failure =>
     `${path} is not available: the snapshot of this stop was truncated before it, so it was not captured.`,
   );
 
+// Model calls
+
+export const unknownCall = (id: number): Failure =>
+  new Failure(4020, `There is no model call ${id}; the "kediModelCalls" request lists those that are kept.`);
+
+export const cannotSample = (id: number, reason: string): Failure =>
+  new Failure(4021, `Call ${id} cannot be asked again: ${reason}.`);
+
+export const badCallQuery = (problem: string): Failure => new Failure(4025, problem);
+
+export const noPreviousRun = (): Failure =>
+  new Failure(4026, 'There is no earlier run with model calls to compare with; restart first, or name a trace.');
+
+export const cannotCompareWith = (problem: string): Failure => new Failure(4027, problem);
+
+// Tables
+
+export const tableUnreached = (): Failure =>
+  new Failure(4030, 'A table needs an expression, or a variable that an expression reaches.');
+
+export const tableGone = (): Failure =>
+  new Failure(
+    4031,
+    'A table is read from a stopped program, and this one has ended. Its variables show what was kept.',
+  );
+
+// Other requests
+
+/** DAP fixes this message. */
+export const cancelled = (): Failure => new Failure(4040, 'cancelled');
+
+export const noAnswersKept = (): Failure =>
+  new Failure(4041, 'A run without debugging keeps no answers to reuse. Debug the program, or set "record".');
+
+// A value's contents and origin
+
 export const notAnImage = (name: string): Failure =>
   new Failure(
     4060,
@@ -287,37 +329,14 @@ export const tooLargeForText = (): Failure =>
     'That value is too large to show as JSON. View a part of it, such as a slice, or view it as a table.',
   );
 
+export const notAVariable = (): Failure =>
+  new Failure(4070, 'Give a variable, or a field or an item of one. An expression has no origin and no history.');
+
+export const originsGone = (): Failure =>
+  new Failure(
+    4071,
+    'This run has ended and left no values. Stop at its last line, or run it with a trace and open that.',
+  );
+
 export const callWithoutMoment = (id: number): Failure =>
-  new Failure(4070, `The history does not hold the moment of model call ${id}.`);
-
-export const unknownCall = (id: number): Failure =>
-  new Failure(4020, `There is no model call ${id}; the "kediModelCalls" request lists those that are kept.`);
-
-export const badCallQuery = (problem: string): Failure => new Failure(4025, problem);
-
-export const noPreviousRun = (): Failure =>
-  new Failure(4026, 'There is no earlier run with model calls to compare with; restart first, or name a trace.');
-
-export const cannotCompareWith = (problem: string): Failure => new Failure(4027, problem);
-
-export const cannotSample = (id: number, reason: string): Failure =>
-  new Failure(4021, `Call ${id} cannot be asked again: ${reason}.`);
-
-/** DAP fixes this message. */
-export const cancelled = (): Failure => new Failure(4040, 'cancelled');
-
-export const noAnswersKept = (): Failure =>
-  new Failure(4041, 'A run without debugging keeps no answers to reuse. Debug the program, or set "record".');
-
-// Writing a trace
-
-export const badTraceName = (path: string): Failure =>
-  new Failure(2100, `The name of a trace must end in .keditrace, which ${path} does not.`);
-
-export const traceNotWritten = (path: string, reason: string): Failure =>
-  new Failure(2101, `Cannot write the trace ${path}: ${reason}.`);
-
-export const nothingToSave = (): Failure =>
-  new Failure(2102, 'Only a program that is being debugged has a run to save. For a plain run, use "trace" (--trace).');
-
-export const alreadyATrace = (): Failure => new Failure(2105, 'This session shows a trace already; copy its file.');
+  new Failure(4072, `The history does not hold the moment of model call ${id}.`);
