@@ -1,6 +1,6 @@
 /** Runs the `preLaunchTask` of a launch. */
 import * as z from 'zod/mini';
-import { MaskedStream, Secrets } from '../../base/secrets';
+import { Secrets } from '../../base/secrets';
 import type { LaunchArguments } from '../client/protocol';
 import { messageOf } from '../failures';
 import { programEnvironment, secretValues } from '../launch/environment';
@@ -10,7 +10,8 @@ import { programFields, readEnvFile } from './adapters/env-file';
 import { checked } from './adapters/fields';
 import { SessionProcesses } from './adapters/processes';
 import type { Task } from './adapters/tasks-json';
-import type { OutputListener, OutputStream } from './adapter';
+import type { OutputListener } from './adapter';
+import { Masking } from './masking';
 
 interface Listener {
   /** Both get masked text. */
@@ -52,14 +53,9 @@ async function secretsOf(task: Task, config: LaunchArguments): Promise<string[]>
 }
 
 async function run(task: Task, secrets: Secrets, listener: Listener, signal: AbortSignal): Promise<string> {
-  const streams = new Map<OutputStream, MaskedStream>([
-    ['stdout', new MaskedStream(secrets)],
-    ['stderr', new MaskedStream(secrets)],
-  ]);
+  const masking = new Masking(secrets);
   const place = { cwd: task.cwd, env: { ...process.env, ...task.env }, isVerbatim: task.isVerbatim };
-  const processes = new SessionProcesses(place, (stream, text) =>
-    listener.write(stream, streams.get(stream)?.write(text) ?? ''),
-  );
+  const processes = new SessionProcesses(place, (stream, text) => listener.write(stream, masking.output(stream, text)));
   const end = (): void => void processes.end();
   signal.addEventListener('abort', end);
   try {
@@ -69,6 +65,6 @@ async function run(task: Task, secrets: Secrets, listener: Listener, signal: Abo
   } finally {
     signal.removeEventListener('abort', end);
     await processes.end();
-    for (const [stream, masked] of streams) listener.write(stream, masked.end());
+    masking.flush(listener.write);
   }
 }
