@@ -166,7 +166,17 @@ export class RowMaker<Handle> {
         : this.text(text, budgets.stringChars);
     const usual = indexed ? 'items' : record ? 'fields' : 'keys';
     const preview = value.preview ?? (text === undefined ? usual : undefined);
-    return { ...row, value: summary, preview, takenAtLine, children, indexed, positional, cut, table: value.table };
+    // V8 is many times slower to add fields after a spread.
+    return Object.assign(row, {
+      value: summary,
+      preview,
+      takenAtLine,
+      children,
+      indexed,
+      positional,
+      cut,
+      table: value.table,
+    });
   }
 
   private withScalar(row: Content, value: DescriptionOf<Handle>, text: string, stringChars: number): Content {

@@ -1,4 +1,5 @@
 /** Copies a lane's stack and scopes into a `Snapshot`. */
+import { getOrCreate } from '../../../base/maps';
 import { masked, type Masked } from '../../../base/masked';
 import { MODEL_FRAME, type Place, type Scope, type Site, stackOf } from '../../interpreter/state';
 import { budgets } from '../../protocol/budgets';
@@ -94,10 +95,19 @@ function frameAt({ scope: { activation }, at }: Place, name: Masked, scopes: Sco
 const INCIDENTAL = new Set<string>(['reference', 'takenAtLine', 'properties', 'picture'] satisfies (keyof Row)[]);
 
 function changed(locals: Row[], previous: Row[]): Row[] {
-  const content = (row: Row): string =>
-    JSON.stringify(row, (key, value: unknown) => (INCIDENTAL.has(key) ? undefined : value));
-  const before = new Set(previous.map(content));
-  return locals.filter((row) => row.access && !before.has(content(row)));
+  const before = new Map<string, Row[]>();
+  for (const row of previous) getOrCreate(before, row.name, () => []).push(row);
+  return locals.filter((row) => row.access && !before.get(row.name)?.some((old) => holdsSame(row, old)));
+}
+
+/** For two rows, or the same part of each. */
+function holdsSame(one: unknown, other: unknown): boolean {
+  if (typeof one !== 'object' || typeof other !== 'object' || !one || !other) return one === other;
+  const [mine, theirs] = [one as Record<string, unknown>, other as Record<string, unknown>];
+  for (const key in mine) if (!INCIDENTAL.has(key) && !holdsSame(mine[key], theirs[key])) return false;
+  for (const key in theirs)
+    if (!INCIDENTAL.has(key) && mine[key] === undefined && theirs[key] !== undefined) return false;
+  return true;
 }
 
 /** The distinct scopes of one snapshot. Frames that share a scope share its rows. */
