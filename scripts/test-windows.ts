@@ -65,6 +65,7 @@ function ensurePrograms(): NodeJS.ProcessEnv {
   return {
     WINEPATH: [conda, join(conda, 'Library', 'bin')].map(inWine).join(';'),
     NODE_PATH: inWine(join(modules, 'node_modules')),
+    OPENSSL_CONF: inWine(join(conda, 'Library/ssl/openssl.cnf')),
     PIP_NO_INDEX: '1',
     PIP_FIND_LINKS: inWine(wheels),
   };
@@ -87,6 +88,7 @@ async function main(): Promise<void> {
     WINEPREFIX: prefix,
     WINEDEBUG: '-all',
     WINEDLLOVERRIDES: `${LEFT_OUT.join(',')}=`,
+    NODE_OPTIONS: `--require ${JSON.stringify(inWine(join(ROOT, 'test/windows/wine.cjs')))}`,
     DISPLAY: '',
     LC_ALL: 'C.UTF-8',
   });

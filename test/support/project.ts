@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { onTestFinished } from 'vitest';
 import { NO_METADATA_SERVER } from './metadata';
+import { isWindows } from '../../base/platform';
 import { pythonOf } from '../../scripts/venv';
 
 export const ROOT = join(import.meta.dirname, '..', '..');
@@ -19,6 +20,8 @@ export type Environment = Record<string, string | undefined>;
 
 /** All that a test inherits, so that no key, proxy or setting of the developer's reaches the program. */
 const INHERITED = ['PATH', 'PATHEXT', 'SystemRoot', 'TEMP', 'TMP', 'TMPDIR', 'LD_LIBRARY_PATH'];
+// It makes up for a gap in Wine.
+if (process.env.WINEPREFIX && isWindows) INHERITED.push('NODE_OPTIONS');
 
 /** A temporary folder of files, with a home folder beside it. Both go when the test ends. */
 export class Project {
