@@ -122,9 +122,10 @@ export class Session {
     return shortPath(this.plan.base, path);
   }
 
-  require(capability: keyof Dap.Capabilities, what: string): void {
-    if (this.target.capabilities[capability]) return;
-    throw new Error(`The ${this.adapterId} adapter does not support ${what} in this session (no ${capability}).`);
+  require(need: keyof Dap.Capabilities | 'kedi', what: string): void {
+    if (need === 'kedi' ? this.isKedi : this.target.capabilities[need]) return;
+    const why = need === 'kedi' ? '' : ` in this session (no ${need})`;
+    throw new Error(`The ${this.adapterId} adapter does not support ${what}${why}.`);
   }
 
   /** Resolves once there is a stop or the program has ended. Any number of calls may wait, or give up waiting. */

@@ -45,6 +45,8 @@ test(
     expect(first).toMatch(/stopped \(breakpoint\) in <module> at kid\.py:3, thread \d+ of s1\.1 \(Subprocess \d+\)/);
     expect(await refusal('evaluate', { expression: '1', session: 's1.0' })).toContain('The program is running');
     expect(await refusal('threads', { session: 's1.7' })).toContain('there are s1.0, s1.1.');
+    for (const action of ['why', 'model_calls', 'retry', 'costs'])
+      expect(await refusal(action)).toContain(`The debugpy adapter does not support the action ${action}.`);
 
     await debug('execute', { code: 'open("go", "w").close()' });
     await expect

@@ -8,7 +8,6 @@ const heading = (artifact: ListedArtifact): string =>
 
 export async function artifacts({ session, input: { artifactId, start = 0 } }: Call): Promise<string[]> {
   const { client } = session.target;
-  if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action artifacts.`);
   if (artifactId === undefined) {
     const { artifacts: all } = await client.request('kediArtifacts', {});
     if (all.length === 0) return [NO_ARTIFACTS];

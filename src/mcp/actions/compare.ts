@@ -8,7 +8,6 @@ const plain = (lines: Phrase[][]): string => lines.map((line) => line.map(({ tex
 
 export async function compare({ session, input }: Call): Promise<string[]> {
   const { client } = session.target;
-  if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action compare.`);
   const { path, start = 0, count = PAGE_ROWS } = input;
   const { DifferenceWriter, summaryLines } = await import('../../compare/report');
   if (path !== undefined) await client.request('kediCompareWith', { trace: path });

@@ -56,7 +56,6 @@ function detailsText(call: CallDetails): string {
 
 export async function modelCalls({ session, input }: Call): Promise<string[]> {
   const { client } = session.target;
-  if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action model_calls.`);
   const { callId, query = '', start = 0, count = PAGE_ROWS } = input;
   if (callId !== undefined) {
     const call = await callWithId(client, callId);

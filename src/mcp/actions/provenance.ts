@@ -22,16 +22,10 @@ function linkLine(session: Session, link: Link, causes: string): string {
 
 const notesOf = (session: Session, { note }: WhyBody): string[] => (note ? [brief(session, note, LINK_CHARS)] : []);
 
-async function frameOf({ session, input }: Call): Promise<number> {
-  if (!session.isKedi) throw new Error(`Only a Kedi program has the action ${input.action}.`);
-  return (await session.frame(input)).id;
-}
-
-export async function showWhy(call: Call): Promise<string[]> {
-  const { session, input } = call;
+export async function showWhy({ session, input }: Call): Promise<string[]> {
   const start =
     input.moment && !input.expression ? { link: input.moment } : { expression: required(input, 'expression') };
-  const wanted = { ...start, frameId: await frameOf(call), count: input.count };
+  const wanted = { ...start, frameId: (await session.frame(input)).id, count: input.count };
   const body = await session.target.client.request('kediWhy', wanted);
   const ids = new Set(body.links.map(({ id }) => id));
   const labelOf = (id: number): string | undefined => (ids.has(id) ? `[${id}]` : undefined);
@@ -47,10 +41,12 @@ export async function showWhy(call: Call): Promise<string[]> {
   ];
 }
 
-export async function showHistory(call: Call): Promise<string[]> {
-  const { session, input } = call;
+export async function showHistory({ session, input }: Call): Promise<string[]> {
   const wanted = { expression: required(input, 'expression'), before: input.start || undefined, count: input.count };
-  const body = await session.target.client.request('kediValueHistory', { ...wanted, frameId: await frameOf(call) });
+  const body = await session.target.client.request('kediValueHistory', {
+    ...wanted,
+    frameId: (await session.frame(input)).id,
+  });
   const lines = fitting(
     body.links.map((link) => linkLine(session, link, '')),
     PAGE_CHARS,

@@ -6,7 +6,6 @@ import { waitAndReport } from './running';
 export function recovering(action: RecoverRequest['action']): Run {
   return async (call) => {
     const { session, input } = call;
-    if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action ${action}.`);
     const stop = await session.currentStop();
     if (session.stopsSeen.has(stop))
       return waitAndReport(call, session.recover(input.threadId ?? stop.threadId, { action, value: input.value }));

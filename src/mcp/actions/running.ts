@@ -56,7 +56,6 @@ export function moving(movement: Movement): Run {
 export async function goTo(call: Call): Promise<string[]> {
   const { session } = call;
   const { callId, moment, edge, threadId } = call.input;
-  if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action go_to.`);
   // Some models fill in a 0 for a field that they do not use.
   const destination = edge ? { edge } : callId ? { call: callId } : { moment };
   if (moment === undefined && !edge && !callId) throw new Error('The action go_to needs "callId", "moment" or "edge".');

@@ -8,18 +8,13 @@ import { placeText } from '../views';
 /** Longer than for other actions, since an answer that is given up may be billed all the same. */
 export const SAMPLE_WAIT_MS = 50_000;
 
-function clientOf({ session, input }: Call): Call['session']['target']['client'] {
-  if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action ${input.action}.`);
-  return session.target.client;
-}
-
 export async function sample(call: Call): Promise<string[]> {
   const { input, signal, timeoutMs } = call;
   const { count, effort, prompt, instructions, launchFields } = input;
   const variation = { model: launchFields.model as string | undefined, effort, prompt, instructions };
   const deadline = AbortSignal.timeout(timeoutMs);
   const args = { id: required(input, 'callId'), count, ...variation };
-  const body = await requestSamples(clientOf(call), args, AbortSignal.any([signal, deadline]));
+  const body = await requestSamples(call.session.target.client, args, AbortSignal.any([signal, deadline]));
   const room = Math.floor(PAGE_CHARS / body.groups.length);
   return [
     `${samplesHeading(body)}: ${body.summary}`,
@@ -35,12 +30,12 @@ export async function sample(call: Call): Promise<string[]> {
 
 export async function takeSample(call: Call): Promise<string[]> {
   const [id, number] = [required(call.input, 'callId'), required(call.input, 'group')];
-  await clientOf(call).request('kediTakeSample', { id, group: number - 1 });
+  await call.session.target.client.request('kediTakeSample', { id, group: number - 1 });
   return [`Answer ${number} is now the result of call ${id}.`];
 }
 
 export async function costs(call: Call): Promise<string[]> {
-  const { text, byLine, byModel } = await clientOf(call).request('kediCosts');
+  const { text, byLine, byModel } = await call.session.target.client.request('kediCosts');
   const line = (name: string, row: CostRow): string => `${name}: ${costCells(row).filter(Boolean).join(', ')}`;
   const rows = [
     ...byModel.map((row) => line(row.model, row)),

@@ -4,6 +4,5 @@ import { required } from '../input';
 import type { Call } from '../sessions';
 
 export function saveTrace({ session, input }: Call): Promise<string[]> {
-  if (!session.isKedi) throw new Error(`The ${session.adapterId} adapter does not support the action save_trace.`);
   return saveTraceTo(session.target.client, resolve(session.plan.base, required(input, 'path')));
 }

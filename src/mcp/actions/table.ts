@@ -21,8 +21,8 @@ import { complete, scopes, showValue, variables } from './values';
 export interface Action {
   /** Those that it reads, besides `session` and `timeoutMs`. */
   fields: string[];
-  /** Without this capability the action is refused. */
-  needs?: keyof Dap.Capabilities;
+  /** Without this capability, or for `kedi` under another adapter than ours, the action is refused. */
+  needs?: keyof Dap.Capabilities | 'kedi';
   /** It waits for the program, and reports a deadline itself. */
   waits?: true;
   /** In place of the usual default. */
@@ -53,9 +53,9 @@ export const ACTIONS: Record<string, Action> = {
   step_out: { fields: ['threadId'], waits: true, run: moving('stepOut') },
   step_back: { fields: ['threadId'], waits: true, needs: 'supportsStepBack', run: moving('stepBack') },
   reverse_continue: { fields: ['threadId'], waits: true, needs: 'supportsStepBack', run: moving('reverseContinue') },
-  go_to: { fields: ['callId', 'moment', 'edge', 'threadId'], waits: true, run: goTo },
-  retry: { fields: ['threadId'], waits: true, run: recovering('retry') },
-  skip: { fields: ['value', 'threadId'], waits: true, run: recovering('skip') },
+  go_to: { fields: ['callId', 'moment', 'edge', 'threadId'], waits: true, needs: 'kedi', run: goTo },
+  retry: { fields: ['threadId'], waits: true, needs: 'kedi', run: recovering('retry') },
+  skip: { fields: ['value', 'threadId'], waits: true, needs: 'kedi', run: recovering('skip') },
   pause: { fields: ['threadId'], waits: true, run: pause },
   threads: { fields: PAGE, run: threads },
   stack_trace: { fields: ['threadId', ...PAGE], run: stackTrace },
@@ -66,8 +66,8 @@ export const ACTIONS: Record<string, Action> = {
     fields: ['expression', 'ref', 'where', 'sortBy', 'descending', 'columnStart', ...FRAME, ...PAGE],
     run: showTable,
   },
-  why: { fields: ['expression', 'moment', 'count', ...FRAME], run: showWhy },
-  history: { fields: ['expression', ...FRAME, ...PAGE], run: showHistory },
+  why: { fields: ['expression', 'moment', 'count', ...FRAME], needs: 'kedi', run: showWhy },
+  history: { fields: ['expression', ...FRAME, ...PAGE], needs: 'kedi', run: showHistory },
   set_variable: { fields: ['name', 'value', 'ref', 'scope', ...FRAME], needs: 'supportsSetVariable', run: setVariable },
   execute: { fields: ['code', ...FRAME], waits: true, run: execute },
   disassemble: { fields: ['address', ...FRAME, ...PAGE], needs: 'supportsDisassembleRequest', run: disassemble },
@@ -77,18 +77,19 @@ export const ACTIONS: Record<string, Action> = {
   loaded_sources: { fields: PAGE, needs: 'supportsLoadedSourcesRequest', run: loadedSources },
   modules: { fields: PAGE, needs: 'supportsModulesRequest', run: modules },
   completions: { fields: ['expression', ...FRAME, ...PAGE], needs: 'supportsCompletionsRequest', run: complete },
-  model_calls: { fields: ['callId', 'query', ...PAGE], run: modelCalls },
-  artifacts: { fields: ['artifactId', 'start'], run: artifacts },
-  compare: { fields: ['path', ...PAGE], run: compare },
+  model_calls: { fields: ['callId', 'query', ...PAGE], needs: 'kedi', run: modelCalls },
+  artifacts: { fields: ['artifactId', 'start'], needs: 'kedi', run: artifacts },
+  compare: { fields: ['path', ...PAGE], needs: 'kedi', run: compare },
   sample: {
     fields: ['callId', 'count', 'model', 'effort', 'prompt', 'instructions'],
     waits: true,
     timeoutMs: SAMPLE_WAIT_MS,
+    needs: 'kedi',
     run: sample,
   },
-  take_sample: { fields: ['callId', 'group'], run: takeSample },
-  costs: { fields: [], run: costs },
-  save_trace: { fields: ['path'], run: saveTrace },
+  take_sample: { fields: ['callId', 'group'], needs: 'kedi', run: takeSample },
+  costs: { fields: [], needs: 'kedi', run: costs },
+  save_trace: { fields: ['path'], needs: 'kedi', run: saveTrace },
   output: { fields: ['start'], run: output },
   status: { fields: [], waits: true, run: waitAndReport },
   sessions: { fields: PAGE, run: sessions },
