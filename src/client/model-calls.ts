@@ -1,7 +1,7 @@
 /** The model calls of a run under our own adapter. */
 import type { ListedArtifact } from '../../worker/protocol/artifacts';
 import type { CallDetails, CallSummary } from '../../worker/protocol/call-feed';
-import { costText, CUT_TEXT, timeText, tokensText } from '../../worker/protocol/calls';
+import { type AttemptRecord, costText, CUT_TEXT, timeText, tokensText } from '../../worker/protocol/calls';
 import type { DapClient } from './client';
 
 /** With its texts and attempts. Undefined where there is no such call. */
@@ -23,4 +23,10 @@ export function callFacts({ model, state, cut, usage, timeMs, cost, saved }: Cal
   const facts = [model, state, cut && CUT_TEXT, usage && tokensText(usage), timeMs !== undefined && timeText(timeMs)];
   const prices = [cost !== undefined && costText(cost), saved !== undefined && `${costText(saved)} saved`];
   return [...facts, ...prices].filter((fact) => typeof fact === 'string');
+}
+
+/** Its model and where its answer came from, then its status, tokens and time. */
+export function attemptFacts({ model, source, status, usage, durationMs }: AttemptRecord): string {
+  const facts = [model, source, status && `HTTP ${status}`, usage && tokensText(usage), timeText(durationMs)];
+  return facts.filter(Boolean).join(', ');
 }

@@ -1,4 +1,5 @@
 /** What model calls cost, summed and put into words. */
+import { getOrCreate } from '../../base/maps';
 import {
   type AttemptRecord,
   type CallRecord,
@@ -77,11 +78,8 @@ export class CallTotals {
   }
 
   private addAttempt({ path, line }: Place, attempt: AttemptRecord, sign: 1 | -1): void {
-    const key = `${line} ${path}`;
-    const ofLine = this.lines.get(key) ?? { path, line, sums: new CostSums() };
-    const ofModel = this.models.get(attempt.model) ?? new CostSums();
-    this.lines.set(key, ofLine);
-    this.models.set(attempt.model, ofModel);
+    const ofLine = getOrCreate(this.lines, `${line} ${path}`, () => ({ path, line, sums: new CostSums() }));
+    const ofModel = getOrCreate(this.models, attempt.model, () => new CostSums());
     for (const sums of [this.all, ofLine.sums, ofModel]) sums.add(attempt, sign);
   }
 }

@@ -1,8 +1,8 @@
 import type { CallDetails, CallSummary } from '../../../worker/protocol/call-feed';
-import { counted, timeText, tokensText } from '../../../worker/protocol/calls';
+import { counted } from '../../../worker/protocol/calls';
 import { conversationOf, type Turn } from '../../../worker/protocol/conversation';
 import { differsText, foundText, toolWords } from '../../client/call-words';
-import { callFacts, callWithId } from '../../client/model-calls';
+import { attemptFacts, callFacts, callWithId } from '../../client/model-calls';
 import { asTextLine } from '../../client/plain-text';
 import type { Session } from '../session';
 import type { Call } from '../sessions';
@@ -30,16 +30,17 @@ function turnText(turn: Turn, accepted: string | undefined): string {
     const ran = [code && block('code', code), output && block('output', output)];
     return [`tool ${heading}`, ...notes, ...ran, result && `result: ${result}`, problem].filter(Boolean).join('\n  ');
   }
-  const { model, source, status, usage, durationMs, compaction, reasoning, answer, errors = [] } = turn.attempt;
-  const facts = [model, source, status && `HTTP ${status}`, usage && tokensText(usage), timeText(durationMs)]
-    .filter(Boolean)
-    .join(', ');
+  const { compaction, reasoning, answer, errors = [] } = turn.attempt;
   const said = [
     compaction && `history compacted to: ${compaction}`,
     reasoning && `reasoning: ${reasoning}`,
     answer !== accepted && answer && `reply: ${answer}`,
   ];
-  const lines = [`attempt ${turn.number}: ${facts}`, ...said, ...errors.map((error) => `error: ${error}`)];
+  const lines = [
+    `attempt ${turn.number}: ${attemptFacts(turn.attempt)}`,
+    ...said,
+    ...errors.map((error) => `error: ${error}`),
+  ];
   return lines.filter(Boolean).join('\n  ');
 }
 

@@ -1,16 +1,10 @@
 /** The run's model calls: all as a table with a time bar, or one with its texts. */
 import { basename } from 'node:path';
 import type { CallDetails, CallSummary, Span } from '../../../worker/protocol/call-feed';
-import {
-  type AttemptRecord,
-  costText,
-  timeText,
-  type ToolCallRecord,
-  tokensText,
-} from '../../../worker/protocol/calls';
+import { type AttemptRecord, costText, timeText, type ToolCallRecord } from '../../../worker/protocol/calls';
 import { conversationOf } from '../../../worker/protocol/conversation';
 import { differsText, toolWords } from '../../client/call-words';
-import { callFacts } from '../../client/model-calls';
+import { attemptFacts, callFacts } from '../../client/model-calls';
 import { placeOf } from '../../client/places';
 import { asTextLine, clipped } from '../../client/plain-text';
 import {
@@ -130,12 +124,9 @@ const listed = (...parts: (string | false | undefined)[]): string => asTextLine(
 const problemLine = (text: string): Line => indented(styled('red', asTextLine(text)));
 
 function attemptLines(attempt: AttemptRecord, number: number, accepted: string | undefined): Line[] {
-  const { model, source, status, durationMs, usage, reasoning, answer, errors = [] } = attempt;
+  const { reasoning, answer, errors = [] } = attempt;
   return [
-    [
-      bold(`Attempt ${number}`),
-      ` ${listed(model, source, !!status && `HTTP ${status}`, usage && tokensText(usage), timeText(durationMs))}`,
-    ],
+    [bold(`Attempt ${number}`), ` ${asTextLine(attemptFacts(attempt))}`],
     ...section('History compacted to', attempt.compaction),
     ...section('Reasoning', reasoning),
     ...(answer && answer !== accepted ? (reasoning ? section('Reply', answer) : quoted(answer)) : []),
