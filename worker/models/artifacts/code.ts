@@ -42,7 +42,7 @@ const overBudget = (what: string): KediError => correctable('ArtifactCodeBudgetE
 export type OpenSandbox = (options: SandboxOptions) => Sandbox;
 
 /** Gives the result as JSON, with what it was made from. */
-export async function reduce(
+export async function runOverArtifacts(
   access: Access,
   { code, artifact_refs }: z.infer<typeof CODE>,
   open: OpenSandbox,

@@ -5,7 +5,7 @@ import type { JsonObject, Tool, ToolStep } from '../agent/tool';
 import type { JsonSchema } from '../request';
 import { type Access, metadataOf, rangesOf } from './access';
 import { Characters } from './characters';
-import { CODE, CODE_DESCRIPTION, type OpenSandbox, reduce } from './code';
+import { CODE, CODE_DESCRIPTION, type OpenSandbox, runOverArtifacts } from './code';
 import { badInput } from './errors';
 import { derivedFinder, hiddenIn, hiddenInWhole } from './hiding';
 import { type ArtifactPolicy, MOST_INLINE_BYTES } from './policy';
@@ -186,7 +186,7 @@ async function runCode(
     if (artifact.payload && given.artifact_refs.includes(artifact.ref))
       step.finders.push(derivedFinder(artifact, artifact.payload.read()));
   }
-  const { json, stdout, provenance } = await reduce(access, given, open, step.printed);
+  const { json, stdout, provenance } = await runOverArtifacts(access, given, open, step.printed);
   const bytes = Buffer.byteLength(json);
   if (bytes < access.policy.threshold && bytes <= MOST_INLINE_BYTES)
     return `{"result":${json},"stdout":${JSON.stringify(stdout)}}`;

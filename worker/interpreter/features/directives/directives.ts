@@ -20,7 +20,7 @@ import {
   fieldsOf,
   isEnabled,
   requireCount,
-  stateOf,
+  isSwitchedOn,
   valueOf,
   wordOf,
 } from './values';
@@ -96,7 +96,7 @@ async function settingOf(site: Site, name: string, value: tree.Setting): Promise
   // These hold LangChain's objects, which have no JSON form and are never sent. It counts only whether there is one.
   if (name === 'callbacks' || name === 'rate_limiter') return (await valueOf(site, value)) === null ? null : true;
   const data = await dataOf(site, value);
-  return name === 'tool_reason' && data !== null ? stateOf(data, 'the setting tool_reason') : data;
+  return name === 'tool_reason' && data !== null ? isSwitchedOn(data, 'the setting tool_reason') : data;
 }
 
 async function historyOf(

@@ -56,10 +56,10 @@ export async function wordOf(
 }
 
 export async function switchOf(site: Site, setting: tree.Setting, what: string): Promise<boolean> {
-  return stateOf(await dataOf(site, setting), what);
+  return isSwitchedOn(await dataOf(site, setting), what);
 }
 
-export function stateOf(data: Json, what: string): boolean {
+export function isSwitchedOn(data: Json, what: string): boolean {
   const state = typeof data === 'string' && Object.hasOwn(SWITCHES, data) ? SWITCHES[data] : data;
   if (typeof state !== 'boolean') throw new KediError('ValueError', `${what} must be enabled or disabled`);
   return state;
