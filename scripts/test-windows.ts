@@ -47,7 +47,7 @@ function ensureFolder(name: string, wanted: string[], fill: (folder: string) => 
 
 /** Installs what is missing, and gives the variables that lead to it. Nothing under Wine needs the network. */
 function ensurePrograms(): NodeJS.ProcessEnv {
-  ensureDebianPackages(['wine', 'wine64', 'binutils']);
+  ensureDebianPackages(['wine', 'wine64', 'binutils', 'openssl']);
   const conda = join(CACHE, 'conda');
   ensureCondaPackages(conda, [`nodejs=${NODE}`, `python=${PYTHON}`], 'win-64');
   const wheels = ensureFolder('index', [PYTHON, ...WHEELS], (folder) => {
@@ -65,7 +65,8 @@ function ensurePrograms(): NodeJS.ProcessEnv {
   return {
     WINEPATH: [conda, join(conda, 'Library', 'bin')].map(inWine).join(';'),
     NODE_PATH: inWine(join(modules, 'node_modules')),
-    OPENSSL_CONF: inWine(join(conda, 'Library/ssl/openssl.cnf')),
+    // For the tests' certificates. conda-forge's openssl.exe comes without.
+    OPENSSL_CONF: inWine('/etc/ssl/openssl.cnf'),
     PIP_NO_INDEX: '1',
     PIP_FIND_LINKS: inWine(wheels),
   };

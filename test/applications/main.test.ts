@@ -7,7 +7,8 @@ import { CommandLine, commandLine, lines, Project, PYTHON, run } from '../suppor
 async function besidePython(project: Project, words: string[], input = '') {
   const { status, stdout, stderr } = spawnSync(PYTHON, words, {
     cwd: project.dir,
-    env: project.environment(),
+    // We write UTF-8 everywhere. On Windows, Python would not.
+    env: project.environment({ PYTHONIOENCODING: 'utf-8' }),
     input,
     encoding: 'utf8',
   });

@@ -4,17 +4,17 @@ import { existsSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { CommandLine, debug, expectAllGone, isRunning, lines, prelude, PYTHON, type Session } from '../support';
 
-/** Prints Python, its parent, a child, and a detached grandchild whose parent has gone. */
+/** Prints Python, a child, and a detached grandchild whose parent has gone. */
 const FAMILY = prelude(
   'import os, subprocess, sys, time',
   'sleep = [sys.executable, "-c", "import time; time.sleep(600)"]',
   'child = subprocess.Popen(sleep)',
   'start = f"import subprocess as s; print(s.Popen({sleep}, stdout=s.DEVNULL, creationflags=s.DETACHED_PROCESS).pid)"',
   'orphan = subprocess.check_output([sys.executable, "-c", start])',
-  'print(os.getpid(), os.getppid(), child.pid, int(orphan), "ready")',
+  'print(os.getpid(), child.pid, int(orphan), "ready")',
 );
 const BLOCK = '`time.sleep(600)`';
-const pidsIn = (output: string) => output.split(' ', 4).map(Number);
+const pidsIn = (output: string) => output.split(' ', 3).map(Number);
 
 test.each([
   ['the end of the program', '> show: done', (session: Session) => session.finished()],
