@@ -34,6 +34,9 @@ export function environmentName(name: string, platform: NodeJS.Platform = proces
  */
 export const processTreeOptions = { detached: !isWindows, windowsHide: true } as const;
 
+/** Our Node is an editor's executable on Windows: a windowed program, which no shell waits for or gives its console. */
+export const nodeLacksConsole = isWindows && !!process.env.ELECTRON_RUN_AS_NODE;
+
 /** Whether a process can open `/dev/stdout` when that is a socket. Windows has no such name. */
 export const opensSocketsByName = process.platform !== 'linux';
 

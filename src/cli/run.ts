@@ -4,7 +4,7 @@ import { isatty } from 'node:tty';
 import { asTextBlock } from '../client/plain-text';
 import { createConnection } from 'node:net';
 import { basename } from 'node:path';
-import { LOOPBACK } from '../../base/platform';
+import { LOOPBACK, nodeLacksConsole } from '../../base/platform';
 import { DapClient } from '../client/client';
 import { textOf } from '../run/source-file';
 import { hostFrontEnd } from './host';
@@ -36,13 +36,13 @@ export function runProgram({ listen, wait }: Listening): FrontEnd {
 }
 
 /** Makes this process's streams the program's, without the debugger's own remarks. Gives the program's exit code. */
-async function actAsTerminal({ client, write, signal }: Host): Promise<number> {
+async function actAsTerminal({ client, write, signal }: Host, isOnLentConsole = false): Promise<number> {
   client.on('output', ({ category, output }) => {
     if (category === 'stdout' || category === 'stderr') write(category, output);
   });
   client.serve('kediReadInput', async ({ question }) => {
     if (question === undefined) return { text: await nextInput(signal) };
-    if (!isatty(0) || !isatty(2)) return {};
+    if (!isOnLentConsole && !(isatty(0) && isatty(2))) return {};
     write('stderr', asTextBlock(question));
     return { text: await nextInput(signal) };
   });
@@ -74,8 +74,11 @@ export async function runRelay(tokenPath: string): Promise<number> {
   const socket = createConnection({ port: Number(basename(tokenPath)), host: LOOPBACK, noDelay: true });
   const client = new DapClient(socket, socket);
   const end = (): Promise<void> => Promise.resolve(void socket.destroy());
-  return hostFrontEnd({ client, fromAdapter: socket, end }, async (host) => {
-    const [exitCode] = await Promise.all([actAsTerminal(host), client.request('attach', { token })]);
+  const outcome = await hostFrontEnd({ client, fromAdapter: socket, end }, async (host) => {
+    const [exitCode] = await Promise.all([actAsTerminal(host, nodeLacksConsole), client.request('attach', { token })]);
     return exitCode;
   });
+  // A blocking read of the lender's pipe could keep us alive. Nothing is lost, as Windows writes to a pipe at once.
+  if (nodeLacksConsole) process.exit(outcome);
+  return outcome;
 }

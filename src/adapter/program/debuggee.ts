@@ -191,6 +191,7 @@ export class Debuggee {
       const hasTerminal = await terminal.open(
         plan.opensTrace ? 'internalConsole' : fields.console,
         program.cwd,
+        plan,
         signal,
       );
       signal.throwIfAborted();

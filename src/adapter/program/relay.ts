@@ -1,12 +1,18 @@
 /** Has the client run our `relay` command in a terminal, which then connects that terminal to the session. */
 import { join } from 'node:path';
 import type { DebugProtocol } from '@vscode/debugprotocol';
+import { systemPythons } from '../../../base/installations';
 import { limits } from '../../../base/limits';
+import { nodeLacksConsole } from '../../../base/platform';
 import { noTerminal, unknownCommand } from '../../failures';
+import { readyPython } from '../../python/choice';
+import type { PythonSettings } from '../../python/selection';
 import { TokenServer, tokenPath, type Peer } from '../attach/token-server';
 import type { Clients } from '../clients';
 
-export type TerminalPlace = Pick<DebugProtocol.RunInTerminalRequestArguments, 'kind' | 'cwd'>;
+export interface TerminalPlace extends Pick<DebugProtocol.RunInTerminalRequestArguments, 'kind' | 'cwd'> {
+  python: PythonSettings;
+}
 
 /** Resolves when the relay has connected. However it settles, the port that it opened is closed by then. */
 export async function startRelay(
@@ -41,13 +47,20 @@ export async function startRelay(
   });
 }
 
-async function askForTerminal({ owner }: Clients, place: TerminalPlace, port: number): Promise<void> {
+async function askForTerminal({ owner }: Clients, { python, ...place }: TerminalPlace, port: number): Promise<void> {
+  const relay = [process.execPath, join(import.meta.dirname, 'main.cjs'), 'relay', tokenPath(port)];
   const response = await owner.ask('runInTerminal', {
     ...place,
     title: 'Kedi' as const,
-    args: [process.execPath, join(import.meta.dirname, 'main.cjs'), 'relay', tokenPath(port)],
+    args: nodeLacksConsole ? [...consoleLender(python), ...relay] : relay,
     // An editor's own executable is a Node only with this variable.
     ...(process.env.ELECTRON_RUN_AS_NODE && { env: { ELECTRON_RUN_AS_NODE: '1' } }),
   } satisfies DebugProtocol.RunInTerminalRequestArguments);
   if (!response.success) throw noTerminal(response.message ?? 'the client refused');
+}
+
+/** Python is the one console program that users are sure to have. Any will do, so none is set up for this. */
+function consoleLender(settings: PythonSettings): string[] {
+  const python = readyPython(settings)?.command ?? systemPythons(settings.env.PATH)[0];
+  return [python, '-E', '-S', join(import.meta.dirname, 'python', 'lend_console.py')];
 }

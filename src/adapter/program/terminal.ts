@@ -5,6 +5,7 @@ import type { Secrets } from '../../../base/secrets';
 import type { ApprovalRequest } from '../../../worker/protocol/messages';
 import { redactedJson } from '../../../worker/protocol/shown-text';
 import type { LaunchFields } from '../../launch/schema';
+import type { PythonSettings } from '../../python/selection';
 import type { Peer } from '../attach/token-server';
 import type { Clients } from '../clients';
 import type { Connection } from '../connection';
@@ -35,7 +36,12 @@ export class Terminal {
   ) {}
 
   /** Gets the terminal that a launch asks for ready, and says whether the program has one. */
-  async open(kind: LaunchFields['console'], cwd: string, signal: AbortSignal): Promise<boolean> {
+  async open(
+    kind: LaunchFields['console'],
+    cwd: string,
+    python: PythonSettings,
+    signal: AbortSignal,
+  ): Promise<boolean> {
     this.inherited = this.reading;
     if (kind === 'internalConsole') {
       this.close();
@@ -43,7 +49,7 @@ export class Terminal {
       this.clients.output('console', NO_TERMINAL);
     } else if (!this.relay) {
       const { startRelay } = await import('./relay');
-      const place = { kind: kind === 'externalTerminal' ? 'external' : 'integrated', cwd } as const;
+      const place = { kind: kind === 'externalTerminal' ? 'external' : 'integrated', cwd, python } as const;
       this.relay = await startRelay(this.clients, place, signal, this.onRelayLost);
     }
     return this.peer !== undefined;
