@@ -82,6 +82,35 @@ test('finalizers run when they did, and what they change is seen', async () => {
   expect(output).toBe(lines('29', '30 31', '31 32', '32 33', '33 34'));
 });
 
+test("an object is released before the next fragment, and a procedure's own as it returns, on every pass", async () => {
+  const output = await outputOf(
+    FENCE,
+    'class Noisy:',
+    '  def __init__(self, name): self.name = name',
+    '  def __del__(self): print("released", self.name)',
+    FENCE,
+    '[shared: Any] = `Noisy("shared")`',
+    '@work(n: int) -> int:',
+    '  > show: working',
+    '  [own: Any] = `Noisy("own")`',
+    '  = `n`',
+    '@swap(old: Any, n: int) -> int:',
+    '  [shared] := `Noisy("shared")`',
+    '  = `n`',
+    '> loop [i]: `range(5)`:',
+    ...['i', 'work(i)', 'work(i) + work(0)'].flatMap((each) => [
+      '  [early: Any] = `Noisy("early")`',
+      '  [early] := `None`',
+      `  > show: <\`${each}\`>`,
+    ]),
+    '  > show: <`swap(shared, i)`>',
+    '[shared] := `None`',
+  );
+  const [early, work] = ['released early', ['working', 'released own']];
+  const pass = (i: string) => [early, i, early, ...work, i, early, ...work, ...work, i, 'released shared', i];
+  expect(output).toBe(lines(...['0', '1', '2', '3', '4'].flatMap(pass), 'released shared'));
+});
+
 test('a built-in that the program replaces, in any way, is the one that is called', async () => {
   const ways = ['setattr(builtins, "abs", mine)', 'define()'];
   for (const way of ways) {

@@ -169,6 +169,11 @@ export class Bridge {
     });
   }
 
+  /** Whether a finalizer may be waiting for the next message, which has to come before the program's next Python. */
+  get mayFinalize(): boolean {
+    return this.handles.mayFinalize;
+  }
+
   /** Releases on this thread, and now, what would otherwise go with the next message to any thread. */
   releaseOn(thread: number): Promise<unknown> | undefined {
     return this.handles.hasUnused ? this.ask(thread, 'release', []) : undefined;

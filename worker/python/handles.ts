@@ -15,6 +15,8 @@ type HandleTag = Pick<PyObject, 'type' | 'exact' | 'copy'> & { $h: number };
  * small here however large its object is there. So while handles are being made we ask it to.
  */
 export class Handles implements ObjectOwner {
+  /** Whether releasing the unused ones could run the program's code. */
+  mayFinalize = false;
   /** In the order in which they lost their last hold. */
   private dropped: PyObject[] = [];
   private collected: number[] = [];
@@ -68,12 +70,13 @@ export class Handles implements ObjectOwner {
     }
     this.dropped = [];
     this.collected = [];
+    this.mayFinalize = false;
     return taken;
   }
 
   unheld(object: PyObject): void {
     this.dropped.push(object);
-    this.readings.unheld(object);
+    if (this.readings.unheld(object)) this.mayFinalize = true;
   }
 
   mentioned(object: PyObject): void {

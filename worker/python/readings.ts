@@ -93,10 +93,12 @@ export class Readings {
     return valid.copy;
   }
 
-  /** The worker has let go of it. */
-  unheld(object: PyObject): void {
-    if (!this.inert.delete(object) && !isPlain(this.contents.get(object))) this.expire();
+  /** The worker has let go of it. Gives whether its release could run the program's code. */
+  unheld(object: PyObject): boolean {
+    const mayFinalize = !this.inert.delete(object) && !object.isFixed && !isPlain(this.contents.get(object));
+    if (mayFinalize) this.expire();
     this.contents.delete(object);
+    return mayFinalize;
   }
 
   expire(): void {

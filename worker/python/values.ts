@@ -63,6 +63,11 @@ export class PyObject extends Counted {
     if (this.copy !== copy) this.copy = copy;
   }
 
+  /** Whether it can neither change nor refer to another object. */
+  get isFixed(): boolean {
+    return this.exact && (this.type === 'str' || this.type === 'int' || this.type === 'bytes');
+  }
+
   unheld(): void {
     this.owner?.unheld(this);
   }

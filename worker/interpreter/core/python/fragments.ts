@@ -55,7 +55,7 @@ function tryShortcut(
   plan: Plan,
   hasRead: boolean,
 ): Eventually<Value> {
-  const { section, listener } = site.lane;
+  const { section, listener, bridge } = site.lane;
   if (section && !readFreely(site, section, plan.names)) return runInPython(site, python, purpose, plan);
   const shortcut = plan.shortcut as Shortcut;
   const value = shortcut.take(site, hasRead);
@@ -65,6 +65,8 @@ function tryShortcut(
     if (!used || !shortcut.wantsReading) return runInPython(site, python, purpose, plan);
     return takeReading(site, used, shortcut.noteUse).then(() => tryShortcut(site, python, purpose, plan, true));
   }
+  // The trip that finalizers need may as well run the fragment.
+  if (bridge.mayFinalize && !(value instanceof DirectCall)) return runInPython(site, python, purpose, plan);
   const reads = listener?.reads;
   reads?.fragmentStarted(site, python);
   if (used || value instanceof DirectCall) listener?.fragmentStarted();
@@ -99,8 +101,7 @@ async function makeInnerCalls(
   let next: Value | DirectCall | undefined = first;
   calling.add(inner);
   try {
-    for (; next instanceof DirectCall; next = inner.advance())
-      inner.add(next.procedure, await lane.procedures.call(site, next.procedure, next.given));
+    for (; next instanceof DirectCall; next = inner.advance()) inner.add(next.procedure, await makeCall(site, next));
   } catch (error) {
     return await lane.bridge.raiseThrough(lane.thread, error);
   } finally {
@@ -128,13 +129,22 @@ export function earlierResult(lane: Lane, procedure: Procedure): Promise<Value> 
   })();
 }
 
-async function callDirectly(site: Site, { procedure, given }: DirectCall, used: Used[]): Promise<Value> {
+/** Objects are released where the messages of a call from Python would release them: before it, and after it. */
+async function makeCall(site: Site, { procedure, given }: DirectCall): Promise<Value> {
+  const { bridge, thread, procedures } = site.lane;
+  if (bridge.mayFinalize) await bridge.releaseOn(thread);
+  const result = await procedures.call(site, procedure, given.map(hold));
+  if (bridge.mayFinalize) await bridge.releaseOn(thread);
+  return result;
+}
+
+async function callDirectly(site: Site, call: DirectCall, used: Used[]): Promise<Value> {
   const { lane } = site;
   const { readings } = lane.bridge;
   const { version } = readings;
   for (const [, object] of used) hold(object);
   try {
-    const result = await lane.procedures.call(site, procedure, given.map(hold));
+    const result = await makeCall(site, call);
     // The procedure may have changed them.
     if (readings.version !== version && used.some(([, { copy }]) => copy !== undefined)) await takeReading(site, used);
     noteUsed(site, used);
@@ -144,13 +154,14 @@ async function callDirectly(site: Site, { procedure, given }: DirectCall, used: 
     return await lane.bridge.raiseThrough(lane.thread, error);
   } finally {
     for (const [, object] of used) drop(object);
+    // The procedure may have rebound the last variable that had one.
+    if (lane.bridge.mayFinalize) await lane.bridge.releaseOn(lane.thread);
   }
 }
 
 /** As after a trip, which brings a copy of each object that could have changed. */
 function noteUsed(site: Site, used: Used[]): void {
-  for (const [binding, { copy, exact, type }] of used) {
-    const isFixed = exact && (type === 'str' || type === 'int' || type === 'bytes');
+  for (const [binding, { copy, isFixed }] of used) {
     if (copy !== undefined && !isFixed) site.lane.listener?.changed(site, binding, true);
   }
 }
