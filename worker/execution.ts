@@ -20,7 +20,7 @@ import { drainMarker, followsOutput, type RunRequest, type SupervisorApi, type W
 import { originMarker } from './protocol/output-origin';
 import { type SentBlock, sentBlock } from './protocol/trace/messages';
 import { Bridge } from './python/bridge';
-import type { KernelExit, KernelProcess } from './python/kernel-process';
+import { crashBehind, type KernelExit, type KernelProcess } from './python/kernel-process';
 import { Terminal } from './terminal';
 import { feedTrace } from './trace-feed';
 import { hintOnUnreadOptions } from './unread-options';
@@ -190,9 +190,10 @@ export class Execution {
     // The signal's default action, or a handler's `os._exit`.
     if (this.passedSignal && (!signal || signal === this.passedSignal))
       return code ?? 128 + constants.signals[this.passedSignal];
+    const cause = signal ? `the signal ${signal}` : crashBehind(code);
     // A Python program may end itself with `os._exit`.
-    if (this.request.main && code !== null) return code;
-    const how = signal ? `was ended by the signal ${signal}` : `exited with code ${code}`;
+    if (this.request.main && code !== null && !cause) return code;
+    const how = cause ? `was ended by ${cause}` : `exited with code ${code}`;
     const error = new KediError('PythonExited', `Python ${how} before the program had finished`);
     this.run.host.writeError(reportOf(error, this.run.lanes.main.site));
     return code ?? (this.request.main && signal ? 128 + constants.signals[signal] : 1);

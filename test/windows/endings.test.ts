@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
-import { CommandLine, debug, expectAllGone, isRunning, lines, prelude, PYTHON, type Session } from '../support';
+import { CommandLine, debug, expectAllGone, isRunning, lines, prelude, PYTHON, run, type Session } from '../support';
 
 /** Prints Python, a child, and a detached grandchild whose parent has gone. */
 const FAMILY = prelude(
@@ -37,4 +37,14 @@ test('a plain run exits with the code of its program, and leaves no process', as
   const { exitCode, stdout } = await new CommandLine(FAMILY + lines('`sys.exit(7)`'), ['run', 'main.kedi']).finished();
   expect(exitCode).toBe(7);
   await expectAllGone(pidsIn(stdout));
+});
+
+test.each([
+  ['main.kedi', '`import os; os._exit(0xC0000005 - 2**32)`'],
+  ['main.py', 'import os; os._exit(0xC0000005 - 2**32)'],
+])('the exit code of a crash in %s is named, and fits the protocol', async (program, text) => {
+  expect(await run({ [program]: text }, { program })).toMatchObject({
+    exitCode: 0xc0000005 | 0,
+    stderr: expect.stringContaining('Python was ended by the Windows exception 0xC0000005'),
+  });
 });

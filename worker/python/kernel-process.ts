@@ -12,6 +12,12 @@ export interface KernelExit {
   signal: NodeJS.Signals | null;
 }
 
+/** On Windows a crash is no signal, but an exit code that is an error's NTSTATUS, as 0xC0000005 for a bad address. */
+export function crashBehind(code: number | null): string | undefined {
+  if (code === null || code >>> 16 !== 0xc000) return undefined;
+  return `the Windows exception 0x${code.toString(16).toUpperCase()}`;
+}
+
 /** CPython, running our kernel. It says nothing until it is asked, so it may start before anyone listens. */
 export class KernelProcess {
   /** Resolves once it runs in a Python that is fit for it, and otherwise rejects with a message for the user. */

@@ -194,7 +194,8 @@ export class Reporter {
     if (ending?.failure) this.say('stderr', ending.failure.message);
     this.runEnded(ending?.snapshot);
     terminal.close(ending?.exitCode);
-    if (ending) clients.event<DebugProtocol.ExitedEvent>('exited', { exitCode: ending.exitCode });
+    // The protocol's exit code is a signed 32-bit number, and Windows' is unsigned.
+    if (ending) clients.event<DebugProtocol.ExitedEvent>('exited', { exitCode: ending.exitCode | 0 });
     this.beforeTerminated?.();
     clients.event('terminated');
   }
