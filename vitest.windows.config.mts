@@ -2,7 +2,19 @@
 import { defineConfig } from 'vitest/config';
 import usual from './vitest.config.mts';
 
-const SHARED = ['debugging/first-session'];
+// Under Wine 8 a test cannot use `os.getppid`, PowerShell or symbolic links.
+const SHARED = [
+  'adapter/launch',
+  'applications/main',
+  'attach/attach',
+  'cli/{doctor,run}',
+  'debugging/{first-session,restart}',
+  'environment/{load-dotenv,precedence}',
+  'playback/opening',
+  'python-api/debugging',
+  'recordings/record-and-replay',
+  'traces/writing',
+];
 
 export default defineConfig({
   test: {

@@ -8,6 +8,7 @@ import { existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, realpathSyn
 import { rmSync, writeFileSync } from 'node:fs';
 import { constants, tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { WINDOWS_VENVS } from '../test/windows/global-setup';
 import { ensureCondaPackages, install } from './conda';
 import { ensureDebianPackages } from './debian';
 import { ensureVenv, MANAGED_PACKAGES, PACKAGES } from './venv';
@@ -16,7 +17,7 @@ const PYTHON = '3.12.14';
 const NODE = '20.20.0';
 /** pip goes by the system that it runs on, so it leaves out what pytest needs on Windows alone. */
 const COLORAMA = 'colorama==0.4.6';
-const WHEELS = [...MANAGED_PACKAGES, ...PACKAGES['bench-venv'], ...PACKAGES['pytest-venv'], COLORAMA];
+const WHEELS = [...MANAGED_PACKAGES, ...WINDOWS_VENVS.flatMap((name) => PACKAGES[name]), COLORAMA];
 
 /** Parts of Wine. */
 const LEFT_OUT = [

@@ -1,7 +1,7 @@
 import { ensureVenv } from '../../scripts/venv';
 
+export const WINDOWS_VENVS = ['venv', 'bench-venv', 'dotenv-venv', 'pytest-venv'] as const;
+
 export function setup(): void {
-  ensureVenv('venv');
-  ensureVenv('pytest-venv');
-  ensureVenv('bench-venv');
+  for (const name of WINDOWS_VENVS) ensureVenv(name);
 }
