@@ -2,11 +2,11 @@
  * `npm run test:windows [-- ARGUMENTS FOR VITEST]`: runs Vitest itself in Windows' Node under Wine, so the tests and
  * the product see Windows' paths, pipes and processes. It needs Debian on x86-64, and micromamba.
  */
-import { spawn, spawnSync } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, openSync, readFileSync, realpathSync } from 'node:fs';
 import { rmSync, writeFileSync } from 'node:fs';
-import { constants, tmpdir } from 'node:os';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { WINDOWS_VENVS } from '../test/windows/global-setup';
 import { ensureCondaPackages, install } from './conda';
@@ -94,13 +94,11 @@ async function main(): Promise<void> {
     DISPLAY: '',
     LC_ALL: 'C.UTF-8',
   });
-  process.on('exit', () => {
-    for (const option of ['--kill', '--wait']) spawnSync('wineserver', [option]);
-    rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
+  // Its input closes however this process ends.
+  const cleaner = spawn('sh', ['-c', 'read _; wineserver --kill; wineserver --wait; rm -rf "$0"', scratch], {
+    detached: true,
+    stdio: ['pipe', 'ignore', 'ignore'],
   });
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    process.on(signal, () => process.exit(128 + constants.signals[signal]));
-  }
   install('wine', ['winecfg', '-v', 'win10']);
   addRandomNumbers(scratch, prefix);
 
@@ -111,6 +109,8 @@ async function main(): Promise<void> {
   const vitest = spawn('wine', ['node', ...args, ...process.argv.slice(2)], { cwd: ROOT, stdio: ['ignore', log, log] });
   const tail = spawn('tail', ['--lines=+1', '--follow', `--pid=${vitest.pid}`, logPath], { stdio: 'inherit' });
   await Promise.all([once(vitest, 'exit'), once(tail, 'exit')]);
+  cleaner.stdin.end();
+  await once(cleaner, 'exit');
   process.exitCode = vitest.exitCode ?? 1;
 }
 
