@@ -1,5 +1,5 @@
 /** What VS Code shows when the user edits during a session, or something fails. */
-import { expect, test, vi } from 'vitest';
+import { expect, test } from 'vitest';
 import { FENCE, lines, ModelServer, Project } from '../support';
 import { launchJson, VsCode } from './support/vscode';
 
@@ -49,13 +49,7 @@ test('failed restarts leave a way on, and values, prompts and lines are the true
     await code.press('Enter');
     await code.see(VARIABLE, value);
   };
-  // A hover that comes before the stop is not asked for again.
-  const hovers = (line: RegExp, hasText: string) =>
-    vi.waitFor(async () => {
-      await (await code.see('.view-line', 'done')).hover();
-      await (await code.see('.view-line', line)).getByText('n', { exact: true }).first().hover();
-      await page.locator('.debug-hover-widget', { hasText }).waitFor({ timeout: 5000 });
-    }, 30_000);
+  const hovers = (line: RegExp, hasText: string) => code.hover(line, 'n', hasText);
   const restartsOnce = async (act: () => Promise<void>) => {
     const before = code.debuggerProcesses();
     await act();

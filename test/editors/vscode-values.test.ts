@@ -214,14 +214,14 @@ async function values(code: VsCode): Promise<void> {
   await (await code.see(VARIABLE, /^\s*total/)).locator('.lazy-button').click();
   await code.see(VARIABLE, /total\s*=\s*7/);
 
-  await (await code.see('.view-line', /^\[sales\]\s:=\s`sales/)).getByText('sales').first().hover();
-  await code.see('.debug-hover-widget', 'DataFrame');
+  await code.hover(/^\[sales\]\s:=\s`sales/, 'sales', 'DataFrame');
   await code.screenshot('vscode-hover');
 }
 
 async function expressions(code: VsCode): Promise<void> {
   const { page } = code;
   await code.command('Focus on Debug Console View');
+  await code.see('.repl-input-wrapper .monaco-editor.focused');
   await page.keyboard.insertText('sales["city"][1].upper()');
   await code.press('Enter');
   await code.see(CONSOLE, `'LIMA'`);

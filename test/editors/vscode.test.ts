@@ -99,8 +99,7 @@ test('from F5 with no launch.json to Stop, and each way to start or refuse a run
   await code.see('.view-line', /note\s=\s'Billed\sto\s<redacted>'/);
   await code.see('.view-line', /stay\["rate"\]\s=\s80/);
   expect(await page.content()).not.toContain(MODEL_KEY);
-  await (await code.see('.view-line', /^\[plan\]/)).getByText('country', { exact: true }).hover();
-  await code.see('.debug-hover-widget', "'Portugal'");
+  await code.hover(/^\[plan\]/, 'country', "'Portugal'");
   await code.screenshot('vscode-dark');
   await code.useTheme('light');
   await code.screenshot('vscode-light');

@@ -106,6 +106,15 @@ export class VsCode {
     await this.press('Enter');
   }
 
+  /** Rests the pointer on a word until its hover shows `hasText`. A hover that a redraw cancels is not asked for again. */
+  async hover(line: RegExp, word: string, hasText: string): Promise<void> {
+    await vi.waitFor(async () => {
+      await this.page.mouse.move(0, 0);
+      await (await this.see('.view-line', line)).getByText(word, { exact: true }).first().hover();
+      await this.page.locator('.debug-hover-widget', { hasText }).waitFor({ timeout: ATTEMPT_MS });
+    }, PATIENCE_MS);
+  }
+
   /** Runs a command by the end of its title in the palette. */
   command(title: string): Promise<void> {
     return this.quickOpen(`>${title}`, new RegExp(`${escaped(title)}$`));
