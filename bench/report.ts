@@ -1,4 +1,4 @@
-/** The benchmark's output, in the form that docs/performance.md holds. */
+/** The benchmark's output, as a Markdown table. */
 import { execFileSync } from 'node:child_process';
 import { availableParallelism, cpus } from 'node:os';
 import { format } from 'prettier';
