@@ -105,3 +105,14 @@ test('stops, origins, changes from the debugger and errors are those of CPython'
   expect(on.at(-1)).toContain("argument 'x' of twice must be int");
   expect(on).toEqual(off);
 });
+
+test('a call takes the defaults that the procedure has by then', async () => {
+  const program = lines(
+    '@f(x: int = `1`) -> int:',
+    '  = `x`',
+    '> loop [i]: `range(3)`:',
+    '  > show: <`f()`> <`f() + f()`>',
+    '  `f.__defaults__ = (i + 10,)`',
+  );
+  expect(await run(program)).toMatchObject({ stdout: '1 2\n10 20\n11 22\n' });
+});

@@ -11,4 +11,4 @@ def create_without_delay(self: socket.socket, *arguments: int, **named: int) -> 
         self.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
 
 
-socket.socket.__init__ = create_without_delay
+socket.socket.__init__ = create_without_delay  # type: ignore[assignment, method-assign]

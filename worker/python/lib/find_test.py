@@ -41,9 +41,10 @@ def first_line(function: Callable[..., object]) -> tuple[str, int]:
         tree = ast.parse(source.read())
     lines = {line for _, _, line in code.co_lines() if line}
     for node in ast.walk(tree):
-        if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
-            if [*node.decorator_list, node][0].lineno == code.co_firstlineno:
-                return code.co_filename, min((n for n in lines if n >= node.body[0].lineno), default=node.lineno)
+        if not isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef):
+            continue
+        if [*node.decorator_list, node][0].lineno == code.co_firstlineno:
+            return code.co_filename, min((n for n in lines if n >= node.body[0].lineno), default=node.lineno)
     return code.co_filename, code.co_firstlineno
 
 

@@ -139,15 +139,14 @@ export class Shortcut implements ScalarNames {
   }
 }
 
-/** In a section or a model call, a call from Python has an order to keep. */
+/**
+ * In a section or a model call, a call from Python has an order to keep. Defaults are Python's to fill in, since a
+ * program can replace them.
+ */
 export function directlyCallable({ scope, lane }: Site, name: string, count: number): Procedure | undefined {
   const procedure = !scope.find(name) && scope.activation.findProcedure(name);
   if (!procedure || lane.section || lane.transactions > 0) return undefined;
-  const { node, defaults } = procedure;
-  const missing = node.parameters.length - count;
-  return missing === 0 || (missing > 0 && missing <= defaults.length && defaults.every(isSmall))
-    ? procedure
-    : undefined;
+  return count === procedure.node.parameters.length ? procedure : undefined;
 }
 
 /** Has the kernel tell of these objects and of the file's built-ins, and copy the objects for the history. */

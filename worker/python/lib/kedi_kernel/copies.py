@@ -64,7 +64,8 @@ def keep_history(budget: dict[str, int]) -> None:
 
 def _copy(value: object) -> str:
     # Put back last, so that the first is the one that has gone unused for longest.
-    repeats = _repeats[id(value)] = _repeats.pop(id(value), None) or Repeats()
+    earlier = _repeats.pop(id(value), None)
+    repeats = _repeats[id(value)] = earlier or Repeats()
     if len(_repeats) > MAX_FOLLOWED:
         for unused in list(_repeats)[: MAX_FOLLOWED // 2]:
             _repeats.pop(unused, None)

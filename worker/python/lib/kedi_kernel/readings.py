@@ -77,7 +77,7 @@ def _exported(items: list[object]) -> list[object]:
     chars = 0
     for item in items:
         exported.append(export(item))
-        chars += len(exported[-1].get("copy", "")) if type(exported[-1]) is Wire else 0
+        chars += len(str(exported[-1].get("copy", ""))) if type(exported[-1]) is Wire else 0
         if chars > MAX_CHARS:
             break
     return exported
@@ -92,7 +92,8 @@ def run_and_read(request: list[Any], *wanted: Any) -> list[object]:
 def _read_ahead(
     exported: Any, path: str, contract: Contract | None, handles: list[int] | None, query: list[Any] | None
 ) -> list[object]:
-    result = held(exported["$h"]) if type(exported) is Wire else None
+    handle: Any = exported["$h"] if type(exported) is Wire else None
+    result = held(handle)
     valid = contract and plain_copy(contract.annotation, result)
     objects = list(map(held, handles or ()))
     reading = read(path, [] if handles is None else [*objects, result if valid is None else valid])

@@ -1,4 +1,4 @@
-"""Windows has no process groups to signal. A job object ends the program's processes instead, however the kernel ends."""
+"""Windows has no process groups to signal, so a job object ends the program's processes, however the kernel ends."""
 
 from __future__ import annotations
 

@@ -138,7 +138,7 @@ class Witness:
     def sizes_in(self, value: object) -> list[int] | None:
         """In the order of `sized`. None if anything else has changed."""
         sizes: list[int] = []
-        objects = [value]
+        objects: list[Any] = [value]
         for level in self.levels:
             if len(objects) != len(level.ids):
                 return None
