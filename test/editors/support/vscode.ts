@@ -109,9 +109,11 @@ export class VsCode {
   /** Rests the pointer on a word until its hover shows `hasText`. A hover that a redraw cancels is not asked for again. */
   async hover(line: RegExp, word: string, hasText: string): Promise<void> {
     await vi.waitFor(async () => {
-      await this.page.mouse.move(0, 0);
-      await (await this.see('.view-line', line)).getByText(word, { exact: true }).first().hover();
-      await this.page.locator('.debug-hover-widget', { hasText }).waitFor({ timeout: ATTEMPT_MS });
+      const row = await this.see('.view-line', line);
+      // The editor asks only when the pointer comes from another place in the text.
+      await row.hover({ position: { x: 1, y: 5 } });
+      await row.getByText(word, { exact: true }).first().hover();
+      await this.page.locator('.debug-hover-widget', { hasText }).waitFor({ timeout: ATTEMPT_MS / 2 });
     }, PATIENCE_MS);
   }
 
