@@ -54,6 +54,8 @@ test('the Test Explorer finds suites, runs them, says what went wrong, and debug
   const bad = await item('row 2', 'Failed');
   expect(await bad.textContent()).toMatch(/0\.0000\s+'two'/);
 
+  // VS Code does not always open this by itself.
+  await code.command('Focus on Test Results View');
   await code.see('.part.panel .monaco-list-row', /double::wrong.*assert 4 == 5/);
   await code.see('.part.panel .monaco-list-row', /row 2.*scored 0\.0000/);
   await code.screenshot('vscode-tests');
